@@ -1,0 +1,25 @@
+# Writes the notices of the libraries inside the wheel, taken from the very copies that it is built with.
+set(notices "${CMAKE_CURRENT_BINARY_DIR}/THIRD_PARTY_NOTICES.txt")
+file(WRITE "${notices}" "The Apache License 2.0 is in this distribution's licenses folder.\n")
+
+# Appends the comment that a header opens with.
+function(add_notice title header)
+  if(EXISTS "${header}")
+    file(READ "${header}" text)
+    string(REGEX MATCH "^[^#]*" text "${text}")
+    file(APPEND "${notices}" "\n======== ${title}\n\n${text}")
+  endif()
+endfunction()
+
+add_notice("glslang" "${prefix}/include/glslang/Public/ShaderLang.h")
+add_notice("glslang's HLSL front end" "${prefix}/include/glslang/HLSL/hlslParseHelper.h")
+add_notice("glslang's preprocessor" "${prefix}/include/glslang/MachineIndependent/preprocessor/PpContext.h")
+add_notice("glslang's SPIR-V back end" "${prefix}/include/glslang/SPIRV/SpvBuilder.h")
+add_notice("SPIRV-Headers" "${prefix}/include/glslang/SPIRV/spirv.hpp")
+add_notice("SPIRV-Tools" "${prefix}/include/spirv-tools/libspirv.h")
+add_notice("robin-map" "${NB_DIR}/ext/robin_map/include/tsl/robin_map.h")
+file(GLOB nanobind_licences "${NB_DIR}/../nanobind-*.dist-info/licenses/LICENSE")
+foreach(licence IN LISTS nanobind_licences)
+  add_notice("nanobind" "${licence}")
+endforeach()
+install(FILES "${notices}" DESTINATION "${SKBUILD_METADATA_DIR}/licenses")
