@@ -1,0 +1,60 @@
+"""Diagnostics, and every exception that the public API raises."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import Literal
+
+from msgspec import Struct
+
+Severity = Literal["error", "warning"]
+
+
+class Diagnostic(Struct, frozen=True):
+    """A message for a person, with the place that it is about."""
+
+    severity: Severity
+    file: str | None
+    line: int | None
+    message: str
+    conditions: tuple[str, ...] = ()
+    """For each shader that it concerns, the permutations that trigger it."""
+
+    def __str__(self) -> str:
+        place = ":".join(str(part) for part in (self.file, self.line) if part) or "cooker"
+        return f"{place}: {self.severity}: {self.message}"
+
+
+class CookerError(Exception):
+    """The base of all our exceptions. A faulty shader raises none: it is reported in the cook's result."""
+
+    def __init__(self, message: str, file: object = None, line: int | None = None) -> None:
+        self.diagnostic = Diagnostic("error", None if file is None else str(file), line, message)
+        super().__init__(message)
+
+    def __str__(self) -> str:
+        return str(self.diagnostic)
+
+
+class ProjectError(CookerError):
+    """A manifest, a config or an argument is wrong."""
+
+
+class BundleError(CookerError):
+    """A bundle is unreadable, truncated, damaged or too new."""
+
+
+class NotFoundError(CookerError, KeyError):
+    """A bundle has no such shader, axis, value, permutation or stage. The message lists what it has."""
+
+
+class PluginError(CookerError):
+    """A plugin is missing, or lacks something that it needs."""
+
+
+def suggest(wrong: str, right: Iterable[str]) -> str:
+    """The end of a message about a wrong name: the nearest right one, and the choices."""
+    names = list(right)
+    folded = {name.casefold(): name for name in names}
+    nearest = "".join(f"did you mean '{folded[match]}'? " for match in get_close_matches(wrong.casefold(), folded, 1))
+    listed = ", ".join(names[:30]) + (f" and {len(names) - 30} more" if len(names) > 30 else "")
+    return f"{nearest}Known: {listed or 'none'}" if nearest else f"known: {listed or 'none'}"

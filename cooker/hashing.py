@@ -1,0 +1,28 @@
+"""Content hashes."""
+
+from pathlib import Path
+
+from blake3 import blake3
+from msgspec import msgpack
+
+DIGEST_SIZE = 16
+
+
+def digest(data: bytes | bytearray | memoryview) -> bytes:
+    return blake3(data).digest(DIGEST_SIZE)
+
+
+def key_of(*values: object) -> bytes:
+    """A digest of plain values and structs."""
+    return digest(msgpack.encode(values))
+
+
+def digest_of_file(path: Path) -> bytes | None:
+    hasher = blake3()
+    try:
+        with open(path, "rb") as file:
+            while piece := file.read(1 << 20):
+                hasher.update(piece)
+    except OSError:
+        return None
+    return hasher.digest(DIGEST_SIZE)

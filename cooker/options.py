@@ -1,0 +1,54 @@
+"""The settings that shape a module. Whatever is here is part of the cache's keys."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Optimize = Literal["performance", "size", "none"]
+Layout = Literal["per_stage", "per_space"]
+Packing = Literal["d3d", "vulkan"]
+Compression = Literal["fast", "max", "none"]
+VulkanVersion = Literal["1.0", "1.1", "1.2", "1.3", "1.4"]
+
+
+class Slot(Struct, frozen=True, order=True):
+    """Where a descriptor is bound."""
+
+    set: int
+    binding: int
+
+
+class Shifts(Struct, frozen=True):
+    """What the `per_space` layout adds to a register's slot. A hidden counter follows its buffer's u slot."""
+
+    b: int = 0
+    t: int = 128
+    s: int = 256
+    u: int = 384
+    counter: int = 512
+
+
+class Remap(Struct, frozen=True):
+    """Exceptions to the layout. A register is written `t3` or `t3, space1`."""
+
+    registers: dict[str, Slot] = {}
+    push_constants: tuple[str, ...] = ()
+    vertex_inputs: dict[str, int] = {}
+    plugin: str | None = None
+
+
+class Options(Struct, frozen=True, kw_only=True):
+    vulkan: VulkanVersion = "1.1"
+    optimize: Optimize = "performance"
+    debug_info: bool = False
+    strip: bool = False
+    layout: Layout = "per_stage"
+    packing: Packing = "d3d"
+    invert_y: bool = True
+    dynamic_uniform_buffers: bool = False
+    shifts: Shifts = Shifts()
+    remap: Remap = Remap()
+
+    @property
+    def vulkan_minor(self) -> int:
+        return int(self.vulkan.partition(".")[2])

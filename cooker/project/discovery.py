@@ -1,0 +1,84 @@
+"""From the files, folders and globs of a config to the bundles to make."""
+
+import glob
+import os
+from collections.abc import Iterator
+from itertools import takewhile
+from pathlib import Path
+
+from msgspec import Struct
+
+from cooker.errors import ProjectError
+from cooker.files import SourceFiles
+from cooker.project import nodes
+from cooker.project.config import CONFIG_KEYS, Config
+from cooker.text import decode
+
+SUFFIX = ".bundle"
+
+
+class Target(Struct, frozen=True):
+    """A bundle to make."""
+
+    name: str
+    """Its path inside `out`."""
+    manifests: dict[Path, bytes]
+    """Each manifest with its contents, read once, so that one pass sees one version."""
+
+
+def find_targets(config: Config) -> list[Target]:
+    if not config.manifests:
+        raise ProjectError("nothing to cook: name a manifest or a folder, or set 'manifests' in a config", config.file)
+    targets: dict[str, Target] = {}
+    seen: set[str] = set()
+    for wanted in config.manifests:
+        for path, name, data in _expand(Path(os.path.abspath(wanted)), config):
+            if (real := os.path.realpath(path)) in seen:
+                continue
+            seen.add(real)
+            name = (config.pack or name).removesuffix(SUFFIX) + SUFFIX
+            target = targets.setdefault(name.casefold(), Target(name, {}))
+            if target.manifests and not config.pack:
+                raise ProjectError(f"both this and {next(iter(target.manifests))} would be cooked to {name}", path)
+            target.manifests[path] = data
+    return sorted(targets.values(), key=lambda target: target.name)
+
+
+def fixed_part(pattern: Path) -> Path:
+    """The path in front of a glob's first wildcard. A path that exists is no glob, whatever its name."""
+    existing = next(path for path in (pattern, *pattern.parents) if path.exists())
+    return existing.joinpath(*takewhile(lambda part: not glob.has_magic(part), pattern.relative_to(existing).parts))
+
+
+def _expand(wanted: Path, config: Config) -> Iterator[tuple[Path, str, bytes]]:
+    fixed = fixed_part(wanted)
+    root = Path(SourceFiles().spelling(fixed.anchor, fixed.relative_to(fixed.anchor).as_posix()) or fixed)
+    if not root.exists():
+        raise ProjectError(f"no such manifest or folder: {wanted}", config.file)
+    if root.is_file():
+        yield root, root.stem, nodes.read_bytes(root)
+        return
+    matches = sorted(glob.glob(str(wanted.relative_to(fixed)), root_dir=root, recursive=True))
+    for path in (path for match in matches for path in _yaml_files(root / match, config)):
+        data = nodes.read_bytes(path)
+        if not _is_config_or_list(path, data):
+            yield path, path.relative_to(root).with_suffix("").as_posix(), data
+
+
+def _yaml_files(path: Path, config: Config) -> Iterator[Path]:
+    if not path.is_dir():
+        if path.suffix.lower() in (".yaml", ".yml") and path != config.file:
+            yield path
+        return
+    for entry in sorted(os.scandir(path), key=lambda entry: entry.name):
+        # Editors keep their backups in hidden files, and a linked folder can lead in a circle.
+        if not entry.name.startswith((".", "#")) and not (entry.is_symlink() and not entry.is_file()):
+            yield from _yaml_files(Path(entry.path), config)
+
+
+def _is_config_or_list(path: Path, data: bytes) -> bool:
+    """Our other YAML files may lie among the manifests. Anything else counts as one, so that a typo is reported."""
+    if "\nshaders:" in "\n" + decode(data):
+        return False
+    keys = nodes.parse(data, path).value
+    return isinstance(keys, dict) and bool(keys) and all(key in CONFIG_KEYS for key in keys)
