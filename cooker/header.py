@@ -1,0 +1,106 @@
+"""A stage's header: all that a runtime needs to know of a module. docs/headers.md describes each field."""
+
+from msgspec import Struct
+
+
+class _Record(Struct, frozen=True, omit_defaults=True, kw_only=True):
+    """A field with a default is left out of msgpack and JSON while it has that value."""
+
+
+class Member(_Record, frozen=True, kw_only=True):
+    name: str
+    type: str
+    rows: int = 1
+    columns: int = 1
+    offset: int
+    size: int
+    used: bool
+    array: tuple[int, ...] = ()
+    array_stride: int | None = None
+    row_major: bool | None = None
+    matrix_stride: int | None = None
+    struct: str | None = None
+    members: tuple["Member", ...] = ()
+
+
+class Descriptor(_Record, frozen=True, kw_only=True):
+    name: str
+    set: int
+    binding: int
+    count: int
+    descriptor_type: str
+    register: str | None
+    space: int
+    kind: str
+    writable: bool = False
+    arrayed: bool = False
+    multisampled: bool = False
+    sampled_type: str | None = None
+    format: str | None = None
+    input_attachment_index: int | None = None
+    counter_of: str | None = None
+    size: int | None = None
+    stride: int | None = None
+    struct: str | None = None
+    members: tuple[Member, ...] = ()
+
+
+class PushConstants(_Record, frozen=True, kw_only=True):
+    name: str
+    size: int
+    members: tuple[Member, ...]
+
+
+class SpecializationConstant(_Record, frozen=True, kw_only=True):
+    name: str
+    id: int
+    type: str
+    size: int
+    default: bool | int | float
+
+
+class Varying(_Record, frozen=True, kw_only=True):
+    """One location of a stage's inputs or outputs."""
+
+    semantic: str
+    location: int
+    format: str
+    patch: bool = False
+    index: int = 0
+
+
+class DescriptorCounts(_Record, frozen=True, kw_only=True):
+    """How many of each info struct a full descriptor write needs."""
+
+    images: int
+    buffers: int
+    texel_buffers: int
+
+
+class SlotMasks(_Record, frozen=True, kw_only=True):
+    """The registers of space 0 in use: a bit for each of the slots 0 to 63, then for 64 to 127."""
+
+    b: tuple[int, int]
+    t: tuple[int, int]
+    s: tuple[int, int]
+    u: tuple[int, int]
+
+
+class Header(_Record, frozen=True, kw_only=True):
+    entry_point: str
+    vulkan: str
+    requires: tuple[str, ...]
+    descriptors: tuple[Descriptor, ...]
+    descriptor_counts: DescriptorCounts
+    slot_masks: SlotMasks
+    push_constants: PushConstants | None
+    specialization_constants: tuple[SpecializationConstant, ...]
+    inputs: tuple[Varying, ...]
+    outputs: tuple[Varying, ...]
+    builtin_inputs: tuple[str, ...]
+    builtin_outputs: tuple[str, ...]
+    workgroup_size: tuple[int, int, int] | None
+    patch_control_points: int | None
+    input_primitive: str | None
+    wave_size: int | None
+    y_flipped: bool

@@ -1,0 +1,1 @@
+"""What the cooker knows of HLSL source, whichever compiler gets it: includes, tokens and declarations."""

@@ -1,0 +1,137 @@
+"""The includer: which file an `#include` means, and its text as a preprocessor should see it."""
+
+import os
+import re
+from functools import lru_cache
+
+from msgspec import Struct
+
+from cooker.errors import Diagnostic
+from cooker.files import Fingerprints, Found, Probe, SourceFiles, relative
+from cooker.hashing import digest
+from cooker.text import NUL_MESSAGE, decode
+
+MAX_DEPTH = 64
+MAX_INCLUDES = 100_000  # for one permutation
+
+_PRAGMA_ONCE = re.compile(r"^[ \t]*(?:/\*.*?\*/[ \t]*)*#[ \t]*pragma[ \t]+once\b", re.MULTILINE)
+# In Shift-JIS, GBK and Big5, the second byte of a character can be that of a backslash.
+_FALSE_CONTINUATION = re.compile(r"//.*\ufffd\\\n")
+
+
+class SearchPath(Struct, frozen=True):
+    folders: tuple[str, ...] = ()
+    aliases: dict[str, str] = {}
+    """An include that starts with one of these prefixes is sought in its folder, and nowhere else."""
+
+
+class Includer:
+    """Serves a preprocessor, and records each place that it looked.
+
+    Files reach the preprocessor under labels (`#0`, `#1`, ...), so that no path needs quoting in a `#line`.
+    """
+
+    def __init__(self, files: SourceFiles, search: SearchPath) -> None:
+        self.probes: Fingerprints = {}
+        self.opened: dict[str, Found] = {}
+        """By label."""
+        self.diagnostics: list[Diagnostic] = []
+        self._files = files
+        self._search = search
+        self._labels: dict[str, str] = {}
+        self._stack: list[Found] = []
+        self._includes = 0
+
+    @property
+    def failed(self) -> bool:
+        return any(diagnostic.severity == "error" for diagnostic in self.diagnostics)
+
+    def open_source(self, probe: Probe, manifest: str, line: int) -> Found | None:
+        """Starts a run. Another may follow with the same includer."""
+        self.diagnostics, self._includes = [], 0
+        found = self._look(probe)
+        if not found or found.fault:
+            message = found.fault if found and found.fault else f"cannot find the source '{probe.name}'"
+            self.diagnostics.append(Diagnostic("error", manifest, line, message))
+            return None
+        if found.miscased:
+            self.diagnostics.append(Diagnostic("warning", manifest, line, _miscased(probe, found)))
+        self._stack = [found]
+        return found
+
+    def include(self, name: str, angled: bool, depth: int) -> tuple[str, str] | None:
+        """The label and text of an include. One that the source itself asks for has depth 1."""
+        if self.failed:
+            return None
+        del self._stack[depth:]
+        self._includes += 1
+        if depth > MAX_DEPTH or self._includes > MAX_INCLUDES:
+            cycle = " -> ".join(dict.fromkeys(os.path.basename(file.path) for file in self._stack))
+            self._report(True, name, f"the includes never end ({cycle}): add '#pragma once' or an include guard")
+            return None
+        for probe in self._probes_for(re.sub(r"[\\/]+", "/", name), angled):
+            if found := self._look(probe):
+                if found.fault or found.miscased:
+                    self._report(bool(found.fault), name, found.fault or _miscased(probe, found))
+                self._stack.append(found)
+                return self.contents(found)
+        self._report(True, name, f"cannot find the include '{name}'")
+        return None
+
+    def contents(self, found: Found) -> tuple[str, str]:
+        label = self._labels.setdefault(found.path, f"#{len(self._labels)}")
+        self.opened[label] = found
+        text, fault = _prepare(found)
+        if fault:
+            self.diagnostics.append(fault)
+        return label, text
+
+    def _probes_for(self, name: str, angled: bool) -> list[Probe]:
+        for prefix, folder in self._search.aliases.items():
+            if name.casefold().startswith(f"{prefix}/".casefold()):
+                return [Probe(folder, name[len(prefix) + 1 :])]
+        # As in MSVC and DXC. The source's folder comes last for <...>, since FXC looks there too.
+        beside = [os.path.dirname(file.path) for file in reversed(self._stack)]
+        folders = [*self._search.folders, *beside] if angled else [*beside, *self._search.folders]
+        return [Probe(folder, name) for folder in dict.fromkeys(folders)]
+
+    def _look(self, probe: Probe) -> Found | None:
+        self.probes[probe] = self._files.fingerprint(probe)
+        return self._files.find(probe)
+
+    def _report(self, error: bool, name: str, message: str) -> None:
+        includer = self._stack[-1]
+        line = _line_of_include(includer, name)
+        self.diagnostics.append(Diagnostic("error" if error else "warning", includer.path, line, message))
+
+
+def _miscased(probe: Probe, found: Found) -> str:
+    return f"'{probe.name}' is spelt '{relative(found.path, probe.folder)}' on disk"
+
+
+@lru_cache(maxsize=1024)
+def _line_of_include(includer: Found, name: str) -> int:
+    text = decode(includer.data)
+    match = re.search(rf'^[ \t]*#[ \t]*include[ \t]*["<]{re.escape(name)}[">]', text, re.MULTILINE)
+    return text.count("\n", 0, match.start() if match else max(text.find(name), 0)) + 1
+
+
+@lru_cache(maxsize=1024)
+def _prepare(found: Found) -> tuple[str, Diagnostic | None]:
+    text = decode(found.data).removesuffix("\x1a") + "\n"
+    if "\0" in text:
+        return "", Diagnostic("error", found.path, 1, NUL_MESSAGE)
+    if "\ufffd\\\n" in text and (match := _FALSE_CONTINUATION.search(text)):
+        message = (
+            "this comment ends in a character of a legacy code page whose last byte reads as a backslash, "
+            "which would swallow the next line. Save the file as UTF-8"
+        )
+        return "", Diagnostic("error", found.path, text.count("\n", 0, match.start()) + 1, message)
+    return _guard_once(text, found.path), None
+
+
+def _guard_once(text: str, path: str) -> str:
+    """Turns `#pragma once` into an include guard, which holds however the file's name is spelt."""
+    guard = f"COOKER_ONCE_{digest(os.fsencode(os.path.realpath(path))).hex()}"
+    text, pragmas = _PRAGMA_ONCE.subn(f"#define {guard}", text)
+    return f"#ifndef {guard}\n#line 1\n{text}\n#endif\n" if pragmas else text

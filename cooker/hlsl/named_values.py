@@ -1,0 +1,119 @@
+"""Makes `#if QUALITY == HIGH` work for `QUALITY: [LOW, HIGH]`.
+
+To the preprocessor every unknown name is 0, so that test would always hold. Where a condition reads a define whose
+values are names, the names are therefore defined as 1, 2, 3... Elsewhere they are left alone: they may be types,
+functions or halves of a token.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+
+from msgspec import Struct
+
+from cooker.errors import Diagnostic
+from cooker.files import Found
+from cooker.hlsl.syntax import numeric_type
+from cooker.text import decode
+
+_NAME = r"\b[A-Za-z_]\w*"
+_COMMENT_OR_STRING = re.compile(r'/\*.*?\*/|//[^\n]*|"[^"\n]*"', re.DOTALL)
+_DIRECTIVE = re.compile(rf"^[ \t]*#[ \t]*(?:(?:el)?if\b|define[ \t]+({_NAME}))((?:\\\n|.)*)", re.MULTILINE)
+_NOT_EVALUATED = re.compile(rf"\bdefined[\s(]*{_NAME}|(?:{_NAME}\s*##\s*)+\w+")
+_COMPARISON = re.compile(rf"({_NAME})[\s)]*(==|!=|[<>]=?)[\s(]*({_NAME})")
+_PASTING_CALL = r"\b{}\s*\((?:[^()]|\([^()]*\))*\)"
+
+
+class _Expression(Struct, frozen=True):
+    """A condition, or the body of a macro."""
+
+    macro: str | None
+    text: str
+    file: str
+    line: int
+
+
+class Numbering(Struct, frozen=True):
+    numbers: dict[str, int] = {}
+    needs_source: tuple[str, ...] = ()
+    """The names that a source defines itself, though perhaps not in this permutation."""
+    fault: Diagnostic | None = None
+
+
+def is_name(value: str) -> bool:
+    return value.isidentifier()
+
+
+def number_names(values: Mapping[str, Sequence[str]], defined: frozenset[str], files: Sequence[Found]) -> Numbering:
+    """`values` has each define that takes a name, with all its values. `defined` has the names of all defines."""
+    return _number(tuple((name, tuple(listed)) for name, listed in values.items()), defined, tuple(files))
+
+
+@lru_cache(maxsize=64)
+def _number(
+    values: tuple[tuple[str, tuple[str, ...]], ...], defined: frozenset[str], files: tuple[Found, ...]
+) -> Numbering:
+    expressions = [expression for file in files for expression in _expressions(file)]
+    macros = {expression.macro for expression in expressions}
+    evaluated = _evaluated(expressions)
+    taken = {int(value) for _, listed in values for value in listed if value.isdecimal()}
+    numbers: dict[str, int] = {}
+    needs_source = []
+    for define, listed in values:
+        tests = [test for test in evaluated if re.search(rf"\b{define}\b", test.text)]
+        names = [value for value in listed if tests and is_name(value) and value not in defined]
+        needs_source += [name for name in names if name in macros]
+        unknown = [name for name in names if name not in macros]
+        for name in unknown:
+            if name not in numbers:
+                numbers[name] = next(free for free in range(1, len(taken) + 2) if free not in taken)
+                taken.add(numbers[name])
+        for test in tests if unknown else ():
+            if message := _fault_of(test.text, define, [numbers[name] for name in unknown], unknown):
+                return Numbering(fault=Diagnostic("error", test.file, test.line, message))
+    return Numbering(numbers, tuple(needs_source))
+
+
+def _fault_of(test: str, define: str, numbers: list[int], names: list[str]) -> str | None:
+    operators = [operator for left, operator, right in _COMPARISON.findall(test) if define in (left, right)]
+    if types := [name for name in names if numeric_type(name)]:
+        return f"the preprocessor cannot test {define}: its value {types[0]} is a type. Add a numeric define for this"
+    if len(operators) < len(re.findall(rf"\b{define}\b", test)):
+        return (
+            f"{define} takes names ({', '.join(names)}), and to the preprocessor an unknown name is 0. "
+            f"Compare it with one ({define} == {names[0]}), #define the names, or use numbers"
+        )
+    if numbers != sorted(numbers) and any(operator[0] in "<>" for operator in operators):
+        return f"the values of {define} have no order, since another define lists them differently. Use == or numbers"
+    return None
+
+
+def _evaluated(expressions: list[_Expression]) -> list[_Expression]:
+    """The conditions, and the macro bodies that they lead to, less what only feeds token pasting."""
+    bodies: dict[str, list[_Expression]] = {}
+    for expression in expressions:
+        bodies.setdefault(expression.macro or "", []).append(expression)
+    pasting = {macro for macro, listed in bodies.items() if macro and any("##" in body.text for body in listed)}
+    pasting |= {macro for macro, listed in bodies.items() for body in listed if macro and _names(body.text) & pasting}
+    evaluated = []
+    waiting = bodies.pop("", [])
+    while waiting:
+        expression = waiting.pop()
+        text = _NOT_EVALUATED.sub(" ", expression.text)
+        for macro in sorted(_names(text) & pasting):
+            text = re.sub(_PASTING_CALL.format(macro), " ", text)
+        evaluated.append(_Expression(expression.macro, text, expression.file, expression.line))
+        waiting += [body for name in sorted(_names(text)) for body in bodies.pop(name, [])]
+    return sorted(evaluated, key=lambda expression: (expression.file, expression.line))
+
+
+def _names(text: str) -> set[str]:
+    return set(re.findall(_NAME, text))
+
+
+def _expressions(file: Found) -> Iterator[_Expression]:
+    text = _COMMENT_OR_STRING.sub(lambda match: " " + "\n" * match[0].count("\n"), decode(file.data))
+    line, position = 1, 0
+    for match in _DIRECTIVE.finditer(text):
+        line, position = line + text.count("\n", position, match.start()), match.start()
+        yield _Expression(match[1], match[2].replace("\\\n", " "), file.path, line)

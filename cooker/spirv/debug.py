@@ -1,0 +1,43 @@
+"""Debug information: real lines and sources in, or everything out."""
+
+from collections.abc import Mapping, Sequence
+
+from cooker.spirv.enums import Decoration, Op, SourceLanguage
+from cooker.spirv.module import Instruction, Module, from_text, to_text
+
+_HLSL_VERSION = 500
+_CHARACTERS_PER_INSTRUCTION = 60_000  # at four bytes each, they still fit
+_REFLECTION_EXTENSIONS = ("SPV_GOOGLE_hlsl_functionality1", "SPV_GOOGLE_user_type", "SPV_GOOGLE_decorate_string")
+
+
+def attach_sources(module: Module, origins: Sequence[tuple[str, int]], sources: Mapping[str, str]) -> None:
+    """The compiler saw one token a line. `origins` has each token's real file and line, `sources` each file's text."""
+    files = {name: module.new_id() for name in dict.fromkeys([*sources, *(name for name, _ in origins)])}
+    compiled = {operand for each in module.sources if each.op == Op.Source for operand in each.operands[2:3]}
+    compiled |= {each.operands[0] for each in (*module.globals, *module.body) if each.op == Op.Line}
+    module.sources = [each for each in module.sources if each.op == Op.String and each.operands[0] not in compiled]
+    module.sources += [Instruction(Op.String, [string, *from_text(name)]) for name, string in files.items()]
+    for name, text in sources.items():
+        for start in range(0, len(text) or 1, _CHARACTERS_PER_INSTRUCTION):
+            words = from_text(text[start : start + _CHARACTERS_PER_INSTRUCTION])
+            first = Instruction(Op.Source, [SourceLanguage.HLSL, _HLSL_VERSION, files[name], *words])
+            module.sources.append(Instruction(Op.SourceContinued, words) if start else first)
+    for each in (*module.globals, *module.body):
+        if each.op == Op.Line:
+            name, line = origins[min(max(each.operands[1] - 1, 0), len(origins) - 1)]
+            each.operands[:] = files[name], line, 0
+
+
+def strip(module: Module) -> None:
+    module.names.clear()
+    module.globals[:] = (each for each in module.globals if each.op not in (Op.Line, Op.NoLine))
+    module.body[:] = (each for each in module.body if each.op not in (Op.Line, Op.NoLine))
+    # A non-semantic instruction, such as printf, refers to strings.
+    keeps_strings = any(to_text(each.operands[1:]).startswith("NonSemantic.") for each in module.setup)
+    module.sources = [each for each in module.sources if keeps_strings and each.op == Op.String]
+
+
+def remove_reflection(module: Module) -> None:
+    """A driver would need an extension just to ignore these. What they say is in the header."""
+    module.undecorate(Decoration.UserSemantic, Decoration.UserTypeGOOGLE, Decoration.CounterBuffer)
+    module.extensions = [name for name in module.extensions if name not in _REFLECTION_EXTENSIONS]

@@ -1,0 +1,135 @@
+"""Lays out a module's resources, and describes them for the header."""
+
+from msgspec.structs import replace
+
+from cooker.facts import Facts
+from cooker.header import Descriptor, PushConstants
+from cooker.notes import Note, ShaderFault
+from cooker.options import Options, Slot
+from cooker.remap import Remapper
+from cooker.spirv import bindings, blocks, features, images
+from cooker.spirv.accesses import Accesses, retype
+from cooker.spirv.enums import Decoration, StorageClass
+from cooker.spirv.module import Module
+from cooker.spirv.packing import REGISTER, BadPackoffset, Field, Rules, differences, pack, round_up
+from cooker.spirv.resources import Resource, element_type, find_resources, image_of, is_writable, kind_of
+from cooker.spirv.types import number, without_arrays
+
+_WITH_MEMBERS = ("cbuffer", "tbuffer", "structured_buffer", "storage_block")
+
+
+class ResourceLayout:
+    """Edits the module on construction."""
+
+    def __init__(
+        self, module: Module, accesses: Accesses, stage: str, facts: Facts, options: Options, remapper: Remapper
+    ) -> None:
+        self._module, self._accesses, self._facts, self._options = module, accesses, facts, options
+        self._writer = blocks.LayoutWriter(module)
+        self.notes: list[Note] = []
+
+        resources = find_resources(module, facts)
+        pushed = [resource for resource in resources if _is_pushed(resource, stage, remapper)]
+        bound = [resource for resource in resources if resource not in pushed]
+        bindings.check_registers(bound)
+        slots = bindings.assign_slots(bound, stage, facts, options, remapper)
+        if facts.from_source:
+            images.set_storage_formats(module, bound, accesses)
+        features.declare_array_indexing(module, bound, accesses)
+        self.descriptors = tuple(
+            self._bind(each, slots[each.name]) for each in sorted(bound, key=lambda r: slots[r.name])
+        )
+        self.push_constants = self._push(pushed) if pushed else None
+
+    def _bind(self, resource: Resource, slot: Slot) -> Descriptor:
+        module, variable = self._module, resource.variables[0]
+        for alias in resource.variables:
+            module.decorated(alias).update({Decoration.DescriptorSet: [slot.set], Decoration.Binding: [slot.binding]})
+        dynamic = self._options.dynamic_uniform_buffers and resource.descriptor_type == "uniform_buffer"
+        descriptor = Descriptor(
+            name=resource.name,
+            set=slot.set,
+            binding=slot.binding,
+            count=resource.count,
+            descriptor_type="uniform_buffer_dynamic" if dynamic else resource.descriptor_type,
+            register=resource.register,
+            space=resource.facts.space,
+            kind=kind_of(module, resource),
+            writable=is_writable(module, variable, resource.descriptor_type),
+            counter_of=resource.counter_of,
+        )
+        if image := image_of(module, variable):
+            component = number(module, image.sampled_type)
+            return replace(
+                descriptor,
+                arrayed=bool(image.arrayed),
+                multisampled=bool(image.multisampled),
+                sampled_type=component.base if component else None,
+                format=images.vk_format(image.format),
+                input_attachment_index=module.decoration(variable, Decoration.InputAttachmentIndex),
+            )
+        if descriptor.kind not in _WITH_MEMBERS:
+            return descriptor
+        block, paths = self._pack(resource), self._paths(variable)
+        if descriptor.kind != "structured_buffer":
+            size = block.size if descriptor.kind == "storage_block" else round_up(block.size, REGISTER)
+            return replace(descriptor, size=size, members=blocks.describe_members(block, paths))
+        array = block.members[0]
+        assert array.element
+        inside = [path[2:] for path in paths if len(path) > 1]
+        members = blocks.describe_members(array.element, inside) or (blocks.describe_member(array.element, inside),)
+        return replace(descriptor, stride=array.stride, struct=array.element.struct, members=members)
+
+    def _push(self, pushed: list[Resource]) -> PushConstants:
+        resource, variable = pushed[0], pushed[0].variables[0]
+        if len(pushed) > 1:
+            message = f"a stage has one block of push constants, but this has '{resource.name}' and '{pushed[1].name}'"
+            raise ShaderFault(message, subject=pushed[1].name)
+        if resource.count != 1:
+            raise ShaderFault(f"the push constants '{resource.name}' cannot be an array", subject=resource.name)
+        block = self._pack(resource, StorageClass.PushConstant)
+        for kind in (Decoration.DescriptorSet, Decoration.Binding):
+            self._module.decorated(variable).pop(kind, None)
+        members = blocks.describe_members(block, self._paths(variable))
+        return PushConstants(name=resource.name, size=round_up(block.size, 4), members=members)
+
+    def _pack(self, resource: Resource, storage: StorageClass | None = None) -> Field:
+        module, variable = self._module, resource.variables[0]
+        old = new = element_type(module, variable)
+        contents = resource.facts.contents if self._facts.from_source else None
+        structured = resource.facts.kind == "structured_buffer"
+        if structured:
+            block = Field(members=(blocks.read_field(module, module[old].operands[1], contents, (old, 0)),))
+        else:
+            block = blocks.read_field(module, old, contents)
+        if contents:
+            block = self._repack(resource.name, block, Rules(in_registers=not structured))
+            new = self._writer.write(old, block)
+        if new != old or storage:
+            retype(module, variable, self._accesses[variable], new, storage)
+        return block
+
+    def _repack(self, name: str, block: Field, rules: Rules) -> Field:
+        try:
+            d3d = pack(block, rules)
+        except BadPackoffset as fault:
+            raise ShaderFault(str(fault), subject=f"{name}.{fault.member}") from None
+        if self._options.packing == "d3d":
+            return d3d
+        ours = pack(block, replace(rules, d3d=False, relaxed=self._options.vulkan_minor > 0))
+        for path, how in differences(ours, d3d, name):
+            self.notes.append(Note("warning", f"with 'packing: vulkan', '{path}' {how}", subject=path))
+        return ours
+
+    def _paths(self, variable: int) -> list[blocks.Path]:
+        skipped = len(without_arrays(self._module, self._module.pointee(variable))[1])
+        uses = (use for use in self._accesses[variable] if not use.makes_pointer)
+        return [tuple(map(self._module.integer, use.indices[skipped:])) for use in uses]
+
+
+def _is_pushed(resource: Resource, stage: str, remapper: Remapper) -> bool:
+    facts = resource.facts
+    is_cbuffer = facts.kind == "cbuffer"
+    return facts.push_constant or (
+        is_cbuffer and remapper.is_push_constant(stage, resource.name, resource.register, facts.space)
+    )

@@ -1,0 +1,56 @@
+"""From an optimized module to the one that is stored, with its header."""
+
+from msgspec.structs import replace
+
+from cooker.facts import Facts
+from cooker.header import Header
+from cooker.notes import Note
+from cooker.options import Options
+from cooker.remap import Remapper
+from cooker.spirv import debug, tools
+from cooker.spirv.accesses import drop_unused_types, find_accesses
+from cooker.spirv.descriptors import ResourceLayout
+from cooker.spirv.enums import Decoration
+from cooker.spirv.flip import flip_y
+from cooker.spirv.linking import Links, place
+from cooker.spirv.module import Module
+from cooker.spirv.reflect import reflect
+from cooker.spirv.varyings import ports
+
+
+def finish(
+    spirv: bytes, stage: str, facts: Facts, links: Links, options: Options, remapper: Remapper
+) -> tuple[bytes, Header, list[Note]]:
+    module = Module(spirv)
+    accesses = find_accesses(module)
+    resources = ResourceLayout(module, accesses, stage, facts, options, remapper)
+    _relocate(module, stage, links.locations)
+    if stage == "vertex":
+        _remap_vertex_inputs(module, facts, remapper)
+    # Ready-made SPIR-V was written for Vulkan's clip space.
+    if flipped := options.invert_y and links.feeds_rasterizer and facts.from_source:
+        flip_y(module, accesses)
+    header = reflect(module, stage, resources, facts, options, flipped)
+
+    drop_unused_types(module)
+    debug.remove_reflection(module)
+    if options.strip:
+        debug.strip(module)
+    spirv = module.to_bytes()
+    requires = {*header.requires, tools.validate(spirv, options.vulkan_minor)}
+    if links.reads_less_than_written:
+        requires.add("maintenance4")
+    return spirv, replace(header, requires=tuple(sorted(filter(None, requires)))), resources.notes
+
+
+def _relocate(module: Module, stage: str, locations: dict[str, int]) -> None:
+    for variable, port in (ports(module, stage, output=False) | ports(module, stage, output=True)).items():
+        module.decorated(variable)[Decoration.Location] = [locations.get(port.subject, port.location)]
+
+
+def _remap_vertex_inputs(module: Module, facts: Facts, remapper: Remapper) -> None:
+    inputs = list(ports(module, "vertex", output=False).values())
+    remapped = {port: at for port in inputs if (at := remapper.vertex_location(port.semantic())) is not None}
+    if remapped:
+        fixed = {port: port.location for port in inputs if port.subject in facts.pinned} | remapped
+        _relocate(module, "vertex", {port.subject: location for port, location in place(inputs, fixed).items()})

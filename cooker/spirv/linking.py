@@ -1,0 +1,136 @@
+"""Links the stages of a pipeline by semantic, as Direct3D does. Vulkan links them by location."""
+
+from collections.abc import Iterable, Sequence
+from itertools import count, pairwise
+
+from msgspec import Struct
+
+from cooker.errors import suggest
+from cooker.facts import Facts, varying_subject
+from cooker.notes import Note, ShaderFault
+from cooker.spirv.types import Number
+from cooker.spirv.varyings import Interface, Port
+from cooker.stages import RAY_TRACING, last_before_rasterizer
+
+_Row = tuple[bool, str, int]  # patch or not, the semantic's name, its index
+_PASSED_ON = {"Position": "SV_Position", "ClipDistance": "SV_ClipDistance", "CullDistance": "SV_CullDistance"}
+
+
+class Linkable(Struct, frozen=True):
+    stage: str
+    interface: Interface
+    facts: Facts
+
+
+class Links(Struct):
+    """What its neighbours mean for one stage."""
+
+    locations: dict[str, int] = {}
+    """By subject. A varying that is not here keeps its location."""
+    feeds_rasterizer: bool = False
+    reads_less_than_written: bool = False
+
+
+def link(stages: Sequence[Linkable]) -> tuple[dict[str, Links], list[tuple[str, Note]]]:
+    """Each stage's links, and the errors, each after the stage that it is reported in."""
+    names = [each.stage for each in stages]
+    links = {name: Links(feeds_rasterizer=name == last_before_rasterizer(names)) for name in names}
+    errors: list[tuple[str, Note]] = []
+    for writer, reader in pairwise(stages):
+        if writer.stage in (*RAY_TRACING, "amplification"):
+            continue
+        notes = [*_check_varyings(writer, reader, links[reader.stage]), *_check_builtins(writer, reader)]
+        notes += _check_tessellation(writer, reader)
+        try:
+            written, read = (writer.interface.outputs, reader.interface.inputs)
+            pinned = [port for port in written if port.subject in writer.facts.pinned]
+            pinned += [port for port in read if port.subject in reader.facts.pinned]
+            locations = {} if notes else place(written + read, {port: port.location for port in pinned})
+        except ShaderFault as fault:
+            notes.append(fault.note)
+        else:
+            for port, location in locations.items():
+                links[writer.stage if port.output else reader.stage].locations[port.subject] = location
+        errors += [(reader.stage, note) for note in notes]
+    return links, errors
+
+
+def place(ports: Sequence[Port], fixed: dict[Port, int]) -> dict[Port, int]:
+    """Locations such that equal semantics meet and the rows of each variable follow one another."""
+    joined = {row for port in ports for row in _rows(port)[1:]}  # these must follow the row before them
+
+    def start_of(row: _Row) -> _Row:
+        while row in joined:
+            row = (row[0], row[1], row[2] - 1)
+        return row
+
+    runs: dict[_Row, list[Port]] = {}
+    for port in sorted(ports, key=lambda port: port not in fixed):
+        runs.setdefault(start_of(_rows(port)[0]), []).append(port)
+    owners: dict[int, Port] = {}
+    locations: dict[Port, int] = {}
+    for (_, _, first), members in runs.items():
+        length = max(port.index + len(port.rows) for port in members) - first
+        bases = {fixed[port] - (port.index - first) for port in members if port in fixed}
+        if len(bases) > 1 or min(bases, default=0) < 0:
+            raise ShaderFault(f"the locations given for {members[0].semantic()} disagree", subject=members[-1].subject)
+        free = (base for base in count() if owners.keys().isdisjoint(range(base, base + length)))
+        base = bases.pop() if bases else next(free)
+        for location in range(base, base + length):
+            owner = owners.setdefault(location, members[0])
+            if owner is not members[0] and not any(port.name.startswith("COMPONENT") for port in (owner, members[0])):
+                message = f"{owner.semantic()} and {members[0].semantic()} both have location {location}"
+                raise ShaderFault(message, subject=members[-1].subject)
+        locations |= {port: base + port.index - first for port in members}
+    return locations
+
+
+def _rows(port: Port) -> list[_Row]:
+    return [(port.patch, port.name, port.index + row) for row in range(len(port.rows))]
+
+
+def _check_varyings(writer: Linkable, reader: Linkable, links: Links) -> Iterable[Note]:
+    written = {row: kind for port in writer.interface.outputs for row, kind in zip(_rows(port), port.rows, strict=True)}
+    for port in reader.interface.inputs:
+        for row, wanted in zip(_rows(port), port.rows, strict=True):
+            reads = f"the {reader.stage} stage reads {row[1]}{row[2]}"
+            if not (given := written.get(row)):
+                known = [f"{name}{index}" for patch, name, index in written if patch == port.patch]
+                message = f"{reads}, which the {writer.stage} stage does not write; {suggest(port.semantic(), known)}"
+                yield Note("error", message, subject=port.subject)
+            elif given.base != wanted.base or given.columns < wanted.columns:
+                message = f"{reads} as {_spell(wanted)}, but the {writer.stage} stage writes {_spell(given)}"
+                yield Note("error", message, subject=port.subject)
+            elif given.columns > wanted.columns:
+                links.reads_less_than_written = True
+
+
+def _check_builtins(writer: Linkable, reader: Linkable) -> Iterable[Note]:
+    read = reader.interface.builtin_inputs | ({"Position": 0} if reader.stage == "pixel" else {})
+    for builtin, semantic in _PASSED_ON.items() if reader.facts.from_source else ():
+        subject = varying_subject(f"{semantic.upper()}0", output=False, patch=False)
+        written = writer.interface.builtin_outputs.get(builtin)
+        if builtin in read and written is None:
+            message = f"the {reader.stage} stage needs {semantic}, which the {writer.stage} stage does not write"
+            yield Note("error", message, subject=subject)
+        elif builtin in read and read[builtin] != written:
+            message = f"the {reader.stage} stage must declare the same {semantic} values as the {writer.stage} stage"
+            yield Note("error", message, subject=subject)
+
+
+def _check_tessellation(writer: Linkable, reader: Linkable) -> Iterable[Note]:
+    if (writer.stage == "hull") != (reader.stage == "domain"):
+        yield Note("error", f"a {reader.stage} stage cannot follow a {writer.stage} stage: hull and domain go together")
+    elif writer.stage == "hull":
+        domains = writer.interface.tessellation_domain, reader.interface.tessellation_domain
+        if None not in domains and domains[0] != domains[1]:
+            yield Note("error", f"the hull stage's domain is '{domains[0]}', but the domain stage's is '{domains[1]}'")
+        points = writer.interface.output_vertices, reader.facts.patch_control_points
+        if None not in points and points[0] != points[1]:
+            yield Note(
+                "error", f"the hull stage writes {points[0]} control points, but the domain stage reads {points[1]}"
+            )
+
+
+def _spell(row: Number) -> str:
+    return f"{row.base}{row.columns}" if row.columns > 1 else row.base

@@ -1,0 +1,110 @@
+"""Offsets and strides of buffer members, by Direct3D's rules or by Vulkan's.
+
+Compilers, and versions of one compiler, disagree on these, so the cooker works them out itself.
+"""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from cooker.spirv.types import Number
+
+REGISTER = 16
+
+
+class Rules(Struct, frozen=True):
+    in_registers: bool
+    """As in a cbuffer, where each array element, struct and matrix vector starts a 16-byte register."""
+    d3d: bool = True
+    relaxed: bool = True
+    """For Vulkan's rules: whether a vector may start at any component, as it may from 1.1 on."""
+
+
+class Field(Struct, frozen=True, cache_hash=True):
+    """A number, an array (`element`) or a struct (`members`). `pack` fills in the second group of values."""
+
+    name: str = ""
+    number: Number | None = None
+    row_major: bool = False
+    element: "Field | None" = None
+    length: int = 0
+    members: tuple["Field", ...] = ()
+    struct: str | None = None
+    packoffset: int | None = None
+
+    offset: int = 0
+    size: int = 0
+    alignment: int = 1
+    stride: int = 0
+    """Between the elements of an array, or the vectors of a matrix."""
+
+
+class BadPackoffset(Exception):
+    def __init__(self, member: str, fault: str) -> None:
+        super().__init__(f"the packoffset of '{member}' {fault}")
+        self.member = member
+
+
+def round_up(value: int, multiple: int) -> int:
+    return -(-value // multiple) * multiple
+
+
+@lru_cache(maxsize=1024)
+def pack(field: Field, rules: Rules) -> Field:
+    if field.element:
+        element = pack(field.element, rules)
+        return replace(_repeat(field, element, field.length, rules), element=element)
+    if not (number := field.number):
+        return _pack_struct(field, rules)
+    if number.rows == 1:
+        alignment = number.width * (1 if rules.d3d else 4 if number.columns == 3 else number.columns)
+        return replace(field, size=number.width * number.columns, alignment=alignment)
+    count, length = (number.rows, number.columns) if field.row_major else (number.columns, number.rows)
+    return _repeat(field, pack(Field(number=Number(number.kind, number.width, length)), rules), count, rules)
+
+
+def differences(ours: Field, d3d: Field, path: str) -> Iterator[tuple[str, str]]:
+    """Each member that lies elsewhere in the first layout: its path, and how."""
+    if ours.offset != d3d.offset:
+        yield path, f"is at offset {ours.offset}, where Direct3D has {d3d.offset}"
+    if ours.stride != d3d.stride:
+        yield path, f"has a stride of {ours.stride}, where Direct3D has {d3d.stride}"
+    if ours.element and d3d.element:
+        yield from differences(ours.element, d3d.element, path)
+    for member, other in zip(ours.members, d3d.members, strict=True):
+        yield from differences(member, other, f"{path}.{member.name}" if member.name else path)
+
+
+def _repeat(field: Field, element: Field, count: int, rules: Rules) -> Field:
+    alignment = max(element.alignment, REGISTER if rules.in_registers else 1)
+    stride = round_up(element.size, alignment)
+    last = element.size if rules.d3d else stride  # Direct3D lets the next member use the padding
+    return replace(field, alignment=alignment, stride=stride, size=stride * (count - 1) + last if count else 0)
+
+
+def _pack_struct(field: Field, rules: Rules) -> Field:
+    members = [pack(member, rules) for member in field.members]
+    alignment = max([REGISTER if rules.in_registers else 1, *(member.alignment for member in members)])
+    # In a struct that may start in mid-register, only an aligned vector is sure to stay within one.
+    squeeze = rules.in_registers if rules.d3d else rules.relaxed and alignment >= REGISTER
+    # Members without a packoffset follow all those that have one.
+    order = sorted(range(len(members)), key=lambda at: (members[at].packoffset is None, members[at].packoffset or 0))
+    end = 0
+    for index in order:
+        member = members[index]
+        offset = _first_place(member, max(end, member.packoffset or 0), squeeze)
+        if rules.d3d and member.packoffset not in (None, offset):
+            overlaps = (member.packoffset or 0) < end
+            raise BadPackoffset(member.name, "overlaps another member" if overlaps else "does not suit its type")
+        members[index], end = replace(member, offset=offset), offset + member.size
+    size = end if rules.d3d and rules.in_registers else round_up(end, alignment)
+    return replace(field, members=tuple(members), size=size, alignment=alignment)
+
+
+def _first_place(member: Field, start: int, squeeze: bool) -> int:
+    if not (squeeze and member.number and member.number.rows == 1):
+        return round_up(start, member.alignment)
+    offset = round_up(start, member.number.width)
+    return round_up(offset, REGISTER) if offset % REGISTER + member.size > REGISTER else offset

@@ -1,0 +1,41 @@
+"""SPIR-V that another tool made, as the source of a stage."""
+
+from cooker import _native
+from cooker.errors import suggest
+from cooker.facts import Facts
+from cooker.notes import ShaderFault
+from cooker.spirv.enums import ExecutionModel
+from cooker.spirv.module import Module
+from cooker.spirv.varyings import read_interface
+
+EXECUTION_MODELS = {
+    "vertex": ExecutionModel.Vertex,
+    "hull": ExecutionModel.TessellationControl,
+    "domain": ExecutionModel.TessellationEvaluation,
+    "geometry": ExecutionModel.Geometry,
+    "pixel": ExecutionModel.Fragment,
+    "compute": ExecutionModel.GLCompute,
+    "amplification": ExecutionModel.TaskEXT,
+    "mesh": ExecutionModel.MeshEXT,
+    "raygen": ExecutionModel.RayGenerationKHR,
+    "miss": ExecutionModel.MissKHR,
+    "closesthit": ExecutionModel.ClosestHitKHR,
+    "anyhit": ExecutionModel.AnyHitKHR,
+    "intersection": ExecutionModel.IntersectionKHR,
+    "callable": ExecutionModel.CallableKHR,
+}
+
+
+def adopt(spirv: bytes, stage: str, entry: str, vulkan_minor: int) -> tuple[bytes, Facts]:
+    """The module with one entry point only. Its locations count as given, so it links by them."""
+    if complaint := _native.validate(spirv, vulkan_minor, True, True) or (len(spirv) % 4 and "it is cut short"):
+        raise ShaderFault(f"the file is not valid SPIR-V for Vulkan 1.{vulkan_minor}: {' '.join(complaint.split())}")
+    module = Module(_native.optimize(spirv, vulkan_minor, ["--flatten-decorations"])[0])
+    candidates = {each.name: each for each in module.entry_points if each.model == EXECUTION_MODELS[stage]}
+    if entry not in candidates:
+        raise ShaderFault(f"the module has no {stage} entry point '{entry}'; {suggest(entry, candidates)}")
+    module.entry_points = [candidates[entry]]
+    module.modes = [mode for mode in module.modes if mode.operands[0] == module.entry.function]
+    interface = read_interface(module, stage)
+    pinned = tuple(port.subject for port in (*interface.inputs, *interface.outputs) if "LOCATION" in port.name)
+    return module.to_bytes(), Facts(pinned=pinned, from_source=False)

@@ -1,0 +1,99 @@
+"""The header of a module that is laid out."""
+
+import struct
+from collections.abc import Iterable
+
+from cooker.facts import Facts
+from cooker.header import Descriptor, DescriptorCounts, Header, SlotMasks, SpecializationConstant
+from cooker.options import Options
+from cooker.spirv import varyings
+from cooker.spirv.descriptors import ResourceLayout
+from cooker.spirv.enums import BuiltIn, Decoration, ExecutionMode, Op
+from cooker.spirv.features import required_features
+from cooker.spirv.module import Module
+from cooker.spirv.types import number
+
+_MASK_BITS = 64
+_PRIMITIVES: dict[int, str] = {
+    ExecutionMode.InputPoints: "point",
+    ExecutionMode.InputLines: "line",
+    ExecutionMode.InputLinesAdjacency: "lineadj",
+    ExecutionMode.Triangles: "triangle",
+    ExecutionMode.InputTrianglesAdjacency: "triangleadj",
+}
+_UNPACK = {"half": "e", "float": "f", "double": "d", "int": "i", "uint": "I", "int64_t": "q", "uint64_t": "Q"}
+
+
+def reflect(
+    module: Module, stage: str, resources: ResourceLayout, facts: Facts, options: Options, flipped: bool
+) -> Header:
+    interface = varyings.read_interface(module, stage)
+    descriptors = resources.descriptors
+    primitive = module.mode(*_PRIMITIVES) if stage == "geometry" else None
+    return Header(
+        entry_point=module.entry.name,
+        vulkan=options.vulkan,
+        requires=tuple(required_features(module, stage, descriptors)),
+        descriptors=descriptors,
+        descriptor_counts=_count(descriptors),
+        slot_masks=SlotMasks(**{kind: _mask(descriptors, kind) for kind in SlotMasks.__struct_fields__}),
+        push_constants=resources.push_constants,
+        specialization_constants=tuple(sorted(_specialization_constants(module), key=lambda constant: constant.id)),
+        inputs=varyings.describe(interface.inputs),
+        outputs=varyings.describe(interface.outputs),
+        builtin_inputs=tuple(sorted(interface.builtin_inputs)),
+        builtin_outputs=tuple(sorted(interface.builtin_outputs)),
+        workgroup_size=_workgroup_size(module),
+        patch_control_points=facts.patch_control_points or (interface.output_vertices if stage == "hull" else None),
+        input_primitive=_PRIMITIVES[primitive[0]] if primitive else None,
+        wave_size=facts.wave_size,
+        y_flipped=flipped,
+    )
+
+
+def _count(descriptors: tuple[Descriptor, ...]) -> DescriptorCounts:
+    def total(*words: str) -> int:
+        return sum(each.count for each in descriptors if any(word in each.descriptor_type for word in words))
+
+    return DescriptorCounts(
+        images=total("image", "sampler", "attachment"),
+        buffers=total("uniform_buffer", "storage_buffer"),
+        texel_buffers=total("texel_buffer"),
+    )
+
+
+def _mask(descriptors: tuple[Descriptor, ...], kind: str) -> tuple[int, int]:
+    mask, slots = 0, 2 * _MASK_BITS
+    for each in descriptors:
+        if each.register and each.register[0] == kind and not each.space:
+            mask |= (1 << min(each.count or slots, slots)) - 1 << min(int(each.register[1:]), slots)
+    high, low = divmod(mask % (1 << slots), 1 << _MASK_BITS)
+    return low, high
+
+
+def _specialization_constants(module: Module) -> Iterable[SpecializationConstant]:
+    for each in module.globals:
+        if each.op not in (Op.SpecConstant, Op.SpecConstantTrue, Op.SpecConstantFalse):
+            continue
+        type_id, result, *words = each.operands
+        found, spec_id = number(module, type_id), module.decoration(result, Decoration.SpecId)
+        if found and spec_id is not None:
+            code = _UNPACK.get(found.base, "I" if found.kind == "uint" else "i")
+            data = struct.pack(f"<{len(words)}I", *words)
+            default = struct.unpack_from(f"<{code}", data)[0] if words else each.op == Op.SpecConstantTrue
+            name = module.name(result)
+            yield SpecializationConstant(name=name, id=spec_id, type=found.base, size=found.width, default=default)
+
+
+def _workgroup_size(module: Module) -> tuple[int, int, int] | None:
+    """A size that is a specialization constant counts with its default."""
+    mode = module.mode(ExecutionMode.LocalSize, ExecutionMode.LocalSizeId)
+    if not mode:
+        return None
+    constants = mode[1:] if mode[0] == ExecutionMode.LocalSizeId else []
+    for each in module.globals:  # the built-in overrides the mode
+        is_composite = each.op in (Op.ConstantComposite, Op.SpecConstantComposite)
+        if is_composite and module.decoration(each.operands[1], Decoration.BuiltIn) == BuiltIn.WorkgroupSize:
+            constants = each.operands[2:]
+    x, y, z = [module[constant].operands[2] for constant in constants] or mode[1:]
+    return x, y, z

@@ -1,0 +1,141 @@
+"""The resources that a module uses, each with its variables and what the source said of it."""
+
+import math
+
+from msgspec import Struct
+
+from cooker.facts import COUNTER_SUFFIX, Facts, ResourceFacts
+from cooker.notes import ShaderFault
+from cooker.options import Slot
+from cooker.spirv.enums import Decoration, Dim, Op, StorageClass
+from cooker.spirv.module import Module
+from cooker.spirv.types import array_length, without_arrays
+
+STORAGE_IMAGE = 2  # the `Sampled` operand of an image that is used without a sampler
+
+_STORAGE = (StorageClass.UniformConstant, StorageClass.Uniform, StorageClass.StorageBuffer, StorageClass.PushConstant)
+_DIMENSIONS: dict[int, str] = {
+    Dim.Dim1D: "texture_1d",
+    Dim.Dim2D: "texture_2d",
+    Dim.Dim3D: "texture_3d",
+    Dim.Cube: "texture_cube",
+    Dim.Buffer: "texel_buffer",
+    Dim.SubpassData: "subpass_input",
+}
+
+
+class Image(Struct, frozen=True):
+    """The operands of OpTypeImage."""
+
+    sampled_type: int
+    dim: int
+    depth: int
+    arrayed: int
+    multisampled: int
+    sampled: int
+    format: int
+
+
+class Resource(Struct):
+    name: str
+    variables: list[int]
+    """More than one where a texture is both sampled and compared."""
+    descriptor_type: str
+    count: int
+    facts: ResourceFacts
+    """For a counter, those of its buffer but for the kind."""
+    counter_of: str | None = None
+
+    @property
+    def register(self) -> str | None:
+        return str(self.facts.register) if self.facts.register and not self.counter_of else None
+
+
+def element_type(module: Module, variable: int) -> int:
+    return without_arrays(module, module.pointee(variable))[0]
+
+
+def image_of(module: Module, variable: int) -> Image | None:
+    found = module[element_type(module, variable)]
+    if found.op == Op.TypeSampledImage:
+        found = module[found.operands[1]]
+    return Image(*found.operands[1:8]) if found.op == Op.TypeImage else None
+
+
+def kind_of(module: Module, resource: Resource) -> str:
+    image = image_of(module, resource.variables[0])
+    return _DIMENSIONS.get(image.dim, "texture_2d") if image else resource.facts.kind
+
+
+def find_resources(module: Module, facts: Facts) -> list[Resource]:
+    """In the order of declaration. The optimizer has removed those that the code does not use."""
+    found: dict[object, Resource] = {}
+    for variable in module.variables(*_STORAGE):
+        element, arrays = without_arrays(module, module.pointee(variable))
+        name = module.name(variable) or module.name(element)
+        descriptor_type = _descriptor_type(module, variable)
+        count = math.prod(array_length(module, array) for array in arrays)
+        if len(arrays) > 1:
+            raise ShaderFault(f"'{name}' is an array of arrays, which Vulkan has no descriptor for", subject=name)
+        if not facts.from_source:
+            known = _facts_from_module(module, variable, descriptor_type)
+            name = name or (f"set{known.binding.set}_binding{known.binding.binding}" if known.binding else "constants")
+            resource = found.setdefault(known.binding, Resource(name, [], descriptor_type, count, known))
+        else:
+            owner = name.removesuffix(COUNTER_SUFFIX)
+            if not (declared := facts.resources.get(owner)):
+                raise ShaderFault(f"cannot find the declaration of the resource '{owner}', so its register is unknown")
+            resource = Resource(name, [], descriptor_type, count, declared)
+            if owner != name:
+                resource.counter_of = owner
+                resource.facts = ResourceFacts("counter", "u", declared.register, declared.space)
+            resource = found.setdefault(name, resource)
+        resource.variables.append(variable)
+    order = {name: index for index, name in enumerate(facts.resources)}
+    return sorted(found.values(), key=lambda each: (order.get(each.counter_of or each.name, 0), bool(each.counter_of)))
+
+
+def _descriptor_type(module: Module, variable: int) -> str:
+    element = element_type(module, variable)
+    op = module[element].op
+    if op == Op.TypeStruct:
+        storage = module[variable].operands[2] == StorageClass.StorageBuffer
+        return "storage_buffer" if storage or Decoration.BufferBlock in module.decorated(element) else "uniform_buffer"
+    if op == Op.TypeSampler:
+        return "sampler"
+    if op == Op.TypeAccelerationStructureKHR:
+        return "acceleration_structure_khr"
+    if not (image := image_of(module, variable)):
+        raise ShaderFault(f"Vulkan has no descriptor for '{module.name(variable)}'", subject=module.name(variable))
+    if image.dim == Dim.SubpassData:
+        return "input_attachment"
+    if image.dim == Dim.Buffer:
+        return "storage_texel_buffer" if image.sampled == STORAGE_IMAGE else "uniform_texel_buffer"
+    if op == Op.TypeSampledImage:
+        return "combined_image_sampler"
+    return "storage_image" if image.sampled == STORAGE_IMAGE else "sampled_image"
+
+
+def is_writable(module: Module, variable: int, descriptor_type: str) -> bool:
+    if not descriptor_type.startswith("storage") or Decoration.NonWritable in module.decorated(variable):
+        return False
+    element = element_type(module, variable)
+    members = range(len(module[element].operands) - 1)
+    is_block = descriptor_type == "storage_buffer"
+    return not is_block or any(Decoration.NonWritable not in module.decorated(element, at) for at in members)
+
+
+def _facts_from_module(module: Module, variable: int, descriptor_type: str) -> ResourceFacts:
+    kind, register_kind = {
+        "uniform_buffer": ("cbuffer", "b"),
+        "storage_buffer": ("storage_block", "t"),
+        "sampler": ("sampler", "s"),
+        "acceleration_structure_khr": ("acceleration_structure", "t"),
+    }.get(descriptor_type, ("texture", "t"))
+    parts = module[element_type(module, variable)].operands[1:]
+    if kind == "storage_block" and len(parts) == 1 and module[parts[0]].op == Op.TypeRuntimeArray:
+        kind = "structured_buffer"
+    if module[variable].operands[2] == StorageClass.PushConstant:
+        return ResourceFacts(kind, register_kind, push_constant=True)
+    slot = Slot(*(module.decoration(variable, each) or 0 for each in (Decoration.DescriptorSet, Decoration.Binding)))
+    return ResourceFacts(kind, "u" if is_writable(module, variable, descriptor_type) else register_kind, binding=slot)

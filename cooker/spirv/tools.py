@@ -1,0 +1,61 @@
+"""SPIRV-Tools as the cooker uses it."""
+
+import re
+
+from cooker import _native
+from cooker.notes import ShaderFault
+from cooker.options import Optimize
+from cooker.spirv.enums import Op, StorageClass
+from cooker.spirv.module import Module
+
+_PASSES = {"performance": ["-O"], "size": ["-Os"], "none": []}
+_TIDY = ["--remove-unused-interface-variables", "--eliminate-dead-variables"]
+_OPAQUE = {Op.TypeImage, Op.TypeSampler, Op.TypeSampledImage, Op.TypePointer, Op.TypeRuntimeArray}
+# From the strictest layout rules to the laxest, each with what it requires of a device.
+_LAYOUTS = [(None, False, False), ("VK_KHR_relaxed_block_layout", True, False), ("scalarBlockLayout", True, True)]
+
+
+def optimize(spirv: bytes, level: Optimize, vulkan_minor: int) -> Module:
+    """Also makes HLSL legal for Vulkan, and removes the resources that the code does not use."""
+    # The optimizer's own passes nearly always legalize as well, and running both costs a third more.
+    if level != "none":
+        module = _run(spirv, [*_PASSES[level], "--interpolate-fixup"], vulkan_minor)
+        if not _keeps_resources_in_variables(module):
+            return module
+    return _run(spirv, ["--legalize-hlsl", *_PASSES[level]], vulkan_minor)
+
+
+def validate(spirv: bytes, vulkan_minor: int) -> str | None:
+    """Returns what the module's buffer layout requires of a device, if anything."""
+    for requirement, relaxed, scalar in _LAYOUTS:
+        if requirement and not scalar and vulkan_minor > 0:
+            continue  # relaxed layout is part of Vulkan 1.1
+        if not (complaint := _native.validate(spirv, vulkan_minor, relaxed, scalar)):
+            return requirement
+    raise ShaderFault(f"the compiler made invalid SPIR-V of this: {_one_line(complaint)}")
+
+
+def _run(spirv: bytes, passes: list[str], vulkan_minor: int) -> Module:
+    optimized, log = _native.optimize(spirv, vulkan_minor, [*passes, *_TIDY])
+    if not optimized:
+        raise ShaderFault(f"the optimizer failed: {_one_line(log)}")
+    return Module(optimized)
+
+
+def _keeps_resources_in_variables(module: Module) -> bool:
+    opaque: set[int] = set()
+    for each in module.globals:
+        op, operands = each.op, each.operands
+        if (
+            op == Op.TypePointer
+            and operands[1] in (StorageClass.Function, StorageClass.Private)
+            and operands[2] in opaque
+        ):
+            return True
+        if op in _OPAQUE or (op in (Op.TypeStruct, Op.TypeArray) and not opaque.isdisjoint(operands[1:])):
+            opaque.add(operands[0])
+    return False
+
+
+def _one_line(log: str) -> str:
+    return re.sub(r"\s+", " ", log).strip()

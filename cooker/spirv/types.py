@@ -1,0 +1,80 @@
+"""Questions about a module's types."""
+
+from msgspec import Struct
+
+from cooker.notes import ShaderFault
+from cooker.spirv.enums import Op
+from cooker.spirv.module import Module
+
+ARRAYS = (Op.TypeArray, Op.TypeRuntimeArray)
+_BASES = {"float": ("half", "float", "double"), "int": ("int16_t", "int", "int64_t")}
+
+
+class Number(Struct, frozen=True):
+    """A scalar, a vector or a matrix, with rows and columns as HLSL counts them."""
+
+    kind: str
+    """float, int, uint or bool."""
+    width: int
+    """Of one component, in bytes."""
+    columns: int = 1
+    rows: int = 1
+
+    @property
+    def base(self) -> str:
+        if self.kind == "bool" or self.width == 1:
+            return self.kind if self.kind == "bool" else f"{self.kind}8_t"
+        return "u" * (self.kind == "uint") + _BASES[self.kind.removeprefix("u")][self.width // 4]
+
+    @property
+    def vk_format(self) -> str:
+        """The VkFormat of one row, without its prefix."""
+        channels = "".join(f"{channel}{8 * self.width}" for channel in "RGBA"[: self.columns])
+        return f"{channels}_{ {'float': 'SFLOAT', 'int': 'SINT'}.get(self.kind, 'UINT') }"
+
+
+def number(module: Module, type_id: int) -> Number | None:
+    op, operands = module[type_id].op, module[type_id].operands
+    if op == Op.TypeFloat:
+        return Number("float", operands[1] // 8)
+    if op == Op.TypeInt:
+        return Number("int" if operands[2] else "uint", operands[1] // 8)
+    if op == Op.TypeBool:
+        return Number("bool", 4)
+    if op in (Op.TypeVector, Op.TypeMatrix) and (part := number(module, operands[1])):
+        shape = (operands[2], 1) if op == Op.TypeVector else (part.columns, operands[2])
+        return Number(part.kind, part.width, *shape)
+    return None
+
+
+def array_length(module: Module, type_id: int) -> int:
+    """0 for a runtime array."""
+    if module[type_id].op == Op.TypeRuntimeArray:
+        return 0
+    length = module.integer(module[type_id].operands[2])
+    if length is None:
+        raise ShaderFault("an array in the shader's interface has a specialization constant for its length")
+    return length
+
+
+def without_arrays(module: Module, type_id: int) -> tuple[int, list[int]]:
+    """The innermost element, and the array types around it from the outside in."""
+    arrays = []
+    while module[type_id].op in ARRAYS:
+        arrays.append(type_id)
+        type_id = module[type_id].operands[1]
+    return type_id, arrays
+
+
+def part_types(module: Module, type_id: int) -> list[int]:
+    """The type of each member of a struct, or of each element of an array."""
+    operands = module[type_id].operands
+    return operands[1:] if module[type_id].op == Op.TypeStruct else [operands[1]] * array_length(module, type_id)
+
+
+def type_at(module: Module, type_id: int, indices: tuple[int, ...]) -> int:
+    """Where an access chain with these index ids ends."""
+    for index in indices:
+        member = module.integer(index) if module[type_id].op == Op.TypeStruct else 0
+        type_id = module[type_id].operands[1 + (member or 0)]
+    return type_id

@@ -1,0 +1,122 @@
+"""A module's inputs and outputs."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from cooker.facts import varying_subject
+from cooker.header import Varying
+from cooker.hlsl.signature import split_semantic
+from cooker.spirv.enums import BuiltIn, Decoration, ExecutionMode, Op, StorageClass
+from cooker.spirv.module import WHOLE, Module, to_text
+from cooker.spirv.types import ARRAYS, Number, array_length, number, part_types, without_arrays
+
+# Where a variable has one element for each vertex: a stage, and whether it is the outputs.
+_PER_VERTEX = {("hull", False), ("hull", True), ("domain", False), ("geometry", False), ("mesh", True)}
+_DOMAINS: dict[int, str] = {
+    ExecutionMode.Triangles: "tri",
+    ExecutionMode.Quads: "quad",
+    ExecutionMode.Isolines: "isoline",
+}
+_BUILTIN_NAMES = {each.value: each.name for each in BuiltIn}
+
+
+class Port(Struct, frozen=True):
+    """One variable. It has a row for each location, and its semantic's index counts on with them."""
+
+    name: str
+    index: int
+    output: bool
+    patch: bool
+    location: int
+    rows: tuple[Number, ...]
+    blend_index: int = 0
+
+    def semantic(self, row: int = 0) -> str:
+        return f"{self.name}{self.index + row}"
+
+    @property
+    def subject(self) -> str:
+        return varying_subject(self.semantic(), self.output, self.patch)
+
+
+class Interface(Struct, frozen=True):
+    """What linking needs to know of a stage."""
+
+    inputs: tuple[Port, ...]
+    outputs: tuple[Port, ...]
+    builtin_inputs: dict[str, int]
+    """Each with its length if it is an array, else 0."""
+    builtin_outputs: dict[str, int]
+    tessellation_domain: str | None
+    output_vertices: int | None
+
+
+def read_interface(module: Module, stage: str) -> Interface:
+    domain = module.mode(*_DOMAINS) if stage in ("hull", "domain") else None
+    vertices = module.mode(ExecutionMode.OutputVertices)
+    return Interface(
+        tuple(ports(module, stage, output=False).values()),
+        tuple(ports(module, stage, output=True).values()),
+        dict(_builtins(module, stage, output=False)),
+        dict(_builtins(module, stage, output=True)),
+        _DOMAINS[domain[0]] if domain else None,
+        vertices[1] if vertices else None,
+    )
+
+
+def ports(module: Module, stage: str, output: bool) -> dict[int, Port]:
+    """By variable, in the order of their locations."""
+    found = {}
+    for variable, type_id in _variables(module, stage, output):
+        decorations = module.decorated(variable)
+        if (location := module.decoration(variable, Decoration.Location)) is not None:
+            component = module.decoration(variable, Decoration.Component)
+            unnamed = f"COMPONENT{component}_LOCATION{location}" if component else f"LOCATION{location}"
+            name, index = split_semantic(to_text(decorations.get(Decoration.UserSemantic, ())) or unnamed)
+            patch, blend_index = Decoration.Patch in decorations, module.decoration(variable, Decoration.Index) or 0
+            found[variable] = Port(name, index, output, patch, location, tuple(_rows(module, type_id)), blend_index)
+    return dict(sorted(found.items(), key=lambda item: (item[1].location, item[1].blend_index)))
+
+
+def describe(listed: tuple[Port, ...]) -> tuple[Varying, ...]:
+    return tuple(
+        Varying(
+            semantic=port.semantic(row),
+            location=port.location + row,
+            format=found.vk_format,
+            patch=port.patch,
+            index=port.blend_index,
+        )
+        for port in listed
+        for row, found in enumerate(port.rows)
+    )
+
+
+def _variables(module: Module, stage: str, output: bool) -> Iterator[tuple[int, int]]:
+    for variable in module.variables(StorageClass.Output if output else StorageClass.Input):
+        type_id = module.pointee(variable)
+        per_vertex = (stage, output) in _PER_VERTEX and Decoration.Patch not in module.decorated(variable)
+        yield variable, module[type_id].operands[1] if per_vertex and module[type_id].op in ARRAYS else type_id
+
+
+def _rows(module: Module, type_id: int) -> Iterator[Number]:
+    if not (found := number(module, type_id)):
+        yield from (row for part in part_types(module, type_id) for row in _rows(module, part))
+        return
+    per_location = 16 // max(found.width, 4)
+    for _ in range(found.rows):
+        for first in range(0, found.columns, per_location):
+            yield Number(found.kind, found.width, min(found.columns - first, per_location))
+
+
+def _builtins(module: Module, stage: str, output: bool) -> Iterator[tuple[str, int]]:
+    for variable, type_id in _variables(module, stage, output):
+        candidates = [(variable, WHOLE, type_id)]
+        block = without_arrays(module, type_id)[0]
+        if module[block].op == Op.TypeStruct:
+            candidates += [(block, member, part) for member, part in enumerate(part_types(module, block))]
+        for target, member, part in candidates:
+            if (builtin := module.decoration(target, Decoration.BuiltIn, member)) is not None:
+                length = array_length(module, part) if module[part].op in ARRAYS else 0
+                yield _BUILTIN_NAMES.get(builtin, f"BuiltIn{builtin}"), length
