@@ -1,0 +1,67 @@
+"""Finds plugins by entry point, and loads each only when it is used."""
+
+import pkgutil
+import sys
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from cooker import _native
+from cooker.errors import PluginError, suggest
+from cooker.hashing import key_of
+
+KINDS = ("compilers", "importers", "exporters", "remappers")
+
+
+class Plugin(Struct, frozen=True):
+    """A reference that another process can follow without the slow search for entry points."""
+
+    name: str
+    target: str
+    """`module:class`."""
+
+    def load(self) -> Any:
+        return _instance(self)
+
+    def version(self) -> str:
+        plugin = self.load()
+        return str(plugin.version()) if hasattr(plugin, "version") else ""
+
+
+@cache
+def installed(kind: str) -> dict[str, Plugin]:
+    from importlib.metadata import entry_points  # slow to import
+
+    found = sorted(entry_points(group=f"cooker.{kind}"), key=lambda point: point.name)
+    return {point.name: Plugin(point.name, point.value) for point in found}
+
+
+def find(kind: str, name: str) -> Plugin:
+    if name not in installed(kind):
+        raise PluginError(f"there is no {kind.removesuffix('s')} '{name}'; {suggest(name, installed(kind))}")
+    return installed(kind)[name]
+
+
+@cache
+def toolchain(plugin: Plugin) -> bytes:
+    """Changes with any code that could change the plugin's results: ours, its own, or the tool that it drives."""
+    versions = plugin.version(), _native.spirv_tools_version(), _native.glslang_version()
+    return key_of(versions, _code_digest("cooker"), _code_digest(plugin.target.partition(":")[0].partition(".")[0]))
+
+
+@cache
+def _code_digest(package: str) -> bytes:
+    """Of an imported package's Python files. A version number would miss a checkout that is being worked on."""
+    file = Path(sys.modules[package].__file__ or "")
+    files = sorted(file.parent.rglob("*.py"), key=Path.as_posix) if file.stem == "__init__" else [file]
+    return key_of([path.read_bytes().replace(b"\r", b"") for path in files if path.is_file()])
+
+
+@cache
+def _instance(plugin: Plugin) -> Any:
+    try:
+        return pkgutil.resolve_name(plugin.target)()
+    except (ImportError, AttributeError, SyntaxError) as error:
+        raise PluginError(f"the plugin '{plugin.name}' does not load: {error}") from error

@@ -1,0 +1,54 @@
+"""glslang's preprocessor. Its output is what gets compiled, so the two cannot disagree."""
+
+import re
+from functools import lru_cache
+
+from cooker import _native
+from cooker.compiler import Include, Preprocessed
+from cooker.errors import Diagnostic
+from cooker_glslang.log import read_log
+
+_PROSE = re.compile(r"^[ \t]*#[ \t]*(?:error|warning|pragma[ \t]+(?:region|endregion))\b.*", re.MULTILINE)
+_CONDITION = re.compile(r"^[ \t]*#[ \t]*(?:el)?if\b.*", re.MULTILINE)
+_STAGE_MACRO = re.compile(r"GL_\w+_SHADER")
+
+
+def preprocess(source: str, stage: str, vulkan_minor: int, include: Include) -> Preprocessed:
+    texts = [source]
+
+    def resolve(name: str, angled: bool, depth: int) -> tuple[str, str] | None:
+        if not (found := include(name, angled, depth)):
+            return None
+        texts.append(found[1])
+        return found[0], _repaired_include(found[1])
+
+    ok, text, log = _native.preprocess(_repaired(source), "", stage, vulkan_minor, resolve)
+    diagnostics = tuple(read_log(log))
+    if not ok and not any(diagnostic.severity == "error" for diagnostic in diagnostics):
+        diagnostics += (Diagnostic("error", None, None, "glslang's preprocessor failed"),)
+    depends_on_stage = any("GL_" in read and _STAGE_MACRO.search(read) for read in texts)
+    return Preprocessed(_restore_infinity(text), diagnostics, depends_on_stage)
+
+
+def _repaired(text: str) -> str:
+    return _drop_unsigned_suffixes(_soften_apostrophes(text))
+
+
+_repaired_include = lru_cache(maxsize=1024)(_repaired)
+
+
+def _soften_apostrophes(text: str) -> str:
+    """glslang reads the apostrophe in `#error don't` as a character literal, even in a skipped branch."""
+    return _PROSE.sub(lambda line: line[0].replace("'", ""), text) if "'" in text else text
+
+
+def _drop_unsigned_suffixes(text: str) -> str:
+    """glslang cannot evaluate `#if COUNT > 1u`."""
+    if not re.search(r"[0-9][uU]\b", text):
+        return text
+    return _CONDITION.sub(lambda line: re.sub(r"\b([0-9]{1,9})[uU]\b", r"\1", line[0]), text)
+
+
+def _restore_infinity(text: str) -> str:
+    """glslang prints `1.#INF` as `1.INF`."""
+    return re.sub(r"(?<![\w.])1\.INF\b", "1.#INF", text) if "1.INF" in text else text
