@@ -1,0 +1,5 @@
+import sys
+
+from cooker.cli import main
+
+sys.exit(main())

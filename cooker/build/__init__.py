@@ -1,0 +1,1 @@
+"""A cook: plan, run the steps in workers, cache, write."""

@@ -1,0 +1,100 @@
+"""A shader of a manifest, made ready to cook under a config."""
+
+import os
+from collections.abc import Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from cooker import plugins
+from cooker.axes import Axis, Row
+from cooker.build.prepare import Recipe
+from cooker.errors import PluginError, ProjectError
+from cooker.files import relative
+from cooker.hashing import key_of
+from cooker.hlsl.includes import SearchPath
+from cooker.hlsl.named_values import is_name
+from cooker.plugins import Plugin
+from cooker.project.config import Config
+from cooker.project.manifest import ShaderSource
+from cooker.project.permutations import MAX_ENUMERATED
+from cooker.stages import CLASSIC
+
+
+class Plan(Struct, frozen=True, eq=False):
+    name: str
+    line: int
+    axes: tuple[Axis, ...]
+    rows: Sequence[Row]
+    """The permutations to cook."""
+    complete: bool
+    """Whether those are all of them."""
+    recipe: Recipe
+    remapper: Plugin | None
+    limits: dict[str, int]
+
+    @property
+    def folder(self) -> str:
+        return os.path.dirname(self.recipe.manifest)
+
+    @property
+    def plugins(self) -> tuple[Plugin, ...]:
+        return (self.recipe.compiler, self.remapper) if self.remapper else (self.recipe.compiler,)
+
+    def key(self) -> bytes:
+        """Covers all but the contents of the sources, with paths relative to the manifest."""
+        search = self.recipe.search
+        folders = tuple(relative(folder, self.folder) for folder in search.folders)
+        aliases = {prefix: relative(folder, self.folder) for prefix, folder in search.aliases.items()}
+        recipe = replace(
+            self.recipe, manifest=os.path.basename(self.recipe.manifest), search=SearchPath(folders, aliases)
+        )
+        return key_of(replace(self, recipe=recipe), [plugins.toolchain(plugin) for plugin in self.plugins])
+
+
+def plan_shader(shader: ShaderSource, config: Config, rows: Sequence[Row] | None = None) -> Plan:
+    """For the given rows, or else for all."""
+    axes, options = shader.permutations.axes, config.options
+    axis_names = {axis.name for axis in axes}
+    defines = {name: value for name, value in config.defines.items() if name not in axis_names}
+    recipe = Recipe(
+        manifest=str(shader.manifest),
+        stages=tuple(replace(stage, defines=defines | stage.defines) for stage in shader.stages),
+        axes={axis.name: values for axis in axes if any(map(is_name, values := tuple(filter(None, axis.values))))},
+        search=SearchPath(
+            tuple(map(os.path.abspath, config.include_dirs)),
+            {prefix: os.path.abspath(folder) for prefix, folder in config.include_aliases.items()},
+        ),
+        compiler=_compiler_for(shader, config),
+        options=options,
+    )
+    remapper = plugins.find("remappers", options.remap.plugin) if options.remap.plugin else None
+    chosen = _all_rows(shader) if rows is None else rows
+    return Plan(shader.name, shader.line, axes, chosen, rows is None, recipe, remapper, config.limits)
+
+
+def _all_rows(shader: ShaderSource) -> list[Row]:
+    if (size := shader.permutations.size_before_exclusions()) > MAX_ENUMERATED:
+        message = (
+            f"shader '{shader.name}' has {size:,} permutations, and the limit is {MAX_ENUMERATED:,}. "
+            "Drop an axis, or cook only a list of used ones"
+        )
+        raise ProjectError(message, shader.manifest, shader.line)
+    if not (rows := list(shader.permutations)):
+        raise ProjectError(f"'exclude' drops every permutation of '{shader.name}'", shader.manifest, shader.line)
+    return rows
+
+
+def _compiler_for(shader: ShaderSource, config: Config) -> Plugin:
+    try:
+        compiler = plugins.find("compilers", shader.compiler or config.compiler)
+        compiler.version()
+    except PluginError as error:
+        raise ProjectError(error.diagnostic.message, shader.manifest, shader.line) from error
+    for stage in shader.stages:
+        if stage.stage not in compiler.load().stages and not stage.source.lower().endswith(".spv"):
+            others = "'compiler: dxc'" if stage.stage in CLASSIC else "'compiler: dxc' or 'slang'"
+            raise ProjectError(f"{compiler.name} has no {stage.stage} stage: set {others}", shader.manifest, stage.line)
+        if stage.stage not in CLASSIC and config.options.vulkan_minor < 2:
+            raise ProjectError(f"a {stage.stage} stage needs 'vulkan: 1.2' or later", shader.manifest, stage.line)
+    return compiler

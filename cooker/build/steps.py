@@ -1,0 +1,109 @@
+"""The steps after the first. Each is a pure function of its job, so the job's hash is the key of its result."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import TypeVar
+
+from msgspec import Struct, msgpack
+from msgspec.structs import replace
+
+from cooker.build.prepare import DebugSources
+from cooker.compiler import Compiled, Compiler, Unit
+from cooker.facts import Facts
+from cooker.notes import Note, ShaderFault
+from cooker.options import Optimize, Options
+from cooker.plugins import Plugin
+from cooker.remap import Remapper, TableRemapper
+from cooker.spirv import tools
+from cooker.spirv.debug import attach_sources
+from cooker.spirv.finish import finish
+from cooker.spirv.linking import Links
+from cooker.spirv.module import Module
+from cooker.spirv.ready_made import adopt
+from cooker.spirv.varyings import Interface, read_interface
+
+AnyJob = TypeVar("AnyJob")
+Result = TypeVar("Result")
+
+
+class Optimized(Struct, frozen=True):
+    spirv: bytes = b""
+    interface: Interface | None = None
+    notes: tuple[Note, ...] = ()
+
+
+class Finished(Struct, frozen=True):
+    spirv: bytes = b""
+    header: bytes = b""
+    notes: tuple[Note, ...] = ()
+
+
+def _faults_become(result: Callable[..., Result]) -> Callable[[Callable[[AnyJob], Result]], Callable[[AnyJob], Result]]:
+    def decorate(run: Callable[[AnyJob], Result]) -> Callable[[AnyJob], Result]:
+        @wraps(run)
+        def guarded(job: AnyJob) -> Result:
+            try:
+                return run(job)
+            except ShaderFault as fault:
+                return result(notes=(fault.note,))
+
+        return guarded
+
+    return decorate
+
+
+class CompileJob(Struct, frozen=True, tag=True):
+    compiler: Plugin
+    unit: Unit
+    debug: DebugSources | None
+
+    @_faults_become(Compiled)
+    def run(self) -> Compiled:
+        compiler: Compiler = self.compiler.load()
+        compiled = compiler.compile(self.unit)
+        if not (self.debug and compiled.spirv):
+            return compiled
+        module = Module(compiled.spirv)
+        attach_sources(module, self.debug.origins, self.debug.texts)
+        return replace(compiled, spirv=module.to_bytes())
+
+
+class AdoptJob(Struct, frozen=True, tag=True):
+    """In place of a compile, for ready-made SPIR-V."""
+
+    spirv: bytes
+    stage: str
+    entry: str
+    vulkan_minor: int
+
+    @_faults_become(Compiled)
+    def run(self) -> Compiled:
+        spirv, facts = adopt(self.spirv, self.stage, self.entry, self.vulkan_minor)
+        return Compiled(spirv, facts=facts)
+
+
+class OptimizeJob(Struct, frozen=True, tag=True):
+    spirv: bytes
+    stage: str
+    level: Optimize
+    vulkan_minor: int
+
+    @_faults_become(Optimized)
+    def run(self) -> Optimized:
+        module = tools.optimize(self.spirv, self.level, self.vulkan_minor)
+        return Optimized(module.to_bytes(), read_interface(module, self.stage))
+
+
+class FinishJob(Struct, frozen=True, tag=True):
+    spirv: bytes
+    stage: str
+    facts: Facts
+    links: Links
+    options: Options
+    remapper: Plugin | None
+
+    @_faults_become(Finished)
+    def run(self) -> Finished:
+        remapper = TableRemapper(self.options.remap, self.remapper.load() if self.remapper else Remapper())
+        spirv, header, notes = finish(self.spirv, self.stage, self.facts, self.links, self.options, remapper)
+        return Finished(spirv, msgpack.encode(header), tuple(notes))

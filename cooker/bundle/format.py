@@ -1,0 +1,75 @@
+"""The records of a bundle.
+
+Two needs shape them. A lookup in a mapped file must touch only what it uses, so every table has records of one size
+and can be searched in place. And damage must never pass for another shader, so each record and each block carries
+its own checksum: one over the whole file would have to be read in full at every start.
+"""
+
+import struct
+import zlib
+from collections.abc import Sequence
+from enum import IntEnum
+
+from msgspec import Struct
+
+from cooker.axes import Axis, Row
+from cooker.hashing import DIGEST_SIZE
+
+MAGIC = b"COOKER\r\n"  # a transfer that converts line ends spoils it
+VERSION = 1
+
+SEAL_SIZE = 4
+# magic, version, shaders, file size, the offsets of the directory, blobs and blocks, blobs, blocks, zero
+PREAMBLE = struct.Struct("<8sIIQQQQIII")
+# a shader's description: offset, size
+DIRECTORY_ENTRY = struct.Struct("<QI")
+# block, offset and length in the decompressed block, size, digest
+BLOB = struct.Struct(f"<IIII{DIGEST_SIZE}s")
+# offset, stored size, decompressed size, codec
+BLOCK = struct.Struct("<QIII")
+
+# So that a reader can refuse a large allocation that the file's size does not justify.
+MAX_BLOCK_SIZE = 64 << 20
+MAX_EXPANSION = 1024
+
+
+class Codec(IntEnum):
+    STORED = 0
+    ZSTD = 1
+    COMPACT_SPIRV = 2
+
+
+class Description(Struct, frozen=True, array_like=True):
+    name: str
+    stages: tuple[str, ...]
+    axes: tuple[Axis, ...]
+    table: int
+    """The offset of its permutations, which are sorted by key."""
+    count: int
+
+
+def seal(data: bytes | memoryview, offset: int) -> bytes:
+    """The checksum that follows data. It starts from the data's offset, so that a record in the wrong place fails."""
+    return zlib.crc32(data, offset & 0xFFFFFFFF).to_bytes(SEAL_SIZE, "little")
+
+
+class PermutationRecords:
+    """A key, then a module and a header for each stage. The key is the row's indices as bit fields, big-endian."""
+
+    def __init__(self, axes: Sequence[Axis], stage_count: int) -> None:
+        self._widths = [(len(axis.values) - 1).bit_length() for axis in axes]
+        self.key_size = (sum(self._widths) + 7) // 8
+        self.record = struct.Struct(f"<{self.key_size}s{2 * stage_count}I")
+
+    def key(self, row: Row) -> bytes:
+        key = 0
+        for index, width in zip(row, self._widths, strict=True):
+            key = key << width | index
+        return key.to_bytes(self.key_size, "big")
+
+    def row(self, key: bytes) -> Row:
+        value, row = int.from_bytes(key, "big"), []
+        for width in reversed(self._widths):
+            value, index = divmod(value, 1 << width)
+            row.append(index)
+        return tuple(reversed(row))

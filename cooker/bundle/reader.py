@@ -1,0 +1,187 @@
+"""Bundles as the public API shows them."""
+
+import math
+import os
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from itertools import product
+from pathlib import Path
+from typing import Self
+
+from msgspec import DecodeError, msgpack
+
+from cooker.axes import Choices, Row, choose_row, defines_of, indices_of
+from cooker.bundle import format as fmt
+from cooker.bundle.container import Container
+from cooker.errors import BundleError, NotFoundError, suggest
+from cooker.header import Header
+
+_decode_header = lru_cache(maxsize=1024)(msgpack.Decoder(Header).decode)
+
+
+class Stage:
+    """One stage of one permutation. Its code and header are read when they are asked for."""
+
+    def __init__(self, container: Container, module: int, header: int) -> None:
+        self._container, self._module, self._header = container, module, header
+
+    @property
+    def spirv(self) -> bytes:
+        return self._container.read(self._container.blob(self._module))
+
+    @property
+    def module(self) -> str:
+        """A hash of the SPIR-V."""
+        return self._container.blob(self._module).digest.hex()
+
+    @property
+    def size(self) -> int:
+        return self._container.blob(self._module).size
+
+    @property
+    def header(self) -> Header:
+        try:
+            return _decode_header(self._container.read(self._container.blob(self._header)))
+        except (DecodeError, RecursionError) as error:
+            raise self._container.damaged(f"a header does not decode: {error}") from error
+
+    def disassemble(self) -> str:
+        from cooker import _native
+
+        try:
+            return _native.disassemble(self.spirv)
+        except ValueError as error:
+            raise self._container.damaged(f"a module does not disassemble: {error}") from error
+
+
+class Permutation:
+    def __init__(self, shader: "Shader", row: Row, blobs: tuple[int, ...]) -> None:
+        self._shader, self._row, self._blobs = shader, row, blobs
+
+    @property
+    def defines(self) -> dict[str, str]:
+        return defines_of(self._shader.axes, self._row)
+
+    @property
+    def stages(self) -> dict[str, Stage]:
+        """In pipeline order."""
+        shader, pairs = self._shader, zip(self._blobs[::2], self._blobs[1::2], strict=True)
+        return {name: Stage(shader._container, *pair) for name, pair in zip(shader.stages, pairs, strict=True)}
+
+    def stage(self, name: str) -> Stage:
+        if name not in self._shader.stages:
+            raise NotFoundError(f"shader '{self._shader.name}' has no stage '{name}'; {suggest(name, self.stages)}")
+        return self.stages[name]
+
+
+class Shader:
+    """Iterating gives its permutations."""
+
+    def __init__(self, container: Container, description: fmt.Description) -> None:
+        self.name, self.stages, self.axes = description.name, description.stages, description.axes
+        self._container, self._description = container, description
+        self._records = fmt.PermutationRecords(self.axes, len(self.stages))
+
+    def __len__(self) -> int:
+        return self._description.count
+
+    def __iter__(self) -> Iterator[Permutation]:
+        return map(self._at, range(len(self)))
+
+    def permutation(self, choices: Choices | None = None) -> Permutation:
+        """The one with these axis values. An axis that is not named takes its default."""
+        found = self._find(choose_row(self.name, self.axes, choices or {}, lambda row: bool(self._find(row))))
+        assert found
+        return found
+
+    def permutations(self, choices: Choices | None = None) -> Iterator[Permutation]:
+        """All that have these axis values."""
+        named = indices_of(self.name, self.axes, choices or {})
+        open_values = [[named[at]] if at in named else range(len(axis.values)) for at, axis in enumerate(self.axes)]
+        if math.prod(map(len, open_values)) * len(self).bit_length() < len(self):
+            return filter(None, map(self._find, product(*open_values)))
+        return (each for each in self if all(each._row[axis] == index for axis, index in named.items()))
+
+    def _at(self, index: int) -> Permutation:
+        key, *blobs = self._container.record(self._records.record, self._description.table, index, len(self))
+        row = self._records.row(key)
+        if any(value >= len(axis.values) for value, axis in zip(row, self.axes, strict=True)):
+            raise self._container.damaged("a permutation has a value that its axis lacks")
+        return Permutation(self, row, tuple(blobs))
+
+    def _find(self, row: Row) -> Permutation | None:
+        index = bisect_left(range(len(self)), row, key=lambda index: self._at(index)._row)
+        return found if index < len(self) and (found := self._at(index))._row == row else None
+
+
+class Bundle(Mapping[str, Shader]):
+    """A bundle file, as a mapping from names to shaders. Close it: Windows cannot replace a file that is open."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path)
+        self._container = Container(self.path)
+        self.size = self._container.size
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._container.close()
+
+    def __len__(self) -> int:
+        return int(self._container.shader_count)
+
+    def __iter__(self) -> Iterator[str]:
+        return (self._describe(index).name for index in range(len(self)))
+
+    def __contains__(self, name: object) -> bool:
+        return isinstance(name, str) and self._find(name) is not None
+
+    def __getitem__(self, name: str) -> Shader:
+        if not (description := self._find(name)):
+            raise NotFoundError(f"there is no shader '{name}'; {suggest(name, self)}", self.path)
+        return Shader(self._container, description)
+
+    def _find(self, name: str) -> fmt.Description | None:
+        index = bisect_left(range(len(self)), name, key=lambda index: self._describe(index).name)
+        return found if index < len(self) and (found := self._describe(index)).name == name else None
+
+    def _describe(self, index: int) -> fmt.Description:
+        container = self._container
+        place = container.record(fmt.DIRECTORY_ENTRY, container.directory, index, len(self))
+        try:
+            description = msgpack.decode(container.sealed(*place), type=fmt.Description)
+        except (DecodeError, UnicodeError, RecursionError) as error:
+            raise container.damaged(f"a shader's description does not decode: {error}") from error
+        if not 0 <= description.count <= self.size or not all(axis.values for axis in description.axes):
+            raise container.damaged("a shader's description is impossible")
+        return description
+
+
+def bundle_paths(path: str | os.PathLike[str]) -> list[Path]:
+    """One bundle, or all that are under a folder."""
+    root = Path(path)
+    if not root.exists():
+        raise NotFoundError("no such bundle or folder", root)
+    paths = sorted(found for found in root.rglob("*.bundle") if found.is_file()) if root.is_dir() else [root]
+    if not paths:
+        raise BundleError("the folder holds no bundle", root)
+    return paths
+
+
+def open_bundles(path: str | os.PathLike[str]) -> list[Bundle]:
+    return [Bundle(found) for found in bundle_paths(path)]
+
+
+def find_shader(bundles: list[Bundle], name: str) -> Shader:
+    holders = [bundle for bundle in bundles if name in bundle]
+    if len(holders) > 1:
+        raise NotFoundError(f"'{name}' is in both {holders[0].path} and {holders[1].path}: name one of them")
+    if not holders:
+        known = sorted(shader for bundle in bundles for shader in bundle)
+        raise NotFoundError(f"there is no shader '{name}'; {suggest(name, known)}")
+    return holders[0][name]

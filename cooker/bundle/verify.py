@@ -1,0 +1,31 @@
+"""The full check of a bundle."""
+
+from cooker.axes import spell
+from cooker.bundle.reader import Bundle, Stage
+from cooker.errors import BundleError
+from cooker.notes import ShaderFault
+from cooker.spirv.tools import validate
+
+
+def verify(bundle: Bundle) -> int:
+    """Checks every byte, decodes every header and validates every module. Returns the number of modules."""
+    bundle._container.check_every_byte()
+    checked: set[tuple[int, int]] = set()
+    for shader in bundle.values():
+        for permutation in shader:
+            for name, stage in permutation.stages.items():
+                if (stage._module, stage._header) not in checked and (fault := _fault_of(stage)):
+                    raise BundleError(
+                        f"{name} stage of '{shader.name}' {spell(permutation.defines)}: {fault}", bundle.path
+                    )
+                checked.add((stage._module, stage._header))
+    return len({module for module, _ in checked})
+
+
+def _fault_of(stage: Stage) -> str | None:
+    header = stage.header
+    try:
+        requirement = validate(stage.spirv, int(header.vulkan.partition(".")[2]))
+    except (ShaderFault, ValueError) as fault:
+        return str(fault)
+    return f"its header does not require {requirement}" if requirement and requirement not in header.requires else None

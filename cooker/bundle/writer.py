@@ -1,0 +1,120 @@
+"""Turns cooked shaders into the bytes of a bundle. The same shaders always give the same bytes."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+import zstandard
+from msgspec import Struct, msgpack
+
+from cooker.axes import Axis, Row
+from cooker.bundle import compact
+from cooker.bundle import format as fmt
+from cooker.bundle.format import Codec
+from cooker.hashing import digest
+from cooker.options import Compression
+
+BLOCK_TARGET = 128 << 10  # the most that one lookup decodes with `max`, unless one module is larger
+_LEVELS = {"fast": 3, "max": 19, "none": 0}
+
+
+class Product(Struct, frozen=True, array_like=True):
+    """The digests of a stage's two blobs."""
+
+    module: bytes
+    header: bytes
+
+
+class ShaderTable(Struct, frozen=True):
+    name: str
+    stages: tuple[str, ...]
+    axes: tuple[Axis, ...]
+    permutations: dict[Row, tuple[Product, ...]]
+
+
+def write_bundle(shaders: Iterable[ShaderTable], load: Callable[[bytes], bytes], compression: Compression) -> bytearray:
+    """`load` gives the blob with a digest."""
+    ordered = sorted(shaders, key=lambda shader: shader.name.encode())
+    # Stage by stage, so that the neighbours in a block are alike.
+    products = [
+        shader.permutations[row][stage]
+        for shader in ordered
+        for rows in [sorted(shader.permutations)]
+        for stage in range(len(shader.stages))
+        for row in rows
+    ]
+    writer = _Writer(load, compression)
+    writer.add_blobs(dict.fromkeys(product.module for product in products), are_modules=True)
+    writer.add_blobs(dict.fromkeys(product.header for product in products), are_modules=False)
+    return writer.finish([writer.add_shader(shader) for shader in ordered])
+
+
+class _Writer:
+    def __init__(self, load: Callable[[bytes], bytes], compression: Compression) -> None:
+        self._load, self._compression = load, compression
+        self._zstd = zstandard.ZstdCompressor(level=_LEVELS[compression])
+        self._data = bytearray(fmt.PREAMBLE.size + fmt.SEAL_SIZE)
+        self._blocks: list[bytes] = []
+        self._blobs: list[bytes] = []
+        self._indices: dict[bytes, int] = {}
+
+    def add_blobs(self, digests: Iterable[bytes], are_modules: bool) -> None:
+        for group in self._groups(digests):
+            blobs = list(group.values())
+            for codec, shared, parts in self._encodings(blobs, are_modules):
+                plain = b"".join([shared, *parts])
+                stored = plain if codec == Codec.STORED else self._zstd.compress(plain)
+                if len(plain) <= fmt.MAX_EXPANSION * len(stored):
+                    break
+            offset = len(shared)
+            for (name, blob), part in zip(group.items(), parts, strict=True):
+                self._indices[name] = len(self._blobs)
+                self._blobs.append(fmt.BLOB.pack(len(self._blocks), offset, len(part), len(blob), name))
+                offset += len(part)
+            self._data += bytes(-len(self._data) % 4)  # a stored module can be handed to Vulkan where it lies
+            self._blocks.append(fmt.BLOCK.pack(self._append([stored]), len(stored), len(plain), codec))
+
+    def add_shader(self, shader: ShaderTable) -> bytes:
+        layout = fmt.PermutationRecords(shader.axes, len(shader.stages))
+        table = self._append(
+            layout.record.pack(
+                layout.key(row), *(self._indices[blob] for each in stages for blob in (each.module, each.header))
+            )
+            for row, stages in sorted(shader.permutations.items())
+        )
+        description = msgpack.encode(
+            fmt.Description(shader.name, shader.stages, shader.axes, table, len(shader.permutations))
+        )
+        return fmt.DIRECTORY_ENTRY.pack(self._append([description]), len(description))
+
+    def finish(self, directory: list[bytes]) -> bytearray:
+        offsets = [self._append(table) for table in (directory, self._blobs, self._blocks)]
+        self._data += digest(memoryview(self._data)[fmt.PREAMBLE.size + fmt.SEAL_SIZE :])
+        counts = len(self._blobs), len(self._blocks)
+        preamble = fmt.PREAMBLE.pack(fmt.MAGIC, fmt.VERSION, len(directory), len(self._data), *offsets, *counts, 0)
+        self._data[: fmt.PREAMBLE.size + fmt.SEAL_SIZE] = preamble + fmt.seal(preamble, 0)
+        return self._data
+
+    def _append(self, records: Iterable[bytes]) -> int:
+        start = len(self._data)
+        for record in records:
+            self._data += record + fmt.seal(record, len(self._data))
+        return start
+
+    def _groups(self, digests: Iterable[bytes]) -> Iterator[dict[bytes, bytes]]:
+        group: dict[bytes, bytes] = {}
+        size = 0
+        for name in digests:
+            blob = self._load(name)
+            if group and (self._compression != "max" or size + len(blob) > BLOCK_TARGET):
+                yield group
+                group, size = {}, 0
+            group[name], size = blob, size + len(blob)
+        if group:
+            yield group
+
+    def _encodings(self, blobs: Sequence[bytes], are_modules: bool) -> Iterator[tuple[Codec, bytes, Sequence[bytes]]]:
+        """From the best down: the codec, what its blobs share, and each blob's own part."""
+        if self._compression == "max" and are_modules:
+            yield Codec.COMPACT_SPIRV, *compact.encode(blobs)
+        if self._compression != "none":
+            yield Codec.ZSTD, b"", blobs
+        yield Codec.STORED, b"", blobs

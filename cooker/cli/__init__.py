@@ -1,0 +1,78 @@
+"""The `cooker` command. Each command is a module with `add_arguments` and `run`, which parses, calls and prints."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+import cooker
+from cooker.cli.output import print_diagnostic, print_json
+from cooker.errors import CookerError, Diagnostic, NotFoundError, PluginError, ProjectError
+
+COMMANDS = {
+    "init": "start a project that cooks",
+    "cook": "bring the bundles up to date",
+    "inspect": "show what bundles hold",
+    "extract": "write one module to a .spv file",
+    "verify": "check every byte and every module of bundles",
+}
+WRONG_USAGE = 2
+INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a console's code page may lack a name's letters
+    if not arguments or arguments[0] not in COMMANDS:
+        return _without_command(arguments)
+    name = arguments[0]
+    command = import_module(f"cooker.cli.{name}")  # only this one, to start quickly
+    parser = argparse.ArgumentParser(prog=f"cooker {name}", description=command.__doc__, allow_abbrev=False)
+    command.add_arguments(parser)
+    options = parser.parse_intermixed_args(arguments[1:])
+    try:
+        status: int = command.run(options)
+        sys.stdout.flush()
+        return status
+    except CookerError as error:
+        _report(error.diagnostic, options)
+        return WRONG_USAGE if isinstance(error, ProjectError | NotFoundError | PluginError) else 1
+    except BrokenPipeError:  # as in `cooker inspect | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except OSError as error:
+        _report(
+            Diagnostic("error", error.filename and str(error.filename), None, error.strerror or str(error)), options
+        )
+        return 1
+    except KeyboardInterrupt:
+        return INTERRUPTED
+
+
+def _report(diagnostic: Diagnostic, options: argparse.Namespace) -> None:
+    print_diagnostic(diagnostic, getattr(options, "msvc", False))
+    if getattr(options, "json", False):
+        from cooker.build.result import CookResult
+        from cooker.cli.results import as_json
+
+        print_json(as_json(CookResult(diagnostics=[diagnostic])))
+
+
+def _without_command(arguments: list[str]) -> int:
+    parser = argparse.ArgumentParser(prog="cooker", description="Cooks HLSL permutations into bundles for Vulkan.")
+    parser.add_argument("--version", action="store_true", help="name the cooker's and the compiler's version")
+    commands = parser.add_subparsers(metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    if not parser.parse_args(arguments).version:
+        parser.print_help(sys.stderr)
+        return WRONG_USAGE
+    from cooker import _native
+
+    tools = f"glslang {_native.glslang_version()}, SPIRV-Tools {_native.spirv_tools_version()}"
+    print(f"cooker {cooker.__version__} ({tools})")
+    return 0

@@ -1,0 +1,37 @@
+"""Brings the bundles up to date."""
+
+import argparse
+import time
+from contextlib import closing
+
+import cooker
+from cooker.cli import WRONG_USAGE, arguments
+from cooker.cli.output import print_json, say
+from cooker.cli.progress import ProgressDisplay
+from cooker.cli.results import as_json, print_result
+from cooker.files import shown
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    arguments.add_cook(parser)
+    parser.add_argument("--dry-run", action="store_true", help="write nothing, and say what is out of date")
+    parser.add_argument("--explain", action="store_true", help="say why each bundle was rebuilt")
+    parser.add_argument("--timings", action="store_true", help="say where the time went")
+
+
+def run(options: argparse.Namespace) -> int:
+    start = time.perf_counter()
+    with closing(ProgressDisplay()) as progress:
+        result = cooker.cook(arguments.config_of(options), dry_run=options.dry_run, progress=progress)
+    seconds = time.perf_counter() - start
+
+    for bundle, reason in result.out_of_date.items() if options.explain or options.dry_run else ():
+        say(f"{shown(bundle)} is out of date: {reason}")
+    if not (options.dry_run and result.out_of_date):
+        print_result(result, seconds, options.msvc)
+    timings = result.timings | {"other": seconds - sum(result.timings.values())}
+    for phase, spent in timings.items() if options.timings else ():
+        say(f"{phase:>22} {spent:7.3f} s {spent / seconds:4.0%}")
+    if options.json:
+        print_json(as_json(result) | ({"timings": timings} if options.timings else {}))
+    return 0 if result.ok else WRONG_USAGE if result.project_at_fault else 1

@@ -1,0 +1,35 @@
+"""A cook's result, for people and as JSON."""
+
+from msgspec import to_builtins
+from msgspec.structs import replace
+
+from cooker.build.result import CookResult
+from cooker.cli.output import count, print_diagnostic, say
+from cooker.files import shown
+
+
+def as_json(result: CookResult) -> dict[str, object]:
+    return {
+        "ok": result.ok,
+        "permutations": result.permutations,
+        "compiled": result.compiled,
+        "optimized": result.optimized,
+        "written": [shown(path) for path in result.written],
+        "removed": [shown(path) for path in result.removed],
+        "out_of_date": {shown(path): reason for path, reason in result.out_of_date.items()},
+        "diagnostics": [to_builtins(replace(each, file=each.file and shown(each.file))) for each in result.diagnostics],
+    }
+
+
+def print_result(result: CookResult, seconds: float, msvc: bool) -> None:
+    for diagnostic in result.diagnostics:
+        print_diagnostic(diagnostic, msvc)
+    for path in result.removed:
+        say(f"removed {shown(path)}")
+    work = f"{count(result.permutations, 'permutation')}, {result.compiled} compiled, {result.optimized} optimized"
+    written = shown(result.written[0]) if len(result.written) == 1 else count(len(result.written), "bundle")
+    outcome = f"wrote {written}" if result.written else "up to date"
+    if not result.ok:
+        errors = count(sum(each.severity == "error" for each in result.diagnostics), "error")
+        outcome = f"failed with {errors}" + (f", {outcome}" if result.written else "")
+    say(f"{work}: {outcome} ({seconds:.2f} s)")
