@@ -174,10 +174,11 @@ class Pipeline:
     def _finish(self, stages: list[_Stage]) -> dict[bytes, Finished]:
         def job(stage: _Stage) -> FinishJob:
             assert stage.links
-            plan = stage.plan
-            return FinishJob(
-                stage.optimized.spirv, stage.name, stage.compiled.facts, stage.links, plan.recipe.options, plan.remapper
-            )
+            recipe, facts = stage.plan.recipe, stage.compiled.facts
+            # Ready-made SPIR-V was written for Vulkan's clip space.
+            flips = recipe.options.invert_y and recipe.stages[stage.index].feeds_rasterizer and facts.from_source
+            options = replace(recipe.options, invert_y=flips)
+            return FinishJob(stage.optimized.spirv, stage.name, facts, stage.links, options, stage.plan.remapper)
 
         self._follow(0.9, 1)
         linked = [stage for stage in stages if stage.links]

@@ -17,7 +17,6 @@ from cooker.hlsl.named_values import Numbering, is_name, number_names
 from cooker.options import Options
 from cooker.plugins import Plugin
 from cooker.project.manifest import StageSource
-from cooker.stages import last_before_rasterizer
 from cooker.text import decode
 
 _DEFINES_LABEL = "#defines"
@@ -156,10 +155,9 @@ class PrepareJob(Struct, frozen=True):
                 diagnostics=(*diagnostics, Diagnostic("error", self.recipe.manifest, stage.line, message))
             )
         live = source.live_code(stage.entry, implied_registers=options.layout == "per_space")
-        last = stage.stage == last_before_rasterizer([each.stage for each in self.recipe.stages])
         lines = options.debug_info and not options.strip
         return PreparedStage(
-            unit=Unit(live.code, stage.stage, stage.entry, last, options.vulkan_minor, options.packing, lines),
+            unit=Unit(live.code, stage.stage, stage.entry, stage.feeds_rasterizer, options.vulkan_minor, options.packing, lines),
             debug=self._debug_sources(live.spans, expanded.includer) if lines else None,
             spans=msgpack.encode(live.spans),
             paths={label: found.path for label, found in expanded.includer.opened.items()},

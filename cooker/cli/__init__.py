@@ -17,6 +17,7 @@ COMMANDS = {
     "inspect": "show what bundles hold",
     "extract": "write one module to a .spv file",
     "verify": "check every byte and every module of bundles",
+    "import": "write manifests for another tool's project",
 }
 WRONG_USAGE = 2
 INTERRUPTED = 130

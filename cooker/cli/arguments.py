@@ -71,13 +71,13 @@ def config_of(options: argparse.Namespace) -> Config:
     flags = {name: value for name, value in vars(options).items() if value and name in Config.__struct_fields__}
     flags = {name: tuple(value) if isinstance(value, list) else value for name, value in flags.items()}
     flags["include_dirs"] = (*flags.get("include_dirs", ()), *config.include_dirs)
-    flags["defines"] = config.defines | dict(map(_define, flags.get("defines", ())))
+    flags["defines"] = config.defines | dict(map(define, flags.get("defines", ())))
     if getattr(options, "no_cache", False):
         flags |= {"cache": None, "shared_cache": None}
     return replace(config, **flags)
 
 
-def _define(text: str) -> tuple[str, str]:
+def define(text: str) -> tuple[str, str]:
     name, equals, value = text.partition("=")
     if fault := fault_of(name, value):
         raise ProjectError(f"-D: {fault}")

@@ -21,6 +21,7 @@ class StageSource(Struct, frozen=True):
     entry: str
     defines: dict[str, str]
     """The shader's and the stage's own."""
+    feeds_rasterizer: bool
     line: int
 
 
@@ -69,4 +70,5 @@ def _read_stage(stage: str, node: Node, shader: dict[str, Node]) -> StageSource:
     if not (entry.isascii() and entry.isidentifier()):
         node.fail(f"'{entry}' cannot be the name of an entry point")
     defines = read_defines(shader.get("defines"), "defines") | read_defines(keys.get("defines"), "defines")
-    return StageSource(stage, source.path("source"), entry, defines, source.line)
+    is_last = stage == stages.last_before_rasterizer(shader["stages"].mapping("stages"))
+    return StageSource(stage, source.path("source"), entry, defines, is_last, source.line)

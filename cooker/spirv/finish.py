@@ -21,16 +21,16 @@ from cooker.spirv.varyings import ports
 def finish(
     spirv: bytes, stage: str, facts: Facts, links: Links, options: Options, remapper: Remapper
 ) -> tuple[bytes, Header, list[Note]]:
+    """`options.invert_y` says whether this very stage flips."""
     module = Module(spirv)
     accesses = find_accesses(module)
     resources = ResourceLayout(module, accesses, stage, facts, options, remapper)
     _relocate(module, stage, links.locations)
     if stage == "vertex":
         _remap_vertex_inputs(module, facts, remapper)
-    # Ready-made SPIR-V was written for Vulkan's clip space.
-    if flipped := options.invert_y and links.feeds_rasterizer and facts.from_source:
+    if options.invert_y:
         flip_y(module, accesses)
-    header = reflect(module, stage, resources, facts, options, flipped)
+    header = reflect(module, stage, resources, facts, options)
 
     drop_unused_types(module)
     debug.remove_reflection(module)

@@ -10,7 +10,7 @@ from cooker.facts import Facts, varying_subject
 from cooker.notes import Note, ShaderFault
 from cooker.spirv.types import Number
 from cooker.spirv.varyings import Interface, Port
-from cooker.stages import RAY_TRACING, last_before_rasterizer
+from cooker.stages import RAY_TRACING
 
 _Row = tuple[bool, str, int]  # patch or not, the semantic's name, its index
 _PASSED_ON = {"Position": "SV_Position", "ClipDistance": "SV_ClipDistance", "CullDistance": "SV_CullDistance"}
@@ -27,14 +27,12 @@ class Links(Struct):
 
     locations: dict[str, int] = {}
     """By subject. A varying that is not here keeps its location."""
-    feeds_rasterizer: bool = False
     reads_less_than_written: bool = False
 
 
 def link(stages: Sequence[Linkable]) -> tuple[dict[str, Links], list[tuple[str, Note]]]:
     """Each stage's links, and the errors, each after the stage that it is reported in."""
-    names = [each.stage for each in stages]
-    links = {name: Links(feeds_rasterizer=name == last_before_rasterizer(names)) for name in names}
+    links = {each.stage: Links() for each in stages}
     errors: list[tuple[str, Note]] = []
     for writer, reader in pairwise(stages):
         if writer.stage in (*RAY_TRACING, "amplification"):

@@ -24,9 +24,7 @@ _PRIMITIVES: dict[int, str] = {
 _UNPACK = {"half": "e", "float": "f", "double": "d", "int": "i", "uint": "I", "int64_t": "q", "uint64_t": "Q"}
 
 
-def reflect(
-    module: Module, stage: str, resources: ResourceLayout, facts: Facts, options: Options, flipped: bool
-) -> Header:
+def reflect(module: Module, stage: str, resources: ResourceLayout, facts: Facts, options: Options) -> Header:
     interface = varyings.read_interface(module, stage)
     descriptors = resources.descriptors
     primitive = module.mode(*_PRIMITIVES) if stage == "geometry" else None
@@ -47,7 +45,7 @@ def reflect(
         patch_control_points=facts.patch_control_points or (interface.output_vertices if stage == "hull" else None),
         input_primitive=_PRIMITIVES[primitive[0]] if primitive else None,
         wave_size=facts.wave_size,
-        y_flipped=flipped,
+        y_flipped=options.invert_y,
     )
 
 

@@ -9,7 +9,7 @@ from cooker.spirv.enums import Op, StorageClass
 from cooker.spirv.module import Module
 
 _PASSES = {"performance": ["-O"], "size": ["-Os"], "none": []}
-_TIDY = ["--remove-unused-interface-variables", "--eliminate-dead-variables"]
+_TIDY = ["--remove-unused-interface-variables", "--eliminate-dead-variables", "--compact-ids"]
 _OPAQUE = {Op.TypeImage, Op.TypeSampler, Op.TypeSampledImage, Op.TypePointer, Op.TypeRuntimeArray}
 # From the strictest layout rules to the laxest, each with what it requires of a device.
 _LAYOUTS = [(None, False, False), ("VK_KHR_relaxed_block_layout", True, False), ("scalarBlockLayout", True, True)]

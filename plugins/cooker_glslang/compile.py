@@ -51,6 +51,7 @@ def _repair(module: Module, program: Program, resources: Resources, wrapper: Wra
     spirv_repairs.restore_names(module, unit.entry)
     spirv_repairs.restore_varyings(module, wrapper.interfaces)
     spirv_repairs.release_counters(module)
+    spirv_repairs.lay_out_counters(module)
     spirv_repairs.zero_statics(module)
     spirv_repairs.unbound_arrays(module)
     # The rest must parse the functions, so each runs only where its cause is in the source.
@@ -81,6 +82,8 @@ def _run(source: str, entry: str, program: Program, unit: Unit, fallback: int) -
 def _explain_unread(program: Program, unit: Unit) -> Compiled:
     """It is nearly always a syntax error, which glslang describes better. If not, it cannot be repaired."""
     start = program.declared.unread[0].start
+    if program.tokens[start] == "layout":
+        raise ShaderFault("layout(...) is GLSL: use an attribute such as [[vk::binding(...)]]", start)
     spirv, notes = _run(unit.code, unit.entry, program, unit, len(program.tokens) - 1)
     if spirv:
         raise ShaderFault(f"the cooker cannot read this declaration{_hint(program, start)}", start)

@@ -16,7 +16,7 @@ def read_log(log: str) -> Iterator[Diagnostic]:
             continue
         level, file, number, subject, text = match.groups()
         text = " ".join(text.split())
-        if text == "Expected":
+        if text.lower() == "expected":
             if failed:
                 continue  # the parser says this of each rule that it leaves after an error
             text = f"syntax error: expected {subject}"

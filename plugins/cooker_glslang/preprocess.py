@@ -10,6 +10,8 @@ from cooker_glslang.log import read_log
 
 _PROSE = re.compile(r"^[ \t]*#[ \t]*(?:error|warning|pragma[ \t]+(?:region|endregion))\b.*", re.MULTILINE)
 _CONDITION = re.compile(r"^[ \t]*#[ \t]*(?:el)?if\b.*", re.MULTILINE)
+_CHARACTER = re.compile(r"'(?:\\(.)|([^\\'\n]))'")
+_ESCAPES = dict(zip("0abfnrtv", "\0\a\b\f\n\r\t\v", strict=True))
 _STAGE_MACRO = re.compile(r"GL_\w+_SHADER")
 
 
@@ -31,10 +33,19 @@ def preprocess(source: str, stage: str, vulkan_minor: int, include: Include) -> 
 
 
 def _repaired(text: str) -> str:
-    return _drop_unsigned_suffixes(_soften_apostrophes(text))
+    return _drop_unsigned_suffixes(_soften_apostrophes(_spell_out_characters(text)))
 
 
 _repaired_include = lru_cache(maxsize=1024)(_repaired)
+
+
+def _spell_out_characters(text: str) -> str:
+    """glslang's preprocessor prints a character literal as the token before it."""
+
+    def code(match: re.Match[str]) -> str:
+        return f" {ord(match[2] or _ESCAPES.get(match[1], match[1]))} "
+
+    return _CHARACTER.sub(code, text) if "'" in text else text
 
 
 def _soften_apostrophes(text: str) -> str:

@@ -9,6 +9,7 @@ from cooker.hlsl.resources import Resources, is_uniform
 from cooker.hlsl.syntax import Variable, find_attribute, numeric_type
 from cooker.notes import ShaderFault
 
+BUFFER_PREFIX = "cooker_buffer_"
 UNBOUNDED = 65521  # the length that stands for none until the SPIR-V is repaired
 
 _OUR_ATTRIBUTES = {
@@ -28,6 +29,7 @@ class Repairs:
     def apply(self) -> list[str]:
         self._refuse_buffer_arrays()
         self._drop_what_the_cooker_applies()
+        self._prefix_cbuffer_names()
         self._make_push_constants_buffers()
         self._bound_unbounded_arrays()
         self._drop_uniform_initializers()
@@ -68,6 +70,11 @@ class Repairs:
             for attribute in variable.attributes:
                 if attribute.name in _OUR_ATTRIBUTES:
                     self._blank(attribute.span)
+
+    def _prefix_cbuffer_names(self) -> None:
+        """glslang garbles the name of a cbuffer that is also a keyword, such as ConstantBuffer."""
+        for buffer in self._program.declared.buffers:
+            self.tokens[buffer.head.at] = BUFFER_PREFIX + buffer.head.name
 
     def _make_push_constants_buffers(self) -> None:
         """glslang makes a loose global of `[[vk::push_constant]] Draw draw`."""

@@ -5,7 +5,7 @@ import struct
 from itertools import count
 
 from cooker.compiler import Unit
-from cooker.facts import GLOBALS, ResourceFacts, varying_subject
+from cooker.facts import COUNTER_SUFFIX, GLOBALS, ResourceFacts, varying_subject
 from cooker.spirv.accesses import find_accesses, splice
 from cooker.spirv.blocks import read_field
 from cooker.spirv.enums import BuiltIn, Capability, Decoration, Op, StorageClass
@@ -13,15 +13,15 @@ from cooker.spirv.module import WHOLE, Instruction, Module, from_text, to_text
 from cooker.spirv.packing import Field, Rules, pack
 from cooker.spirv.types import number
 from cooker_glslang.flat import ORDINARY, FlatInterface
-from cooker_glslang.source_repairs import UNBOUNDED
+from cooker_glslang.source_repairs import BUFFER_PREFIX, UNBOUNDED
 
 _PLAIN_DATA = {Op.TypeBool, Op.TypeInt, Op.TypeFloat, Op.TypeVector, Op.TypeMatrix}
 
 
 def restore_names(module: Module, entry: str) -> None:
     module.entry.name = module.names[module.entry.function, WHOLE] = entry
-    for key in [key for key, name in module.names.items() if name == "$Global"]:
-        module.names[key] = GLOBALS
+    for key, name in module.names.items():
+        module.names[key] = GLOBALS if name == "$Global" else name.removeprefix(BUFFER_PREFIX)
 
 
 def restore_varyings(module: Module, interfaces: list[FlatInterface]) -> None:
@@ -57,6 +57,13 @@ def restore_varyings(module: Module, interfaces: list[FlatInterface]) -> None:
 def release_counters(module: Module) -> None:
     """The decoration that ties a counter to its buffer is invalid as glslang places it, and keeps unused ones alive."""
     module.undecorate(Decoration.CounterBuffer)
+
+
+def lay_out_counters(module: Module) -> None:
+    """Once a function takes a buffer with a counter, the counters' type lacks its offset."""
+    for (struct_id, member), name in module.names.items():
+        if name == COUNTER_SUFFIX and member == 0:
+            module.decorated(struct_id, member)[Decoration.Offset] = [0]
 
 
 def zero_statics(module: Module) -> None:

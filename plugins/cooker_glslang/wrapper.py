@@ -147,6 +147,8 @@ class Wrapper:
             raise ShaderFault("glslang supports one output stream of one vertex type", parameter.at)
         vertex = shape.object.arguments[0]
         found = self._register(self._outputs, parameter, self._program.shape(parameter, vertex))
+        if not found:
+            raise ShaderFault("the output stream's vertex type is empty", parameter.at)
         call.parameters.append(f"inout {shape.object.name}<cooker_Output> cooker_stream")
         users = [
             (function, other)

@@ -1,0 +1,26 @@
+"""Writes manifests and a config for another tool's project. Then run `cooker cook -c FOLDER/cooker.yaml`."""
+
+import argparse
+
+from cooker.cli import arguments
+from cooker.cli.output import count, print_diagnostic, say
+from cooker.importer import import_project
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("importer", help="flax, shadermake, or another that `cooker plugins` lists")
+    parser.add_argument("path", type=arguments.path, metavar="PATH")
+    parser.add_argument("-o", "--out", type=arguments.path, required=True, metavar="FOLDER")
+    parser.add_argument("-D", dest="defines", action="append", default=[], metavar="NAME=VALUE", help="as the tool had")
+    parser.add_argument("--force", action="store_true", help="overwrite files that differ")
+
+
+def run(options: argparse.Namespace) -> int:
+    defines = dict(map(arguments.define, options.defines))
+    project = import_project(options.importer, options.path, options.out, defines=defines, overwrite=options.force)
+    for warning in project.warnings:
+        print_diagnostic(warning)
+    shaders = [shader for listed in project.manifests.values() for shader in listed]
+    permutations = count(sum(len(shader.rows) for shader in shaders), "permutation")
+    say(f"imported {count(len(shaders), 'shader')} with {permutations}: cooker cook -c {options.out / 'cooker.yaml'}")
+    return 0

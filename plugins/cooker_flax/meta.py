@@ -1,0 +1,69 @@
+"""The META_ macros that mark entry points. Like Flax, this reads them without running the preprocessor."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from cooker.errors import Diagnostic, ProjectError, suggest
+from cooker.importer import ImportedShader
+from cooker.project.defines import fault_of
+from cooker.project.nodes import read_bytes
+from cooker.text import NUL_MESSAGE, decode
+
+FEATURE_LEVEL = 4  # Shader Model 5, which Flax's Vulkan back end has
+
+_STAGES = {"VS": "vertex", "HS": "hull", "DS": "domain", "GS": "geometry", "PS": "pixel", "CS": "compute"}
+_LEVELS = {"AUTO": 0} | {f"FEATURE_LEVEL_{name}": at for at, name in enumerate(("ES2", "ES3", "ES3_1", "SM4", "SM5", "SM6"))}
+_NOT_CODE = re.compile(r"/\*.*?\*/|//[^\n]*|^[ \t]*#(?:\\\n|[^\n/])*", re.DOTALL | re.MULTILINE)
+_MARK = re.compile(rf"\bMETA_({'|'.join(_STAGES)})\s*\(([^()]*)\)")
+_PREFIX = re.compile(r"\s*(?:(META_\w+)\s*\(([^()]*)\)|\[+[^\]]*\]+)")
+_FUNCTION = re.compile(r"\s*(?:\w+\s+)+(\w+)\s*\(")
+
+
+def read_entry_points(file: Path, prefix: str, defines: Mapping[str, str], warnings: list[Diagnostic]) -> list[ImportedShader]:
+    text = _NOT_CODE.sub(lambda match: " " + "\n" * match[0].count("\n"), decode(read_bytes(file)))
+    if "\0" in text:
+        raise ProjectError(NUL_MESSAGE, file, 1)
+    shaders: dict[str, ImportedShader] = {}
+    for mark in _MARK.finditer(text):
+        line = text.count("\n", 0, mark.start()) + 1
+        shader = _read_function(text, mark, file, line, prefix)
+        if _is_wanted(mark[2], defines, file, line, warnings) and shaders.setdefault(shader.name, shader) is not shader:
+            raise ProjectError(f"there are two entry points named {shader.entry}", file, line)
+    return list(shaders.values())
+
+
+def _is_wanted(arguments: str, defines: Mapping[str, str], file: Path, line: int, warnings: list[Diagnostic]) -> bool:
+    visible, _, level = (defines.get(part.strip(), part.strip()) for part in arguments.partition(","))
+    if level not in _LEVELS:
+        raise ProjectError(f"'{level}' is no feature level; {suggest(level, _LEVELS)}", file, line)
+    if visible not in ("true", "1", "false", "0"):
+        message = f"{visible} is undefined, so Flax hides this entry point. To import it, add -D {visible}=1"
+        warnings.append(Diagnostic("warning", str(file), line, message))
+    allowed = defines["FEATURE_LEVEL"]
+    return visible in ("true", "1") and _LEVELS[level] <= (int(allowed) if allowed.isdecimal() else FEATURE_LEVEL)
+
+
+def _read_function(text: str, mark: re.Match[str], file: Path, line: int, prefix: str) -> ImportedShader:
+    rows, position = [], mark.end()
+    while match := _PREFIX.match(text, position):
+        macro, position = match[1] or "", match.end()
+        if macro.startswith("META_PERMUTATION_"):
+            rows.append(_read_row(macro, match[2], file, line + text.count("\n", mark.start(), position)))
+    if not (function := _FUNCTION.match(text, position)):
+        raise ProjectError(f"no function follows META_{mark[1]}", file, line)
+    return ImportedShader(
+        name=f"{prefix}.{function[1]}",
+        source=file,
+        stage=_STAGES[mark[1]],
+        entry=function[1],
+        rows=[{f"_{function[1]}": "1", **row} for row in rows or [{}]],
+    )
+
+
+def _read_row(macro: str, arguments: str, file: Path, line: int) -> dict[str, str]:
+    row = {name.strip(): value.strip() for name, _, value in (each.partition("=") for each in arguments.split(","))}
+    count = macro.rpartition("_")[2]
+    if str(len(row)) != count or not all(row.values()) or any(fault_of(*define) for define in row.items()):
+        raise ProjectError(f"{macro} needs {count} different NAME=VALUE pairs", file, line)
+    return row

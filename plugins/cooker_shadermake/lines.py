@@ -1,0 +1,113 @@
+"""The lines of a ShaderMake config: conditionals, value sets and options."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping
+from itertools import product
+from pathlib import Path, PurePosixPath
+
+from msgspec import Struct
+
+from cooker.errors import ProjectError, suggest
+from cooker.project.defines import fault_of
+from cooker.project.nodes import read_bytes
+from cooker.project.permutations import MAX_ENUMERATED
+from cooker.text import NUL_MESSAGE, decode
+
+_SHORT = {"-T": "--profile", "-E": "--entryPoint", "-D": "--define", "-o": "--output", "-s": "--outputSuffix"}
+_SHORT |= {"-O": "--optimization", "-m": "--shaderModel"}
+_OPTIONS = (*_SHORT.values(), "--compilerOptionsDXIL", "--compilerOptionsSPIRV")
+_IGNORED = ("--optimization", "--compilerOptionsSPIRV")  # the other two mean nothing for SPIR-V
+_WORD = re.compile(r'(?:[^\s"]|"[^"]*"?)+')
+
+
+class Command(Struct, frozen=True):
+    """One permutation of one line."""
+
+    line: int
+    source: str
+    profile: str
+    entry: str
+    folder: str
+    suffix: str
+    defines: dict[str, str]
+    ignored: tuple[str, ...]
+
+
+class _BadLine(Exception):
+    pass
+
+
+def read_commands(path: Path, defines: Mapping[str, str]) -> Iterator[Command]:
+    text = decode(read_bytes(path))
+    if "\0" in text:
+        raise ProjectError(NUL_MESSAGE, path, 1)
+    conditions: list[tuple[bool, int]] = []  # each with the line that it opens on
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        try:
+            if line.startswith("#"):
+                _follow(line[1:].partition("//")[0].split(), number, conditions, defines)
+            elif line and not line.startswith("//") and all(holds for holds, _ in conditions):
+                yield from (_command(expanded, number) for expanded in _expand(line))
+        except _BadLine as fault:
+            raise ProjectError(str(fault), path, number) from None
+    if conditions:
+        raise ProjectError("this conditional has no #endif", path, conditions[-1][1])
+
+
+def _follow(words: list[str], number: int, conditions: list[tuple[bool, int]], defines: Mapping[str, str]) -> None:
+    match words:
+        case ["ifdef", name]:
+            conditions.append((name in defines, number))
+        case ["if", "0" | "1" as value]:
+            conditions.append((value == "1", number))
+        case ["else" | "endif" as directive] if not conditions:
+            raise _BadLine(f"#{directive} without #if")
+        case ["else"]:
+            conditions[-1] = (not conditions[-1][0], conditions[-1][1])
+        case ["endif"]:
+            conditions.pop()
+        case _:
+            raise _BadLine("ShaderMake knows only #ifdef NAME, #if 0, #if 1, #else and #endif")
+
+
+def _expand(line: str) -> Iterator[str]:
+    """A set in braces may stand anywhere in a line, not only in a define."""
+    parts = re.split(r"\{([^{}]*)\}", re.sub(r"\s//.*", "", line))
+    if any("{" in part or "}" in part for part in parts):
+        raise _BadLine("a brace has no partner")
+    choices = [[value.strip() for value in part.split(",")] if at % 2 else [part] for at, part in enumerate(parts)]
+    if math.prod(map(len, choices)) > MAX_ENUMERATED:
+        raise _BadLine(f"the line has more than {MAX_ENUMERATED:,} permutations")
+    return map("".join, product(*choices))
+
+
+def _command(line: str, number: int) -> Command:
+    words = (word.replace('"', "") for word in _WORD.findall(line))
+    source = next(words, "").replace("\\", "/")
+    options: dict[str, str] = {}
+    defines: dict[str, str] = {}
+    for word in words:
+        option, value = word.partition("=")[::2] if word.startswith("--") else (_SHORT.get(word[:2], word), word[2:])
+        if option not in _OPTIONS:
+            raise _BadLine(f"unknown option '{word}'; {suggest(option, (*_SHORT, *_OPTIONS))}")
+        if (given := value or next(words, None)) is None:
+            raise _BadLine(f"{word} needs a value")
+        options[option] = given
+        if option == "--define" and given:
+            name, equals, value = given.partition("=")
+            if fault := fault_of(name, value):
+                raise _BadLine(fault)
+            defines[name] = value if equals else "1"
+    if "--profile" not in options or PurePosixPath(source).name in ("", ".."):
+        raise _BadLine("the line needs a source and a profile, such as blit.hlsl -T ps")
+    return Command(
+        number,
+        source,
+        options["--profile"].lower().partition("_")[0],
+        options.get("--entryPoint", "main"),
+        options.get("--output", "").replace("\\", "/"),
+        options.get("--outputSuffix", ""),
+        defines,
+        tuple(option for option in _IGNORED if option in options),
+    )
