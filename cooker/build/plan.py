@@ -92,7 +92,7 @@ def _compiler_for(shader: ShaderSource, config: Config) -> Plugin:
     except PluginError as error:
         raise ProjectError(error.diagnostic.message, shader.manifest, shader.line) from error
     for stage in shader.stages:
-        if stage.stage not in compiler.load().stages and not stage.source.lower().endswith(".spv"):
+        if stage.stage not in compiler.load().stages and not stage.is_ready_made:
             others = "'compiler: dxc'" if stage.stage in CLASSIC else "'compiler: dxc' or 'slang'"
             raise ProjectError(f"{compiler.name} has no {stage.stage} stage: set {others}", shader.manifest, stage.line)
         if stage.stage not in CLASSIC and config.options.vulkan_minor < 2:

@@ -82,7 +82,7 @@ class PrepareJob(Struct, frozen=True):
         probes: Fingerprints = {}
         shared: dict[object, tuple[Expanded, Source]] = {}
         for stage in self.recipe.stages:
-            if stage.source.lower().endswith(".spv"):
+            if stage.is_ready_made:
                 stages.append(self._ready_made(stage, probes))
                 continue
             key = stage.source, *stage.defines.items()

@@ -34,9 +34,8 @@ class Container:
             raise BundleError(f"cannot read the bundle: {error.strerror}", path) from error
         self.size = len(self._data)
         fields = self.record(fmt.PREAMBLE, 0, 0, 1)
-        self.shader_count, size, self.directory, self._blobs, self._blocks, self.blob_count, self._block_count = fields[
-            2:9
-        ]
+        self.shader_count, size, self.directory = fields[2:5]
+        self._blobs, self._blocks, self.blob_count, self._block_count = fields[5:9]
         if self.size != size:
             state = "truncated" if self.size < size else "damaged"
             raise BundleError(f"the bundle is {state}: it has {self.size} bytes, not {size}", path)

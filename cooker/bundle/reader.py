@@ -14,7 +14,7 @@ from msgspec import DecodeError, msgpack
 from cooker.axes import Choices, Row, choose_row, defines_of, indices_of
 from cooker.bundle import format as fmt
 from cooker.bundle.container import Container
-from cooker.errors import BundleError, NotFoundError, suggest
+from cooker.errors import NotFoundError, suggest
 from cooker.header import Header
 
 _decode_header = lru_cache(maxsize=1024)(msgpack.Decoder(Header).decode)
@@ -46,6 +46,10 @@ class Stage:
         except (DecodeError, RecursionError) as error:
             raise self._container.damaged(f"a header does not decode: {error}") from error
 
+    @property
+    def _digests(self) -> tuple[bytes, bytes]:
+        return self._container.blob(self._module).digest, self._container.blob(self._header).digest
+
     def disassemble(self) -> str:
         from cooker import _native
 
@@ -72,7 +76,8 @@ class Permutation:
     def stage(self, name: str) -> Stage:
         if name not in self._shader.stages:
             raise NotFoundError(f"shader '{self._shader.name}' has no stage '{name}'; {suggest(name, self.stages)}")
-        return self.stages[name]
+        at = 2 * self._shader.stages.index(name)
+        return Stage(self._shader._container, *self._blobs[at : at + 2])
 
 
 class Shader:
@@ -160,28 +165,3 @@ class Bundle(Mapping[str, Shader]):
         if not 0 <= description.count <= self.size or not all(axis.values for axis in description.axes):
             raise container.damaged("a shader's description is impossible")
         return description
-
-
-def bundle_paths(path: str | os.PathLike[str]) -> list[Path]:
-    """One bundle, or all that are under a folder."""
-    root = Path(path)
-    if not root.exists():
-        raise NotFoundError("no such bundle or folder", root)
-    paths = sorted(found for found in root.rglob("*.bundle") if found.is_file()) if root.is_dir() else [root]
-    if not paths:
-        raise BundleError("the folder holds no bundle", root)
-    return paths
-
-
-def open_bundles(path: str | os.PathLike[str]) -> list[Bundle]:
-    return [Bundle(found) for found in bundle_paths(path)]
-
-
-def find_shader(bundles: list[Bundle], name: str) -> Shader:
-    holders = [bundle for bundle in bundles if name in bundle]
-    if len(holders) > 1:
-        raise NotFoundError(f"'{name}' is in both {holders[0].path} and {holders[1].path}: name one of them")
-    if not holders:
-        known = sorted(shader for bundle in bundles for shader in bundle)
-        raise NotFoundError(f"there is no shader '{name}'; {suggest(name, known)}")
-    return holders[0][name]

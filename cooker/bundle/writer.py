@@ -12,7 +12,10 @@ from cooker.bundle.format import Codec
 from cooker.hashing import digest
 from cooker.options import Compression
 
-BLOCK_TARGET = 128 << 10  # the most that one lookup decodes with `max`, unless one module is larger
+# What a block holds with `max`, unless one blob is larger. Compact SPIR-V is under a third of its size here, so the
+# two modules and two headers of a typical permutation take some 128 KB of decompression in all.
+_MODULES_PER_BLOCK = 128 << 10
+_HEADERS_PER_BLOCK = 24 << 10
 _LEVELS = {"fast": 3, "max": 19, "none": 0}
 
 
@@ -57,7 +60,7 @@ class _Writer:
         self._indices: dict[bytes, int] = {}
 
     def add_blobs(self, digests: Iterable[bytes], are_modules: bool) -> None:
-        for group in self._groups(digests):
+        for group in self._groups(digests, _MODULES_PER_BLOCK if are_modules else _HEADERS_PER_BLOCK):
             blobs = list(group.values())
             for codec, shared, parts in self._encodings(blobs, are_modules):
                 plain = b"".join([shared, *parts])
@@ -99,12 +102,12 @@ class _Writer:
             self._data += record + fmt.seal(record, len(self._data))
         return start
 
-    def _groups(self, digests: Iterable[bytes]) -> Iterator[dict[bytes, bytes]]:
+    def _groups(self, digests: Iterable[bytes], target: int) -> Iterator[dict[bytes, bytes]]:
         group: dict[bytes, bytes] = {}
         size = 0
         for name in digests:
             blob = self._load(name)
-            if group and (self._compression != "max" or size + len(blob) > BLOCK_TARGET):
+            if group and (self._compression != "max" or size + len(blob) > target):
                 yield group
                 group, size = {}, 0
             group[name], size = blob, size + len(blob)

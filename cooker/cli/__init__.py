@@ -14,10 +14,19 @@ from cooker.errors import CookerError, Diagnostic, NotFoundError, PluginError, P
 COMMANDS = {
     "init": "start a project that cooks",
     "cook": "bring the bundles up to date",
-    "inspect": "show what bundles hold",
+    "watch": "cook after every save, and reload a running engine",
+    "inspect": "show what bundles hold, and what each axis costs",
+    "diff": "say what changed between two builds",
+    "report": "write an HTML page about bundles",
     "extract": "write one module to a .spv file",
+    "preprocess": "print one permutation's preprocessed source",
     "verify": "check every byte and every module of bundles",
+    "codegen": "write C structs for the shaders' buffers",
+    "embed": "write a bundle as a C array",
+    "export": "translate bundles to HLSL, MSL or GLSL",
     "import": "write manifests for another tool's project",
+    "cache": "show or shrink the local cache",
+    "plugins": "list the plugins, and what each one lacks",
 }
 WRONG_USAGE = 2
 INTERRUPTED = 130

@@ -41,9 +41,15 @@ def add_cook(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--out", type=path, help="the output folder")
     parser.add_argument("-j", "--jobs", type=positive, metavar="N", help="worker processes; default: one a core")
     parser.add_argument("--no-cache", action="store_true", help="neither read nor write a cache")
+    parser.add_argument("--shared-cache", metavar="URL|DIR", help="a cache behind the local one")
+    parser.add_argument("--shared-cache-read-only", action="store_true")
     parser.add_argument("--warnings-as-errors", action="store_true")
     parser.add_argument("--msvc", action="store_true", help="print places as file(line), for Visual Studio")
     parser.add_argument("--json", action="store_true", help="print JSON on standard output")
+
+
+def add_bundles(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("bundles", type=path, metavar="OUT|BUNDLE")
 
 
 def add_choices(parser: argparse.ArgumentParser, meaning: str) -> None:

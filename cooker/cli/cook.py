@@ -6,7 +6,7 @@ from contextlib import closing
 
 import cooker
 from cooker.cli import WRONG_USAGE, arguments
-from cooker.cli.output import print_json, say
+from cooker.cli.output import print_json, say, write_file
 from cooker.cli.progress import ProgressDisplay
 from cooker.cli.results import as_json, print_result
 from cooker.files import shown
@@ -14,16 +14,26 @@ from cooker.files import shown
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     arguments.add_cook(parser)
+    parser.add_argument("--used", type=arguments.path, action="append", metavar="FILE", help="cook only what it lists")
+    parser.add_argument("--cluster", metavar="ADDRESS", help="compile on the workers of this Dask scheduler")
+    parser.add_argument("--depfile", type=arguments.path, metavar="FILE", help="list what was read, for Ninja or Make")
+    parser.add_argument("--stamp", type=arguments.path, metavar="FILE", help="touch it on success; the depfile's target")
     parser.add_argument("--dry-run", action="store_true", help="write nothing, and say what is out of date")
     parser.add_argument("--explain", action="store_true", help="say why each bundle was rebuilt")
     parser.add_argument("--timings", action="store_true", help="say where the time went")
 
 
 def run(options: argparse.Namespace) -> int:
-    start = time.perf_counter()
+    start, config = time.perf_counter(), arguments.config_of(options)
     with closing(ProgressDisplay()) as progress:
-        result = cooker.cook(arguments.config_of(options), dry_run=options.dry_run, progress=progress)
+        result = cooker.cook(config, dry_run=options.dry_run, progress=progress)
     seconds = time.perf_counter() - start
+    if result.ok and not options.dry_run:
+        if options.depfile:
+            write_file(options.depfile, cooker.depfile(config, result, [options.stamp] if options.stamp else result.bundles))
+        if options.stamp:
+            options.stamp.parent.mkdir(parents=True, exist_ok=True)
+            options.stamp.touch()
 
     for bundle, reason in result.out_of_date.items() if options.explain or options.dry_run else ():
         say(f"{shown(bundle)} is out of date: {reason}")

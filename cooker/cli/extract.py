@@ -2,12 +2,13 @@
 
 import argparse
 
-from cooker.bundle.reader import find_shader, open_bundles
+import cooker
 from cooker.cli import arguments
+from cooker.cli.output import write_file
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("bundles", type=arguments.path, metavar="OUT|BUNDLE")
+    arguments.add_bundles(parser)
     parser.add_argument("shader", metavar="SHADER")
     arguments.add_choices(parser, "an axis value; an axis that is not named takes its default")
     parser.add_argument("--stage", required=True)
@@ -15,8 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    shader = find_shader(open_bundles(options.bundles), options.shader)
-    spirv = shader.permutation(arguments.choices_of(options)).stage(options.stage).spirv
-    options.out.parent.mkdir(parents=True, exist_ok=True)
-    options.out.write_bytes(spirv)
+    with cooker.Library(options.bundles) as library:
+        permutation = library[options.shader].permutation(arguments.choices_of(options))
+        write_file(options.out, permutation.stage(options.stage).spirv)
     return 0

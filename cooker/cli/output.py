@@ -27,6 +27,13 @@ def print_json(value: object) -> None:
     sys.stdout.buffer.flush()
 
 
+def write_file(path: Path, data: bytes) -> None:
+    """An unchanged file keeps its time stamp, so that a build system does not act on it."""
+    if not (path.is_file() and path.read_bytes() == data):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+
+
 def print_diagnostic(diagnostic: Diagnostic, msvc: bool = False) -> None:
     file, line = diagnostic.file, diagnostic.line
     place = "cooker" if not file else os.path.abspath(file) if msvc else shown(file)

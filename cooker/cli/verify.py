@@ -3,14 +3,14 @@
 import argparse
 
 import cooker
-from cooker.bundle.reader import bundle_paths
+from cooker.bundle.library import bundle_paths
 from cooker.cli import arguments
 from cooker.cli.output import count, print_diagnostic
 from cooker.files import shown
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("bundles", type=arguments.path, metavar="OUT|BUNDLE")
+    arguments.add_bundles(parser)
 
 
 def run(options: argparse.Namespace) -> int:

@@ -50,6 +50,17 @@ def fixed_part(pattern: Path) -> Path:
     return existing.joinpath(*takewhile(lambda part: not glob.has_magic(part), pattern.relative_to(existing).parts))
 
 
+def searched_folders(config: Config) -> set[Path]:
+    """The folders in which a new file can be a new manifest."""
+    ours = {Path(os.path.abspath(folder)) for folder in (config.out, config.cache) if folder}
+    roots = (fixed_part(Path(os.path.abspath(wanted))) for wanted in config.manifests)
+    found = set()
+    for folder, inside, _ in (step for root in roots for step in os.walk(root)):
+        found.add(Path(folder))
+        inside[:] = (name for name in inside if not name.startswith((".", "#")) and Path(folder, name) not in ours)
+    return found
+
+
 def _expand(wanted: Path, config: Config) -> Iterator[tuple[Path, str, bytes]]:
     fixed = fixed_part(wanted)
     root = Path(SourceFiles().spelling(fixed.anchor, fixed.relative_to(fixed.anchor).as_posix()) or fixed)

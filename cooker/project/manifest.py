@@ -24,6 +24,10 @@ class StageSource(Struct, frozen=True):
     feeds_rasterizer: bool
     line: int
 
+    @property
+    def is_ready_made(self) -> bool:
+        return self.source.lower().endswith(".spv")
+
 
 class ShaderSource(Struct, frozen=True):
     name: str

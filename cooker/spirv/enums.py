@@ -90,6 +90,8 @@ class Op(IntEnum):
     AtomicXor = 242
     LoopMerge = 246
     SelectionMerge = 247
+    ImageSparseSampleImplicitLod = 305
+    ImageSparseDrefGather = 315
     NoLine = 317
     ImageSparseRead = 320
     ModuleProcessed = 330

@@ -1,0 +1,1 @@
+"""Answers about bundles that need no sources: what is in them, what it costs, what changed."""

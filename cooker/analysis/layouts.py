@@ -1,0 +1,58 @@
+"""What differs between two headers that makes a runtime rebuild its pipeline layout or its CPU structs."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from cooker.header import Header, Member
+
+_Facts = dict[str, dict[str, object]]  # by what they are about, such as "member Object.World"
+_NOT_LAYOUT = ("name", "semantic", "members", "used", "struct", "default", "writable")
+
+
+def layout_differences(old: Mapping[str, Header], new: Mapping[str, Header]) -> list[str]:
+    """Of two permutations' headers, by stage. Each is a line for a person."""
+    lines = [f"{stage} stage removed" for stage in old if stage not in new]
+    lines += [f"{stage} stage added" for stage in new if stage not in old]
+    for stage in (stage for stage in new if stage in old and old[stage] != new[stage]):
+        lines += (f"{stage}: {line}" for line in _compare(_facts(stage, old[stage]), _facts(stage, new[stage])))
+    return lines
+
+
+def _compare(old: _Facts, new: _Facts) -> Iterator[str]:
+    def parent_in(facts: _Facts, subject: str) -> bool:
+        return "." not in subject or subject.rpartition(".")[0] in facts
+
+    yield from (f"{subject} removed" for subject in old if subject not in new and parent_in(new, subject))
+    for subject, now in new.items():
+        if subject not in old:
+            yield from [f"{subject} added"] * parent_in(old, subject)
+        elif moved := [f"{key} {old[subject][key]} -> {now[key]}" for key in now if old[subject][key] != now[key]]:
+            yield f"{subject}: {', '.join(moved)}"
+
+
+def _facts(stage: str, header: Header) -> _Facts:
+    """Varyings between two stages are left out: no runtime sees them."""
+    facts: _Facts = {}
+    for descriptor in header.descriptors:
+        _add(facts, descriptor.name, descriptor, descriptor.members)
+    if block := header.push_constants:
+        _add(facts, f"push constants {block.name}", block, block.members)
+    for constant in header.specialization_constants:
+        _add(facts, f"specialization constant {constant.name or constant.id}", constant)
+    for varying in header.inputs if stage == "vertex" else header.outputs if stage == "pixel" else ():
+        _add(facts, f"{'input' if stage == 'vertex' else 'output'} {varying.semantic}", varying)
+    facts["pipeline"] = {
+        "workgroup_size": header.workgroup_size,
+        "patch_control_points": header.patch_control_points if stage == "hull" else None,
+        "input_primitive": header.input_primitive,
+        "wave_size": header.wave_size,
+    }
+    return facts
+
+
+def _add(facts: _Facts, subject: str, record: Struct, members: Sequence[Member] = ()) -> None:
+    facts[subject] = {key: value for key, value in asdict(record).items() if key not in _NOT_LAYOUT}
+    for index, member in enumerate(members):
+        _add(facts, f"{subject}.{member.name or index}", member, member.members)

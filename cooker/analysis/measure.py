@@ -1,0 +1,57 @@
+"""The size of a module's code."""
+
+from msgspec import Struct
+
+from cooker.bundle.reader import Permutation, Shader, Stage
+from cooker.spirv.enums import Op
+from cooker.spirv.module import HEADER_WORDS, to_words
+
+_SAMPLES = {
+    *range(Op.ImageSampleImplicitLod, Op.ImageDrefGather + 1),
+    *range(Op.ImageSparseSampleImplicitLod, Op.ImageSparseDrefGather + 1),
+}
+
+
+class Measure(Struct, frozen=True):
+    instructions: int
+    """Those in functions, without line marks."""
+    samples: int
+    """Texture samples, gathers and loads, as they stand in the code: a loop counts once."""
+
+
+class Footprint(Struct, frozen=True):
+    """Of distinct modules."""
+
+    modules: int
+    bytes: int
+    stored_bytes: int
+    """Their share of the file, after compression."""
+
+
+def measure(spirv: bytes) -> Measure:
+    words, at = to_words(spirv), HEADER_WORDS
+    instructions = samples = 0
+    while at < len(words):
+        op = words[at] & 0xFFFF
+        instructions += op == Op.Function or (instructions > 0 and op not in (Op.Line, Op.NoLine))
+        samples += op in _SAMPLES
+        at += max(words[at] >> 16, 1)
+    return Measure(instructions, samples)
+
+
+class Measures:
+    """Measures each module once."""
+
+    def __init__(self) -> None:
+        self._known: dict[tuple[object, int], Measure] = {}
+
+    def __call__(self, stage: Stage) -> Measure:
+        if (key := (stage._container, stage._module)) not in self._known:
+            self._known[key] = measure(stage.spirv)
+        return self._known[key]
+
+
+def footprint(shader: Shader, permutations: list[Permutation]) -> Footprint:
+    container = shader._container
+    blobs = [container.blob(module) for module in {module for each in permutations for module in each._blobs[::2]}]
+    return Footprint(len(blobs), sum(blob.size for blob in blobs), round(sum(map(container.stored_share, blobs))))

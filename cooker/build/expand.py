@@ -1,0 +1,54 @@
+"""One permutation's preprocessed source, for a person."""
+
+import re
+from contextlib import closing
+from threading import Event
+
+from msgspec import Struct
+
+from cooker.axes import Choices, choose_row, defines_of
+from cooker.build.executor import Crash
+from cooker.build.plan import plan_shader
+from cooker.build.pool import Pool
+from cooker.build.prepare import PrepareJob
+from cooker.errors import CookerError, Diagnostic, NotFoundError, suggest
+from cooker.files import shown
+from cooker.project.catalog import Catalog
+from cooker.project.config import Config
+from cooker.project.manifest import StageSource
+
+
+class _ExpandJob(Struct, frozen=True):
+    prepare: PrepareJob
+    stage: StageSource
+
+    def run(self) -> str | Diagnostic:
+        expanded = self.prepare.expand(self.stage)
+        if expanded.failed:
+            return next(each for each in expanded.result.diagnostics if each.severity == "error")
+        names = {label: _quotable(shown(found.path)) for label, found in expanded.includer.opened.items()}
+        return re.sub(r'"(#\d+)"', lambda label: f'"{names.get(label[1], label[1])}"', expanded.result.text)
+
+
+def preprocess(config: Config, shader: str, choices: Choices | None = None, stage: str | None = None) -> str:
+    source = Catalog(config).find(shader)
+    row = choose_row(shader, source.permutations.axes, choices or {}, source.permutations.__contains__)
+    plan = plan_shader(source, config, [row])
+    stages = {each.stage: each for each in plan.recipe.stages}
+    name = stage or (next(iter(stages)) if len(stages) == 1 else "")
+    if name not in stages:
+        raise NotFoundError(f"name a stage of '{shader}'; {suggest(name, stages)}")
+    if stages[name].is_ready_made:
+        raise NotFoundError(f"the {name} stage of '{shader}' is ready-made SPIR-V, which has no source")
+    with closing(Pool(1, config.timeout)) as pool:
+        job = _ExpandJob(PrepareJob(plan.recipe, defines_of(plan.axes, row), b""), stages[name])
+        [(_, result)] = pool.run([job], Event())
+    if isinstance(result, Crash):
+        raise CookerError(result.message, source.manifest, source.line)
+    if isinstance(result, Diagnostic):
+        raise CookerError(result.message, result.file, result.line)
+    return f"// {name} stage, entry point {stages[name].entry}\n{result}"
+
+
+def _quotable(path: str) -> str:
+    return re.sub(r'["\x00-\x1f\ud800-\udfff]', "_", path.replace("\\", "/"))

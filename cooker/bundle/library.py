@@ -1,0 +1,60 @@
+"""The bundles of an output folder, as one."""
+
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Self
+
+from cooker.bundle.reader import Bundle, Shader
+from cooker.errors import BundleError, NotFoundError, suggest
+
+
+class Library(Mapping[str, Shader]):
+    """One bundle or all under a folder, as a mapping from names to shaders."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.bundles = [Bundle(found) for found in bundle_paths(path)]
+        self._holders: dict[str, list[Bundle]] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        for bundle in self.bundles:
+            bundle.close()
+
+    def __len__(self) -> int:
+        return len(self._index())
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(sorted(self._index()))
+
+    def __getitem__(self, name: str) -> Shader:
+        holders = self._holders.get(name) or [bundle for bundle in self.bundles if name in bundle]
+        if len(holders) > 1:
+            raise BundleError(f"'{name}' is in both {holders[0].path} and {holders[1].path}: name one of them")
+        if not holders:
+            raise NotFoundError(f"there is no shader '{name}'; {suggest(name, self)}")
+        return holders[0][name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._index()
+
+    def _index(self) -> dict[str, list[Bundle]]:
+        for bundle in () if self._holders else self.bundles:
+            for name in bundle:
+                self._holders.setdefault(name, []).append(bundle)
+        return self._holders
+
+
+def bundle_paths(path: str | os.PathLike[str]) -> list[Path]:
+    root = Path(path)
+    if not root.exists():
+        raise NotFoundError("no such bundle or folder", root)
+    paths = sorted(found for found in root.rglob("*.bundle") if found.is_file()) if root.is_dir() else [root]
+    if not paths:
+        raise BundleError("the folder holds no bundle", root)
+    return paths

@@ -1,0 +1,32 @@
+"""Shows or shrinks the local cache."""
+
+import argparse
+
+import cooker
+from cooker.cli import arguments
+from cooker.cli.output import count, print_json
+from cooker.errors import ProjectError
+from cooker.files import shown
+from cooker.project.config import parse_size
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("action", choices=("stats", "prune", "clear"))
+    arguments.add_config(parser)
+    parser.add_argument("--limit", metavar="SIZE", help="for prune, such as 500MB; default: the config's cache_limit")
+    parser.add_argument("--json", action="store_true", help="print JSON on standard output")
+
+
+def run(options: argparse.Namespace) -> int:
+    config = arguments.config_of(options)
+    limit = parse_size(options.limit) if options.limit else config.cache_limit
+    if limit is None:
+        raise ProjectError("--limit must be a size, such as 110000 or 500MB")
+    if options.action != "stats":
+        cooker.prune_cache(config, limit if options.action == "prune" else 0)
+    stats, folder = cooker.cache_stats(config), shown(config.cache or "")
+    if options.json:
+        print_json({"folder": folder, "entries": stats.entries, "bytes": stats.bytes, "limit": config.cache_limit})
+    else:
+        print(f"{folder}: {count(stats.entries, 'result')}, {stats.bytes:,} of at most {config.cache_limit:,} bytes")
+    return 0

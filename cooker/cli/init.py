@@ -1,0 +1,19 @@
+"""Starts a project that cooks: a config, a manifest, a shader, and JSON Schemas for your editor."""
+
+import argparse
+from pathlib import Path
+
+import cooker
+from cooker.cli import arguments
+from cooker.cli.output import say
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", nargs="?", type=arguments.path, default=Path(), metavar="FOLDER")
+
+
+def run(options: argparse.Namespace) -> int:
+    for path in cooker.init_project(options.folder):
+        say(f"wrote {path}")
+    say(f"next: cooker cook -c {options.folder / arguments.DEFAULT_CONFIG}")
+    return 0

@@ -1,0 +1,33 @@
+"""Text for people on standard output, in 80 columns."""
+
+import textwrap
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
+
+from cooker.cli.output import printable
+
+WIDTH = 80
+_GAP = "  "
+
+
+def print_line(text: str, indent: int = 0) -> None:
+    margin = " " * indent
+    print(textwrap.fill(printable(text), WIDTH, initial_indent=margin, subsequent_indent=margin + "    "))
+
+
+def print_table(heads: Sequence[str], rows: Iterable[Sequence[object]], indent: int = 0) -> None:
+    """Columns of whole numbers align right. The widest columns wrap until the table fits."""
+    listed = list(rows)
+    if not listed:
+        return
+    numeric = [isinstance(cell, int) for cell in listed[0]]
+    cells = [list(heads), *([f"{c:,}" if isinstance(c, int) else printable(str(c)) for c in row] for row in listed)]
+    widths = [max(1, *map(len, column)) for column in zip(*cells, strict=True)]
+    while indent + sum(widths) + len(_GAP) * (len(widths) - 1) > WIDTH and max(widths) > 1:
+        widths[widths.index(max(widths))] -= 1
+    for row in cells:
+        wrapped = ([cell] if len(cell) <= at else textwrap.wrap(cell, at) for cell, at in zip(row, widths, strict=True))
+        for line in zip_longest(*wrapped, fillvalue=""):
+            columns = zip(line, widths, numeric, strict=True)
+            padded = (part.rjust(width) if right else part.ljust(width) for part, width, right in columns)
+            print((" " * indent + _GAP.join(padded)).rstrip())

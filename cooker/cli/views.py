@@ -1,0 +1,132 @@
+"""What `inspect` shows to people."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from cooker.analysis.costs import AxisCost
+from cooker.analysis.measure import Footprint, measure
+from cooker.axes import spell
+from cooker.bundle.reader import Permutation, Shader, Stage
+from cooker.cli.output import count, printable
+from cooker.cli.tables import print_line, print_table
+from cooker.header import Descriptor, Member
+
+_MAX_VALUES = 20
+
+
+def print_summary(rows: Sequence[tuple[Shader, int, Footprint]]) -> None:
+    print_table(
+        ("shader", "stages", "permutations", "modules", "SPIR-V", "stored"),
+        (
+            (shader.name, " ".join(shader.stages), permutations, size.modules, size.bytes, size.stored_bytes)
+            for shader, permutations, size in rows
+        ),
+        indent=2,
+    )
+
+
+def print_permutations(shader: Shader, permutations: Sequence[Permutation], stages: Sequence[str]) -> None:
+    def values(listed: Sequence[str | None]) -> str:
+        more = f" and {len(listed) - _MAX_VALUES:,} more" if len(listed) > _MAX_VALUES else ""
+        return ", ".join("(undefined)" if value is None else value for value in listed[:_MAX_VALUES]) + more
+
+    def difference(permutation: Permutation) -> str:
+        defines = permutation.defines
+        changed = (axis.name for axis in shader.axes if defines.get(axis.name) != axis.values[0])
+        return " ".join(f"{name}={defines.get(name, '(undefined)')}" for name in changed) or "(the defaults)"
+
+    print_table(("axis", "values, the default first"), ((axis.name, values(axis.values)) for axis in shader.axes))
+    print()
+    print_table(
+        ("permutation, where it differs from the defaults", *(f"{stage} bytes" for stage in stages)),
+        ((difference(each), *(each.stage(stage).size for stage in stages)) for each in permutations),
+    )
+
+
+def print_costs(costs: Sequence[AxisCost]) -> None:
+    print_table(
+        ("axis", "changes", "+modules", "+SPIR-V", "+stored"),
+        ((cost.axis, " ".join(cost.stages) or "nothing", cost.modules, cost.bytes, cost.stored_bytes) for cost in costs),
+    )
+    print()
+    print_table(
+        ("against the default, on average", "stage", "instructions", "samples"),
+        (
+            (f"{cost.axis}={each.value or '(undefined)'}", each.stage, f"{each.instructions:+g}", f"{each.samples:+g}")
+            for cost in costs
+            for each in cost.effects
+        ),
+    )
+    for cost in costs:
+        if cost.idle:
+            print_line(f"{cost.axis} changes nothing: it is misspelt, or can be deleted")
+        elif not cost.isolated:
+            print_line(f"{cost.axis} varies only together with other axes, so its figures include theirs")
+
+
+def print_detail(name: str, defines: Mapping[str, str], stages: Mapping[str, Stage], resource: str | None) -> None:
+    print_line(f"{name} {spell(defines)}")
+    for stage_name, stage in stages.items():
+        header, code = stage.header, measure(stage.spirv)
+        print()
+        print_line(
+            f"{stage_name} {header.entry_point}: {count(stage.size, 'byte')}, "
+            f"{count(code.instructions, 'instruction')}, {count(code.samples, 'sample')}, module {stage.module[:8]}"
+        )
+        descriptors = [each for each in header.descriptors if resource in (None, each.name)]
+        print_table(("set", "binding", "register", "name", "type"), map(_descriptor_row, descriptors), indent=2)
+        for each in (each for each in descriptors if each.members):
+            size = f"{each.stride} bytes an element" if each.stride else f"{each.size} bytes"
+            _print_members(f"{each.name}, {size}", each.members)
+        if (block := header.push_constants) and resource in (None, block.name):
+            _print_members(f"push constants {block.name}, {block.size} bytes", block.members)
+        if not resource:
+            _print_interface(stage)
+
+
+def print_disassembly(stages: Mapping[str, Stage]) -> None:
+    for name, stage in stages.items():
+        print(f"\n; {name} stage", *map(printable, stage.disassemble().splitlines()), sep="\n")
+
+
+def _print_interface(stage: Stage) -> None:
+    header = stage.header
+    sides = (("in", header.inputs), ("out", header.outputs))
+    rows = [(side, each.location, each.semantic, each.format) for side, listed in sides for each in listed]
+    print()
+    print_table(("", "location", "semantic", "format"), rows, indent=2)
+    constants = (f"{each.id}: {each.type} {each.name} = {each.default}" for each in header.specialization_constants)
+    facts = {
+        "built-ins read": ", ".join(header.builtin_inputs),
+        "built-ins written": ", ".join(header.builtin_outputs),
+        "specialization constants": "; ".join(constants),
+        "workgroup size": " x ".join(map(str, header.workgroup_size or ())),
+        "patch control points": header.patch_control_points,
+        "input primitive": header.input_primitive,
+        "wave size": header.wave_size,
+        "requires": ", ".join((f"Vulkan {header.vulkan}", *header.requires)),
+    }
+    for label, value in facts.items():
+        if value:
+            print_line(f"{label}: {value}", indent=2)
+
+
+def _descriptor_row(each: Descriptor) -> tuple[object, ...]:
+    register = (each.register or "-") + (f", space{each.space}" if each.space else "")
+    name = each.name + ("" if each.count == 1 else f"[{each.count or ''}]")
+    shape = (each.kind if each.sampled_type else None, each.arrayed and "array", each.multisampled and "multisampled")
+    return each.set, each.binding, register, name, " ".join(filter(None, (each.descriptor_type, *shape, each.format)))
+
+
+def _print_members(title: str, members: Sequence[Member]) -> None:
+    print()
+    print_table(("offset", "size", title, "type", ""), _member_rows(members, 0, ""), indent=2)
+
+
+def _member_rows(members: Sequence[Member], base: int, prefix: str) -> Iterator[tuple[object, ...]]:
+    for each in members:
+        shape = f"{each.rows}x{each.columns}" if each.rows > 1 else str(each.columns) if each.columns > 1 else ""
+        kind = "row_major " * bool(each.row_major) + (each.struct or each.type) + shape
+        name = prefix + (each.name or "(element)") + "".join(f"[{length or ''}]" for length in each.array)
+        remarks = (each.array_stride and f"stride {each.array_stride}", not each.used and "unused")
+        yield base + each.offset, each.size, name, kind, ", ".join(filter(None, remarks))
+        yield from _member_rows(each.members, base + each.offset, f"{prefix}{each.name}{'[0]' * len(each.array)}.")

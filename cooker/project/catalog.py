@@ -1,0 +1,33 @@
+"""A project's shaders by name, for work on single permutations."""
+
+from functools import lru_cache
+
+from cooker.errors import NotFoundError, ProjectError, suggest
+from cooker.project.config import Config
+from cooker.project.discovery import find_targets
+from cooker.project.manifest import ShaderSource, parse_manifest
+
+_parse = lru_cache(maxsize=4096)(parse_manifest)
+
+
+class Catalog:
+    """A broken manifest matters only to someone who asks for a shader that no other has."""
+
+    def __init__(self, config: Config) -> None:
+        self._shaders: dict[str, list[ShaderSource]] = {}
+        self._faults: list[ProjectError] = []
+        for path, data in (item for target in find_targets(config) for item in target.manifests.items()):
+            try:
+                for shader in _parse(data, path):
+                    self._shaders.setdefault(shader.name, []).append(shader)
+            except ProjectError as fault:
+                self._faults.append(fault)
+
+    def find(self, name: str) -> ShaderSource:
+        if name not in self._shaders:
+            unknown = NotFoundError(f"there is no shader '{name}'; {suggest(name, self._shaders)}")
+            raise self._faults[0] if self._faults else unknown
+        first, *others = self._shaders[name]
+        if others:
+            raise ProjectError(f"there is another shader named '{name}'", others[0].manifest, others[0].line)
+        return first

@@ -1,0 +1,3 @@
+# yaml-language-server: $schema=schemas/config.json
+manifests: shaders
+out: out
