@@ -1,0 +1,62 @@
+/* Vulkan objects from the headers of a stage-set. It needs Vulkan's 1.3.226 headers or later, and a 1.1 instance.
+ *
+ * A function that fills an array returns how many entries there are, and writes at most `capacity` of them.
+ * `unbounded` is the length that an unbounded array of descriptors gets.
+ */
+#ifndef COOKER_VULKAN_H
+#define COOKER_VULKAN_H
+
+#include "cooker.h"
+
+#ifdef COOKER_VULKAN_HEADER /* such as "volk.h" */
+#include COOKER_VULKAN_HEADER
+#else
+#include <vulkan/vulkan.h>
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define COOKER_VK_MAX_SETS 32
+#define COOKER_VK_MAX_BINDINGS 1024 /* in a set, for cooker_vk_create_layout */
+#define COOKER_VK_MAX_POOL_SIZES 11
+
+typedef struct CookerVkLayout {
+    VkPipelineLayout pipeline;
+    uint32_t set_count;
+    VkDescriptorSetLayout sets[COOKER_VK_MAX_SETS]; /* a set that no stage uses is empty */
+    VkPushConstantRange push_constants;             /* one range for all stages; its size may be 0 */
+} CookerVkLayout;
+
+/* The first thing that the stage-set needs and the device lacks, or NULL: a feature, an extension, a Vulkan version
+ * such as "1.2", or "maxBoundDescriptorSets". `enabled` is what you created the device with, and `api_version` is
+ * from your VkApplicationInfo. */
+const char *cooker_vk_missing(const CookerStageSet *stages, VkPhysicalDevice device, const VkDeviceCreateInfo *enabled,
+                              uint32_t api_version);
+
+VkResult cooker_vk_create_layout(VkDevice device, const CookerStageSet *stages, uint32_t unbounded,
+                                 const VkAllocationCallbacks *allocator, CookerVkLayout *layout);
+void cooker_vk_destroy_layout(VkDevice device, CookerVkLayout *layout, const VkAllocationCallbacks *allocator);
+
+/* For layouts of your own, with binding flags or immutable samplers. */
+uint32_t cooker_vk_set_count(const CookerStageSet *stages);
+uint32_t cooker_vk_set_bindings(const CookerStageSet *stages, uint32_t set, uint32_t unbounded,
+                                VkDescriptorSetLayoutBinding *bindings, uint32_t capacity);
+
+/* What one allocation of all its sets takes. */
+uint32_t cooker_vk_pool_sizes(const CookerStageSet *stages, uint32_t unbounded, VkDescriptorPoolSize *sizes,
+                              uint32_t capacity);
+
+/* Entry n is for input n of the vertex stage. They are packed one after another into binding 0, which takes `stride`
+ * bytes a vertex. For another layout, match the inputs' semantics and change the offsets. */
+uint32_t cooker_vk_vertex_attributes(const CookerStageSet *stages, VkVertexInputAttributeDescription *attributes,
+                                     uint32_t capacity, uint32_t *stride);
+
+/* VK_FORMAT_UNDEFINED for NULL. `size`, if not NULL, gets the bytes of one texel. */
+VkFormat cooker_vk_format(const char *name, uint32_t *size);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,24 @@
+function(add_tool name source)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE ${ARGN})
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}>")
+endfunction()
+
+add_library(tool_support STATIC support.c)
+target_include_directories(tool_support PUBLIC .)
+target_link_libraries(tool_support PUBLIC cooker $<$<BOOL:${UNIX}>:m>)
+
+add_tool(cooker-dump dump.c tool_support)
+add_tool(cooker-lookups lookups.c tool_support)
+
+if(NOT Vulkan_FOUND)
+    message(WARNING "Vulkan was not found, so cooker-vkcheck and the example are left out")
+    return()
+endif()
+
+add_library(gpu STATIC gpu/device.c gpu/job.c gpu/memory.c gpu/pipeline.c gpu/stand_in.c)
+target_link_libraries(gpu PUBLIC cooker_vulkan tool_support)
+
+add_tool(cooker-vkcheck vkcheck.c gpu)
+add_tool(cooker-run run.c gpu)
+add_tool(cooker-example "../example/main.c;../example/scene.c" gpu cooker_live)

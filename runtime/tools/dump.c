@@ -1,0 +1,155 @@
+/* cooker-dump BUNDLE [SHADER [NAME=VALUE ...]]
+ *
+ * Prints what the C reader sees, a line of JSON for each permutation. The tests compare it with the Python reader.
+ */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "support.h"
+
+/* Every value ends in a comma, and every list and object in a last `0` entry, which spares us counting commas. */
+#define NUMBER(record, field) printf("\"" #field "\":%" PRIu64 ",", (uint64_t)(record)->field)
+#define TEXT(record, field) (printf("\"" #field "\":"), print_text((record)->field))
+#define LIST(record, field, count, print)                 \
+    do {                                                  \
+        printf("\"" #field "\":[");                       \
+        for (uint32_t item = 0; item < (count); item++)   \
+            print(&(record)->field[item]);                \
+        printf("0],");                                    \
+    } while (0)
+#define BEGIN() printf("{")
+#define END() printf("\"\":0},")
+
+static void print_text(const char *text)
+{
+    printf(text ? "\"" : "null");
+    for (const unsigned char *at = (const unsigned char *)text; at && *at; at++)
+        printf(*at < ' ' || *at == '"' || *at == '\\' ? "\\u%04x" : "%c", *at);
+    printf(text ? "\"," : ",");
+}
+
+static void print_name(const char *const *name)
+{
+    print_text(*name);
+}
+
+#define PRINT_INTEGER(pointer) printf("%" PRIu64 ",", (uint64_t)*(pointer))
+
+static void print_member(const CookerMember *member)
+{
+    BEGIN(), TEXT(member, name), NUMBER(member, type), NUMBER(member, rows), NUMBER(member, columns);
+    NUMBER(member, offset), NUMBER(member, size), NUMBER(member, used), NUMBER(member, row_major);
+    NUMBER(member, matrix_stride), NUMBER(member, array_stride), TEXT(member, struct_name);
+    LIST(member, array, member->array_count, PRINT_INTEGER);
+    LIST(member, members, member->member_count, print_member);
+    END();
+}
+
+static void print_descriptor(const CookerDescriptor *each)
+{
+    BEGIN(), TEXT(each, name), NUMBER(each, set), NUMBER(each, binding), NUMBER(each, count), NUMBER(each, type);
+    NUMBER(each, hlsl.kind), NUMBER(each, hlsl.slot), NUMBER(each, hlsl.space), NUMBER(each, kind);
+    NUMBER(each, writable), NUMBER(each, arrayed), NUMBER(each, multisampled), NUMBER(each, sampled_type);
+    TEXT(each, format), NUMBER(each, input_attachment_index), TEXT(each, counter_of), NUMBER(each, size);
+    NUMBER(each, stride), TEXT(each, struct_name);
+    LIST(each, members, each->member_count, print_member);
+    END();
+}
+
+static void print_constant(const CookerSpecializationConstant *each)
+{
+    BEGIN(), TEXT(each, name), NUMBER(each, id), NUMBER(each, type), NUMBER(each, size);
+    printf("\"integer\":%" PRId64 ",\"real\":%.17g,", each->default_value.integer, each->default_value.real);
+    END();
+}
+
+static void print_varying(const CookerVarying *each)
+{
+    BEGIN(), TEXT(each, semantic), NUMBER(each, location), TEXT(each, format), NUMBER(each, patch), NUMBER(each, index);
+    END();
+}
+
+static void print_header(const CookerHeader *header)
+{
+    TEXT(header, entry_point), TEXT(header, vulkan), NUMBER(header, descriptor_counts.images);
+    NUMBER(header, descriptor_counts.buffers), NUMBER(header, descriptor_counts.texel_buffers);
+    TEXT(header, push_constants.name), NUMBER(header, push_constants.size), NUMBER(header, patch_control_points);
+    NUMBER(header, input_primitive), NUMBER(header, wave_size), NUMBER(header, y_flipped);
+    LIST(header, features, header->feature_count, print_name);
+    LIST(header, descriptors, header->descriptor_count, print_descriptor);
+    LIST(header, slot_masks.b, 2, PRINT_INTEGER);
+    LIST(header, slot_masks.t, 2, PRINT_INTEGER);
+    LIST(header, slot_masks.s, 2, PRINT_INTEGER);
+    LIST(header, slot_masks.u, 2, PRINT_INTEGER);
+    LIST(header, push_constants.members, header->push_constants.member_count, print_member);
+    LIST(header, specialization_constants, header->specialization_constant_count, print_constant);
+    LIST(header, inputs, header->input_count, print_varying);
+    LIST(header, outputs, header->output_count, print_varying);
+    LIST(header, builtin_inputs, header->builtin_input_count, print_name);
+    LIST(header, builtin_outputs, header->builtin_output_count, print_name);
+    LIST(header, workgroup_size, 3, PRINT_INTEGER);
+}
+
+static void print_stage(const CookerStage *stage)
+{
+    BEGIN(), NUMBER(stage, kind);
+    LIST(stage, spirv, stage->spirv_size / 4, PRINT_INTEGER);
+    LIST(stage, module_digest, COOKER_DIGEST_SIZE, PRINT_INTEGER);
+    print_header(&stage->header);
+    END();
+}
+
+static void check(CookerResult result)
+{
+    if (result != COOKER_OK)
+        fail("%s", cooker_result_text(result));
+}
+
+static void print_permutation(const CookerShader *shader, uint32_t permutation)
+{
+    CookerDefine *defines = NEW(CookerDefine, shader->axis_count);
+    const CookerStageSet *set;
+    check(cooker_permutation_defines(shader, permutation, defines));
+    check(cooker_load(shader, permutation, &set));
+    BEGIN(), TEXT(shader, name);
+    LIST(set, stages, set->stage_count, print_stage);
+    printf("\"defines\":[");
+    for (uint32_t axis = 0; axis < shader->axis_count; axis++)
+        print_text(defines[axis].name), print_text(defines[axis].value);
+    printf("0]}\n");
+    cooker_free_stage_set(set);
+    free(defines);
+}
+
+static void print_one(const CookerBundle *bundle, const char *name, char **texts, size_t count)
+{
+    CookerDefine *defines = NEW(CookerDefine, count);
+    const CookerShader *shader;
+    uint32_t permutation;
+    for (size_t at = 0; at < count; at++)
+        defines[at] = parse_define(texts[at]);
+    cooker_free_stage_set(load_permutation(bundle, name, defines, count));
+    check(cooker_find_shader(bundle, name, &shader));
+    check(cooker_find_permutation(shader, defines, count, &permutation));
+    print_permutation(shader, permutation);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2) {
+        fputs("usage: cooker-dump BUNDLE [SHADER [NAME=VALUE ...]]\n", stderr);
+        return EXIT_USAGE;
+    }
+    const CookerBundle *bundle = open_bundle(argv[1]);
+    if (argc > 2)
+        print_one(bundle, argv[2], argv + 3, (size_t)argc - 3);
+    for (uint32_t index = 0; argc == 2 && index < cooker_shader_count(bundle); index++) {
+        const CookerShader *shader;
+        check(cooker_shader_at(bundle, index, &shader));
+        for (uint32_t permutation = 0; permutation < shader->permutation_count; permutation++)
+            print_permutation(shader, permutation);
+        cooker_free_shader(shader);
+    }
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,120 @@
+/* fuzz SEED ROUNDS BUNDLE...
+ *
+ * Damages bundles at random, and walks all that the reader then returns. tests/runtime/test_reader.py builds it with
+ * sanitizers and COOKER_SKIP_CHECKSUMS. Some rounds also run out of memory.
+ */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "support.h"
+
+enum { LARGEST_ALLOCATION = (64 << 20) + 4096, MOST_VISITS = 4 };
+
+static uint64_t state;
+static volatile size_t sink;
+
+static uint32_t below(size_t limit)
+{
+    state = state * 6364136223846793005u + 1442695040888963407u;
+    return (uint32_t)((state >> 33) % limit);
+}
+
+static void *allocate(void *allocations_left, size_t size)
+{
+    if (size > LARGEST_ALLOCATION)
+        fail("the reader asked for %zu bytes", size);
+    return (*(int *)allocations_left)-- ? malloc(size) : NULL;
+}
+
+static void release(void *user, void *memory)
+{
+    (void)user;
+    free(memory);
+}
+
+static void walk_members(const CookerMember *members, uint32_t count)
+{
+    for (uint32_t at = 0; at < count; at++) {
+        sink += strlen(members[at].name) + (members[at].array_count ? members[at].array[members[at].array_count - 1] : 0);
+        walk_members(members[at].members, members[at].member_count);
+    }
+}
+
+static void walk_stage(const CookerStage *stage)
+{
+    const CookerHeader *header = &stage->header;
+    sink += stage->spirv[stage->spirv_size / 4 - 1] + strlen(header->entry_point) + strlen(header->vulkan);
+    for (uint32_t at = 0; at < header->descriptor_count; at++) {
+        sink += strlen(header->descriptors[at].name);
+        walk_members(header->descriptors[at].members, header->descriptors[at].member_count);
+    }
+    walk_members(header->push_constants.members, header->push_constants.member_count);
+    for (uint32_t at = 0; at < header->feature_count; at++)
+        sink += strlen(header->features[at]);
+    for (uint32_t at = 0; at < header->input_count; at++)
+        sink += strlen(header->inputs[at].semantic) + strlen(header->inputs[at].format);
+}
+
+/* Returns whether it loaded. */
+static bool walk_permutation(const CookerBundle *bundle, const CookerShader *shader, uint32_t permutation)
+{
+    CookerDefine *defines = NEW(CookerDefine, shader->axis_count);
+    const CookerStageSet *set;
+    char why[200];
+    if (cooker_permutation_defines(shader, permutation, defines) == COOKER_OK)
+        sink += strlen(cooker_explain_miss(bundle, shader->name, defines, below(shader->axis_count + 1), why, 200));
+    free(defines);
+    if (cooker_load(shader, permutation, &set) != COOKER_OK)
+        return false;
+    for (uint32_t at = 0; at < set->stage_count; at++)
+        walk_stage(&set->stages[at]);
+    cooker_free_stage_set(set);
+    return true;
+}
+
+static void damage(uint8_t *data, size_t size)
+{
+    static const uint8_t telling[] = {0, 1, 0x7F, 0x80, 0x90, 0xC0, 0xCF, 0xDB, 0xDD, 0xDF, 0xFF};
+    size_t at = below(4) ? below(size) : size - 1 - below(size < 1024 ? size : 1024); /* the tables are at the end */
+    size_t length = 1 + below(size - at < 8 ? size - at : 8);
+    switch (below(4)) {
+    case 0: data[at] ^= (uint8_t)(1 << below(8)); break;
+    case 1: data[at] = (uint8_t)below(256); break;
+    case 2: memset(data + at, telling[below(COUNT(telling))], length); break;
+    default: memmove(data + at, data + below(size - length + 1), length);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    long loaded = 0, refused = 0;
+    if (argc < 4)
+        return EXIT_USAGE;
+    state = strtoull(argv[1], NULL, 10);
+    for (int file = 3; file < argc; file++) {
+        size_t size;
+        uint8_t *clean = read_file(argv[file], &size), *data = NEW(uint8_t, size);
+        for (long round = atol(argv[2]); round--;) {
+            int allocations_left = below(8) ? -1 : (int)below(40);
+            CookerAllocator allocator = {allocate, release, &allocations_left};
+            const CookerBundle *bundle;
+            const CookerShader *shader;
+            memcpy(data, clean, size);
+            for (uint32_t count = 1 + below(6); count--;)
+                damage(data, size);
+            if (cooker_open(data, size, &allocator, &bundle) != COOKER_OK)
+                continue;
+            for (int visit = 0; visit < MOST_VISITS; visit++) {
+                if (cooker_shader_at(bundle, below(cooker_shader_count(bundle) + 1), &shader) == COOKER_OK)
+                    ++*(walk_permutation(bundle, shader, below(shader->permutation_count + 1)) ? &loaded : &refused);
+                cooker_free_shader(shader);
+            }
+            cooker_close(bundle);
+        }
+        free(clean);
+        free(data);
+    }
+    printf("%ld loaded, %ld refused\n", loaded, refused);
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,80 @@
+/* The least of an engine: a device, a pipeline made from headers alone, and one draw or dispatch that is read back.
+ * It serves cooker-vkcheck, the example and the tests, and is no part of the runtime's interface.
+ */
+#ifndef GPU_H
+#define GPU_H
+
+#include "cooker_vulkan.h"
+
+enum { GPU_UNBOUNDED = 4, GPU_MAX_TARGETS = 8, GPU_MAX_EXTENSIONS = 32 };
+
+typedef struct Gpu {
+    VkInstance instance;
+    VkDebugUtilsMessengerEXT messenger;
+    VkPhysicalDevice physical;
+    VkPhysicalDeviceProperties properties;
+    VkDeviceCreateInfo enabled;
+    const char *extensions[GPU_MAX_EXTENSIONS];
+    VkDevice device;
+    uint32_t family;
+    VkQueue queue;
+    unsigned complaints; /* the validation layer's errors so far */
+} Gpu;
+
+enum {
+    GPU_VALIDATE = 1,
+    GPU_POINT_SIZE = 2 /* with that feature on, every geometry stage that emits points must write their size */
+};
+
+/* Takes the first device, and enables all that it offers. The Gpu must not move afterwards. */
+void gpu_open(Gpu *gpu, unsigned flags);
+void gpu_close(Gpu *gpu);
+const char *gpu_missing(const Gpu *gpu, const CookerStageSet *stages);
+void gpu_check(VkResult result, const char *call);
+#define GPU_CHECK(call) gpu_check(call, #call)
+
+typedef struct GpuPipeline {
+    CookerVkLayout layout;
+    VkPipelineBindPoint bind_point;
+    VkRenderPass pass;
+    uint32_t target_count;
+    VkFormat targets[GPU_MAX_TARGETS]; /* four channels of 32 bits each; a D32 depth target follows them */
+    VkPipeline pipeline;
+} GpuPipeline;
+
+/* Stages that a pipeline needs and the stage-set lacks get stand-ins. Destroy it even after a failure. */
+VkResult gpu_create_pipeline(const Gpu *gpu, const CookerStageSet *stages, GpuPipeline *pipeline);
+void gpu_destroy_pipeline(const Gpu *gpu, GpuPipeline *pipeline);
+
+typedef struct GpuResource {
+    /* A register such as "t0" or "t0,1" (space 1), or a name such as "$Globals". A name serves a whole array. */
+    const char *where;
+    void *data; /* it gets what the shader writes */
+    size_t size;
+    const char *format; /* of a texel, or "D32_SFLOAT"; for a sampler, "linear" or "nearest" */
+    uint32_t width, height;
+} GpuResource;
+
+typedef struct GpuAttribute {
+    const char *semantic;
+    const void *data; /* packed, in the format that the header gives */
+} GpuAttribute;
+
+typedef struct GpuJob {
+    const CookerStageSet *stages;
+    const GpuResource *resources; /* those that the stages do not use are ignored */
+    size_t resource_count;
+    const GpuAttribute *attributes;
+    size_t attribute_count;
+    uint32_t vertex_count, width, height;
+    uint32_t groups[3]; /* of a compute or mesh stage */
+} GpuJob;
+
+typedef struct GpuPicture {
+    float *pixels; /* from the top row down, and 0 where nothing was drawn. Free it */
+    size_t size;
+} GpuPicture;
+
+GpuPicture gpu_run(const Gpu *gpu, const GpuJob *job);
+
+#endif

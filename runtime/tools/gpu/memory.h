@@ -1,0 +1,31 @@
+/* Buffers and images whose contents the host can write and read. */
+#ifndef MEMORY_H
+#define MEMORY_H
+
+#include "gpu.h"
+
+/* Always a mapped buffer. An image is copied from it before the work and back to it afterwards. */
+typedef struct Storage {
+    VkBuffer buffer;
+    VkDeviceMemory memory, image_memory;
+    void *mapped;
+    VkImage image;
+    VkBufferImageCopy region;
+    VkImageView view;
+    VkBufferView texels;
+    VkSampler sampler;
+} Storage;
+
+/* NULL data gives zeros. */
+void create_buffer(const Gpu *gpu, Storage *storage, const void *data, size_t size);
+void add_texel_view(const Gpu *gpu, Storage *storage, VkFormat format);
+void add_image(const Gpu *gpu, Storage *storage, VkFormat format, VkExtent2D extent, VkImageUsageFlags usage);
+void add_sampler(const Gpu *gpu, Storage *storage, bool linear, bool compares);
+void destroy_storage(const Gpu *gpu, const Storage *storage);
+
+/* Images stay in the general layout. These do nothing for a plain buffer. */
+void record_upload(VkCommandBuffer commands, const Storage *storage);
+void record_download(VkCommandBuffer commands, const Storage *storage);
+void record_full_barrier(VkCommandBuffer commands);
+
+#endif

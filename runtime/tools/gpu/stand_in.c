@@ -1,0 +1,163 @@
+#include "stand_in.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "support.h"
+
+/* From the SPIR-V specification. */
+enum { MAGIC = 0x07230203, VERSION_1_0 = 0x10000, VERSION_1_4 = 0x10400, LOGICAL = 0, GLSL450 = 1, OUTPUT = 3 };
+enum { OP_EXTENSION = 10, OP_MEMORY_MODEL = 14, OP_ENTRY_POINT, OP_EXECUTION_MODE, OP_CAPABILITY };
+enum { OP_TYPE_VOID = 19, OP_TYPE_INT = 21, OP_TYPE_FLOAT, OP_TYPE_VECTOR, OP_TYPE_ARRAY = 28, OP_TYPE_POINTER = 32 };
+enum { OP_TYPE_FUNCTION = 33, OP_CONSTANT = 43, OP_FUNCTION = 54, OP_FUNCTION_END = 56, OP_VARIABLE = 59 };
+enum { OP_STORE = 62, OP_DECORATE = 71, OP_LABEL = 248, OP_RETURN = 253 };
+enum { SHADER = 1, TESSELLATION = 3, FLOAT16 = 9, FLOAT64, INT64, INT16 = 22, STORAGE_INPUT_OUTPUT_16 = 4436 };
+enum { RAY_TRACING = 4479, MESH_SHADING = 5283 };
+enum { VERTEX, TESSELLATION_CONTROL, TESSELLATION_EVALUATION, RAY_GENERATION = 5313, MESH = 5365 };
+enum { LOCAL_SIZE = 17, OUTPUT_VERTICES = 26, OUTPUT_PRIMITIVES = 5270, OUTPUT_TRIANGLES = 5298 };
+enum { BUILT_IN = 11, PATCH = 15, LOCATION = 30, POINT_SIZE = 1 };
+
+enum { MAX_OUTPUTS = 96, MAIN = 1, FIRST_OUTPUT, POINT = FIRST_OUTPUT + MAX_OUTPUTS, FIRST_FREE_ID };
+
+typedef struct Writer {
+    uint32_t *start, *at;
+    uint32_t next_id;
+} Writer;
+
+#define WORDS(...) (const uint32_t[]){__VA_ARGS__}, COUNT(((const uint32_t[]){__VA_ARGS__}))
+#define EMIT(writer, ...) emit(writer, WORDS(__VA_ARGS__))
+#define TYPE(writer, op, ...) intern(writer, WORDS(op, 0, __VA_ARGS__))
+
+static uint32_t *emit(Writer *writer, const uint32_t *words, size_t count)
+{
+    uint32_t *first = memcpy(writer->at, words, count * sizeof *words);
+    *first |= (uint32_t)count << 16;
+    writer->at += count;
+    return first;
+}
+
+/* A type may be declared only once. Its id, the second word, is filled in here. */
+static uint32_t intern(Writer *writer, const uint32_t *words, size_t count)
+{
+    for (uint32_t *each = writer->start; each < writer->at; each += *each >> 16) {
+        if (*each == (words[0] | count << 16) && !memcmp(each + 2, words + 2, (count - 2) * sizeof *words))
+            return each[1];
+    }
+    return emit(writer, words, count)[1] = writer->next_id++;
+}
+
+/* Adds to the instruction that was written last. */
+static void extend(Writer *writer, uint32_t *first, const void *data, size_t size)
+{
+    size_t count = (size + 3) / 4;
+    memcpy(memset(writer->at, 0, 4 * count), data, size);
+    writer->at += count;
+    *first += (uint32_t)count << 16;
+}
+
+static void require_extension(Writer *writer, const char *name)
+{
+    extend(writer, EMIT(writer, OP_EXTENSION), name, strlen(name) + 1);
+}
+
+static uint32_t bits_of(const char *format)
+{
+    return (uint32_t)atoi(format + (*format != '\0'));
+}
+
+static uint32_t type_of(Writer *writer, const char *format)
+{
+    uint32_t bits = bits_of(format), channels = 1;
+    while (channels < 4 && strlen(format) > 3 * channels && format[3 * channels] != '_')
+        channels++;
+    uint32_t scalar = strstr(format, "SFLOAT") ? TYPE(writer, OP_TYPE_FLOAT, bits)
+                                               : TYPE(writer, OP_TYPE_INT, bits, strstr(format, "SINT") != NULL);
+    return channels > 1 ? TYPE(writer, OP_TYPE_VECTOR, scalar, channels) : scalar;
+}
+
+static uint32_t constant(Writer *writer, const char *format, uint32_t bits)
+{
+    uint32_t type = type_of(writer, format), id = writer->next_id++;
+    EMIT(writer, OP_CONSTANT, type, id, bits);
+    return id;
+}
+
+static void write_preamble(Writer *writer, CookerStageKind kind, const CookerVarying *outputs, uint32_t count)
+{
+    bool is_mesh = kind == COOKER_STAGE_MESH, is_ray = kind == COOKER_STAGE_RAYGEN, has_16_bits = false;
+    EMIT(writer, OP_CAPABILITY, kind == COOKER_STAGE_VERTEX ? SHADER : is_mesh ? MESH_SHADING : is_ray ? RAY_TRACING : TESSELLATION);
+    for (uint32_t at = 0; at < count; at++) {
+        bool is_float = strstr(outputs[at].format, "SFLOAT");
+        has_16_bits |= bits_of(outputs[at].format) == 16;
+        if (bits_of(outputs[at].format) != 32)
+            EMIT(writer, OP_CAPABILITY, bits_of(outputs[at].format) == 16 ? STORAGE_INPUT_OUTPUT_16 : is_float ? FLOAT64 : INT64);
+    }
+    if (is_mesh || is_ray || has_16_bits)
+        require_extension(writer, is_mesh ? "SPV_EXT_mesh_shader" : is_ray ? "SPV_KHR_ray_tracing" : "SPV_KHR_16bit_storage");
+    EMIT(writer, OP_MEMORY_MODEL, LOGICAL, GLSL450);
+}
+
+static void write_entry_point(Writer *writer, CookerStageKind kind, uint32_t count, uint32_t vertices)
+{
+    uint32_t model = kind == COOKER_STAGE_VERTEX   ? VERTEX
+                     : kind == COOKER_STAGE_HULL   ? TESSELLATION_CONTROL
+                     : kind == COOKER_STAGE_DOMAIN ? TESSELLATION_EVALUATION
+                     : kind == COOKER_STAGE_MESH   ? MESH
+                                                   : RAY_GENERATION;
+    uint32_t *entry = EMIT(writer, OP_ENTRY_POINT, model, MAIN);
+    extend(writer, entry, "main", sizeof "main");
+    for (uint32_t id = FIRST_OUTPUT; id <= POINT; id++) {
+        if (id < FIRST_OUTPUT + count || (id == POINT && model == VERTEX))
+            extend(writer, entry, &id, sizeof id);
+    }
+    if (model == TESSELLATION_CONTROL || model == MESH)
+        EMIT(writer, OP_EXECUTION_MODE, MAIN, OUTPUT_VERTICES, vertices);
+    if (model == MESH) {
+        EMIT(writer, OP_EXECUTION_MODE, MAIN, LOCAL_SIZE, 1, 1, 1);
+        EMIT(writer, OP_EXECUTION_MODE, MAIN, OUTPUT_PRIMITIVES, 1);
+        EMIT(writer, OP_EXECUTION_MODE, MAIN, OUTPUT_TRIANGLES);
+    }
+}
+
+static void declare_output(Writer *writer, uint32_t id, uint32_t type)
+{
+    uint32_t pointer = TYPE(writer, OP_TYPE_POINTER, OUTPUT, type);
+    EMIT(writer, OP_VARIABLE, pointer, id, OUTPUT);
+}
+
+size_t write_stand_in(CookerStageKind kind, const CookerHeader *next, uint32_t words[STAND_IN_WORDS])
+{
+    Writer writer = {words + 5, words + 5, FIRST_FREE_ID}, *out = &writer;
+    const CookerVarying *outputs = next ? next->inputs : NULL;
+    uint32_t count = !next ? 0 : next->input_count < MAX_OUTPUTS ? next->input_count : MAX_OUTPUTS;
+    uint32_t vertices = next && next->patch_control_points ? next->patch_control_points : 3;
+    bool is_vertex = kind == COOKER_STAGE_VERTEX; /* which writes a point size, since the topology may be points */
+
+    write_preamble(out, kind, outputs, count);
+    write_entry_point(out, kind, count, vertices);
+    for (uint32_t at = 0; at < count; at++) {
+        EMIT(out, OP_DECORATE, FIRST_OUTPUT + at, LOCATION, outputs[at].location);
+        if (outputs[at].patch)
+            EMIT(out, OP_DECORATE, FIRST_OUTPUT + at, PATCH);
+    }
+    if (is_vertex) {
+        EMIT(out, OP_DECORATE, POINT, BUILT_IN, POINT_SIZE);
+        declare_output(out, POINT, type_of(out, "R32_SFLOAT"));
+    }
+    uint32_t length = constant(out, "R32_UINT", vertices), one = constant(out, "R32_SFLOAT", 0x3F800000);
+    for (uint32_t at = 0; at < count; at++) {
+        uint32_t type = type_of(out, outputs[at].format);
+        bool per_vertex = kind == COOKER_STAGE_HULL && !outputs[at].patch;
+        declare_output(out, FIRST_OUTPUT + at, per_vertex ? TYPE(out, OP_TYPE_ARRAY, type, length) : type);
+    }
+    uint32_t nothing = intern(out, WORDS(OP_TYPE_VOID, 0)), signature = TYPE(out, OP_TYPE_FUNCTION, nothing);
+    EMIT(out, OP_FUNCTION, nothing, MAIN, 0, signature);
+    EMIT(out, OP_LABEL, out->next_id);
+    if (is_vertex)
+        EMIT(out, OP_STORE, POINT, one);
+    EMIT(out, OP_RETURN);
+    EMIT(out, OP_FUNCTION_END);
+    uint32_t header[] = {MAGIC, kind >= COOKER_STAGE_MESH ? VERSION_1_4 : VERSION_1_0, 0, out->next_id + 1, 0};
+    memcpy(words, header, sizeof header);
+    return (size_t)(out->at - words) * sizeof *words;
+}

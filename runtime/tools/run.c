@@ -1,0 +1,70 @@
+/* cooker-run BUNDLE SHADER OPTION...
+ *
+ * One dispatch or draw under the validation layer, with its data in files. tests/gpu.py is its Python face.
+ *
+ *   --define NAME=VALUE
+ *   --bind WHERE FILE FORMAT WIDTH HEIGHT    as a GpuResource; FILE is written back afterwards
+ *   --attribute SEMANTIC FILE
+ *   --dispatch X Y Z
+ *   --draw VERTICES WIDTH HEIGHT FILE        FILE gets each colour target in turn
+ */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "gpu/gpu.h"
+#include "support.h"
+
+static uint32_t number(const char *text)
+{
+    return (uint32_t)strtoul(text, NULL, 10);
+}
+
+int main(int argc, char **argv)
+{
+    size_t most = (size_t)argc, define_count = 0, size;
+    CookerDefine *defines = NEW(CookerDefine, most);
+    GpuResource *resources = NEW(GpuResource, most);
+    GpuAttribute *attributes = NEW(GpuAttribute, most);
+    const char **files = NEW(const char *, most), *picture = NULL;
+    GpuJob job = {.resources = resources, .attributes = attributes};
+    char **at = argv + 3, **end = argv + argc;
+
+    while (at < end) {
+        if (!strcmp(*at, "--define") && at + 1 < end) {
+            defines[define_count++] = parse_define(at[1]);
+            at += 2;
+        } else if (!strcmp(*at, "--bind") && at + 5 < end) {
+            void *data = read_file(files[job.resource_count] = at[2], &size);
+            resources[job.resource_count++] = (GpuResource){at[1], data, size, at[3], number(at[4]), number(at[5])};
+            at += 6;
+        } else if (!strcmp(*at, "--attribute") && at + 2 < end) {
+            attributes[job.attribute_count++] = (GpuAttribute){at[1], read_file(at[2], &size)};
+            at += 3;
+        } else if (!strcmp(*at, "--dispatch") && at + 3 < end) {
+            for (int axis = 0; axis < 3; axis++)
+                job.groups[axis] = number(at[1 + axis]);
+            at += 4;
+        } else if (!strcmp(*at, "--draw") && at + 4 < end) {
+            job.vertex_count = number(at[1]), job.width = number(at[2]), job.height = number(at[3]), picture = at[4];
+            at += 5;
+        } else {
+            break;
+        }
+    }
+    if (at != end) {
+        fputs("usage: see the top of run.c\n", stderr);
+        return EXIT_USAGE;
+    }
+
+    static Gpu gpu;
+    job.stages = load_permutation(open_bundle(argv[1]), argv[2], defines, define_count);
+    gpu_open(&gpu, GPU_VALIDATE);
+    GpuPicture drawn = gpu_run(&gpu, &job);
+    gpu_close(&gpu);
+    for (size_t index = 0; index < job.resource_count; index++)
+        write_file(files[index], resources[index].data, resources[index].size);
+    if (picture)
+        write_file(picture, drawn.pixels, drawn.size);
+    return gpu.complaints ? EXIT_FAILURE : EXIT_SUCCESS;
+}

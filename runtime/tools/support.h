@@ -1,0 +1,27 @@
+/* What the small programs share. Unlike the reader, these end the process on an error. */
+#ifndef SUPPORT_H
+#define SUPPORT_H
+
+#include "cooker.h"
+
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define NEW(type, count) ((type *)allocate_zeroed((count) * sizeof(type)))
+
+enum { EXIT_USAGE = 2 };
+
+/* Prints an error, and exits with status 1. */
+void fail(const char *format, ...);
+
+void *allocate_zeroed(size_t size);
+void *read_file(const char *path, size_t *size);
+void write_file(const char *path, const void *data, size_t size);
+
+/* The file's bytes stay in memory until the process ends. */
+const CookerBundle *open_bundle(const char *path);
+const CookerStageSet *load_permutation(const CookerBundle *bundle, const char *shader, const CookerDefine *defines,
+                                       size_t count);
+
+/* Splits NAME=VALUE in place. */
+CookerDefine parse_define(char *text);
+
+#endif
