@@ -40,7 +40,7 @@ if TYPE_CHECKING:
     from cooker.project.config import Config as Config
     from cooker.project.config import load_config as load_config
     from cooker.project.starter import init_project as init_project
-    from cooker.watcher.loop import WatchEvent as WatchEvent
+    from cooker.watcher.events import WatchEvent as WatchEvent
     from cooker.watcher.loop import watch as watch
 
 __version__ = "0.1.0"
@@ -65,7 +65,8 @@ _EXPORTS = {
     "options": ("Options",),
     "project.config": ("Config", "load_config"),
     "project.starter": ("init_project",),
-    "watcher.loop": ("WatchEvent", "watch"),
+    "watcher.events": ("WatchEvent",),
+    "watcher.loop": ("watch",),
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
 __all__ = sorted(_MODULES)

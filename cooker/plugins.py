@@ -47,8 +47,11 @@ def find(kind: str, name: str) -> Plugin:
 @cache
 def toolchain(plugin: Plugin) -> bytes:
     """Changes with any code that could change the plugin's results: ours, its own, or the tool that it drives."""
-    versions = plugin.version(), _native.spirv_tools_version(), _native.glslang_version()
-    return key_of(versions, _code_digest("cooker"), _code_digest(plugin.target.partition(":")[0].partition(".")[0]))
+    return key_of(core(), plugin.version(), _code_digest(plugin.target.partition(":")[0].partition(".")[0]))
+
+
+def core() -> bytes:
+    return key_of(_native.spirv_tools_version(), _native.glslang_version(), _code_digest("cooker"))
 
 
 @cache

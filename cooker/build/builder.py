@@ -38,6 +38,8 @@ class Builder:
     def __init__(self, low_priority: bool = False) -> None:
         self.cancel = Event()
         """Set it to end a pass with Cancelled."""
+        self.probes: Fingerprints = {}
+        """What the last pass found of the sources."""
         self._low_priority = low_priority
         self._workforce: Workforce | None = None
 
@@ -70,7 +72,7 @@ class Builder:
 
     def _pass(self, config: Config, cache: Cache, result: CookResult, dry_run: bool, progress: Progress | None) -> None:
         start = time.perf_counter()
-        targets, used = _read_project(config)
+        targets, used = read_project(config)
         files, stamps = SourceFiles(), Stamps(config, cache, used)
         previous = {target.name: stamps.load(target) for target in targets}
         reasons = {each.name: why for each in targets if (why := stamps.why_stale(each, previous[each.name], files))}
@@ -91,8 +93,9 @@ class Builder:
             if rebuild:
                 current |= rebuild.run(stale, previous, used, files, progress)
                 probes |= rebuild.probes
-                if _read_project(config) != (targets, used) or rebuild.sources_changed():
+                if read_project(config) != (targets, used) or rebuild.sources_changed():
                     raise _SourcesChanged
+            self.probes = probes
             _list_inputs(config, targets, probes, files, result)
             if not dry_run:
                 current = _accept(config, current, used, result)
@@ -145,7 +148,7 @@ class Builder:
         result.timings["write"] = time.perf_counter() - start
 
 
-def _read_project(config: Config) -> tuple[list[Target], dict[Path, bytes]]:
+def read_project(config: Config) -> tuple[list[Target], dict[Path, bytes]]:
     return find_targets(config), {path: nodes.read_bytes(path) for path in config.used or ()}
 
 

@@ -11,7 +11,7 @@ from cooker.errors import Diagnostic, suggest
 from cooker.files import Fingerprints, Probe, SourceFiles, relative
 from cooker.hlsl import chunks
 from cooker.hlsl.chunks import Span
-from cooker.hlsl.includes import Includer, SearchPath
+from cooker.hlsl.includes import Includer, SearchPath, forget_files
 from cooker.hlsl.live import Source
 from cooker.hlsl.named_values import Numbering, is_name, number_names
 from cooker.options import Options
@@ -157,7 +157,15 @@ class PrepareJob(Struct, frozen=True):
         live = source.live_code(stage.entry, implied_registers=options.layout == "per_space")
         lines = options.debug_info and not options.strip
         return PreparedStage(
-            unit=Unit(live.code, stage.stage, stage.entry, stage.feeds_rasterizer, options.vulkan_minor, options.packing, lines),
+            unit=Unit(
+                live.code,
+                stage.stage,
+                stage.entry,
+                stage.feeds_rasterizer,
+                options.vulkan_minor,
+                options.packing,
+                lines,
+            ),
             debug=self._debug_sources(live.spans, expanded.includer) if lines else None,
             spans=msgpack.encode(live.spans),
             paths={label: found.path for label, found in expanded.includer.opened.items()},
@@ -180,4 +188,5 @@ class PrepareJob(Struct, frozen=True):
 
 @lru_cache(maxsize=1)
 def _files(reading: bytes) -> SourceFiles:
+    forget_files()
     return SourceFiles()

@@ -29,12 +29,12 @@ class Rebuild:
     def __init__(
         self, config: Config, stamps: Stamps, cache: Cache, workforce: Workforce, cancel: Event, result: CookResult
     ) -> None:
-        self._config, self._stamps, self._result = config, stamps, result
+        self._config, self._stamps, self._workforce, self._result = config, stamps, workforce, result
         self._shared = None
         if config.shared_cache:
             from cooker.build.shared_cache import SharedCache
 
-            self._shared = SharedCache(config.shared_cache, config.shared_cache_read_only)
+            self._shared = SharedCache(config.shared_cache, config.shared_cache_read_only, cache)
         self._runner = Runner(workforce.local, workforce.remote, cache, self._shared, cancel)
         self._spool = Spool()
         self._cooked: list[Cooked] = []
@@ -89,6 +89,7 @@ class Rebuild:
 
     def close(self) -> None:
         self._spool.close()
+        self._result.diagnostics += self._workforce.warnings
         if self._shared:
             with self._runner.timed("upload"):
                 self._result.diagnostics += self._shared.close()

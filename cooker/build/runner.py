@@ -19,8 +19,11 @@ _MAX_ENTRY = 256 << 20
 
 
 class SharedCache(Protocol):
+    destination: str | None
+    """Where results go, unless it is read-only."""
+
     def get_many(self, keys: Sequence[bytes]) -> dict[bytes, bytes]: ...
-    def put(self, key: bytes, value: bytes) -> None: ...
+    def offer(self, key: bytes, value: bytes, is_new: bool) -> None: ...
 
 
 class Runner:
@@ -30,6 +33,7 @@ class Runner:
         self.runs: Counter[str] = Counter()
         """By the job's class."""
         self.seconds: dict[str, float] = defaultdict(float)
+        self.shares_with = shared and shared.destination
         self.on_progress: Callable[[float], None] = lambda fraction: None
         self._local, self._remote, self._cache, self._shared, self._cancel = local, remote, cache, shared, cancel
         self._zstd = zstandard.ZstdCompressor(level=1)
@@ -58,7 +62,12 @@ class Runner:
         return results
 
     def look_up(self, keys: Sequence[bytes], result_type: type[Result], share: bool = True) -> dict[bytes, Result]:
-        found = {key: value for key in keys if (value := self._decode(self._cache.get(key), result_type))}
+        found = {}
+        for key in keys:
+            if (entry := self._cache.get(key)) and (value := self._decode(entry, result_type)):
+                found[key] = value
+                if self._shared and share:
+                    self._shared.offer(key, entry, is_new=False)
         if self._shared and share:
             for key, entry in self._shared.get_many([key for key in keys if key not in found]).items():
                 if value := self._decode(entry, result_type):
@@ -70,7 +79,7 @@ class Runner:
         entry = self._zstd.compress(msgpack.encode(value))
         self._cache.put(key, entry)
         if self._shared and share:
-            self._shared.put(key, entry)
+            self._shared.offer(key, entry, is_new=True)
 
     def _execute(self, executor: Executor, jobs: Sequence[Job[Result]]) -> Iterator[tuple[int, Result | Crash]]:
         for done, (index, result) in enumerate(executor.run(jobs, self._cancel), 1):

@@ -1,5 +1,6 @@
 """Cooks whole shaders, but skips those whose files have not changed: the cache has a record of each."""
 
+import os
 from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
@@ -13,6 +14,7 @@ from cooker.build.steps import Finished
 from cooker.bundle.writer import Product
 from cooker.errors import Diagnostic
 from cooker.files import SourceFiles
+from cooker.hashing import key_of
 from cooker.idle_axes import idle_axes
 
 
@@ -31,7 +33,8 @@ def cook_shaders(
     plans: Sequence[Plan], pipeline: Pipeline, runner: Runner, spool: Spool, files: SourceFiles
 ) -> dict[Plan, Cooked]:
     with runner.timed("check files"):
-        keys = {plan: plan.key() for plan in plans}
+        # A new shared cache must get the results that a record would skip.
+        keys = {plan: key_of(plan.key(), os.fsencode(runner.shares_with or "")) for plan in plans}
         records = runner.look_up(list(keys.values()), _Record, share=False)
         restored = (_restore(plan, records[key], runner, spool, files) for plan, key in keys.items() if key in records)
         cooked = {each.plan: each for each in restored if each}

@@ -52,6 +52,7 @@ class Stamps:
         settings |= {name: getattr(config, name) for name in ("defines", "compiler", "compression", "limits")}
         settings["include_dirs"] = [relative(folder, self.out) for folder in config.include_dirs]
         settings["include_aliases"] = {name: relative(at, self.out) for name, at in config.include_aliases.items()}
+        settings["shared_cache"] = not config.shared_cache_read_only and os.fsencode(config.shared_cache or "")
         settings["used"] = None if config.used is None else list(used.values())
         self.settings = {name: key_of(value) for name, value in settings.items()}
 

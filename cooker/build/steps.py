@@ -8,6 +8,7 @@ from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
 from cooker.build.prepare import DebugSources
+from cooker.bundle.format import MAX_HEADER_SIZE
 from cooker.compiler import Compiled, Compiler, Unit
 from cooker.facts import Facts
 from cooker.notes import Note, ShaderFault
@@ -106,4 +107,8 @@ class FinishJob(Struct, frozen=True, tag=True):
     def run(self) -> Finished:
         remapper = TableRemapper(self.options.remap, self.remapper.load() if self.remapper else Remapper())
         spirv, header, notes = finish(self.spirv, self.stage, self.facts, self.links, self.options, remapper)
-        return Finished(spirv, msgpack.encode(header), tuple(notes))
+        if len(encoded := msgpack.encode(header)) > MAX_HEADER_SIZE:
+            raise ShaderFault(
+                f"the stage's buffers have too many members: a header takes {MAX_HEADER_SIZE >> 20} MB at most"
+            )
+        return Finished(spirv, encoded, tuple(notes))

@@ -31,6 +31,7 @@ BLOCK = struct.Struct("<QIII")
 # So that a reader can refuse a large allocation that the file's size does not justify.
 MAX_BLOCK_SIZE = 64 << 20
 MAX_EXPANSION = 1024
+MAX_HEADER_SIZE = 4 << 20
 
 
 class Codec(IntEnum):

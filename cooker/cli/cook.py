@@ -17,7 +17,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--used", type=arguments.path, action="append", metavar="FILE", help="cook only what it lists")
     parser.add_argument("--cluster", metavar="ADDRESS", help="compile on the workers of this Dask scheduler")
     parser.add_argument("--depfile", type=arguments.path, metavar="FILE", help="list what was read, for Ninja or Make")
-    parser.add_argument("--stamp", type=arguments.path, metavar="FILE", help="touch it on success; the depfile's target")
+    parser.add_argument(
+        "--stamp", type=arguments.path, metavar="FILE", help="touch it on success; the depfile's target"
+    )
     parser.add_argument("--dry-run", action="store_true", help="write nothing, and say what is out of date")
     parser.add_argument("--explain", action="store_true", help="say why each bundle was rebuilt")
     parser.add_argument("--timings", action="store_true", help="say where the time went")
@@ -30,7 +32,9 @@ def run(options: argparse.Namespace) -> int:
     seconds = time.perf_counter() - start
     if result.ok and not options.dry_run:
         if options.depfile:
-            write_file(options.depfile, cooker.depfile(config, result, [options.stamp] if options.stamp else result.bundles))
+            write_file(
+                options.depfile, cooker.depfile(config, result, [options.stamp] if options.stamp else result.bundles)
+            )
         if options.stamp:
             options.stamp.parent.mkdir(parents=True, exist_ok=True)
             options.stamp.touch()

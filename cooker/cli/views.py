@@ -45,7 +45,10 @@ def print_permutations(shader: Shader, permutations: Sequence[Permutation], stag
 def print_costs(costs: Sequence[AxisCost]) -> None:
     print_table(
         ("axis", "changes", "+modules", "+SPIR-V", "+stored"),
-        ((cost.axis, " ".join(cost.stages) or "nothing", cost.modules, cost.bytes, cost.stored_bytes) for cost in costs),
+        (
+            (cost.axis, " ".join(cost.stages) or "nothing", cost.modules, cost.bytes, cost.stored_bytes)
+            for cost in costs
+        ),
     )
     print()
     print_table(

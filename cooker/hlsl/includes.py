@@ -105,6 +105,12 @@ class Includer:
         self.diagnostics.append(Diagnostic("error" if error else "warning", includer.path, line, message))
 
 
+def forget_files() -> None:
+    """Between passes, or a watcher's workers would keep every version of every file."""
+    _prepare.cache_clear()
+    _line_of_include.cache_clear()
+
+
 def _miscased(probe: Probe, found: Found) -> str:
     return f"'{probe.name}' is spelt '{relative(found.path, probe.folder)}' on disk"
 

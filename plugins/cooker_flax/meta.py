@@ -13,14 +13,18 @@ from cooker.text import NUL_MESSAGE, decode
 FEATURE_LEVEL = 4  # Shader Model 5, which Flax's Vulkan back end has
 
 _STAGES = {"VS": "vertex", "HS": "hull", "DS": "domain", "GS": "geometry", "PS": "pixel", "CS": "compute"}
-_LEVELS = {"AUTO": 0} | {f"FEATURE_LEVEL_{name}": at for at, name in enumerate(("ES2", "ES3", "ES3_1", "SM4", "SM5", "SM6"))}
+_LEVELS = {"AUTO": 0} | {
+    f"FEATURE_LEVEL_{name}": at for at, name in enumerate(("ES2", "ES3", "ES3_1", "SM4", "SM5", "SM6"))
+}
 _NOT_CODE = re.compile(r"/\*.*?\*/|//[^\n]*|^[ \t]*#(?:\\\n|[^\n/])*", re.DOTALL | re.MULTILINE)
 _MARK = re.compile(rf"\bMETA_({'|'.join(_STAGES)})\s*\(([^()]*)\)")
 _PREFIX = re.compile(r"\s*(?:(META_\w+)\s*\(([^()]*)\)|\[+[^\]]*\]+)")
 _FUNCTION = re.compile(r"\s*(?:\w+\s+)+(\w+)\s*\(")
 
 
-def read_entry_points(file: Path, prefix: str, defines: Mapping[str, str], warnings: list[Diagnostic]) -> list[ImportedShader]:
+def read_entry_points(
+    file: Path, prefix: str, defines: Mapping[str, str], warnings: list[Diagnostic]
+) -> list[ImportedShader]:
     text = _NOT_CODE.sub(lambda match: " " + "\n" * match[0].count("\n"), decode(read_bytes(file)))
     if "\0" in text:
         raise ProjectError(NUL_MESSAGE, file, 1)

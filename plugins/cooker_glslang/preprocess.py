@@ -36,7 +36,7 @@ def _repaired(text: str) -> str:
     return _drop_unsigned_suffixes(_soften_apostrophes(_spell_out_characters(text)))
 
 
-_repaired_include = lru_cache(maxsize=1024)(_repaired)
+_repaired_include = lru_cache(maxsize=128)(_repaired)
 
 
 def _spell_out_characters(text: str) -> str:

@@ -56,7 +56,9 @@ def _shaders_of(command: Command, config: Path, warnings: dict[Diagnostic, None]
     elif command.profile in _STAGES:
         entries = [(name, _STAGES[command.profile], command.entry)]
     else:
-        raise ProjectError(f"unknown profile '{command.profile}'; known: {', '.join(_STAGES)}, lib", config, command.line)
+        raise ProjectError(
+            f"unknown profile '{command.profile}'; known: {', '.join(_STAGES)}, lib", config, command.line
+        )
     for name, stage, entry in entries:
         compiler = None if stage in CLASSIC else _modern_compiler()
         if compiler or stage in CLASSIC:

@@ -1,0 +1,1 @@
+"""File events in; passes and hot reloads out."""

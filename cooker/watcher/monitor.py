@@ -1,0 +1,161 @@
+"""Says when files may have changed. Whether they did is decided by their contents, elsewhere.
+
+Events make it quick, and a sweep of time stamps every few seconds makes it sure: events can be lost, and some mounts
+send none. Polling is the same sweep, more often.
+"""
+
+import os
+import threading
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from watchdog import events
+from watchdog.observers import Observer
+from watchdog.observers.api import ObservedWatch
+
+POLL_SECONDS = 0.25
+_SWEEP_SECONDS = 3.0
+_SWEEP_SHARE = 0.002  # of a core, at most, beside events
+_COARSEST_CLOCK = 2_000_000_000  # FAT's, in nanoseconds: a file this fresh can change again and keep its time
+_BULK = 8  # files. So many at once are a checkout or a search and replace, of which more may follow
+_BULK_QUIET = 0.3
+
+# Not opening or closing, which our own reads would cause.
+_KINDS: list[type[events.FileSystemEvent]] = [
+    *(events.FileCreatedEvent, events.FileDeletedEvent, events.FileMovedEvent, events.FileModifiedEvent),
+    *(events.DirCreatedEvent, events.DirDeletedEvent, events.DirMovedEvent),
+    *(events.FileAttribEvent, events.EventsLostEvent),
+]
+
+
+class Monitor(events.FileSystemEventHandler):
+    def __init__(self, poll: float | None, on_change: Callable[[], None]) -> None:
+        """`on_change` is called from another thread."""
+        self.notices: list[str] = []
+        self._poll, self._on_change = poll, on_change
+        self._wake = threading.Event()
+        self._observer = Observer()
+        self._watches: dict[str, ObservedWatch] = {}
+        self._watches_are_stale = False
+        self._paths: list[str] = []
+        self._relevant: set[str] = set()
+        self._outputs: set[str] = set()
+        self._searched: set[str] = set()
+        self._times: list[object] | None = None
+        self._sweep_cost = 0.0
+        self._touched: set[str] = set()
+        self._last_event = 0.0
+        self._observer.start()
+
+    def close(self) -> None:
+        self._observer.stop()
+        self._observer.join()
+
+    def follow(self, files: Iterable[Path], searched: Iterable[Path], outputs: Iterable[Path]) -> None:
+        """`files` need not exist. A new manifest may appear in the `searched` folders. `outputs` must not vanish."""
+        named, folders = {os.path.abspath(path) for path in files}, {os.path.realpath(path) for path in searched}
+        named |= {_with_real_folder(path) for path in named} | {os.path.realpath(path) for path in named}
+        written = {os.path.realpath(path) for path in outputs}
+        above = _ancestors(named | folders)
+        self._relevant = {path.casefold() for path in named | folders | above}
+        self._outputs = {path.casefold() for path in written | _ancestors(written)}
+        self._searched = {path.casefold() for path in folders}
+        watched = _folders_to_watch(named | written, folders)
+        self._paths = sorted(named | written | watched)
+        if not self._poll:
+            self._watch(watched)
+        self._times = self._sweep()
+
+    def wake(self) -> None:
+        self._wake.set()
+
+    def wait(self) -> None:
+        """Until there is a reason to look at the files, or `wake` is called."""
+        while not self._wake.wait(self._poll or max(_SWEEP_SECONDS, self._sweep_cost / _SWEEP_SHARE)):
+            before, self._times = self._times, self._sweep()
+            if before is None or before != self._times:
+                break
+        self._wake.clear()
+
+    def settle(self, quiet: float, stop: threading.Event) -> None:
+        """Until no event has come for this long. One save makes several, some on a half-written file."""
+        while not stop.is_set():
+            left = self._last_event + (_BULK_QUIET if len(self._touched) >= _BULK else quiet) - time.monotonic()
+            if left <= 0:
+                return
+            stop.wait(left)
+
+    def take_events(self) -> bool:
+        """Whether any came since the last call."""
+        touched, self._touched = self._touched, set()
+        return bool(touched)
+
+    def on_any_event(self, event: events.FileSystemEvent) -> None:
+        paths = [os.fsdecode(path).casefold() for path in (event.src_path, event.dest_path) if path]
+        is_removal = event.event_type in (events.EVENT_TYPE_DELETED, events.EVENT_TYPE_MOVED)
+        touched = [path for path in paths if path in self._relevant or self._may_be_manifest(path, event.is_directory)]
+        if touched or (is_removal and paths[0] in self._outputs) or isinstance(event, events.EventsLostEvent):
+            self._watches_are_stale |= event.is_directory
+            self._touched.update(touched)
+            self._last_event = time.monotonic()
+            self._on_change()
+            self._wake.set()
+
+    def _may_be_manifest(self, path: str, is_folder: bool) -> bool:
+        folder, name = os.path.split(path)
+        is_new_folder = is_folder and path not in self._outputs
+        return (
+            folder in self._searched and not name.startswith(".") and (is_new_folder or name.endswith(("yaml", "yml")))
+        )
+
+    def _watch(self, folders: set[str]) -> None:
+        # A watch follows its folder through a rename, and misses a new folder of the old name.
+        stale, self._watches_are_stale = self._watches_are_stale, False
+        for folder in list(self._watches if stale else self._watches.keys() - folders):
+            self._observer.unschedule(self._watches.pop(folder))
+        try:
+            for folder in folders - self._watches.keys():
+                with suppress(FileNotFoundError, NotADirectoryError, PermissionError):
+                    self._watches[folder] = self._observer.schedule(self, folder, event_filter=_KINDS)
+        except (OSError, RuntimeError) as error:
+            self._observer.unschedule_all()
+            self._watches, self._poll = {}, POLL_SECONDS
+            self.notices.append(f"polling from now on, as the system gives no more file events: {error}")
+
+    def _sweep(self) -> list[object] | None:
+        """None where time stamps cannot tell yet."""
+        start, now, times, fresh = time.process_time(), time.time_ns(), list[object](), False
+        for path in self._paths:
+            try:
+                status = os.stat(path)
+            except (OSError, ValueError):
+                times.append(None)
+            else:
+                times.append((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))
+                fresh |= abs(now - status.st_mtime_ns) < _COARSEST_CLOCK
+        self._sweep_cost = min(time.process_time() - start, 0.1)
+        return None if fresh else times
+
+
+def _with_real_folder(path: str) -> str:
+    return os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
+
+
+def _ancestors(paths: set[str]) -> set[str]:
+    found: set[str] = set()
+    while paths := {os.path.dirname(path) for path in paths} - found:
+        found |= paths
+    return found
+
+
+def _folders_to_watch(files: set[str], searched: set[str]) -> set[str]:
+    """Each file's nearest folder that exists, and those above it up to where all meet: any may be renamed."""
+    folders = set(searched)
+    for folder in {os.path.dirname(path) for path in files}:
+        while not os.path.isdir(folder) and folder != os.path.dirname(folder):
+            folder = os.path.dirname(folder)
+        folders.add(os.path.realpath(folder))
+    shared = os.path.commonprefix([os.path.join(folder, "") for folder in folders])
+    return folders | {folder for folder in _ancestors(folders) if len(folder) >= len(os.path.dirname(shared))}
