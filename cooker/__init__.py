@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from cooker.header import Header as Header
     from cooker.importer import import_project as import_project
     from cooker.options import Options as Options
+    from cooker.plugins import list_plugins as list_plugins
     from cooker.project.config import Config as Config
     from cooker.project.config import load_config as load_config
     from cooker.project.starter import init_project as init_project
@@ -63,6 +64,7 @@ _EXPORTS = {
     "header": ("Header",),
     "importer": ("import_project",),
     "options": ("Options",),
+    "plugins": ("list_plugins",),
     "project.config": ("Config", "load_config"),
     "project.starter": ("init_project",),
     "watcher.events": ("WatchEvent",),

@@ -30,6 +30,25 @@ class Plugin(Struct, frozen=True):
         return str(plugin.version()) if hasattr(plugin, "version") else ""
 
 
+class PluginStatus(Struct, frozen=True):
+    kind: str
+    name: str
+    version: str
+    lacks: str | None
+    """Why it cannot run, with the remedy."""
+
+
+def list_plugins() -> list[PluginStatus]:
+    """Loads them all."""
+    found = []
+    for kind, plugin in ((each, plugin) for each in KINDS for plugin in installed(each).values()):
+        try:
+            found.append(PluginStatus(kind.removesuffix("s"), plugin.name, plugin.version(), None))
+        except PluginError as error:
+            found.append(PluginStatus(kind.removesuffix("s"), plugin.name, "", error.diagnostic.message))
+    return found
+
+
 @cache
 def installed(kind: str) -> dict[str, Plugin]:
     from importlib.metadata import entry_points  # slow to import

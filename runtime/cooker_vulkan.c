@@ -218,6 +218,7 @@ static const Feature features[] = {
     IN(Vulkan12Features, VULKAN_1_2_FEATURES, shaderOutputLayer),
     IN(Vulkan12Features, VULKAN_1_2_FEATURES, shaderOutputViewportIndex),
     V13(Maintenance4, MAINTENANCE_4, maintenance4),
+    V13(ShaderIntegerDotProduct, SHADER_INTEGER_DOT_PRODUCT, shaderIntegerDotProduct),
     V13(SubgroupSizeControl, SUBGROUP_SIZE_CONTROL, subgroupSizeControl),
     V13(ShaderDemoteToHelperInvocation, SHADER_DEMOTE_TO_HELPER_INVOCATION, shaderDemoteToHelperInvocation),
     IN(MeshShaderFeaturesEXT, MESH_SHADER_FEATURES_EXT, meshShader),
@@ -289,7 +290,11 @@ const char *cooker_vk_missing(const CookerStageSet *stages, VkPhysicalDevice dev
 {
     VkPhysicalDeviceSubgroupProperties subgroups;
     VkPhysicalDeviceProperties2 all;
+    VkPhysicalDeviceSubgroupSizeControlProperties sizes;
     memset(&subgroups, 0, sizeof subgroups);
+    memset(&sizes, 0, sizeof sizes);
+    sizes.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES;
+    subgroups.pNext = has_feature(enabled, "subgroupSizeControl") ? &sizes : NULL;
     subgroups.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES;
     all.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2;
     all.pNext = &subgroups;
@@ -309,6 +314,10 @@ const char *cooker_vk_missing(const CookerStageSet *stages, VkPhysicalDevice dev
                 !has_operation(&subgroups, stage->kind, name))
                 return name;
         }
+        uint32_t wave = stage->header.wave_size;
+        bool fits = wave >= sizes.minSubgroupSize && wave <= sizes.maxSubgroupSize;
+        if (wave && !(fits && sizes.requiredSubgroupSizeStages & stage->kind))
+            return "requiredSubgroupSize";
     }
     return cooker_vk_set_count(stages) > all.properties.limits.maxBoundDescriptorSets ? "maxBoundDescriptorSets" : NULL;
 }

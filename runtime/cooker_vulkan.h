@@ -30,8 +30,8 @@ typedef struct CookerVkLayout {
 } CookerVkLayout;
 
 /* The first thing that the stage-set needs and the device lacks, or NULL: a feature, an extension, a Vulkan version
- * such as "1.2", or "maxBoundDescriptorSets". `enabled` is what you created the device with, and `api_version` is
- * from your VkApplicationInfo. */
+ * such as "1.2", "maxBoundDescriptorSets", or "requiredSubgroupSize" for a wave size. `enabled` is what you created
+ * the device with, and `api_version` is from your VkApplicationInfo. */
 const char *cooker_vk_missing(const CookerStageSet *stages, VkPhysicalDevice device, const VkDeviceCreateInfo *enabled,
                               uint32_t api_version);
 

@@ -33,7 +33,7 @@ class Runner:
         self.runs: Counter[str] = Counter()
         """By the job's class."""
         self.seconds: dict[str, float] = defaultdict(float)
-        self.shares_with = shared and shared.destination
+        self.shares_with = shared.destination if shared else None
         self.on_progress: Callable[[float], None] = lambda fraction: None
         self._local, self._remote, self._cache, self._shared, self._cancel = local, remote, cache, shared, cancel
         self._zstd = zstandard.ZstdCompressor(level=1)

@@ -116,7 +116,7 @@ def _print_interface(stage: Stage) -> None:
 def _descriptor_row(each: Descriptor) -> tuple[object, ...]:
     register = (each.register or "-") + (f", space{each.space}" if each.space else "")
     name = each.name + ("" if each.count == 1 else f"[{each.count or ''}]")
-    shape = (each.kind if each.sampled_type else None, each.arrayed and "array", each.multisampled and "multisampled")
+    shape = (each.kind if each.sampled_type else None, "array" * each.arrayed, "multisampled" * each.multisampled)
     return each.set, each.binding, register, name, " ".join(filter(None, (each.descriptor_type, *shape, each.format)))
 
 
@@ -130,6 +130,6 @@ def _member_rows(members: Sequence[Member], base: int, prefix: str) -> Iterator[
         shape = f"{each.rows}x{each.columns}" if each.rows > 1 else str(each.columns) if each.columns > 1 else ""
         kind = "row_major " * bool(each.row_major) + (each.struct or each.type) + shape
         name = prefix + (each.name or "(element)") + "".join(f"[{length or ''}]" for length in each.array)
-        remarks = (each.array_stride and f"stride {each.array_stride}", not each.used and "unused")
+        remarks = (f"stride {each.array_stride}" if each.array_stride else "", "" if each.used else "unused")
         yield base + each.offset, each.size, name, kind, ", ".join(filter(None, remarks))
         yield from _member_rows(each.members, base + each.offset, f"{prefix}{each.name}{'[0]' * len(each.array)}.")

@@ -84,8 +84,10 @@ def _read(text: str) -> _Chunk:
     named = [token for before, token in zip(["", *tokens], tokens, strict=False) if before != "."]
     uses = {token.strip('"') for token in named}  # a string names the patch constant function
     defines = _defined_names(found)
-    if found.unread or any(token.startswith("#") for token in tokens):
+    if found.unread or "operator" in defines or any(token.startswith("#") for token in tokens):
         defines.add(_ALWAYS)
+    if found.unread:
+        uses.add(_LOOSE_GLOBALS)
     if any(is_loose_global(variable) for variable in found.variables):
         defines.add(_LOOSE_GLOBALS)
         uses.add(_LOOSE_GLOBALS)

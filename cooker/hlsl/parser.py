@@ -13,6 +13,7 @@ PRIMITIVES = {"point": 1, "line": 2, "triangle": 3, "lineadj": 4, "triangleadj":
 _STORAGE = {"static", "const", "uniform", "extern", "volatile", "shared", "groupshared", "inline", "export"}
 _ACCESS = {"in", "out", "inout", "precise", "globallycoherent", "vertices", "indices", "primitives", "payload"}
 _REPRESENTATION = {"row_major", "column_major", "unorm", "snorm", "unsigned"}
+_BEYOND_THE_PARSER = ("enum", "using", "interface", "extension", "import", "__import", "__include", "implementing")
 _MODIFIERS = frozenset({*INTERPOLATION, *PRIMITIVES, *_STORAGE, *_ACCESS, *_REPRESENTATION})
 
 
@@ -52,8 +53,14 @@ class _Parser(Cursor):
         start = self.at
         if self.accept(";") or self._pragma():
             return
+        if self.accept("template"):  # what follows is declared like anything else
+            self._template_parameters()
         attributes = self._attributes()
-        if self.accept("namespace"):
+        if self.peek() in _BEYOND_THE_PARSER and self.peek(2) != "=":
+            raise Unreadable
+        if self.accept("using"):
+            self._alias()
+        elif self.accept("namespace"):
             self._namespace()
         elif self.peek() in ("cbuffer", "tbuffer"):
             self._buffer(attributes, start)
@@ -67,6 +74,20 @@ class _Parser(Cursor):
                 functions.append(self._function(type_name, attributes, start))
             elif not self.accept(";"):
                 variables += self._declarators(type_name, attributes, start)
+
+    def _template_parameters(self) -> None:
+        self.expect("<")
+        depth = 1
+        while depth > 0:
+            token = self.take()
+            depth += {"<": 1, ">": -1, ">>": -2}.get(token, 0)
+
+    def _alias(self) -> None:
+        name = self.name()
+        self.expect("=")
+        type_name = self._type()
+        self.found.typedefs.append(replace(self._declarator(type_name, (), (";", ";")), name=name))
+        self.expect(";")
 
     def _pragma(self) -> bool:
         if not self.peek().startswith("#"):

@@ -7,7 +7,7 @@ from cooker.spirv.module import WHOLE, Instruction, Module
 from cooker.spirv.types import ARRAYS, part_types, type_at, without_arrays
 
 _CHAINS = {Op.AccessChain, Op.InBoundsAccessChain, Op.CopyObject}
-_AGGREGATES = (Op.TypeStruct, Op.TypeArray)
+_AGGREGATES = (Op.TypeStruct, Op.TypeArray, Op.TypeMatrix)
 # The types that `retype` replaces, each with its operands that are types.
 _REPLACEABLE: dict[int, slice] = {
     **dict.fromkeys((Op.TypeImage, *ARRAYS), slice(1, 2)),

@@ -1,6 +1,7 @@
 """The contents of buffers: from SPIR-V types to fields, and from packed fields back to decorations and headers."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -44,12 +45,12 @@ def read_field(module: Module, type_id: int, facts: MemberFacts | None, owner: t
 
 def _read_member(module: Module, struct: int, index: int, parent: MemberFacts | None) -> Field:
     name = module.name(struct, index)
-    facts = parent and parent.members.get(name)
-    if parent and not facts and not name:
-        facts = parent  # a compiler makes a base struct the first, nameless member
+    inline = bool(parent) and not name
+    facts = parent if inline else parent and parent.members.get(name)
     field = read_field(module, module[struct].operands[1 + index], facts, (struct, index))
     offset = module.decoration(struct, Decoration.Offset, index) or 0
-    return replace(field, name=name, offset=offset, packoffset=facts.packoffset if facts else None)
+    packoffset = facts.packoffset if facts and not inline else None
+    return replace(field, name=name, offset=offset, packoffset=packoffset, inline=inline)
 
 
 class LayoutWriter:
@@ -59,32 +60,58 @@ class LayoutWriter:
         self._module = module
         self._variants: dict[int, dict[object, int]] = {}
 
-    def write(self, type_id: int, field: Field) -> int:
-        """Returns the type that has this layout."""
-        if field.number:
-            return type_id
+    def write(self, type_id: int, field: Field, crowded: bool = False) -> int:
+        """Returns the type that has this layout. `crowded`: another member lies in the padding after its last row."""
         module = self._module
+        if field.number:
+            return self._as_rows(type_id, field) if crowded else type_id
         children = [field.element] if field.element else field.members
-        parts = [self.write(part, child) for part, child in zip(module[type_id].operands[1:], children, strict=False)]
-        layout = (field.stride, *parts, *((member.offset, _matrix_layout(member)) for member in field.members))
+        crowding = [crowded] if field.element else _crowded_members(field, crowded)
+        parts = list(map(self.write, module[type_id].operands[1:], children, crowding))
+        matrices = [None if tight else _matrix_layout(each) for each, tight in zip(children, crowding, strict=True)]
+        layout = (field.stride, *parts, *matrices, *(member.offset for member in field.members))
         variants = self._variants.setdefault(type_id, {})
         if layout not in variants:
             in_place = not variants and parts == module[type_id].operands[1 : 1 + len(parts)]
             variants[layout] = type_id if in_place else copy_type(module, type_id, parts)
-            self._decorate(variants[layout], field)
+            self._decorate(variants[layout], field, matrices)
         return variants[layout]
 
-    def _decorate(self, type_id: int, field: Field) -> None:
+    def _as_rows(self, matrix: int, field: Field) -> int:
+        """A row_major matrix owns that padding in SPIR-V, even in the scalar layout. An array of its rows does not."""
+        module, (_, row, rows) = self._module, self._module[matrix].operands
+        array = module.add(Op.TypeArray, row, module.intern(Op.Constant, module.intern(Op.TypeInt, 32, 0), rows))
+        module.decorated(array)[Decoration.ArrayStride] = [field.stride]
+        return array
+
+    def _decorate(self, type_id: int, field: Field, matrices: list[tuple[bool, int] | None]) -> None:
         if field.element:
             self._module.decorated(type_id)[Decoration.ArrayStride] = [field.stride]
-        for index, member in enumerate(field.members):
+        for index, (member, matrix) in enumerate(zip(field.members, matrices, strict=False)):
             decorations = self._module.decorated(type_id, index)
             decorations[Decoration.Offset] = [member.offset]
-            if matrix := _matrix_layout(member):
-                decorations.pop(Decoration.RowMajor, None)
-                decorations.pop(Decoration.ColMajor, None)
+            for kind in (Decoration.RowMajor, Decoration.ColMajor, Decoration.MatrixStride):
+                decorations.pop(kind, None)
+            if matrix:
                 decorations[Decoration.ColMajor if matrix[0] else Decoration.RowMajor] = []
                 decorations[Decoration.MatrixStride] = [matrix[1]]
+
+
+def _crowded_members(struct: Field, is_crowded: bool) -> list[bool]:
+    following = dict(pairwise(sorted(member.offset for member in struct.members)))
+    return [
+        following[each.offset] < each.offset + each.size + _row_padding(each)
+        if each.offset in following
+        else is_crowded
+        for each in struct.members
+    ]
+
+
+def _row_padding(field: Field) -> int:
+    """After the last row, if the field ends in a row_major matrix."""
+    while below := field.element or (field.members[-1] if field.members else None):
+        field = below
+    return field.stride * field.number.rows - field.size if field.number and field.row_major else 0
 
 
 def _matrix_layout(field: Field) -> tuple[bool, int] | None:
@@ -99,14 +126,22 @@ def describe_members(struct: Field, paths: Iterable[Path]) -> tuple[Member, ...]
     for path in paths:
         below.setdefault(path[0] if path else None, []).append(path[1:])
     whole = below.get(None, [])
-    return tuple(describe_member(member, whole or below.get(at, [])) for at, member in enumerate(struct.members))
+    members: list[Member] = []
+    for at, field in enumerate(struct.members):
+        member = describe_member(field, whole or below.get(at, []))
+        members += (
+            [replace(each, offset=each.offset + field.offset) for each in member.members] if field.inline else [member]
+        )
+    return tuple(members)
 
 
 def describe_member(field: Field, paths: list[Path]) -> Member:
-    inner, lengths, stride = field, [], None
-    while inner.element:
-        lengths.append(inner.length)
-        inner, stride = inner.element, inner.stride
+    inner, lengths, stride, depth = field, [], None, 0
+    while below := inner.element or _wrapped(inner):
+        if inner.element:
+            lengths.append(inner.length)
+            stride = inner.stride
+        inner, depth = below, depth + 1
     found, matrix = inner.number, _matrix_layout(inner)
     return Member(
         name=field.name,
@@ -121,5 +156,9 @@ def describe_member(field: Field, paths: list[Path]) -> Member:
         row_major=matrix[0] if matrix else None,
         matrix_stride=matrix[1] if matrix else None,
         struct=inner.struct,
-        members=describe_members(inner, (path[len(lengths) :] for path in paths)),
+        members=describe_members(inner, (path[depth:] for path in paths)),
     )
+
+
+def _wrapped(field: Field) -> Field | None:
+    return field.members[0] if len(field.members) == 1 and field.members[0].inline else None

@@ -65,7 +65,7 @@ class ResourceLayout:
                 arrayed=bool(image.arrayed),
                 multisampled=bool(image.multisampled),
                 sampled_type=component.base if component else None,
-                format=images.vk_format(image.format),
+                format=None if resource.descriptor_type == "sampled_image" else images.vk_format(image.format),
                 input_attachment_index=module.decoration(variable, Decoration.InputAttachmentIndex),
             )
         if descriptor.kind not in _WITH_MEMBERS:

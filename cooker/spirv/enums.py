@@ -46,6 +46,7 @@ class Op(IntEnum):
     SpecConstantComposite = 51
     SpecConstantOp = 52
     Function = 54
+    FunctionParameter = 55
     FunctionCall = 57
     Variable = 59
     ImageTexelPointer = 60
@@ -76,17 +77,34 @@ class Op(IntEnum):
     ConvertSToF = 111
     Bitcast = 124
     FNegate = 127
+    IAdd = 128
     ISub = 130
     IMul = 132
     FMul = 133
     SDiv = 135
+    SRem = 138
     SMod = 139
     FRem = 140
     FMod = 141
+    MatrixTimesScalar = 143
+    MatrixTimesMatrix = 146
+    Any = 154
+    All = 155
+    INotEqual = 171
+    FOrdNotEqual = 182
+    FUnordNotEqual = 183
+    ShiftRightLogical = 194
+    ShiftRightArithmetic = 195
+    ShiftLeftLogical = 196
+    BitwiseAnd = 199
     AtomicLoad = 227
     AtomicStore = 228
     AtomicExchange = 229
     AtomicCompareExchange = 230
+    AtomicSMin = 236
+    AtomicUMin = 237
+    AtomicSMax = 238
+    AtomicUMax = 239
     AtomicXor = 242
     LoopMerge = 246
     SelectionMerge = 247
@@ -125,6 +143,7 @@ class ExecutionModel(IntEnum):
 
 
 class ExecutionMode(IntEnum):
+    SpacingEqual = 1
     LocalSize = 17
     InputPoints = 19
     InputLines = 20
@@ -210,6 +229,7 @@ class Decoration(IntEnum):
     ArrayStride = 6
     MatrixStride = 7
     BuiltIn = 11
+    Flat = 14
     Patch = 15
     NonWritable = 24
     UniformId = 27
@@ -222,6 +242,7 @@ class Decoration(IntEnum):
     InputAttachmentIndex = 43
     AlignmentId = 46
     MaxByteOffsetId = 47
+    PerPrimitiveEXT = 5271
     NonUniform = 5300
     CounterBuffer = 5634
     UserSemantic = 5635
@@ -392,4 +413,20 @@ class Capability(IntEnum):
     FragmentShaderSampleInterlockEXT = 5363
     FragmentShaderPixelInterlockEXT = 5378
     DemoteToHelperInvocation = 5379
+    DotProductInputAll = 6016
+    DotProduct = 6019
     AtomicFloat32AddEXT = 6033
+
+
+class GlslFunction(IntEnum):
+    """Of the extended instruction set GLSL.std.450."""
+
+    Round = 1
+    RoundEven = 2
+    FMin = 37
+    FMax = 40
+    FClamp = 43
+    Fma = 50
+    NMin = 79
+    NMax = 80
+    NClamp = 81

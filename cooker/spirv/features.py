@@ -81,6 +81,7 @@ _FEATURES: dict[int, str] = {
     Capability.FragmentShaderSampleInterlockEXT: "fragmentShaderSampleInterlock",
     Capability.FragmentShaderPixelInterlockEXT: "fragmentShaderPixelInterlock",
     Capability.AtomicFloat32AddEXT: "shaderBufferFloat32AtomicAdd",
+    **dict.fromkeys(range(Capability.DotProductInputAll, Capability.DotProduct + 1), "shaderIntegerDotProduct"),
     Capability.MeshShadingEXT: "meshShader",
     Capability.RayTracingKHR: "rayTracingPipeline",
     Capability.RayQueryKHR: "rayQuery",
@@ -116,6 +117,8 @@ def required_features(module: Module, stage: str, descriptors: tuple[Descriptor,
         yield _FEATURES.get(capability, f"SpvCapability{capability}")
     if stage in _STORES and any(descriptor.writable for descriptor in descriptors):
         yield _STORES[stage]
+    if any(descriptor.kind == "texture_cube" and descriptor.arrayed for descriptor in descriptors):
+        yield "imageCubeArray"  # not every compiler declares its capability
     if stage == "amplification":
         yield "taskShader"
     if any(descriptor.kind == "acceleration_structure" for descriptor in descriptors):

@@ -7,10 +7,10 @@ from cooker.header import Header
 from cooker.notes import Note
 from cooker.options import Options
 from cooker.remap import Remapper
-from cooker.spirv import debug, tools
+from cooker.spirv import debug, meaning, tools
 from cooker.spirv.accesses import drop_unused_types, find_accesses
 from cooker.spirv.descriptors import ResourceLayout
-from cooker.spirv.enums import Decoration
+from cooker.spirv.enums import Capability, Decoration
 from cooker.spirv.flip import flip_y
 from cooker.spirv.linking import Links, place
 from cooker.spirv.module import Module
@@ -26,10 +26,13 @@ def finish(
     accesses = find_accesses(module)
     resources = ResourceLayout(module, accesses, stage, facts, options, remapper)
     _relocate(module, stage, links.locations)
+    _mark_per_primitive(module, stage, links.per_primitive)
     if stage == "vertex":
         _remap_vertex_inputs(module, facts, remapper)
     if options.invert_y:
         flip_y(module, accesses)
+    if facts.from_source:
+        meaning.define_float_arithmetic(module)
     header = reflect(module, stage, resources, facts, options)
 
     drop_unused_types(module)
@@ -38,6 +41,8 @@ def finish(
         debug.strip(module)
     spirv = module.to_bytes()
     requires = {*header.requires, tools.validate(spirv, options.vulkan_minor)}
+    if header.wave_size:
+        requires.add("subgroupSizeControl")
     if links.reads_less_than_written:
         requires.add("maintenance4")
     return spirv, replace(header, requires=tuple(sorted(filter(None, requires)))), resources.notes
@@ -46,6 +51,13 @@ def finish(
 def _relocate(module: Module, stage: str, locations: dict[str, int]) -> None:
     for variable, port in (ports(module, stage, output=False) | ports(module, stage, output=True)).items():
         module.decorated(variable)[Decoration.Location] = [locations.get(port.subject, port.location)]
+
+
+def _mark_per_primitive(module: Module, stage: str, subjects: list[str]) -> None:
+    for variable, port in ports(module, stage, output=False).items() if subjects else ():
+        if port.subject in subjects:
+            module.decorated(variable)[Decoration.PerPrimitiveEXT] = []
+            module.require(Capability.MeshShadingEXT, "SPV_EXT_mesh_shader")
 
 
 def _remap_vertex_inputs(module: Module, facts: Facts, remapper: Remapper) -> None:

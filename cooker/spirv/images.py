@@ -14,6 +14,11 @@ from cooker.spirv.types import number
 _BY_ATTRIBUTE = {each.name.lower(): each for each in ImageFormat} | {"r11g11b10f": ImageFormat.R11fG11fB10f}
 _FOR_ATOMICS = {"uint": "r32ui", "int": "r32i", "float": "r32f", "uint64_t": "r64ui", "int64_t": "r64i"}
 _ON_EVERY_DEVICE = re.compile(r"Unknown|R32(f|u?i)|Rgba(32|16)(f|u?i)|Rgba8(Snorm|u?i)?")
+_ABOUT_FORMATS = (
+    Capability.StorageImageExtendedFormats,
+    Capability.StorageImageReadWithoutFormat,
+    Capability.StorageImageWriteWithoutFormat,
+)
 _NUMERIC_FORMATS = {"f": "SFLOAT", "": "UNORM", "Snorm": "SNORM", "i": "SINT", "ui": "UINT"}
 _PACKED: dict[int, str] = {
     ImageFormat.R11fG11fB10f: "B10G11R11_UFLOAT_PACK32",
@@ -30,15 +35,15 @@ def vk_format(image_format: int) -> str | None:
 
 
 def set_storage_formats(module: Module, resources: list[Resource], accesses: Accesses) -> None:
-    """Direct3D takes a UAV's format from its view, where compilers guess one from the element type.
+    """Direct3D takes a UAV's or a typed buffer's format from its view, where compilers guess one from the element type.
 
     So the format becomes unknown, unless `vk::image_format` gives it or an atomic operation needs it.
     """
-    module.capabilities = [each for each in module.capabilities if each != Capability.StorageImageExtendedFormats]
+    module.capabilities = [each for each in module.capabilities if each not in _ABOUT_FORMATS]
     for resource in resources:
         variable = resource.variables[0]
         image = image_of(module, variable)
-        if not image or not resource.descriptor_type.startswith("storage"):
+        if not image or not resource.descriptor_type.startswith(("storage", "uniform_texel")):
             continue
         uses = accesses[variable]
         atomic = any(use.instruction.op == Op.ImageTexelPointer for use in uses)

@@ -28,6 +28,8 @@ class Links(Struct):
     locations: dict[str, int] = {}
     """By subject. A varying that is not here keeps its location."""
     reads_less_than_written: bool = False
+    per_primitive: list[str] = []
+    """The inputs that a mesh stage writes for each primitive. Only that stage's source says so."""
 
 
 def link(stages: Sequence[Linkable]) -> tuple[dict[str, Links], list[tuple[str, Note]]]:
@@ -89,7 +91,9 @@ def _rows(port: Port) -> list[_Row]:
 
 def _check_varyings(writer: Linkable, reader: Linkable, links: Links) -> Iterable[Note]:
     written = {row: kind for port in writer.interface.outputs for row, kind in zip(_rows(port), port.rows, strict=True)}
+    per_primitive = {row for port in writer.interface.outputs if port.per_primitive for row in _rows(port)}
     for port in reader.interface.inputs:
+        links.per_primitive += [port.subject] * (_rows(port)[0] in per_primitive)
         for row, wanted in zip(_rows(port), port.rows, strict=True):
             reads = f"the {reader.stage} stage reads {row[1]}{row[2]}"
             if not (given := written.get(row)):

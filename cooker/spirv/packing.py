@@ -33,6 +33,8 @@ class Field(Struct, frozen=True, cache_hash=True):
     members: tuple["Field", ...] = ()
     struct: str | None = None
     packoffset: int | None = None
+    inline: bool = False
+    """A member that the source does not have: a base struct, or a compiler's wrapper."""
 
     offset: int = 0
     size: int = 0

@@ -31,11 +31,15 @@ def adopt(spirv: bytes, stage: str, entry: str, vulkan_minor: int) -> tuple[byte
     if complaint := _native.validate(spirv, vulkan_minor, True, True) or (len(spirv) % 4 and "it is cut short"):
         raise ShaderFault(f"the file is not valid SPIR-V for Vulkan 1.{vulkan_minor}: {' '.join(complaint.split())}")
     module = Module(_native.optimize(spirv, vulkan_minor, ["--flatten-decorations"])[0])
+    keep_entry_point(module, stage, entry)
+    interface = read_interface(module, stage)
+    pinned = tuple(port.subject for port in (*interface.inputs, *interface.outputs) if "LOCATION" in port.name)
+    return module.to_bytes(), Facts(pinned=pinned, from_source=False)
+
+
+def keep_entry_point(module: Module, stage: str, entry: str) -> None:
     candidates = {each.name: each for each in module.entry_points if each.model == EXECUTION_MODELS[stage]}
     if entry not in candidates:
         raise ShaderFault(f"the module has no {stage} entry point '{entry}'; {suggest(entry, candidates)}")
     module.entry_points = [candidates[entry]]
     module.modes = [mode for mode in module.modes if mode.operands[0] == module.entry.function]
-    interface = read_interface(module, stage)
-    pinned = tuple(port.subject for port in (*interface.inputs, *interface.outputs) if "LOCATION" in port.name)
-    return module.to_bytes(), Facts(pinned=pinned, from_source=False)

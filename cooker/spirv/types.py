@@ -67,9 +67,11 @@ def without_arrays(module: Module, type_id: int) -> tuple[int, list[int]]:
 
 
 def part_types(module: Module, type_id: int) -> list[int]:
-    """The type of each member of a struct, or of each element of an array."""
-    operands = module[type_id].operands
-    return operands[1:] if module[type_id].op == Op.TypeStruct else [operands[1]] * array_length(module, type_id)
+    """The type of each member of a struct, each element of an array, or each row of a matrix."""
+    op, operands = module[type_id].op, module[type_id].operands
+    if op == Op.TypeStruct:
+        return operands[1:]
+    return [operands[1]] * (operands[2] if op == Op.TypeMatrix else array_length(module, type_id))
 
 
 def type_at(module: Module, type_id: int, indices: tuple[int, ...]) -> int:

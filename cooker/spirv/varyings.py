@@ -31,6 +31,7 @@ class Port(Struct, frozen=True):
     location: int
     rows: tuple[Number, ...]
     blend_index: int = 0
+    per_primitive: bool = False
 
     def semantic(self, row: int = 0) -> str:
         return f"{self.name}{self.index + row}"
@@ -75,7 +76,8 @@ def ports(module: Module, stage: str, output: bool) -> dict[int, Port]:
             unnamed = f"COMPONENT{component}_LOCATION{location}" if component else f"LOCATION{location}"
             name, index = split_semantic(to_text(decorations.get(Decoration.UserSemantic, ())) or unnamed)
             patch, blend_index = Decoration.Patch in decorations, module.decoration(variable, Decoration.Index) or 0
-            found[variable] = Port(name, index, output, patch, location, tuple(_rows(module, type_id)), blend_index)
+            rows, per_primitive = tuple(_rows(module, type_id)), Decoration.PerPrimitiveEXT in decorations
+            found[variable] = Port(name, index, output, patch, location, rows, blend_index, per_primitive)
     return dict(sorted(found.items(), key=lambda item: (item[1].location, item[1].blend_index)))
 
 

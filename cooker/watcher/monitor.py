@@ -157,5 +157,6 @@ def _folders_to_watch(files: set[str], searched: set[str]) -> set[str]:
         while not os.path.isdir(folder) and folder != os.path.dirname(folder):
             folder = os.path.dirname(folder)
         folders.add(os.path.realpath(folder))
-    shared = os.path.commonprefix([os.path.join(folder, "") for folder in folders])
-    return folders | {folder for folder in _ancestors(folders) if len(folder) >= len(os.path.dirname(shared))}
+    above = _ancestors(folders)
+    shared = [top for top in above | folders if all(Path(folder).is_relative_to(top) for folder in folders)]
+    return folders | above.difference(sorted(shared, key=len)[:-1])

@@ -8,11 +8,14 @@ from cooker.facts import Facts
 from cooker.hlsl.program import Program
 from cooker.hlsl.resources import Resources
 from cooker.notes import Note, ShaderFault
+from cooker.spirv import meaning
+from cooker.spirv.code import Code
 from cooker.spirv.module import Module
-from cooker_glslang import spirv_repairs
+from cooker_glslang import code_repairs, spirv_repairs
 from cooker_glslang.attributes import check_attributes
+from cooker_glslang.expression_repairs import ExpressionRepairs
 from cooker_glslang.log import read_log
-from cooker_glslang.source_repairs import Repairs
+from cooker_glslang.source_repairs import DeclarationRepairs
 from cooker_glslang.wrapper import ENTRY, Wrapper
 
 _BEYOND_GLSLANG = re.compile(
@@ -29,14 +32,19 @@ def compile_unit(unit: Unit) -> Compiled:
     entry = program.function(unit.entry)
     check_attributes(entry, unit.stage)
     resources = Resources(program)
-    tokens = Repairs(program, resources).apply()
+    tokens = list(program.tokens)
+    expressions = ExpressionRepairs(program, tokens)
+    expressions.apply()
+    DeclarationRepairs(program, resources, tokens).apply()
     wrapper = Wrapper(program, unit, entry, tokens)
 
-    spirv, notes = _run("\n".join([*tokens, wrapper.code]), ENTRY, program, unit, entry.head.at)
+    source = "\n".join([*expressions.prelude, "#line 1", *tokens, wrapper.code])
+    spirv, notes = _run(source, ENTRY, program, unit, entry.head.at)
     if not spirv:
         return Compiled(notes=(*resources.notes, *notes))
     module = Module(spirv)
-    _repair(module, program, resources, wrapper, unit)
+    _repair_declarations(module, wrapper, unit)
+    _repair_code(Code(module), expressions, resources, unit)
 
     varyings = {
         side.subject(name): each.element for side in wrapper.interfaces for name, each in side.registers.items()
@@ -47,22 +55,30 @@ def compile_unit(unit: Unit) -> Compiled:
     return Compiled(module.to_bytes(), (*resources.notes, *notes), facts, places)
 
 
-def _repair(module: Module, program: Program, resources: Resources, wrapper: Wrapper, unit: Unit) -> None:
+def _repair_declarations(module: Module, wrapper: Wrapper, unit: Unit) -> None:
     spirv_repairs.restore_names(module, unit.entry)
     spirv_repairs.restore_varyings(module, wrapper.interfaces)
     spirv_repairs.release_counters(module)
     spirv_repairs.lay_out_counters(module)
-    spirv_repairs.zero_statics(module)
+    meaning.zero_statics(module)
     spirv_repairs.unbound_arrays(module)
-    # The rest must parse the functions, so each runs only where its cause is in the source.
-    if "%" in unit.code or "fmod" in unit.code:
-        spirv_repairs.fix_remainders(module)
-    if "Interlocked" in unit.code:
-        spirv_repairs.fix_atomic_types(module)
-    if "GetDimensions" in unit.code:
-        spirv_repairs.fix_structure_strides(module, resources.facts, unit)
     if "NonUniformResourceIndex" in unit.code:
         spirv_repairs.mark_non_uniform(module)
+
+
+def _repair_code(code: Code, expressions: ExpressionRepairs, resources: Resources, unit: Unit) -> None:
+    """Parsing the functions takes time, so each repair runs only where its cause is in the source."""
+    if "%" in unit.code or "fmod" in unit.code:
+        code_repairs.fix_float_remainders(code)
+    if expressions.marks_matrix_products:
+        code_repairs.multiply_marked_matrices_by_components(code)
+    if "\nany\n" in unit.code or "\nall\n" in unit.code:
+        code_repairs.fix_any_and_all(code)
+    if "Interlocked" in unit.code:
+        code_repairs.fix_atomic_types(code)
+    if "GetDimensions" in unit.code:
+        code_repairs.fix_buffer_dimensions(code, resources.facts, unit)
+    meaning.define_integer_arithmetic(code, unit.code)
 
 
 def _run(source: str, entry: str, program: Program, unit: Unit, fallback: int) -> tuple[bytes, list[Note]]:

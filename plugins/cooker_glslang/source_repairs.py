@@ -1,13 +1,12 @@
-"""Repairs to the HLSL before glslang reads it. Each changes tokens in place, so a line is still a token's index."""
+"""Repairs to declarations before glslang reads them. Each edits tokens in place, so a line is still a token's index."""
 
-import re
 from collections.abc import Iterator
-from itertools import pairwise, takewhile
 
 from cooker.hlsl.program import Program
 from cooker.hlsl.resources import Resources, is_uniform
-from cooker.hlsl.syntax import Variable, find_attribute, numeric_type
+from cooker.hlsl.syntax import Variable, find_attribute
 from cooker.notes import ShaderFault
+from cooker_glslang.scanning import positions
 
 BUFFER_PREFIX = "cooker_buffer_"
 UNBOUNDED = 65521  # the length that stands for none until the SPIR-V is repaired
@@ -15,28 +14,23 @@ UNBOUNDED = 65521  # the length that stands for none until the SPIR-V is repaire
 _OUR_ATTRIBUTES = {
     f"vk::{name}" for name in ("binding", "push_constant", "image_format", "offset", "location", "index", "builtin")
 }
-_ONE = "(0, 1)"  # a factor that changes neither value nor type, and is no constant to glslang
-_FLOAT_LITERAL = re.compile(r"\.?\d(?![xX]).*[.eEfFhH].*|\.\d.*")
-_OPERAND_ENDS = {",", ";", "=", "?", ":", "{", "}", "return", "case"}
 
 
-class Repairs:
-    def __init__(self, program: Program, resources: Resources) -> None:
-        self.tokens = list(program.tokens)
+class DeclarationRepairs:
+    def __init__(self, program: Program, resources: Resources, tokens: list[str]) -> None:
+        self.tokens = tokens
         self._program = program
         self._resources = resources
 
-    def apply(self) -> list[str]:
+    def apply(self) -> None:
         self._refuse_buffer_arrays()
         self._drop_what_the_cooker_applies()
         self._prefix_cbuffer_names()
         self._make_push_constants_buffers()
         self._bound_unbounded_arrays()
         self._drop_uniform_initializers()
-        self._keep_remainders_from_folding()
         self._drop_non_uniform_calls()
         self._move_non_constants_out_of_cbuffers()
-        return self.tokens
 
     def _blank(self, span: range) -> None:
         self.tokens[span.start : span.stop] = [""] * len(span)
@@ -103,23 +97,10 @@ class Repairs:
             for at in range(variable.statement.start, variable.at):
                 self.tokens[at] = "" if self.tokens[at] == "const" else self.tokens[at]
 
-    def _keep_remainders_from_folding(self) -> None:
-        """glslang folds `%` of two float constants to the left one, and `fmod` with the sign of the right one."""
-        tokens = self._program.tokens
-        for at in _positions(tokens, "fmod"):
-            if tokens[at + 1 : at + 2] == ["("] and not numeric_type(tokens[at - 1]):
-                self.tokens[at + 1] = f"( {_ONE} *"
-        remainders = list(_positions(tokens, "%"))
-        constants = _float_constants(tokens) if remainders else set()
-        for at in remainders:
-            # Integers fold rightly, and must stay constant: they may size an array.
-            if any(_may_be_float(tokens, near, constants) for step in (-1, 1) for near in _operand(tokens, at, step)):
-                self.tokens[at] = f"* {_ONE} %"
-
     def _drop_non_uniform_calls(self) -> None:
         """glslang does not know NonUniformResourceIndex. Its effect is added to the SPIR-V."""
-        for at in _positions(self.tokens, "NonUniformResourceIndex"):
-            self.tokens[at] = ""
+        for at in positions(self._program.tokens, "NonUniformResourceIndex"):
+            self.tokens[at] = self.tokens[at].replace("NonUniformResourceIndex", "")
 
     def _move_non_constants_out_of_cbuffers(self) -> None:
         """glslang makes members of the textures, samplers and statics that a cbuffer's braces enclose."""
@@ -137,41 +118,3 @@ class Repairs:
                 self._blank(buffer.span)
             self.tokens[buffer.span.start] = " ".join([*before, self.tokens[buffer.span.start]])
             self.tokens[buffer.span.stop - 1] += " ".join(["", *after])
-
-
-def _positions(tokens: list[str], wanted: str) -> Iterator[int]:
-    at = -1
-    for _ in range(tokens.count(wanted)):
-        yield (at := tokens.index(wanted, at + 1))
-
-
-def _operand(tokens: list[str], operator: int, step: int) -> Iterator[int]:
-    """The tokens on one side of an operator. It may take in more than the operand."""
-    depth = 0
-    for at in range(operator + step, len(tokens) if step > 0 else -1, step):
-        depth += step * ((tokens[at] in "([") - (tokens[at] in ")]"))
-        if depth < 0 or (depth == 0 and tokens[at] in _OPERAND_ENDS):
-            return
-        yield at
-
-
-def _is_integer_type(token: str) -> bool:
-    return bool(numeric_type(token)) and bool(re.search("int|bool|dword", token))
-
-
-def _float_constants(tokens: list[str]) -> set[str]:
-    """The names in each const declaration, unless its type is plainly an integer."""
-    names: set[str] = set()
-    for at in _positions(tokens, "const"):
-        statement = list(takewhile(lambda token: token != ";", (tokens[near] for near in range(at, len(tokens)))))
-        if not any(_is_integer_type(token) for token in (tokens[at - 1], *statement[1:3])):
-            names.update(name for name, after in pairwise(statement) if after in ("=", "["))
-    return names
-
-
-def _may_be_float(tokens: list[str], at: int, constants: set[str]) -> bool:
-    token = tokens[at]
-    if token.isidentifier():
-        is_call_or_type = tokens[at + 1 : at + 2] == ["("] or numeric_type(token) is not None
-        return token in constants or (is_call_or_type and not _is_integer_type(token))
-    return bool(_FLOAT_LITERAL.fullmatch(token))

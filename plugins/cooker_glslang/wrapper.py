@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterable
 from msgspec.structs import replace
 
 from cooker.compiler import Unit
-from cooker.hlsl.cursor import Cursor
 from cooker.hlsl.parser import PRIMITIVES
 from cooker.hlsl.program import Program, Shape
 from cooker.hlsl.signature import Element, elements
@@ -18,6 +17,7 @@ from cooker.hlsl.syntax import Function, Variable
 from cooker.notes import ShaderFault
 from cooker_glslang.attributes import argument
 from cooker_glslang.flat import FlatInterface
+from cooker_glslang.scanning import partner
 
 ENTRY = "cooker_main"
 
@@ -47,14 +47,18 @@ class Wrapper:
         self._vertices = self._interface(output=False)
         self._outputs = self._interface(output=True)
         self._patch_parameter = ""
+        self._reads_output_points = False
 
         attributes = self._move_attributes(entry)
-        main = self._call(entry, self._interface(output=False, patch=unit.stage == "domain"), self._outputs)
+        main = self._main = self._call(
+            entry, self._interface(output=False, patch=unit.stage == "domain"), self._outputs
+        )
         functions = []
         if unit.stage == "hull":
             constants = program.function(argument(entry, "patchconstantfunc"), entry.head.at)
             patch = self._call(constants, self._interface(output=False), self._interface(output=True, patch=True))
             self._check_tess_factors(entry, patch.outputs)
+            functions += [self._function("cooker_point", main, "cooker_Output", "")] * self._reads_output_points
             functions.append(self._function("cooker_patch", patch, "cooker_Patch", ""))
         if unit.stage == "geometry" and len(main.parameters) != 2:
             raise ShaderFault("a geometry entry point needs one input primitive and one output stream", entry.head.at)
@@ -130,7 +134,7 @@ class Wrapper:
             found = elements(self._program, parameter, point_shape)
             for element in (each for each in found if each.semantic not in self._outputs.registers):
                 raise ShaderFault(f"the hull stage's control points have no {element.semantic}", element.at)
-            call.parameters.append(f"const OutputPatch<cooker_Output, {count}> cooker_points")
+            self._compute_output_points(call, count, parameter)
             call.before.append(lambda: _read_each(self._outputs, found, local, "cooker_points", count))
             return
         if self.patch_control_points not in (None, count):
@@ -139,6 +143,25 @@ class Wrapper:
         self._patch_parameter = f"const {shape.object.name}<cooker_Vertex, {count}> cooker_vertices"
         found = self._register(self._vertices, parameter, point_shape)
         call.before.append(lambda: _read_each(self._vertices, found, local, "cooker_vertices", count))
+
+    def _compute_output_points(self, call: _Call, count: int, parameter: Variable) -> None:
+        """glslang leaves a patch function's OutputPatch undefined. So that function runs the entry point itself."""
+        if not call.outputs.patch:
+            raise ShaderFault("a hull entry point cannot take an OutputPatch", parameter.at)
+        self._reads_output_points = True
+        given = [
+            "cooker_at"
+            if each.element.name == "SV_OUTPUTCONTROLPOINTID"
+            else call.inputs.add(each.element, "").variable
+            for each in self._main.inputs.registers.values()
+        ]
+
+        def loop() -> str:
+            point = f"cooker_point({', '.join(['cooker_vertices'] * bool(self._vertices.registers) + given)})"
+            each = f"for (uint cooker_at = 0; cooker_at < {count}; cooker_at++) cooker_points[cooker_at] = {point};"
+            return f"cooker_Output cooker_points[{count}]; {each}"
+
+        call.before.append(loop)
 
     def _stream(self, call: _Call, parameter: Variable, shape: Shape) -> None:
         """Every stream in the code becomes one of flat vertices, and every Append flattens its argument."""
@@ -161,7 +184,7 @@ class Wrapper:
             for at in function.body or ():
                 if self._program.tokens[at : at + 4] == [stream.name, ".", "Append", "("]:
                     self._tokens[at + 3] = "( cooker_flatten("
-                    self._tokens[_closing(self._program.tokens, at + 3)] += ")"
+                    self._tokens[partner(self._program.tokens, at + 3)] += ")"
         if not users:
             raise ShaderFault("write the output stream's type without a typedef", parameter.at)
         writes = "".join(self._outputs.write(element, "cooker_in", "cooker_out.") for element in found)
@@ -225,7 +248,3 @@ def _struct(name: str, interface: FlatInterface) -> str:
 
 def _read_each(interface: FlatInterface, found: Iterable[Element], target: str, source: str, count: int) -> str:
     return "".join(interface.read(each, f"{target}[{at}]", f"{source}[{at}].") for at in range(count) for each in found)
-
-
-def _closing(tokens: list[str], opener: int) -> int:
-    return Cursor(tokens, opener).group().stop

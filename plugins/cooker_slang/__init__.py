@@ -1,0 +1,33 @@
+"""Slang as a compiler of HLSL, in process, through the library in its makers' wheel."""
+
+from functools import cached_property
+
+from cooker import stages
+from cooker.compiler import Compiled, Compiler, Include, Preprocessed, Unit
+from cooker_slang.library import Library
+
+_PREDEFINED = "#define __SLANG_COMPILER__ 1\n#define __spirv__ 1\n#define __HLSL_VERSION 2021\n"
+
+
+class Slang(Compiler):
+    stages = stages.IN_PIPELINE_ORDER
+
+    @cached_property
+    def _library(self) -> Library:
+        return Library()
+
+    def version(self) -> str:
+        return self._library.version
+
+    # These import late, so that a cook with nothing to do does not load them.
+
+    def preprocess(self, source: str, stage: str, vulkan_minor: int, include: Include) -> Preprocessed:
+        """With glslang's preprocessor: the output of Slang's says nothing of files and lines."""
+        from cooker_glslang.preprocess import preprocess
+
+        return preprocess(_PREDEFINED + source, stage if stage in stages.CLASSIC else "compute", vulkan_minor, include)
+
+    def compile(self, unit: Unit) -> Compiled:
+        from cooker_slang.compile import compile_unit
+
+        return compile_unit(self._library, unit)

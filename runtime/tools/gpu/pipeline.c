@@ -13,6 +13,7 @@ typedef struct Modules {
     VkShaderStageFlags kinds;
     uint32_t count;
     VkPipelineShaderStageCreateInfo stages[MAX_STAGES];
+    VkPipelineShaderStageRequiredSubgroupSizeCreateInfo waves[MAX_STAGES];
 } Modules;
 
 static void add_module(Modules *modules, CookerStageKind kind, const char *entry, const uint32_t *code, size_t size)
@@ -24,6 +25,15 @@ static void add_module(Modules *modules, CookerStageKind kind, const char *entry
     modules->kinds |= (VkShaderStageFlags)kind;
     modules->stages[modules->count++] = (VkPipelineShaderStageCreateInfo){
         VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, NULL, 0, (VkShaderStageFlagBits)kind, module, entry, NULL};
+}
+
+static void add_stage(Modules *modules, const CookerStage *stage)
+{
+    uint32_t at = modules->count;
+    add_module(modules, stage->kind, stage->header.entry_point, stage->spirv, stage->spirv_size);
+    modules->waves[at].sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO;
+    modules->waves[at].requiredSubgroupSize = stage->header.wave_size;
+    modules->stages[at].pNext = stage->header.wave_size ? &modules->waves[at] : NULL;
 }
 
 static void add_stand_in(Modules *modules, CookerStageKind kind, const CookerHeader *next)
@@ -224,7 +234,7 @@ VkResult gpu_create_pipeline(const Gpu *gpu, const CookerStageSet *set, GpuPipel
     Modules modules = {.device = gpu->device};
     memset(pipeline, 0, sizeof *pipeline);
     for (const CookerStage *stage = set->stages; stage < set->stages + set->stage_count; stage++)
-        add_module(&modules, stage->kind, stage->header.entry_point, stage->spirv, stage->spirv_size);
+        add_stage(&modules, stage);
     add_stand_ins(&modules, set);
     VkResult result = modules.result;
     if (result == VK_SUCCESS)

@@ -1,0 +1,41 @@
+"""Translates bundles to HLSL, MSL or GLSL, with a binding map beside each file."""
+
+import argparse
+
+import cooker
+from cooker.build.result import merge
+from cooker.cli import arguments
+from cooker.cli.output import print_diagnostic, say
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    arguments.add_bundles(parser)
+    parser.add_argument("shaders", nargs="*", metavar="SHADER", help="default: all")
+    parser.add_argument("-o", "--out", type=arguments.path, required=True, metavar="FOLDER")
+    parser.add_argument("--to", default="hlsl", metavar="LANGUAGE", help="hlsl (the default), msl or glsl")
+    parser.add_argument("--shader-model", choices=("5.0", "5.1"), default="5.0")
+    parser.add_argument(
+        "--set-offset", type=arguments.positive, metavar="N", help="for 5.1: N registers a set, no spaces"
+    )
+    parser.add_argument(
+        "--constant", action="append", default=[], metavar="NAME=VALUE", help="a specialization constant"
+    )
+    parser.add_argument("--keep-flip", action="store_true", help="keep Vulkan's y flip; default: undo it")
+    parser.add_argument("--exporter", default="spirv-cross", metavar="NAME", help="another plugin")
+
+
+def run(options: argparse.Namespace) -> int:
+    settings = cooker.ExportOptions(
+        language=options.to,
+        shader_model=options.shader_model,
+        set_offset=options.set_offset,
+        constants=dict(text.partition("=")[::2] for text in options.constant),
+        keep_flip=options.keep_flip,
+        exporter=options.exporter,
+    )
+    with cooker.Library(options.bundles) as library:
+        errors = cooker.export({name: library[name] for name in options.shaders or library}, options.out, settings)
+    for error in merge(errors):
+        print_diagnostic(error)
+    say(f"wrote {options.out / 'index.json'}" + (", without the permutations that failed" if errors else ""))
+    return 1 if errors else 0

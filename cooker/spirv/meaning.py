@@ -1,0 +1,86 @@
+"""Where SPIR-V as any compiler writes it leaves open what Direct3D defines."""
+
+from cooker.spirv.code import Code
+from cooker.spirv.enums import GlslFunction, Op, StorageClass
+from cooker.spirv.module import Instruction, Module, to_text
+from cooker.spirv.types import number
+
+STRICTER: dict[int, int] = {
+    GlslFunction.FMin: GlslFunction.NMin,
+    GlslFunction.FMax: GlslFunction.NMax,
+    GlslFunction.FClamp: GlslFunction.NClamp,
+    GlslFunction.Round: GlslFunction.RoundEven,
+}
+_PLAIN_DATA = {Op.TypeBool, Op.TypeInt, Op.TypeFloat, Op.TypeVector, Op.TypeMatrix}
+
+
+def zero_statics(module: Module) -> None:
+    """A static without an initializer starts at zero in Direct3D."""
+    plain: set[int] = set()
+    for each in module.globals:
+        parts = each.operands[1:2] if each.op == Op.TypeArray else each.operands[1:]
+        if each.op in _PLAIN_DATA or (each.op in (Op.TypeArray, Op.TypeStruct) and plain.issuperset(parts)):
+            plain.add(each.operands[0])
+    for variable in module.variables(StorageClass.Private):
+        if module.pointee(variable) in plain and not module[variable].operands[3:]:
+            module[variable].operands.append(module.intern(Op.ConstantNull, module.pointee(variable)))
+            module.move_last(variable)
+
+
+def define_integer_arithmetic(code: Code, source: str) -> None:
+    """Each part runs only where its cause is in the source."""
+    if "%" in source:
+        _divide_for_remainders(code)
+    if "<<" in source or ">>" in source:
+        _mask_shifts(code)
+    if "mad\n(" in source:
+        _split_integer_mads(code)
+    code.commit()
+
+
+def define_float_arithmetic(module: Module) -> None:
+    """In Direct3D, `min`, `max` and `saturate` drop a NaN, `round` goes to even, and a NaN is unequal to all.
+
+    It runs after the optimizer, which folds only the loose forms.
+    """
+    replace_functions(module, STRICTER)
+    for each in module.body:
+        if each.op == Op.FOrdNotEqual:
+            each.op = Op.FUnordNotEqual
+
+
+def replace_functions(module: Module, replacements: dict[int, int]) -> None:
+    for each in _glsl_calls(module):
+        each.operands[3] = replacements.get(each.operands[3], each.operands[3])
+
+
+def _glsl_calls(module: Module) -> list[Instruction]:
+    imports = {each.operands[0] for each in module.setup if to_text(each.operands[1:]) == "GLSL.std.450"}
+    return [each for each in module.body if each.op == Op.ExtInst and each.operands[2] in imports]
+
+
+def _divide_for_remainders(code: Code) -> None:
+    """HLSL's `%` has the sign of the dividend. Vulkan leaves OpSRem and OpSMod undefined for negative operands."""
+    for each in code.all(Op.SRem, Op.SMod):
+        type_id, _, dividend, divisor = each.operands
+        quotient = code.before(each, Op.SDiv, type_id, dividend, divisor)
+        each.op, each.operands[3] = Op.ISub, code.before(each, Op.IMul, type_id, quotient, divisor)
+
+
+def _mask_shifts(code: Code) -> None:
+    """Direct3D uses only the low bits of the amount. In Vulkan, a shift by the width or more is undefined."""
+    for each in code.all(Op.ShiftLeftLogical, Op.ShiftRightLogical, Op.ShiftRightArithmetic):
+        found, amount = number(code.module, each.operands[0]), each.operands[3]
+        assert found
+        if code.module.integer(amount) not in range(8 * found.width):
+            mask = code.constant(code.type_of(amount), 8 * found.width - 1)
+            each.operands[3] = code.before(each, Op.BitwiseAnd, code.type_of(amount), amount, mask)
+
+
+def _split_integer_mads(code: Code) -> None:
+    """SPIR-V's Fma is for floats only."""
+    for each in _glsl_calls(code.module):
+        found = number(code.module, each.operands[0])
+        if each.operands[3] == GlslFunction.Fma and found and found.kind != "float":
+            product = code.before(each, Op.IMul, each.operands[0], *each.operands[4:6])
+            each.op, each.operands[2:] = Op.IAdd, [product, each.operands[6]]

@@ -1,0 +1,51 @@
+"""One stage through DXC."""
+
+from collections.abc import Iterator
+
+from cooker.compiler import Compiled, Unit
+from cooker.facts import COUNTER_SUFFIX
+from cooker.hlsl.entry import EntryPoint
+from cooker.notes import Note
+from cooker.spirv import meaning
+from cooker.spirv.code import Code
+from cooker.spirv.enums import Decoration
+from cooker.spirv.module import WHOLE, Module
+from cooker.spirv.ready_made import keep_entry_point
+from cooker_dxc.library import Library
+from cooker_dxc.log import read_log
+
+# The cooker optimizes and validates by itself, after it has set the offsets.
+_ALWAYS = ("-O0", "-Vd", "-fspv-reflect", "-fvk-use-dx-position-w")
+_COUNTER_PREFIX = "counter.var."
+# What these are about, the cooker applies or reports itself.
+_HANDLED = ("Wave size is not supported", "variable initializer will be ignored", "initializer of external global")
+
+
+def compile_unit(library: Library, arguments: list[str], unit: Unit) -> Compiled:
+    layout = ["-fvk-use-dx-layout"] if unit.packing == "d3d" else ["-fvk-use-gl-layout"] * (unit.vulkan_minor == 0)
+    lines = ["-fspv-debug=line"] * unit.lines
+    spirv, log = library.run(unit.code, ["unit", *arguments, "-E", unit.entry, *_ALWAYS, *layout, *lines])
+    found = [each for each in read_log(log, not spirv) if not any(text in each.message for text in _HANDLED)]
+    if not spirv:  # DXC's complaints come first: the code may be too broken for the cooker to read
+        last = unit.code.count("\n")
+        return Compiled(notes=tuple(Note(e.severity, e.message, e.line and min(e.line - 1, last)) for e in found))
+    entry, module = EntryPoint(unit), Module(spirv)
+    keep_entry_point(module, unit.stage, unit.entry)
+    _name_counters(module)
+    meaning.define_integer_arithmetic(Code(module), unit.code)
+    notes = [entry.note(each.severity == "error", each.message, each.line or 0) for each in found]
+    return entry.compiled(module, [*notes, *_warn_of_matrix_inputs(entry, unit)])
+
+
+def _name_counters(module: Module) -> None:
+    module.undecorate(Decoration.CounterBuffer)  # it would keep an unused one alive
+    for (target, member), name in module.names.items():
+        if member == WHOLE and name.startswith(_COUNTER_PREFIX):
+            module.names[target, member] = name.removeprefix(_COUNTER_PREFIX) + COUNTER_SUFFIX
+
+
+def _warn_of_matrix_inputs(entry: EntryPoint, unit: Unit) -> Iterator[Note]:
+    """DXC reads one row from each location, where Direct3D reads a column unless the matrix is row_major."""
+    columns = (each.element for each in entry.registers if not each.output and len(each.element.paths) > 1)
+    for at in {element.at for element in columns if unit.stage == "vertex"}:
+        yield Note("warning", "DXC reads this matrix by rows, and Direct3D by columns: declare it row_major", at)

@@ -1,0 +1,95 @@
+"""dxcompiler's COM interfaces through ctypes. The ids and the order of the methods are those of dxcapi.h."""
+
+import ctypes
+from collections.abc import Callable, Sequence
+from ctypes import POINTER, byref, c_char_p, c_int32, c_size_t, c_uint32, c_void_p, c_wchar_p
+from typing import Any
+from uuid import UUID
+
+from cooker.errors import PluginError
+from cooker.libraries import in_vulkan_sdk, load_library
+
+_COMPILER = "73e22d93-e6ce-47f3-b5bf-f0664f39c1b0", "228b4687-5a6a-4730-900c-9702b2203f54"  # class, IDxcCompiler3
+_VERSION = _COMPILER[0], "fb6904c4-42f0-4b62-9c46-983af7da7c83"  # IDxcVersionInfo2
+_UTILS = "6245d6af-66e0-48fd-80b4-4d271796748c", "4605c4cb-2019-492a-ada4-65f20bb7d67f"
+_RESULT = "58346cda-dde7-4497-9461-6f87af5e0659"
+
+_RELEASE = 2
+_GET_POINTER, _GET_SIZE = 3, 4
+_GET_STATUS, _GET_RESULT, _GET_ERRORS = 3, 4, 5
+_GET_VERSION, _GET_COMMIT = 3, 5
+_COMPILE, _CREATE_BLOB = 3, 6
+
+_UTF8 = 65001
+_OK, _NO_INTERFACE, _FILE_NOT_FOUND = 0, 0x80004002, 0x80070002
+_OLDEST = (1, 8)  # before it, the Linux build laid its interfaces out differently
+_NAMES = ("dxcompiler.dll", "libdxcompiler.so", "libdxcompiler.dylib")
+
+
+class _Buffer(ctypes.Structure):
+    _fields_ = (("data", c_char_p), ("size", c_size_t), ("encoding", c_uint32))
+
+
+def _call(instance: c_void_p, method: int, *arguments: Any, returns: Any = c_int32) -> Any:
+    address = ctypes.cast(instance, POINTER(POINTER(c_void_p)))[0][method]
+    return ctypes.CFUNCTYPE(returns)(address)(instance, *arguments)
+
+
+def _take_blob(result: c_void_p, method: int) -> bytes:
+    _call(result, method, byref(blob := c_void_p()))
+    if not blob:
+        return b""
+    data = ctypes.string_at(_call(blob, _GET_POINTER, returns=c_void_p) or 0, _call(blob, _GET_SIZE, returns=c_size_t))
+    _call(blob, _RELEASE)
+    return data
+
+
+class Library:
+    def __init__(self) -> None:
+        in_sdk = in_vulkan_sdk(*(f"{folder}/{name}" for folder in ("Bin", "lib") for name in _NAMES))
+        self._library = load_library("COOKER_DXC", [*in_sdk, *_NAMES], "DXC is missing: install the Vulkan SDK")
+        info, major, minor = self._create(*_VERSION), c_uint32(), c_uint32()
+        _call(info, _GET_VERSION, byref(major), byref(minor))
+        if (major.value, minor.value) < _OLDEST:
+            raise PluginError("this DXC is too old: install a Vulkan SDK of 2024 or later")
+        _call(info, _GET_COMMIT, byref(commits := c_uint32()), byref(commit := c_char_p()))
+        self.version = f"{major.value}.{minor.value}.{commits.value} ({(commit.value or b'').decode()})"
+        self._compiler, self._utils = self._create(*_COMPILER), self._create(*_UTILS)
+
+    def run(
+        self, source: str, arguments: Sequence[str], load: Callable[[str], str | None] = lambda path: None
+    ) -> tuple[bytes | None, str]:
+        """Returns the output, or None after an error, and the log. `load` is the only way to an include."""
+        faults: list[BaseException] = []
+
+        def load_source(this: int, path: str, blob: Any) -> int:
+            try:
+                text = load(path)
+            except BaseException as fault:  # it cannot pass through C++
+                faults.append(fault)
+                text = None
+            data = (text or "").encode()
+            return _FILE_NOT_FOUND if text is None else _call(self._utils, _CREATE_BLOB, data, len(data), _UTF8, blob)
+
+        methods: list[Any] = [
+            ctypes.CFUNCTYPE(c_uint32)(lambda: _NO_INTERFACE),
+            *[ctypes.CFUNCTYPE(c_uint32)(lambda: 1)] * 2,  # it lives as long as this call, so it counts no references
+            ctypes.CFUNCTYPE(c_uint32, c_void_p, c_wchar_p, POINTER(c_void_p))(load_source),
+        ]
+        includer = ctypes.pointer((c_void_p * len(methods))(*(ctypes.cast(each, c_void_p) for each in methods)))
+        data, listed, result = source.encode(), (c_wchar_p * len(arguments))(*arguments), c_void_p()
+        given = byref(_Buffer(data, len(data), _UTF8)), listed, len(listed), byref(includer)
+        if _call(self._compiler, _COMPILE, *given, UUID(_RESULT).bytes_le, byref(result)) != _OK:
+            raise PluginError("DXC failed to run")
+        _call(result, _GET_STATUS, byref(status := c_int32()))
+        output, log = _take_blob(result, _GET_RESULT), _take_blob(result, _GET_ERRORS)
+        _call(result, _RELEASE)
+        if faults:
+            raise faults[0]
+        return output if status.value == _OK else None, log.rstrip(b"\0").decode(errors="replace")
+
+    def _create(self, kind: str, interface: str) -> c_void_p:
+        create = getattr(self._library, "DxcCreateInstance", None)
+        if not create or create(UUID(kind).bytes_le, UUID(interface).bytes_le, byref(made := c_void_p())) != _OK:
+            raise PluginError("the library is not a DXC of 2024 or later")
+        return made

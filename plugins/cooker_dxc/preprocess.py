@@ -1,0 +1,43 @@
+"""DXC's preprocessor, with the cooker's includer behind it.
+
+DXC tells an includer only a path that it has put together, and asks once for each. So every `#include` is given a
+made-up path of its own, by which we know its real name, its brackets and its depth.
+"""
+
+import re
+
+from cooker.compiler import Include, Preprocessed
+from cooker_dxc.library import Library
+from cooker_dxc.log import read_log
+
+_DIRECTIVE = re.compile(r'^([ \t]*(?:/\*.*?\*/[ \t]*)*#[ \t]*include)[ \t]*(?:"([^"\n]*)"|<([^>\n]*)>)', re.MULTILINE)
+_MADE_UP = re.compile(r"cooker(\d+)[\\/](.*)")
+_FILE = "#file"
+
+
+def preprocess(library: Library, arguments: list[str], source: str, include: Include) -> Preprocessed:
+    requests: list[tuple[str, bool, int]] = [("", False, 0)]
+    texts = [source]
+
+    def made_up(name: str, angled: bool, depth: int) -> str:
+        requests.append((name, angled, depth))
+        return f"/cooker{len(requests) - 1}/{_FILE}"
+
+    def redirect(text: str, depth: int) -> str:
+        return _DIRECTIVE.sub(lambda at: f'{at[1]} "{made_up(at[2] or at[3] or "", at[2] is None, depth)}"', text)
+
+    def load(path: str) -> str | None:
+        if not (match := _MADE_UP.search(path)) or int(match[1]) >= len(requests):
+            return None
+        name, angled, depth = requests[int(match[1])]
+        if match[2] != _FILE:  # a macro gave the name. The detour gives that file a folder of its own too
+            return f'#include "{made_up(match[2], False, depth + 1)}"\n'
+        if not (found := include(name, angled, depth)):
+            return None
+        texts.append(found[1])
+        return f'#line 1 "{found[0]}"\n{redirect(found[1], depth + 1)}'
+
+    output, log = library.run(redirect(source, 1), [f"/cooker0/{_FILE}", *arguments, "-P", "-Fi", "out"], load)
+    text = (output or b"").rstrip(b"\0").decode(errors="replace")
+    diagnostics = tuple(read_log(log, failed=output is None))
+    return Preprocessed(text, diagnostics, depends_on_stage=any("__SHADER_TARGET" in each for each in texts))

@@ -1,0 +1,50 @@
+"""Slang's C interface through ctypes. Its Python interface would need a GPU device."""
+
+import ctypes
+from collections.abc import Sequence
+from ctypes import byref, c_char_p, c_size_t, c_void_p
+from functools import cached_property
+from importlib.util import find_spec
+from pathlib import Path
+
+from cooker.errors import PluginError
+from cooker.libraries import load_library
+from cooker.stages import CLASSIC
+
+# SlangStage counts from 1 in this order.
+_STAGES = (*CLASSIC, "raygen", "intersection", "anyhit", "closesthit", "miss", "callable", "mesh", "amplification")
+_SLANG_LANGUAGE = 1
+
+
+class Library:
+    def __init__(self) -> None:
+        wheel = find_spec("slangpy")
+        found = sorted(Path(wheel.origin).parent.glob("*slang-compiler.*")) if wheel and wheel.origin else []
+        self._slang = load_library("COOKER_SLANG", found, "Slang is missing: pip install 'shader-cooker[slang]'")
+        if not hasattr(self._slang, "spGetBuildTagString"):
+            raise PluginError("COOKER_SLANG does not name Slang's library")
+        for name in ("spCreateSession", "spCreateCompileRequest", "spGetCompileRequestCode"):
+            getattr(self._slang, name).restype = c_void_p
+        self._slang.spGetBuildTagString.restype = self._slang.spGetDiagnosticOutput.restype = c_char_p
+        self.version: str = self._slang.spGetBuildTagString().decode()
+
+    @cached_property
+    def _session(self) -> c_void_p:
+        return c_void_p(self._slang.spCreateSession(None))
+
+    def run(self, source: str, stage: str, entry: str, arguments: Sequence[str]) -> tuple[bytes, str]:
+        """Returns the SPIR-V, which is empty after an error, and the log."""
+        slang = self._slang
+        request = c_void_p(slang.spCreateCompileRequest(self._session))
+        try:
+            listed = (c_char_p * len(arguments))(*(argument.encode() for argument in arguments))
+            failed = slang.spProcessCommandLineArguments(request, listed, len(listed))
+            unit = slang.spAddTranslationUnit(request, _SLANG_LANGUAGE, b"unit")
+            slang.spAddTranslationUnitSourceString(request, unit, b"unit", source.encode())
+            slang.spAddEntryPoint(request, unit, entry.encode(), 1 + _STAGES.index(stage))
+            size = c_size_t()
+            code = 0 if failed or slang.spCompile(request) else slang.spGetCompileRequestCode(request, byref(size))
+            log = slang.spGetDiagnosticOutput(request) or b""
+            return ctypes.string_at(code, size.value) if code else b"", log.decode(errors="replace")
+        finally:
+            slang.spDestroyCompileRequest(request)

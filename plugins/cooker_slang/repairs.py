@@ -1,0 +1,72 @@
+"""From Slang's SPIR-V to what the core expects."""
+
+import re
+
+from cooker.facts import COUNTER_SUFFIX, GLOBALS
+from cooker.hlsl.entry import EntryPoint, Register
+from cooker.notes import ShaderFault
+from cooker.spirv.enums import Decoration, ExecutionMode, Op, SourceLanguage, StorageClass
+from cooker.spirv.module import WHOLE, Module, from_text
+
+_RESOURCES = (StorageClass.Uniform, StorageClass.StorageBuffer)
+_WRAPPERS = ("_Array_", "_MatrixStorage_")
+
+
+def restore_resource_names(module: Module) -> None:
+    """Slang wraps arrays and ConstantBuffers in structs. The core looks through a member without a name."""
+    module.undecorate(Decoration.CounterBuffer)
+    for variable in module.variables(*_RESOURCES):
+        name = re.sub(r"\.counter$", COUNTER_SUFFIX, module.name(variable).removesuffix(".elements"))
+        module.names[variable, WHOLE] = GLOBALS if name == "globalParams" else name
+    for (target, member), name in module.names.items():
+        if member == 0 and (name in ("__member0", "$base") or module.name(target).startswith(_WRAPPERS)):
+            module.names[target, member] = ""
+
+
+def restore_semantics(module: Module, entry: EntryPoint) -> None:
+    """Slang emits none, but it names each varying after its parameter and members.
+
+    It also numbers render targets by their order, and does not mark the values of a patch as such.
+    """
+    for variable in module.variables(StorageClass.Input, StorageClass.Output):
+        decorations = module.decorated(variable)
+        if Decoration.Location in decorations:
+            first = _first_register(module, variable, entry)
+            decorations[Decoration.UserSemantic] = from_text(first.element.semantic)
+            if first.element.name == "SV_TARGET" and first.element.location is None:
+                decorations[Decoration.Location] = [first.element.index]
+            if first.patch:
+                decorations[Decoration.Patch] = []
+
+
+def _first_register(module: Module, variable: int, entry: EntryPoint) -> Register:
+    name, output = module.name(variable), module[variable].operands[2] == StorageClass.Output
+    owner, _, members = name.partition(".")
+    alike = [each for each in entry.registers if each.output == output and _members(each) == members]
+    named = [each for each in alike if each.owner == owner.removeprefix("entryPointParam_")]
+    rows = list({each.subject: each for each in named or alike}.values())
+    semantics = [(row.element.name, row.element.index - at, row.patch) for at, row in enumerate(rows)]
+    if len(set(semantics)) != 1:
+        raise ShaderFault(
+            f"cannot tell which semantic Slang gave '{name}': use a simpler struct", entry.function.head.at
+        )
+    if not rows[0].element.name:
+        raise ShaderFault(f"'{name}' needs a semantic", rows[0].element.at)
+    return rows[0]
+
+
+def leave_spacing_to_the_hull(module: Module, stage: str) -> None:
+    """Slang gives a domain stage equal spacing, whatever the hull stage's partitioning."""
+    if stage == "domain":
+        module.modes = [mode for mode in module.modes if mode.operands[1] != ExecutionMode.SpacingEqual]
+
+
+def call_the_source_hlsl(module: Module) -> None:
+    """Validation layers from before 2024 refuse a module whose language is Slang."""
+    for each in module.sources:
+        if each.op == Op.Source:
+            each.operands[0] = SourceLanguage.HLSL
+
+
+def _members(register: Register) -> str:
+    return re.sub(r"\[\d+\]", "", register.element.paths[0]).removeprefix(".")

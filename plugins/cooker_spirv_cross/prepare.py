@@ -1,0 +1,109 @@
+"""Edits a module for life outside Vulkan."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from cooker import _native
+from cooker.exporter import ExportOptions, StageToExport
+from cooker.header import Descriptor, SpecializationConstant
+from cooker.notes import ShaderFault
+from cooker.spirv import meaning
+from cooker.spirv.accesses import find_accesses
+from cooker.spirv.enums import Decoration, Op, StorageClass
+from cooker.spirv.flip import flip_y
+from cooker.spirv.module import Module
+
+PUSH_CONSTANTS = (0xFFFFFFFF, 0)  # the set and binding by which SPIRV-Cross knows them
+_BOUND = (StorageClass.UniformConstant, StorageClass.Uniform, StorageClass.StorageBuffer)
+
+
+class Resource(Struct, frozen=True):
+    """One variable. A texture that is both sampled and compared has two, and so takes two registers."""
+
+    variable: int
+    key: tuple[int, int]
+    """Its set and binding in the edited module."""
+    descriptor: Descriptor
+    is_pushed: bool = False
+
+
+def prepare(stage: StageToExport, options: ExportOptions) -> tuple[Module, list[Resource]]:
+    module = Module(_bake_constants(stage, options))
+    if stage.header.y_flipped and not options.keep_flip:
+        flip_y(module, find_accesses(module))
+    if options.language == "hlsl":  # its own functions have the strict meaning
+        meaning.replace_functions(module, {strict: loose for loose, strict in meaning.STRICTER.items()})
+    if options.language == "hlsl" and stage.stage == "pixel":
+        _declare_unread_inputs(module, stage)
+    return module, list(_resources(module, stage))
+
+
+def _bake_constants(stage: StageToExport, options: ExportOptions) -> bytes:
+    if not (constants := stage.header.specialization_constants):
+        return stage.spirv
+    given = ((each, options.constants.get(each.name, options.constants.get(str(each.id)))) for each in constants)
+    values = " ".join(f"{each.id}:{_literal(each, text)}" for each, text in given if text is not None)
+    passes = [f"--set-spec-const-default-value={values}"] * bool(values)
+    passes += ["--freeze-spec-const", "--fold-spec-const-op-composite", "--eliminate-dead-branches"]
+    spirv, log = _native.optimize(stage.spirv, int(stage.header.vulkan.partition(".")[2]), passes)
+    if not spirv:
+        raise ShaderFault(f"the specialization constants cannot take these values: {' '.join(log.split())}")
+    return spirv
+
+
+def _literal(constant: SpecializationConstant, text: str) -> str:
+    if constant.type == "bool":
+        pattern, text = "true|false", {"1": "true", "0": "false"}.get(text, text.lower())
+    elif "int" in constant.type:
+        pattern = "-?" * (not constant.type.startswith("u")) + "(0|[1-9][0-9]*|0x[0-9a-fA-F]+)"
+    else:
+        pattern = r"-?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?"
+    if not re.fullmatch(pattern, text):
+        raise ShaderFault(f"'{text}' is no {constant.type}, which {constant.name or constant.id} is")
+    return text
+
+
+def _declare_unread_inputs(module: Module, stage: StageToExport) -> None:
+    """Direct3D 11 and 12 need each varying in the same place on both sides, so a reader may leave no gaps."""
+    read = {each.location for each in stage.header.inputs}
+    for varying in (each for each in stage.fed_by if each.location not in read):
+        channels, kind = varying.format.split("_")
+        sizes = [int(size) for size in re.findall(r"\d+", channels)]
+        if kind == "SFLOAT":
+            type_id = module.intern(Op.TypeFloat, sizes[0])
+        else:
+            type_id = module.intern(Op.TypeInt, sizes[0], kind == "SINT")
+        type_id = module.intern(Op.TypeVector, type_id, len(sizes)) if len(sizes) > 1 else type_id
+        variable = module.add(
+            Op.Variable, module.intern(Op.TypePointer, StorageClass.Input, type_id), StorageClass.Input
+        )
+        module.decorated(variable)[Decoration.Location] = [varying.location]
+        module.decorated(variable).update({} if kind == "SFLOAT" else {Decoration.Flat: []})
+        module.entry.interface.append(variable)
+
+
+def _resources(module: Module, stage: StageToExport) -> Iterator[Resource]:
+    """In the order of sets and bindings, and the push constants last."""
+    slots: dict[tuple[int | None, int | None], list[int]] = {}
+    for variable in module.variables(*_BOUND):
+        slot = module.decoration(variable, Decoration.DescriptorSet), module.decoration(variable, Decoration.Binding)
+        slots.setdefault(slot, []).append(variable)
+    for descriptor in stage.header.descriptors:
+        for variable in slots.get((descriptor.set, descriptor.binding), ()):
+            module.decorated(variable).update({Decoration.DescriptorSet: [0], Decoration.Binding: [variable]})
+            yield Resource(variable, (0, variable), descriptor)
+    for variable in module.variables(StorageClass.PushConstant):
+        name = stage.header.push_constants.name if stage.header.push_constants else ""
+        as_cbuffer = Descriptor(
+            name=name,
+            set=0,
+            binding=0,
+            count=1,
+            register=None,
+            space=0,
+            descriptor_type="uniform_buffer",
+            kind="cbuffer",
+        )
+        yield Resource(variable, PUSH_CONSTANTS, as_cbuffer, is_pushed=True)

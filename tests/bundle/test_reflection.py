@@ -1,0 +1,79 @@
+"""Our reflection and our SPIR-V numbers against independent sources."""
+
+import json
+from enum import IntEnum
+from pathlib import Path
+
+import pytest
+from support.tools import need, run
+
+import cooker
+from cooker.spirv import enums
+
+THEIR_KINDS = {
+    "ubos": "uniform_buffer",
+    "ssbos": "storage_buffer",
+    "separate_images": "sampled_image",
+    "separate_samplers": "sampler",
+    "images": "storage_image",
+}
+THEIR_FORMATS = {"float": "R32_SFLOAT", "vec2": "R32G32_SFLOAT", "vec3": "R32G32B32_SFLOAT"}
+THEIR_FORMATS |= {"vec4": "R32G32B32A32_SFLOAT", "uvec4": "R32G32B32A32_UINT"}
+
+
+def their_members(types, name):
+    return [
+        (each["offset"], each.get("array_stride"), each.get("matrix_stride"), each.get("row_major", False))
+        + ((their_members(types, each["type"]),) if each["type"] in types else ([],))
+        for each in types[name]["members"]
+    ]
+
+
+def our_members(members):
+    return [(m.offset, m.array_stride, m.matrix_stride, m.row_major is False, our_members(m.members)) for m in members]
+
+
+def test_spirv_cross_agrees_on_every_module_of_the_samples(samples, tmp_path):
+    need("spirv-cross")
+    rows = (row for shader in cooker.Bundle(samples).values() for row in shader)
+    stages = {stage.module: stage for row in rows for stage in row.stages.values()}
+    assert len(stages) > 100
+    for stage in stages.values():
+        (tmp_path / "module.spv").write_bytes(stage.spirv)
+        theirs, ours = json.loads(run("spirv-cross", tmp_path / "module.spv", "--reflect").stdout), stage.header
+        listed = {
+            (each["set"], each["binding"]): (kind, each)
+            for key, kind in THEIR_KINDS.items()
+            for each in theirs.get(key, ())
+        }
+        assert {slot: kind for slot, (kind, _) in listed.items()} == {
+            (each.set, each.binding): each.descriptor_type for each in ours.descriptors
+        }
+        for descriptor in (each for each in ours.descriptors if each.members):
+            members = their_members(theirs["types"], listed[descriptor.set, descriptor.binding][1]["type"])
+            if not descriptor.stride:
+                assert members == our_members(descriptor.members)
+            else:
+                assert members[0][1] == descriptor.stride
+                assert members[0][-1] == (our_members(descriptor.members) if descriptor.struct else [])
+        for side in ("inputs", "outputs"):
+            found = sorted((each["location"], THEIR_FORMATS[each["type"]]) for each in theirs.get(side, ()))
+            assert found == [(each.location, each.format) for each in getattr(ours, side)]
+        [entry] = theirs["entryPoints"]
+        assert (entry["name"], tuple(entry.get("workgroup_size", ()))) == (ours.entry_point, ours.workgroup_size or ())
+        assert bool(theirs.get("push_constants")) == bool(ours.push_constants)
+
+
+def test_our_enums_are_those_of_the_specification():
+    grammar = Path("/usr/include/spirv/unified1")
+    if not grammar.exists():
+        pytest.skip("the SPIR-V headers are not installed")
+    known = {each["Name"]: each["Values"] for each in json.loads((grammar / "spirv.json").read_text())["spv"]["enum"]}
+    known["Op"] = {name.removeprefix("Op"): value for name, value in known["Op"].items()}
+    known["Dim"] = {f"Dim{name}" if name[0].isdigit() else name: value for name, value in known["Dim"].items()}
+    glsl = json.loads((grammar / "extinst.glsl.std.450.grammar.json").read_text())["instructions"]
+    known["GlslFunction"] = {each["opname"]: each["opcode"] for each in glsl}
+    ours = [each for each in vars(enums).values() if isinstance(each, type) and each.__base__ is IntEnum]
+    assert len(ours) > 8
+    for enum in ours:
+        assert {each.name: each.value for each in enum}.items() <= known[enum.__name__].items()

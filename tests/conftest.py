@@ -1,0 +1,81 @@
+import os
+from contextlib import closing
+
+import pytest
+
+import cooker
+from cooker.build.builder import Builder
+from support.gpu import Gpu
+from support.project import REPOSITORY, Project
+from support.tools import need, need_plugin, run
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="fail a test that lacks a tool or a driver")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--no-skips"):
+        report.outcome, report.longrepr = "failed", report.longrepr[2]
+    return report
+
+
+@pytest.fixture(scope="session")
+def builder():
+    """Shared, which saves each test the start of its workers."""
+    with closing(Builder()) as shared:
+        yield shared
+
+
+@pytest.fixture
+def project(tmp_path, builder):
+    return Project(tmp_path / "project", builder)
+
+
+@pytest.fixture(params=["glslang", "dxc", "slang"])
+def any_compiler(request, project):
+    """The test runs once with each compiler."""
+    need_plugin(request.param)
+    project.settings["compiler"] = request.param
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def samples(tmp_path_factory, builder):
+    """The sample library as a release pack. Read it only."""
+    project = Project(tmp_path_factory.mktemp("samples"), builder)
+    config = cooker.load_config(REPOSITORY / "configs/release.yaml")
+    result = builder.cook(project.redirect(config))
+    assert result.ok, result.diagnostics
+    return result.bundles[0]
+
+
+@pytest.fixture(scope="session")
+def runtime(tmp_path_factory):
+    """The folder of the runtime's programs."""
+    need("cmake")
+    build = tmp_path_factory.mktemp("runtime")
+    configured = run("cmake", "-S", REPOSITORY / "runtime", "-B", build, "-DCMAKE_COMPILE_WARNING_AS_ERROR=ON", ok=None)
+    if "Could not find ZSTD" in configured.stderr:
+        pytest.skip("zstd's development files are not installed")
+    run("cmake", "--build", build, "--parallel", "2")
+    return build
+
+
+@pytest.fixture(scope="session")
+def gpu(runtime, tmp_path_factory):
+    return Gpu(runtime, tmp_path_factory.mktemp("gpu"), {})
+
+
+@pytest.fixture(scope="session")
+def modern_gpu(runtime, tmp_path_factory):
+    """With mesh shaders, ray tracing and descriptor indexing."""
+    prefix = os.environ.get("COOKER_TEST_VULKAN") or pytest.skip("COOKER_TEST_VULKAN names no recent lavapipe")
+    environment = {
+        "VK_ICD_FILENAMES": f"{prefix}/share/vulkan/icd.d/lvp_icd.x86_64.json",
+        "VK_LAYER_PATH": f"{prefix}/share/vulkan/explicit_layer.d",
+        "LD_LIBRARY_PATH": f"{prefix}/lib",
+    }
+    return Gpu(runtime, tmp_path_factory.mktemp("modern"), environment)

@@ -1,0 +1,59 @@
+"""Generated host code compiles, and puts members where the shaders read them."""
+
+import random
+
+import pytest
+from support.packing import RandomBuffer
+from support.tools import need, run
+
+import cooker
+
+LANGUAGES = [("cc", "c", "c99"), ("cc", "c", "c11"), ("c++", "c++", "c++20")]
+
+
+def run_program(folder, header, body, language=LANGUAGES[0]):
+    (folder / "shaders.h").write_text(header, encoding="utf-8")
+    (folder / "main.c").write_text(f'#include <stdio.h>\n#include "shaders.h"\nint main(void) {{ {body} return 0; }}\n')
+    compiler, kind, standard = language
+    flags = ["-x", kind, f"-std={standard}", "-Wall", "-Wextra", "-Wpedantic", "-Werror"]
+    run(need(compiler), *flags, folder / "main.c", "-o", folder / "main")
+    return run(folder / "main").stdout.split()
+
+
+@pytest.mark.parametrize("language", LANGUAGES, ids=lambda each: each[2])
+def test_the_samples(samples, tmp_path, language):
+    header = cooker.host_header(cooker.Library(samples))
+    body = 'printf("%d %d %d", (int)sizeof(lit_Frame), (int)offsetof(lit_Material, Metallic), (int)sizeof(particles_Particle));'
+    assert run_program(tmp_path, header, body, language) == ["336", "32", "28"]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_static_assertions_hold_for_random_structs(project, tmp_path, seed):
+    project.stages(RandomBuffer(random.Random(seed), "cbuffer" if seed % 2 else "StructuredBuffer").source())
+    header = cooker.host_header(cooker.Library(project.out))
+    assert header.count("offsetof(") > 0
+    assert run_program(tmp_path, header, "", LANGUAGES[seed % 3]) == []
+
+
+@pytest.mark.parametrize("language", LANGUAGES, ids=lambda each: each[2])
+def test_any_name_still_compiles(project, tmp_path, language):
+    project.write(
+        "main.hlsl",
+        "cbuffer C { float restrict, concept, _Bool, NULL, stdin, restrict_; };\n"
+        "float4 PS() : SV_Target { return restrict + VALUE; }",
+    )
+    shader = {"source": "main.hlsl", "stages": {"pixel": "PS"}, "permutations": {"VALUE": ["-1", "1", "1.0", "(2)"]}}
+    project.manifest(**{name: shader for name in ("9 lives */ #error", "9_lives", "größe", "??/", "int")})
+    project.cook()
+    assert run_program(tmp_path, cooker.host_header(cooker.Library(project.out)), "", language) == []
+
+
+def test_a_struct_that_differs_between_permutations_is_said_to(project):
+    project.add(
+        "cbuffer C { float4 a[N]; float b; }; float4 PS() : SV_Target { return b; }", permutations={"N": [1, 2]}
+    )
+    project.cook()
+    assert "differs" in project.cli("codegen", "out", "-o", "shaders.h").stderr
+    text = (project.root / "shaders.h").read_text()
+    assert "N=1" in text
+    assert "N=2" in text

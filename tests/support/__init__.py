@@ -1,0 +1,1 @@
+"""What the tests share: a project on disk, the GPU, and outside programs."""
