@@ -115,6 +115,7 @@ class Op(IntEnum):
     ModuleProcessed = 330
     ExecutionModeId = 331
     DecorateId = 332
+    EmitMeshTasksEXT = 5294
     TypeAccelerationStructureKHR = 5341
     DecorateString = 5632
     MemberDecorateString = 5633
@@ -165,6 +166,7 @@ class StorageClass(IntEnum):
     Function = 7
     PushConstant = 9
     StorageBuffer = 12
+    TaskPayloadWorkgroupEXT = 5402
 
 
 class Dim(IntEnum):

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
+from cooker import _native
 from cooker.compiler import Compiled, Unit
 from cooker.facts import COUNTER_SUFFIX
 from cooker.hlsl.entry import EntryPoint
 from cooker.notes import Note
 from cooker.spirv import meaning
 from cooker.spirv.code import Code
-from cooker.spirv.enums import Decoration
+from cooker.spirv.enums import Decoration, Op, StorageClass
 from cooker.spirv.module import WHOLE, Module
 from cooker.spirv.ready_made import keep_entry_point
 from cooker_dxc.library import Library
@@ -29,9 +30,12 @@ def compile_unit(library: Library, arguments: list[str], unit: Unit) -> Compiled
     if not spirv:  # DXC's complaints come first: the code may be too broken for the cooker to read
         last = unit.code.count("\n")
         return Compiled(notes=tuple(Note(e.severity, e.message, e.line and min(e.line - 1, last)) for e in found))
+    # DXC declares capabilities in case they are needed, and leaves it to its optimizer to drop them.
+    spirv = _native.optimize(spirv, unit.vulkan_minor, ["--trim-capabilities"])[0] or spirv
     entry, module = EntryPoint(unit), Module(spirv)
     keep_entry_point(module, unit.stage, unit.entry)
     _name_counters(module)
+    _pass_the_payload(module)
     meaning.define_integer_arithmetic(Code(module), unit.code)
     notes = [entry.note(each.severity == "error", each.message, each.line or 0) for each in found]
     return entry.compiled(module, [*notes, *_warn_of_matrix_inputs(entry, unit)])
@@ -42,6 +46,14 @@ def _name_counters(module: Module) -> None:
     for (target, member), name in module.names.items():
         if member == WHOLE and name.startswith(_COUNTER_PREFIX):
             module.names[target, member] = name.removeprefix(_COUNTER_PREFIX) + COUNTER_SUFFIX
+
+
+def _pass_the_payload(module: Module) -> None:
+    """DXC 1.8 fills an amplification stage's payload, but leaves it out of the dispatch."""
+    for payload in module.variables(StorageClass.TaskPayloadWorkgroupEXT)[:1]:
+        for each in module.body:
+            if each.op == Op.EmitMeshTasksEXT and len(each.operands) == 3:
+                each.operands.append(payload)
 
 
 def _warn_of_matrix_inputs(entry: EntryPoint, unit: Unit) -> Iterator[Note]:

@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from cooker import _native
 from cooker.compiler import Include, Preprocessed
 from cooker.errors import Diagnostic
@@ -12,6 +14,10 @@ _PROSE = re.compile(r"^[ \t]*#[ \t]*(?:error|warning|pragma[ \t]+(?:region|endre
 _CONDITION = re.compile(r"^[ \t]*#[ \t]*(?:el)?if\b.*", re.MULTILINE)
 _CHARACTER = re.compile(r"'(?:\\(.)|([^\\'\n]))'")
 _ESCAPES = dict(zip("0abfnrtv", "\0\a\b\f\n\r\t\v", strict=True))
+_HINTS = {
+    "'#define': bad argument": "a macro's parameters must be names. For '...', set 'compiler: dxc'",
+    "'#include': must be followed by a header name": "#include needs a name. For a macro there, set 'compiler: dxc'",
+}
 _STAGE_MACRO = re.compile(r"GL_\w+_SHADER")
 
 
@@ -25,7 +31,7 @@ def preprocess(source: str, stage: str, vulkan_minor: int, include: Include) -> 
         return found[0], _repaired_include(found[1])
 
     ok, text, log = _native.preprocess(_repaired(source), "", stage, vulkan_minor, resolve)
-    diagnostics = tuple(read_log(log))
+    diagnostics = tuple(replace(each, message=_HINTS.get(each.message, each.message)) for each in read_log(log))
     if not ok and not any(diagnostic.severity == "error" for diagnostic in diagnostics):
         diagnostics += (Diagnostic("error", None, None, "glslang's preprocessor failed"),)
     depends_on_stage = any("GL_" in read and _STAGE_MACRO.search(read) for read in texts)

@@ -26,5 +26,5 @@ class SpirvCross(Exporter):
             raise ShaderFault(f"SPIRV-Cross writes {options.language.upper()} only for {', '.join(expressible)} stages")
         module, resources = prepare(stage, options)
         with self._library.compiler(module, options.language) as compiler:
-            bindings = BACKENDS[options.language](compiler, resources, stage, options)
-            return Translation(compiler.compile(), "main0" if options.language == "msl" else "main", tuple(bindings))
+            bindings = tuple(BACKENDS[options.language](compiler, resources, stage, options))
+            return Translation(compiler.compile(), "main0" if options.language == "msl" else "main", bindings)

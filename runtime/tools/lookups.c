@@ -1,6 +1,6 @@
 /* cooker-lookups BUNDLE
  *
- * Prints the mean CPU microseconds of each call on the bundle's first shader, as JSON, for benchmarks/reader.py.
+ * Prints the mean CPU microseconds of each call on the bundle's first shader, as JSON, for the benchmarks.
  */
 #include <stdio.h>
 #include <stdlib.h>

@@ -4,9 +4,9 @@ import os
 import shutil
 
 import pytest
-from support.project import SMALL, TINT, Project, bundles_in, place
 
 import cooker
+from support.project import SMALL, TINT, Project, bundles_in, place
 
 
 @pytest.fixture

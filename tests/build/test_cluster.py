@@ -6,6 +6,7 @@ import sys
 from contextlib import ExitStack
 
 import pytest
+
 from support.plugin import install_plugin
 from support.project import bundles_in
 from support.tools import free_port, until

@@ -9,11 +9,11 @@ import time
 from contextlib import closing
 
 import pytest
+
+from cooker.build.cache import FILE_NAME
 from support.plugin import install_plugin
 from support.project import TINT, bundles_in
 from support.tools import COOKER, children, is_running, need_linux, until
-
-from cooker.build.cache import FILE_NAME
 
 FRAGILE = """
 import os, time

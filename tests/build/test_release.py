@@ -5,10 +5,10 @@ import sys
 from pathlib import Path
 
 import pytest
-from support.project import REPOSITORY, Project, place
-from support.tools import need, run
 
 import cooker
+from support.project import REPOSITORY, Project, place
+from support.tools import need, run
 
 
 def test_a_release_pack_keeps_names_in_its_headers_only(samples):

@@ -5,6 +5,7 @@ import subprocess
 from contextlib import contextmanager
 
 import pytest
+
 from support.project import Project, bundles_in
 from support.tools import free_port, is_listening, need, until
 

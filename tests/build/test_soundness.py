@@ -5,14 +5,14 @@ import random
 import shutil
 
 import pytest
-from support.edits import Editor
-from support.project import Project, bundles_in
 
 import cooker
 from cooker.compiler import Unit
 from cooker.hlsl import chunks
 from cooker.spirv import tools
 from cooker_glslang import Glslang
+from support.edits import Editor
+from support.project import Project, bundles_in
 
 
 @pytest.mark.parametrize("seed", range(6))

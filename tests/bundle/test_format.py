@@ -6,11 +6,11 @@ from pathlib import Path
 
 import msgpack
 import pytest
-from support.modules import random_module
 
 import cooker
 from cooker.bundle import compact
 from cooker.bundle import format as fmt
+from support.modules import random_module
 
 STORED = Path(__file__).parent / "stored"
 

@@ -5,10 +5,10 @@ from enum import IntEnum
 from pathlib import Path
 
 import pytest
-from support.tools import need, run
 
 import cooker
 from cooker.spirv import enums
+from support.tools import need, run
 
 THEIR_KINDS = {
     "ubos": "uniform_buffer",

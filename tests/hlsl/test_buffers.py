@@ -4,6 +4,7 @@ import random
 import struct
 
 import pytest
+
 from support.gpu import floats, unpack
 from support.packing import RandomBuffer
 from support.project import by_name, place

@@ -1,6 +1,7 @@
 """Arithmetic gives Direct3D's values on the driver. The inputs come from a buffer, so nothing is folded by chance."""
 
 import pytest
+
 from support.gpu import floats, unpack
 
 SOURCE = """

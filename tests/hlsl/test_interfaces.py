@@ -1,6 +1,7 @@
 """Stages meet by semantic, and the rasterizer's values mean what they do in Direct3D."""
 
 import pytest
+
 from support.gpu import FULL_SCREEN, floats
 from support.project import place
 

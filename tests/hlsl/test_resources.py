@@ -3,6 +3,7 @@
 import struct
 
 import pytest
+
 from support.gpu import FULL_SCREEN, NEAREST, Texels, floats, unpack
 from support.project import by_name, place
 

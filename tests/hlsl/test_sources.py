@@ -3,6 +3,7 @@
 import codecs
 
 import pytest
+
 from support.project import place
 
 INCLUDE = "// Größe\n#pragma once\nfloat4 Tint() { return 0.5; }"

@@ -6,11 +6,11 @@ from pathlib import Path
 import jsonschema
 import pytest
 import yaml
-from support.project import REPOSITORY, place
 
 import cooker
 from cooker.project.config import CONFIG_KEYS
 from cooker.project.manifest import SHADER_KEYS
+from support.project import REPOSITORY, place
 
 HEAD = "shaders:\n  main:\n    source: main.hlsl\n    stages: {compute: CS}\n"
 SOURCE = "#ifndef N\n#define N 1\n#endif\n[numthreads(N, 1, 1)] void CS() {}"
@@ -80,8 +80,9 @@ def test_a_wrong_manifest_is_named_with_its_line(project, text, line, message):
         "shaders: " + "[" * 100_000,
         "",
         "- a list\n",
+        "shaders: {main: {",
     ],
-    ids=["alias bomb", "cycle", "deep", "empty", "list"],
+    ids=["alias bomb", "cycle", "deep", "empty", "list", "cut short"],
 )
 def test_hostile_yaml_is_refused(project, text):
     project.write("main.yaml", text)

@@ -3,10 +3,10 @@
 import random
 
 import pytest
-from support.packing import RandomBuffer
-from support.tools import need, run
 
 import cooker
+from support.packing import RandomBuffer
+from support.tools import need, run
 
 LANGUAGES = [("cc", "c", "c99"), ("cc", "c", "c11"), ("c++", "c++", "c++20")]
 
@@ -23,7 +23,7 @@ def run_program(folder, header, body, language=LANGUAGES[0]):
 @pytest.mark.parametrize("language", LANGUAGES, ids=lambda each: each[2])
 def test_the_samples(samples, tmp_path, language):
     header = cooker.host_header(cooker.Library(samples))
-    body = 'printf("%d %d %d", (int)sizeof(lit_Frame), (int)offsetof(lit_Material, Metallic), (int)sizeof(particles_Particle));'
+    body = 'printf("%d %d %d", (int)sizeof(lit_Frame), (int)offsetof(lit_Material, Metallic), (int)sizeof(particles_Particles));'
     assert run_program(tmp_path, header, body, language) == ["336", "32", "28"]
 
 
@@ -43,7 +43,7 @@ def test_any_name_still_compiles(project, tmp_path, language):
         "float4 PS() : SV_Target { return restrict + VALUE; }",
     )
     shader = {"source": "main.hlsl", "stages": {"pixel": "PS"}, "permutations": {"VALUE": ["-1", "1", "1.0", "(2)"]}}
-    project.manifest(**{name: shader for name in ("9 lives */ #error", "9_lives", "größe", "??/", "int")})
+    project.manifest(**dict.fromkeys(("9 lives */ #error", "9_lives", "größe", "??/", "int"), shader))
     project.cook()
     assert run_program(tmp_path, cooker.host_header(cooker.Library(project.out)), "", language) == []
 

@@ -6,14 +6,14 @@ from array import array
 from pathlib import Path
 
 import pytest
-from support.modules import random_module
-from support.project import REPOSITORY
-from support.tools import need, run
 
 import cooker
 from cooker.axes import Axis
 from cooker.bundle.writer import Product, ShaderTable, write_bundle
 from cooker.hashing import digest
+from support.modules import random_module
+from support.project import REPOSITORY
+from support.tools import need, run
 
 RUNTIME = REPOSITORY / "runtime"
 TYPES = "- struct bool half float double int8_t uint8_t int16_t uint16_t int uint int64_t uint64_t".split()  # noqa: SIM905

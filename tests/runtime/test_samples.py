@@ -5,11 +5,11 @@ import struct
 
 import pytest
 from PIL import Image
+
+import cooker
 from support.gpu import LINEAR, NEAREST, Texels, floats, unpack
 from support.project import REPOSITORY
 from support.tools import run
-
-import cooker
 
 IDENTITY = (1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1)
 COVERING = [(-1, -1, 0.5), (-1, 3, 0.5), (3, -1, 0.5)]

@@ -1,0 +1,90 @@
+"""A cold cook, a cook with little to do, and the release pack, against glslc."""
+
+import argparse
+import json
+import os
+import sys
+import tempfile
+from contextlib import chdir
+from functools import partial
+from pathlib import Path
+
+import cooker
+from benchmarks import peer
+from benchmarks.harness import cold_cook, cook, copy_of, run, seconds, show
+from cooker.analysis.measure import measure
+
+REPEATS = 5
+
+
+def against_the_peer(config: Path) -> None:
+    cold = partial(cold_cook, "-c", str(config))
+    result, everything = cold(), list(peer.compiles(cooker.load_config(config)))
+    with cooker.Library("out") as library:
+        stages = [library[each.shader].permutation(each.defines).stage(each.stage) for each in everything]
+        distinct = {stage.module: (each, stage.spirv) for each, stage in zip(everything, stages, strict=True)}
+    show("work", f"{result['permutations']} permutations, {len(everything)} stages, {len(distinct)} distinct")
+    by_hand = [each for each, _ in distinct.values()]
+    # In turns, so that a busy machine slows both alike.
+    turns = sorted((seconds(cold), seconds(lambda: peer.run_all(by_hand))) for _ in range(REPEATS))
+    ours, few = turns[REPEATS // 2][0], sorted(theirs for _, theirs in turns)[REPEATS // 2]
+    theirs = seconds(lambda: peer.run_all(everything))
+    show("cold cook", f"{theirs / ours:.1f}x the peer's speed ({ours:.2f} s and {theirs:.1f} s)")
+    show("the peer with the distinct modules only", f"{few / ours:.2f}x ({few:.2f} s)")
+    counts = [
+        sum(measure(spirv).instructions for spirv in modules)
+        for modules in ([spirv for _, spirv in distinct.values()], peer.run_all(by_hand))
+    ]
+    show("instructions", f"{counts[0] / counts[1] - 1:+.2%} ({counts[0]:,} and {counts[1]:,})")
+
+
+def with_little_to_do() -> None:
+    python, idle = seconds(lambda: run(sys.executable, "-c", "pass"), 41), seconds(cook, 41)
+    show("nothing changed", f"{idle / python:.1f}x python -c pass ({idle * 1000:.0f} and {python * 1000:.0f} ms)")
+    header = next(path for path in sorted(Path("src").rglob("*.hlsli")))
+    original = header.read_text()
+    for what, text in {
+        "a comment edited": "// new",
+        "an uncalled function edited": "float Uncalled() { return 1; }",
+    }.items():
+        header.write_text(f"{original}\n{text}\n")
+        result = cook()
+        show(what, f"{result['compiled']} compiles, {result['optimized']} optimized, {len(result['written'])} written")
+
+
+def release_pack(config: Path, runtime: Path | None) -> None:
+    release = config.with_name("benchmark-release.yaml")
+    release.write_text(config.read_text() + "\npack: all\nstrip: true\ncompression: max\n")
+    try:
+        cook("-c", str(release), "-o", "release", "--cache", ".cooker-cache")
+    finally:
+        release.unlink()
+    with cooker.Bundle("release/all.bundle") as pack:
+        sizes = {each.module: each.size for shader in pack.values() for row in shader for each in row.stages.values()}
+        show("release pack", f"{pack.size:,} bytes, {sum(sizes.values()) / pack.size:.1f}x smaller than its modules")
+    if runtime:
+        show(
+            "one load from it, in C",
+            f"{json.loads(run(runtime / 'cooker-lookups', 'release/all.bundle'))['load']:.0f} us",
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("workload", type=Path, help="a folder of manifests and sources, or a config")
+    parser.add_argument("--runtime", type=os.path.abspath, help="the runtime's build folder")
+    options = parser.parse_args()
+    workload, runtime = options.workload.absolute(), options.runtime and Path(options.runtime)
+    if workload.is_file():
+        with tempfile.TemporaryDirectory() as folder, chdir(folder):
+            against_the_peer(workload)
+            release_pack(workload, runtime)
+        return
+    with copy_of(workload) as project:
+        against_the_peer(project / "cooker.yaml")
+        with_little_to_do()
+        release_pack(project / "cooker.yaml", runtime)
+
+
+if __name__ == "__main__":
+    main()

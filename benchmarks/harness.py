@@ -1,0 +1,88 @@
+"""What the benchmarks share."""
+
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+import cooker
+from cooker.project.catalog import Catalog
+from cooker.project.discovery import find_targets
+from cooker.project.manifest import ShaderSource, parse_manifest
+
+COOKER = str(Path(sys.executable).with_name("cooker"))
+
+
+@contextmanager
+def copy_of(workload: Path) -> Iterator[Path]:
+    """A scratch project with the workload's folder as `src`. It is the working folder meanwhile."""
+    before = Path.cwd()
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copytree(workload, Path(folder, "src"), copy_function=shutil.copyfile)
+        Path(folder, "cooker.yaml").write_text("manifests: src\nlimits: {maxBoundDescriptorSets: 8}\n")
+        os.chdir(folder)
+        try:
+            yield Path(folder)
+        finally:
+            os.chdir(before)
+
+
+def shaders_of(config: cooker.Config) -> list[ShaderSource]:
+    manifests = (item for target in find_targets(config) for item in target.manifests.items())
+    return [shader for path, data in manifests for shader in parse_manifest(data, path)]
+
+
+def largest_shader() -> ShaderSource:
+    config = cooker.load_config("cooker.yaml")
+    return Catalog(config).find(
+        max(shaders_of(config), key=lambda each: each.permutations.size_before_exclusions()).name
+    )
+
+
+def add_axis(shader: ShaderSource, name: str, size: int) -> None:
+    """One that the source may or may not test."""
+    manifest = yaml.load(shader.manifest.read_bytes(), yaml.BaseLoader)
+    manifest["shaders"][shader.name]["permutations"][name] = list(range(size))
+    shader.manifest.write_text(yaml.safe_dump(manifest, sort_keys=False))
+
+
+def cook(*options: str) -> dict[str, Any]:
+    result: dict[str, Any] = json.loads(run(COOKER, "cook", "--json", *options))
+    return result
+
+
+def cold_cook(*options: str) -> dict[str, Any]:
+    for folder in ("out", ".cooker-cache"):
+        shutil.rmtree(folder, ignore_errors=True)
+    return cook("-o", "out", "--cache", ".cooker-cache", *options)
+
+
+def run(*command: str | Path) -> str:
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(f"{command} failed:\n{done.stderr[-2000:]}")
+    return done.stdout
+
+
+def seconds(work: Callable[[], object], repeats: int = 1) -> float:
+    """The median."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def show(what: str, result: str) -> None:
+    print(f"{what:<46} {result}", flush=True)

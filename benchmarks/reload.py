@@ -1,0 +1,143 @@
+"""From a save to the engine's new permutation, against one glslc run; and the watcher at rest. Linux only."""
+
+import argparse
+import json
+import os
+import socket
+import statistics
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from msgspec import msgpack
+
+import cooker
+from benchmarks import peer
+from benchmarks.harness import COOKER, add_axis, copy_of, largest_shader, seconds, show
+
+SAVES, EDITS = 9, 1000
+
+
+class Session:
+    """A watcher, and an engine that uses the largest shader's last permutation."""
+
+    def __init__(
+        self, watcher: "subprocess.Popen[bytes]", connection: socket.socket, header: Path, literal: str
+    ) -> None:
+        self._watcher, self._connection, self._stream = watcher, connection, connection.makefile("rb")
+        self._header, self._text, self._literal = header, header.read_text(), literal
+
+    def send(self, *message: object) -> None:
+        data = msgpack.encode(message)
+        self._connection.sendall(len(data).to_bytes(4, "little") + data)
+
+    def receive(self) -> None:
+        verb, _, payload = msgpack.decode(self._stream.read(int.from_bytes(self._stream.read(4), "little")))
+        assert verb != "error", payload
+
+    def save(self) -> float:
+        """With a number that no cache has seen. Returns the time until the engine has the result."""
+        start = time.perf_counter()
+        self._header.write_text(
+            self._text.replace(self._literal, f"{self._literal}{time.time_ns() // 1000 % 99991 + 1}")
+        )
+        self.receive()
+        return time.perf_counter() - start
+
+    def processes(self) -> list[Path]:
+        lists = Path(f"/proc/{self._watcher.pid}/task").glob("*/children")
+        return [
+            Path("/proc", pid)
+            for pid in (str(self._watcher.pid), *(p for each in lists for p in each.read_text().split()))
+        ]
+
+    def megabytes(self) -> float:
+        return (
+            sum(int((each / "statm").read_text().split()[1]) for each in self.processes())
+            * os.sysconf("SC_PAGESIZE")
+            / 1e6
+        )
+
+    def cpu_seconds(self) -> float:
+        threads = (stat for each in self.processes() for stat in each.glob("task/*/stat"))
+        ticks = sum(int(field) for stat in threads for field in stat.read_text().rpartition(") ")[2].split()[11:13])
+        return ticks / os.sysconf("SC_CLK_TCK")
+
+
+def events(log: Path, kind: str) -> list[dict[str, int]]:
+    return [event for line in log.read_text().split("\n")[:-1] if (event := json.loads(line))["event"] == kind]
+
+
+def wait_for_pass(count: int) -> None:
+    while len(events(Path("log"), "cooked")) < count:
+        time.sleep(0.05)
+    time.sleep(0.3)
+
+
+@contextmanager
+def session(header: Path, literal: str) -> Iterator[Session]:
+    shader, original = largest_shader(), header.read_text()
+    command = [COOKER, "watch", "--json", "--listen", "0"]
+    with open("log", "wb") as log, subprocess.Popen(command, stdout=log, stderr=subprocess.DEVNULL) as watcher:
+        try:
+            wait_for_pass(1)
+            with socket.create_connection(("127.0.0.1", events(Path("log"), "listening")[0]["port"])) as connection:
+                running = Session(watcher, connection, header, literal)
+                running.send("hello", 1)
+                running.send("use", 1, shader.name, {axis.name: axis.values[-1] for axis in shader.permutations.axes})
+                running.receive()
+                yield running
+        finally:
+            watcher.terminate()
+            header.write_text(original)
+
+
+def latency(running: Session) -> float:
+    times = []
+    for done in range(SAVES):
+        wait_for_pass(done + 1)
+        times.append(running.save())
+    return statistics.median(times)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("workload", type=Path, help="a folder of manifests and sources")
+    parser.add_argument("header", help="in it: one that every pixel shader depends on")
+    parser.add_argument("literal", help="a short number in that header's live code, such as 0.5")
+    options = parser.parse_args()
+    with copy_of(options.workload.absolute()):
+        header, shader = Path("src", options.header), largest_shader()
+        pixel = [each for each in peer.compiles(cooker.load_config("cooker.yaml")) if each.shader == shader.name][-1]
+        glslc = seconds(pixel.run, 21)
+
+        def against_glslc(spent: float) -> str:
+            return f"{spent / glslc:.2f}x one glslc -O run ({spent * 1000:.0f} and {glslc * 1000:.0f} ms)"
+
+        with session(header, options.literal) as running:
+            show("from the save to the engine", against_glslc(latency(running)))
+            time.sleep(0.5)
+            show("  in the middle of a pass", against_glslc(statistics.median(_interrupting(running, SAVES, 0.7))))
+            for edits in (EDITS // 4, EDITS * 3 // 4):
+                list(_interrupting(running, edits, 0.01))
+                wait_for_pass(len(events(Path("log"), "cooked")) + 1)
+                show(f"memory after {edits} more edits", f"{running.megabytes():.0f} MB with the workers")
+            time.sleep(5)
+            before = running.cpu_seconds()
+            time.sleep(20)
+            show("20 idle seconds", f"{running.cpu_seconds() - before:.2f} CPU seconds")
+        add_axis(shader, "TENFOLD", 10)
+        with session(header, options.literal) as running:
+            show("with ten times the permutations", against_glslc(latency(running)))
+
+
+def _interrupting(running: Session, count: int, pause: float) -> Iterator[float]:
+    for _ in range(count):
+        time.sleep(pause)
+        yield running.save()
+
+
+if __name__ == "__main__":
+    main()

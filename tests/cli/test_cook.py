@@ -1,0 +1,77 @@
+"""The commands that work on sources."""
+
+import os
+import re
+import sys
+
+import pytest
+
+import cooker
+from support.project import TINT
+from support.tools import COOKER, need_linux, run
+
+
+def test_the_version_names_the_compiler():
+    assert re.fullmatch(r"cooker [\d.]+ \(glslang [\d.]+, SPIRV-Tools .+\)\n", run(*COOKER, "--version").stdout)
+
+
+def test_init_starts_a_project_that_cooks_and_overwrites_nothing(tmp_path):
+    run(*COOKER, "init", cwd=tmp_path)
+    assert "warning" not in run(*COOKER, "cook", cwd=tmp_path).stderr
+    run(*COOKER, "verify", "out", cwd=tmp_path)
+    (tmp_path / "cooker.yaml").write_text("mine")
+    run(*COOKER, "init", cwd=tmp_path, ok=2)
+    assert (tmp_path / "cooker.yaml").read_text() == "mine"
+
+
+def test_json_and_flags_over_the_config(project):
+    project.add_small().settings["defines"] = {"Offset": "FromConfig"}
+    result = project.json("cook", "-o", "elsewhere", "-D", "Offset=FromFlag", "-j", 1)
+    expected = {"ok": True, "permutations": 6, "compiled": 5, "optimized": 5, "diagnostics": []}
+    assert result.items() >= (expected | {"written": [os.path.join("elsewhere", "main.bundle")]}).items()
+    assert "FromFlag" in project.cli("inspect", "elsewhere", "main", "--one").stdout
+
+
+def test_an_error_shows_its_place_its_line_and_its_condition(project):
+    project.add_small().write("tint.hlsli", "\nfloat4 Tint() { return oops; }")
+    lines = project.cli("cook", ok=1).stderr.splitlines()
+    assert lines[0].startswith(os.path.join("src", "tint.hlsli:2: error: 'oops'"))
+    assert lines[1:3] == ["    2 | float4 Tint() { return oops; }", "      for main (PS) in all 6 permutations"]
+    assert "tint.hlsli(2): error:" in project.cli("cook", "--msvc", ok=1).stderr
+
+
+@pytest.mark.parametrize("arguments", [["cook", "nowhere"], ["cook", "-j", "0"], ["cook", "-D", "1=2"], ["bake"], []])
+def test_wrong_usage_is_status_2(project, arguments):
+    assert project.cli(*arguments, ok=2).stderr
+
+
+def test_explain_dry_run_and_timings(project):
+    project.add_small().cook()
+    project.write("tint.hlsli", TINT + "// changed")
+    assert "tint.hlsli changed" in project.cli("cook", "--dry-run").stderr
+    log = project.cli("cook", "--explain", "--timings").stderr
+    assert "tint.hlsli changed" in log
+    assert re.search(r"preprocess +\d", log)
+
+
+def test_a_terminal_gets_a_progress_bar(project):
+    need_linux()
+    project.add_samples()
+    project.config()
+    script = "import pty, sys; pty.spawn(sys.argv[1:])"
+    shown = run(sys.executable, "-c", script, *COOKER, "cook", cwd=project.root, input="", env={"TERM": "xterm"}).stdout
+    assert "/260" in shown
+    assert "\x1b[" not in project.cli("cook", "--no-cache").stderr
+
+
+def test_preprocess_gives_source_that_stands_alone(project):
+    expected = project.add_small().stages(choices={"LEVEL": 2})["pixel"].module
+    text = project.cli("preprocess", "main", "-p", "LEVEL=2", "--stage", "pixel").stdout
+    assert "tint.hlsli" in text
+    (project.src / "tint.hlsli").unlink()
+    assert project.stages(text)["pixel"].module == expected
+
+
+def test_every_public_name_loads():
+    assert all(getattr(cooker, name) for name in cooker.__all__)
+    assert len(cooker.__all__) > 25

@@ -1,0 +1,41 @@
+"""What a commit changed."""
+
+import pytest
+
+from support.project import SMALL
+
+
+@pytest.fixture
+def diff(project):
+    project.add_small().cook(out="old")
+
+    def after_a_cook(*options, ok=1, run=project.cli):
+        project.cook()
+        return run("diff", "old", "out", *options, ok=ok)
+
+    return after_a_cook
+
+
+def test_no_change_even_with_the_axes_in_another_order(project, diff):
+    project.add(SMALL, permutations={"LEVEL": [2, 1, 0], "MOVED": [0, 1]})
+    assert diff(ok=0, run=project.json) == {"changes": []}
+
+
+def test_a_change_of_code_is_folded_by_its_condition(project, diff):
+    project.edit("main.hlsl", "(MOVED + 1)", "(MOVED ? sin(Offset.x) : 1)")
+    assert diff().stdout.startswith("main: 3 permutations with MOVED=1: code, +3 instructions (vertex)")
+    diff("--fail-on", "layout", ok=0)
+    lines = diff("main", "-p", "MOVED=1", "--disassemble").stdout.splitlines()
+    assert any(line.startswith("+") and " Sin " in line for line in lines)
+
+
+def test_a_change_of_layout_names_what_moved(project, diff):
+    project.edit("main.hlsl", "float4 Offset;", "float Before; float4 Offset;")
+    assert "Object.Offset: offset 0 -> 16" in diff("--fail-on", "layout").stdout
+    assert {each["kind"] for each in diff(run=project.json)["changes"]} == {"layout"}
+
+
+def test_added_and_removed(project, diff):
+    project.add(SMALL, permutations={"MOVED": [0, 1], "LEVEL": [0, 1, 3]})
+    changes = [(each["kind"], each["defines"]["LEVEL"]) for each in diff(run=project.json)["changes"]]
+    assert changes == [("removed", "2")] * 2 + [("added", "3")] * 2

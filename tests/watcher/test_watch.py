@@ -1,0 +1,185 @@
+"""The watcher, with real file events."""
+
+import errno
+import os
+import random
+import shutil
+import signal
+import threading
+import time
+
+import pytest
+from watchdog.observers.api import BaseObserver
+
+import cooker
+from cooker.watcher import monitor
+from support.edits import Editor
+from support.project import SMALL, TINT, bundles_in
+from support.tools import children, is_running, need_linux, until
+from support.watching import watching
+
+
+@pytest.fixture(params=[(), ("--poll",)], ids=["events", "polling"])
+def watcher(request, project):
+    with watching(project.add_small(), *request.param) as running:
+        assert running.event()["compiled"] == 5
+        yield running
+
+
+def is_up_to_date(project):
+    return bundles_in(project.out) == project.cook_afresh()[0]
+
+
+@pytest.fixture
+def events(project, monkeypatch):
+    """The results of passes, in this process. The sweep is off, so that only file events can start one."""
+    monkeypatch.setattr(monitor, "_SWEEP_SECONDS", 1000)
+    with cooker.watch(project.add_small().config()) as watcher:
+        giving_up = threading.Timer(60, watcher.stop)
+        giving_up.start()
+        results = (event.result for event in watcher if event.event == "cooked")
+        assert next(results).ok
+
+        def after(change):
+            """Makes the change while the watcher waits."""
+            threading.Timer(0.3, change).start()
+            return next(results)
+
+        yield after
+        giving_up.cancel()
+
+
+def test_saves_of_every_style(project, events):
+    def rename_over():
+        project.write("../elsewhere/new", TINT.replace("0.25", "2")).replace(project.src / "tint.hlsli")
+
+    def back_up_and_write():
+        (project.src / "tint.hlsli").rename(project.src / "tint.hlsli~")
+        project.write("tint.hlsli", TINT.replace("0.25", "3"))
+
+    for save in (lambda: project.edit("tint.hlsli", "0.25", "1"), rename_over, back_up_and_write):
+        assert events(save).written
+        assert is_up_to_date(project)
+
+
+def test_an_include_that_appears_later_in_a_new_folder(project, events):
+    assert not events(lambda: project.edit("main.hlsl", "tint.hlsli", "../far/away/tint.hlsli")).ok
+    assert events(lambda: project.write("../far/away/Tint.hlsli", TINT.replace("0.25", "1"))).written
+
+    def replace_the_folder():
+        project.write("../new/away/Tint.hlsli", TINT.replace("0.25", "2"))
+        (project.root / "far").rename(project.root / "old")
+        (project.root / "new").rename(project.root / "far")
+
+    assert events(replace_the_folder).written
+    assert events(lambda: project.edit("../far/away/Tint.hlsli", "0.5", "3")).written
+    assert is_up_to_date(project)
+
+
+def test_an_edit_behind_a_link(project, events):
+    need_linux()
+
+    def link():
+        (project.src / "link").symlink_to(project.write("../vendor/tint.hlsli", TINT.replace("0.25", "1")))
+        (project.src / "link").replace(project.src / "tint.hlsli")
+
+    assert events(link).written
+    assert events(lambda: project.edit("../vendor/tint.hlsli", "0.5", "3")).written
+
+
+def test_manifests_the_config_and_the_output(project, events):
+    other = {"source": "../../main.hlsl", "stages": {"pixel": "PS"}, "defines": {"LEVEL": 1}}
+    assert events(lambda: project.manifest("new/deep/other.yaml", other=other)).written
+    assert events(lambda: shutil.rmtree(project.src / "new")).removed
+    assert events(lambda: (project.root / "cooker.yaml").write_text("manifests: [")).project_at_fault
+    project.settings["strip"] = True
+    assert events(project.config).written
+    assert events(lambda: shutil.rmtree(project.out)).written
+    assert is_up_to_date(project)
+
+
+def test_a_checkout_of_a_thousand_files_is_one_pass(project, events):
+    def check_out(value):
+        for at in range(1000):
+            project.write(f"many/{at}.hlsli", f"static const float V{at} = {value};")
+
+    check_out(1)
+    includes = "".join(f'#include "many/{at}.hlsli"\n' for at in range(1000))
+    events(lambda: project.write("tint.hlsli", includes + "float4 Tint() { return V0 + V500 + V999; }"))
+    assert events(lambda: check_out(2)).compiled == 3
+    assert is_up_to_date(project)
+
+
+def test_a_broken_save_keeps_the_bundle_and_the_next_good_one_heals(project, watcher):
+    good = project.bundle.read_bytes()
+    for name, broken in (("tint.hlsli", "float4 Tint() { return oops; }"), ("main.yaml", "shaders: {main: {")):
+        before = (project.src / name).read_text()
+        project.write(name, broken)
+        assert watcher.event(ok=False)["diagnostics"][0]["file"].endswith(name)
+        assert project.bundle.read_bytes() == good
+        project.write(name, before)
+        watcher.event(ok=True)
+
+
+def test_a_storm_of_edits_ends_with_the_bundles_of_a_clean_cook(project):
+    pace = random.Random(5)
+    editor = Editor(project, random.Random(6))
+    with watching(project) as watcher:
+        watcher.event()
+        for _ in range(1000):
+            editor.edit()
+            time.sleep(pace.choice([0] * 30 + [0.002, 0.01, 0.02] * 3 + [0.4]))
+        editor.mend()
+        clean, result = project.cook_afresh()
+        assert result.ok
+        until(lambda: bundles_in(project.out) == clean)
+
+
+def test_killed_workers_are_replaced(project, watcher):
+    need_linux()
+    for worker in children(watcher.pid):
+        os.kill(worker, signal.SIGKILL)
+    project.edit("tint.hlsli", "0.25", "1")
+    assert watcher.event()["ok"]
+    assert is_up_to_date(project)
+
+
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
+def test_workers_run_at_low_priority_and_end_with_the_watcher(project, name):
+    need_linux()
+    with watching(project.add_small()) as watcher:
+        watcher.event()
+        workers = children(watcher.pid)
+        assert until(lambda: all(os.getpriority(os.PRIO_PROCESS, each) > os.nice(0) for each in workers)) and workers
+        watcher.process.send_signal(signal.Signals[name])
+        assert watcher.process.wait(60) == (-signal.SIGKILL if name == "SIGKILL" else 0)
+        until(lambda: not any(map(is_running, workers)))
+
+
+def test_it_shares_its_output_with_a_cook(project, watcher):
+    for value in range(3):
+        project.write("main.hlsl", SMALL.replace("LEVEL + 1", f"LEVEL + 2{value}"))
+        project.cook()
+        assert is_up_to_date(project)
+        assert watcher.event()["ok"]
+
+
+@pytest.mark.parametrize("trouble", ["watch limit", "lost events"])
+def test_it_recovers_where_events_fail(project, monkeypatch, trouble):
+    def refuse(*arguments, **options):
+        raise OSError(errno.ENOSPC, "inotify watch limit reached")
+
+    if trouble == "watch limit":
+        monkeypatch.setattr(BaseObserver, "schedule", refuse)
+    else:
+        monkeypatch.setattr(monitor.Monitor, "on_any_event", lambda self, event: None)
+    seen = []
+    with cooker.watch(project.add_small().config()) as watcher:
+        for event in watcher:
+            seen.append(event.event)
+            if event.result and seen.count("cooked") == 1:
+                threading.Timer(0.3, project.edit, ["tint.hlsli", "0.25", "1"]).start()
+            elif event.result:
+                watcher.stop()
+    assert is_up_to_date(project)
+    assert seen.count("notice") == (trouble == "watch limit")
