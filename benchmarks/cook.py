@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import statistics
 import sys
 import tempfile
 from contextlib import chdir
@@ -26,9 +27,9 @@ def against_the_peer(config: Path) -> None:
     show("work", f"{result['permutations']} permutations, {len(everything)} stages, {len(distinct)} distinct")
     by_hand = [each for each, _ in distinct.values()]
     # In turns, so that a busy machine slows both alike.
-    turns = sorted((seconds(cold), seconds(lambda: peer.run_all(by_hand))) for _ in range(REPEATS))
-    ours, few = turns[REPEATS // 2][0], sorted(theirs for _, theirs in turns)[REPEATS // 2]
-    theirs = seconds(lambda: peer.run_all(everything))
+    works = cold, partial(peer.run_all, by_hand), partial(peer.run_all, everything)
+    turns = [[seconds(work) for work in works] for _ in range(REPEATS)]
+    ours, few, theirs = (statistics.median(times) for times in zip(*turns, strict=True))
     show("cold cook", f"{theirs / ours:.1f}x the peer's speed ({ours:.2f} s and {theirs:.1f} s)")
     show("the peer with the distinct modules only", f"{few / ours:.2f}x ({few:.2f} s)")
     counts = [

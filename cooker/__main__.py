@@ -1,5 +1,3 @@
-import sys
+from cooker.cli import run_and_exit
 
-from cooker.cli import main
-
-sys.exit(main())
+run_and_exit()

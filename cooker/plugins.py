@@ -1,16 +1,16 @@
 """Finds plugins by entry point, and loads each only when it is used."""
 
+import os
 import pkgutil
 import sys
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
 from cooker import _native
 from cooker.errors import PluginError, suggest
-from cooker.hashing import key_of
+from cooker.hashing import digest, key_of
 
 KINDS = ("compilers", "importers", "exporters", "remappers")
 
@@ -76,9 +76,15 @@ def core() -> bytes:
 @cache
 def _code_digest(package: str) -> bytes:
     """Of an imported package's Python files. A version number would miss a checkout that is being worked on."""
-    file = Path(sys.modules[package].__file__ or "")
-    files = sorted(file.parent.rglob("*.py"), key=Path.as_posix) if file.stem == "__init__" else [file]
-    return key_of([path.read_bytes().replace(b"\r", b"") for path in files if path.is_file()])
+    folder, name = os.path.split(sys.modules[package].__file__ or "")
+    is_package = name.startswith("__init__.")
+    digests = []
+    for inside, folders, names in os.walk(folder) if is_package else [(folder, [], [name])]:
+        folders[:] = (each for each in folders if each != "__pycache__")
+        for each in (each for each in names if each.endswith(".py")):
+            with open(os.path.join(inside, each), "rb", buffering=0) as file:
+                digests.append(digest(file.read().replace(b"\r", b"")))
+    return key_of(sorted(digests))
 
 
 @cache

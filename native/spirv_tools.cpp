@@ -47,7 +47,12 @@ nb::str validate(const nb::bytes& spirv, unsigned vulkan_minor, bool relaxed_lay
         spvtools::ValidatorOptions options;
         options.SetRelaxBlockLayout(relaxed_layout);
         options.SetScalarBlockLayout(scalar_layout);
-        if (!tools.Validate(words.data(), words.size(), options) && log.empty()) log = "the module is invalid";
+        options.SetFriendlyNames(false);  // working them out takes a good part of the time
+        if (!tools.Validate(words.data(), words.size(), options)) {
+            log.clear();
+            options.SetFriendlyNames(true);
+            if (!tools.Validate(words.data(), words.size(), options) && log.empty()) log = "the module is invalid";
+        }
     }
     return to_text(log);
 }

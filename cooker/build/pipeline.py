@@ -195,10 +195,11 @@ class Pipeline:
                 key: Product(self._spool.add(each.spirv), self._spool.add(each.header))
                 for key, each in finished.items()
             }
+            decoded = {key: msgpack.decode(each.header, type=Header) for key, each in finished.items()}
             known: dict[tuple[object, ...], _StageNotes] = {}
             for stages in (stages for stages in permutations if all(each.links and not each.failed for each in stages)):
                 if (key := tuple((stage.name, products[stage.key].header) for stage in stages)) not in known:
-                    headers = {each.name: msgpack.decode(finished[each.key].header, type=Header) for each in stages}
+                    headers = {each.name: decoded[each.key] for each in stages}
                     known[key] = list(check_pipeline(headers, stages[0].plan.limits))
                 _report(stages, known[key])
                 if not any(stage.failed for stage in stages):

@@ -91,8 +91,8 @@ class OptimizeJob(Struct, frozen=True, tag=True):
 
     @_faults_become(Optimized)
     def run(self) -> Optimized:
-        module = tools.optimize(self.spirv, self.level, self.vulkan_minor)
-        return Optimized(module.to_bytes(), read_interface(module, self.stage))
+        spirv, module = tools.optimize(self.spirv, self.level, self.vulkan_minor)
+        return Optimized(spirv, read_interface(module, self.stage))
 
 
 class FinishJob(Struct, frozen=True, tag=True):

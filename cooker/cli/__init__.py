@@ -1,6 +1,7 @@
 """The `cooker` command. Each command is a module with `add_arguments` and `run`, which parses, calls and prints."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -61,6 +62,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 1
     except KeyboardInterrupt:
         return INTERRUPTED
+
+
+def run_and_exit() -> None:
+    """As the `cooker` command. Little here makes cycles, and looking for them costs a tenth of a short run."""
+    gc.set_threshold(100_000)
+    status = main()
+    gc.freeze()  # or the interpreter would look once more as it ends
+    sys.exit(status)
 
 
 def _report(diagnostic: Diagnostic, options: argparse.Namespace) -> None:

@@ -27,13 +27,12 @@ _TOKEN = re.compile(
 _LINE = re.compile(r'#\s*(?:line\s+)?(\d+)(?:\s+"(.*)")?')
 _BRACES = _nested("{", "}", _NESTING)
 _HEAD = rf'(?:[^;{{}}=("\#]++|{_nested("(", ")", 3)}|{_ATOM})*+'
-_CHUNK = re.compile(
+_CHUNK = (  # compiled on first use: that is slow, and only workers need it
     r"\s*+(\#[^\n]*+"
     # A struct and an initializer go on after their braces, up to the semicolon. A function or a cbuffer ends there.
     rf'|(?:(?=[^;{{(]*\b(?:struct|class|enum)\b)|{_HEAD}=)(?:[^;{{}}"\#]++|{_ATOM}|{_BRACES})*+;'
     rf"|{_HEAD}(?:;|{_BRACES})"
-    r"|\S.*)",
-    re.DOTALL,
+    r"|\S.*)"
 )
 
 
@@ -61,7 +60,7 @@ def cut(text: str) -> list[tuple[str, int, str]]:
     """Each chunk, after its file's label and its first line."""
     chunks = []
     file, line, position = "", 1, 0
-    for match in _CHUNK.finditer(text):
+    for match in re.finditer(_CHUNK, text, re.DOTALL):
         chunk = match[1]
         line += text.count("\n", position, match.start(1))
         position = match.start(1)

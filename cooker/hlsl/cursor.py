@@ -18,8 +18,10 @@ class Cursor:
 
     def peek(self, ahead: int = 0) -> str:
         """The token, or nothing at the end."""
-        at = self.at + ahead
-        return self.tokens[at] if at < len(self.tokens) else ""
+        try:
+            return self.tokens[self.at + ahead]
+        except IndexError:
+            return ""
 
     def take(self) -> str:
         if self.at >= len(self.tokens):
@@ -28,9 +30,10 @@ class Cursor:
         return self.tokens[self.at - 1]
 
     def accept(self, token: str) -> bool:
-        found = self.peek() == token
-        self.at += found
-        return found
+        if self.peek() != token:
+            return False
+        self.at += 1
+        return True
 
     def expect(self, token: str) -> None:
         if not self.accept(token):

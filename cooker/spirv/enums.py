@@ -74,6 +74,7 @@ class Op(IntEnum):
     ImageRead = 98
     ImageWrite = 99
     Image = 100
+    ImageQuerySamples = 107
     ConvertSToF = 111
     Bitcast = 124
     FNegate = 127
@@ -108,6 +109,7 @@ class Op(IntEnum):
     AtomicXor = 242
     LoopMerge = 246
     SelectionMerge = 247
+    Label = 248
     ImageSparseSampleImplicitLod = 305
     ImageSparseDrefGather = 315
     NoLine = 317

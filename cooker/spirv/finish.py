@@ -15,6 +15,7 @@ from cooker.spirv.flip import flip_y
 from cooker.spirv.linking import Links, place
 from cooker.spirv.module import Module
 from cooker.spirv.reflect import reflect
+from cooker.spirv.reuse import reuse_image_loads
 from cooker.spirv.varyings import ports
 
 
@@ -23,6 +24,8 @@ def finish(
 ) -> tuple[bytes, Header, list[Note]]:
     """`options.invert_y` says whether this very stage flips."""
     module = Module(spirv)
+    if options.optimize != "none":
+        reuse_image_loads(module)
     accesses = find_accesses(module)
     resources = ResourceLayout(module, accesses, stage, facts, options, remapper)
     _relocate(module, stage, links.locations)

@@ -19,6 +19,9 @@ _WITHOUT_RESULT = {Op.Line, Op.NoLine, Op.TypeForwardPointer}
 _WITH_TYPE = {Op.Undef, Op.ExtInst, Op.Variable, *range(Op.ConstantTrue, Op.SpecConstantOp + 1)}
 _DECORATE = {Op.Decorate, Op.DecorateId, Op.DecorateString}
 _MEMBER_DECORATE = {Op.MemberDecorate, Op.MemberDecorateString}
+_BEFORE_THE_GLOBALS = {*_SETUP, *_MODES, *_SOURCES, *_DECORATE, *_MEMBER_DECORATE, Op.MemberName, Op.ModuleProcessed}
+_BEFORE_THE_GLOBALS |= {Op.Capability, Op.Extension, Op.EntryPoint}
+_DAMAGED = "the SPIR-V module is cut short or damaged"
 _STRING_DECORATIONS = {Decoration.UserSemantic, Decoration.UserTypeGOOGLE}
 _ID_DECORATIONS = {Decoration.CounterBuffer, Decoration.UniformId, Decoration.AlignmentId, Decoration.MaxByteOffsetId}
 
@@ -38,7 +41,8 @@ class EntryPoint(Struct):
 class Module:
     """The sections before the functions are parsed at once, and the functions when `body` is first used."""
 
-    def __init__(self, spirv: bytes) -> None:
+    def __init__(self, spirv: bytes, local_names: bool = True) -> None:
+        """Most names are those of functions and their variables. Only a debugger needs them."""
         words = to_words(spirv)
         self._header = words[:HEADER_WORDS]
         self.capabilities: list[int] = []
@@ -52,17 +56,25 @@ class Module:
         self.globals: list[Instruction] = []
         self._defined: dict[int, Instruction] = {}
 
-        at = HEADER_WORDS
-        for instruction in instructions(words, at):
-            if instruction.op == Op.Function:
-                break
-            at += 1 + len(instruction.operands)
-            self._file(instruction)
-        self._body_words = words[at:]
+        at, function, name = HEADER_WORDS, int(Op.Function), int(Op.Name)
+        names = []
+        while at < len(words) and (op := words[at] & 0xFFFF) != function:
+            start, at = at, at + (words[at] >> 16)
+            if not start < at <= len(words):
+                raise ShaderFault(_DAMAGED)
+            if op == name:
+                names.append((words[start + 1], spirv[4 * start + 8 : 4 * at]))
+            elif op in _BEFORE_THE_GLOBALS:
+                self._file(Instruction(op, words[start + 1 : at]))
+            else:
+                self._define(Instruction(op, words[start + 1 : at]))
+        self._body_bytes = spirv[4 * at :]
+        kept = ((target, text) for target, text in names if local_names or target in self._defined)
+        self.names = {(target, WHOLE): _decode(text) for target, text in kept} | self.names
 
     @cached_property
     def body(self) -> list[Instruction]:
-        return list(instructions(self._body_words))
+        return list(instructions(array("I", self._body_bytes).tolist()))
 
     @property
     def entry(self) -> EntryPoint:
@@ -122,7 +134,7 @@ class Module:
         """Defines a type, a constant or a variable. The operands leave out its new id."""
         result = self.new_id()
         at = int(op in _WITH_TYPE)
-        self._file(Instruction(op, [*operands[:at], result, *operands[at:]]))
+        self._define(Instruction(op, [*operands[:at], result, *operands[at:]]))
         return result
 
     def intern(self, op: Op, *operands: int) -> int:
@@ -159,7 +171,7 @@ class Module:
         for each in (*self.globals, *self.body) if parsed else self.globals:
             words.append(len(each.operands) + 1 << 16 | each.op)
             words += each.operands
-        return array("I", words if parsed else words + self._body_words).tobytes()
+        return array("I", words).tobytes() + (b"" if parsed else self._body_bytes)
 
     def _file(self, instruction: Instruction) -> None:
         op, operands = instruction.op, instruction.operands
@@ -167,8 +179,6 @@ class Module:
             self.decorated(operands[0])[operands[1]] = operands[2:]
         elif op in _MEMBER_DECORATE:
             self.decorated(operands[0], operands[1])[operands[2]] = operands[3:]
-        elif op == Op.Name:
-            self.names[operands[0], WHOLE] = to_text(operands[1:])
         elif op == Op.MemberName:
             self.names[operands[0], operands[1]] = to_text(operands[2:])
         elif op == Op.Capability:
@@ -180,10 +190,11 @@ class Module:
             self.entry_points.append(EntryPoint(operands[0], operands[1], to_text(operands[2:]), operands[name_end:]))
         elif op in _SETUP or op in _MODES or op in _SOURCES:
             (self.setup if op in _SETUP else self.modes if op in _MODES else self.sources).append(instruction)
-        elif op != Op.ModuleProcessed:
-            self.globals.append(instruction)
-            if op not in _WITHOUT_RESULT:
-                self._defined[operands[op in _WITH_TYPE]] = instruction
+
+    def _define(self, instruction: Instruction) -> None:
+        self.globals.append(instruction)
+        if instruction.op not in _WITHOUT_RESULT:
+            self._defined[instruction.operands[instruction.op in _WITH_TYPE]] = instruction
 
     def _declarations(self) -> Iterator[tuple[int, list[int]]]:
         yield from ((Op.Capability, [capability]) for capability in self.capabilities)
@@ -212,19 +223,23 @@ def to_words(spirv: bytes) -> list[int]:
     return words
 
 
-def instructions(words: list[int], at: int = 0) -> Iterator[Instruction]:
-    end = len(words)
+def instructions(words: list[int]) -> Iterator[Instruction]:
+    at, end = 0, len(words)
     while at < end:
         first = words[at]
         following = at + (first >> 16)
         if not at < following <= end:
-            raise ShaderFault("the SPIR-V module is cut short or damaged")
+            raise ShaderFault(_DAMAGED)
         yield Instruction(first & 0xFFFF, words[at + 1 : following])
         at = following
 
 
 def to_text(words: Iterable[int]) -> str:
-    return array("I", words).tobytes().partition(b"\0")[0].decode(errors="replace")
+    return _decode(array("I", words).tobytes())
+
+
+def _decode(data: bytes) -> str:
+    return data.partition(b"\0")[0].decode(errors="replace")
 
 
 def from_text(text: str) -> list[int]:

@@ -17,6 +17,11 @@ _PER_STAGE = {
     "maxPerStageDescriptorStorageImages": ("storage_image", "storage_texel_buffer"),
     "maxPerStageDescriptorInputAttachments": ("input_attachment",),
 }
+_COUNTS_AGAINST = {
+    kind: [limit for limit, kinds in _PER_STAGE.items() if kind in kinds]
+    for kinds in _PER_STAGE.values()
+    for kind in kinds
+}
 
 
 def check_pipeline(headers: Mapping[str, Header], limits: Mapping[str, int]) -> Iterator[tuple[str, Note]]:
@@ -36,7 +41,7 @@ def _clashes(headers: Mapping[str, Header]) -> Iterator[tuple[str, Note]]:
     for stage, header in headers.items():
         for mine in header.descriptors:
             other, theirs = owners.setdefault((mine.set, mine.binding), (stage, mine))
-            if _without_use(mine) != _without_use(theirs):
+            if mine is not theirs and _without_use(mine) != _without_use(theirs):
                 what = "is declared differently" if mine.name == theirs.name else f"is '{theirs.name}'"
                 message = f"set {mine.set}, binding {mine.binding} is '{mine.name}' in the {stage} stage, but {what}"
                 yield stage, Note("error", f"{message} in the {other} stage", subject=mine.name)
@@ -64,10 +69,10 @@ def _without_use(descriptor: Descriptor) -> Descriptor:
 
 def _needs(stage: str, header: Header, headers: Mapping[str, Header]) -> dict[str, int]:
     descriptors = header.descriptors
-    needs = {
-        limit: sum(each.count for each in descriptors if each.descriptor_type in types)
-        for limit, types in _PER_STAGE.items()
-    }
+    needs = dict.fromkeys(_PER_STAGE, 0)
+    for each in descriptors:
+        for limit in _COUNTS_AGAINST.get(each.descriptor_type, ()):
+            needs[limit] += each.count
     needs["maxBoundDescriptorSets"] = max((each.set + 1 for each in descriptors), default=0)
     needs["maxUniformBufferRange"] = max((each.size or 0 for each in descriptors if each.kind == "cbuffer"), default=0)
     needs["maxPushConstantsSize"] = header.push_constants.size if header.push_constants else 0

@@ -15,13 +15,13 @@ _OPAQUE = {Op.TypeImage, Op.TypeSampler, Op.TypeSampledImage, Op.TypePointer, Op
 _LAYOUTS = [(None, False, False), ("VK_KHR_relaxed_block_layout", True, False), ("scalarBlockLayout", True, True)]
 
 
-def optimize(spirv: bytes, level: Optimize, vulkan_minor: int) -> Module:
+def optimize(spirv: bytes, level: Optimize, vulkan_minor: int) -> tuple[bytes, Module]:
     """Also makes HLSL legal for Vulkan, and removes the resources that the code does not use."""
     # The optimizer's own passes nearly always legalize as well, and running both costs a third more.
     if level != "none":
-        module = _run(spirv, [*_PASSES[level], "--interpolate-fixup"], vulkan_minor)
+        optimized, module = _run(spirv, [*_PASSES[level], "--interpolate-fixup"], vulkan_minor)
         if not _keeps_resources_in_variables(module):
-            return module
+            return optimized, module
     return _run(spirv, ["--legalize-hlsl", *_PASSES[level]], vulkan_minor)
 
 
@@ -35,11 +35,11 @@ def validate(spirv: bytes, vulkan_minor: int) -> str | None:
     raise ShaderFault(f"the compiler made invalid SPIR-V of this: {_one_line(complaint)}")
 
 
-def _run(spirv: bytes, passes: list[str], vulkan_minor: int) -> Module:
+def _run(spirv: bytes, passes: list[str], vulkan_minor: int) -> tuple[bytes, Module]:
     optimized, log = _native.optimize(spirv, vulkan_minor, [*passes, *_TIDY])
     if not optimized:
         raise ShaderFault(f"the optimizer failed: {_one_line(log)}")
-    return Module(optimized)
+    return optimized, Module(optimized)
 
 
 def _keeps_resources_in_variables(module: Module) -> bool:

@@ -42,7 +42,7 @@ def compile_unit(unit: Unit) -> Compiled:
     spirv, notes = _run(source, ENTRY, program, unit, entry.head.at)
     if not spirv:
         return Compiled(notes=(*resources.notes, *notes))
-    module = Module(spirv)
+    module = Module(spirv, local_names=unit.lines)
     _repair_declarations(module, wrapper, unit)
     _repair_code(Code(module), expressions, resources, unit)
 

@@ -4,6 +4,7 @@ There are no types here, only names. So each rewrite keeps the meaning of code t
 """
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise, takewhile
@@ -77,8 +78,14 @@ class ExpressionRepairs:
 
     def _mark_matrix_products(self) -> None:
         """HLSL's `*` goes by components. glslang makes a `mul` of it: the extra factor tells them apart in SPIR-V."""
-        for at in positions(self._read, "*") if self._matrices else ():
-            if all(self._may_be_matrix(scanning.factors(self._read, at, step)) for step in (-1, 1)):
+        ends = list(positions(self._read, ";"))
+        statements = {
+            bisect(ends, at) for at, token in enumerate(self._read) if token in self._matrices
+        }  # a quick first sieve
+        for at in positions(self._read, "*"):
+            if bisect(ends, at) in statements and all(
+                self._may_be_matrix(scanning.factors(self._read, at, step)) for step in (-1, 1)
+            ):
                 self._tokens[at], self.marks_matrix_products = f"* {_ONE} *", True
 
     def _splat_integers_into_matrices(self) -> None:

@@ -23,7 +23,8 @@ def run_program(folder, header, body, language=LANGUAGES[0]):
 @pytest.mark.parametrize("language", LANGUAGES, ids=lambda each: each[2])
 def test_the_samples(samples, tmp_path, language):
     header = cooker.host_header(cooker.Library(samples))
-    body = 'printf("%d %d %d", (int)sizeof(lit_Frame), (int)offsetof(lit_Material, Metallic), (int)sizeof(particles_Particles));'
+    sizes = "sizeof(lit_Frame)", "offsetof(lit_Material, Metallic)", "sizeof(particles_Particles)"
+    body = "".join(f'printf("%d ", (int){each});' for each in sizes)
     assert run_program(tmp_path, header, body, language) == ["336", "32", "28"]
 
 
