@@ -32,10 +32,11 @@ def against_the_peer(config: Path) -> None:
     ours, few, theirs = (statistics.median(times) for times in zip(*turns, strict=True))
     show("cold cook", f"{theirs / ours:.1f}x the peer's speed ({ours:.2f} s and {theirs:.1f} s)")
     show("the peer with the distinct modules only", f"{few / ours:.2f}x ({few:.2f} s)")
-    counts = [
-        sum(measure(spirv).instructions for spirv in modules)
-        for modules in ([spirv for _, spirv in distinct.values()], peer.run_all(by_hand))
+    pairs = [
+        (spirv, other) for (_, spirv), other in zip(distinct.values(), peer.run_all(by_hand), strict=True) if other
     ]
+    counts = [sum(measure(spirv).instructions for spirv in side) for side in zip(*pairs, strict=True)]
+    show("modules that the peer fails on", str(len(distinct) - len(pairs)))
     show("instructions", f"{counts[0] / counts[1] - 1:+.2%} ({counts[0]:,} and {counts[1]:,})")
 
 

@@ -22,7 +22,8 @@ class Compile(Struct, frozen=True):
     command: list[str]
 
     def run(self) -> bytes:
-        return subprocess.run(self.command, capture_output=True, check=True).stdout
+        """Nothing if it fails, as it does on a few shaders that the cooker repairs."""
+        return subprocess.run(self.command, capture_output=True).stdout
 
 
 def compiles(config: cooker.Config) -> Iterator[Compile]:

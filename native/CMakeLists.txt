@@ -61,5 +61,19 @@ else()
 endif()
 # Keep our SPIRV-Tools from standing in for the copy inside libSPIRV.
 target_link_options(_native PRIVATE "$<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>")
+
+# The faster allocator needs all the C++ code that it serves to be inside the extension.
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT COOKER_GLSLANG_ROOT)
+  include(CheckCXXSourceCompiles)
+  set(CMAKE_REQUIRED_LINK_OPTIONS -static-libstdc++)
+  check_cxx_source_compiles("#include <string>
+    int main() { return __GLIBCXX__ && std::string(99, 'x').data() == __builtin_thread_pointer(); }" CAN_USE_SCRATCH)
+endif()
+if(CAN_USE_SCRATCH)
+  target_sources(_native PRIVATE scratch.cpp)
+  target_compile_definitions(_native PRIVATE COOKER_SCRATCH)
+  target_link_options(_native PRIVATE -static-libstdc++ "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+endif()
+
 install(TARGETS _native LIBRARY DESTINATION cooker)
 include(notices.cmake)

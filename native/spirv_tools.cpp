@@ -1,5 +1,6 @@
 // SPIRV-Tools' optimizer, validator and disassembler.
 #include "binding.h"
+#include "scratch.h"
 
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
@@ -22,6 +23,7 @@ spvtools::MessageConsumer errors_into(std::string& log) {
 }
 
 nb::tuple optimize(const nb::bytes& spirv, unsigned vulkan_minor, const std::vector<std::string>& passes) {
+    const Scratch scratch;
     spvtools::Optimizer optimizer(environment_of(vulkan_minor));
     const Words input = to_words(spirv);
     Words output;
@@ -38,6 +40,7 @@ nb::tuple optimize(const nb::bytes& spirv, unsigned vulkan_minor, const std::vec
 }
 
 nb::str validate(const nb::bytes& spirv, unsigned vulkan_minor, bool relaxed_layout, bool scalar_layout) {
+    const Scratch scratch;
     spvtools::SpirvTools tools(environment_of(vulkan_minor));
     const Words words = to_words(spirv);
     std::string log;

@@ -22,8 +22,6 @@ _POLL = 0.005  # seconds between looks at the cancel flag and the clock
 _OUTDATED_GRACE = 0.5  # a cancelled job may run on for this long: starting a new worker costs too
 _QUEUED_SECONDS = 0.004  # of work kept waiting at each worker, so that none idles between short jobs
 _MAX_QUEUED = 16
-# By default, glibc keeps 7 freed blocks of each size at hand. The optimizer frees thousands.
-_ALLOCATOR = "glibc.malloc.tcache_count=16384:glibc.malloc.trim_threshold=268435456:glibc.malloc.top_pad=8388608"
 
 _GONE = object()
 _OUTDATED = -1
@@ -35,11 +33,7 @@ class _Worker:
         self.since = time.monotonic()
         self.ready = False
         self.timed_out = False
-        environment = {
-            "GLIBC_TUNABLES": _ALLOCATOR,
-            **os.environ,
-            "PYTHONPATH": os.pathsep.join(filter(None, sys.path)),
-        }
+        environment = {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "cooker.build.worker", *["--low-priority"] * low_priority],
             stdin=subprocess.PIPE,

@@ -7,7 +7,7 @@ from cooker.header import Header
 from cooker.notes import Note
 from cooker.options import Options
 from cooker.remap import Remapper
-from cooker.spirv import debug, meaning, tools
+from cooker.spirv import debug, meaning, peephole, tools
 from cooker.spirv.accesses import drop_unused_types, find_accesses
 from cooker.spirv.descriptors import ResourceLayout
 from cooker.spirv.enums import Capability, Decoration
@@ -15,7 +15,6 @@ from cooker.spirv.flip import flip_y
 from cooker.spirv.linking import Links, place
 from cooker.spirv.module import Module
 from cooker.spirv.reflect import reflect
-from cooker.spirv.reuse import reuse_image_loads
 from cooker.spirv.varyings import ports
 
 
@@ -25,7 +24,8 @@ def finish(
     """`options.invert_y` says whether this very stage flips."""
     module = Module(spirv)
     if options.optimize != "none":
-        reuse_image_loads(module)
+        peephole.reuse_image_loads(module)
+        peephole.construct_from_whole_vectors(module)
     accesses = find_accesses(module)
     resources = ResourceLayout(module, accesses, stage, facts, options, remapper)
     _relocate(module, stage, links.locations)

@@ -8,7 +8,17 @@ from cooker.options import Optimize
 from cooker.spirv.enums import Op, StorageClass
 from cooker.spirv.module import Module
 
-_PASSES = {"performance": ["-O"], "size": ["-Os"], "none": []}
+# The passes of -O in its order, less the repeats that find next to nothing and take a fifth of its time.
+_PERFORMANCE = """
+    wrap-opkill eliminate-dead-branches merge-return inline-entry-points-exhaustive eliminate-dead-functions
+    private-to-local eliminate-local-single-block eliminate-local-single-store scalar-replacement=0
+    convert-local-access-chains eliminate-local-single-block eliminate-local-single-store ssa-rewrite
+    eliminate-dead-code-aggressive ccp loop-unroll eliminate-dead-branches redundancy-elimination
+    combine-access-chains simplify-instructions scalar-replacement=0 convert-local-access-chains ssa-rewrite
+    vector-dce eliminate-dead-inserts eliminate-dead-branches simplify-instructions if-conversion
+    copy-propagate-arrays reduce-load-size eliminate-dead-code-aggressive merge-blocks redundancy-elimination
+"""
+_PASSES = {"performance": [f"--{name}" for name in _PERFORMANCE.split()], "size": ["-Os"], "none": []}
 _TIDY = ["--remove-unused-interface-variables", "--eliminate-dead-variables", "--compact-ids"]
 _OPAQUE = {Op.TypeImage, Op.TypeSampler, Op.TypeSampledImage, Op.TypePointer, Op.TypeRuntimeArray}
 # From the strictest layout rules to the laxest, each with what it requires of a device.
