@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from threading import Event
-from typing import Protocol, TypeVar
+from typing import Generic, Protocol, TypeVar
 
 from msgspec import Struct
 
@@ -11,6 +11,13 @@ Result = TypeVar("Result", covariant=True)
 
 class Job(Protocol[Result]):
     def run(self) -> Result: ...
+
+
+class Batch(Struct, Generic[Result], frozen=True):
+    jobs: Sequence[Job[Result]]
+
+    def run(self) -> list[Result]:
+        return [job.run() for job in self.jobs]
 
 
 class Crash(Struct, frozen=True):

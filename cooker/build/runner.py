@@ -11,11 +11,12 @@ import zstandard
 from msgspec import DecodeError, msgpack
 
 from cooker.build.cache import Cache
-from cooker.build.executor import Crash, Executor, Job
+from cooker.build.executor import Batch, Crash, Executor, Job
 
 Result = TypeVar("Result")
 
 _MAX_ENTRY = 256 << 20
+_BATCHES, _MAX_BATCH = 64, 16
 
 
 class SharedCache(Protocol):
@@ -48,8 +49,14 @@ class Runner:
             self.seconds[phase] += time.perf_counter() - start
 
     def run_here(self, jobs: Sequence[Job[Result]]) -> list[Result | Crash]:
-        """On this machine and past the cache, for jobs that read files."""
-        results = dict(self._execute(self._local, jobs))
+        """On this machine and past the cache, for jobs that read files. They are short, so they travel in batches."""
+        size = min(len(jobs) // _BATCHES + 1, _MAX_BATCH)
+        batches = [Batch(jobs[start : start + size]) for start in range(0, len(jobs), size)]
+        results: dict[int, Result | Crash] = {}
+        for index, result in self._execute(self._local, batches if size > 1 else []):
+            results.update(() if isinstance(result, Crash) else enumerate(result, index * size))
+        alone = [index for index in range(len(jobs)) if index not in results]  # so that a crash costs one job
+        results |= {alone[at]: result for at, result in self._execute(self._local, [jobs[index] for index in alone])}
         return [results[index] for index in range(len(jobs))]
 
     def run_cached(self, jobs: Mapping[bytes, Job[Result]], result_type: type[Result]) -> dict[bytes, Result | Crash]:

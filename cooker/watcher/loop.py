@@ -1,5 +1,6 @@
 """The watcher: wait, reload the engines, cook, and again. `Watcher._round` is the place to start reading."""
 
+import gc
 import os
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, suppress
@@ -124,6 +125,7 @@ class Watcher:
             self._monitor.wait()
             return
         self._seen, self._probes = None, {probe: files.fingerprint(probe) for probe in self._probes}
+        gc.collect()  # a pass leaves few objects in cycles, but large ones, which the collector would let pile up
         yield WatchEvent("cooking")
         self._result = self._cook()
         self._seen, self._gave_way = project, False
