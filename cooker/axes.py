@@ -1,6 +1,7 @@
 """Axes and rows: how manifests and bundles alike name a permutation."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import islice
 
 from msgspec import Struct
 
@@ -46,7 +47,9 @@ def indices_of(shader: str, axes: Sequence[Axis], choices: Choices) -> dict[int,
     return indices
 
 
-def choose_row(shader: str, axes: Sequence[Axis], choices: Choices, exists: Callable[[Row], bool]) -> Row:
+def choose_row(
+    shader: str, axes: Sequence[Axis], choices: Choices, exists: Callable[[Row], bool], examples: Iterable[Row] = ()
+) -> Row:
     """The explicit row that defines just the named axes, if there is one. Else the others take their defaults."""
     named = indices_of(shader, axes, choices)
     others = [axis for position, axis in enumerate(axes) if position not in named]
@@ -56,5 +59,7 @@ def choose_row(shader: str, axes: Sequence[Axis], choices: Choices, exists: Call
             return exact
     row = tuple(named.get(position, 0) for position in range(len(axes)))
     if not exists(row):
-        raise NotFoundError(f"shader '{shader}' has no permutation {spell(defines_of(axes, row))}")
+        listed = "".join(f" {{{spell(defines_of(axes, each))}}}" for each in islice(examples, 3))
+        hint = f". It has, among others,{listed}" if listed else ""
+        raise NotFoundError(f"shader '{shader}' has no permutation {spell(defines_of(axes, row))}{hint}")
     return row

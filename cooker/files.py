@@ -75,7 +75,8 @@ class SourceFiles:
         except OSError as error:
             fault = f"cannot read '{probe.name}': {error.strerror}"
         typed = os.path.normpath(os.path.join(probe.folder, probe.name))
-        fingerprint = key_of(os.fsencode(relative(path, probe.folder)), data, fault)
+        link = os.readlink(path) if os.path.islink(path) else ""  # `#pragma once` goes by where it leads
+        fingerprint = key_of(os.fsencode(relative(path, probe.folder)), os.fsencode(link), data, fault)
         return Found(path, data, fingerprint, path != typed and path.casefold() == typed.casefold(), fault)
 
     def _matches(self, folder: str, name: str) -> list[str]:

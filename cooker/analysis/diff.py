@@ -28,12 +28,15 @@ class Change(Struct, frozen=True):
 
 
 def diff(old: Mapping[str, Shader], new: Mapping[str, Shader]) -> list[Change]:
-    """Permutations are matched by their defines, so the order of axes and values does not matter."""
+    """Permutations are matched by their defines, so the order of axes and values does not matter.
+
+    An axis that only one side has matches at its default, which is what a lookup without it gets.
+    """
     return [change for name in sorted({*old, *new}) for change in _diff_shader(name, old.get(name), new.get(name))]
 
 
 def _diff_shader(name: str, old: Shader | None, new: Shader | None) -> Iterator[Change]:
-    before, after = _by_defines(old), _by_defines(new)
+    before, after = _by_defines(old, new), _by_defines(new, old)
     measures = Measures()
     compared: dict[object, tuple[tuple[str, ...], int, tuple[str, ...]]] = {}
     yield from (Change(name, each.defines, "removed") for key, each in before.items() if key not in after)
@@ -48,8 +51,11 @@ def _diff_shader(name: str, old: Shader | None, new: Shader | None) -> Iterator[
             yield Change(name, now.defines, "layout" if details else "code", stages, instructions, details)
 
 
-def _by_defines(shader: Shader | None) -> dict[_Key, Permutation]:
-    return {tuple(sorted(each.defines.items())): each for each in shader or ()}
+def _by_defines(shader: Shader | None, other: Shader | None) -> dict[_Key, Permutation]:
+    shared = {axis.name for axis in other.axes} if other else set()
+    own = (axis for axis in shader.axes if axis.name not in shared) if shader else ()
+    implied = {(axis.name, axis.values[0]) for axis in own if None not in axis.values}
+    return {tuple(sorted(each.defines.items() - implied)): each for each in shader or ()}
 
 
 def _compare(old: Permutation, new: Permutation, measures: Measures) -> tuple[tuple[str, ...], int, tuple[str, ...]]:

@@ -18,7 +18,7 @@ from cooker.errors import CookerError, Diagnostic, ProjectError
 from cooker.files import Fingerprints, SourceFiles, absolute, relative, shown
 from cooker.hashing import digest_of_file
 from cooker.project import nodes
-from cooker.project.config import Config
+from cooker.project.config import Config, checked
 from cooker.project.discovery import Target, find_targets
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ class Builder:
 
     def cook(self, config: Config, dry_run: bool = False, progress: Progress | None = None) -> CookResult:
         """Starts over if a file is edited in the meantime, so that no bundle is stale when this returns."""
-        compiled = optimized = 0
+        config, compiled, optimized = checked(config), 0, 0
         for _ in range(MAX_ATTEMPTS):
             result = CookResult(compiled=compiled, optimized=optimized)
             try:
@@ -92,13 +92,14 @@ class Builder:
             probes = _account_for(current, stamps.out, result)
             if rebuild:
                 current |= rebuild.run(stale, previous, used, files, progress)
-                probes |= rebuild.probes
                 if read_project(config) != (targets, used) or rebuild.sources_changed():
                     raise _SourcesChanged
+                if SourceFiles().first_changed(probes):  # of the bundles that were up to date
+                    raise _SourcesChanged
+                probes |= rebuild.probes
             self.probes = probes
             _list_inputs(config, targets, probes, files, result)
-            if not dry_run:
-                current = _accept(config, current, used, result)
+            current = _accept(config, current, used, result)
             self._commit(config, targets, current, stamps, rebuild, result, dry_run)
         finally:
             if rebuild:
@@ -128,6 +129,12 @@ class Builder:
             )
             for target in targets
         }
+        for name in entries.keys() & ledger.keys() & current.keys() if not whole else ():
+            if dropped := [each for each in ledger[name].manifests if each not in entries[name].manifests]:
+                message = (
+                    f"it now holds only the manifests that were named, and no longer {shown(absolute(dropped[0], out))}"
+                )
+                result.diagnostics += [Diagnostic("warning", str(out / name), None, message)] * bool(config.pack)
         # After a failure, what looks outdated may be the last good version of a renamed manifest.
         outdated = outputs.outdated(out, ledger, entries, owner) if result.ok else []
         if dry_run:
@@ -183,6 +190,10 @@ def _accept(config: Config, current: dict[str, Stamp], used: dict[Path, bytes], 
         from cooker.project.used import missing_shaders
 
         result.diagnostics += missing_shaders(used, {each.name for stamp in current.values() for each in stamp.shaders})
+        if not result.permutations:
+            errors.append(
+                Diagnostic("error", str(next(iter(used))), None, "no used permutation exists: nothing to cook")
+            )
     result.diagnostics += errors
     if config.warnings_as_errors:
         result.diagnostics = [replace(each, severity="error") for each in result.diagnostics]

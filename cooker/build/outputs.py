@@ -13,7 +13,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from cooker.errors import CookerError
+from cooker.errors import CookerError, ProjectError
 from cooker.hashing import digest_of_file
 
 LEDGER = ".cooker-ledger"
@@ -79,6 +79,8 @@ class OutputFolder:
 
 @contextmanager
 def locked(out: Path) -> Iterator[OutputFolder]:
+    if out.exists() and not (out.is_dir() and os.access(out, os.W_OK)):
+        raise ProjectError("the output folder is read-only" if out.is_dir() else "this is a file, not a folder", out)
     try:
         out.mkdir(parents=True, exist_ok=True)
         with closing(_lock(out)) as ledger:

@@ -96,7 +96,9 @@ class Shader:
 
     def permutation(self, choices: Choices | None = None) -> Permutation:
         """The one with these axis values. An axis that is not named takes its default."""
-        found = self._find(choose_row(self.name, self.axes, choices or {}, lambda row: bool(self._find(row))))
+        found = self._find(
+            choose_row(self.name, self.axes, choices or {}, lambda row: bool(self._find(row)), self._rows())
+        )
         assert found
         return found
 
@@ -107,6 +109,9 @@ class Shader:
         if math.prod(map(len, open_values)) * len(self).bit_length() < len(self):
             return filter(None, map(self._find, product(*open_values)))
         return (each for each in self if all(each._row[axis] == index for axis, index in named.items()))
+
+    def _rows(self) -> Iterator[Row]:
+        yield from (each._row for each in self)
 
     def _at(self, index: int) -> Permutation:
         key, *blobs = self._container.record(self._records.record, self._description.table, index, len(self))

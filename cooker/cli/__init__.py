@@ -59,7 +59,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         _report(
             Diagnostic("error", error.filename and str(error.filename), None, error.strerror or str(error)), options
         )
-        return 1
+        return WRONG_USAGE if isinstance(error, IsADirectoryError | NotADirectoryError | FileExistsError) else 1
     except KeyboardInterrupt:
         return INTERRUPTED
 

@@ -14,6 +14,8 @@ DEFAULT_CONFIG = Path("cooker.yaml")
 
 
 def path(text: str) -> Path:
+    if not text:
+        raise argparse.ArgumentTypeError("the path is empty")
     return Path(text.replace("\\", "/"))
 
 

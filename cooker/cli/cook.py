@@ -27,10 +27,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     start, config = time.perf_counter(), arguments.config_of(options)
+    if not config.file and arguments.DEFAULT_CONFIG.is_file():
+        say(f"note: {arguments.DEFAULT_CONFIG} is not used, since manifests are named. To use it, add -c")
     with closing(ProgressDisplay()) as progress:
         result = cooker.cook(config, dry_run=options.dry_run, progress=progress)
     seconds = time.perf_counter() - start
     if result.ok and not options.dry_run:
+        if options.depfile and options.depfile.absolute() in result.inputs:
+            raise cooker.ProjectError("the depfile would overwrite this input of the cook", options.depfile)
         if options.depfile:
             write_file(
                 options.depfile, cooker.depfile(config, result, [options.stamp] if options.stamp else result.bundles)

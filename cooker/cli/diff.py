@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from cooker.analysis.diff import Change, diff
 from cooker.axes import Row
 from cooker.bundle.library import Library
-from cooker.bundle.reader import Shader, Stage
+from cooker.bundle.reader import Shader
 from cooker.cli import arguments
 from cooker.cli.output import count, print_json, printable
 from cooker.cli.tables import print_line
@@ -83,11 +83,13 @@ def _rows(shader: Shader, changes: list[Change]) -> list[Row]:
 def _disassembly_diff(old: Mapping[str, Shader], new: Mapping[str, Shader], change: Change) -> Iterator[str]:
     """Ids without a name are blanked, since one new instruction renumbers all later ones, unless only ids differ."""
 
-    def text(stage: Stage | None) -> str:
+    def text(shader: Shader, name: str) -> str:
+        choices = {axis.name: change.defines[axis.name] for axis in shader.axes if axis.name in change.defines}
+        stage = shader.permutation(choices).stages.get(name)
         return stage.disassemble() if stage else ""
 
     for name in change.stages:
-        texts = [text(side[change.shader].permutation(change.defines).stages.get(name)) for side in (old, new)]
+        texts = [text(side[change.shader], name) for side in (old, new)]
         blanked = [re.sub(r"(?m)^ +|^;.*\n", "", _NUMBERED_ID.sub("%_", each)) for each in texts]
         before, after = (each.splitlines() for each in (texts if blanked[0] == blanked[1] else blanked))
         yield from difflib.unified_diff(before, after, f"old {name}", f"new {name}", lineterm="")

@@ -14,6 +14,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    if not options.bundle.is_file():
+        raise cooker.NotFoundError("no such bundle", options.bundle)
     with cooker.Bundle(options.bundle) as bundle:
         write_file(options.out, cooker.c_array(bundle, options.name or options.bundle.name).encode())
     return 0

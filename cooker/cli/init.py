@@ -1,6 +1,7 @@
 """Starts a project that cooks: a config, a manifest, a shader, and JSON Schemas for your editor."""
 
 import argparse
+import subprocess
 from pathlib import Path
 
 import cooker
@@ -15,5 +16,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     for path in cooker.init_project(options.folder):
         say(f"wrote {path}")
-    say(f"next: cooker cook -c {options.folder / arguments.DEFAULT_CONFIG}")
+    say(f"next: cooker cook -c {subprocess.list2cmdline([options.folder / arguments.DEFAULT_CONFIG])}")
     return 0

@@ -1,11 +1,13 @@
 """Prints the preprocessed source of one permutation's stage, so that a failure can be reproduced elsewhere."""
 
 import argparse
+import os
 import sys
 
 import cooker
 from cooker.cli import arguments
 from cooker.cli.output import write_file
+from cooker.files import shown
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,6 +21,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     text = cooker.preprocess(arguments.config_of(options), options.shader, arguments.choices_of(options), options.stage)
+    if options.file and f'"{shown(options.file.absolute()).replace(os.sep, "/")}"' in text:
+        raise cooker.ProjectError("the output would overwrite this source of the shader", options.file)
     if options.file:
         write_file(options.file, text.encode())
     else:

@@ -46,7 +46,13 @@ def print_costs(costs: Sequence[AxisCost]) -> None:
     print_table(
         ("axis", "changes", "+modules", "+SPIR-V", "+stored"),
         (
-            (cost.axis, " ".join(cost.stages) or "nothing", cost.modules, cost.bytes, cost.stored_bytes)
+            (
+                cost.axis,
+                " ".join(cost.stages) or ("nothing" if cost.idle else "(one value)"),
+                cost.modules,
+                cost.bytes,
+                cost.stored_bytes,
+            )
             for cost in costs
         ),
     )

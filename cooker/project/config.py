@@ -6,8 +6,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, get_args
 
-from msgspec import Struct
+from msgspec import Struct, ValidationError, convert, to_builtins
+from msgspec.structs import replace
 
+from cooker.errors import ProjectError
 from cooker.limits import GUARANTEED
 from cooker.options import Compression, Layout, Optimize, Options, Packing, Remap, Shifts, Slot, VulkanVersion
 from cooker.project import nodes
@@ -62,6 +64,19 @@ def load_config(path: str | os.PathLike[str]) -> Config:
     )
 
 
+def checked(config: Config) -> Config:
+    """For one that was made in Python, which does not check types. It also takes text for a path."""
+    try:
+        options = convert(to_builtins(config.options), Options)
+        convert({"compression": config.compression}, Config)
+    except (ValidationError, TypeError) as error:
+        raise ProjectError(f"a wrong value in the config: {error}") from error
+    if config.used is not None and not config.used:
+        raise ProjectError("'used' names no list, so nothing would be cooked", config.file)
+    used = config.used and tuple(map(Path, config.used))
+    return replace(config, options=options, out=Path(config.out), cache=config.cache and Path(config.cache), used=used)
+
+
 def parse_size(text: str) -> int | None:
     """Bytes from `110000`, `500 MB` or `2 GiB`."""
     match = re.fullmatch(r"([0-9]{1,15}(?:\.[0-9]+)?) *(?:([kmg])(i?))?b?", text.lower())
@@ -74,7 +89,7 @@ def _size(node: Node, key: str) -> int:
 
 
 def _path(node: Node, key: str) -> Path:
-    return Path(os.path.normpath(node.file.parent / node.path(key)))
+    return Path(os.path.normpath(node.file.parent / os.path.expanduser(node.path(key))))
 
 
 def _paths(node: Node, key: str) -> tuple[Path, ...]:

@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 from collections.abc import Iterator
 from itertools import takewhile
 from pathlib import Path
@@ -15,6 +16,7 @@ from cooker.project.config import CONFIG_KEYS, Config
 from cooker.text import decode
 
 SUFFIX = ".bundle"
+_SOURCE_SUFFIXES = (".hlsl", ".hlsli", ".fx", ".shader", ".slang", ".spv")
 
 
 class Target(Struct, frozen=True):
@@ -36,6 +38,8 @@ def find_targets(config: Config) -> list[Target]:
             if (real := os.path.realpath(path)) in seen:
                 continue
             seen.add(real)
+            if re.search("[\ud800-\udfff]", name):
+                raise ProjectError("the file's name is not valid Unicode: rename it", ascii(str(path)))
             name = (config.pack or name).removesuffix(SUFFIX) + SUFFIX
             target = targets.setdefault(name.casefold(), Target(name, {}))
             if target.manifests and not config.pack:
@@ -66,6 +70,8 @@ def _expand(wanted: Path, config: Config) -> Iterator[tuple[Path, str, bytes]]:
     root = Path(SourceFiles().spelling(fixed.anchor, fixed.relative_to(fixed.anchor).as_posix()) or fixed)
     if not root.exists():
         raise ProjectError(f"no such manifest or folder: {wanted}", config.file)
+    if root.suffix.lower() in _SOURCE_SUFFIXES and root.is_file():
+        raise ProjectError("this is a shader's source: name the manifest that lists it", root)
     if root.is_file():
         yield root, root.stem, nodes.read_bytes(root)
         return

@@ -12,6 +12,7 @@ from cooker.project.permutations import Permutations, read_permutations
 
 SHADER_KEYS = ("source", "stages", "defines", "permutations", "exclude", "compiler")
 STAGE_KEYS = ("source", "entry", "defines")
+_OTHER_NAMES = {"fragment": "pixel", "frag": "pixel", "task": "amplification", "tesc": "hull", "tese": "domain"}
 
 
 class StageSource(Struct, frozen=True):
@@ -41,6 +42,8 @@ class ShaderSource(Struct, frozen=True):
 
 def parse_manifest(data: bytes, path: Path) -> tuple[ShaderSource, ...]:
     root = nodes.parse(data, path)
+    if isinstance(root.value, dict) and "manifests" in root.value:
+        root.fail("this is a config, not a manifest: pass it with -c")
     shaders = root.mapping("a manifest", ("shaders",)).get("shaders") or root.fail("a manifest needs 'shaders'")
     return tuple(
         _read_shader(name, node, shaders.key_lines.get(name, node.line))
@@ -52,6 +55,8 @@ def _read_shader(name: str, node: Node, line: int) -> ShaderSource:
     if not name or not name.isprintable():
         node.fail("a shader's name must be printable text")
     keys = node.mapping(f"shader '{name}'", SHADER_KEYS)
+    for theirs in _OTHER_NAMES.keys() & keys["stages"].mapping("stages").keys() if "stages" in keys else ():
+        keys["stages"].fail(f"the {theirs} stage is called '{_OTHER_NAMES[theirs]}' here", theirs)
     listed = keys["stages"].mapping("stages", stages.IN_PIPELINE_ORDER) if "stages" in keys else {}
     if not listed:
         node.fail(f"shader '{name}' needs 'stages'")

@@ -107,6 +107,7 @@ def retype(module: Module, variable: int, accesses: list[Access], element: int, 
 def drop_unused_types(module: Module) -> None:
     """What `retype` leaves behind would still ask for its capabilities, and be checked for its layout."""
     used = {each.operands[0] for each in module.body if each.operands}  # every result type, and more
+    used.update(each.operands[0] for each in module.globals if each.op == Op.TypeForwardPointer)
     unused = set()
     for each in reversed(module.globals):
         if each.op in _REPLACEABLE and each.operands[0] not in used:

@@ -4,7 +4,7 @@ from cooker import _native
 from cooker.errors import suggest
 from cooker.facts import Facts
 from cooker.notes import ShaderFault
-from cooker.spirv.enums import ExecutionModel
+from cooker.spirv.enums import Decoration, ExecutionModel
 from cooker.spirv.module import Module
 from cooker.spirv.varyings import read_interface
 
@@ -28,7 +28,11 @@ EXECUTION_MODELS = {
 
 def adopt(spirv: bytes, stage: str, entry: str, vulkan_minor: int) -> tuple[bytes, Facts]:
     """The module with one entry point only. Its locations count as given, so it links by them."""
-    if complaint := _native.validate(spirv, vulkan_minor, True, True) or (len(spirv) % 4 and "it is cut short"):
+    complaint = _native.validate(spirv, vulkan_minor, True, True)
+    if "must appear earlier" in complaint:  # as DXC's -fspv-reflect ties a counter to its buffer
+        (module := Module(spirv)).undecorate(Decoration.CounterBuffer)
+        complaint = _native.validate(spirv := module.to_bytes(), vulkan_minor, True, True)
+    if complaint := complaint or "it is cut short" * bool(len(spirv) % 4):
         raise ShaderFault(f"the file is not valid SPIR-V for Vulkan 1.{vulkan_minor}: {' '.join(complaint.split())}")
     module = Module(_native.optimize(spirv, vulkan_minor, ["--flatten-decorations"])[0])
     keep_entry_point(module, stage, entry)

@@ -15,7 +15,8 @@ from cooker.build.executor import Cancelled
 from cooker.build.result import CookResult, Progress
 from cooker.errors import CookerError, PluginError, ProjectError
 from cooker.files import Fingerprints, SourceFiles, absolute
-from cooker.project.config import Config, load_config
+from cooker.hashing import digest_of_file
+from cooker.project.config import Config, checked, load_config
 from cooker.project.discovery import fixed_part, searched_folders
 from cooker.watcher.events import WatchEvent
 from cooker.watcher.monitor import Monitor
@@ -43,9 +44,9 @@ def watch(
     `listen` is a port on loopback, or a host and a port, for hot reload. `record` gets the permutations in use.
     """
     if record and listen is None:
-        raise ProjectError("recording needs engines to listen to")
+        raise ProjectError("to record what engines use, listen for them too (--listen)")
     address = (LOOPBACK, listen) if isinstance(listen, int) else listen
-    load = _following_its_file(config) if isinstance(config, Config) else config
+    load = _following_its_file(checked(config)) if isinstance(config, Config) else config
     return Watcher(load, poll, address, Path(record) if record else None, progress)
 
 
@@ -70,6 +71,7 @@ class Watcher:
         self._seen: object = None
         """The project as the last pass saw it, or None while one is due."""
         self._probes: Fingerprints = {}
+        self._bundles: list[bytes | None] = []
         self._gave_way = False
         self._events = self._run(address, record)
 
@@ -120,7 +122,7 @@ class Watcher:
             yield WatchEvent("notice", message=self._monitor.notices.pop())
         retry = self._monitor.take_events() and not self._result.ok
         project, files = self._read_project(), SourceFiles()
-        lost_a_bundle = self._result.ok and not all(bundle.exists() for bundle in self._result.bundles)
+        lost_a_bundle = self._bundles != self._read_bundles()
         if not (retry or lost_a_bundle or project != self._seen or files.first_changed(self._probes)):
             self._monitor.wait()
             return
@@ -128,7 +130,7 @@ class Watcher:
         gc.collect()  # a pass leaves few objects in cycles, but large ones, which the collector would let pile up
         yield WatchEvent("cooking")
         self._result = self._cook()
-        self._seen, self._gave_way = project, False
+        self._seen, self._bundles, self._gave_way = project, self._read_bundles(), False
         self._follow()
         yield WatchEvent("cooked", self._result)
 
@@ -167,6 +169,9 @@ class Watcher:
             return (config := self._load()), read_project(config)
         except CookerError as error:
             return error.diagnostic
+
+    def _read_bundles(self) -> list[bytes | None]:
+        return list(map(digest_of_file, self._result.bundles))
 
     def _follow(self) -> None:
         config, probes = self._config, self._probes | (self._reloader.probes if self._reloader else {})

@@ -12,12 +12,14 @@ from cooker.spirv import meaning
 from cooker.spirv.code import Code
 from cooker.spirv.module import Module
 from cooker_glslang import code_repairs, spirv_repairs
-from cooker_glslang.attributes import check_attributes
+from cooker_glslang.attributes import argument, check_attributes
+from cooker_glslang.effects import Effects
 from cooker_glslang.expression_repairs import ExpressionRepairs
 from cooker_glslang.log import read_log
 from cooker_glslang.source_repairs import DeclarationRepairs
 from cooker_glslang.wrapper import ENTRY, Wrapper
 
+_BAD_TOKEN = "<\nbad\ntoken\n>"  # as glslang's preprocessor prints one
 _BEYOND_GLSLANG = re.compile(
     r"template|operator|enum|using|sizeof|select|and|or|RayQuery|RayDesc|TraceRay|RaytracingAccelerationStructure"
     r"|(Resource|Sampler)DescriptorHeap|RasterizerOrdered\w+|Wave(Match|MultiPrefix\w+)|dot4add\w+|dot2add"
@@ -27,21 +29,29 @@ _BEYOND_GLSLANG = re.compile(
 
 def compile_unit(unit: Unit) -> Compiled:
     program = Program(unit.code)
+    if (foreign := unit.code.find(_BAD_TOKEN)) >= 0:
+        message = "this line has a character that HLSL lacks, such as a pasted no-break space or a curly quote"
+        raise ShaderFault(message, unit.code.count("\n", 0, foreign))
     if program.declared.unread:
         return _explain_unread(program, unit)
     entry = program.function(unit.entry)
     check_attributes(entry, unit.stage)
     resources = Resources(program)
     tokens = list(program.tokens)
-    expressions = ExpressionRepairs(program, tokens)
+    effects = Effects(program)
+    effects.refuse_what_glslang_gets_wrong()
+    expressions = ExpressionRepairs(program, effects, tokens)
     expressions.apply()
-    DeclarationRepairs(program, resources, tokens).apply()
-    wrapper = Wrapper(program, unit, entry, tokens)
+    declarations = DeclarationRepairs(program, resources, tokens)
+    declarations.apply()
+    wrapper = Wrapper(program, unit, entry, tokens, declarations.must_call)
 
     source = "\n".join([*expressions.prelude, "#line 1", *tokens, wrapper.code])
     spirv, notes = _run(source, ENTRY, program, unit, entry.head.at)
     if not spirv:
         return Compiled(notes=(*resources.notes, *notes))
+    if effects.functions - (roots := {unit.entry, argument(entry, "patchconstantfunc")}):
+        effects.refuse_repeated_calls(Module(spirv), roots)
     module = Module(spirv, local_names=unit.lines)
     _repair_declarations(module, wrapper, unit)
     _repair_code(Code(module), expressions, resources, unit)

@@ -1,6 +1,6 @@
 """Repairs to expressions that glslang reads differently from Direct3D.
 
-There are no types here, only names. So each rewrite keeps the meaning of code that did not need it.
+There are no types here, only names. So a rewrite must keep the meaning of code that did not need it, or refuse.
 """
 
 import re
@@ -13,13 +13,15 @@ from cooker.hlsl.program import Program
 from cooker.hlsl.syntax import numeric_type
 from cooker.notes import ShaderFault
 from cooker_glslang import scanning
+from cooker_glslang.effects import Effects
 from cooker_glslang.scanning import positions
 
 _ONE = "(0, 1)"  # a factor that changes neither value nor type, and is no constant to glslang
 _FLOAT_LITERAL = re.compile(r"\.?\d(?![xX]).*[.eEfFhH].*|\.\d.*")
-_LARGE_LITERAL = re.compile(r"0[xX][89a-fA-F][0-9a-fA-F]{7}|[2-4][0-9]{9}")
+_LARGE_LITERAL = re.compile(r"(0[xX]0*[89a-fA-F][0-9a-fA-F]{7}|[2-4][0-9]{9})[lL]?")
 _ZERO = re.compile(r"0(\.0*[fF]?)?")
-_SIDE_EFFECTS = {"++", "--", "=", "+=", "-=", "*=", "/=", "IncrementCounter", "DecrementCounter", "Consume"}
+_SWIZZLE = re.compile(r"[xyzw]{1,4}|[rgba]{1,4}")
+_KEEPS_INTEGERS = {"min", "max", "abs", "clamp", "countbits", "firstbitlow", "firstbithigh", "reversebits"}
 _TELLS_INT_FROM_FLOAT = {"/", "/=", "%", "asuint", "asint", "asfloat", "<<", ">>", "&", "|", "^"}
 
 _TO_INT = "".join(
@@ -35,8 +37,8 @@ _LIT = (
 class ExpressionRepairs:
     """Edits `tokens` in place. `prelude` has the functions that the edits call."""
 
-    def __init__(self, program: Program, tokens: list[str]) -> None:
-        self._read, self._tokens = program.tokens, tokens
+    def __init__(self, program: Program, effects: Effects, tokens: list[str]) -> None:
+        self._declared, self._effects, self._read, self._tokens = program.declared, effects, program.tokens, tokens
         self._functions = {function.head.name for function in program.declared.functions}
         self.prelude: dict[str, None] = {}
         self.marks_matrix_products = False
@@ -48,6 +50,7 @@ class ExpressionRepairs:
         self._splat_integers_into_matrices()
         self._replace_intrinsics()
         self._spell_out_compound_assignments()
+        self._evaluate_wide_stores_once()
 
     @cached_property
     def _matrices(self) -> set[str]:
@@ -57,12 +60,16 @@ class ExpressionRepairs:
     def _integers(self) -> set[str]:
         return scanning.names_of(self._read, scanning.is_integer_type)
 
+    @cached_property
+    def _floats(self) -> set[str]:
+        return scanning.names_of(self._read, scanning.is_float_type)
+
     def _make_large_literals_unsigned(self) -> None:
         """glslang reads 0x80000000 as a negative int."""
-        large = (token for token in set(self._read) if len(token) == 10 and _LARGE_LITERAL.fullmatch(token))
-        for at in positions(self._read, *(token for token in large if 1 << 31 <= int(token, 0) < 1 << 32)):
-            if self._read[at - 1] != "-":
-                self._tokens[at] += "u"
+        large = (_LARGE_LITERAL.fullmatch(token) for token in set(self._read) if len(token) >= 10)
+        for match in (match for match in large if match and 1 << 31 <= int(match[1], 0) < 1 << 32):
+            for at in (at for at in positions(self._read, match[0]) if self._read[at - 1] != "-"):
+                self._tokens[at] = f"{match[1]}u"
 
     def _keep_remainders_from_folding(self) -> None:
         """glslang folds `%` of two float constants to the left one, and `fmod` with the sign of the right one."""
@@ -90,14 +97,20 @@ class ExpressionRepairs:
 
     def _splat_integers_into_matrices(self) -> None:
         """glslang makes zeros of `(float2x2)3`, though not of `(float2x2)3.0`."""
-        for at in positions(self._read, *filter(numeric_type, self._matrices)):
-            if scanning.is_cast(self._read, at) and self._read[at + 2 : at + 3] not in ([], ["{"], [";"]):
-                value = scanning.cast_value(self._read, at + 2)
+        typedefs = {each.name for each in self._declared.typedefs}
+        types = (name for name in self._matrices if name in typedefs or scanning.is_matrix_type(name))
+        for at in (at for at in positions(self._read, *types) if self._read[at - 1] == "("):
+            end = scanning.partner(self._read, at - 1)
+            is_cast = end == at + 1 or self._read[at + 1] + self._read[end - 1] == "<>"
+            if is_cast and self._read[end + 1 : end + 2] not in ([], ["{"], [";"]):
+                value = scanning.cast_value(self._read, end + 1)
                 if not _ZERO.fullmatch(self._read[value.start]) and not self._may_be_matrix(iter(value)):
                     self._enclose(value, "(1.0 *", ")")
 
     def _replace_intrinsics(self) -> None:
-        """glslang's `sign` gives a float, its `lit` multiplies by the exponent, and its `ldexp` is invalid."""
+        """glslang gives `sign` and `countbits` the wrong type, multiplies in `lit`, and fails on the last two."""
+        for at in self._calls("countbits"):
+            self._enclose(range(at, scanning.partner(self._read, at + 1) + 1), "(0u +", ")")
         for at in self._calls("sign"):
             if not _TELLS_INT_FROM_FLOAT.isdisjoint(scanning.statement(self._read, at)):  # elsewhere it only costs
                 self._enclose(range(at, scanning.partner(self._read, at + 1) + 1), "cooker_to_int(", ")")
@@ -110,6 +123,10 @@ class ExpressionRepairs:
             if self._read[comma : comma + 1] == [","]:
                 self._tokens[at], self._tokens[comma] = self._tokens[at].replace("ldexp", "("), ") * exp2("
                 self._tokens[scanning.partner(self._read, at + 1)] += ")"
+        for at in positions(self._read, "InterlockedCompareStore"):
+            self._tokens[at], end = "InterlockedCompareExchange", scanning.partner(self._read, at + 1)
+            self._tokens[end] = f", cooker_ignored {self._tokens[end]}"
+            self.prelude["static uint cooker_ignored;"] = None
 
     def _spell_out_compound_assignments(self) -> None:
         """For `count *= 0.5`, glslang makes an int of the 0.5 first. For two matrices, see above."""
@@ -120,13 +137,35 @@ class ExpressionRepairs:
                 operator, self.marks_matrix_products = f"* {_ONE} *", True
             elif not value or not self._may_be_integer(place) or all(self._read[each].isdecimal() for each in value):
                 continue
-            if not _SIDE_EFFECTS.isdisjoint(target) or not self._functions.isdisjoint(target):
-                if len(operator) == 1 and all(self._is_surely_integer(each) for each in value):
+            # Spelt out, the target is evaluated twice, and before a value that may change it.
+            if self._effects.are_in(place) or (self._effects.are_in(value) and self._may_change(place, value)):
+                if operator in ("+", "-", "*") and all(self._is_surely_integer(each) for each in value):
                     continue
-                message = f"glslang may get this '{self._read[at]}' wrong: work out the index in a statement of its own"
+                message = f"glslang may get this '{self._read[at]}' wrong: give each side effect a statement of its own"
                 raise ShaderFault(message, at)
             self._tokens[at] = f"= {' '.join(target)} {operator}"
             self._enclose(value, "(", ")")
+
+    def _evaluate_wide_stores_once(self) -> None:
+        """`Store2` to `Store4` evaluate their arguments anew for each word, even after they have stored the first."""
+        for at in positions(self._read, "Store2", "Store3", "Store4"):
+            if (
+                self._read[at - 1 : at + 2 : 2] != [".", "("]
+                or len(given := scanning.arguments(self._read, at + 1)) != 2
+            ):
+                continue
+            buffer, words, address = scanning.assigned_place(self._read, at - 1), f"cooker_words{at}", f"cooker_at{at}"
+            self.prelude[f"static uint {address}; static uint{self._read[at][-1]} {words};"] = None
+            store = " ".join(self._tokens[buffer.start : at + 1])
+            self._tokens[buffer.start : at + 1] = [*[""] * (at - buffer.start), f"({address} ="]
+            self._tokens[given[0].stop] = f"), {words} = ("
+            self._tokens[given[1].stop] = f"), {store}({address}, {words}) {self._tokens[given[1].stop]}"
+
+    def _may_change(self, place: range, value: range) -> bool:
+        target = self._read[place.start]
+        return target in self._read[value.start : value.stop] or any(
+            each.name == target for each in self._declared.variables
+        )
 
     def _calls(self, intrinsic: str) -> Iterator[int]:
         for at in () if intrinsic in self._functions else positions(self._read, intrinsic):
@@ -142,15 +181,25 @@ class ExpressionRepairs:
         return any(self._read[at] in self._matrices for at in places)
 
     def _may_be_integer(self, place: range) -> bool:
-        """By the names outside its indices."""
+        """By the names outside its indices. `.x` counts only where a struct has such a member."""
+        members = {member.name for each in self._declared.structures for member in each.members}
         at = place.start
-        while at < place.stop and self._read[at] not in self._integers:
+        while at < place.stop and (
+            self._read[at] not in self._integers or (self._is_swizzle(at) and self._read[at] not in members)
+        ):
             at = 1 + (scanning.partner(self._read, at) if self._read[at] == "[" else at)
         return at < place.stop
 
+    def _is_swizzle(self, at: int) -> bool:
+        return self._read[at - 1] == "." and bool(_SWIZZLE.fullmatch(self._read[at]))
+
     def _is_surely_integer(self, at: int) -> bool:
         token = self._read[at]
-        return token in self._integers if token.isidentifier() else not _FLOAT_LITERAL.fullmatch(token)
+        if not token.isidentifier():
+            return not _FLOAT_LITERAL.fullmatch(token)
+        return token not in self._floats and (
+            token in self._integers or token in _KEEPS_INTEGERS or self._is_swizzle(at)
+        )
 
 
 def _float_constants(tokens: list[str]) -> set[str]:

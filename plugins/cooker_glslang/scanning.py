@@ -1,4 +1,4 @@
-"""Rough questions about the tokens of function bodies. Each answer may take in too much, but never too little."""
+"""Questions about the tokens of function bodies. Unless it says "exactly", an answer may take in too much."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -21,6 +21,10 @@ def positions(tokens: list[str], *wanted: str) -> Iterator[int]:
 
 def is_integer_type(token: str) -> bool:
     return bool(numeric_type(token)) and bool(re.search("int|bool|dword", token))
+
+
+def is_float_type(token: str) -> bool:
+    return bool(numeric_type(token)) and not is_integer_type(token)
 
 
 def is_matrix_type(token: str) -> bool:
@@ -67,6 +71,14 @@ def assigned_value(tokens: Sequence[str], operator: int) -> range:
         return questions < 0 or tokens[at] in (*_STATEMENT_ENDS, ",")
 
     return range(operator + 1, max(_until(tokens, operator, 1, is_end), default=operator) + 1)
+
+
+def arguments(tokens: Sequence[str], opener: int) -> list[range]:
+    """Exactly each argument of a call."""
+    found = [assigned_value(tokens, opener)]
+    while tokens[found[-1].stop : found[-1].stop + 1] == [","]:
+        found.append(assigned_value(tokens, found[-1].stop))
+    return found
 
 
 def assigned_place(tokens: Sequence[str], operator: int) -> range:

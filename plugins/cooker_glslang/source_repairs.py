@@ -1,5 +1,6 @@
 """Repairs to declarations before glslang reads them. Each edits tokens in place, so a line is still a token's index."""
 
+import re
 from collections.abc import Iterator
 
 from cooker.hlsl.program import Program
@@ -14,11 +15,14 @@ UNBOUNDED = 65521  # the length that stands for none until the SPIR-V is repaire
 _OUR_ATTRIBUTES = {
     f"vk::{name}" for name in ("binding", "push_constant", "image_format", "offset", "location", "index", "builtin")
 }
+_BEFORE_A_VALUE = ("return", "else", "case")  # after another word, a name is being declared
 
 
 class DeclarationRepairs:
     def __init__(self, program: Program, resources: Resources, tokens: list[str]) -> None:
         self.tokens = tokens
+        self.must_call: list[str] = []
+        """Functions that the entry point has to call."""
         self._program = program
         self._resources = resources
 
@@ -30,6 +34,9 @@ class DeclarationRepairs:
         self._bound_unbounded_arrays()
         self._drop_uniform_initializers()
         self._drop_non_uniform_calls()
+        self._qualify_names_in_namespaces()
+        self._copy_base_members()
+        self._give_initializers_a_caller()
         self._move_non_constants_out_of_cbuffers()
 
     def _blank(self, span: range) -> None:
@@ -101,6 +108,47 @@ class DeclarationRepairs:
         """glslang does not know NonUniformResourceIndex. Its effect is added to the SPIR-V."""
         for at in positions(self._program.tokens, "NonUniformResourceIndex"):
             self.tokens[at] = self.tokens[at].replace("NonUniformResourceIndex", "")
+
+    def _qualify_names_in_namespaces(self) -> None:
+        """Inside a namespace, glslang looks a name up among the globals only."""
+        declared, tokens = self._program.declared, self._program.tokens
+        named = (
+            [*declared.variables, *(function.head for function in declared.functions)] if declared.namespaces else []
+        )
+        users = [(each.scope, each.initializer) for each in declared.variables]
+        users += [(each.head.scope, range(each.head.at + 1, each.span.stop)) for each in declared.functions]
+        for scope, span in ((scope, span) for scope, span in users if scope and span):
+            visible = sorted((each for each in named if scope.startswith(each.scope)), key=lambda each: len(each.scope))
+            for name, found in {each.name: each for each in visible}.items():
+                uses = (
+                    [at for at in span if tokens[at] == name and tokens[at - 1] not in (".", "::")]
+                    if found.scope
+                    else []
+                )
+                if not any(tokens[at - 1].isidentifier() and tokens[at - 1] not in _BEFORE_A_VALUE for at in uses):
+                    for at in uses:
+                        self.tokens[at] = re.sub(rf"\b{name}\b", found.scope + name, self.tokens[at], count=1)
+                elif any(each.name == name and not each.scope for each in visible):
+                    raise ShaderFault(f"glslang cannot tell the three things named '{name}' apart: rename one", uses[0])
+
+    def _copy_base_members(self) -> None:
+        """glslang leaves out what a struct inherits."""
+        for structure in self._program.declared.structures:
+            if structure.base:
+                inherited = self._program.members(structure)[: -len(structure.members) or None]
+                statements = dict.fromkeys(member.statement for member in inherited)
+                self._blank(range(structure.base.span.start - 1, structure.base.span.stop))
+                copies = (" ".join(self.tokens[each.start : each.stop]) for each in statements)
+                self.tokens[structure.base.span.stop] = " ".join(["{", *copies])
+
+    def _give_initializers_a_caller(self) -> None:
+        """glslang charges a call in a static's initializer to the function before it, and then sees recursion."""
+        functions = {function.head.name for function in self._program.declared.functions}
+        for variable in self._program.declared.variables:
+            if functions.intersection(self._program.tokens[at] for at in variable.initializer or ()):
+                name, start = f"cooker_before{variable.at}", variable.statement.start
+                self.tokens[start] = f"void {name}() {{}} {self.tokens[start]}"
+                self.must_call.append(variable.scope + name)
 
     def _move_non_constants_out_of_cbuffers(self) -> None:
         """glslang makes members of the textures, samplers and statics that a cbuffer's braces enclose."""

@@ -40,7 +40,7 @@ class _Call:
 class Wrapper:
     """Writes the wrapper on construction, and edits `tokens` to suit it."""
 
-    def __init__(self, program: Program, unit: Unit, entry: Function, tokens: list[str]) -> None:
+    def __init__(self, program: Program, unit: Unit, entry: Function, tokens: list[str], must_call: list[str]) -> None:
         self._program, self._unit, self._tokens = program, unit, tokens
         self.interfaces: list[FlatInterface] = []
         self.patch_control_points: int | None = None
@@ -53,6 +53,7 @@ class Wrapper:
         main = self._main = self._call(
             entry, self._interface(output=False, patch=unit.stage == "domain"), self._outputs
         )
+        main.before.append(lambda: "".join(f"{name}();" for name in must_call))
         functions = []
         if unit.stage == "hull":
             constants = program.function(argument(entry, "patchconstantfunc"), entry.head.at)

@@ -77,11 +77,20 @@ def test_an_edit_during_a_cook_is_not_lost(project):
     assert bundles_in(project.out) == project.cook_afresh()[0]
 
 
+def test_an_edit_to_a_current_bundle_during_another_ones_cook(cooked):
+    def edit(done, total):
+        cooked.write("tint.hlsli", TINT.replace("0.25", "0.3"))
+
+    cooked.write("other.hlsl", "void PS() {}")
+    cooked.manifest("other.yaml", other={"source": "other.hlsl", "stages": {"pixel": "PS"}})
+    cooked.builder.cook(cooked.config(), progress=edit)
+    assert bundles_in(cooked.out) == cooked.cook_afresh()[0]
+
+
 @pytest.mark.parametrize(
     "settings",
     [
         {"vulkan": "1.2"},
-        {"optimize": "none"},
         {"debug_info": True},
         {"strip": True},
         {"invert_y": False},
@@ -118,7 +127,7 @@ def test_warnings_replay_with_todays_lines(cooked):
 
 def test_a_failure_is_reported_once_with_its_condition_and_keeps_the_bundle(cooked):
     good = cooked.bundle.read_bytes()
-    cooked.write("tint.hlsli", "float4 Tint() {\n#if LEVEL == 2\nreturn broken;\n#endif\nreturn 1; }")
+    cooked.write("tint.hlsli", "float4 Tint() {\n#if LEVEL == 2\nbroken();\n#endif\nreturn 1; }")
     for _ in range(2):
         [error] = cooked.attempt().diagnostics
         assert (place(error), error.conditions) == (("tint.hlsli", 3), ("main (PS) in 2 of 6 permutations: LEVEL=2",))

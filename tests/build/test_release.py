@@ -99,3 +99,27 @@ def test_the_cmake_function_with_ninja(tmp_path, builder, runtime, out):
     second = build_and_run()
     project.write("tint.hlsli", "float4 Tint() { return 9; }")  # it shadows the other
     assert len({first, second, build_and_run()}) == 3
+
+
+@pytest.mark.parametrize("listed", ["used: {}", "used: {mian: [{}]}"])
+def test_a_used_list_that_leaves_nothing_does_not_empty_the_bundle(project, listed):
+    project.add_small().cook()
+    (project.root / "used.yaml").write_text(listed)
+    assert "nothing to cook" in project.error(used="used.yaml").message
+    assert len(cooker.Bundle(project.bundle)["main"]) == 6
+
+
+def test_a_pack_that_loses_a_manifest_says_so(project):
+    project.add_small().manifest(
+        "more.yaml", more={"source": "main.hlsl", "stages": {"pixel": "PS"}, "defines": {"LEVEL": 0}}
+    )
+    project.settings["pack"] = "all"
+    project.cook()
+    assert "no longer src" in project.cli("cook", "-c", "cooker.yaml", "src/main.yaml").stderr
+
+
+def test_an_axis_with_one_used_value_is_not_called_idle(project):
+    (project.root / "used.yaml").write_text("used: {main: [{LEVEL: 2}]}")
+    project.add_small().cook(used="used.yaml")
+    assert "nothing" not in project.cli("inspect", "out", "--costs").stdout
+    assert "{MOVED=0, LEVEL=2}" in project.cli("inspect", "out", "main", "--one", ok=2).stderr

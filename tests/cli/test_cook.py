@@ -5,6 +5,7 @@ import re
 import sys
 
 import pytest
+from msgspec.structs import replace
 
 import cooker
 from support.project import TINT
@@ -75,3 +76,26 @@ def test_preprocess_gives_source_that_stands_alone(project):
 def test_every_public_name_loads():
     assert all(getattr(cooker, name) for name in cooker.__all__)
     assert len(cooker.__all__) > 25
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("cook src/main.hlsl", "name the manifest"),
+        ("cook cooker.yaml", "pass it with -c"),
+        ("cook -o src/main.hlsl", "a file, not a folder"),
+        ("cook --depfile src/main.yaml", "would overwrite"),
+        ("preprocess main --stage pixel -o src/tint.hlsli", "would overwrite"),
+    ],
+)
+def test_a_slip_gets_its_own_message_and_loses_nothing(project, arguments, message):
+    project.add_small()
+    assert message in project.cli(*arguments.split(), ok=2).stderr
+    project.cook()
+
+
+def test_a_config_made_in_python_is_checked(project):
+    config = project.add_small().config()
+    with pytest.raises(cooker.ProjectError, match="perstage"):
+        cooker.cook(replace(config, options=cooker.Options(layout="perstage")))
+    assert cooker.cook(replace(config, out=str(project.out))).written == [project.bundle]

@@ -39,3 +39,11 @@ def test_added_and_removed(project, diff):
     project.add(SMALL, permutations={"MOVED": [0, 1], "LEVEL": [0, 1, 3]})
     changes = [(each["kind"], each["defines"]["LEVEL"]) for each in diff(run=project.json)["changes"]]
     assert changes == [("removed", "2")] * 2 + [("added", "3")] * 2
+
+
+def test_a_new_axis_does_not_hide_a_change_of_layout(project, diff):
+    source = SMALL.replace("float4 Offset;", "float4 Before, Offset;").replace("LEVEL +", "LEVEL + NEW +")
+    project.add(source, permutations={"NEW": [0, 1], "MOVED": [0, 1], "LEVEL": [0, 1, 2]})
+    changes = diff("--fail-on", "layout", run=project.json)["changes"]
+    assert [(each["kind"], each["defines"]["NEW"]) for each in changes] == [("layout", "0")] * 6 + [("added", "1")] * 6
+    assert "Before" in diff("main", "--disassemble").stdout

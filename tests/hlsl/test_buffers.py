@@ -121,17 +121,15 @@ def test_members_are_described(project, any_compiler):
     assert members["on"].type == "bool"
 
 
-def test_a_base_struct_comes_first(project):
-    before = "struct A { float x; }; struct B : A { float y; };"
-    project.add(cbuffer("B b;", "b.x * b.y", before))
-    for compiler in ("glslang", "dxc"):
-        if (result := project.attempt(compiler=compiler)).ok:
-            assert [each.offset for each in project.header(compiler=compiler).descriptors[0].members[0].members] == [
-                0,
-                4,
-            ]
-        else:
-            assert result.diagnostics[0].line
+@pytest.mark.parametrize("any_compiler", ["glslang", "dxc"], indirect=True)
+def test_a_base_struct_comes_first(project, gpu, any_compiler):
+    header = project.header("""
+        struct A { float x; }; struct B : A { float y; }; struct C : B { float z; };
+        RWStructuredBuffer<C> Items : register(u0);
+        [numthreads(1, 1, 1)] void CS() { Items[1].z = Items[0].y + Items[1].x; }
+    """)
+    assert [(each.name, each.offset) for each in header.descriptors[0].members] == [("x", 0), ("y", 4), ("z", 8)]
+    assert unpack("f", gpu.dispatch(project.bundle, {"u0": floats(*range(6))})["u0"])[5] == 4
 
 
 def test_pack_matrix_pragma(project):

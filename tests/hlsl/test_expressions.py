@@ -14,6 +14,16 @@ struct Particle { float3 position; float3 velocity; int age; };
 StructuredBuffer<Particle> Particles : register(t2);
 typedef float2x2 Basis;
 static float total;
+static uint seed = 1;
+uint Next() { return seed = seed * 3 + 1; }
+uint Same(uint x) { return x; }
+float Two() { return 2; }
+static float two = Two();
+static const float Pi = 3;
+namespace Rough { static const float Pi = 2; float Twice() { return 2 * Pi; } float Area() { return Twice() / 2; } }
+void Bump(inout float x) { x += 1; }
+RWTexture2D<float> Texels;
+groupshared int Shared;
 uint SizeOf(RWByteAddressBuffer buffer) { uint size; buffer.GetDimensions(size); return size; }
 [numthreads(1, 1, 1)] void CS()
 {
@@ -59,6 +69,27 @@ WITH_GLSLANG = {
         "a[1], Ints[0], p.age, n",
         (3, 5, 4, 5),
     ),
+    "+= with side effects": (
+        "seed += Next(); int a[2] = {4, 4}; a[Same(1)] *= half_;",
+        "seed, a[1], 0, 0",
+        (8, 2, 0, 0),
+    ),
+    "wide stores": (
+        "Bytes.Store2(0, uint2(5, 6)); if (one > 0) Bytes.Store2(0, Bytes.Load2(0).yx); Bytes.Store2(8, Next());",
+        "Bytes.Load4(0)",
+        (6, 5, 4, 4),
+    ),
+    "namespaces and initializers": ("", "Rough::Area(), Pi, two, Rough::Pi", (2, 3, 2, 2)),
+    "other spellings": (
+        "Basis m = (Basis)3, k = (matrix<float, 2, 2>)ten;",
+        "m[1].y, k[1].y, countbits(ten) - 4 < 0, 0x080000000L > 0",
+        (3, 10, 0, 1),
+    ),
+    "compare and store": (
+        "Shared = 1; InterlockedCompareStore(Shared, 1, -2); Bytes.InterlockedCompareStore(0, 0, 7);",
+        "Shared, Bytes.Load(0), 0, 0",
+        (-2, 7, 0, 0),
+    ),
     "lit": ("", "lit(half_, half_, 2).yz, lit(-one, half_, 2).yz", (0.5, 0.25, 0, 0)),
     "atomics with int literals": (
         "uint before; int old; Bytes.InterlockedAdd(0, 5, before); Bytes.InterlockedAdd(0, 2, old);"
@@ -101,6 +132,20 @@ def test_a_compound_assignment_that_cannot_be_repaired_is_refused(project):
     error = project.error(source_of("int a[2] = {1, 2}, i = 0; a[i++] *= half_;", "a[0], 0, 0, 0"))
     assert "statement of its own" in error.message
     assert project.stages(source_of("int a[2] = {1, 2}, i = 0; a[i++] *= ten;", "a[0], 0, 0, 0"))
+
+
+@pytest.mark.parametrize(
+    ("statements", "message"),
+    [
+        ("int a[4], j = 1; a[j <<= 1] *= half_;", "statement of its own"),
+        ("seed *= Next() * 0.5;", "statement of its own"),
+        ("uint2 bits = f32tof16(float2(Next(), 1));", "several times"),
+        ("float2x2 m = (float)Next(); total = m[1].y;", "several times"),
+        ("Bump(Texels[uint2(0, 0)]);", "copy it to a variable"),
+    ],
+)
+def test_side_effects_that_glslang_would_repeat_or_lose_are_refused(project, statements, message):
+    assert message in project.error(source_of(statements, "total, 0, 0, 0")).message
 
 
 def test_a_function_of_the_users_keeps_its_meaning(project, gpu):

@@ -78,6 +78,11 @@ def test_an_ambiguous_file_is_refused_with_the_cause(project, data, message):
     assert message in project.error('#include "odd.hlsli"\nvoid PS() {}').message
 
 
+def test_a_pasted_no_break_space_is_named(project):
+    error = project.error("float4 PS() : SV_Target\n{\n    return\u00a01;\n}")
+    assert (place(error), "no-break space" in error.message) == (("main.hlsl", 3), True)
+
+
 def test_named_values_work_in_conditions(project, any_compiler):
     source = "#if QUALITY == HIGH\n#define N 8\n#else\n#define N 2\n#endif\n[numthreads(N, 1, 1)] void CS() {}"
     project.add(source, permutations={"QUALITY": ["LOW", "HIGH"]})

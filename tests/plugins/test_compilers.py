@@ -189,6 +189,21 @@ def test_ready_made_spirv_beside_hlsl(project, gpu):
     assert "not valid SPIR-V" in project.error().message
 
 
+def test_ready_made_spirv_with_pointers(project):
+    glsl = """#version 450
+        #extension GL_EXT_buffer_reference : require
+        layout(buffer_reference) buffer Node;
+        layout(buffer_reference) buffer Node { Node next; uint value; };
+        layout(push_constant) uniform Start { uint add; Node first; };
+        void main() { first.value = add; }
+    """
+    run(need("glslc"), project.write("list.comp", glsl), "--target-env=vulkan1.2", "-o", project.src / "list.spv")
+    project.manifest(main={"source": "list.spv", "stages": {"compute": "main"}})
+    header = project.header(vulkan="1.2")
+    assert [(each.type, each.offset) for each in header.push_constants.members] == [("uint", 0), ("uint64_t", 8)]
+    assert "bufferDeviceAddress" in header.requires
+
+
 OUTSIDE = """
 from cooker.exporter import Exporter, Translation
 from cooker.options import Slot

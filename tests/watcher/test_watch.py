@@ -110,6 +110,11 @@ def test_a_checkout_of_a_thousand_files_is_one_pass(project, events):
     assert is_up_to_date(project)
 
 
+def test_an_overwritten_bundle_is_restored(project, watcher):
+    project.bundle.write_bytes(b"from an old checkout")
+    assert watcher.event()["written"]
+
+
 def test_a_broken_save_keeps_the_bundle_and_the_next_good_one_heals(project, watcher):
     good = project.bundle.read_bytes()
     for name, broken in (("tint.hlsli", "float4 Tint() { return oops; }"), ("main.yaml", "shaders: {main: {")):
