@@ -41,6 +41,7 @@ def compile_unit(library: Library, unit: Unit) -> Compiled:
     entry, module = EntryPoint(unit), Module(spirv)
     repairs.restore_resource_names(module)
     repairs.restore_semantics(module, entry)
+    repairs.drop_offsets_of_varyings(module)
     repairs.leave_spacing_to_the_hull(module, unit.stage)
     repairs.call_the_source_hlsl(module)
     meaning.zero_statics(module)

@@ -7,6 +7,7 @@ from cooker.hlsl.entry import EntryPoint, Register
 from cooker.notes import ShaderFault
 from cooker.spirv.enums import Decoration, ExecutionMode, Op, SourceLanguage, StorageClass
 from cooker.spirv.module import WHOLE, Module, from_text
+from cooker.spirv.types import without_arrays
 
 _RESOURCES = (StorageClass.Uniform, StorageClass.StorageBuffer)
 _WRAPPERS = ("_Array_", "_MatrixStorage_")
@@ -53,6 +54,12 @@ def _first_register(module: Module, variable: int, entry: EntryPoint) -> Registe
     if not rows[0].element.name:
         raise ShaderFault(f"'{name}' needs a semantic", rows[0].element.at)
     return rows[0]
+
+
+def drop_offsets_of_varyings(module: Module) -> None:
+    """Slang wraps a matrix varying in a struct that is laid out as if for a buffer, which Vulkan forbids."""
+    for variable in module.variables(StorageClass.Input, StorageClass.Output):
+        module.decorated(without_arrays(module, module.pointee(variable))[0], 0).pop(Decoration.Offset, None)
 
 
 def leave_spacing_to_the_hull(module: Module, stage: str) -> None:
