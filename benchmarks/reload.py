@@ -1,6 +1,7 @@
 """From a save to the engine's new permutation, against one glslc run; and the watcher at rest. Linux only."""
 
 import argparse
+import itertools
 import json
 import os
 import socket
@@ -18,9 +19,10 @@ from benchmarks import peer
 from benchmarks.harness import COOKER, add_axis, copy_of, largest_shader, seconds, show
 
 SAVES, EDITS = 9, 1000
+_serial = itertools.count(1)
 
 
-class Session:
+class Rig:
     """A watcher, and an engine that uses the largest shader's last permutation."""
 
     def __init__(
@@ -40,9 +42,8 @@ class Session:
     def save(self) -> float:
         """With a number that no cache has seen. Returns the time until the engine has the result."""
         start = time.perf_counter()
-        self._header.write_text(
-            self._text.replace(self._literal, f"{self._literal}{time.time_ns() // 1000 % 99991 + 1}")
-        )
+        number = float(self._literal) * (1 + next(_serial) / 1e4)
+        self._header.write_text(self._text.replace(self._literal, f"{number:.9f}"))
         self.receive()
         return time.perf_counter() - start
 
@@ -77,14 +78,14 @@ def wait_for_pass(count: int) -> None:
 
 
 @contextmanager
-def session(header: Path, literal: str) -> Iterator[Session]:
+def rig(header: Path, literal: str) -> Iterator[Rig]:
     shader, original = largest_shader(), header.read_text()
     command = [COOKER, "watch", "--json", "--listen", "0"]
     with open("log", "wb") as log, subprocess.Popen(command, stdout=log, stderr=subprocess.DEVNULL) as watcher:
         try:
             wait_for_pass(1)
-            with socket.create_connection(("127.0.0.1", events(Path("log"), "listening")[0]["port"])) as connection:
-                running = Session(watcher, connection, header, literal)
+            with socket.create_connection(("127.0.0.1", events(Path("log"), "listening")[0]["port"]), 60) as connection:
+                running = Rig(watcher, connection, header, literal)
                 running.send("hello", 1)
                 running.send("use", 1, shader.name, {axis.name: axis.values[-1] for axis in shader.permutations.axes})
                 running.receive()
@@ -94,7 +95,7 @@ def session(header: Path, literal: str) -> Iterator[Session]:
             header.write_text(original)
 
 
-def latency(running: Session) -> float:
+def latency(running: Rig) -> float:
     times = []
     for done in range(SAVES):
         wait_for_pass(done + 1)
@@ -106,7 +107,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("workload", type=Path, help="a folder of manifests and sources")
     parser.add_argument("header", help="in it: one that every pixel shader depends on")
-    parser.add_argument("literal", help="a short number in that header's live code, such as 0.5")
+    parser.add_argument("literal", help="a number in that header's live code, such as 0.5")
     options = parser.parse_args()
     with copy_of(options.workload.absolute()):
         header, shader = Path("src", options.header), largest_shader()
@@ -116,7 +117,7 @@ def main() -> None:
         def against_glslc(spent: float) -> str:
             return f"{spent / glslc:.2f}x one glslc -O run ({spent * 1000:.0f} and {glslc * 1000:.0f} ms)"
 
-        with session(header, options.literal) as running:
+        with rig(header, options.literal) as running:
             show("from the save to the engine", against_glslc(latency(running)))
             time.sleep(0.5)
             show("  in the middle of a pass", against_glslc(statistics.median(_interrupting(running, SAVES, 0.7))))
@@ -129,11 +130,11 @@ def main() -> None:
             time.sleep(20)
             show("20 idle seconds", f"{running.cpu_seconds() - before:.2f} CPU seconds")
         add_axis(shader, "TENFOLD", 10)
-        with session(header, options.literal) as running:
+        with rig(header, options.literal) as running:
             show("with ten times the permutations", against_glslc(latency(running)))
 
 
-def _interrupting(running: Session, count: int, pause: float) -> Iterator[float]:
+def _interrupting(running: Rig, count: int, pause: float) -> Iterator[float]:
     for _ in range(count):
         time.sleep(pause)
         yield running.save()

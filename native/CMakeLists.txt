@@ -72,7 +72,8 @@ endif()
 if(CAN_USE_SCRATCH)
   target_sources(_native PRIVATE scratch.cpp)
   target_compile_definitions(_native PRIVATE COOKER_SCRATCH)
-  target_link_options(_native PRIVATE -static-libstdc++ "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+  target_link_options(_native PRIVATE -static-libstdc++
+                      "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 endif()
 
 install(TARGETS _native LIBRARY DESTINATION cooker)

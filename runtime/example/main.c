@@ -55,8 +55,10 @@ static GpuPicture draw(const CookerStageSet *set)
                                {"t0", scene.albedo, sizeof scene.albedo, "R8G8B8A8_UNORM", TEXTURE_SIZE, TEXTURE_SIZE},
                                {"t1", scene.bumps, sizeof scene.bumps, "R8G8B8A8_UNORM", TEXTURE_SIZE, TEXTURE_SIZE},
                                {.where = "s0", .format = "linear"}};
-    GpuAttribute attributes[] = {
-        {"POSITION0", scene.positions}, {"NORMAL0", scene.normals}, {"TANGENT0", scene.tangents}, {"TEXCOORD0", scene.uvs}};
+    GpuAttribute attributes[] = {{"POSITION0", scene.positions},
+                                 {"NORMAL0", scene.normals},
+                                 {"TANGENT0", scene.tangents},
+                                 {"TEXCOORD0", scene.uvs}};
     GpuJob job = {set, resources, COUNT(resources), attributes, COUNT(attributes), VERTEX_COUNT, DRAWN, DRAWN, {0}};
     GpuPicture picture = gpu_run(&gpu, &job);
     for (int at = 0; at < 3; at++)

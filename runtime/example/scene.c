@@ -22,7 +22,8 @@ static void put_vertex(Scene *scene, int index, int ring, int side)
 static void put_texel(Scene *scene, int x, int y)
 {
     const int tile = TEXTURE_SIZE / 2;
-    float across = ((float)(x % tile) + 0.5f) / (float)tile * 2 - 1, down = ((float)(y % tile) + 0.5f) / (float)tile * 2 - 1;
+    float across = ((float)(x % tile) + 0.5f) / (float)tile * 2 - 1;
+    float down = ((float)(y % tile) + 0.5f) / (float)tile * 2 - 1;
     bool is_pale = x / tile == y / tile, in_stud = across * across + down * down < 0.6f;
     float normal[3] = {in_stud ? across : 0, in_stud ? down : 0, 1};
     unsigned char pale[] = {235, 228, 215, in_stud ? 0 : 255}, dark[] = {215, 70, 20, 255};

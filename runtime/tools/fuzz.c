@@ -36,7 +36,8 @@ static void release(void *user, void *memory)
 static void walk_members(const CookerMember *members, uint32_t count)
 {
     for (uint32_t at = 0; at < count; at++) {
-        sink += strlen(members[at].name) + (members[at].array_count ? members[at].array[members[at].array_count - 1] : 0);
+        sink += strlen(members[at].name);
+        sink += members[at].array_count ? members[at].array[members[at].array_count - 1] : 0;
         walk_members(members[at].members, members[at].member_count);
     }
 }

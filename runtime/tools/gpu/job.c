@@ -67,8 +67,10 @@ static void bind_descriptors(Run *run, VkCommandBuffer commands)
     const CookerStageSet *set = run->job->stages;
     const CookerVkLayout *layout = &run->pipeline.layout;
     VkDescriptorPoolSize sizes[COOKER_VK_MAX_POOL_SIZES];
-    uint32_t count = cooker_vk_pool_sizes(set, GPU_UNBOUNDED, sizes, COUNT(sizes)), dynamic = 0, zeros[MAX_DYNAMIC] = {0};
-    VkDescriptorPoolCreateInfo pool = {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, NULL, 0, layout->set_count, count, sizes};
+    uint32_t count = cooker_vk_pool_sizes(set, GPU_UNBOUNDED, sizes, COUNT(sizes));
+    uint32_t dynamic = 0, zeros[MAX_DYNAMIC] = {0};
+    VkDescriptorPoolCreateInfo pool = {
+        VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, NULL, 0, layout->set_count, count, sizes};
     if (!count)
         return;
     GPU_CHECK(vkCreateDescriptorPool(run->gpu->device, &pool, NULL, &run->pool));
@@ -95,7 +97,8 @@ static void push_constants(const Run *run, VkCommandBuffer commands)
         const CookerPushConstants *block = &stage->header.push_constants;
         if (!block->size)
             continue;
-        const GpuResource *given = &run->job->resources[find_resource(run->job, block->name, (CookerRegister){0, 0, 0})];
+        size_t index = find_resource(run->job, block->name, (CookerRegister){0, 0, 0});
+        const GpuResource *given = &run->job->resources[index];
         if (given->size < block->size)
             fail("%s needs %u bytes", block->name, block->size);
         vkCmdPushConstants(commands, run->pipeline.layout.pipeline, run->pipeline.layout.push_constants.stageFlags, 0,
@@ -189,9 +192,11 @@ static void submit_and_wait(Run *run)
 {
     const Gpu *gpu = run->gpu;
     VkCommandPoolCreateInfo pool = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, NULL, 0, gpu->family};
-    VkCommandBufferAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, .commandBufferCount = 1};
+    VkCommandBufferAllocateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, .commandBufferCount = 1};
     VkCommandBuffer commands;
-    VkSubmitInfo submit = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
+    VkSubmitInfo submit = {
+        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
     GPU_CHECK(vkCreateCommandPool(gpu->device, &pool, NULL, &info.commandPool));
     GPU_CHECK(vkAllocateCommandBuffers(gpu->device, &info, &commands));
     record(run, commands);

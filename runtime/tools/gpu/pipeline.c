@@ -94,8 +94,10 @@ static VkResult create_pass(const Gpu *gpu, const CookerHeader *pixel, GpuPipeli
     VkAttachmentReference targets[GPU_MAX_TARGETS], inputs[MAX_INPUTS], depth;
     VkSubpassDescription subpass = {
         .pInputAttachments = inputs, .pColorAttachments = targets, .pDepthStencilAttachment = &depth};
-    VkRenderPassCreateInfo pass = {
-        .sType = VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO, .pAttachments = all, .subpassCount = 1, .pSubpasses = &subpass};
+    VkRenderPassCreateInfo pass = {.sType = VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO,
+                                   .pAttachments = all,
+                                   .subpassCount = 1,
+                                   .pSubpasses = &subpass};
     VkFormat input_formats[MAX_INPUTS] = {VK_FORMAT_UNDEFINED};
 
     choose_targets(pixel, pipeline);
@@ -125,7 +127,8 @@ static VkPrimitiveTopology topology_of(const CookerStage *geometry, bool has_pat
         [COOKER_PRIMITIVE_LINE_ADJACENCY] = VK_PRIMITIVE_TOPOLOGY_LINE_LIST_WITH_ADJACENCY,
         [COOKER_PRIMITIVE_TRIANGLE] = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST,
         [COOKER_PRIMITIVE_TRIANGLE_ADJACENCY] = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST_WITH_ADJACENCY};
-    return has_patches ? VK_PRIMITIVE_TOPOLOGY_PATCH_LIST : by_primitive[geometry ? geometry->header.input_primitive : 0];
+    CookerPrimitive primitive = geometry ? geometry->header.input_primitive : COOKER_PRIMITIVE_NONE;
+    return has_patches ? VK_PRIMITIVE_TOPOLOGY_PATCH_LIST : by_primitive[primitive];
 }
 
 static VkResult create_graphics(const Gpu *gpu, const CookerStageSet *set, const Modules *modules, GpuPipeline *result)

@@ -11,7 +11,7 @@ enum { OP_EXTENSION = 10, OP_MEMORY_MODEL = 14, OP_ENTRY_POINT, OP_EXECUTION_MOD
 enum { OP_TYPE_VOID = 19, OP_TYPE_INT = 21, OP_TYPE_FLOAT, OP_TYPE_VECTOR, OP_TYPE_ARRAY = 28, OP_TYPE_POINTER = 32 };
 enum { OP_TYPE_FUNCTION = 33, OP_CONSTANT = 43, OP_FUNCTION = 54, OP_FUNCTION_END = 56, OP_VARIABLE = 59 };
 enum { OP_STORE = 62, OP_DECORATE = 71, OP_LABEL = 248, OP_RETURN = 253 };
-enum { SHADER = 1, TESSELLATION = 3, FLOAT16 = 9, FLOAT64, INT64, INT16 = 22, STORAGE_INPUT_OUTPUT_16 = 4436 };
+enum { SHADER = 1, TESSELLATION = 3, FLOAT64 = 10, INT64, STORAGE_INPUT_OUTPUT_16 = 4436 };
 enum { RAY_TRACING = 4479, MESH_SHADING = 5283 };
 enum { VERTEX, TESSELLATION_CONTROL, TESSELLATION_EVALUATION, RAY_GENERATION = 5313, MESH = 5365 };
 enum { LOCAL_SIZE = 17, OUTPUT_VERTICES = 26, OUTPUT_PRIMITIVES = 5270, OUTPUT_TRIANGLES = 5298 };
@@ -85,15 +85,18 @@ static uint32_t constant(Writer *writer, const char *format, uint32_t bits)
 static void write_preamble(Writer *writer, CookerStageKind kind, const CookerVarying *outputs, uint32_t count)
 {
     bool is_mesh = kind == COOKER_STAGE_MESH, is_ray = kind == COOKER_STAGE_RAYGEN, has_16_bits = false;
-    EMIT(writer, OP_CAPABILITY, kind == COOKER_STAGE_VERTEX ? SHADER : is_mesh ? MESH_SHADING : is_ray ? RAY_TRACING : TESSELLATION);
+    uint32_t classic = kind == COOKER_STAGE_VERTEX ? SHADER : TESSELLATION;
+    EMIT(writer, OP_CAPABILITY, is_mesh ? MESH_SHADING : is_ray ? RAY_TRACING : classic);
     for (uint32_t at = 0; at < count; at++) {
-        bool is_float = strstr(outputs[at].format, "SFLOAT");
-        has_16_bits |= bits_of(outputs[at].format) == 16;
-        if (bits_of(outputs[at].format) != 32)
-            EMIT(writer, OP_CAPABILITY, bits_of(outputs[at].format) == 16 ? STORAGE_INPUT_OUTPUT_16 : is_float ? FLOAT64 : INT64);
+        uint32_t bits = bits_of(outputs[at].format), wide = strstr(outputs[at].format, "SFLOAT") ? FLOAT64 : INT64;
+        has_16_bits |= bits == 16;
+        if (bits != 32)
+            EMIT(writer, OP_CAPABILITY, bits == 16 ? STORAGE_INPUT_OUTPUT_16 : wide);
     }
-    if (is_mesh || is_ray || has_16_bits)
-        require_extension(writer, is_mesh ? "SPV_EXT_mesh_shader" : is_ray ? "SPV_KHR_ray_tracing" : "SPV_KHR_16bit_storage");
+    if (is_mesh || is_ray)
+        require_extension(writer, is_mesh ? "SPV_EXT_mesh_shader" : "SPV_KHR_ray_tracing");
+    if (has_16_bits)
+        require_extension(writer, "SPV_KHR_16bit_storage");
     EMIT(writer, OP_MEMORY_MODEL, LOGICAL, GLSL450);
 }
 
