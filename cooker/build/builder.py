@@ -129,12 +129,12 @@ class Builder:
             )
             for target in targets
         }
-        for name in entries.keys() & ledger.keys() & current.keys() if not whole else ():
+        for name in entries.keys() & ledger.keys() & current.keys() if config.pack and not whole else ():
             if dropped := [each for each in ledger[name].manifests if each not in entries[name].manifests]:
                 message = (
                     f"it now holds only the manifests that were named, and no longer {shown(absolute(dropped[0], out))}"
                 )
-                result.diagnostics += [Diagnostic("warning", str(out / name), None, message)] * bool(config.pack)
+                result.diagnostics.append(Diagnostic("warning", str(out / name), None, message))
         # After a failure, what looks outdated may be the last good version of a renamed manifest.
         outdated = outputs.outdated(out, ledger, entries, owner) if result.ok else []
         if dry_run:

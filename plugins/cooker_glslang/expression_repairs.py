@@ -61,6 +61,10 @@ class ExpressionRepairs:
         return scanning.names_of(self._read, scanning.is_integer_type)
 
     @cached_property
+    def _members(self) -> set[str]:
+        return {member.name for each in self._declared.structures for member in each.members}
+
+    @cached_property
     def _floats(self) -> set[str]:
         return scanning.names_of(self._read, scanning.is_float_type)
 
@@ -182,10 +186,9 @@ class ExpressionRepairs:
 
     def _may_be_integer(self, place: range) -> bool:
         """By the names outside its indices. `.x` counts only where a struct has such a member."""
-        members = {member.name for each in self._declared.structures for member in each.members}
         at = place.start
         while at < place.stop and (
-            self._read[at] not in self._integers or (self._is_swizzle(at) and self._read[at] not in members)
+            self._read[at] not in self._integers or (self._is_swizzle(at) and self._read[at] not in self._members)
         ):
             at = 1 + (scanning.partner(self._read, at) if self._read[at] == "[" else at)
         return at < place.stop
