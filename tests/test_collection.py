@@ -1,0 +1,14 @@
+"""A test that never runs protects nothing."""
+
+import re
+import sys
+
+from support.project import REPOSITORY
+from support.tools import run
+
+
+def test_every_file_with_tests_is_collected():
+    listed = run(sys.executable, "-m", "pytest", "--collect-only", "-q", cwd=REPOSITORY, env={"PYTEST_ADDOPTS": ""})
+    collected = {line.partition("::")[0] for line in listed.stdout.splitlines() if "::" in line}
+    files = (file for file in (REPOSITORY / "tests").rglob("*.py") if re.search(rb"(?m)^def test_", file.read_bytes()))
+    assert collected == {file.relative_to(REPOSITORY).as_posix() for file in files}
