@@ -1,19 +1,9 @@
 """glslang and SPIRV-Tools, built from native/. Every call releases the GIL."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 def glslang_version() -> str: ...
 def spirv_tools_version() -> str: ...
-def preprocess(
-    source: str,
-    name: str,
-    stage: str,
-    vulkan_minor: int,
-    resolve: Callable[[str, bool, int], tuple[str, str] | None],
-    /,
-) -> tuple[bool, str, str]:
-    """Return success, the text and the log. `resolve(name, angled, depth)` gives an include's name and text."""
-
 def compile(source: str, name: str, stage: str, entry: str, vulkan_minor: int, lines: bool, /) -> tuple[bytes, str]:
     """Return unoptimized SPIR-V, which is empty after an error, and the log."""
 

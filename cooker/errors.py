@@ -18,9 +18,11 @@ class Diagnostic(Struct, frozen=True):
     message: str
     conditions: tuple[str, ...] = ()
     """For each shader that it concerns, the permutations that trigger it."""
+    column: int | None = None
+    """In characters, from 1."""
 
     def __str__(self) -> str:
-        place = ":".join(str(part) for part in (self.file, self.line) if part) or "cooker"
+        place = ":".join(str(part) for part in (self.file, self.line, self.column) if part) or "cooker"
         return f"{place}: {self.severity}: {self.message}"
 
 

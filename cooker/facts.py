@@ -17,12 +17,26 @@ class Register(Struct, frozen=True):
         return f"{self.kind}{self.slot}"
 
 
+class BitField(Struct, frozen=True):
+    name: str
+    kind: str
+    """int, uint or bool."""
+    offset: int
+    width: int
+
+
 class MemberFacts(Struct, frozen=True, omit_defaults=True):
     is_bool: bool = False
     row_major: bool = False
     packoffset: int | None = None
     struct: str | None = None
     members: dict[str, "MemberFacts"] = {}
+    is_signed: bool = False
+    """Of an `int64_t`, which glslang has only without a sign."""
+    is_minimum: bool = False
+    """Of a type such as `min16float`, as a member of a cbuffer."""
+    bit_fields: tuple[BitField, ...] = ()
+    """All that share this member's word."""
 
 
 class ResourceFacts(Struct, frozen=True, omit_defaults=True):
@@ -49,6 +63,8 @@ class Facts(Struct, frozen=True, omit_defaults=True):
     wave_size: int | None = None
     from_source: bool = True
     """False for ready-made SPIR-V, whose buffer offsets and image formats stay as they are."""
+    non_uniform: bool = False
+    """Whether each computed index into an array of descriptors is to count as `NonUniformResourceIndex`."""
 
 
 def varying_subject(semantic: str, output: bool, patch: bool) -> str:

@@ -6,10 +6,13 @@ is edited, renamed or removed, or one appears where there was none. Time stamps 
 
 import os
 import stat
+from contextlib import suppress
+from functools import lru_cache
 
 from msgspec import Struct
 
 from cooker.hashing import key_of
+from cooker.text import decode
 
 MAX_BYTES = 64 << 20
 
@@ -120,3 +123,18 @@ def shown(path: str | os.PathLike[str]) -> str:
     """A path for a message: short under the working folder, whole elsewhere."""
     short = relative(path, os.curdir)
     return os.fspath(path) if short.startswith("..") else short.replace("/", os.sep)
+
+
+def source_line(file: str, line: int) -> str:
+    """For a message: as it is on disk now, or nothing."""
+    with suppress(OSError, IndexError, ValueError):
+        status = os.stat(file)
+        if os.path.isfile(file) and status.st_size <= MAX_BYTES:
+            return _lines(file, status.st_mtime_ns, status.st_ctime_ns)[line - 1]
+    return ""
+
+
+@lru_cache(maxsize=4)
+def _lines(file: str, *_version: int) -> list[str]:
+    with open(file, "rb") as opened:
+        return decode(opened.read()).split("\n")

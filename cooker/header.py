@@ -21,6 +21,8 @@ class Member(_Record, frozen=True, kw_only=True):
     matrix_stride: int | None = None
     struct: str | None = None
     members: tuple["Member", ...] = ()
+    bit_offset: int | None = None
+    bit_width: int | None = None
 
 
 class Descriptor(_Record, frozen=True, kw_only=True):

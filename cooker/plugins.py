@@ -75,13 +75,13 @@ def core() -> bytes:
 
 @cache
 def _code_digest(package: str) -> bytes:
-    """Of an imported package's Python files. A version number would miss a checkout that is being worked on."""
+    """Of an imported package's Python and HLSL files. A version would miss a checkout that is being worked on."""
     folder, name = os.path.split(sys.modules[package].__file__ or "")
     is_package = name.startswith("__init__.")
     digests = []
     for inside, folders, names in os.walk(folder) if is_package else [(folder, [], [name])]:
         folders[:] = (each for each in folders if each != "__pycache__")
-        for each in (each for each in names if each.endswith(".py")):
+        for each in (each for each in names if each.endswith((".py", ".hlsl"))):
             with open(os.path.join(inside, each), "rb", buffering=0) as file:
                 digests.append(digest(file.read().replace(b"\r", b"")))
     return key_of(sorted(digests))

@@ -430,8 +430,8 @@ static const Shape a_primitive = SHAPE(CHOICE, CookerPrimitive, primitive_names)
 /* A member holds members. One object for the shape and its fields lets each name the other, in C++ too. */
 static const struct {
     Shape shape;
-    Field fields[13];
-} a_member = {{RECORD, sizeof(CookerMember), a_member.fields, 13},
+    Field fields[15];
+} a_member = {{RECORD, sizeof(CookerMember), a_member.fields, 15},
               {FIELD(CookerMember, name, a_text, NEEDED),
                FIELD(CookerMember, type, a_type, NEEDED),
                FIELD(CookerMember, rows, a_u32, ONE_BY_DEFAULT),
@@ -443,6 +443,8 @@ static const struct {
                FIELD(CookerMember, array_stride, a_u32, MAYBE),
                FIELD(CookerMember, row_major, a_flag, MAYBE),
                FIELD(CookerMember, matrix_stride, a_u32, MAYBE),
+               FIELD(CookerMember, bit_offset, a_u32, MAYBE),
+               FIELD(CookerMember, bit_width, a_u32, MAYBE),
                AS("struct", CookerMember, struct_name, a_text, MAYBE),
                LIST_OF(CookerMember, members, member_count, a_member.shape)}};
 

@@ -123,6 +123,7 @@ typedef struct CookerMember {
     const char *struct_name;
     uint32_t member_count;
     const struct CookerMember *members;
+    uint32_t bit_offset, bit_width; /* of a bit field within the word at offset. Any other member has a width of 0 */
 } CookerMember;
 
 typedef struct CookerRegister {

@@ -77,9 +77,9 @@ class _Stage(Struct, eq=False):
         if token is None and self.prepared.unit:
             tokens = self.prepared.unit.code.split("\n")
             token = len(tokens) - 1 - tokens[::-1].index(self.prepared.unit.entry)
-        source = self.plan.recipe.stages[self.index]
-        place = (self.plan.recipe.manifest, source.line) if token is None else self.prepared.locate(token)
-        self.findings.add(Diagnostic(note.severity, *place, note.message), self.row, self.index)
+        recipe = self.plan.recipe
+        in_manifest = Diagnostic(note.severity, recipe.manifest, recipe.stages[self.index].line, note.message)
+        self.findings.add(in_manifest if token is None else self.prepared.diagnostic(note, token), self.row, self.index)
         self.failed |= note.severity == "error"
 
 

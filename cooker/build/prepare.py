@@ -8,18 +8,17 @@ from msgspec.structs import replace
 
 from cooker.compiler import Compiler, Preprocessed, Unit
 from cooker.errors import Diagnostic, suggest
-from cooker.files import Fingerprints, Probe, SourceFiles, relative
-from cooker.hlsl import chunks
+from cooker.files import Fingerprints, Probe, SourceFiles, relative, source_line
+from cooker.hlsl import places
 from cooker.hlsl.chunks import Span
-from cooker.hlsl.includes import Includer, SearchPath, forget_files
+from cooker.hlsl.includes import DEFINES_LABEL, Includer, SearchPath, forget_files
 from cooker.hlsl.live import Source
 from cooker.hlsl.named_values import Numbering, is_name, number_names
+from cooker.notes import Note
 from cooker.options import Options
 from cooker.plugins import Plugin
 from cooker.project.manifest import StageSource
 from cooker.text import decode
-
-_DEFINES_LABEL = "#defines"
 
 
 class Recipe(Struct, frozen=True):
@@ -50,9 +49,11 @@ class PreparedStage(Struct, frozen=True):
     paths: dict[str, str] = {}
     diagnostics: tuple[Diagnostic, ...] = ()
 
-    def locate(self, token: int) -> tuple[str, int]:
-        label, line = chunks.locate(msgpack.decode(self.spans, type=list[Span]), token)
-        return self.paths.get(label, label), line
+    def diagnostic(self, note: Note, token: int) -> Diagnostic:
+        origin = places.locate(msgpack.decode(self.spans, type=list[Span]), token)
+        path = self.paths.get(origin.label)
+        column = origin.column(source_line(path, origin.line)) if path else None
+        return Diagnostic(note.severity, path or origin.label, origin.line, note.message, column=column)
 
 
 class Prepared(Struct, frozen=True):
@@ -118,9 +119,9 @@ class PrepareJob(Struct, frozen=True):
         label, text = includer.contents(found) if found else ("", "")
         if includer.failed:
             return Preprocessed("", tuple(includer.diagnostics))
-        lines = [f'#line 1 "{_DEFINES_LABEL}"']
+        lines = [f'#line 1 "{DEFINES_LABEL}"']
         lines += (f"#define {name} {value}" for name, value in (numbering.numbers | defines).items())
-        lines += [f'#line 1 "{label}"', text, f'#line 1 "{_DEFINES_LABEL}"']
+        lines += [f'#line 1 "{label}"', text, f'#line 1 "{DEFINES_LABEL}"']
         for name in (name for name in numbering.needs_source if name in defines.values()):
             lines += [
                 f"#ifndef {name}",
@@ -133,7 +134,7 @@ class PrepareJob(Struct, frozen=True):
         )
 
         def with_path(diagnostic: Diagnostic) -> Diagnostic:
-            if diagnostic.file in (None, "", _DEFINES_LABEL):
+            if diagnostic.file in (None, "", DEFINES_LABEL):
                 unclosed = found and "#endif" in diagnostic.message
                 return replace(
                     diagnostic, file=found.path if found and unclosed else manifest, line=1 if unclosed else stage.line
@@ -175,7 +176,7 @@ class PrepareJob(Struct, frozen=True):
     def _debug_sources(self, spans: tuple[Span, ...], includer: Includer) -> DebugSources:
         base = os.path.dirname(self.recipe.manifest)
         names = {label: relative(found.path, base) for label, found in includer.opened.items()}
-        origins = tuple((names.get(label, label), line) for span in spans for label, line in chunks.origins(span))
+        origins = tuple((names.get(label, label), line) for span in spans for label, line in places.origins(span))
         return DebugSources(origins, {names[label]: decode(found.data) for label, found in includer.opened.items()})
 
     def _ready_made(self, stage: StageSource, probes: Fingerprints) -> PreparedStage:

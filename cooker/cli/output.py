@@ -3,15 +3,12 @@
 import os
 import re
 import sys
-from contextlib import suppress
-from functools import lru_cache
 from pathlib import Path
 
 import msgspec
 
 from cooker.errors import Diagnostic
-from cooker.files import MAX_BYTES, shown
-from cooker.text import decode
+from cooker.files import shown, source_line
 
 _MAX_CONDITIONS = 5
 
@@ -37,9 +34,11 @@ def write_file(path: Path, data: bytes) -> None:
 def print_diagnostic(diagnostic: Diagnostic, msvc: bool = False) -> None:
     file, line = diagnostic.file, diagnostic.line
     place = "cooker" if not file else os.path.abspath(file) if msvc else shown(file)
-    place += "" if not line else f"({line})" if msvc else f":{line}"
+    numbers = [str(each) for each in (line, diagnostic.column) if each]
+    if line:
+        place += f"({','.join(numbers)})" if msvc else f":{':'.join(numbers)}"
     lines = [f"{place}: {diagnostic.severity}: {diagnostic.message}"]
-    if file and line and (source := _source_line(file, line)):
+    if file and line and (source := source_line(file, line).rstrip()[:200]):
         lines.append(f"{line:>5} | {source}")
     lines += (f"      for {condition}" for condition in diagnostic.conditions[:_MAX_CONDITIONS])
     if (more := len(diagnostic.conditions) - _MAX_CONDITIONS) > 0:
@@ -54,16 +53,3 @@ def printable(text: str) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def _source_line(file: str, line: int) -> str:
-    with suppress(OSError, IndexError, ValueError):
-        status = os.stat(file)
-        if os.path.isfile(file) and status.st_size <= MAX_BYTES:
-            return _lines(file, status.st_mtime_ns, status.st_ctime_ns)[line - 1].rstrip()[:200]
-    return ""
-
-
-@lru_cache(maxsize=4)
-def _lines(file: str, *_version: int) -> list[str]:
-    return decode(Path(file).read_bytes()).split("\n")

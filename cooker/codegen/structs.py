@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from msgspec.structs import replace
 
@@ -20,6 +21,14 @@ def shape_of(members: Sequence[Member]) -> tuple[Member, ...]:
     return tuple(replace(member, used=False, members=shape_of(member.members)) for member in members)
 
 
+def _with_words(members: Sequence[Member]) -> Iterator[Member]:
+    """C leaves the layout of bit fields to each compiler. So those that share a word become that word, `a_b_c`."""
+    for (offset, is_bits), group in groupby(members, lambda member: (member.offset, bool(member.bit_width))):
+        fields = list(group)
+        name, kind = "_".join(each.name for each in fields), {2: "uint16_t", 8: "uint64_t"}.get(fields[0].size, "uint")
+        yield from [Member(name=name, type=kind, offset=offset, size=fields[0].size, used=False)] if is_bits else fields
+
+
 class StructWriter:
     """In a cbuffer the last element of an array has no padding, and the next member may lie there. No C array can
     say that, so such an array is split: `Name` has all elements but the last, which is `Name_last`. So for matrices.
@@ -34,7 +43,7 @@ class StructWriter:
         if (key := (wanted_name, shape_of(members), size)) in self._written:
             return self._written[key]
         name = self._written[key] = self._scope.claim(wanted_name)
-        ordered = sorted((member for member in members if member.size), key=lambda member: member.offset)
+        ordered = sorted((member for member in _with_words(members) if member.size), key=lambda member: member.offset)
         scope, body, checks, end = Scope(), [], [], 0
         names = [scope.claim(member.name or "value") for member in ordered]
         for index, member in enumerate(ordered):

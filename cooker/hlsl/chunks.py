@@ -5,32 +5,33 @@ expression, and the slower work on each piece is remembered by its text.
 """
 
 import re
-from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator
+from functools import lru_cache
 
 from msgspec import Struct
 
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
-_ATOM = rf"{_STRING}|(?<![.\w])\#[^\n]*+|[\"\#]"  # a string or a directive may hold any bracket
+_CHARACTER = r"'(?:[^'\\\n]|\\.)'"
+_ATOM = rf"{_STRING}|{_CHARACTER}|(?<![.\w])\#[^\n]*+|[\"'\#]"  # these may hold any bracket
 _NESTING = 16  # past it, the rest of the text is one chunk
 
 
 def _nested(opener: str, closer: str, depth: int) -> str:
     inner = f"|{_nested(opener, closer, depth - 1)}" if depth else ""
-    return rf'\{opener}(?:[^\{opener}\{closer}"\#]++|{_ATOM}{inner})*+\{closer}'
+    return rf'\{opener}(?:[^\{opener}\{closer}"\'\#]++|{_ATOM}{inner})*+\{closer}'
 
 
-_TOKEN = re.compile(
-    rf"[A-Za-z_]\w*|\.?\d(?:[eE][+-]|\#INF|[\w.])*|{_STRING}|'(?:[^'\\]|\\.)+'|::|\+\+|--|&&|\|\||\.\.\.|->"
-    r"|(?:<<|>>|[-+*/%&|^<>=!])=?|\S"
+TOKEN = re.compile(
+    rf"[A-Za-z_]\w*|\.?\d(?:[eE][+-]|\#INF|[\w.])*|{_STRING}|{_CHARACTER}|::|\+\+|--|&&|\|\||\.\.\.|->"
+    r"|(?:<<|>>|[-+*/%&|^<>=!])=?|[^\t-\r ]"
 )
 _LINE = re.compile(r'#\s*(?:line\s+)?(\d+)(?:\s+"(.*)")?')
 _BRACES = _nested("{", "}", _NESTING)
-_HEAD = rf'(?:[^;{{}}=("\#]++|{_nested("(", ")", 3)}|{_ATOM})*+'
+_HEAD = rf'(?:[^;{{}}=("\'\#]++|{_nested("(", ")", 3)}|{_ATOM})*+'
 _CHUNK = (  # compiled on first use: that is slow, and only workers need it
     r"\s*+(\#[^\n]*+"
     # A struct and an initializer go on after their braces, up to the semicolon. A function or a cbuffer ends there.
-    rf'|(?:(?=[^;{{(]*\b(?:struct|class|enum)\b)|{_HEAD}=)(?:[^;{{}}"\#]++|{_ATOM}|{_BRACES})*+;'
+    rf'|(?:(?=[^;{{(]*\b(?:struct|class|enum)\b)|{_HEAD}=)(?:[^;{{}}"\'\#]++|{_ATOM}|{_BRACES})*+;'
     rf"|{_HEAD}(?:;|{_BRACES})"
     r"|\S.*)"
 )
@@ -56,19 +57,28 @@ class Span(Struct, frozen=True, array_like=True):
     text: str
 
 
+def pieces(text: str) -> Iterator[tuple[int, str]]:
+    """Each chunk, after where it starts."""
+    return ((match.start(1), match[1]) for match in re.finditer(_CHUNK, text, re.DOTALL))
+
+
 def cut(text: str) -> list[tuple[str, int, str]]:
     """Each chunk, after its file's label and its first line."""
     chunks = []
     file, line, position = "", 1, 0
-    for match in re.finditer(_CHUNK, text, re.DOTALL):
-        chunk = match[1]
-        line += text.count("\n", position, match.start(1))
-        position = match.start(1)
+    for start, chunk in pieces(text):
+        line += text.count("\n", position, start)
+        position = start
         chunks.append((file, line, chunk))
         if "#" in chunk:
-            end = tokenize(chunk)[1][-1]
-            file, line, position = end.file or file, end.line if end.absolute else line + end.line, match.end()
+            end = _last_mark(chunk)
+            file, line, position = end.file or file, end.line if end.absolute else line + end.line, start + len(chunk)
     return chunks
+
+
+@lru_cache(maxsize=4096)
+def _last_mark(chunk: str) -> Mark:
+    return tokenize(chunk)[1][-1]
 
 
 def tokenize(chunk: str) -> tuple[list[str], list[Mark]]:
@@ -80,7 +90,7 @@ def tokenize(chunk: str) -> tuple[list[str], list[Mark]]:
         line += 1
         if not text.lstrip().startswith("#"):
             marks.append(Mark(len(tokens), file, line, absolute))
-            tokens += _TOKEN.findall(text)
+            tokens += TOKEN.findall(text)
             continue
         if directive := _LINE.match(text.lstrip()):
             file, line, absolute = directive[2] or file, int(directive[1]) - 1, True
@@ -88,17 +98,3 @@ def tokenize(chunk: str) -> tuple[list[str], list[Mark]]:
         if "pack_matrix" in text.lower():
             tokens.append(text.strip())
     return tokens, marks
-
-
-def origins(span: Span) -> list[tuple[str, int]]:
-    """The label and the line of each token of a span."""
-    tokens, marks = tokenize(span.text)
-    starts = [mark.token for mark in marks]
-    found = (marks[bisect_right(starts, token) - 1] for token in range(len(tokens)))
-    return [(mark.file or span.file, mark.line if mark.absolute else span.line + mark.line) for mark in found]
-
-
-def locate(spans: Sequence[Span], token: int) -> tuple[str, int]:
-    span = spans[max(bisect_right(spans, token, key=lambda span: span.token) - 1, 0)]
-    places = origins(span)
-    return places[min(token - span.token, len(places) - 1)]

@@ -11,6 +11,7 @@ from cooker.files import Fingerprints, Found, Probe, SourceFiles, relative
 from cooker.hashing import digest
 from cooker.text import NUL_MESSAGE, decode
 
+DEFINES_LABEL = "#defines"  # stands for the manifest and the config
 MAX_DEPTH = 64
 MAX_INCLUDES = 100_000  # for one permutation
 

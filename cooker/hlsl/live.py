@@ -10,9 +10,11 @@ from msgspec import Struct
 
 from cooker.hlsl import chunks
 from cooker.hlsl.chunks import Span
-from cooker.hlsl.parser import parse
-from cooker.hlsl.resources import is_loose_global, is_unplaced
-from cooker.hlsl.syntax import Declarations, numeric_type
+from cooker.hlsl.parse import syntax
+from cooker.hlsl.parse.declarations import parse
+from cooker.hlsl.parse.registers import names_a_register
+from cooker.hlsl.parse.syntax import find_attribute
+from cooker.hlsl.tree.types import NUMERIC_NAMES, object_kind
 
 # Names that no identifier can have. A declaration both defines and uses its group's, so that all stay or none does.
 _ALWAYS = "<always>"
@@ -80,40 +82,68 @@ class Source:
 @lru_cache(maxsize=8192)
 def _read(text: str) -> _Chunk:
     tokens, _ = chunks.tokenize(text)
-    found = parse(tokens)
     named = [token for before, token in zip(["", *tokens], tokens, strict=False) if before != "."]
-    uses = {token.strip('"') for token in named}  # a string names the patch constant function
-    defines = _defined_names(found)
-    if found.unread or "operator" in defines or any(token.startswith("#") for token in tokens):
-        defines.add(_ALWAYS)
-    if found.unread:
-        uses.add(_LOOSE_GLOBALS)
-    if any(is_loose_global(variable) for variable in found.variables):
-        defines.add(_LOOSE_GLOBALS)
-        uses.add(_LOOSE_GLOBALS)
-    resources = [buffer.head for buffer in found.buffers]
-    resources += [variable for variable in found.variables if not variable.type.modifiers & {"static", "groupshared"}]
-    if resources:
-        defines.add(_RESOURCES)
-
-    variables = [*found.variables, *(member for buffer in found.buffers for member in buffer.members)]
-    initializers = {tokens[at] for variable in variables for at in variable.initializer or ()}
-    if initializers & {"++", "--", "+=", "-=", "*=", "/="}:
-        defines.add(_ALWAYS)
+    found = _Findings(uses={token.strip('"') for token in named})  # a string names the patch constant function
+    for declaration in parse(tokens):
+        found.defines.update(declaration.namespace)
+        found.read(declaration.statement)
+    if found.initializers & {"++", "--", "+=", "-=", "*=", "/=", "="}:
+        found.defines.add(_ALWAYS)
     return _Chunk(
         "\n".join(tokens),
         len(tokens),
-        frozenset(defines),
-        frozenset(name for name in uses if not numeric_type(name)),
-        frozenset(function.head.name for function in found.functions if function.body is not None),
-        frozenset(initializers),
-        any(is_unplaced(resource) for resource in resources),
+        frozenset(found.defines - {""}),
+        frozenset(found.uses.difference(NUMERIC_NAMES)),
+        frozenset(found.functions),
+        frozenset(found.initializers),
+        found.unplaced,
     )
 
 
-def _defined_names(found: Declarations) -> set[str]:
-    members = [member for buffer in found.buffers for member in buffer.members]
-    heads = [item.head for items in (found.buffers, found.functions) for item in items]
-    names = [variable.name for variable in (*found.variables, *found.typedefs, *members, *heads)]
-    names += [structure.name for structure in found.structures] + found.namespaces
-    return {part for name in names for part in name.split("::")}
+class _Findings(Struct):
+    uses: set[str]
+    defines: set[str] = set()
+    functions: set[str] = set()
+    initializers: set[str] = set()
+    unplaced: bool = False
+
+    def read(self, found: syntax.Statement, in_buffer: bool = False) -> None:
+        if isinstance(found, syntax.Template):
+            self.read(found.declaration)
+        elif isinstance(found, syntax.Function):
+            self.defines.update((*found.qualifier, _ALWAYS if found.head.name == "operator" else found.head.name))
+            if found.body:
+                self.functions.add(found.head.name)
+        elif isinstance(found, syntax.Buffer):
+            self._resource(found.head)
+            for member in found.members:
+                self.read(member, in_buffer=True)
+        elif isinstance(found, syntax.Variables):
+            self._variables(found, in_buffer)
+        else:
+            self.defines.add(_ALWAYS)
+            if isinstance(found, syntax.Unread):
+                self.uses.add(_LOOSE_GLOBALS)
+
+    def _variables(self, found: syntax.Variables, in_buffer: bool) -> None:
+        type, definition = found.type, found.type.definition
+        self.defines.update((*found.qualifier, *(each.name for each in found.declarators)))
+        if definition:
+            self.defines.add(definition.name)
+        if isinstance(definition, syntax.Enumeration):
+            self.defines.update(value.name for value in definition.values)
+        for declarator in () if found.is_typedef else found.declarators:
+            if isinstance(declarator.initializer, syntax.Deferred):
+                self.initializers.update(declarator.initializer.words)
+            if in_buffer or found.qualifier or type.modifiers & {"static", "groupshared"}:
+                continue
+            self._resource(declarator)
+            # Only a look at its type's definition could rule out that it is a member of $Globals.
+            if not object_kind("".join(type.path)) and not find_attribute(declarator.attributes, "vk::constant_id"):
+                self.defines.add(_LOOSE_GLOBALS)
+                self.uses.add(_LOOSE_GLOBALS)
+
+    def _resource(self, declarator: syntax.Declarator) -> None:
+        self.defines.update((declarator.name, _RESOURCES))
+        is_placed = any(find_attribute(declarator.attributes, name) for name in ("vk::binding", "vk::push_constant"))
+        self.unplaced |= not is_placed and not names_a_register(declarator)

@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from cooker.errors import Diagnostic
 from cooker.files import Found
-from cooker.hlsl.syntax import numeric_type
+from cooker.hlsl.tree.types import numeric_type
 from cooker.text import decode
 
 _NAME = r"\b[A-Za-z_]\w*"

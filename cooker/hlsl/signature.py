@@ -2,28 +2,30 @@
 
 import re
 from collections.abc import Iterator
-from itertools import product
 
-from msgspec import Struct
+from msgspec import Struct as Record
 from msgspec.structs import replace
 
-from cooker.hlsl.parser import INTERPOLATION
-from cooker.hlsl.program import Program, Shape
-from cooker.hlsl.syntax import Numeric, Variable, find_attribute
+from cooker.hlsl.parse.syntax import INTERPOLATION
+from cooker.hlsl.tree.symbols import Field, Typed
+from cooker.hlsl.tree.types import Array, Numeric, Struct, Type, innermost
 from cooker.notes import ShaderFault
 
 MAX_REGISTERS = 1024  # of one parameter; Direct3D allows 32
 
+Route = tuple[Field | int, ...]
+"""The members and indices that lead from a parameter to a part of it."""
 
-class Element(Struct, frozen=True):
+
+class Element(Record, frozen=True):
     """One register of a signature."""
 
     name: str
     """The semantic in upper case, without its index."""
     index: int
     type: Numeric
-    paths: tuple[str, ...]
-    """How to reach it from its parameter: one path, or one for each component of a matrix's column."""
+    routes: tuple[Route, ...]
+    """One, or one for each component of a matrix's column."""
     at: int
     modifiers: frozenset[str] = frozenset()
     location: int | None = None
@@ -34,6 +36,10 @@ class Element(Struct, frozen=True):
     def semantic(self) -> str:
         return f"{self.name}{self.index}"
 
+    @property
+    def members(self) -> list[str]:
+        return [step.name for step in self.routes[0] if isinstance(step, Field)]
+
 
 def split_semantic(semantic: str) -> tuple[str, int]:
     match = re.fullmatch(r"(.*?)([0-9]{0,9})", semantic.upper(), re.DOTALL)
@@ -41,53 +47,59 @@ def split_semantic(semantic: str) -> tuple[str, int]:
     return match[1], int(match[2] or 0)
 
 
-def elements(program: Program, variable: Variable, shape: Shape) -> list[Element]:
-    """The registers of a parameter or a member. Its semantic, if it has one, overrides those of its members."""
+def elements(variable: Typed, type: Type) -> list[Element]:
+    """The registers of a parameter or a member, or of one vertex in it. Its semantic overrides those of its members."""
     found: list[Element] = []
-    for indices in product(*(range(program.length(span, variable)) for span in shape.dimensions)):
-        prefix = "".join(f"[{index}]" for index in indices)
-        found += [_under(prefix, element) for element in _of_one(program, variable, shape)]
+    for element in _of_type(variable, type):
+        found.append(element)
         if len(found) > MAX_REGISTERS:
             raise ShaderFault(f"'{variable.name}' needs more than {MAX_REGISTERS} registers", variable.at)
 
-    location = _number(program, variable, "vk::location")
-    semantic = variable.semantic or (f"LOCATION{location}" if location is not None and not shape.structure else None)
+    placement = variable.placement
+    location, semantic = placement.location, placement.semantic
+    if not semantic and location is not None and not isinstance(innermost(type), Struct):
+        semantic = f"LOCATION{location}"
     if semantic:
         name, first = split_semantic(semantic)
         found = [replace(element, name=name, index=first + row) for row, element in enumerate(found)]
-    elif shape.dimensions:
+    elif isinstance(type, Array):
         found = _count_on(found)
     if location is not None:
         found = [replace(element, location=location + row) for row, element in enumerate(found)]
-    if builtin := find_attribute(variable, "vk::builtin"):
-        found = [replace(element, vk_builtin="".join(map("".join, builtin.arguments)).strip('"')) for element in found]
-    if blend_index := _number(program, variable, "vk::index"):
-        found = [replace(element, blend_index=blend_index) for element in found]
-    modifiers = shape.modifiers & (INTERPOLATION | {"precise"})
+    if placement.builtin is not None:
+        found = [replace(element, vk_builtin=placement.builtin) for element in found]
+    if placement.blend_index:
+        found = [replace(element, blend_index=placement.blend_index) for element in found]
+    modifiers = variable.modifiers & (INTERPOLATION | {"precise"})
     return [replace(element, modifiers=element.modifiers | modifiers) for element in found] if modifiers else found
 
 
-def _of_one(program: Program, variable: Variable, shape: Shape) -> Iterator[Element]:
-    if shape.structure:
-        for member in program.members(shape.structure):
-            if member.at > variable.at:
-                raise ShaderFault(f"the type of '{variable.name}' is not complete here", variable.at)
-            yield from (_under(f".{member.name}", inner) for inner in elements(program, member, program.shape(member)))
-    elif not (numeric := shape.numeric):
+def _of_type(variable: Typed, type: Type) -> Iterator[Element]:
+    if isinstance(type, Array):
+        if type.length < 1 or type.sized_by:
+            raise ShaderFault(f"cannot work out the length of '{variable.name}': use a plain constant", variable.at)
+        inner = list(_of_type(variable, type.element)) if type.size <= 16 * MAX_REGISTERS else None
+        if inner is None:
+            raise ShaderFault(f"'{variable.name}' needs more than {MAX_REGISTERS} registers", variable.at)
+        yield from (_under(index, element) for index in range(type.length if inner else 0) for element in inner)
+    elif isinstance(type, Struct):
+        for field in (each for each in type.fields if each.name):
+            yield from (_under(field, inner) for inner in elements(field, field.type))
+    elif not isinstance(type, Numeric):
         raise ShaderFault(f"'{variable.name}' has a type that cannot pass between stages", variable.at)
-    elif not numeric.rows:
-        yield Element("", 0, numeric, ("",), variable.at)
-    elif shape.row_major:
-        for row in range(numeric.rows):
-            yield Element("", 0, Numeric(numeric.base, numeric.columns), (f"[{row}]",), variable.at)
+    elif not type.is_matrix:
+        yield Element("", 0, type.scalar.vector(type.size), ((),), variable.at)
+    elif "row_major" in variable.modifiers:
+        for row in range(type.rows):
+            yield Element("", 0, type.scalar.vector(type.columns), ((row,),), variable.at)
     else:
-        for column in range(numeric.columns):
-            paths = tuple(f"[{row}][{column}]" for row in range(numeric.rows))
-            yield Element("", 0, Numeric(numeric.base, numeric.rows), paths, variable.at)
+        for column in range(type.columns):
+            routes = tuple((row, column) for row in range(type.rows))
+            yield Element("", 0, type.scalar.vector(type.rows), routes, variable.at)
 
 
-def _under(prefix: str, element: Element) -> Element:
-    return replace(element, paths=tuple(prefix + path for path in element.paths)) if prefix else element
+def _under(step: Field | int, element: Element) -> Element:
+    return replace(element, routes=tuple((step, *route) for route in element.routes))
 
 
 def _count_on(found: list[Element]) -> list[Element]:
@@ -99,12 +111,3 @@ def _count_on(found: list[Element]) -> list[Element]:
         following[element.at] = index + 1
         counted.append(replace(element, index=index))
     return counted
-
-
-def _number(program: Program, variable: Variable, name: str) -> int | None:
-    if not (attribute := find_attribute(variable, name)):
-        return None
-    number = program.integer([token for argument in attribute.arguments for token in argument], variable)
-    if not 0 <= number < MAX_REGISTERS:
-        raise ShaderFault(f"the {name} of '{variable.name}' is out of range", variable.at)
-    return number

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
-from cooker.facts import MemberFacts
+from cooker.facts import BitField, MemberFacts
 from cooker.header import Member
 from cooker.notes import ShaderFault
 from cooker.spirv.accesses import copy_type
@@ -34,7 +34,11 @@ def read_field(module: Module, type_id: int, facts: MemberFacts | None, owner: t
     if not found:
         raise ShaderFault("a struct in a buffer holds a texture, a sampler or another buffer: declare that apart")
     if found.rows == 1:
-        found = replace(found, kind="bool") if facts and facts.is_bool else found
+        found = (
+            replace(found, kind="bool" if facts.is_bool else "int")
+            if facts and (facts.is_bool or facts.is_signed)
+            else found
+        )
         return Field(number=found, size=found.width * found.columns)
     # SPIR-V's columns are HLSL's rows.
     row_major = facts.row_major if facts else Decoration.RowMajor not in module.decorated(*owner)
@@ -49,8 +53,10 @@ def _read_member(module: Module, struct: int, index: int, parent: MemberFacts | 
     facts = parent if inline else parent and parent.members.get(name)
     field = read_field(module, module[struct].operands[1 + index], facts, (struct, index))
     offset = module.decoration(struct, Decoration.Offset, index) or 0
-    packoffset = facts.packoffset if facts and not inline else None
-    return replace(field, name=name, offset=offset, packoffset=packoffset, inline=inline)
+    if facts and not inline:
+        is_minimum = facts.is_minimum and bool(field.number and field.number.width == 4)  # else it has real 16 bits
+        field = replace(field, packoffset=facts.packoffset, is_minimum=is_minimum, bit_fields=facts.bit_fields)
+    return replace(field, name=name, offset=offset, inline=inline)
 
 
 class LayoutWriter:
@@ -129,10 +135,19 @@ def describe_members(struct: Field, paths: Iterable[Path]) -> tuple[Member, ...]
     members: list[Member] = []
     for at, field in enumerate(struct.members):
         member = describe_member(field, whole or below.get(at, []))
-        members += (
-            [replace(each, offset=each.offset + field.offset) for each in member.members] if field.inline else [member]
-        )
+        if field.inline:
+            members += (replace(each, offset=each.offset + field.offset) for each in member.members)
+        elif field.bit_fields:
+            members += (_describe_bits(member, each) for each in field.bit_fields)
+        else:
+            members.append(member)
     return tuple(members)
+
+
+def _describe_bits(word: Member, bits: BitField) -> Member:
+    return replace(
+        word, name=bits.name, type=Number(bits.kind, word.size).base, bit_offset=bits.offset, bit_width=bits.width
+    )
 
 
 def describe_member(field: Field, paths: list[Path]) -> Member:

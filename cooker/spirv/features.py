@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from cooker.header import Descriptor
 from cooker.spirv.accesses import Accesses
-from cooker.spirv.enums import Capability, Decoration, StorageClass
+from cooker.spirv.enums import Capability, Decoration, Op, StorageClass
 from cooker.spirv.module import Module
 from cooker.spirv.resources import Resource
 from cooker.spirv.types import ARRAYS
@@ -97,6 +97,26 @@ _STORES = {"pixel": "fragmentStoresAndAtomics"} | dict.fromkeys(
 )
 
 
+def require_indexing(module: Module, capability: Capability) -> None:
+    is_core = capability <= Capability.StorageImageArrayDynamicIndexing or module.version >= (1, 5)
+    module.require(capability, None if is_core else "SPV_EXT_descriptor_indexing")
+
+
+def mark_non_uniform(module: Module, accesses: Accesses) -> None:
+    """Stands in for NonUniformResourceIndex: every computed index into an array of descriptors counts as one."""
+    marked = set()
+    for variable in module.variables(StorageClass.UniformConstant, StorageClass.Uniform, StorageClass.StorageBuffer):
+        if module[module.pointee(variable)].op in ARRAYS:
+            computed = (use for use in accesses[variable] if use.indices and module.integer(use.indices[0]) is None)
+            marked |= {use.instruction.operands[1] for use in computed if use.instruction.op != Op.Store}
+    for each in module.body:
+        if each.op in (Op.SampledImage, Op.Image) and not marked.isdisjoint(each.operands[2:]):
+            marked.add(each.operands[1])
+    for result in sorted(marked):
+        module.decorated(result)[Decoration.NonUniform] = []
+        require_indexing(module, Capability.ShaderNonUniform)
+
+
 def declare_array_indexing(module: Module, resources: list[Resource], accesses: Accesses) -> None:
     """Compilers leave out the capabilities for a computed index into an array of descriptors."""
     for resource in resources:
@@ -107,9 +127,7 @@ def declare_array_indexing(module: Module, resources: list[Resource], accesses: 
             for access in accesses[variable]:
                 if access.makes_pointer and access.indices and module.integer(access.indices[0]) is None:
                     uniform = Decoration.NonUniform not in module.decorated(access.instruction.operands[1])
-                    capability = Capability[f"{kind}Array{'Dynamic' if uniform else 'NonUniform'}Indexing"]
-                    is_core = capability <= Capability.StorageImageArrayDynamicIndexing or module.version >= (1, 5)
-                    module.require(capability, None if is_core else "SPV_EXT_descriptor_indexing")
+                    require_indexing(module, Capability[f"{kind}Array{'Dynamic' if uniform else 'NonUniform'}Indexing"])
 
 
 def required_features(module: Module, stage: str, descriptors: tuple[Descriptor, ...]) -> Iterator[str]:

@@ -4,13 +4,14 @@ from msgspec.structs import replace
 
 from cooker.facts import Facts
 from cooker.header import Header
-from cooker.notes import Note
+from cooker.notes import Note, ShaderFault
 from cooker.options import Options
 from cooker.remap import Remapper
-from cooker.spirv import debug, meaning, peephole, tools
+from cooker.spirv import debug, features, meaning, peephole, tools
 from cooker.spirv.accesses import drop_unused_types, find_accesses
 from cooker.spirv.descriptors import ResourceLayout
 from cooker.spirv.enums import Capability, Decoration
+from cooker.spirv.explain import refuse_known_causes
 from cooker.spirv.flip import flip_y
 from cooker.spirv.linking import Links, place
 from cooker.spirv.module import Module
@@ -27,6 +28,8 @@ def finish(
         peephole.reuse_image_loads(module)
         peephole.construct_from_whole_vectors(module)
     accesses = find_accesses(module)
+    if facts.non_uniform:
+        features.mark_non_uniform(module, accesses)
     resources = ResourceLayout(module, accesses, stage, facts, options, remapper)
     _relocate(module, stage, links.locations)
     _mark_per_primitive(module, stage, links.per_primitive)
@@ -43,7 +46,11 @@ def finish(
     if options.strip:
         debug.strip(module)
     spirv = module.to_bytes()
-    requires = {*header.requires, tools.validate(spirv, options.vulkan_minor)}
+    try:
+        requires = {*header.requires, tools.validate(spirv, options.vulkan_minor)}
+    except ShaderFault:
+        refuse_known_causes(module, stage)
+        raise
     if header.wave_size:
         requires.add("subgroupSizeControl")
     if links.reads_less_than_written:

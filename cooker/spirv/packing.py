@@ -9,6 +9,7 @@ from functools import lru_cache
 from msgspec import Struct
 from msgspec.structs import replace
 
+from cooker.facts import BitField
 from cooker.spirv.types import Number
 
 REGISTER = 16
@@ -35,6 +36,8 @@ class Field(Struct, frozen=True, cache_hash=True):
     packoffset: int | None = None
     inline: bool = False
     """A member that the source does not have: a base struct, or a compiler's wrapper."""
+    is_minimum: bool = False
+    bit_fields: tuple[BitField, ...] = ()
 
     offset: int = 0
     size: int = 0
@@ -64,7 +67,10 @@ def pack(field: Field, rules: Rules) -> Field:
         alignment = number.width * (1 if rules.d3d else 4 if number.columns == 3 else number.columns)
         return replace(field, size=number.width * number.columns, alignment=alignment)
     count, length = (number.rows, number.columns) if field.row_major else (number.columns, number.rows)
-    return _repeat(field, pack(Field(number=Number(number.kind, number.width, length)), rules), count, rules)
+    matrix = _repeat(field, pack(Field(number=Number(number.kind, number.width, length)), rules), count, rules)
+    if rules.d3d and rules.in_registers and number.width == 2:  # DXIL measures the last vector as if it had 32 bits
+        return replace(matrix, size=matrix.size + 2 * length)
+    return matrix
 
 
 def differences(ours: Field, d3d: Field, path: str) -> Iterator[tuple[str, str]]:
@@ -93,9 +99,13 @@ def _pack_struct(field: Field, rules: Rules) -> Field:
     squeeze = rules.in_registers if rules.d3d else rules.relaxed and alignment >= REGISTER
     # Members without a packoffset follow all those that have one.
     order = sorted(range(len(members)), key=lambda at: (members[at].packoffset is None, members[at].packoffset or 0))
-    end = 0
+    end, in_minimum_row = 0, False
     for index in order:
         member = members[index]
+        if rules.d3d and member.packoffset is None and not member.element:
+            # Members of minimum precision share no register with others. An array does not count as either.
+            end = round_up(end, REGISTER) if member.is_minimum != in_minimum_row else end
+            in_minimum_row = member.is_minimum
         offset = _first_place(member, max(end, member.packoffset or 0), squeeze)
         if rules.d3d and member.packoffset not in (None, offset):
             overlaps = (member.packoffset or 0) < end

@@ -27,9 +27,10 @@ def compile_unit(library: Library, arguments: list[str], unit: Unit) -> Compiled
     lines = ["-fspv-debug=line"] * unit.lines
     spirv, log = library.run(unit.code, ["unit", *arguments, "-E", unit.entry, *_ALWAYS, *layout, *lines])
     found = [each for each in read_log(log, not spirv) if not any(text in each.message for text in _HANDLED)]
+    last = unit.code.count("\n")
+    notes = [Note(each.severity, each.message, each.line and min(each.line - 1, last)) for each in found]
     if not spirv:  # DXC's complaints come first: the code may be too broken for the cooker to read
-        last = unit.code.count("\n")
-        return Compiled(notes=tuple(Note(e.severity, e.message, e.line and min(e.line - 1, last)) for e in found))
+        return Compiled(notes=tuple(notes))
     # DXC declares capabilities in case they are needed, and leaves it to its optimizer to drop them.
     spirv = _native.optimize(spirv, unit.vulkan_minor, ["--trim-capabilities"])[0] or spirv
     entry, module = EntryPoint(unit), Module(spirv)
@@ -37,8 +38,7 @@ def compile_unit(library: Library, arguments: list[str], unit: Unit) -> Compiled
     _name_counters(module)
     _pass_the_payload(module)
     meaning.define_integer_arithmetic(Code(module), unit.code)
-    notes = [entry.note(each.severity == "error", each.message, each.line or 0) for each in found]
-    return entry.compiled(module, [*notes, *_warn_of_matrix_inputs(entry, unit)])
+    return entry.compiled(module.to_bytes(), [*notes, *_warn_of_matrix_inputs(entry, unit)])
 
 
 def _name_counters(module: Module) -> None:
@@ -58,6 +58,6 @@ def _pass_the_payload(module: Module) -> None:
 
 def _warn_of_matrix_inputs(entry: EntryPoint, unit: Unit) -> Iterator[Note]:
     """DXC reads one row from each location, where Direct3D reads a column unless the matrix is row_major."""
-    columns = (each.element for each in entry.registers if not each.output and len(each.element.paths) > 1)
-    for at in {element.at for element in columns if unit.stage == "vertex"}:
+    columns = (each.element for each in entry.registers if not each.output and len(each.element.routes) > 1)
+    for at in {entry.program.token(element.at) for element in columns if unit.stage == "vertex"}:
         yield Note("warning", "DXC reads this matrix by rows, and Direct3D by columns: declare it row_major", at)

@@ -1,4 +1,4 @@
-"""The default compiler: glslang's HLSL front end, with its faults repaired. docs/hlsl.md lists them."""
+"""The default compiler: the cooker reads HLSL itself, and gives glslang a subset that it gets right."""
 
 from cooker import _native, stages
 from cooker.compiler import Compiled, Compiler, Include, Preprocessed, Unit
@@ -13,9 +13,9 @@ class Glslang(Compiler):
     # These import late, so that a cook with nothing to do loads no more than this file.
 
     def preprocess(self, source: str, stage: str, vulkan_minor: int, include: Include) -> Preprocessed:
-        from cooker_glslang.preprocess import preprocess
+        from cooker.hlsl.preprocessor.run import preprocess
 
-        return preprocess(source, stage, vulkan_minor, include)
+        return preprocess(source, stage, include)
 
     def compile(self, unit: Unit) -> Compiled:
         from cooker_glslang.compile import compile_unit

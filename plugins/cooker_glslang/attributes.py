@@ -1,6 +1,11 @@
-"""The attributes that an entry point must have. glslang quietly makes up a value for most that are missing."""
+"""An entry point's attributes. glslang quietly makes up a value for most that are missing or wrong."""
 
-from cooker.hlsl.syntax import Function, find_attribute
+from cooker.errors import suggest
+from cooker.hlsl.check import beyond
+from cooker.hlsl.check.declarations import Definition
+from cooker.hlsl.check.library import PARTITIONINGS
+from cooker.hlsl.entry import attribute_numbers
+from cooker.hlsl.parse.syntax import find_attribute
 from cooker.notes import ShaderFault
 
 _REQUIRED = {
@@ -9,21 +14,41 @@ _REQUIRED = {
     "hull": ("domain", "partitioning", "outputtopology", "outputcontrolpoints", "patchconstantfunc"),
     "domain": ("domain",),
 }
-_BEYOND_GLSLANG = ("wavesize",)
+_OPTIONAL = {"geometry": ("instance",), "pixel": ("earlydepthstencil",)}
+_NUMBERS = {"numthreads": 3, "maxvertexcount": 1, "instance": 1, "outputcontrolpoints": 1, "earlydepthstencil": 0}
+_WORDS = {
+    "domain": ("tri", "quad", "isoline"),
+    "partitioning": PARTITIONINGS,
+    "outputtopology": ("point", "line", "triangle_cw", "triangle_ccw"),
+}
 
 
-def check_attributes(entry: Function, stage: str) -> None:
-    head = entry.head
+def read_attributes(entry: Definition, stage: str) -> dict[str, str | list[int]]:
+    """Those that the stage has a use for."""
+    given, function = entry.own.attributes, entry.own
     if missing := [f"[{name}(...)]" for name in _REQUIRED.get(stage, ()) if not argument(entry, name)]:
-        raise ShaderFault(f"the {stage} entry point '{head.name}' needs {' and '.join(missing)}", head.at)
-    if (threads := find_attribute(head, "numthreads")) and (stage != "compute" or len(threads.arguments) != 3):
-        raise ShaderFault("[numthreads] takes three sizes, and belongs on a compute entry point", threads.span.start)
-    for name in _BEYOND_GLSLANG:
-        if attribute := find_attribute(head, name):
-            raise ShaderFault(f"glslang lacks [{name}]: set 'compiler: dxc' or 'slang'", attribute.span.start)
+        raise ShaderFault(f"the {stage} entry point '{function.name}' needs {' and '.join(missing)}", function.at)
+    if (threads := find_attribute(given, "numthreads")) and (stage != "compute" or len(threads.arguments or ()) != 3):
+        raise ShaderFault("[numthreads] takes three sizes, and belongs on a compute entry point", threads.at)
+    if attribute := find_attribute(given, "wavesize"):
+        raise beyond.refuse("[wavesize]", attribute.at)
+
+    found: dict[str, str | list[int]] = {}
+    for name in (*_REQUIRED.get(stage, ()), *_OPTIONAL.get(stage, ())):
+        if not (attribute := find_attribute(given, name)):
+            continue
+        if name in _NUMBERS:
+            found[name] = numbers = attribute_numbers(entry, name)
+            if len(numbers) != _NUMBERS[name] or 0 in numbers:
+                raise ShaderFault(f"[{name}] takes {_NUMBERS[name]} numbers, each 1 or more", attribute.at)
+        elif name in _WORDS:
+            found[name] = word = attribute.text().lower()
+            if word not in _WORDS[name]:
+                raise ShaderFault(f"'{word}' is no {name}; {suggest(word, _WORDS[name])}", attribute.at)
+    return found
 
 
-def argument(entry: Function, name: str) -> str:
+def argument(entry: Definition, name: str) -> str:
     """An attribute's first argument without quotes, or nothing."""
-    attribute = find_attribute(entry.head, name)
-    return " ".join(attribute.arguments[0]).strip('"') if attribute and attribute.arguments else ""
+    attribute = find_attribute(entry.own.attributes, name)
+    return attribute.text() if attribute else ""

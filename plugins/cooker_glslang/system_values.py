@@ -1,10 +1,12 @@
 """Which `SV_` semantics become built-ins, where, and with what type."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from cooker.errors import suggest
+from cooker.hlsl.check import beyond
 from cooker.hlsl.signature import Element
-from cooker.hlsl.syntax import Numeric
+from cooker.hlsl.tree.types import BOOL, FLOAT, UINT, Numeric
 from cooker.notes import ShaderFault
 
 _BETWEEN = ("hull", "domain", "geometry")
@@ -19,11 +21,13 @@ class SystemValue(Struct, frozen=True):
     passes_on: bool = False
     """Whether it is an ordinary varying elsewhere."""
     indices: int = 1
+    builtin: str | None = None
+    """SPIR-V's name for one that glslang lacks."""
 
 
-_UINT, _UINT3, _FLOAT = Numeric("uint"), Numeric("uint", 3), Numeric("float")
+_UINT, _UINT3, _FLOAT = UINT.one, UINT.vector(3), FLOAT.one
 _VALUES = {
-    "SV_Position": SystemValue(Numeric("float", 4), (*_BETWEEN, "pixel"), ("vertex", *_BETWEEN), passes_on=True),
+    "SV_Position": SystemValue(FLOAT.vector(4), (*_BETWEEN, "pixel"), ("vertex", *_BETWEEN), passes_on=True),
     "SV_ClipDistance": SystemValue(None, ("pixel",), _LAST, passes_on=True, indices=8),
     "SV_CullDistance": SystemValue(None, ("pixel",), _LAST, passes_on=True, indices=8),
     "SV_RenderTargetArrayIndex": SystemValue(_UINT, ("pixel",), _LAST, passes_on=True),
@@ -34,23 +38,27 @@ _VALUES = {
     "SV_OutputControlPointID": SystemValue(_UINT, ("hull",)),
     "SV_TessFactor": SystemValue(_FLOAT, ("domain",), ("hull",), indices=4),
     "SV_InsideTessFactor": SystemValue(_FLOAT, ("domain",), ("hull",), indices=2),
-    "SV_DomainLocation": SystemValue(Numeric("float", 3), ("domain",)),
+    "SV_DomainLocation": SystemValue(FLOAT.vector(3), ("domain",)),
     "SV_GSInstanceID": SystemValue(_UINT, ("geometry",)),
-    "SV_IsFrontFace": SystemValue(Numeric("bool"), ("pixel",)),
+    "SV_IsFrontFace": SystemValue(BOOL.one, ("pixel",)),
     "SV_SampleIndex": SystemValue(_UINT, ("pixel",)),
     "SV_Coverage": SystemValue(_UINT, ("pixel",), ("pixel",)),
     "SV_Target": SystemValue(None, (), ("pixel",), indices=8),
     "SV_Depth": SystemValue(_FLOAT, (), ("pixel",)),
     "SV_DepthGreaterEqual": SystemValue(_FLOAT, (), ("pixel",)),
     "SV_DepthLessEqual": SystemValue(_FLOAT, (), ("pixel",)),
+    "SV_StencilRef": SystemValue(_UINT, (), ("pixel",), builtin="FragStencilRefEXT"),
+    "SV_InnerCoverage": SystemValue(BOOL.one, ("pixel",), builtin="FullyCoveredEXT"),
+    "SV_Barycentrics": SystemValue(FLOAT.vector(3), ("pixel",), indices=2, builtin="BaryCoordKHR"),
+    "SV_ViewID": SystemValue(_UINT, ("vertex", *_BETWEEN, "pixel"), builtin="ViewIndex"),
+    "SV_ShadingRate": SystemValue(_UINT, ("pixel",), ("vertex", "geometry"), passes_on=True, builtin="ShadingRateKHR"),
     "SV_DispatchThreadID": SystemValue(_UINT3, ("compute",)),
     "SV_GroupThreadID": SystemValue(_UINT3, ("compute",)),
     "SV_GroupID": SystemValue(_UINT3, ("compute",)),
     "SV_GroupIndex": SystemValue(_UINT, ("compute",)),
 }
 _BY_UPPER_CASE = {name.upper(): (name, value) for name, value in _VALUES.items()}
-_BEYOND_GLSLANG = {"SV_STENCILREF", "SV_VIEWID", "SV_BARYCENTRICS", "SV_SHADINGRATE", "SV_INNERCOVERAGE"}
-_BEYOND_GLSLANG |= {"SV_STARTVERTEXLOCATION", "SV_STARTINSTANCELOCATION"}
+_BEYOND_GLSLANG = {"SV_STARTVERTEXLOCATION", "SV_STARTINSTANCELOCATION"}
 _DIRECT3D_9 = {"VPOS": "SV_Position", "VFACE": "SV_IsFrontFace"}
 
 
@@ -58,7 +66,7 @@ def system_value(element: Element, stage: str, output: bool, feeds_rasterizer: b
     """None for an ordinary varying."""
     name, role = element.name, "output" if output else "input"
     if name in _BEYOND_GLSLANG or element.vk_builtin not in (None, "PointSize"):
-        raise ShaderFault(f"glslang lacks {element.vk_builtin or name}: set 'compiler: dxc' or 'slang'", element.at)
+        raise beyond.refuse(element.vk_builtin or name, element.at)
     if element.vk_builtin:
         return SystemValue(_FLOAT) if output and feeds_rasterizer else None
     if not name.startswith("SV_"):
@@ -74,6 +82,8 @@ def system_value(element: Element, stage: str, output: bool, feeds_rasterizer: b
     if element.index >= value.indices:
         raise ShaderFault(f"there is no {spelling}{element.index}", element.at)
     places = value.written_in if output else value.read_in
+    if name == "SV_SHADINGRATE" and output and stage in places:
+        return replace(value, builtin="PrimitiveShadingRateKHR") if feeds_rasterizer else None
     if stage in places or (feeds_rasterizer and places == _LAST):
         return value
     if not value.passes_on or stage == "compute" or (stage == "pixel" and output):

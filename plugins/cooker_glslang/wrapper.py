@@ -1,251 +1,318 @@
-"""A new entry point around the user's, with a flat interface.
+"""A new entry point around the user's, with a flat interface. It initializes the statics too.
 
 glslang's own handling of entry points numbers varyings by order, ignores the semantic of a nested struct, gives
 arrays in per-vertex inputs the wrong length, crashes on clip distances there, and emits invalid bool varyings. So it
-is shown only registers, and the code written here moves them to and from the user's parameters.
+is shown only registers, and the code made here moves them to and from the user's parameters.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterator
+from functools import lru_cache
 
-from msgspec.structs import replace
+from msgspec import Struct as Record
 
 from cooker.compiler import Unit
-from cooker.hlsl.parser import PRIMITIVES
-from cooker.hlsl.program import Program, Shape
+from cooker.hlsl.check import accesses, beyond
+from cooker.hlsl.check.declarations import Definition, Static
+from cooker.hlsl.check.library import LIBRARY, PARTITIONINGS
+from cooker.hlsl.check.program import Program
+from cooker.hlsl.entry import refuse_uniform
+from cooker.hlsl.parse.syntax import PRIMITIVES, find_attribute
 from cooker.hlsl.signature import Element, elements
-from cooker.hlsl.syntax import Function, Variable
+from cooker.hlsl.tree import build, nodes
+from cooker.hlsl.tree.nodes import Body, Expression, Statement
+from cooker.hlsl.tree.symbols import Function, Variable, mode
+from cooker.hlsl.tree.types import PATCHES, STREAMS, UINT, VOID, Array, Object, Type
 from cooker.notes import ShaderFault
-from cooker_glslang.attributes import argument
-from cooker_glslang.flat import FlatInterface
-from cooker_glslang.scanning import partner
+from cooker_glslang.attributes import read_attributes
+from cooker_glslang.flat import FlatInterface, Lookup, assign, follow
+from cooker_glslang.printer import names
 
-ENTRY = "cooker_main"
-
-_STREAMS = ("PointStream", "LineStream", "TriangleStream")
 _TESS_FACTORS = {"tri": (3, 1), "quad": (4, 2), "isoline": (2, 0)}
 
 
-class _Call:
-    """A function of the wrapper: it fills arguments, calls one of the user's, and hands on the results."""
+class _Argument(Record):
+    """One of the user's parameters, and the registers that it is read from or written to."""
 
-    def __init__(self, function: Function, inputs: FlatInterface, outputs: FlatInterface) -> None:
-        self.function, self.inputs, self.outputs = function, inputs, outputs
-        self.parameters: list[str] = []
-        self.arguments: list[str] = []
-        # Statements are written last, once every register is known.
-        self.before: list[Callable[[], str]] = []
-        self.after: list[Callable[[], str]] = []
+    parameter: Variable
+    source: FlatInterface | None = None
+    inputs: list[Element] = []
+    outputs: list[Element] = []
+
+
+class _Call(Record):
+    """Of the user's entry point or patch constant function."""
+
+    definition: Definition
+    inputs: FlatInterface
+    outputs: FlatInterface
+    arguments: list[_Argument] = []
+    result: list[Element] = []
+
+
+def wrap(program: Program, unit: Unit) -> "Wrapper":
+    """Checks all that the entry point reaches, too."""
+    definitions = [program.function(unit.entry)]
+    attribute = find_attribute(definitions[0].own.attributes, "patchconstantfunc")
+    if unit.stage == "hull" and attribute and attribute.text():
+        definitions.append(program.function(attribute.text(), attribute.at))
+    for static in list(program.statics):
+        program.reach(static.calls)
+    program.reach({each.function: each.own.at for each in definitions})
+    partitioning = next((each for each in program.find(LIBRARY, "partitioning") if isinstance(each, Variable)), None)
+    return _wrapper(tuple(definitions), tuple(program.statics), partitioning, unit.stage, unit.feeds_rasterizer)
 
 
 class Wrapper:
-    """Writes the wrapper on construction, and edits `tokens` to suit it."""
-
-    def __init__(self, program: Program, unit: Unit, entry: Function, tokens: list[str], must_call: list[str]) -> None:
-        self._program, self._unit, self._tokens = program, unit, tokens
+    def __init__(
+        self,
+        definitions: tuple[Definition, ...],
+        statics: tuple[Static, ...],
+        partitioning: Variable | None,
+        stage: str,
+        feeds_rasterizer: bool,
+    ) -> None:
+        self.at = definitions[0].own.at
+        self.attributes = read_attributes(definitions[0], stage)
         self.interfaces: list[FlatInterface] = []
         self.patch_control_points: int | None = None
-        self._vertices = self._interface(output=False)
-        self._outputs = self._interface(output=True)
-        self._patch_parameter = ""
-        self._reads_output_points = False
+        self.bodies: list[Body] = []
+        self._stage, self._feeds_rasterizer = stage, feeds_rasterizer
+        self._statics, self._partitioning = statics, partitioning
+        self._vertices, self._outputs = self._interface(output=False), self._interface(output=True)
+        self._vertices_as: tuple[str, int] | None = None  # a primitive or a patch, and its count
+        self._stream: _Argument | None = None
 
-        attributes = self._move_attributes(entry)
-        main = self._main = self._call(
-            entry, self._interface(output=False, patch=unit.stage == "domain"), self._outputs
-        )
-        main.before.append(lambda: "".join(f"{name}();" for name in must_call))
-        functions = []
-        if unit.stage == "hull":
-            constants = program.function(argument(entry, "patchconstantfunc"), entry.head.at)
-            patch = self._call(constants, self._interface(output=False), self._interface(output=True, patch=True))
-            self._check_tess_factors(entry, patch.outputs)
-            functions += [self._function("cooker_point", main, "cooker_Output", "")] * self._reads_output_points
-            functions.append(self._function("cooker_patch", patch, "cooker_Patch", ""))
-        if unit.stage == "geometry" and len(main.parameters) != 2:
-            raise ShaderFault("a geometry entry point needs one input primitive and one output stream", entry.head.at)
-        functions.append(self._function(ENTRY, main, "cooker_Output", attributes))
-
-        structs = [_struct("cooker_Vertex", self._vertices)]
-        structs += [_struct("cooker_Output", self._outputs)] if unit.stage != "geometry" else []
-        structs += [_struct("cooker_Patch", each) for each in self.interfaces if each.output and each.patch]
-        self.code = "\n".join([*structs, *functions])
+        main = self._read(definitions[0], self._interface(output=False, patch=stage == "domain"), self._outputs)
+        patch = None
+        if stage == "hull":
+            patch = self._read(definitions[1], self._interface(output=False), self._interface(output=True, patch=True))
+            self._check_tess_factors(patch.outputs)
+        if stage == "geometry" and not (self._vertices_as and self._stream):
+            raise ShaderFault("a geometry entry point needs one input primitive and one output stream", self.at)
+        self._vertex, self._output = self._vertices.as_struct("Vertex"), self._outputs.as_struct(names.OUTPUT)
+        if self._stream:
+            self._write_flatten(self._stream)
+        if patch:
+            reads_points = any(each.source is self._outputs for each in patch.arguments)
+            self._write(names.PATCH, patch, (self._write("point", main), main) if reads_points else None)
+        self._write(names.MAIN, main)
 
     def _interface(self, output: bool, patch: bool = False) -> FlatInterface:
-        self.interfaces.append(FlatInterface(self._unit.stage, output, patch, self._unit.feeds_rasterizer))
+        self.interfaces.append(FlatInterface(self._stage, output, patch, self._feeds_rasterizer))
         return self.interfaces[-1]
 
-    def _call(self, function: Function, inputs: FlatInterface, outputs: FlatInterface) -> _Call:
-        call = _Call(function, inputs, outputs)
-        for number, parameter in enumerate(function.parameters):
-            local, shape = f"cooker_{number}", self._program.shape(parameter)
-            kind = shape.object.name if shape.object else None
-            call.arguments.append("cooker_stream" if kind in _STREAMS else local)
-            if "uniform" in shape.modifiers:
-                raise ShaderFault(f"move the uniform parameter '{parameter.name}' to a cbuffer", parameter.at)
-            if kind in _STREAMS and self._unit.stage == "geometry":
-                self._stream(call, parameter, shape)
-            elif kind in ("InputPatch", "OutputPatch") and self._unit.stage in ("hull", "domain"):
-                self._patch(call, parameter, shape, local)
-            elif shape.modifiers & PRIMITIVES.keys() and self._unit.stage == "geometry":
-                self._primitive(call, parameter, shape, local)
+    def _read(self, definition: Definition, inputs: FlatInterface, outputs: FlatInterface) -> _Call:
+        call = _Call(definition, inputs, outputs)
+        for parameter in definition.own.parameters:
+            refuse_uniform(parameter)
+            type = parameter.declared_type
+            if isinstance(type, Object) and type.keyword in STREAMS and self._stage == "geometry":
+                argument = self._read_stream(parameter, type)
+            elif isinstance(type, Object) and type.keyword in PATCHES and self._stage in ("hull", "domain"):
+                argument = self._read_patch(call, parameter, type)
+            elif parameter.modifiers & PRIMITIVES.keys() and self._stage == "geometry":
+                argument = self._read_primitive(parameter)
             else:
-                self._plain(call, parameter, shape, local)
-        if function.head.type.name != "void":
-            self._hand_on(call, function.head, self._program.shape(function.head), "cooker_result")
+                argument = self._read_plain(call, parameter)
+            call.arguments.append(argument)
+        if definition.own.result.type is not VOID:
+            call.result = self._hand_on(call, definition.own.result)
         return call
 
-    def _plain(self, call: _Call, parameter: Variable, shape: Shape, local: str) -> None:
-        call.before.append(lambda: self._declare(parameter, local))
-        if "out" not in shape.modifiers or "in" in shape.modifiers:
-            found = self._register(call.inputs, parameter, shape)
-            if self._unit.stage in ("hull", "geometry"):
-                for element in (each for each in found if not call.inputs.registers[each.semantic].value):
-                    raise ShaderFault(f"{element.semantic} must be in the stage's input patch or primitive", element.at)
-            call.before.append(lambda: "".join(call.inputs.read(element, local, "") for element in found))
-        if shape.modifiers & {"out", "inout"}:
-            self._hand_on(call, parameter, shape, local)
-
-    def _hand_on(self, call: _Call, variable: Variable, shape: Shape, local: str) -> None:
-        if self._unit.stage in ("geometry", "compute"):
-            raise ShaderFault(f"a {self._unit.stage} entry point cannot return values", variable.at)
-        found = self._register(call.outputs, variable, shape)
-        call.after.append(lambda: "".join(call.outputs.write(element, local, "cooker_out.") for element in found))
-
-    def _primitive(self, call: _Call, parameter: Variable, shape: Shape, local: str) -> None:
-        primitive = min(shape.modifiers & PRIMITIVES.keys())
-        count = PRIMITIVES[primitive]
-        if not shape.dimensions or self._program.length(shape.dimensions[0], parameter) != count:
-            raise ShaderFault(f"a {primitive} input must be an array of {count}", parameter.at)
-        declaration = f"{primitive} cooker_Vertex cooker_vertices[{count}]"
-        call.parameters += [declaration] if declaration not in call.parameters else []
-        call.before.append(lambda: self._declare(parameter, local))
-        found = self._register(self._vertices, parameter, replace(shape, dimensions=shape.dimensions[1:]))
-        call.before.append(lambda: _read_each(self._vertices, found, local, "cooker_vertices", count))
-
-    def _patch(self, call: _Call, parameter: Variable, shape: Shape, local: str) -> None:
-        assert shape.object
-        if len(shape.object.arguments) != 2:
-            raise ShaderFault(f"{shape.object.name} takes a type and a count", parameter.at)
-        point, size = shape.object.arguments
-        count, point_shape = self._program.length(size.span, parameter), self._program.shape(parameter, point)
-        if not 0 < count <= 32:
-            raise ShaderFault("a patch has from 1 to 32 control points", parameter.at)
-        call.before.append(lambda: f"{self._program.text(point.span)} {local}[{count}];")
-        if self._unit.stage == "hull" and shape.object.name == "OutputPatch":
-            found = elements(self._program, parameter, point_shape)
-            for element in (each for each in found if each.semantic not in self._outputs.registers):
-                raise ShaderFault(f"the hull stage's control points have no {element.semantic}", element.at)
-            self._compute_output_points(call, count, parameter)
-            call.before.append(lambda: _read_each(self._outputs, found, local, "cooker_points", count))
-            return
-        if self.patch_control_points not in (None, count):
-            raise ShaderFault(f"another patch here has {self.patch_control_points} control points", parameter.at)
-        self.patch_control_points = count
-        self._patch_parameter = f"const {shape.object.name}<cooker_Vertex, {count}> cooker_vertices"
-        found = self._register(self._vertices, parameter, point_shape)
-        call.before.append(lambda: _read_each(self._vertices, found, local, "cooker_vertices", count))
-
-    def _compute_output_points(self, call: _Call, count: int, parameter: Variable) -> None:
-        """glslang leaves a patch function's OutputPatch undefined. So that function runs the entry point itself."""
-        if not call.outputs.patch:
-            raise ShaderFault("a hull entry point cannot take an OutputPatch", parameter.at)
-        self._reads_output_points = True
-        given = [
-            "cooker_at"
-            if each.element.name == "SV_OUTPUTCONTROLPOINTID"
-            else call.inputs.add(each.element, "").variable
-            for each in self._main.inputs.registers.values()
-        ]
-
-        def loop() -> str:
-            point = f"cooker_point({', '.join(['cooker_vertices'] * bool(self._vertices.registers) + given)})"
-            each = f"for (uint cooker_at = 0; cooker_at < {count}; cooker_at++) cooker_points[cooker_at] = {point};"
-            return f"cooker_Output cooker_points[{count}]; {each}"
-
-        call.before.append(loop)
-
-    def _stream(self, call: _Call, parameter: Variable, shape: Shape) -> None:
-        """Every stream in the code becomes one of flat vertices, and every Append flattens its argument."""
-        assert shape.object
-        if len(shape.object.arguments) != 1 or self._outputs.registers:
-            raise ShaderFault("glslang supports one output stream of one vertex type", parameter.at)
-        vertex = shape.object.arguments[0]
-        found = self._register(self._outputs, parameter, self._program.shape(parameter, vertex))
-        if not found:
-            raise ShaderFault("the output stream's vertex type is empty", parameter.at)
-        call.parameters.append(f"inout {shape.object.name}<cooker_Output> cooker_stream")
-        users = [
-            (function, other)
-            for function in self._program.declared.functions
-            for other in function.parameters
-            if other.type.name in _STREAMS and other.type.arguments
-        ]
-        for function, stream in users:
-            self._replace(stream.type.arguments[0].span, "cooker_Output")
-            for at in function.body or ():
-                if self._program.tokens[at : at + 4] == [stream.name, ".", "Append", "("]:
-                    self._tokens[at + 3] = "( cooker_flatten("
-                    self._tokens[partner(self._program.tokens, at + 3)] += ")"
-        if not users:
-            raise ShaderFault("write the output stream's type without a typedef", parameter.at)
-        writes = "".join(self._outputs.write(element, "cooker_in", "cooker_out.") for element in found)
-        self._tokens[users[0][0].span.start] = (
-            f"{_struct('cooker_Output', self._outputs)} cooker_Output cooker_flatten({self._program.text(vertex.span)} "
-            f"cooker_in) {{ cooker_Output cooker_out; {writes} return cooker_out; }} "
-        ) + self._tokens[users[0][0].span.start]
-
-    def _register(self, interface: FlatInterface, variable: Variable, shape: Shape) -> list[Element]:
-        found = elements(self._program, variable, shape)
-        for element in found:
-            interface.add(element, variable.name)
+    def _read_plain(self, call: _Call, parameter: Variable) -> _Argument:
+        found = _Argument(parameter, call.inputs)
+        if mode(parameter) != "out":
+            found.inputs = _register(call.inputs, parameter, parameter.declared_type or parameter.type)
+        for element in found.inputs if self._stage in ("hull", "geometry") else ():
+            if not call.inputs.registers[element.semantic].value:
+                raise ShaderFault(f"{element.semantic} must be in the stage's input patch or primitive", element.at)
+        if mode(parameter) != "in":
+            found.outputs = self._hand_on(call, parameter)
         return found
 
-    def _declare(self, parameter: Variable, local: str) -> str:
-        dimensions = "".join(f"[{self._program.text(span)}]" for span in parameter.dimensions)
-        return f"{self._program.text(parameter.type.span)} {local}{dimensions};"
+    def _hand_on(self, call: _Call, variable: Variable) -> list[Element]:
+        if self._stage in ("geometry", "compute"):
+            raise ShaderFault(f"a {self._stage} entry point cannot return values", variable.at)
+        return _register(call.outputs, variable, variable.type)
 
-    def _function(self, name: str, call: _Call, result: str, attributes: str) -> str:
-        head = call.function.head
-        parameters = [self._patch_parameter] if self._patch_parameter and self._vertices.registers else []
-        parameters += [*call.parameters, *call.inputs.declarations()]
-        invocation = f"{head.name}({', '.join(call.arguments)});"
-        if head.type.name != "void":
-            invocation = f"{self._program.text(head.type.span)} cooker_result = {invocation}"
-        body = "".join(statement() for statement in call.before) + invocation
-        returns = bool(call.outputs.registers) and self._unit.stage != "geometry"
-        if returns:
-            body += f"{result} cooker_out; {''.join(statement() for statement in call.after)} return cooker_out;"
-        return f"{attributes} {result if returns else 'void'} {name}({', '.join(parameters)}) {{ {body} }}"
+    def _read_primitive(self, parameter: Variable) -> _Argument:
+        primitive = min(parameter.modifiers & PRIMITIVES.keys())
+        type, count = parameter.type, PRIMITIVES[primitive]
+        if not isinstance(type, Array) or type.length != count:
+            raise ShaderFault(f"a {primitive} input must be an array of {count}", parameter.at)
+        if self._vertices_as not in (None, (primitive, count)):
+            raise ShaderFault("a geometry entry point needs one input primitive and one output stream", parameter.at)
+        self._vertices_as = primitive, count
+        return _Argument(parameter, self._vertices, _register(self._vertices, parameter, type.element))
 
-    def _move_attributes(self, entry: Function) -> str:
-        moved = []
-        for attribute in entry.head.attributes:
-            self._replace(attribute.span, "")
-            arguments = ", ".join(" ".join(tokens) for tokens in attribute.arguments)
-            arguments = '"cooker_patch"' if attribute.name == "patchconstantfunc" else arguments
-            if not attribute.name.startswith("vk::") and attribute.name not in (
-                "rootsignature",
-                "shader",
-                "maxtessfactor",
-            ):
-                moved.append(f"[{attribute.name}({arguments})]" if arguments else f"[{attribute.name}]")
-        return "".join(moved)
+    def _read_patch(self, call: _Call, parameter: Variable, type: Object) -> _Argument:
+        assert type.element
+        if self._stage == "hull" and type.keyword == "OutputPatch":
+            if not call.outputs.patch:
+                raise ShaderFault("a hull entry point cannot take an OutputPatch", parameter.at)
+            found = elements(parameter, type.element)
+            for element in (each for each in found if each.semantic not in self._outputs.registers):
+                raise ShaderFault(f"the hull stage's control points have no {element.semantic}", element.at)
+            return _Argument(parameter, self._outputs, found)
+        if self.patch_control_points not in (None, type.count):
+            raise ShaderFault(f"another patch here has {self.patch_control_points} control points", parameter.at)
+        self.patch_control_points, self._vertices_as = type.count, (type.keyword, type.count)
+        return _Argument(parameter, self._vertices, _register(self._vertices, parameter, type.element))
 
-    def _check_tess_factors(self, entry: Function, outputs: FlatInterface) -> None:
-        domain = argument(entry, "domain").lower()
-        names = [register.element.name for register in outputs.registers.values()]
-        given = names.count("SV_TESSFACTOR"), names.count("SV_INSIDETESSFACTOR")
-        if (needed := _TESS_FACTORS.get(domain, given)) != given:
+    def _read_stream(self, parameter: Variable, type: Object) -> _Argument:
+        assert type.element
+        if self._stream:
+            raise beyond.refuse("a second output stream", parameter.at, "set 'compiler: slang'")
+        self._stream = _Argument(parameter, outputs=_register(self._outputs, parameter, type.element))
+        if not self._stream.outputs:
+            raise ShaderFault("the output stream's vertex type is empty", parameter.at)
+        return self._stream
+
+    def _check_tess_factors(self, outputs: FlatInterface) -> None:
+        domain, listed = str(self.attributes["domain"]), [each.element.name for each in outputs.registers.values()]
+        given, needed = (listed.count("SV_TESSFACTOR"), listed.count("SV_INSIDETESSFACTOR")), _TESS_FACTORS[domain]
+        if needed != given:
             message = f"a {domain} patch needs {needed[0]} SV_TessFactor and {needed[1]} SV_InsideTessFactor values"
-            raise ShaderFault(f"{message}, not {given[0]} and {given[1]}", entry.head.at)
+            raise ShaderFault(f"{message}, not {given[0]} and {given[1]}", self.at)
 
-    def _replace(self, span: range, text: str) -> None:
-        self._tokens[span.start : span.stop] = [text, *[""] * (len(span) - 1)]
+    def _write(self, name: str, call: _Call, point: tuple[Function, _Call] | None = None) -> Function:
+        """glslang leaves a patch function's OutputPatch undefined. So that one computes each `point` itself."""
+        for register in point[1].inputs.registers.values() if point else ():
+            if register.element.name != "SV_OUTPUTCONTROLPOINTID":
+                call.inputs.add(register.element, "")
+        inputs = {each.name: build.reference(each) for each in call.inputs.variables()}
+        vertices = self._vertex_parameters()
+        stream = [self._local(self._stream.parameter.type, "inout")] if self._stream else []
+        statements: list[Statement] = []
+        arguments: list[Expression] = []
+        locals = [self._local(each.parameter.type) for each in call.arguments]
+        for argument, local in zip(call.arguments, locals, strict=True):
+            if argument is self._stream:
+                arguments += stream
+                continue
+            statements.append(nodes.Declare(self.at, local))
+            if argument.source is call.inputs:
+                statements += (each for e in argument.inputs for each in call.inputs.read(e, local, inputs.__getitem__))
+            elif argument.source is self._outputs and point:
+                statements += self._fill_with_points(argument, local, point[0], vertices, inputs)
+            elif vertices:
+                statements += self._fill(argument, local, vertices[0])
+            arguments.append(local if mode(argument.parameter) == "in" else nodes.Output(local.type, local, True))
+        statements += self._initialize_statics(again=name != names.MAIN)
+
+        function = call.definition.function
+        result, invocation = self._local(function.result.type), nodes.Call(function.result.type, function, arguments)
+        statements.append(
+            nodes.Evaluate(self.at, invocation) if result.type is VOID else nodes.Declare(self.at, result, invocation)
+        )
+        type: Type = VOID
+        if call.outputs.registers and not self._stream:
+            type = call.outputs.as_struct("Patch") if call.outputs.patch else self._output
+            sources = [
+                *((each.outputs, local) for each, local in zip(call.arguments, locals, strict=True)),
+                (call.result, result),
+            ]
+            statements += self._return(call.outputs, type, sources)
+        calls = {function: self.at} | {each: at for static in self._statics for each, at in static.calls.items()}
+        calls |= {point[0]: self.at} if point else {}
+        return self._add(name, type if type.size else VOID, [*vertices, *stream, *inputs.values()], statements, calls)
+
+    def _write_flatten(self, stream: _Argument) -> None:
+        assert isinstance(stream.parameter.type, Object) and stream.parameter.type.element
+        vertex = self._local(stream.parameter.type.element)
+        self._add(
+            names.FLATTEN,
+            self._output,
+            [vertex],
+            list(self._return(self._outputs, self._output, [(stream.outputs, vertex)])),
+            {},
+        )
+
+    def _add(
+        self,
+        name: str,
+        result: Type,
+        parameters: list[nodes.Reference],
+        statements: list[Statement],
+        calls: dict[Function, int],
+    ) -> Function:
+        variables = [each.variable for each in parameters]
+        returned = Variable(name=name, at=self.at, type=result)
+        function = Function(name=name, at=self.at, path=("", name), result=returned, parameters=variables)
+        self.bodies.append(Body(function, variables, statements, calls))
+        return function
+
+    def _local(self, type: Type, *modifiers: str) -> nodes.Reference:
+        return build.reference(Variable(name="given", at=self.at, type=type, modifiers=frozenset(modifiers)))
+
+    def _vertex_parameters(self) -> list[nodes.Reference]:
+        if not self._vertices_as or not (self._vertex.size or self._stage == "geometry"):
+            return []
+        how, count = self._vertices_as
+        vertices = self._local(Array(self._vertex, count), names.VARYING, how)
+        vertices.variable.declared_type = Object(how, self._vertex, count) if how in PATCHES else None
+        return [vertices]
+
+    def _fill(self, argument: _Argument, target: Expression, vertices: Expression) -> Iterator[Statement]:
+        assert argument.source and isinstance(target.type, Array)
+        for index in range(target.type.length):
+            for element in argument.inputs:
+                yield from argument.source.read(element, follow(target, (index,)), _members(follow(vertices, (index,))))
+
+    def _fill_with_points(
+        self,
+        argument: _Argument,
+        target: Expression,
+        point: Function,
+        vertices: list[nodes.Reference],
+        inputs: dict[str, nodes.Reference],
+    ) -> Iterator[Statement]:
+        assert isinstance(target.type, Array)
+        points, index = self._local(Array(self._output, target.type.length)), self._local(UINT.one)
+        given: list[Expression] = [
+            *vertices,
+            *(inputs.get(each.name, index) for each in point.parameters[len(vertices) :]),
+        ]
+        computed = assign(nodes.Index(self._output, points, index), nodes.Call(self._output, point, given), self.at)
+        step = nodes.Evaluate(self.at, nodes.Update(UINT.one, "+", index, build.constant(UINT.one, 1)))
+        yield from (nodes.Declare(self.at, points), nodes.Declare(self.at, index, build.constant(UINT.one, 0)))
+        yield nodes.Loop(
+            self.at, build.binary("<", index, build.constant(UINT.one, target.type.length)), [step], [computed]
+        )
+        yield from self._fill(argument, target, points)
+
+    def _initialize_statics(self, again: bool) -> Iterator[Statement]:
+        """All start at 0. Each phase of a hull stage has its own, but Vulkan runs them one after another."""
+        for static in self._statics:
+            variable = static.variable
+            if again and not static.value and not variable.type.holds_objects:
+                yield assign(build.reference(variable), build.constant(UINT.one, 0), variable.at)
+            if static.value:
+                yield assign(build.reference(variable), static.value, variable.at)
+        if self._partitioning and self._stage == "hull":
+            number = build.constant(UINT.one, PARTITIONINGS.index(str(self.attributes["partitioning"])))
+            yield assign(build.reference(self._partitioning), number, self.at)
+
+    def _return(
+        self, outputs: FlatInterface, type: Type, sources: list[tuple[list[Element], nodes.Reference]]
+    ) -> Iterator[Statement]:
+        flat = self._local(type)
+        yield nodes.Declare(self.at, flat)
+        for found, source in sources:
+            yield from (each for element in found for each in outputs.write(element, source, _members(flat)))
+        if type.size:
+            yield nodes.Jump(self.at, "return", flat)
 
 
-def _struct(name: str, interface: FlatInterface) -> str:
-    return f"struct {name} {{ {''.join(f'{member}; ' for member in interface.declarations())}}};"
+_wrapper = lru_cache(maxsize=64)(Wrapper)
 
 
-def _read_each(interface: FlatInterface, found: Iterable[Element], target: str, source: str, count: int) -> str:
-    return "".join(interface.read(each, f"{target}[{at}]", f"{source}[{at}].") for at in range(count) for each in found)
+def _register(interface: FlatInterface, variable: Variable, type: Type) -> list[Element]:
+    found = elements(variable, type)
+    for element in found:
+        interface.add(element, variable.name)
+    return found
+
+
+def _members(struct: Expression) -> Lookup:
+    return lambda name: accesses.member(struct, name, 0)

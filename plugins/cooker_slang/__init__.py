@@ -6,7 +6,7 @@ from cooker import stages
 from cooker.compiler import Compiled, Compiler, Include, Preprocessed, Unit
 from cooker_slang.library import Library
 
-_PREDEFINED = "#define __SLANG_COMPILER__ 1\n#define __spirv__ 1\n#define __HLSL_VERSION 2021\n"
+_PREDEFINED = ("__SLANG_COMPILER__ 1", "__spirv__ 1", "__HLSL_VERSION 2021")
 
 
 class Slang(Compiler):
@@ -22,10 +22,10 @@ class Slang(Compiler):
     # These import late, so that a cook with nothing to do does not load them.
 
     def preprocess(self, source: str, stage: str, vulkan_minor: int, include: Include) -> Preprocessed:
-        """With glslang's preprocessor: the output of Slang's says nothing of files and lines."""
-        from cooker_glslang.preprocess import preprocess
+        """With the cooker's preprocessor: the output of Slang's says nothing of files and lines."""
+        from cooker.hlsl.preprocessor.run import preprocess
 
-        return preprocess(_PREDEFINED + source, stage if stage in stages.CLASSIC else "compute", vulkan_minor, include)
+        return preprocess(source, stage, include, _PREDEFINED)
 
     def compile(self, unit: Unit) -> Compiled:
         from cooker_slang.compile import compile_unit

@@ -46,7 +46,7 @@ def compile_unit(library: Library, unit: Unit) -> Compiled:
     repairs.call_the_source_hlsl(module)
     meaning.zero_statics(module)
     meaning.define_integer_arithmetic(Code(module), unit.code)
-    return entry.compiled(module, notes)
+    return entry.compiled(module.to_bytes(), notes)
 
 
 def _without_registers(code: str) -> str:

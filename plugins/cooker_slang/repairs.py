@@ -43,16 +43,14 @@ def restore_semantics(module: Module, entry: EntryPoint) -> None:
 def _first_register(module: Module, variable: int, entry: EntryPoint) -> Register:
     name, output = module.name(variable), module[variable].operands[2] == StorageClass.Output
     owner, _, members = name.partition(".")
-    alike = [each for each in entry.registers if each.output == output and _members(each) == members]
+    alike = [each for each in entry.registers if each.output == output and ".".join(each.element.members) == members]
     named = [each for each in alike if each.owner == owner.removeprefix("entryPointParam_")]
     rows = list({each.subject: each for each in named or alike}.values())
     semantics = [(row.element.name, row.element.index - at, row.patch) for at, row in enumerate(rows)]
     if len(set(semantics)) != 1:
-        raise ShaderFault(
-            f"cannot tell which semantic Slang gave '{name}': use a simpler struct", entry.function.head.at
-        )
+        raise ShaderFault(f"cannot tell which semantic Slang gave '{name}': use a simpler struct", entry.token)
     if not rows[0].element.name:
-        raise ShaderFault(f"'{name}' needs a semantic", rows[0].element.at)
+        raise ShaderFault(f"'{name}' needs a semantic", entry.program.token(rows[0].element.at))
     return rows[0]
 
 
@@ -73,7 +71,3 @@ def call_the_source_hlsl(module: Module) -> None:
     for each in module.sources:
         if each.op == Op.Source:
             each.operands[0] = SourceLanguage.HLSL
-
-
-def _members(register: Register) -> str:
-    return re.sub(r"\[\d+\]", "", register.element.paths[0]).removeprefix(".")

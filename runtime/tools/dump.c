@@ -41,6 +41,7 @@ static void print_member(const CookerMember *member)
     BEGIN(), TEXT(member, name), NUMBER(member, type), NUMBER(member, rows), NUMBER(member, columns);
     NUMBER(member, offset), NUMBER(member, size), NUMBER(member, used), NUMBER(member, row_major);
     NUMBER(member, matrix_stride), NUMBER(member, array_stride), TEXT(member, struct_name);
+    NUMBER(member, bit_offset), NUMBER(member, bit_width);
     LIST(member, array, member->array_count, PRINT_INTEGER);
     LIST(member, members, member->member_count, print_member);
     END();

@@ -36,9 +36,9 @@ def test_json_and_flags_over_the_config(project):
 def test_an_error_shows_its_place_its_line_and_its_condition(project):
     project.add_small().write("tint.hlsli", "\nfloat4 Tint() { return oops; }")
     lines = project.cli("cook", ok=1).stderr.splitlines()
-    assert lines[0].startswith(os.path.join("src", "tint.hlsli:2: error: 'oops'"))
+    assert lines[0].startswith(os.path.join("src", "tint.hlsli:2:24: error: unknown name 'oops'"))
     assert lines[1:3] == ["    2 | float4 Tint() { return oops; }", "      for main (PS) in all 6 permutations"]
-    assert "tint.hlsli(2): error:" in project.cli("cook", "--msvc", ok=1).stderr
+    assert "tint.hlsli(2,24): error:" in project.cli("cook", "--msvc", ok=1).stderr
 
 
 @pytest.mark.parametrize("arguments", [["cook", "nowhere"], ["cook", "-j", "0"], ["cook", "-D", "1=2"], ["bake"], []])

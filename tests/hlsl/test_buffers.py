@@ -30,7 +30,7 @@ def offsets(descriptor):
         ("row_major float2x3 a;", [0, 28], True),
         ("float a; struct { float2 x; } b;", [0, 16, 24], True),
         ("float a; double b;", [0, 8, 16], False),
-        ("bool a; half b; min16float c;", [0, 4, 8, 12], False),
+        ("bool a; half b; min16float c;", [0, 4, 16, 32], False),
         ("float a : packoffset(c2.y); float2 b : packoffset(c0.z);", [36, 8, 40], False),
     ],
 )

@@ -90,6 +90,16 @@ WITH_GLSLANG = {
         "Shared, Bytes.Load(0), 0, 0",
         (-2, 7, 0, 0),
     ),
+    "a side effect in a target": (
+        "int a[2] = {4, 6}, i = 0, b[4] = {1, 2, 8, 4}, j = 1; a[i++] *= half_; b[j <<= 1] *= half_;",
+        "a[0], i, b[2], j",
+        (2, 1, 4, 2),
+    ),
+    "a side effect in an argument that is used twice": (
+        "uint2 bits = f32tof16(float2(Next(), 1)); float2x2 m = (float)Next(); seed *= Next() * 0.5;",
+        "f16tof32(bits.x), m[0].x, m[1].y, seed",
+        (4, 13, 13, 800),
+    ),
     "lit": ("", "lit(half_, half_, 2).yz, lit(-one, half_, 2).yz", (0.5, 0.25, 0, 0)),
     "atomics with int literals": (
         "uint before; int old; Bytes.InterlockedAdd(0, 5, before); Bytes.InterlockedAdd(0, 2, old);"
@@ -126,26 +136,6 @@ def test_with_glslang(project, gpu, case):
 def test_in_a_debug_build(project, gpu, case):
     *code, expected = (EVERYWHERE | WITH_GLSLANG)[case]
     assert evaluate(project, gpu, *code, optimize="none", debug_info=True, vulkan="1.3") == pytest.approx(expected)
-
-
-def test_a_compound_assignment_that_cannot_be_repaired_is_refused(project):
-    error = project.error(source_of("int a[2] = {1, 2}, i = 0; a[i++] *= half_;", "a[0], 0, 0, 0"))
-    assert "statement of its own" in error.message
-    assert project.stages(source_of("int a[2] = {1, 2}, i = 0; a[i++] *= ten;", "a[0], 0, 0, 0"))
-
-
-@pytest.mark.parametrize(
-    ("statements", "message"),
-    [
-        ("int a[4], j = 1; a[j <<= 1] *= half_;", "statement of its own"),
-        ("seed *= Next() * 0.5;", "statement of its own"),
-        ("uint2 bits = f32tof16(float2(Next(), 1));", "several times"),
-        ("float2x2 m = (float)Next(); total = m[1].y;", "several times"),
-        ("Bump(Texels[uint2(0, 0)]);", "copy it to a variable"),
-    ],
-)
-def test_side_effects_that_glslang_would_repeat_or_lose_are_refused(project, statements, message):
-    assert message in project.error(source_of(statements, "total, 0, 0, 0")).message
 
 
 def test_a_function_of_the_users_keeps_its_meaning(project, gpu):

@@ -119,18 +119,16 @@ def test_hlsl_2021(project, modern, gpu):
     [
         HLSL_2021,
         "template <typename T> T Id(T x) { return x; } float4 PS() : SV_Target { return Id(1.0); }",
-        "float4 PS(float4 v : V) : SV_Target { return select(v > 0, v, 0); }",
+        "float4 PS() : SV_Target { return IsHelperLane(); }",
         "[WaveSize(8)] [numthreads(8, 1, 1)] void CS() {}",
-        "#define CALL(...) max(__VA_ARGS__)\nfloat4 PS() : SV_Target { return CALL(1, 2); }",
-        '#define FILE "empty.hlsli"\n#include FILE\nvoid PS() {}',
+        "RWBuffer<uint> B; [numthreads(1, 1, 1)] void CS() { uint64_t2 wide = B[0]; B[1] = wide.y; }",
     ],
-    ids=["2021", "template", "select", "wave size", "variadic macro", "computed include"],
+    ids=["2021", "template", "helper lane", "wave size", "wide vector"],
 )
 def test_glslang_says_when_another_compiler_would_do(project, source):
-    project.write("empty.hlsli", "")
     assert "compiler: dxc" in project.error(source).message
     need_plugin("dxc")
-    assert project.stages(compiler="dxc")
+    assert project.stages(compiler="dxc", vulkan="1.3")
 
 
 def test_wave_size(project, modern, modern_gpu):

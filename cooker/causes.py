@@ -1,0 +1,10 @@
+"""What is legal in HLSL only if the optimizer resolves or removes it. Each is a key of `Compiled.places`."""
+
+DERIVATIVE = "a derivative"
+IMPLICIT_LEVEL = "an implicit level of detail"
+DISCARD = "a discard"
+BARRIER = "a barrier"
+WAVE = "a wave operation"
+OFFSET = "a texel offset"
+TEXTURE_VARIABLE = "a texture in a variable"
+NON_UNIFORM = "a non-uniform index"

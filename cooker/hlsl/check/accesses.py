@@ -1,0 +1,102 @@
+"""Members, swizzles and indices."""
+
+import re
+
+from cooker.errors import suggest
+from cooker.hlsl.check.conversions import convert, integer_index
+from cooker.hlsl.tree import build, nodes
+from cooker.hlsl.tree.nodes import Constant, Expression
+from cooker.hlsl.tree.symbols import Field
+from cooker.hlsl.tree.types import INT, UINT, Array, Numeric, Object, Struct, coordinates
+from cooker.notes import ShaderFault
+
+_CELLS = re.compile(r"(?:_m[0-3][0-3]){1,4}|(?:_[1-4][1-4]){1,4}")
+
+
+def member(base: Expression, name: str, at: int) -> Expression:
+    type = base.type
+    if isinstance(type, Numeric):
+        return build.swizzle(base, _cells(type, name, at) if type.is_matrix else _components(type, name, at))
+    if not isinstance(type, Struct):
+        raise ShaderFault(f"{type} has no member '{name}'", at)
+    found = type.symbols.get(name, ())
+    if not found or not isinstance(found[-1], Field):
+        if found:
+            raise ShaderFault(f"'{name}' is no variable of {type}: is a call's '()' missing?", at)
+        raise ShaderFault(f"{type} has no member '{name}'; {suggest(name, (f.name for f in type.fields))}", at)
+    if isinstance(base, nodes.Construct) and _is_of_resources(base) and len(base.parts) == len(type.fields):
+        return base.parts[found[-1].index]
+    return build.member(base, found[-1])
+
+
+def index(base: Expression, position: Expression, at: int) -> Expression:
+    type = base.type
+    if isinstance(type, Object):
+        return _element(base, type, position, at)
+    position = integer_index(position, at)
+    if isinstance(type, Array):
+        element, length = type.element, 0 if type.sized_by else type.length
+    elif isinstance(type, Numeric) and type.shape:
+        element, length = type.scalar.of(type.shape[1:]), type.shape[0]
+    else:
+        raise ShaderFault(f"{type} cannot be indexed", at)
+    if isinstance(position, Constant):
+        number = int(position.values[0])
+        if number < 0 or 0 < length <= number:
+            raise ShaderFault(f"the index {number} is outside {type}", at)
+        if isinstance(base, nodes.Construct) and _is_of_resources(base) and len(base.parts) == length:
+            return base.parts[number]
+        if isinstance(type, Numeric) and not type.is_matrix:
+            return build.swizzle(base, [number])
+    return build.index(element, base, position)
+
+
+def load(texture: Expression, texel: Expression, slice: Expression | None, at: int) -> Expression:
+    """`texture[texel]`, or with a `slice`, `texture.mips[slice][texel]` and `texture.sample[slice][texel]`."""
+    type = texture.type
+    assert isinstance(type, Object) and type.element
+    arguments = {"coordinates": _coordinates(type, texel, at)}
+    slice = convert(slice, INT.one, at) if slice else build.constant(INT.one, 0)
+    if type.keyword.startswith("Texture"):
+        arguments = {"sample" if "MS" in type.keyword else "level": slice} | arguments
+    return nodes.Method(type.element, "Fetch", texture, arguments, at)
+
+
+def _coordinates(texture: Object, texel: Expression, at: int) -> Expression:
+    """With or without a sign, as they come."""
+    is_unsigned = isinstance(texel.type, Numeric) and texel.type.scalar.kind == "uint"
+    return convert(texel, (UINT if is_unsigned else INT).vector(coordinates(texture.keyword)[0]), at)
+
+
+def _element(base: Expression, type: Object, position: Expression, at: int) -> Expression:
+    if not type.element or not type.kind or re.search("Cube|Subpass|Append|Consume", type.keyword):
+        hint = ": use Load" if type.kind == "byte_address_buffer" else ""
+        raise ShaderFault(f"{type.keyword} cannot be indexed{hint}", at)
+    if type.is_buffer:
+        return nodes.Index(type.element, base, integer_index(position, at))
+    if not type.is_writable:
+        return load(base, position, None, at)
+    return nodes.Index(type.element, base, _coordinates(type, position, at))
+
+
+def _is_of_resources(value: nodes.Construct) -> bool:
+    """As a global struct of resources is: each of its members is a global of its own."""
+    return value.type.holds_objects and all(
+        _is_of_resources(each) if isinstance(each, nodes.Construct) else isinstance(each, nodes.Reference)
+        for each in value.parts
+    )
+
+
+def _components(type: Numeric, name: str, at: int) -> list[int]:
+    letters = ("xyzw" if name[0] in "xyzw" else "rgba")[: type.size]
+    if len(name) > 4 or any(letter not in letters for letter in name):
+        raise ShaderFault(f"{type} has no component '{name}'", at)
+    return [letters.index(letter) for letter in name]
+
+
+def _cells(type: Numeric, name: str, at: int) -> list[int]:
+    first = int(not name.startswith("_m"))
+    cells = [(int(row) - first, int(column) - first) for row, column in re.findall(r"(\d)(\d)", name)]
+    if not _CELLS.fullmatch(name) or any(row >= type.rows or column >= type.columns for row, column in cells):
+        raise ShaderFault(f"{type} has no component '{name}'", at)
+    return [row * type.columns + column for row, column in cells]

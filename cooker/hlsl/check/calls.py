@@ -1,0 +1,145 @@
+"""Calls of the user's functions and of intrinsics."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from cooker.hlsl.check import beyond, operators, overloads
+from cooker.hlsl.check.conversions import concrete, convert
+from cooker.hlsl.check.intrinsics import INTRINSICS, Instance, Signature, instantiate
+from cooker.hlsl.tree import build, nodes
+from cooker.hlsl.tree.nodes import Constant, Expression
+from cooker.hlsl.tree.symbols import Function, mode
+from cooker.hlsl.tree.types import STRING, VOID, Numeric, Object, Type
+from cooker.notes import ShaderFault
+
+# Each with the operands that follow its destination, and whether it may, or must, give the old value.
+ATOMICS: dict[str, tuple[int, tuple[bool, ...]]] = {
+    **{f"Interlocked{name}": (1, (False, True)) for name in ("Add", "And", "Or", "Xor", "Min", "Max")},
+    "InterlockedExchange": (1, (True,)),
+    "InterlockedCompareExchange": (2, (True,)),
+    "InterlockedCompareStore": (2, (False,)),
+}
+_AS_OPERATORS = {"select": 3, "and": 2, "or": 2}
+BUILT_IN = frozenset({*INTRINSICS, *ATOMICS, *_AS_OPERATORS, "printf"})
+
+
+class Given(Struct):
+    """A call's arguments, and where each stands."""
+
+    values: list[Expression]
+    places: list[int]
+    at: int
+
+    def no_match(self, name: str, candidates: Sequence[object]) -> ShaderFault:
+        return ShaderFault(
+            f"cannot call {overloads.describe_call(name, self.values)}: {overloads.listed(candidates)}", self.at
+        )
+
+    def passed(self, index: int, type: Type, how: str) -> Expression:
+        value, at = self.values[index], self.places[index]
+        if how == "in":
+            return convert(value, type, at)
+        if isinstance(value.type, Numeric):
+            convert(nodes.Expression(type), value.type, at)  # on its way out
+        return operators.output(value, type, how == "inout", at)
+
+
+def call(function: Function, receiver: list[Expression], given: Given) -> nodes.Call:
+    count = len(given.values)
+    arguments = [given.passed(index, each.type, mode(each)) for index, each in enumerate(function.parameters[:count])]
+    arguments += filter(None, function.defaults[count:])
+    return nodes.Call(function.result.type, function, receiver + arguments)
+
+
+def match_intrinsic(name: str, given: Given) -> tuple[Signature, Instance, int] | None:
+    """The signature that fits, its types, and the cost of the conversions."""
+    types = [each.type for each in given.values if isinstance(each.type, Numeric)]
+    for signature in INTRINSICS.get(name, ()):
+        if len(signature.parameters) == len(types) == len(given.values) and (instance := instantiate(signature, types)):
+            costs = [overloads.cost(a, b) for a, b in zip(types, instance.parameters, strict=True)]
+            if None not in costs:
+                return signature, instance, sum(filter(None, costs))
+    return None
+
+
+def built_in(name: str, given: Given) -> Expression:
+    values, at = given.values, given.at
+    if name in ATOMICS:
+        return _atomic(name, given)
+    if name == "printf":
+        if not values or values[0].type is not STRING or not all(isinstance(v.type, Numeric) for v in values[1:]):
+            raise given.no_match(name, ["void printf(string, ...) with scalars and vectors"])
+        return nodes.Intrinsic(VOID, name, [concrete(each) for each in values], at)
+    if name in _AS_OPERATORS:
+        if len(values) != _AS_OPERATORS[name]:
+            raise given.no_match(name, ["T select(boolN, T, T)" if name == "select" else f"boolN {name}(T, T)"])
+        if name == "select":
+            return operators.conditional(values[0], values[1], values[2], at)
+        return operators.binary("&&" if name == "and" else "||", values[0], values[1], at)
+    return _intrinsic(name, given)
+
+
+def _intrinsic(name: str, given: Given) -> Expression:
+    if not (match := match_intrinsic(name, given)):
+        raise given.no_match(name, INTRINSICS[name])
+    signature, instance, _ = match
+    for value, type in zip(given.values, instance.parameters, strict=True):
+        _check_width(name, build.numeric(value), type, given.at)
+    modes = ("out" if pattern.startswith("out ") else "in" for pattern in signature.parameters)
+    arguments = [given.passed(index, *pair) for index, pair in enumerate(zip(instance.parameters, modes, strict=True))]
+    found: Expression
+    if name == "mul" and not all(each.shape for each in instance.parameters):
+        found = build.binary("*", *(build.convert(instance.result, each) for each in arguments))
+    else:
+        found = build.intrinsic(instance.result, name, arguments, given.at)
+    if not isinstance(found, Constant) and any(each.scalar.is_literal for each in instance.parameters):
+        # What is left to run time needs a real type.
+        values = [
+            concrete(new if old.type != new.type else old) for old, new in zip(given.values, arguments, strict=True)
+        ]
+        values = [each.target if isinstance(each, nodes.Output) else each for each in values]
+        return _intrinsic(name, Given(values, given.places, given.at))
+    return found
+
+
+def _check_width(name: str, given: Numeric, used: Numeric, at: int) -> None:
+    """A float's function may take a double, and loses precision as in Direct3D. Bits must not be lost."""
+    scalar = given.scalar
+    if scalar.bits == 64 and not scalar.is_literal:
+        if name in ("asint", "asuint", "asfloat") and used.scalar.bits < 64:
+            raise ShaderFault(f"{name} takes 32 bits, not {given}", at)
+        if scalar.is_integer and (name.startswith(("Wave", "Quad")) or "bit" in name):
+            raise beyond.refuse(f"{name} of 64-bit integers", at)
+
+
+def atomic_operands(name: str, type: Numeric, given: Given) -> list[Expression]:
+    """The arguments after the destination."""
+    count, gives = ATOMICS[name]
+    if len(given.values) not in (1 + count + each for each in gives):
+        operands = ", ".join(["destination", *("compared", "value")[-count:]])
+        raise given.no_match(name, [f"void {name}({operands}{', out original' * each})" for each in gives])
+    return [given.passed(index, type, "in" if index <= count else "out") for index in range(1, len(given.values))]
+
+
+def _atomic(name: str, given: Given) -> Expression:
+    type = given.values[0].type if given.values else VOID
+    if isinstance(type, Numeric) and type.size == 1 and (type.scalar.kind == "float" or type.scalar.bits == 64):
+        raise beyond.refuse(f"{name} on {type}", given.at)
+    if not isinstance(type, Numeric) or type.size > 1 or not type.scalar.is_integer:
+        raise ShaderFault(f"{name} works on an int or a uint, not on {type}", given.at)
+    destination = given.passed(0, type, "inout")
+    if not _is_shared(given.values[0]):
+        message = f"{name} works on groupshared memory, an element of an RW buffer, or a texel that is one integer"
+        raise ShaderFault(message, given.places[0])
+    return nodes.Intrinsic(VOID, name, [destination, *atomic_operands(name, type, given)], given.at)
+
+
+def _is_shared(target: Expression) -> bool:
+    while isinstance(target, nodes.Member | nodes.Index | nodes.Swizzle):
+        if isinstance(target, nodes.Member) and target.field.bits:
+            return False
+        if isinstance(target.base.type, Object):
+            return target.base.type.is_buffer or target.type.size == 1
+        target = target.base
+    return isinstance(target, nodes.Reference) and target.variable.storage == "groupshared"

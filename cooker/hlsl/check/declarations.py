@@ -1,0 +1,312 @@
+"""Variables, buffers and functions: all that is declared outside a function's body."""
+
+from contextlib import suppress
+
+from msgspec import Struct as Record
+from msgspec.structs import replace
+
+from cooker.facts import GLOBALS, Register
+from cooker.hlsl.check import beyond
+from cooker.hlsl.check.placements import read_placement
+from cooker.hlsl.check.scope import USING, Scope
+from cooker.hlsl.check.structures import StructureChecker, as_value, conflicts
+from cooker.hlsl.check.type_names import Modified
+from cooker.hlsl.parse import syntax
+from cooker.hlsl.tree import build, nodes, types
+from cooker.hlsl.tree.nodes import Constant, Expression
+from cooker.hlsl.tree.symbols import Alias, Block, Function, Symbol, UsedNamespace, Variable, mode
+from cooker.hlsl.tree.types import Array, Numeric, Object, Struct, Type
+from cooker.notes import Note, ShaderFault
+
+MAX_RESOURCES = 10_000  # in one global struct
+
+
+class Definition(Record, eq=False):
+    """A function whose body is still tokens."""
+
+    function: Function
+    own: Function
+    """As this very declaration has it. A prototype may have other names and semantics."""
+    body: syntax.Deferred
+    scope: Scope
+    checked: object = None
+    """Kept here once the body is reached, so that it lives as long as the declaration is remembered."""
+
+
+class Static(Record, eq=False):
+    variable: Variable
+    value: Expression | None
+    calls: dict[Function, int]
+
+
+class DeclarationChecker(StructureChecker):
+    """Checks one declaration, and collects what it declares."""
+
+    def __init__(self, scope: Scope, is_strict: bool) -> None:
+        super().__init__(scope, is_strict)
+        self.symbols: list[Symbol] = []
+        """Those of a namespace."""
+        self.uniforms: list[Variable | Block] = []
+        """Resources, blocks, and the members of `$Globals`."""
+        self.definitions: list[Definition] = []
+        self.statics: list[Static] = []
+        self._block: Block | None = None
+
+    def add(self, symbol: Symbol) -> None:
+        # What a struct inherits has another path, and is hidden.
+        known = [each for each in self.scope.here(symbol.name) if each.path[:-1] in ((), symbol.path[:-1])]
+        if self.is_strict and any(conflicts(each, symbol) for each in known):
+            raise ShaderFault(f"'{symbol.name}' is already declared here", symbol.at)
+        if self.scope.outer:
+            self.scope.symbols[symbol.name] = (*known, symbol)
+        else:
+            self.scope.symbols[symbol.name] = (*self.scope.symbols.get(symbol.name, ()), symbol)
+            self.symbols.append(symbol)
+
+    def declaration(self, found: syntax.Statement, owner: Struct | None = None) -> None:
+        if isinstance(found, syntax.Variables):
+            self._variables(found, owner)
+        elif isinstance(found, syntax.Function):
+            self._function(found, owner)
+        elif isinstance(found, syntax.Buffer):
+            self._buffer(found)
+        elif isinstance(found, syntax.UsingNamespace):
+            directive = UsedNamespace(name=USING, at=found.at, namespace=self.scope.namespace, used=found.path)
+            self.scope.symbols[USING] = (*self.scope.symbols.get(USING, ()), directive)
+            self.symbols += () if self.scope.outer else (directive,)
+        elif isinstance(found, syntax.PackMatrix):
+            self.scope.top.packs_rows = found.rows
+        elif isinstance(found, syntax.Template):
+            if self.is_strict:
+                raise beyond.refuse("'template'", found.at)
+            if isinstance(found.declaration, syntax.Variables):
+                self.declaration(found.declaration, owner)
+        elif isinstance(found, syntax.Unread) and self.is_strict:
+            raise ShaderFault(found.message, found.at)
+
+    def _variables(self, found: syntax.Variables, owner: Struct | None) -> None:
+        self.unnamed = found.declarators[0].name if found.declarators else ""
+        base = self.resolve(found.type)
+        for declarator in found.declarators:
+            if found.is_typedef:
+                type = self.with_dimensions(base[0], declarator.dimensions)
+                namespace = self.scope.namespace
+                self.add(
+                    Alias(name=declarator.name, at=declarator.at, namespace=namespace, type=type, modifiers=base[1])
+                )
+            elif found.qualifier:
+                self._define_static_member(found.qualifier, declarator)
+            elif owner and "static" not in base[1]:
+                self.add_field(owner, base, declarator)
+            else:
+                self.declare_variable(self.variable(base, declarator), declarator)
+
+    def variable(self, base: Modified, declarator: syntax.Declarator) -> Variable:
+        type, modifiers = self.declared_type(base, declarator)
+        return Variable(
+            name=declarator.name,
+            at=declarator.at,
+            namespace=self.scope.namespace,
+            path=self.path_of(declarator.name),
+            type=type,
+            modifiers=modifiers,
+            placement=read_placement(self, declarator),
+        )
+
+    def declare_variable(self, variable: Variable, declarator: syntax.Declarator) -> None:
+        element = types.innermost(variable.type)
+        if element is types.STRING:
+            return
+        if variable.placement.constant_id is not None:
+            self._specialization(variable, declarator)
+        elif "groupshared" in variable.modifiers:
+            variable.storage = "groupshared"
+            if declarator.initializer:
+                self.notes.append(
+                    Note("warning", f"the initial value of groupshared '{variable.name}' is ignored", variable.at)
+                )
+            self.initial_value(variable, None)
+        elif "static" in variable.modifiers:
+            variable.storage, self.calls = "static", {}
+            value = self.initial_value(variable, declarator.initializer)
+            if not variable.value:
+                self.statics.append(Static(variable, value, self.calls))
+        elif isinstance(element, Object) or variable.placement.push_constant:
+            self._resource(variable)
+        elif element.holds_objects:
+            variable.storage, variable.value = "resource", self._resources_in(variable, variable.type, "", [])
+        else:
+            self._uniform(variable, declarator)
+        self.add(variable)
+
+    def initial_value(self, variable: Variable, initializer: syntax.Expression | None) -> Expression | None:
+        """It gives an array its length. A constant then stands in a const variable's place."""
+        variable.type, value = as_value(variable.type), None
+        if initializer and self.is_strict:
+            value = self.converted(initializer, variable.type)
+        elif initializer and "const" in variable.modifiers and isinstance(variable.type, Numeric):
+            with suppress(ShaderFault):
+                value = self.converted(initializer, variable.type)
+        if value:
+            variable.type = value.type
+            variable.value = value if "const" in variable.modifiers and isinstance(value, Constant) else None
+        elif self.is_strict and isinstance(variable.type, Array) and not variable.type.length:
+            raise ShaderFault(f"the array '{variable.name}' needs a length or an initial value", variable.at)
+        return value
+
+    def _define_static_member(self, qualifier: syntax.Path, declarator: syntax.Declarator) -> None:
+        if not self.is_strict:
+            return
+        found = self.scope.find((*qualifier, declarator.name), Variable)
+        if not found or not isinstance(found[0], Variable) or found[0].storage != "static":
+            raise ShaderFault(f"{'::'.join(qualifier)} has no static member '{declarator.name}'", declarator.at)
+        if declarator.initializer:
+            outer, self.scope, self.calls = self.scope, self._scope_of(qualifier)[0], {}
+            self.statics.append(Static(found[0], self.converted(declarator.initializer, found[0].type), self.calls))
+            self.scope = outer
+
+    def _specialization(self, variable: Variable, declarator: syntax.Declarator) -> None:
+        variable.storage, type = "specialization", variable.type
+        if not self.is_strict:
+            return
+        value = self.converted(declarator.initializer, type) if declarator.initializer else None
+        if not isinstance(value, Constant) or not isinstance(type, Numeric) or type.shape:
+            message = f"the specialization constant '{variable.name}' must be a scalar with a constant default"
+            raise ShaderFault(message, variable.at)
+        if type.scalar.is_integer and type.scalar.bits == 64:
+            raise beyond.refuse(f"specialization constants of {type}", variable.at)
+        variable.value = value
+
+    def _uniform(self, variable: Variable, declarator: syntax.Declarator) -> None:
+        variable.storage, variable.block = "uniform", self._block
+        if declarator.initializer:
+            message = (
+                f"the initial value of '{variable.name}' is ignored: it is a uniform in "
+                f"{self._block.name if self._block else GLOBALS}, which the application fills. "
+                "Declare it 'static const' to make it a constant"
+            )
+            self.notes.append(Note("warning", message, variable.at))
+        if isinstance(variable.type, Array) and not variable.type.length:
+            self.initial_value(variable, declarator.initializer)
+            variable.value = None
+        (self._block.members if self._block else self.uniforms).append(variable)
+
+    def _resource(self, variable: Variable) -> None:
+        element = types.innermost(variable.type)
+        if variable.placement.push_constant and not isinstance(element, Object):
+            if not isinstance(element, Struct):
+                raise ShaderFault(f"the push constant '{variable.name}' must be a struct", variable.at)
+            variable.type = types.with_innermost(variable.type, Object("ConstantBuffer", element))
+        elif self.is_strict and isinstance(element, Object) and not element.kind:
+            raise ShaderFault(f"{element.keyword} can only be a parameter's type", variable.at)
+        variable.storage = "resource"
+        self.uniforms.append(variable)
+
+    def _resources_in(self, whole: Variable, type: Type, suffix: str, before: list[Variable]) -> Expression:
+        """Each resource in a global struct is a global of its own. The struct's register is its first of each class."""
+        element, name = types.innermost(type), whole.name + suffix
+        if len(before) > MAX_RESOURCES:
+            raise ShaderFault(f"'{whole.name}' holds more than {MAX_RESOURCES:,} resources", whole.at)
+        if isinstance(element, Object):
+            kind = element.register_kind
+            used = sum(_count(each.type) for each in before if _register_kind(each.type) == kind)
+            registers = tuple(
+                Register(kind, each.slot + used) for each in whole.placement.registers if each.kind == kind
+            )
+            placement = replace(whole.placement, registers=registers)
+            before.append(leaf := replace(whole, name=name, path=self.path_of(name), type=type, placement=placement))
+            self._resource(leaf)
+            return build.reference(leaf)
+        if isinstance(type, Array) and type.length > 0:
+            parts = [(f"[{index}]", type.element) for index in range(type.length)]
+        elif isinstance(type, Struct):
+            parts = [(f".{field.name}", field.type) for field in type.fields]
+        elif isinstance(element, Struct):
+            raise ShaderFault(f"'{name}' is an array of structs that hold resources, so it needs a length", whole.at)
+        else:
+            message = f"'{name}' is in a global struct that also holds resources: move it to a cbuffer"
+            raise ShaderFault(message, whole.at)
+        return nodes.Construct(type, [self._resources_in(whole, part, suffix + step, before) for step, part in parts])
+
+    def _buffer(self, found: syntax.Buffer) -> None:
+        head, placement = found.head, read_placement(self, found.head)
+        block = Block(name=head.name, at=head.at, keyword=found.keyword, placement=placement, members=[])
+        outer, self._block, place = self._block, block, len(self.uniforms)
+        for member in found.members:
+            self.declaration(member)
+        block.path = self.path_of(f"buffer of {block.members[0].name if block.members else ''}")
+        self._block = outer
+        self.uniforms.insert(place, block)
+
+    def _scope_of(self, qualifier: syntax.Path) -> tuple[Scope, Struct | None]:
+        """In which something that is defined outside its struct or namespace is read."""
+        top = self.scope.top
+        for alias in self.scope.find(qualifier, Alias):
+            if isinstance(alias, Alias) and isinstance(struct := alias.type, Struct):
+                return top.in_namespace(struct.namespace).inner(struct.symbols, struct.path), struct
+        return top.in_namespace(top.namespace + qualifier), None
+
+    def _function(self, found: syntax.Function, owner: Struct | None) -> None:
+        head, outer = found.head, self.scope
+        if not self.is_strict and (owner or found.qualifier or head.name == "operator"):
+            return
+        if head.name == "operator":
+            raise beyond.refuse("'operator'", head.at)
+        self.unnamed = f"{head.name}()"
+        type, modifiers = self.resolve(found.result)
+        if found.qualifier:
+            self.scope, owner = self._scope_of(found.qualifier)
+        modifiers = modifiers | {"row_major"} if self.is_row_major(modifiers) else modifiers
+        placement = read_placement(self, head)
+        result = Variable(name=head.name, at=head.at, type=as_value(type), modifiers=modifiers, placement=placement)
+        own = Function(name=head.name, at=head.at, namespace=self.scope.namespace, result=result, parameters=[])
+        own.owner, own.attributes, self.calls = None if "static" in modifiers else owner, head.attributes, {}
+        for parameter in found.parameters:
+            self._parameter(own, parameter)
+        own.default_calls = tuple(self.calls)
+        function = self._declared_before(own)
+        if not function:
+            if found.qualifier:
+                raise ShaderFault(f"{'::'.join(found.qualifier)} declares no {own}", head.at)
+            function, own.path = own, self.path_of(f"{head.name}({len(self.scope.here(head.name))})")
+            self.add(own)
+        if found.body:
+            self.definitions.append(Definition(function, own, found.body, self.scope))
+        self.scope = outer
+
+    def _parameter(self, function: Function, found: syntax.Variables) -> None:
+        [declarator] = found.declarators
+        self.unnamed = f"{function.name}({declarator.name})"
+        parameter = self.variable(self.resolve(found.type), declarator)
+        parameter.declared_type, parameter.type = parameter.type, as_value(parameter.type)
+        if self.is_strict and isinstance(parameter.type, Array) and not parameter.type.length:
+            raise ShaderFault(f"the parameter '{parameter.name}' is an array, so it needs a length", parameter.at)
+        default = (
+            self.converted(declarator.initializer, parameter.type)
+            if self.is_strict and declarator.initializer
+            else None
+        )
+        if default and mode(parameter) != "in":
+            raise ShaderFault(f"the output '{parameter.name}' cannot have a default", parameter.at)
+        function.parameters.append(parameter)
+        function.defaults.append(default)
+
+    def _declared_before(self, own: Function) -> Function | None:
+        signature = [(each.type, mode(each) != "in") for each in own.parameters]
+        for other in self.scope.here(own.name):
+            if not isinstance(other, Function) or other.path[:-1] != self.scope.path:
+                continue
+            if [(each.type, mode(each) != "in") for each in other.parameters] == signature:
+                if self.is_strict and other.result.type != own.result.type:
+                    raise ShaderFault(f"{own} differs from {other} only in its result", own.at)
+                return other
+        return None
+
+
+def _register_kind(type: Type) -> str:
+    element = types.innermost(type)
+    return element.register_kind if isinstance(element, Object) else ""
+
+
+def _count(type: Type) -> int:
+    return type.length * _count(type.element) if isinstance(type, Array) else 1

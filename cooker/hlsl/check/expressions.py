@@ -1,0 +1,264 @@
+"""Gives each expression its type."""
+
+from collections.abc import Callable, Iterator
+from difflib import get_close_matches
+from typing import Any
+
+from cooker.hlsl import layout, literals
+from cooker.hlsl.check import accesses, beyond, calls, conversions, methods, operators, overloads
+from cooker.hlsl.check.calls import Given
+from cooker.hlsl.check.initializers import from_parts
+from cooker.hlsl.check.library import LIBRARY
+from cooker.hlsl.check.scope import Scope
+from cooker.hlsl.check.type_names import TypeResolver
+from cooker.hlsl.parse import syntax
+from cooker.hlsl.parse.expressions import ASSIGNMENTS, parse_value
+from cooker.hlsl.tree import build, nodes, types
+from cooker.hlsl.tree.nodes import Constant, Expression
+from cooker.hlsl.tree.symbols import Alias, Field, Function, Symbol, Variable
+from cooker.hlsl.tree.types import BOOL, INT, UINT, Array, Numeric, Object, Struct, Type
+from cooker.notes import Note, ShaderFault
+
+_INTEGER_SUFFIXES = {"": types.LITERAL_INT, "l": INT, "u": UINT, "lu": UINT, "ll": types.INT64, "llu": types.UINT64}
+_FLOAT_SUFFIXES = {"": types.LITERAL_FLOAT, "f": types.FLOAT, "h": types.HALF, "l": types.DOUBLE, "lf": types.DOUBLE}
+
+
+class ExpressionChecker(TypeResolver):
+    def __init__(self, scope: Scope, is_strict: bool) -> None:
+        super().__init__(scope, is_strict)
+        self.this: Variable | None = None
+        self.calls: dict[Function, int] = {}
+        self.notes: list[Note] = []
+        self.leaked: dict[Symbol, bool] = {}
+        """The variables of `for` loops that have ended, each with whether it hides another."""
+
+    def expression(self, found: syntax.Expression) -> Expression:
+        return _CHECKS[type(found)](self, found)
+
+    def converted(self, found: syntax.Expression, type: Type) -> Expression:
+        """An initializer or an assigned value, which may be in braces. It gives an array its length."""
+        if isinstance(found, syntax.Deferred):
+            found = parse_value(found, self.scope.is_type)
+        if isinstance(found, syntax.Braces):
+            return from_parts(type, list(self._items(found)), found.at)
+        value = self.expression(found)
+        if isinstance(type, Array) and not type.length and isinstance(value.type, Array):
+            type = Array(type.element, value.type.length)
+        return conversions.convert(value, type, found.at)
+
+    def _items(self, braces: syntax.Braces) -> Iterator[Expression]:
+        for item in braces.items:
+            if isinstance(item, syntax.Braces):
+                yield from self._items(item)
+            else:
+                yield self.expression(item)
+
+    def _deferred(self, found: syntax.Deferred) -> Expression:
+        return self.expression(parse_value(found, self.scope.is_type))
+
+    def _braces(self, found: syntax.Braces) -> Expression:
+        raise ShaderFault("values in braces can only initialize a variable", found.at)
+
+    def _literal(self, found: syntax.Literal) -> Expression:
+        text = found.text
+        if whole := literals.integer(text):
+            scalar = _INTEGER_SUFFIXES["".join(sorted(whole[1]))]
+            if text[0] == "0" and whole[0] >> scalar.bits - 1 and whole[1]:  # as in C, for all but decimal digits
+                scalar = UINT if scalar.bits == 32 else types.UINT64
+            return build.constant(scalar.one, whole[0])
+        if real := literals.real(text):
+            return build.constant(_FLOAT_SUFFIXES[real[1]].one, real[0])
+        if text in ("true", "false"):
+            return Constant(BOOL.one, (text == "true",))
+        if (code := literals.character(text)) is not None:
+            return Constant(types.LITERAL_INT.one, (code,))
+        if text[0] == '"':
+            return nodes.Text(types.STRING, text)
+        raise ShaderFault(f"'{text[:40]}' is no number", found.at)
+
+    def _name(self, found: syntax.Name) -> Expression:
+        symbols = self.scope.find(found.path)
+        if not symbols and found.path == ("this",) and self.this:
+            return build.reference(self.this)
+        if not symbols:
+            raise self._unknown("name", found.path, found.at)
+        symbol = symbols[-1]
+        if isinstance(symbol, Variable):
+            if self.leaked.get(symbol):
+                message = (
+                    f"this '{symbol.name}' is the variable of the 'for' loop above, as in HLSL 2018. "
+                    "In HLSL 2021 it is the one that the loop hides: rename one"
+                )
+                self.notes.append(Note("warning", message, found.at))
+            return _value_of(symbol)
+        if isinstance(symbol, Field) and self.this:
+            return build.member(build.reference(self.this), symbol)
+        what = {Alias: "a type", Function: "a function", Field: "a member, which needs an object"}[type(symbol)]
+        raise ShaderFault(f"'{symbol.name}' is {what}, not a value", found.at)
+
+    def _unknown(self, what: str, path: syntax.Path, at: int) -> ShaderFault:
+        name = "::".join(path)
+        beyond.refuse_by_name(name, at)
+        close = get_close_matches(name, {*self.scope.names(), *calls.BUILT_IN} - {name}, 1, 0.75)
+        return ShaderFault(f"unknown {what} '{name}'" + "".join(f"; did you mean '{each}'?" for each in close), at)
+
+    def _unary(self, found: syntax.Unary) -> Expression:
+        operand = self.expression(found.operand)
+        if found.operator in ("++", "--"):
+            one = Constant(types.LITERAL_INT.one, (1,))
+            return operators.update(found.operator[0], operand, one, found.at, found.postfix)
+        return operators.unary(found.operator, operand, found.at)
+
+    def _binary(self, found: syntax.Binary) -> Expression:
+        operator, left = found.operator, self.expression(found.left)
+        if operator == "=":
+            operators.check_writable(left, found.at)
+            return nodes.Assign(left.type, left, self.converted(found.right, left.type))
+        right = self.expression(found.right)
+        if operator in ASSIGNMENTS:
+            return operators.update(operator[:-1], left, right, found.at)
+        if operator == ",":
+            right = conversions.concrete(right)
+            return nodes.Sequence(right.type, left, right)
+        return operators.binary(operator, left, right, found.at)
+
+    def _conditional(self, found: syntax.Conditional) -> Expression:
+        condition, first, second = [self.expression(each) for each in (found.condition, found.first, found.second)]
+        return operators.conditional(condition, first, second, found.at)
+
+    def _cast(self, found: syntax.Cast) -> Expression:
+        return conversions.cast(self.expression(found.operand), self.resolve(found.type)[0], found.at)
+
+    def _construction(self, found: syntax.Construction) -> Expression:
+        type, parts = self.resolve(found.type)[0], [self.expression(each) for each in found.arguments]
+        if len(parts) == 1 and parts[0].type.size != type.size:
+            return conversions.cast(parts[0], type, found.at)
+        return from_parts(type, parts, found.at)
+
+    def _size_of(self, found: syntax.SizeOf) -> Expression:
+        operand = found.operand
+        if isinstance(operand, syntax.TypeName):
+            type = self.resolve(operand)[0]
+        else:
+            type = conversions.concrete(self.expression(operand)).type
+        if type.holds_objects or not isinstance(type, Numeric | Array | Struct):
+            raise ShaderFault(f"{type} has no size", found.at)
+        return build.constant(UINT.one, layout.size_of(type))
+
+    def _member(self, found: syntax.Member) -> Expression:
+        base = self.expression(found.base)
+        symbols = base.type.symbols.get(found.name, ()) if isinstance(base.type, Struct) else ()
+        if symbols and isinstance(symbols[-1], Variable):  # a static one
+            value = _value_of(symbols[-1])
+            return value if isinstance(base, nodes.Reference) else nodes.Sequence(value.type, base, value)
+        return accesses.member(base, found.name, found.at)
+
+    def _index(self, found: syntax.Index) -> Expression:
+        inner = found.base
+        if isinstance(inner, syntax.Index) and isinstance(inner.base, syntax.Member):
+            texture = self.expression(inner.base.base) if inner.base.name in ("mips", "sample") else None
+            keyword = texture.type.keyword if texture and isinstance(texture.type, Object) else "Cube"
+            if texture and keyword.startswith("Texture") and "Cube" not in keyword:
+                if ("MS" in keyword) != (inner.base.name == "sample"):
+                    raise ShaderFault(f"{keyword} has no member '{inner.base.name}'", inner.base.at)
+                return accesses.load(texture, self.expression(found.index), self.expression(inner.index), found.at)
+        return accesses.index(self.expression(inner), self.expression(found.index), found.at)
+
+    def _call(self, found: syntax.Call) -> Expression:
+        receiver = self.expression(found.receiver) if found.receiver else None
+        values = [self.expression(each) for each in found.arguments]
+        given = Given(values, [each.at for each in found.arguments], found.at)
+        if receiver:
+            return self._call_on(receiver, found, given)
+        name, symbols = found.path[-1], self.scope.find(found.path, Function)
+        is_global = found.path[:-1] in ((), ("",))
+        if len(found.path) == 1:  # the namespace of an argument's struct counts too
+            for namespace in {each.type.namespace for each in values if isinstance(each.type, Struct)} - {()}:
+                symbols += self.scope.find(("", *namespace, name), Function)
+        functions = [each for each in dict.fromkeys(symbols) if isinstance(each, Function)]
+        chosen = overloads.choose(functions, values, found.at) if functions else None
+        if is_global and name in calls.BUILT_IN:
+            # The user's own function wins, unless the intrinsic fits better.
+            rival = calls.match_intrinsic(name, given) if chosen and not chosen[0].owner else None
+            if not chosen or (rival and rival[2] < chosen[1]):
+                return calls.built_in(name, given)
+        if not chosen and is_global:
+            functions += self._from_library(name)
+            chosen = overloads.choose(functions, values, found.at)
+        if not functions:
+            raise self._unknown("function", found.path, found.at)
+        if not chosen:
+            raise given.no_match(name, functions)
+        return self._invoke(chosen[0], build.reference(self.this) if self.this else None, given)
+
+    def _from_library(self, name: str) -> list[Function]:
+        return [each for each in self.scope.find(("", LIBRARY, name)) if isinstance(each, Function)]
+
+    def _call_on(self, receiver: Expression, found: syntax.Call, given: Given) -> Expression:
+        type, name = receiver.type, found.path[-1]
+        if isinstance(type, Object):
+            template = self.resolve(found.template) if found.template else None
+            return self._method(receiver, name, template, given)
+        symbols = type.symbols.get(name, ()) if isinstance(type, Struct) else ()
+        if len(found.path) > 1:
+            symbols = self.scope.find(found.path)
+        if not (functions := [each for each in symbols if isinstance(each, Function)]):
+            raise ShaderFault(f"{type} has no method '{name}'", found.at)
+        if not (chosen := overloads.choose(functions, given.values, found.at)):
+            raise given.no_match(name, functions)
+        call = self._invoke(chosen[0], receiver, given)
+        return call if chosen[0].owner else nodes.Sequence(call.type, receiver, call)
+
+    def _method(
+        self, receiver: Expression, name: str, template: tuple[Type, frozenset[str]] | None, given: Given
+    ) -> Expression:
+        method = methods.call_method(receiver, name, template[0] if template else None, given)
+        assert isinstance(receiver.type, Object)
+        if "status" in method.arguments and receiver.type.is_buffer:
+            message = "Vulkan cannot tell which parts of a buffer are mapped, so this status always says 'mapped'"
+            self.notes.append(Note("warning", message, given.at))
+        if name in ("Load", "Store") and self.is_row_major(template[1] if template else frozenset()):
+            method.by_rows = True
+        if name != "GetSamplePosition":
+            return method
+        count = nodes.Method(UINT.one, "SampleCount", receiver, {}, given.at)
+        [position] = self._from_library(name)
+        return self._invoke(position, None, Given([count, *method.arguments.values()], [given.at] * 2, given.at))
+
+    def is_row_major(self, modifiers: frozenset[str]) -> bool:
+        return "row_major" in modifiers or (self.scope.top.packs_rows and "column_major" not in modifiers)
+
+    def _invoke(self, function: Function, receiver: Expression | None, given: Given) -> Expression:
+        self.calls.setdefault(function, given.at)
+        self.calls.update(dict.fromkeys(function.default_calls, given.at))
+        if not function.owner:
+            return calls.call(function, [], given)
+        if not receiver:
+            raise ShaderFault(f"the method '{function.name}' needs an object", given.at)
+        return calls.call(function, [conversions.convert(receiver, function.owner, given.at)], given)
+
+
+def _value_of(variable: Variable) -> Expression:
+    if variable.value and variable.storage != "specialization":
+        return variable.value
+    type = types.innermost(variable.type)
+    if isinstance(type, Object) and type.element and type.kind in ("cbuffer", "tbuffer"):
+        return nodes.Reference(types.with_innermost(variable.type, type.element), variable)
+    return nodes.Reference(variable.type, variable)
+
+
+_CHECKS: dict[type, Callable[[ExpressionChecker, Any], Expression]] = {
+    syntax.Deferred: ExpressionChecker._deferred,
+    syntax.Braces: ExpressionChecker._braces,
+    syntax.Literal: ExpressionChecker._literal,
+    syntax.Name: ExpressionChecker._name,
+    syntax.Unary: ExpressionChecker._unary,
+    syntax.Binary: ExpressionChecker._binary,
+    syntax.Conditional: ExpressionChecker._conditional,
+    syntax.Cast: ExpressionChecker._cast,
+    syntax.Construction: ExpressionChecker._construction,
+    syntax.SizeOf: ExpressionChecker._size_of,
+    syntax.Member: ExpressionChecker._member,
+    syntax.Index: ExpressionChecker._index,
+    syntax.Call: ExpressionChecker._call,
+}

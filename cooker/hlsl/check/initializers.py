@@ -1,0 +1,45 @@
+"""Values in braces. As in Direct3D, inner braces mean nothing: only the count of all scalars must be right."""
+
+from cooker.hlsl.check.conversions import MAX_SCALARS, check_flat
+from cooker.hlsl.tree import build
+from cooker.hlsl.tree.nodes import Expression
+from cooker.hlsl.tree.types import Array, Numeric, Object, Struct, Type
+from cooker.notes import ShaderFault
+
+
+def from_parts(type: Type, parts: list[Expression], at: int) -> Expression:
+    """An array without a length gets one."""
+    for each in parts:
+        if not isinstance(each.type, Numeric | Array | Struct | Object):
+            raise ShaderFault(f"cannot initialize {type} with {each.type}", at)
+        check_flat(each.type, at)
+    given = sum(_count(each.type) for each in parts)
+    if isinstance(type, Array) and not type.length and given <= MAX_SCALARS:
+        type = Array(type.element, max(-(-given // max(_count(type.element), 1)), 1))
+    check_flat(type, at)
+    if given != (needed := _count(type)):
+        raise ShaderFault(f"{type} needs {needed:,} value{'s' * (needed != 1)}, not {given:,}", at)
+    if type.holds_objects or any(each.type.holds_objects for each in parts):
+        sources = (leaf for each in parts for leaf in _leaves(each.type))
+        for source, target in zip(sources, _leaves(type), strict=True):
+            if source != target and (source.holds_objects or target.holds_objects):
+                raise ShaderFault(f"cannot convert {source} to {target}", at)
+    return build.construct(type, parts)
+
+
+def _count(type: Type) -> int:
+    """Each bit field counts."""
+    if not build.has_bit_fields(type):
+        return type.size
+    if isinstance(type, Array):
+        return type.length * _count(type.element)
+    assert isinstance(type, Struct)
+    return sum(_count(field.type) for field in type.fields if field.name)
+
+
+def _leaves(type: Type) -> list[Type]:
+    if isinstance(type, Struct):
+        return [leaf for field in type.fields if field.name for leaf in _leaves(field.type)]
+    if isinstance(type, Array):
+        return _leaves(type.element) * type.length
+    return [type.scalar.one] * type.size if isinstance(type, Numeric) else [type]

@@ -1,0 +1,176 @@
+"""The table of intrinsics, and the types that one has in a call.
+
+In a signature, `T` is the type that the arguments have in common, and `S` is its scalar. `T3` is a vector of three
+such, and `uint*` has the shape of `T`. `V` is a `T` that must not be a matrix.
+"""
+
+from functools import reduce
+
+from msgspec import Struct
+
+from cooker.hlsl.check.conversions import common_scalar, common_shape
+from cooker.hlsl.tree.types import (
+    BOOL,
+    DOUBLE,
+    FLOAT,
+    HALF,
+    INT,
+    INT64,
+    LITERAL_FLOAT,
+    LITERAL_INT,
+    MIN_FLOAT,
+    MIN_INT,
+    MIN_UINT,
+    SCALARS,
+    UINT,
+    UINT64,
+    VOID,
+    Numeric,
+    Scalar,
+    Shape,
+    Type,
+    numeric_type,
+)
+
+# What `S` may be. Any other scalar becomes the first of these, unless a wider one of its own kind is there.
+_Scalars = tuple[Scalar, ...]
+FLOATS = (FLOAT, HALF, MIN_FLOAT, LITERAL_FLOAT)
+REALS = (*FLOATS, DOUBLE)
+WORDS = (INT, UINT)
+_SHORT_NUMBERS = (*REALS, *WORDS, MIN_INT, MIN_UINT, LITERAL_INT)
+NUMBERS = (*_SHORT_NUMBERS, INT64, UINT64)
+ANY = (*NUMBERS, BOOL)
+
+_TABLE: list[tuple[str, str, _Scalars]] = [
+    ("acos asin atan cos cosh sin sinh tan tanh degrees radians", "T(T)", FLOATS),
+    ("exp exp2 log log2 log10 sqrt rsqrt ceil floor round trunc frac", "T(T)", FLOATS),
+    ("ddx ddy ddx_coarse ddy_coarse ddx_fine ddy_fine fwidth", "T(T)", FLOATS),
+    ("atan2 fmod ldexp pow step", "T(T, T)", FLOATS),
+    ("lerp smoothstep", "T(T, T, T)", FLOATS),
+    ("frexp modf", "T(T, out T)", FLOATS),
+    ("sincos", "void(T, out T, out T)", FLOATS),
+    ("isfinite isinf isnan", "bool*(T)", (FLOAT,)),
+    ("rcp saturate", "T(T)", REALS),
+    ("fma", "T(T, T, T)", (DOUBLE, FLOAT)),
+    ("abs", "T(T)", NUMBERS),
+    ("sign", "int*(T)", NUMBERS),
+    ("min max", "T(T, T)", NUMBERS),
+    ("clamp mad", "T(T, T, T)", NUMBERS),
+    ("any all", "bool(T)", ANY),
+    ("clip", "void(T)", (FLOAT,)),
+    ("dot", "S(V, V)", NUMBERS),
+    ("dst", "T4(T4, T4)", NUMBERS),
+    ("cross", "T3(T3, T3)", FLOATS),
+    ("length", "S(V)", FLOATS),
+    ("distance", "S(V, V)", FLOATS),
+    ("normalize", "V(V)", FLOATS),
+    ("reflect", "V(V, V)", FLOATS),
+    ("refract", "V(V, V, S)", FLOATS),
+    ("faceforward", "V(V, V, V)", FLOATS),
+    ("countbits firstbithigh firstbitlow", "uint*(T)", WORDS),
+    ("reversebits", "T(T)", WORDS),
+    ("asint", "int*(T)", (FLOAT, *WORDS)),
+    ("asuint", "uint*(T)", (FLOAT, *WORDS)),
+    ("asfloat", "float*(T)", (FLOAT, *WORDS)),
+    ("asuint", "void(T, out uint*, out uint*)", (DOUBLE,)),
+    ("asdouble", "double*(T, T)", (UINT,)),
+    ("f16tof32", "float*(T)", (UINT,)),
+    ("f32tof16", "uint*(T)", (FLOAT,)),
+    ("EvaluateAttributeCentroid EvaluateAttributeAtCentroid", "T(T)", FLOATS),
+    ("EvaluateAttributeAtSample", "T(T, uint)", FLOATS),
+    ("EvaluateAttributeSnapped", "T(T, int2)", FLOATS),
+    ("CheckAccessFullyMapped", "bool(uint)", ()),
+    ("NonUniformResourceIndex", "T(T)", ANY),
+    ("AllMemoryBarrier DeviceMemoryBarrier GroupMemoryBarrier", "void()", ()),
+    ("AllMemoryBarrierWithGroupSync DeviceMemoryBarrierWithGroupSync GroupMemoryBarrierWithGroupSync", "void()", ()),
+    ("WaveIsFirstLane", "bool()", ()),
+    ("WaveGetLaneCount WaveGetLaneIndex", "uint()", ()),
+    ("WaveActiveAnyTrue WaveActiveAllTrue WaveActiveAllEqualBool", "bool(bool)", ()),
+    ("WaveActiveCountBits WavePrefixCountBits", "uint(bool)", ()),
+    ("WaveActiveBallot", "uint4(bool)", ()),
+    ("WaveActiveAllEqual", "bool*(T)", ANY),
+    ("WaveReadLaneFirst QuadReadAcrossX QuadReadAcrossY QuadReadAcrossDiagonal", "T(T)", ANY),
+    ("WaveReadLaneAt QuadReadLaneAt", "T(T, uint)", ANY),
+    ("WaveActiveSum WaveActiveProduct WaveActiveMin WaveActiveMax WavePrefixSum WavePrefixProduct", "T(T)", NUMBERS),
+    ("WaveActiveBitAnd WaveActiveBitOr WaveActiveBitXor", "T(T)", (UINT, INT)),
+    # Their shapes follow rules of their own, in `instantiate`.
+    ("mul", "T(T, T)", NUMBERS),
+    ("transpose", "T(T)", ANY),
+    ("determinant", "S(T)", FLOATS),
+]
+
+
+class Signature(Struct, frozen=True):
+    name: str
+    result: str
+    parameters: tuple[str, ...]
+    scalars: _Scalars
+
+    def __str__(self) -> str:
+        spelt = f"{self.result} {self.name}({', '.join(self.parameters)})".replace("*", "N")
+        return spelt + (" for a scalar or vector V" if "V" in self.parameters else "")
+
+
+class Instance(Struct, frozen=True):
+    result: Type
+    parameters: list[Numeric]
+
+
+INTRINSICS: dict[str, list[Signature]] = {}
+for _names, _text, _scalars in _TABLE:
+    _result, _, _listed = _text[:-1].partition("(")
+    for _name in _names.split():
+        _parameters = tuple(filter(None, _listed.split(", ")))
+        INTRINSICS.setdefault(_name, []).append(Signature(_name, _result, _parameters, _scalars))
+
+
+def instantiate(signature: Signature, given: list[Numeric]) -> Instance | None:
+    """None if the arguments have no shape in common."""
+    pairs = list(zip(signature.parameters, given, strict=True))
+    scalars = [type.scalar for pattern, type in pairs if pattern[0] in "TVS"]
+    scalar = _allowed(reduce(common_scalar, scalars).underlying, signature.scalars) if scalars else FLOAT
+    if signature.name == "mul":
+        return _product(scalar, *given)
+    shaped = [type for pattern, type in pairs if pattern in ("T", "V")]
+    shape: Shape | None = shaped[0].shape if shaped else ()
+    for type in shaped[1:]:
+        shape = None if shape is None else common_shape(scalar.of(shape), type)
+    if shape is None:
+        return None
+    common = scalar.of(shape)
+    if "V" in signature.parameters and common.is_matrix:
+        if 1 not in shape:
+            return None
+        common = scalar.of((common.size,))
+    if signature.name in ("transpose", "determinant"):
+        if not common.is_matrix or (signature.name == "determinant" and common.rows != common.columns):
+            return None
+        return Instance(scalar.of(shape[::-1]) if signature.name == "transpose" else scalar.one, [common])
+    result = VOID if signature.result == "void" else _filled(signature.result, common)
+    return Instance(result, [_filled(pattern.removeprefix("out "), common) for pattern in signature.parameters])
+
+
+def _allowed(scalar: Scalar, allowed: _Scalars) -> Scalar:
+    if scalar in allowed:
+        return scalar
+    if scalar is LITERAL_INT and LITERAL_FLOAT in allowed:
+        return LITERAL_FLOAT
+    return next((each for each in allowed if each.kind == scalar.kind), allowed[0])
+
+
+def _filled(pattern: str, common: Numeric) -> Numeric:
+    if pattern in ("T", "V"):
+        return common
+    if pattern[0] in "TS":
+        return common.scalar.vector(int(pattern[1:] or 1))
+    return numeric_type(pattern) or SCALARS[pattern[:-1]].of(common.shape)
+
+
+def _product(scalar: Scalar, a: Numeric, b: Numeric) -> Instance:
+    """A vector is a row on the left, and a column on the right. Where the sizes do not meet, the larger is cut."""
+    inner = min(a.columns, b.rows if b.is_matrix else b.columns)
+    if not a.shape or not b.shape or (a.shape == (1,) and not b.is_matrix) or (b.shape == (1,) and not a.is_matrix):
+        spread = scalar.of(a.shape if a.size > 1 or not b.shape else b.shape)
+        return Instance(spread, [spread if each.size > 1 else scalar.one for each in (a, b)])
+    rows, columns = a.shape[:-1], b.shape[1:]
+    return Instance(scalar.of(rows + columns), [scalar.of((*rows, inner)), scalar.of((inner, *columns))])

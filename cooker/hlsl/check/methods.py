@@ -1,0 +1,176 @@
+"""The methods of textures, buffers and streams."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from msgspec import Struct
+
+from cooker.errors import suggest
+from cooker.hlsl.check import beyond, overloads
+from cooker.hlsl.check.calls import ATOMICS, Given, atomic_operands
+from cooker.hlsl.check.conversions import check_flat, concrete
+from cooker.hlsl.tree import build, nodes
+from cooker.hlsl.tree.nodes import Constant, Expression
+from cooker.hlsl.tree.types import FLOAT, INT, LITERAL_INT, STREAMS, UINT, VOID, Numeric, Object, Type, coordinates
+from cooker.notes import ShaderFault
+
+_Parameter = tuple[str, Type]  # its role and its type
+
+OUTPUTS = frozenset({"status", "width", "height", "depth", "elements", "levels", "samples", "count", "stride"})
+_STATUS: _Parameter = ("status", UINT.one)
+_CLAMP: _Parameter = ("clamp", FLOAT.one)
+_OFFSETS = range(-8, 8)
+
+
+class _Form(Struct, frozen=True):
+    name: str
+    result: Type
+    parameters: tuple[_Parameter, ...]
+
+    def __str__(self) -> str:
+        listed = (f"{'out ' if role in OUTPUTS else ''}{type} {role}" for role, type in self.parameters)
+        return f"{self.result} {self.name}({', '.join(listed)})"
+
+    def accepts(self, given: list[Expression]) -> bool:
+        if len(given) != len(self.parameters):
+            return False
+        pairs = zip(given, self.parameters, strict=True)
+        return all(overloads.cost(value.type, type) is not None for value, (_, type) in pairs)
+
+
+def call_method(receiver: Expression, name: str, template: Type | None, given: Given) -> nodes.Method:
+    type = receiver.type
+    assert isinstance(type, Object)
+    forms = _forms(type).get(name)
+    if name in ATOMICS and type.keyword == "RWByteAddressBuffer":
+        return _atomic(receiver, name, given)
+    if not forms:
+        beyond.refuse_by_name(name, given.at)
+        raise ShaderFault(f"{type.keyword} has no method '{name}'; {suggest(name, _forms(type))}", given.at)
+    if type.kind == "byte_address_buffer" and name in ("Load", "Store"):
+        forms = _raw_forms(name, template, given)
+    elif template:
+        raise ShaderFault(f"only a byte address buffer's {name} takes a type", given.at)
+    if not (form := next((each for each in forms if each.accepts(given.values)), None)):
+        raise given.no_match(name, [each for each in forms if len(each.parameters) == len(given.values)] or forms)
+    arguments = {
+        role: given.passed(index, type, "out" if role in OUTPUTS else "in")
+        for index, (role, type) in enumerate(form.parameters)
+    }
+    offset = arguments.get("offset")
+    if isinstance(offset, Constant) and "Gather" not in name and any(each not in _OFFSETS for each in offset.values):
+        raise ShaderFault(f"the offset of {name} must be from -8 to 7", given.places[list(arguments).index("offset")])
+    return nodes.Method(form.result, name, receiver, arguments, given.at)
+
+
+def _raw_forms(name: str, template: Type | None, given: Given) -> list[_Form]:
+    """`Store` goes by its value's type, in which a literal integer is a uint."""
+    type = template or UINT.one
+    if name == "Store" and not template and len(given.values) == 2:
+        value = given.values[1]
+        type = type if value.type is LITERAL_INT.one else concrete(value).type
+    check_flat(type, given.at)
+    if type.holds_objects or not type.size:
+        raise ShaderFault(f"a byte address buffer cannot hold {type}", given.at)
+    address: _Parameter = ("address", UINT.one)
+    if name == "Store":
+        return [_Form(name, VOID, (address, ("value", type)))]
+    return list(_with_optional(name, type, [address], [_STATUS]))
+
+
+def _atomic(receiver: Expression, name: str, given: Given) -> nodes.Method:
+    """The value decides whether `Min` and `Max` are signed. A literal is signed only if it is negative."""
+    value = given.values[1] if len(given.values) > 1 else build.constant(UINT.one, 0)
+    is_signed = isinstance(value.type, Numeric) and value.type.scalar.kind == "int"
+    if isinstance(value, Constant) and value.type is LITERAL_INT.one:
+        is_signed = value.values[0] < 0
+    operands = atomic_operands(name, (INT if is_signed and name[-3:] in ("Min", "Max") else UINT).one, given)
+    roles = ("compared", "value", "original")[2 - ATOMICS[name][0] :]
+    arguments = {"address": given.passed(0, UINT.one, "in"), **dict(zip(roles, operands, strict=False))}
+    return nodes.Method(VOID, name, receiver, arguments, given.at)
+
+
+@lru_cache(maxsize=256)
+def _forms(type: Object) -> dict[str, list[_Form]]:
+    forms: dict[str, list[_Form]] = {}
+    for form in _texture_forms(type) if type.kind == "texture" else _buffer_forms(type):
+        forms.setdefault(form.name, []).append(form)
+    return forms
+
+
+def _with_optional(name: str, result: Type, needed: list[_Parameter], optional: list[_Parameter]) -> Iterator[_Form]:
+    return (_Form(name, result, (*needed, *optional[:count])) for count in range(len(optional) + 1))
+
+
+def _buffer_forms(type: Object) -> Iterator[_Form]:
+    element, address = type.element or VOID, ("address", UINT.one)
+    if type.keyword in STREAMS:
+        yield _Form("Append", VOID, (("value", element),))
+        yield _Form("RestartStrip", VOID, ())
+    elif type.kind == "byte_address_buffer":
+        yield _Form("GetDimensions", VOID, (("count", UINT.one),))
+        for size, suffix in enumerate(("", "2", "3", "4"), 1):
+            yield from _with_optional(f"Load{suffix}", UINT.vector(size), [address], [_STATUS])
+            if type.is_writable:
+                yield _Form(f"Store{suffix}", VOID, (address, ("value", UINT.vector(size))))
+    elif type.kind == "structured_buffer":
+        yield from _with_optional("GetDimensions", VOID, [("count", UINT.one)], [("stride", UINT.one)])
+        if type.keyword.startswith("Append"):
+            yield _Form("Append", VOID, (("value", element),))
+        elif type.keyword.startswith("Consume"):
+            yield _Form("Consume", element, ())
+        else:
+            yield from _with_optional("Load", element, [("index", UINT.one)], [_STATUS])
+        if type.keyword.startswith("RW"):
+            yield from (_Form(name, UINT.one, ()) for name in ("IncrementCounter", "DecrementCounter"))
+
+
+def _texture_forms(type: Object) -> Iterator[_Form]:
+    keyword, element = type.keyword, type.element or VOID
+    size, offset_size = coordinates(keyword)
+    offset: list[_Parameter] = [("offset", INT.vector(offset_size))] if offset_size and not type.is_writable else []
+    sample: list[_Parameter] = [("sample", INT.one)] if "MS" in keyword else []
+    if keyword.startswith("SubpassInput"):
+        yield _Form("SubpassLoad", element, tuple(sample))
+        return
+    has_levels = keyword.startswith("Texture") and not sample
+    if "Cube" not in keyword:
+        yield from _with_optional(
+            "Load", element, [("texel", INT.vector(size + has_levels)), *sample], [*offset, _STATUS]
+        )
+    extents = ("width", "height", "depth")[: 2 if "Cube" in keyword else offset_size or 1]
+    extents += ("elements",) if "Array" in keyword else ()
+    sizes: list[_Parameter] = [(role, UINT.one) for role in extents]
+    yield _Form("GetDimensions", VOID, (*sizes, ("samples", UINT.one)) if sample else tuple(sizes))
+    if sample:
+        yield _Form("GetSamplePosition", FLOAT.vector(2), tuple(sample))
+    if has_levels:
+        yield _Form("GetDimensions", VOID, (("level", UINT.one), *sizes, ("levels", UINT.one)))
+        yield from _sampling_forms(type, element, offset)
+
+
+def _sampling_forms(type: Object, element: Type, offset: list[_Parameter]) -> Iterator[_Form]:
+    size, offset_size = coordinates(type.keyword)
+    direction = FLOAT.vector(size - ("Array" in type.keyword))
+    place: _Parameter = ("coordinates", FLOAT.vector(size))
+    sampler, comparer = ("sampler", Object("SamplerState")), ("sampler", Object("SamplerComparisonState"))
+    plain: list[_Parameter] = [sampler, place]
+    compared: list[_Parameter] = [comparer, place, ("reference", FLOAT.one)]
+    last = [*offset, _CLAMP, _STATUS]
+    yield from _with_optional("Sample", element, plain, last)
+    yield from _with_optional("SampleBias", element, [*plain, ("bias", FLOAT.one)], last)
+    yield from _with_optional("SampleGrad", element, [*plain, ("ddx", direction), ("ddy", direction)], last)
+    yield from _with_optional("SampleLevel", element, [*plain, ("lod", FLOAT.one)], [*offset, _STATUS])
+    for name in ("CalculateLevelOfDetail", "CalculateLevelOfDetailUnclamped"):
+        yield _Form(name, FLOAT.one, (sampler, ("coordinates", direction)))
+    if offset_size != 3:
+        yield from _with_optional("SampleCmp", FLOAT.one, compared, last)
+        yield from _with_optional("SampleCmpLevelZero", FLOAT.one, compared, [*offset, _STATUS])
+    if offset_size in (0, 2):
+        gathered = (next(element.scalars(), None) or FLOAT).vector(4)
+        offsets: list[_Parameter] = [(f"offset{corner}", INT.vector(2)) for corner in range(4)]
+        for name in ("Gather", "GatherRed", "GatherGreen", "GatherBlue", "GatherAlpha", "GatherCmp", "GatherCmpRed"):
+            needed = compared if "Cmp" in name else plain
+            yield from _with_optional(name, gathered, needed, [*offset, _STATUS])
+            if offset and name != "Gather":
+                yield from _with_optional(name, gathered, [*needed, *offsets], [_STATUS])

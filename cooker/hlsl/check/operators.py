@@ -1,0 +1,113 @@
+"""The types of operators' operands and results, and what may be written to."""
+
+from cooker.hlsl.check import conversions
+from cooker.hlsl.check.conversions import common_scalar, common_shape, concrete
+from cooker.hlsl.tree import build, nodes
+from cooker.hlsl.tree.nodes import Constant, Expression
+from cooker.hlsl.tree.types import BOOL, INT, LITERAL_INT, UINT, Array, Numeric, Object, Scalar, Struct, Type
+from cooker.notes import ShaderFault
+
+_ON_INTEGERS = frozenset({"&", "|", "^", "<<", ">>", "~"})
+_READ_ONLY = {
+    "uniform": "is a uniform, which the application fills: copy it, or declare it 'static'",
+    "specialization": "is a specialization constant",
+    "resource": "cannot be written",
+}
+
+
+def unary(operator: str, operand: Expression, at: int) -> Expression:
+    type = _numeric(operator, operand, at)
+    scalar = BOOL if operator == "!" else INT if type.scalar is BOOL else type.scalar.underlying
+    operand = build.convert(scalar.of(type.shape), operand)
+    return operand if operator == "+" else build.unary(operator, operand)
+
+
+def binary(operator: str, left: Expression, right: Expression, at: int) -> Expression:
+    a, b = _numeric(operator, left, at), _numeric(operator, right, at)
+    shape = a.shape if a.shape == b.shape else common_shape(a, b)
+    if shape is None:
+        hint = ": did you mean mul()?" if operator == "*" and (a.is_matrix or b.is_matrix) else ""
+        raise ShaderFault(f"'{operator}' cannot combine {a} and {b}{hint}", at)
+    type = _scalar_of(operator, a.scalar, b.scalar).of(shape)
+    found = build.binary(operator, build.convert(type, left), build.convert(type, right))
+    if type.scalar.is_literal and not isinstance(found, Constant):
+        return binary(operator, concrete(left), concrete(right), at)
+    return found
+
+
+def conditional(condition: Expression, first: Expression, second: Expression, at: int) -> Expression:
+    test, a, b = _numeric("?:", condition, at), first.type, second.type
+    if not isinstance(a, Numeric) or not isinstance(b, Numeric):
+        if a != b or not isinstance(a, Struct | Array | Object):
+            raise ShaderFault(f"'?:' cannot choose between {a} and {b}", at)
+        return build.select(conversions.condition(condition, at), first, second)
+    if not all(isinstance(each, Constant) for each in (condition, first, second)) and a.scalar.is_literal:
+        first, second = (concrete(first), concrete(second)) if b.scalar.is_literal else (first, second)
+        a, b = build.numeric(first), build.numeric(second)
+    scalar = a.scalar if a.scalar is b.scalar else common_scalar(a.scalar, b.scalar)
+    shape = common_shape(a, b)
+    if shape is not None and test.size > 1:
+        shape = common_shape(scalar.of(shape), test)
+    if shape is None:
+        raise ShaderFault(f"'?:' cannot choose between {a} and {b} by {test}", at)
+    condition = build.convert(BOOL.of(shape if test.size > 1 else ()), condition)
+    return build.select(condition, build.convert(scalar.of(shape), first), build.convert(scalar.of(shape), second))
+
+
+def update(operator: str, target: Expression, value: Expression, at: int, gives_old_value: bool = False) -> Expression:
+    check_writable(target, at)
+    a, b = _numeric(operator, target, at), _numeric(operator, value, at)
+    value = conversions.convert(value, _scalar_of(operator, a.scalar, b.scalar).of(a.shape), at)
+    return nodes.Update(a, operator, target, value, gives_old_value)
+
+
+def output(target: Expression, type: Type, is_read: bool, at: int) -> nodes.Output:
+    check_writable(target, at)
+    return nodes.Output(type, target, is_read)
+
+
+def check_writable(target: Expression, at: int) -> None:
+    if reason := why_not_writable(target):
+        raise ShaderFault(f"cannot write to this: {reason}", at)
+
+
+def why_not_writable(target: Expression) -> str | None:
+    while not isinstance(target, nodes.Reference):
+        if isinstance(target, nodes.Convert) and isinstance(target.type, Struct):
+            if not conversions.converts(target.operand.type, target.type):
+                return "it is the result of a cast"
+            target = target.operand
+        elif not isinstance(target, nodes.Member | nodes.Index | nodes.Swizzle):
+            return "it is a constant" if isinstance(target, Constant) else "it is a value, not a variable"
+        elif isinstance(target, nodes.Swizzle) and len(set(target.components)) < len(target.components):
+            return "its swizzle names a component twice"
+        elif isinstance(target.base.type, Object):
+            return None if target.base.type.is_writable else f"a {target.base.type.keyword} is read-only"
+        else:
+            target = target.base
+    variable = target.variable
+    if variable.storage in _READ_ONLY:
+        return f"'{variable.name}' {_READ_ONLY[variable.storage]}"
+    return f"'{variable.name}' is const" if "const" in variable.modifiers else None
+
+
+def _numeric(operator: str, operand: Expression, at: int) -> Numeric:
+    type = operand.type
+    if not isinstance(type, Numeric):
+        raise ShaderFault(f"'{operator}' needs numbers, not {type}", at)
+    if type.scalar.kind == "float" and operator in _ON_INTEGERS:
+        raise ShaderFault(f"'{operator}' needs integers, not {type}", at)
+    return type
+
+
+def _scalar_of(operator: str, a: Scalar, b: Scalar) -> Scalar:
+    """That of the operation. A comparison's result is a bool all the same."""
+    if operator in ("&&", "||"):
+        return BOOL
+    if operator not in ("<<", ">>"):
+        scalar = common_scalar(a, b)
+    elif a is LITERAL_INT and b is not LITERAL_INT:
+        scalar = UINT if b is UINT else INT
+    else:
+        scalar = a.underlying
+    return INT if scalar is BOOL and operator not in ("==", "!=") else scalar

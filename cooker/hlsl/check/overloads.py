@@ -1,0 +1,105 @@
+"""Chooses among functions of one name. Each argument's conversion has a cost, and the least sum wins."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+
+from cooker.hlsl.check.conversions import FLOATS_BY_WIDTH, common_scalar, concrete, converts
+from cooker.hlsl.tree.nodes import Expression
+from cooker.hlsl.tree.symbols import Function, mode
+from cooker.hlsl.tree.types import Numeric, Scalar, Struct, Type, innermost
+from cooker.notes import ShaderFault
+
+_MAX_LISTED = 8
+
+
+class _Cost(IntEnum):
+    """No number of cheaper ones outweighs a dearer one. A value goes to the common scalar, then to the target's."""
+
+    SPREAD = 1
+    PROMOTION = 1 << 8
+    SIGN_AFTER = 1 << 16
+    SIGN_BEFORE = 1 << 24
+    CAST_AFTER = 1 << 32
+    CAST_BEFORE = 1 << 40
+    TRUNCATION = 1 << 48
+
+
+def cost(source: Type, target: Type) -> int | None:
+    """None if it does not convert."""
+    if source is target or source == target:
+        return 0
+    if not converts(source, target):
+        return None
+    if isinstance(source, Struct) and isinstance(target, Struct):
+        return list(source.ancestors()).index(target) * _Cost.PROMOTION
+    total = _Cost.SPREAD * (source.size < target.size) + _Cost.TRUNCATION * (source.size > target.size)
+    source, target = innermost(source), innermost(target)
+    if not isinstance(source, Numeric) or not isinstance(target, Numeric):
+        return total + _Cost.PROMOTION
+    if source.scalar is target.scalar:
+        return total
+    if target.scalar.underlying is not target.scalar:
+        return None  # only a cast makes an enum
+    common = common_scalar(source.scalar, target.scalar)
+    before = _step(source.scalar, common, _Cost.SIGN_BEFORE, _Cost.CAST_BEFORE)
+    return total + before + _step(common, target.scalar, _Cost.SIGN_AFTER, _Cost.CAST_AFTER)
+
+
+def _step(source: Scalar, target: Scalar, sign: int, cast: int) -> int:
+    if source is target:
+        return 0
+    if source.underlying is target:
+        return _Cost.PROMOTION
+    if source.kind == target.kind == "float":
+        if source.is_literal:
+            return cast if target.is_minimum else 0
+        return _Cost.PROMOTION if FLOATS_BY_WIDTH.index(source) < FLOATS_BY_WIDTH.index(target) else cast
+    if not (source.is_integer and target.is_integer) or target.is_minimum:
+        return cast
+    if source.is_literal:
+        return 0
+    if source.is_minimum:
+        return _Cost.PROMOTION if source.kind == target.kind else cast
+    return _Cost.PROMOTION if source.bits < target.bits else sign if source.bits == target.bits else cast
+
+
+def cost_of_call(function: Function, given: Sequence[Type]) -> int | None:
+    parameters = function.parameters
+    if len(given) > len(parameters) or not all(function.defaults[len(given) :]):
+        return None
+    total = 0
+    for type, parameter in zip(given, parameters, strict=False):
+        how = mode(parameter)
+        going_in = cost(type, parameter.type) if how != "out" else 0
+        # A struct that stands in for its base gets those members back.
+        coming_out = 0 if how == "in" else cost(*(type, parameter.type)[:: 1 if isinstance(type, Struct) else -1])
+        if going_in is None or coming_out is None:
+            return None
+        total += going_in + coming_out
+    return total
+
+
+def choose(functions: Sequence[Function], arguments: list[Expression], at: int) -> tuple[Function, int] | None:
+    """The best with its cost, or None if none can be called."""
+    best, least = _cheapest(functions, [each.type for each in arguments])
+    if len(best) > 1:  # DXC gives up here. FXC goes on with 1 as an int and 1.0 as a float
+        best, _ = _cheapest(best, [concrete(each).type for each in arguments])
+    if len(best) > 1:
+        raise ShaderFault(f"the call {describe_call(best[0].name, arguments)} is ambiguous: {listed(best)}", at)
+    return (best[0], least) if best else None
+
+
+def _cheapest(functions: Sequence[Function], given: list[Type]) -> tuple[list[Function], int]:
+    costs = {each: found for each in functions if (found := cost_of_call(each, given)) is not None}
+    least = min(costs.values(), default=0)
+    return [each for each, found in costs.items() if found == least], least
+
+
+def describe_call(name: str, arguments: Sequence[Expression]) -> str:
+    return f"{name}({', '.join(str(each.type) for each in arguments)})"
+
+
+def listed(candidates: Sequence[object]) -> str:
+    more = f"; and {len(candidates) - _MAX_LISTED} more" if len(candidates) > _MAX_LISTED else ""
+    noun = "candidates are" if len(candidates) > 1 else "candidate is"
+    return f"the {noun} {'; '.join(map(str, candidates[:_MAX_LISTED]))}{more}"

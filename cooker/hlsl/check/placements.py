@@ -1,0 +1,48 @@
+"""Semantics, registers, packoffsets and `vk::` attributes."""
+
+from cooker.hlsl.check.type_names import TypeResolver
+from cooker.hlsl.parse.registers import read_packoffset, read_registers
+from cooker.hlsl.parse.syntax import Declarator, find_attribute
+from cooker.hlsl.tree.symbols import Placement
+from cooker.notes import ShaderFault
+from cooker.options import Slot
+
+MAX_LOCATION = 1024
+
+_NOTHING = Placement()
+
+
+def read_placement(resolver: TypeResolver, declarator: Declarator) -> Placement:
+    if not declarator.attributes and not declarator.annotations:
+        return _NOTHING
+
+    def numbers(name: str, limit: int = 2**31) -> list[int]:
+        attribute = find_attribute(declarator.attributes, f"vk::{name}")
+        if attribute and not attribute.arguments:
+            raise ShaderFault(f"vk::{name} needs a number", attribute.at)
+        what = f"the vk::{name} of '{declarator.name}'"
+        return [resolver.integer(each, what, range(limit)) for each in (attribute.arguments or () if attribute else ())]
+
+    def number(name: str, limit: int = 2**31) -> int | None:
+        return next(iter(numbers(name, limit)), None)
+
+    def text(name: str) -> str | None:
+        attribute = find_attribute(declarator.attributes, f"vk::{name}")
+        return attribute.text() if attribute else None
+
+    registers, space = read_registers(declarator)
+    binding, offset, image_format = numbers("binding"), number("offset"), text("image_format")
+    return Placement(
+        semantic=next((each.name.upper() for each in declarator.annotations if each.arguments is None), None),
+        registers=tuple(registers),
+        space=space,
+        offset=read_packoffset(declarator) if offset is None else offset,
+        binding=Slot([*binding, 0][1], binding[0]) if binding else None,
+        push_constant=text("push_constant") is not None,
+        image_format=image_format and image_format.lower(),
+        location=number("location", MAX_LOCATION),
+        blend_index=number("index", MAX_LOCATION),
+        builtin=text("builtin"),
+        constant_id=number("constant_id"),
+        input_attachment_index=number("input_attachment_index"),
+    )

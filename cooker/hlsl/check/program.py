@@ -1,0 +1,193 @@
+"""A stage's live code, checked.
+
+Stages share most of their declarations. So each distinct text is parsed once, and checked once for each set of symbols
+that its words stand for. Symbols compare by identity, and equal inputs give the same objects, so this holds all the way
+up, and for lowering and printing too.
+"""
+
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from cooker.errors import suggest
+from cooker.hlsl import chunks
+from cooker.hlsl.check import library
+from cooker.hlsl.check.declarations import DeclarationChecker, Definition, Static
+from cooker.hlsl.check.scope import USING, Scope
+from cooker.hlsl.check.statements import Checked, check_body
+from cooker.hlsl.parse import syntax
+from cooker.hlsl.parse.declarations import parse
+from cooker.hlsl.tree.nodes import Body
+from cooker.hlsl.tree.symbols import Block, Function, Symbol, Symbols, Variable
+from cooker.notes import Note, ShaderFault
+
+MAX_CALL_DEPTH = 1000
+REMEMBERED = 2048  # declarations
+
+_FRAMES = 100_000  # enough for the parser's limits. Python's own calls take no room on the C stack
+_PIECE = 1 << 32  # the positions of one parsed text
+
+
+class _Piece(Struct, eq=False):
+    first: int
+    declarations: list[syntax.Declaration]
+
+
+class Program:
+    def __init__(self, code: str, is_strict: bool = True) -> None:
+        """`is_strict` is false for another compiler's code, of which only the declarations are needed."""
+        self.uniforms: list[Variable | Block] = []
+        self.statics: list[Static] = []
+        """In the order in which they are initialized."""
+        self.bodies: dict[Function, Body] = {}
+        """Those that are reached so far, each after its callees."""
+        self._notes: list[Note] = []
+        self._symbols: Symbols = {}
+        self._definitions: dict[Function, Definition] = {}
+        self._starts: dict[int, int] = {}
+        with self.reading():
+            if is_strict:
+                _check_characters(code)
+            self._declare(self._parse(code, is_strict), is_strict)
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """For all work on the tree. It allows deep recursion, and turns a fault's position into a token's index."""
+        limit = sys.getrecursionlimit()
+        sys.setrecursionlimit(max(limit, _FRAMES))
+        try:
+            yield
+        except ShaderFault as fault:
+            fault.note = self.placed(fault.note)
+            raise
+        finally:
+            sys.setrecursionlimit(limit)
+
+    def token(self, at: int) -> int | None:
+        piece, index = divmod(at, _PIECE)
+        if not piece:
+            return at
+        return self._starts[piece] + index if piece in self._starts else None
+
+    def placed(self, note: Note) -> Note:
+        return note if note.token is None else replace(note, token=self.token(note.token))
+
+    @property
+    def notes(self) -> list[Note]:
+        return [self.placed(note) for note in self._notes]
+
+    def find(self, *path: str) -> tuple[Symbol, ...]:
+        return Scope(self._symbols, (), ()).find(path)
+
+    def function(self, name: str, wanted_at: int | None = None) -> Definition:
+        defined = [each for each in self._definitions.values() if len(each.function.path) == 1]
+        matches = [each for each in defined if each.function.name == name]
+        if not matches:
+            names = (each.function.name for each in defined)
+            raise ShaderFault(f"there is no function '{name}'; {suggest(name, names)}", wanted_at)
+        if len(matches) > 1:
+            raise ShaderFault(f"'{name}' is defined more than once, so it cannot be an entry point", matches[1].own.at)
+        return matches[0]
+
+    def reach(self, calls: dict[Function, int], callers: tuple[Function, ...] = ()) -> None:
+        """Checks these functions and all that they call."""
+        for function, at in calls.items():
+            if function in self.bodies:
+                continue
+            if function in callers:
+                cycle = " -> ".join(each.name for each in (*callers[callers.index(function) :], function))
+                raise ShaderFault(f"HLSL has no recursion: {cycle}", at)
+            if len(callers) > MAX_CALL_DEPTH:
+                raise ShaderFault(f"calls are nested more than {MAX_CALL_DEPTH:,} deep", at)
+            if function not in self._definitions:
+                raise ShaderFault(f"{function} is declared, but never defined", at)
+            checked = _checked(self._definitions[function])
+            self._define(checked.definitions)
+            self.statics[:0] = checked.statics  # their values are constants
+            self._notes += checked.notes
+            self.reach(checked.body.calls, (*callers, function))
+            self.bodies[function] = checked.body
+
+    def _parse(self, code: str, is_strict: bool) -> list[_Piece]:
+        pieces, texts, line, position = [], list(chunks.pieces(code)), 0, 0
+        seen: dict[str, int] = {}
+        for start, text in texts:
+            seen[text] = seen.get(text, 0) + 1
+            line, position = line + code.count("\n", position, start), start
+            pieces.append(_parsed(text, seen[text]))
+            self._starts[pieces[-1].first // _PIECE] = line
+        if any(isinstance(each.statement, syntax.Unread) for piece in pieces for each in piece.declarations):
+            pieces = [_parsed(code, 0)]  # the cut may have been wrong
+            self._starts[pieces[0].first // _PIECE] = 0
+        return [_library(), *pieces] if is_strict and library.is_needed(code) else pieces
+
+    def _declare(self, pieces: list[_Piece], is_strict: bool) -> None:
+        known, packs_rows = self._symbols, False
+        for declaration in (each for piece in pieces for each in piece.declarations):
+            meanings = (*map(known.get, declaration.words), known.get(USING))
+            try:
+                declared = _declared(declaration, meanings, packs_rows, is_strict)
+            except ShaderFault:  # again with every name at hand, which makes for a better suggestion
+                _check(declaration, dict(known), packs_rows, is_strict)
+                raise
+            for symbol in declared.symbols:
+                known[symbol.name] = (*known.get(symbol.name, ()), symbol)
+            self._define(declared.definitions, is_strict)
+            self.uniforms += declared.uniforms
+            self.statics += declared.statics
+            self._notes += declared.notes
+            packs_rows = declared.scope.packs_rows
+
+    def _define(self, definitions: Iterable[Definition], is_strict: bool = True) -> None:
+        for each in definitions:
+            if self._definitions.setdefault(each.function, each) is not each and is_strict:
+                raise ShaderFault(f"{each.own} is defined more than once", each.own.at)
+
+
+def _check_characters(code: str) -> None:
+    if not code.isascii():
+        for index, token in enumerate(code.split("\n")):
+            if not token.isascii() and token[0] not in "\"'":
+                message = "this line has a character that HLSL lacks, such as a pasted no-break space or a curly quote"
+                raise ShaderFault(message, index)
+
+
+_firsts = iter(range(_PIECE, 1 << 200, _PIECE))
+
+
+@lru_cache(maxsize=REMEMBERED)
+def _parsed(text: str, occurrence: int) -> _Piece:
+    first = next(_firsts)
+    return _Piece(first, parse(text.split("\n"), first))
+
+
+@lru_cache(maxsize=1)
+def _library() -> _Piece:
+    first = next(_firsts)
+    return _Piece(first, parse(chunks.tokenize(library.source())[0], first))
+
+
+def _check(declaration: syntax.Declaration, visible: Symbols, packs_rows: bool, is_strict: bool) -> DeclarationChecker:
+    scope = Scope(visible, declaration.namespace, declaration.namespace)
+    scope.packs_rows = packs_rows
+    checker = DeclarationChecker(scope, is_strict)
+    checker.declaration(declaration.statement)
+    return checker
+
+
+@lru_cache(maxsize=REMEMBERED)
+def _declared(
+    declaration: syntax.Declaration, meanings: tuple[tuple[Symbol, ...] | None, ...], packs_rows: bool, is_strict: bool
+) -> DeclarationChecker:
+    pairs = zip((*declaration.words, USING), meanings, strict=True)
+    return _check(declaration, {word: symbols for word, symbols in pairs if symbols}, packs_rows, is_strict)
+
+
+def _checked(definition: Definition) -> Checked:
+    if not isinstance(definition.checked, Checked):
+        definition.checked = check_body(definition)
+    return definition.checked

@@ -1,0 +1,87 @@
+"""Which symbols a name stands for, at one place in the code."""
+
+from collections.abc import Iterator
+
+from cooker.hlsl.parse.syntax import Path
+from cooker.hlsl.tree.symbols import Alias, Symbol, Symbols, UsedNamespace
+from cooker.hlsl.tree.types import NUMERIC_NAMES, PATCHES, STREAMS, Numeric, Struct, object_kind
+
+USING = "using namespace"  # the name that such directives are filed under
+_KEYWORDS = frozenset({"void", "string", "unsigned", "vector", "matrix", *PATCHES, *STREAMS})
+
+
+class Scope:
+    """A block or a struct. The outermost holds the symbols of all namespaces, by their last names."""
+
+    def __init__(self, symbols: Symbols, namespace: Path, path: Path, outer: "Scope | None" = None) -> None:
+        self.symbols, self.namespace, self.outer = symbols, namespace, outer
+        self.path = path
+        """What the paths of its symbols start with."""
+        self.top: Scope = outer.top if outer else self
+        self.packs_rows = False
+        """In the outermost: what `#pragma pack_matrix` says."""
+
+    def in_namespace(self, namespace: Path) -> "Scope":
+        """Another outermost scope, with the same symbols."""
+        scope = Scope(self.symbols, namespace, namespace)
+        scope.packs_rows = self.packs_rows
+        return scope
+
+    def inner(self, symbols: Symbols | None = None, path: Path | None = None) -> "Scope":
+        return Scope({} if symbols is None else symbols, self.namespace, path or self.path, self)
+
+    def here(self, name: str) -> tuple[Symbol, ...]:
+        """Those of this very scope."""
+        found = self.symbols.get(name, ())
+        return found if self.outer else tuple(each for each in found if each.namespace == self.namespace)
+
+    def find(self, path: Path, kind: type[Symbol] = Symbol) -> tuple[Symbol, ...]:
+        """The symbols of this kind in the nearest scope that has any."""
+        for symbols in self._candidates(path):
+            if found := symbols if kind is Symbol else tuple(each for each in symbols if isinstance(each, kind)):
+                return found
+        return ()
+
+    def is_type(self, path: Path) -> bool:
+        if found := self.find(path):
+            return isinstance(found[-1], Alias)
+        return len(path) == 1 and (path[0] in NUMERIC_NAMES or path[0] in _KEYWORDS or bool(object_kind(path[0])))
+
+    def names(self) -> Iterator[str]:
+        scope: Scope | None = self
+        while scope:
+            yield from scope.symbols
+            scope = scope.outer
+
+    def _candidates(self, path: Path) -> Iterator[tuple[Symbol, ...]]:
+        qualifier, name = path[:-1], path[-1]
+        scope = self
+        while not qualifier and scope.outer:
+            if name in scope.symbols:
+                yield scope.symbols[name]
+            scope = scope.outer
+        for alias in self.find(qualifier, Alias) if qualifier and qualifier[-1] else ():
+            assert isinstance(alias, Alias)
+            if isinstance(alias.type, Struct | Numeric):
+                yield (alias.type if isinstance(alias.type, Struct) else alias.type.scalar).symbols.get(name, ())
+        if symbols := self.top.symbols.get(name):
+            for namespaces in self._namespaces(qualifier):
+                yield tuple([each for each in symbols if each.namespace in namespaces])
+
+    def _namespaces(self, qualifier: Path) -> Iterator[list[Path]]:
+        """Those that a qualifier may mean, from the inside out."""
+        if qualifier[:1] == ("",):
+            yield [qualifier[1:]]
+            return
+        used: list[Path] = []
+        for depth in range(len(self.namespace), -1, -1):
+            for each in self._directives():
+                if each.namespace == self.namespace[:depth]:
+                    used += (each.namespace[:start] + each.used + qualifier for start in range(depth + 1))
+            yield [self.namespace[:depth] + qualifier, *used]
+
+    def _directives(self) -> Iterator[UsedNamespace]:
+        scope: Scope | None = self
+        while scope:
+            yield from (each for each in scope.symbols.get(USING, ()) if isinstance(each, UsedNamespace))
+            scope = scope.outer

@@ -1,0 +1,251 @@
+"""Checks a function's body."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from msgspec import Struct as Record
+
+from cooker.hlsl.check import conversions
+from cooker.hlsl.check.declarations import DeclarationChecker, Definition, Static
+from cooker.hlsl.parse import syntax
+from cooker.hlsl.parse.statements import parse_body
+from cooker.hlsl.tree import build, nodes
+from cooker.hlsl.tree.nodes import Body, Constant, Expression, Statement
+from cooker.hlsl.tree.symbols import Symbol, Variable
+from cooker.hlsl.tree.types import BOOL, INT, STREAMS, UINT, VOID, Numeric, Object
+from cooker.notes import Note, ShaderFault
+
+
+class Checked(Record, eq=False):
+    body: Body
+    statics: list[Static]
+    definitions: list[Definition]
+    """The methods of its local structs."""
+    notes: list[Note]
+
+
+def check_body(definition: Definition) -> Checked:
+    function, own = definition.function, definition.own
+    checker = _BodyChecker(definition)
+    if function.owner:
+        checker.this = Variable(name="this", at=own.at, type=function.owner)
+    for parameter in own.parameters:
+        if parameter.name:
+            checker.add(parameter)
+    statements = checker.block(parse_body(definition.body, checker.scope.is_type))
+    if own.result.type is not VOID and not _always_leaves(statements):
+        if not checker.returns:
+            raise ShaderFault(f"'{own.name}' must return {own.result.type}, but has no 'return'", own.at)
+        checker.notes.append(Note("warning", f"'{own.name}' may end without returning a value", own.at))
+    parameters = [checker.this, *own.parameters] if checker.this else own.parameters
+    body = Body(function, parameters, statements, checker.calls)
+    return Checked(body, checker.statics, checker.definitions, checker.notes)
+
+
+class _BodyChecker(DeclarationChecker):
+    def __init__(self, definition: Definition) -> None:
+        super().__init__(definition.scope.inner(path=definition.function.path), is_strict=True)
+        self.returns = False
+        self._result = definition.own.result.type
+        self._output: list[Statement] = []
+        self._declared = 0
+        self._in_loop = self._in_switch = False
+
+    def path_of(self, name: str) -> syntax.Path:
+        """Blocks have no names, so what they declare is numbered."""
+        self._declared += self.scope.path[-1].endswith(")")
+        return (*self.scope.path, f"{name} {self._declared}")
+
+    def add(self, symbol: Symbol) -> None:
+        """In HLSL 2018, the variable of a `for` loop belongs to the block around it, and may be declared again."""
+        if self.leaked and any(each in self.leaked for each in self.scope.here(symbol.name)):
+            del self.scope.symbols[symbol.name]
+        super().add(symbol)
+
+    def block(self, statements: Sequence[syntax.Statement]) -> list[Statement]:
+        output, scope = self._output, self.scope
+        self._output, self.scope = [], scope.inner()
+        for statement in statements:
+            self._statement(statement)
+        inside, self._output, self.scope = self._output, output, scope
+        return inside
+
+    def _statement(self, found: syntax.Statement) -> None:
+        if check := _CHECKS.get(type(found)):
+            check(self, found)
+        elif isinstance(found, syntax.Function | syntax.Buffer):
+            raise ShaderFault(f"'{found.head.name}' must be declared outside functions", found.at)
+        else:
+            self.declaration(found)
+
+    def _function(self, found: syntax.Function, owner: Any) -> None:
+        calls = self.calls
+        super()._function(found, owner)
+        self.calls = calls
+
+    def declare_variable(self, variable: Variable, declarator: syntax.Declarator) -> None:
+        if "groupshared" in variable.modifiers:
+            raise ShaderFault(f"groupshared '{variable.name}' must be declared outside functions", variable.at)
+        if isinstance(variable.type, Object) and variable.type.keyword in STREAMS:
+            raise ShaderFault(f"{variable.type.keyword} can only be a parameter's type", variable.at)
+        value = self.initial_value(variable, declarator.initializer)
+        self.add(variable)
+        if variable.value:
+            return
+        if "static" not in variable.modifiers:
+            self._output.append(nodes.Declare(variable.at, build.reference(variable), value))
+            return
+        variable.storage = "static"
+        self.statics.append(Static(variable, value if isinstance(value, Constant) else None, {}))
+        if value and not isinstance(value, Constant):
+            self._initialize_once(variable, value)
+
+    def _initialize_once(self, variable: Variable, value: Expression) -> None:
+        at = variable.at
+        flag = Variable(name="initialized", at=at, path=self.path_of("initialized"), type=BOOL.one, storage="static")
+        self.statics.append(Static(flag, None, {}))
+        done = build.reference(flag)
+        stores = [(build.reference(variable), value), (done, build.constant(BOOL.one, True))]
+        first_time: list[Statement] = [nodes.Evaluate(at, nodes.Assign(each[0].type, *each)) for each in stores]
+        self._output.append(nodes.If(at, build.unary("!", done), first_time, []))
+
+    def _compound(self, found: syntax.Block) -> None:
+        self._output += self.block(found.statements)
+
+    def _evaluate(self, found: syntax.Evaluate) -> None:
+        self._output.append(nodes.Evaluate(found.at, self.expression(found.expression)))
+
+    def _condition(self, found: syntax.Expression) -> Expression:
+        return conversions.condition(self.expression(found), found.at)
+
+    def _branch(self, found: syntax.Statement | None) -> list[Statement]:
+        """A `case` must not hide in it."""
+        if not found:
+            return []
+        statements = self.block(found.statements if isinstance(found, syntax.Block) else [found])
+        if label := next((each for each in statements if isinstance(each, nodes.Label)), None):
+            raise ShaderFault("a 'case' or 'default' must stand directly in its switch", label.at)
+        return statements
+
+    def _if(self, found: syntax.If) -> None:
+        outer = self.scope
+        if found.start:
+            self.scope = outer.inner()
+            self._statement(found.start)
+        condition, hint = self._condition(found.condition), _hint(found.hints, "branch", "flatten")
+        self._output.append(
+            nodes.If(found.at, condition, self._branch(found.then), self._branch(found.otherwise), hint)
+        )
+        self.scope = outer
+
+    def _loop(self, found: syntax.Loop) -> None:
+        outer, was = self.scope, self._in_loop
+        self.scope = own = outer.inner()
+        if found.start:
+            self._statement(found.start)
+        self.scope = own.inner()
+        output, self._output = self._output, []
+        if found.declared:
+            self._statement(found.declared)
+        condition = self._condition(found.condition) if found.condition else None
+        if found.declared and condition:
+            self._output.append(nodes.If(found.at, condition, [], [nodes.Jump(found.at, "break")]))
+            condition = None
+        step: list[Statement] = [nodes.Evaluate(found.step.at, self.expression(found.step))] if found.step else []
+        self._in_loop = True
+        body = self._output + self._branch(found.body)
+        output.append(
+            nodes.Loop(found.at, condition, step, body, found.tests_first, _hint(found.hints, "unroll", "loop"))
+        )
+        self._output, self._in_loop, self.scope = output, was, outer
+        for name, symbols in own.symbols.items():
+            hidden = outer.find((name,), Variable)
+            self.leaked[symbols[-1]] = bool(hidden) and self.leaked.get(hidden[-1], True)
+            outer.symbols[name] = symbols
+
+    def _switch(self, found: syntax.Switch) -> None:
+        outer, was = self.scope, self._in_switch
+        self.scope, self._in_switch = outer.inner(), True
+        if found.start:
+            self._statement(found.start)
+        selector = conversions.concrete(self.expression(found.selector))
+        type = selector.type
+        if not isinstance(type, Numeric) or type.size > 1 or type.scalar.bits > 32:
+            raise ShaderFault(f"a switch needs an integer of 32 bits, not {type}", found.selector.at)
+        selector = build.convert((UINT if type.scalar.kind == "uint" else INT).one, selector)
+        body, seen = self.block([found.body]), set()
+        for label in (each for each in body if isinstance(each, nodes.Label)):
+            label.value = label.value and build.constant(selector.type, label.value.values[0])
+            if (value := label.value.values[0] if label.value else "default") in seen:
+                raise ShaderFault(f"this switch has two labels for {value}", label.at)
+            seen.add(value)
+        self._output.append(nodes.Switch(found.at, selector, body, _hint(found.hints, "branch", "flatten")))
+        self.scope, self._in_switch = outer, was
+
+    def _label(self, found: syntax.Label) -> None:
+        if not self._in_switch:
+            raise ShaderFault("this label is not in a switch", found.at)
+        number = self.integer(found.value, "a case", range(-(2**31), 2**32)) if found.value else None
+        self._output.append(nodes.Label(found.at, None if number is None else build.constant(INT.one, number)))
+
+    def _jump(self, found: syntax.Jump) -> None:
+        keyword, value = found.keyword, None
+        if keyword in ("break", "continue") and not (self._in_loop or (keyword == "break" and self._in_switch)):
+            raise ShaderFault(f"this '{keyword}' is not in a loop", found.at)
+        if keyword == "return":
+            self.returns = True
+            if found.value:
+                value = self.converted(found.value, self._result)
+            elif self._result is not VOID:
+                raise ShaderFault(f"this 'return' needs a value of {self._result}", found.at)
+            if value and value.type is VOID:
+                self._output.append(nodes.Evaluate(found.at, value))
+                value = None
+        self._output.append(nodes.Jump(found.at, keyword, value))
+
+
+def _hint(attributes: Sequence[syntax.Attribute], *known: str) -> str:
+    return next((each.name for each in attributes if each.name in known), "")
+
+
+def _always_leaves(statements: list[Statement]) -> bool:
+    """Whether no path reaches their end."""
+    for each in statements:
+        if isinstance(each, nodes.Jump):
+            return each.keyword in ("return", "discard")
+        if isinstance(each, nodes.If):
+            is_known = isinstance(each.condition, Constant) and each.condition.values[0]
+            if _always_leaves(each.then) and (is_known or _always_leaves(each.otherwise)):
+                return True
+        elif isinstance(each, nodes.Loop) and not _breaks(each.body):
+            is_endless = not each.condition or (isinstance(each.condition, Constant) and each.condition.values[0])
+            if is_endless or (not each.tests_first and _always_leaves(each.body)):
+                return True
+        elif isinstance(each, nodes.Switch) and not _breaks(each.body):
+            labels = {at: label for at, label in enumerate(each.body) if isinstance(label, nodes.Label)}
+            if any(not label.value for label in labels.values()) and _always_leaves(each.body[max(labels) :]):
+                return True
+    return False
+
+
+def _breaks(statements: list[Statement]) -> bool:
+    """Whether a `break` that can be reached leaves them."""
+    is_reached = True
+    for each in statements:
+        if is_reached and isinstance(each, nodes.Jump) and each.keyword == "break":
+            return True
+        if is_reached and isinstance(each, nodes.If) and (_breaks(each.then) or _breaks(each.otherwise)):
+            return True
+        is_reached = isinstance(each, nodes.Label) or (is_reached and not isinstance(each, nodes.Jump))
+    return False
+
+
+_CHECKS: dict[type, Callable[[_BodyChecker, Any], None]] = {
+    syntax.Block: _BodyChecker._compound,
+    syntax.Evaluate: _BodyChecker._evaluate,
+    syntax.If: _BodyChecker._if,
+    syntax.Loop: _BodyChecker._loop,
+    syntax.Switch: _BodyChecker._switch,
+    syntax.Label: _BodyChecker._label,
+    syntax.Jump: _BodyChecker._jump,
+}

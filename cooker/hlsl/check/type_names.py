@@ -1,0 +1,172 @@
+"""From a type as it is written to the type."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from cooker.errors import suggest
+from cooker.hlsl.check import beyond
+from cooker.hlsl.check.scope import Scope
+from cooker.hlsl.parse import syntax
+from cooker.hlsl.parse.syntax import TypeName
+from cooker.hlsl.tree import build, nodes, types
+from cooker.hlsl.tree.nodes import Constant, Expression
+from cooker.hlsl.tree.symbols import Alias
+from cooker.hlsl.tree.types import FLOAT, UINT, Array, Numeric, Object, Struct, Type
+from cooker.notes import ShaderFault
+
+MAX_LENGTH = 1 << 24  # of an array
+
+Modified = tuple[Type, frozenset[str]]
+"""A type, and the modifiers that came with it or with its typedef."""
+
+_ORIENTATIONS = frozenset({"row_major", "column_major"})
+_UNSIGNED = {types.INT: UINT, types.MIN_INT: types.MIN_UINT, types.INT64: types.UINT64}
+_PLAIN = {"void": types.VOID, "string": types.STRING, "unsigned": UINT.one}
+
+
+class TypeResolver(ABC):
+    def __init__(self, scope: Scope, is_strict: bool) -> None:
+        self.scope = scope
+        self.is_strict = is_strict
+        """If not, another compiler has accepted the code, and what we cannot read becomes `Unknown`."""
+
+    @abstractmethod
+    def expression(self, found: syntax.Expression) -> Expression: ...
+
+    @abstractmethod
+    def define(self, definition: syntax.Structure | syntax.Enumeration) -> Type: ...
+
+    def resolve(self, name: TypeName) -> Modified:
+        if name.definition:
+            return self.define(name.definition), name.modifiers
+        try:
+            type, modifiers = self._named(name)
+        except ShaderFault:
+            if self.is_strict:
+                raise
+            type, modifiers = types.Unknown(name.path[-1]), frozenset()
+        if "unsigned" in name.modifiers and isinstance(type, Numeric):
+            type = _UNSIGNED.get(type.scalar, type.scalar).of(type.shape)
+        if modifiers and name.modifiers & _ORIENTATIONS:
+            modifiers -= _ORIENTATIONS
+        return self.with_dimensions(type, name.dimensions), name.modifiers | modifiers
+
+    def with_dimensions(self, type: Type, dimensions: Sequence[syntax.Expression | None]) -> Type:
+        for dimension in reversed(dimensions):
+            try:
+                type = self._array(type, dimension) if dimension else Array(type, 0)
+            except ShaderFault:
+                if self.is_strict:
+                    raise
+                type = Array(type, types.UNKNOWN_LENGTH)
+        return type
+
+    def integer(self, found: syntax.Expression, what: str, allowed: range) -> int:
+        return _integer(self.expression(found), what, allowed, found.at)
+
+    def _array(self, element: Type, dimension: syntax.Expression) -> Array:
+        if isinstance(element, Array) and not element.length:
+            raise ShaderFault("only an array's first dimension may be left out", dimension.at)
+        size = self.expression(dimension)
+        default = _with_defaults(size)
+        length = _integer(default or size, "an array's length", range(1, MAX_LENGTH + 1), dimension.at)
+        return Array(element, length, None if isinstance(size, Constant) else size)
+
+    def _named(self, name: TypeName) -> Modified:
+        word = "::".join(name.path)
+        if found := self.scope.find(name.path, Alias):
+            assert isinstance(found[0], Alias)
+            if name.arguments and self.is_strict:
+                raise ShaderFault(f"'{word}' takes no arguments in angle brackets", name.at)
+            return found[0].type, found[0].modifiers
+        type = types.numeric_type(word) or _PLAIN.get(word)
+        if word in ("vector", "matrix"):
+            type = self._shaped(name)
+        if isinstance(type, Numeric) and self.is_strict:
+            _check_width(type, name.at)
+        if type:
+            return type, frozenset()
+        if self.is_strict:
+            beyond.refuse_by_name(word, name.at)
+        if types.object_kind(word) or word in (*types.PATCHES, *types.STREAMS) or not self.is_strict:
+            return self._object(word, name)
+        known = [each for each in self.scope.names() if self.scope.is_type((each,))]
+        close = suggest(word, [*known, *types.NUMERIC_NAMES]).partition("Known")[0].partition("known")[0].strip()
+        raise ShaderFault(f"unknown type '{word}'" + (f"; {close}" if close else ""), name.at)
+
+    def _argument(self, name: TypeName) -> Modified:
+        first = name.arguments[0]
+        if not isinstance(first, TypeName):
+            raise ShaderFault(f"{name.path[-1]} takes a type first", first.at)
+        return self.resolve(first)
+
+    def _counts(self, name: TypeName, allowed: range) -> list[int]:
+        given = (each for each in name.arguments[1:] if isinstance(each, syntax.Expression))
+        return [self.integer(each, f"a size of {name.path[-1]}", allowed) for each in given]
+
+    def _shaped(self, name: TypeName) -> Numeric:
+        element = self._argument(name)[0] if name.arguments else FLOAT.one
+        rank, sizes = 1 if name.path == ("vector",) else 2, self._counts(name, range(1, 5))
+        if not isinstance(element, Numeric) or element.shape or len(sizes) > rank:
+            raise ShaderFault(f"write {name.path[0]}<float, {', '.join('4' * rank)}>, with a scalar type", name.at)
+        return element.scalar.of((*sizes, 4, 4)[:rank])
+
+    def _object(self, keyword: str, name: TypeName) -> Modified:
+        kind, _ = types.object_kind(keyword) or ("", "")
+        if kind in ("sampler", "comparison_sampler", "byte_address_buffer", "acceleration_structure"):
+            return Object("SamplerState" if kind == "sampler" else keyword), frozenset()
+        if not name.arguments and kind != "texture":
+            raise ShaderFault(f"{keyword} needs a type in angle brackets", name.at)
+        element, modifiers = self._argument(name) if name.arguments else (FLOAT.vector(4), frozenset[str]())
+        counts = [] if kind == "texture" else self._counts(name, range(MAX_LENGTH))
+        if self.is_strict:
+            _check_element(keyword, kind, element, counts, name.at)
+        return Object(keyword, element, *counts[:1]), modifiers & _ORIENTATIONS
+
+
+def _integer(value: Expression, what: str, allowed: range, at: int) -> int:
+    if not isinstance(value, Constant):
+        reason = (
+            ", not a specialization constant" if _with_defaults(value) else ": use literals and 'static const' values"
+        )
+        raise ShaderFault(f"{what} must be a constant{reason}", at)
+    if not isinstance(value.type, Numeric) or value.type.size > 1 or value.values[0] % 1:
+        raise ShaderFault(f"{what} must be an integer", at)
+    if (number := int(value.values[0])) not in allowed:
+        raise ShaderFault(f"{what} must be from {allowed.start:,} to {allowed.stop - 1:,}, not {number:,}", at)
+    return number
+
+
+def _with_defaults(value: Expression) -> Constant | None:
+    """Of integer arithmetic on specialization constants, with each at its default."""
+    found: Expression | None = value
+    if not isinstance(value.type, Numeric) or not value.type.scalar.is_integer or value.type.shape:
+        return None
+    if isinstance(value, nodes.Reference) and value.variable.storage == "specialization":
+        found = value.variable.value
+    elif isinstance(value, nodes.Convert) and (operand := _with_defaults(value.operand)):
+        found = build.convert(value.type, operand)
+    elif isinstance(value, nodes.Binary) and value.operator != "%":
+        left, right = _with_defaults(value.left), _with_defaults(value.right)
+        found = left and right and build.binary(value.operator, left, right)
+    return found if isinstance(found, Constant) else None
+
+
+def _check_width(type: Numeric, at: int) -> None:
+    if type.scalar.bits == 16:
+        beyond.refuse_by_name(type.name, at)
+    if type.scalar.bits == 64 and type.scalar.is_integer and type.size > 1:
+        raise beyond.refuse(f"{type}, and all vectors of 64-bit integers", at)
+
+
+def _check_element(keyword: str, kind: str, element: Type, counts: list[int], at: int) -> None:
+    if keyword in types.PATCHES and (len(counts) != 1 or not 0 < counts[0] <= 32):
+        raise ShaderFault(f"{keyword} takes a type and a count, which is from 1 to 32 control points", at)
+    if kind in ("cbuffer", "tbuffer") and not isinstance(element, Struct):
+        raise ShaderFault(f"{keyword} holds a struct, not {element}", at)
+    if element.holds_objects or not isinstance(element, Numeric | Struct | Array):
+        raise ShaderFault(f"{keyword} cannot hold {element}", at)
+    if kind == "texture":
+        scalars = set(element.scalars()) if element.size <= 4 else set()
+        if len({each.kind for each in scalars if each}) != 1 or any(each and each.bits > 32 for each in scalars):
+            raise ShaderFault(f"a texel is up to four numbers of 32 bits and one kind, not {element}", at)

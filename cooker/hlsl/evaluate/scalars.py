@@ -1,0 +1,65 @@
+"""Conversions and operators."""
+
+import math
+import operator
+from collections.abc import Callable, Iterable
+from ctypes import c_float
+from typing import Any
+
+from cooker.hlsl.tree.nodes import Number
+from cooker.hlsl.tree.types import Scalar
+
+_PLAIN: dict[str, Callable[[Any, Any], Number]] = {
+    **{"+": operator.add, "-": operator.sub, "*": operator.mul},
+    **{"&": operator.and_, "|": operator.or_, "^": operator.xor, "&&": operator.and_, "||": operator.or_},
+}
+_COMPARISONS: dict[str, Callable[[Number, Number], bool]] = {
+    **{"<": operator.lt, ">": operator.gt, "<=": operator.le, ">=": operator.ge},
+    **{"==": operator.eq, "!=": operator.ne},
+}
+
+
+def convert(scalar: Scalar, value: Number) -> Number:
+    """An integer wraps. A float that an integer cannot hold gives the nearest that it can."""
+    if scalar.kind == "float":
+        return float(value) if scalar.bits == 64 else c_float(value).value
+    if scalar.kind == "bool":
+        return bool(value)
+    count = 1 << scalar.bits
+    least = -(count >> 1) if scalar.kind == "int" else 0
+    if isinstance(value, float):
+        return int(min(max(value, least), least + count - 1))
+    return (value - least) % count + least
+
+
+def defined(values: Iterable[Number]) -> tuple[Number, ...] | None:
+    """The values, unless one is a NaN or cannot be computed."""
+    try:
+        found = tuple(values)
+    except (ArithmeticError, ValueError):
+        return None
+    return None if any(map(math.isnan, found)) else found
+
+
+def unary(symbol: str, scalar: Scalar, value: Number) -> Number:
+    if symbol == "!":
+        return not value
+    return convert(scalar, -value if symbol == "-" else ~int(value))
+
+
+def binary(symbol: str, scalar: Scalar, a: Number, b: Number) -> Number:
+    if symbol in _COMPARISONS:
+        return _COMPARISONS[symbol](a, b)
+    if symbol in _PLAIN:
+        return convert(scalar, _PLAIN[symbol](a, b))
+    if scalar.kind == "float":
+        return convert(scalar, divide(a, b) if symbol == "/" else math.fmod(a, b))
+    a, b = int(a), int(b)
+    if symbol in ("<<", ">>"):
+        return convert(scalar, a << b % scalar.bits if symbol == "<<" else a >> b % scalar.bits)
+    quotient = abs(a) // abs(b) * (-1 if (a < 0) != (b < 0) else 1)
+    return convert(scalar, quotient if symbol == "/" else a - quotient * b)
+
+
+def divide(a: Number, b: Number) -> float:
+    return a / b if b else a * math.copysign(math.inf, b)

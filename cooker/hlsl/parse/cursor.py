@@ -1,0 +1,137 @@
+"""A position in a list of tokens, with the moves that parsing needs."""
+
+from collections.abc import Container, Sequence
+
+from cooker.hlsl.parse.syntax import Deferred, Path
+from cooker.notes import ShaderFault
+
+MAX_NESTING = 1000  # of brackets, blocks, prefix operators and `else if`
+
+END = ""
+_CLOSER = {"(": ")", "[": "]", "{": "}"}
+_KEYWORDS = frozenset(
+    [
+        "break",
+        "case",
+        "cbuffer",
+        "class",
+        "const",
+        "continue",
+        "default",
+        "discard",
+        "do",
+        "else",
+        "enum",
+        "false",
+        "for",
+        "if",
+        "inline",
+        "inout",
+        "namespace",
+        "out",
+        "return",
+        "sizeof",
+        "static",
+        "struct",
+        "switch",
+        "tbuffer",
+        "template",
+        "true",
+        "typedef",
+        "uniform",
+        "using",
+        "while",
+    ]
+)
+
+
+class Cursor:
+    """The tokens end in `END`. Each position is an index plus `first`."""
+
+    def __init__(self, tokens: Sequence[str], first: int, index: int = 0) -> None:
+        self.tokens, self.first, self.index = tokens, first, index
+        self.depth = 0
+
+    @property
+    def at(self) -> int:
+        return self.first + self.index
+
+    def peek(self, ahead: int = 0) -> str:
+        try:
+            return self.tokens[self.index + ahead]
+        except IndexError:
+            return END
+
+    def take(self) -> str:
+        if not (token := self.tokens[self.index]):
+            raise self.unexpected("more")
+        self.index += 1
+        return token
+
+    def accept(self, token: str) -> bool:
+        if self.tokens[self.index] != token:
+            return False
+        self.index += 1
+        return True
+
+    def expect(self, token: str) -> None:
+        if not self.accept(token):
+            raise self.unexpected(f"'{token}'", after=token == ";")
+
+    def unexpected(self, wanted: str, after: bool = False) -> ShaderFault:
+        """With `after`, it is the token before that gets the blame: a missing semicolon belongs to its line."""
+        found = self.peek()
+        if not found or after:
+            before = f" after '{self.tokens[self.index - 1]}'" if self.index else ""
+            return ShaderFault(f"syntax error: expected {wanted}{before}", self.at - bool(self.index))
+        return ShaderFault(f"syntax error: expected {wanted}, not '{found}'", self.at)
+
+    def descend(self) -> None:
+        """The caller lowers `depth` again."""
+        self.depth += 1
+        if self.depth > MAX_NESTING:
+            raise ShaderFault(f"the code is nested more than {MAX_NESTING:,} deep", self.at)
+
+    def at_name(self, ahead: int = 0) -> bool:
+        token = self.peek(ahead)
+        return token.isidentifier() and token not in _KEYWORDS
+
+    def name(self) -> str:
+        if not self.at_name():
+            raise self.unexpected("a name")
+        return self.take()
+
+    def path(self) -> Path:
+        parts = ["" if self.peek() == "::" else self.name()]
+        while self.accept("::"):
+            parts.append(self.name())
+        return tuple(parts)
+
+    def group(self) -> Deferred:
+        """Steps over a pair of brackets, and returns what is inside."""
+        start, opener = self.index, self.peek()
+        if opener not in _CLOSER:
+            raise self.unexpected("'{'")
+        depth, tokens = 1, self.tokens
+        self.index += 1
+        try:
+            while depth:
+                close = tokens.index(_CLOSER[opener], self.index)
+                depth += tokens[self.index : close].count(opener) - 1
+                self.index = close + 1
+        except ValueError:
+            raise ShaderFault(f"syntax error: this '{opener}' is never closed", self.first + start) from None
+        return Deferred(self.first + start + 1, tokens, range(start + 1, self.index - 1))
+
+    def until(self, stops: Container[str]) -> Deferred:
+        """Steps up to the first of these tokens that is outside brackets, or to the end."""
+        start = self.index
+        while (token := self.peek()) and token not in stops:
+            if token in _CLOSER:
+                self.group()
+            elif token in ("vector", "matrix") and self.peek(1) == "<":
+                while self.take() not in (">", ">>"):
+                    pass
+            else:
+                self.index += 1
+        return Deferred(self.first + start, self.tokens, range(start, self.index))

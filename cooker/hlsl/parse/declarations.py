@@ -1,0 +1,296 @@
+"""Reads declarations. It needs to know no names: bodies, initializers and sizes stay tokens."""
+
+import re
+from collections.abc import Container, Iterator, Sequence
+
+from cooker.hlsl.parse import syntax
+from cooker.hlsl.parse.cursor import END, Cursor
+from cooker.hlsl.parse.syntax import Attribute, Declarator, Expression, Path, Statement, TypeName, Variables
+from cooker.notes import ShaderFault
+
+_STORAGE = {"static", "const", "uniform", "extern", "volatile", "shared", "groupshared", "inline", "export"}
+_ACCESS = {"in", "out", "inout", "precise", "globallycoherent", "vertices", "indices", "primitives", "payload"}
+_REPRESENTATION = {"row_major", "column_major", "unorm", "snorm", "unsigned", "signed"}
+MODIFIERS = frozenset({*syntax.INTERPOLATION, *syntax.PRIMITIVES, *_STORAGE, *_ACCESS, *_REPRESENTATION})
+
+DEFINERS = ("struct", "class", "interface", "enum")
+_OF_SLANG = ("extension", "import", "__import", "__include", "implementing")
+_OF_EFFECTS = ("technique", "technique10", "technique11")
+_SIGNED = re.compile(r"(u?int(\d\d_t)?|min1[26]u?int)([1-4](x[1-4])?)?")
+
+
+def parse(tokens: Sequence[str], first: int = 0) -> list[syntax.Declaration]:
+    """A declaration that cannot be read becomes an `Unread`, and reading goes on after it."""
+    return list(DeclarationParser([*tokens, END], first).declarations(()))
+
+
+class DeclarationParser(Cursor):
+    _open_templates = 0  # closed already, by the second half of a `>>`
+
+    def value(self, stops: Container[str]) -> Expression:
+        """An expression that one of these tokens ends."""
+        return self.until(stops)
+
+    def declarations(self, namespace: Path) -> Iterator[syntax.Declaration]:
+        while self.peek() and not (namespace and self.peek() == "}"):
+            start, depth = self.index, self.depth
+            statement: Statement | None
+            try:
+                if self.accept("namespace"):
+                    yield from self._namespace(namespace)
+                    continue
+                statement = self.declaration()
+            except ShaderFault as fault:
+                self.index, self.depth, self._open_templates = start, depth, 0
+                self._skip()
+                statement = syntax.Unread(fault.note.token or self.first, fault.note.message)
+            if statement:
+                words = (word.strip('"') for word in {*self.tokens[start : self.index], *namespace})
+                yield syntax.Declaration(statement, namespace, tuple(filter(str.isidentifier, words)))
+
+    def _namespace(self, outer: Path) -> Iterator[syntax.Declaration]:
+        inner = outer + self.path()
+        self.descend()
+        self.expect("{")
+        yield from self.declarations(inner)
+        self.expect("}")
+        self.depth -= 1
+
+    def _skip(self) -> None:
+        try:
+            self.until((";", "{"))
+            if not self.accept(";"):
+                self.group()
+        except ShaderFault:
+            self.index = len(self.tokens) - 1
+
+    def declaration(self, in_struct: bool = False) -> Statement | None:
+        at, token = self.at, self.peek()
+        if self.accept(";"):
+            return None
+        if token.startswith("#") and "pack_matrix" in token.lower():
+            return syntax.PackMatrix(at, "row_major" in self.take().lower())
+        if token in _OF_EFFECTS and (self.at_name(1) or self.peek(1) == "{"):
+            self._skip()
+            return None
+        if token in _OF_SLANG and self.peek(2) != "=":
+            raise ShaderFault(f"'{token}' is Slang's: set 'compiler: slang'", at)
+        if token == "layout" and self.peek(1) == "(":
+            raise ShaderFault("layout(...) is GLSL: use an attribute such as [[vk::binding(...)]]", at)
+        if self.accept("template"):
+            return self._template(at, in_struct)
+        if self.accept("using"):
+            return self._using(at)
+        attributes = self.attributes()
+        if self.peek() in ("cbuffer", "tbuffer"):
+            return self._buffer(attributes)
+        modifiers = self._modifiers()  # they may stand on either side of the attributes
+        attributes += self.attributes()
+        is_typedef = self.accept("typedef")
+        type_name = self.type(modifiers)
+        name_length = 1
+        while self.peek(name_length) == "::":
+            name_length += 2
+        qualifier = tuple(self.tokens[self.index : self.index + name_length - 1 : 2])
+        self.index += name_length - 1
+        if self.peek() == "operator" or (self.at_name() and self.peek(1) == "("):
+            return self._function(type_name, attributes, qualifier)
+        declarators = [] if self.peek() == ";" else self._declarators(attributes, in_struct)
+        self.expect(";")
+        return Variables(at, type_name, declarators, is_typedef, qualifier)
+
+    def _template(self, at: int, in_struct: bool) -> Statement:
+        self.expect("<")
+        self.descend()
+        depth = 1
+        while depth > 0:
+            depth += {"<": 1, ">": -1, ">>": -2}.get(self.take(), 0)
+        if not (inner := self.declaration(in_struct)):
+            raise self.unexpected("a declaration")
+        self.depth -= 1
+        return syntax.Template(at, inner)
+
+    def _using(self, at: int) -> Statement:
+        found: Statement
+        if self.accept("namespace"):
+            found = syntax.UsingNamespace(at, self.path())
+        else:
+            alias = Declarator(self.at, self.name())
+            self.expect("=")
+            found = Variables(at, self.abstract_type(), [alias], is_typedef=True)
+        self.expect(";")
+        return found
+
+    def _buffer(self, attributes: tuple[Attribute, ...]) -> Statement:
+        keyword, at = self.take(), self.at
+        name = self.name() if self.at_name() else ""
+        head = Declarator(at, name, attributes, (), self._annotations())
+        self._skip_effect_annotation()
+        return syntax.Buffer(at, keyword, head, self._members(in_struct=False))
+
+    def _members(self, in_struct: bool) -> list[Statement]:
+        members = []
+        self.descend()
+        self.expect("{")
+        while not self.accept("}"):
+            if member := self.declaration(in_struct):
+                members.append(member)
+        self.depth -= 1
+        return members
+
+    def _function(self, result: TypeName, attributes: tuple[Attribute, ...], qualifier: Path) -> Statement:
+        at, name = self.at, self.take()
+        if name == "operator":
+            self.index += 2 if self.peek() == "(" else 0
+            while self.peek() != "(":
+                self.take()
+        self.expect("(")
+        parameters: list[Variables] = []
+        self.index += (self.peek(), self.peek(1)) == ("void", ")")
+        while not self.accept(")"):
+            if parameters:
+                self.expect(",")
+            parameter_attributes = self.attributes()
+            parameters.append(Variables(self.at, self.type(), [self.declarator(parameter_attributes, (",", ")"))]))
+        self.accept("const")
+        head = Declarator(at, name, attributes, (), self._annotations())
+        if self.peek() not in (";", "{"):
+            raise self.unexpected("'{' or ';'")
+        return syntax.Function(at, result, head, qualifier, parameters, None if self.accept(";") else self.group())
+
+    def _declarators(self, attributes: tuple[Attribute, ...], in_struct: bool) -> list[Declarator]:
+        declarators: list[Declarator] = []
+        while not declarators or self.accept(","):
+            if not (self.at_name() or self.peek() == "(" or (in_struct and self.peek() == ":")):
+                raise self.unexpected("a name")
+            declarators.append(self.declarator(attributes, (",", ";"), in_struct))
+        return declarators
+
+    def declarator(self, attributes: tuple[Attribute, ...], stops: tuple[str, ...], bits: bool = False) -> Declarator:
+        parenthesized = self.accept("(")
+        found = Declarator(self.at, self.name() if self.at_name() else "", attributes)
+        if parenthesized:
+            self.expect(")")
+        found.dimensions = self._dimensions()
+        if bits and self.peek() == ":" and not (self.at_name(1) and self.peek(2) in (*stops, ":", "(", "<")):
+            self.take()
+            found.bits = self.value(stops)
+        found.annotations = self._annotations()
+        self._skip_effect_annotation()
+        if self.accept("="):
+            found.initializer = self.value(stops)
+        elif self.peek() == "{":  # the state of a sampler, for the effects framework
+            self.group()
+        return found
+
+    def _dimensions(self) -> tuple[Expression | None, ...]:
+        dimensions = []
+        while self.accept("["):
+            dimensions.append(None if self.peek() == "]" else self.value(("]",)))
+            self.expect("]")
+        return tuple(dimensions)
+
+    def _skip_effect_annotation(self) -> None:
+        depth = int(self.accept("<"))
+        while depth > 0:
+            depth += {"<": 1, ">": -1, ">>": -2}.get(self.take(), 0)
+
+    def _annotations(self) -> tuple[Attribute, ...]:
+        annotations = []
+        while self.accept(":"):
+            if not self.peek().isidentifier():
+                raise self.unexpected("a semantic")
+            annotations.append(Attribute(self.at, self.take(), self._arguments()))
+        return tuple(annotations)
+
+    def attributes(self) -> tuple[Attribute, ...]:
+        attributes = []
+        while self.accept("["):
+            double, listed = self.accept("["), False
+            while self.peek() != "]" and (not listed or self.accept(",")):
+                listed = True
+                attributes.append(Attribute(self.at, "::".join(self.path()).lower(), self._arguments()))
+            for _ in range(1 + double):
+                self.expect("]")
+        return tuple(attributes)
+
+    def _arguments(self) -> tuple[syntax.Deferred, ...] | None:
+        if not self.accept("("):
+            return None
+        arguments: list[syntax.Deferred] = []
+        while self.peek() != ")" and (not arguments or self.accept(",")):
+            arguments.append(self.until((",", ")")))
+        self.expect(")")
+        return tuple(arguments)
+
+    def at_modifier(self) -> bool:
+        """Some, such as `sample` and `point`, are names too."""
+        following = self.peek(1)
+        is_attribute = following == "[" and self.peek() in _STORAGE
+        return self.peek() in MODIFIERS and (following.isidentifier() or following == "::" or is_attribute)
+
+    def _modifiers(self) -> frozenset[str]:
+        start = self.index
+        while self.at_modifier() and (self.peek() != "unsigned" or _SIGNED.fullmatch(self.peek(1))):
+            self.index += 1  # `unsigned` by itself is a type
+        return frozenset(self.tokens[start : self.index])
+
+    def type(self, modifiers: frozenset[str] = frozenset()) -> TypeName:
+        modifiers |= self._modifiers()
+        found = TypeName(self.at, (), modifiers)
+        if self.peek() in DEFINERS:
+            found.definition = self._enumeration() if self.peek() == "enum" else self._structure()
+        else:
+            found.path = self.path()
+            if self.accept("<"):
+                found.arguments = self._template_arguments()
+        if not self._open_templates and self.accept("const"):
+            found.modifiers |= {"const"}
+        return found
+
+    def abstract_type(self) -> TypeName:
+        found = self.type()
+        found.dimensions = () if self._open_templates else self._dimensions()
+        return found
+
+    def _template_arguments(self) -> tuple[TypeName | Expression, ...]:
+        arguments: list[TypeName | Expression] = []
+        self.descend()
+        while not self._open_templates and self.peek() not in (">", ">>"):
+            if arguments:
+                self.expect(",")
+            is_type = not arguments and (self.peek().isidentifier() or self.peek() == "::")
+            arguments.append(self.abstract_type() if is_type else self.until((",", ">", ">>", ";")))
+        if self._open_templates:
+            self._open_templates -= 1
+        else:
+            self._open_templates = int(self.take() == ">>")
+        self.depth -= 1
+        return tuple(arguments)
+
+    def _structure(self) -> syntax.Structure:
+        keyword = self.take()
+        self.attributes()
+        at, name = self.at, "" if self.peek() in ("{", ":") else self.name()
+        if self.accept("<"):  # a template's specialization
+            self._template_arguments()
+        bases: list[TypeName] = []
+        while self.accept("," if bases else ":"):
+            self.index += self.peek() in ("public", "private", "protected")
+            bases.append(self.type())
+        return syntax.Structure(at, keyword, name, bases, self._members(True) if self.peek() == "{" else None)
+
+    def _enumeration(self) -> syntax.Enumeration | syntax.Structure:
+        self.take()
+        is_scoped = self.accept("class") or self.accept("struct")
+        at, name = self.at, self.name() if self.at_name() else ""
+        base = self.type() if self.accept(":") else None
+        if not self.accept("{"):
+            return syntax.Structure(at, "enum", name, [], None)
+        values = []
+        while not self.accept("}"):
+            values.append(value := Declarator(self.at, self.name()))
+            value.initializer = self.value((",", "}")) if self.accept("=") else None
+            if self.peek() != "}":
+                self.expect(",")
+        return syntax.Enumeration(at, name, is_scoped, base, values)

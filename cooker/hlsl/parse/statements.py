@@ -1,0 +1,139 @@
+"""Reads a function's body."""
+
+from collections.abc import Callable
+
+from cooker.hlsl.parse import syntax
+from cooker.hlsl.parse.declarations import DEFINERS
+from cooker.hlsl.parse.expressions import ExpressionParser
+from cooker.hlsl.parse.syntax import Attribute, Deferred, Expression, Path, Statement
+
+_Hints = tuple[Attribute, ...]
+_DECLARES = frozenset({*DEFINERS, "typedef", "using", "template"})
+
+
+def parse_body(source: Deferred, is_type: Callable[[Path], bool]) -> list[Statement]:
+    return _StatementParser(source, is_type).block()
+
+
+class _StatementParser(ExpressionParser):
+    def block(self) -> list[Statement]:
+        """After its opening brace. That of the whole body ends with the tokens."""
+        outer, statements = dict(self.local_names), []
+        while self.peek() and not self.accept("}"):
+            statements.append(self._statement())
+        self.local_names = outer
+        return statements
+
+    def _statement(self) -> Statement:
+        self.descend()
+        self.operators = 0
+        hints = self.attributes() if self.peek() == "[" else ()
+        at, token = self.at, self.peek()
+        found: Statement
+        if token in _CONTROL:
+            self.index += 1
+            outer = dict(self.local_names)
+            found = _CONTROL[token](self, at, hints)
+            self.local_names = outer
+        elif token in ("return", "break", "continue", "discard"):
+            self.index += 1
+            found = syntax.Jump(at, token, self.expression() if token == "return" and self.peek() != ";" else None)
+            self.expect(";")
+        elif token in ("case", "default"):
+            self.index += 1
+            found = syntax.Label(at, self.assignment() if token == "case" else None)
+            self.expect(":")
+        elif self.accept("{"):
+            found = syntax.Block(at, self.block())
+        else:
+            found = self._simple_statement()
+        self.depth -= 1
+        return found
+
+    def _simple_statement(self) -> Statement:
+        at = self.at
+        if self.peek() == ";" or self.peek().startswith("#") or self._at_declaration():
+            found = self.declaration() or syntax.Block(at, [])
+            if isinstance(found, syntax.Variables):
+                self._note_names(found)
+            return found
+        expression = self.expression()
+        self.expect(";")
+        return syntax.Evaluate(at, expression)
+
+    def _at_declaration(self) -> bool:
+        if self.peek() in _DECLARES or self.at_modifier():
+            return True
+        if not self.at_name() and self.peek() != "::":
+            return False
+        start, path = self.index, self.path()
+        # A name follows even a type that is misspelt, which is for the checker to say.
+        declares = self.at_name() or self.peek() == "const" or (self.peek() in ("<", ";") and self.is_type(path))
+        if self.peek() == "<" and not declares:
+            self.until((">", ";", "=", ")"))
+            declares = self.peek() == ">" and self.at_name(1) and self.peek(2) in (";", "=")
+        declares |= self.peek() == "(" and self.peek(2) == ")" and self.peek(3) in (";", "=") and self.is_type(path)
+        self.index = start
+        return declares
+
+    def _note_names(self, found: syntax.Variables) -> None:
+        if found.type.definition:
+            self.local_names[found.type.definition.name] = True
+        for declarator in found.declarators:
+            if found.is_typedef or declarator.name in self.local_names or self.is_outer_type((declarator.name,)):
+                self.local_names[declarator.name] = found.is_typedef
+
+    def _condition(self, stop: str) -> tuple[Statement | None, Expression]:
+        """It may declare the variable that it tests."""
+        declared = None
+        found: Expression
+        if self._at_declaration():
+            declared = syntax.Variables(self.at, self.type(), [self.declarator((), (stop,))])
+            self._note_names(declared)
+            found = syntax.Name(declared.declarators[0].at, (declared.declarators[0].name,))
+        else:
+            found = self.expression()
+        self.expect(stop)
+        return declared, found
+
+    def _if(self, at: int, hints: _Hints) -> Statement:
+        self.expect("(")
+        start, condition = self._condition(")")
+        return syntax.If(
+            at, hints, start, condition, self._statement(), self._statement() if self.accept("else") else None
+        )
+
+    def _switch(self, at: int, hints: _Hints) -> Statement:
+        self.expect("(")
+        return syntax.Switch(at, hints, *self._condition(")"), self._statement())
+
+    def _while(self, at: int, hints: _Hints) -> Statement:
+        self.expect("(")
+        declared, condition = self._condition(")")
+        return syntax.Loop(at, hints, None, condition, None, self._statement(), declared=declared)
+
+    def _do(self, at: int, hints: _Hints) -> Statement:
+        body = self._statement()
+        self.expect("while")
+        self.expect("(")
+        condition = self.expression()
+        self.expect(")")
+        self.expect(";")
+        return syntax.Loop(at, hints, None, condition, None, body, tests_first=False)
+
+    def _for(self, at: int, hints: _Hints) -> Statement:
+        self.expect("(")
+        start = self._simple_statement()
+        declared, condition = (None, None) if self.accept(";") else self._condition(";")
+        step = None if self.peek() == ")" else self.expression()
+        self.expect(")")
+        return syntax.Loop(at, hints, start, condition, step, self._statement(), declared=declared)
+
+
+_CONTROL: dict[str, Callable[[_StatementParser, int, _Hints], Statement]] = {
+    "if": _StatementParser._if,
+    "switch": _StatementParser._switch,
+    "while": _StatementParser._while,
+    "do": _StatementParser._do,
+    "for": _StatementParser._for,
+}

@@ -1,0 +1,255 @@
+"""Macros and their expansion, by the rules of C. But as in FXC, an argument is expanded before `##` joins it."""
+
+import re
+from collections.abc import Mapping
+from functools import cached_property, lru_cache
+from itertools import pairwise
+
+from msgspec import Struct
+
+MAX_TOKENS = 4_000_000  # that one use of a macro may produce, on the way included
+MAX_NESTING = 200  # of macro calls in each other's arguments
+
+NAME = re.compile(r"[A-Za-z_]\w*")
+_TOKEN = re.compile(
+    r"""\s+|[A-Za-z_]\w*|\.?\d(?:[eE][+-]|(?<=\.)\#INF|[\w.])*|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)'|\#\#|.""",
+)
+_HEAD = re.compile(r"([A-Za-z_]\w*)(?:\(([^()]*)\)|(\())?(.*)", re.DOTALL)
+_VARIADIC = "__VA_ARGS__"
+_REMEMBERED = 256  # expansions of one passage
+
+
+class Fault(Exception):
+    def __init__(self, message: str, line: int | None = None) -> None:
+        super().__init__(message)
+        self.line = line
+        """Of a scan, from the top of the file. Of an expansion, from the passage's first line as 0."""
+
+
+class Unfinished(Fault):
+    """The text ends within a macro's arguments."""
+
+
+class Macro(Struct, frozen=True, eq=False):
+    name: str
+    parameters: tuple[str, ...] | None
+    body: tuple[str, ...]
+    variadic: bool = False
+
+    def means_the_same_as(self, other: "Macro") -> bool:
+        return self.parameters == other.parameters and "".join(self.body).split() == "".join(other.body).split()
+
+
+class _Painted(str):
+    """A macro's name, met within its own expansion. It is never expanded."""
+
+
+class _Gap(str):
+    """Keeps what a macro made apart from its neighbours. `#` and `##` do not see it."""
+
+    ends: str | None = None
+    """The macro whose expansion ends here."""
+
+
+_GAP = _Gap(" ")
+
+
+@lru_cache(maxsize=16384)
+def define(text: str) -> Macro:
+    """From what follows `#define`. Equal texts give one object, by which expansions are remembered."""
+    if not (head := _HEAD.fullmatch(text)) or head[1] == "defined":
+        raise Fault("#define needs a macro's name")
+    name, listed, unclosed, body = head.groups()
+    parameters, variadic = None, False
+    if listed is not None or unclosed:
+        names = [each.strip() for each in listed.split(",")] if listed and listed.strip() else []
+        if variadic := bool(names) and names[-1].endswith("..."):
+            names[-1] = names[-1][:-3].strip() or _VARIADIC
+        if unclosed or not all(map(NAME.fullmatch, names)) or len(set(names)) < len(names):
+            raise Fault(f"the parameters of the macro '{name}' must be distinct names, and perhaps a final '...'")
+        parameters = tuple(names)
+    tokens = _TOKEN.findall(body.strip())
+    if "##" in tokens[:1] + tokens[-1:]:
+        raise Fault(f"'##' cannot start or end the macro '{name}'")
+    return Macro(name, parameters, tuple(_join_operators(tokens, parameters or ())), variadic)
+
+
+def _join_operators(tokens: list[str], parameters: tuple[str, ...]) -> list[str]:
+    """Drops the spaces around `##`, and makes one token of `#` and its parameter."""
+    joined: list[str] = []
+    for token, following in pairwise([*tokens, ""]):
+        if token.isspace() and (following == "##" or joined[-1] in ("##", "#")):
+            continue
+        if joined and joined[-1] == "#" and token in parameters:
+            joined[-1] += token
+        else:
+            joined.append(token)
+    return joined
+
+
+class Passage:
+    """Text that macros are expanded in. It remembers each result, with the macros that led to it."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._results: dict[object, list[tuple[tuple[str, ...], tuple[Macro | None, ...], str]]] = {}
+        self._count = 0
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset(NAME.findall(self.text))
+
+    def expand(self, macros: Mapping[str, Macro], file: str, line: int, is_condition: bool = False) -> str:
+        direct = frozenset(map(macros.__getitem__, macros.keys() & self.names))
+        if not direct and not is_condition:
+            return self.text
+        for names, meanings, result in self._results.get(direct, ()):
+            if tuple(map(macros.get, names)) == meanings:
+                return result
+        expansion = _Expansion(macros, file, line, is_condition)
+        result = "".join(expansion.run(_TOKEN.findall(self.text), 0))
+        if not expansion.depends_on_place and self._count < _REMEMBERED:
+            names = tuple(expansion.consulted - self.names)
+            self._results.setdefault(direct, []).append((names, tuple(map(macros.get, names)), result))
+            self._count += 1
+        return result
+
+
+BUILT_IN = {name: Macro(name, None, ()) for name in ("__LINE__", "__FILE__")}
+
+
+class _Expansion:
+    def __init__(self, macros: Mapping[str, Macro], file: str, line: int, is_condition: bool) -> None:
+        self.consulted: set[str] = set()
+        self.depends_on_place = False
+        self._macros, self._file, self._first_line, self._is_condition = macros, file, line, is_condition
+        self._active: set[str] = set()
+        self._lines = self._swallowed = self._produced = 0
+
+    def run(self, tokens: list[str], depth: int) -> list[str]:
+        if depth > MAX_NESTING:
+            raise Fault(f"macro calls are nested more than {MAX_NESTING} deep", self._lines)
+        waiting, done, macros = tokens[::-1], [], self._macros
+        while waiting:
+            token = waiting.pop()
+            if token in macros and not isinstance(token, _Painted):
+                done.append(self._use(macros[token], waiting, depth))
+            elif token == "defined" and self._is_condition:
+                done.append(self._defined(waiting))
+            elif token.isspace():
+                self._skip(token)
+                if self._swallowed and not depth and not self._active:  # the lines within a call follow its result
+                    token, self._lines, self._swallowed = "\n" * self._swallowed, self._lines + self._swallowed, 0
+                done.append(token)
+            else:
+                done.append(token)
+        return done
+
+    def _skip(self, space: str) -> None:
+        if isinstance(space, _Gap):
+            self._active.discard(space.ends or "")
+        else:
+            self._swallowed += space.count("\n")
+
+    def _next(self, waiting: list[str]) -> str:
+        """The next token that is not a space. It stays in `waiting`."""
+        while waiting and waiting[-1].isspace():
+            self._skip(waiting.pop())
+        return waiting[-1] if waiting else ""
+
+    def _use(self, macro: Macro, waiting: list[str], depth: int) -> str:
+        """Puts the macro's replacement back among the waiting tokens. Returns what stands in the name's place."""
+        if macro.name in self._active:
+            return _Painted(macro.name)
+        if macro is BUILT_IN.get(macro.name):
+            self.depends_on_place = True
+            return str(self._first_line + self._lines) if macro.name == "__LINE__" else f'"{self._file}"'
+        if not depth and not self._active:
+            self._produced = 0
+        arguments = {}
+        if macro.parameters is not None:
+            if self._next(waiting) != "(":
+                waiting.append(" ")
+                return macro.name
+            arguments = self._arguments(macro, macro.parameters, waiting)
+        replacement = self._substitute(macro, arguments, depth)
+        self._produced += len(replacement) + 1
+        if self._produced > MAX_TOKENS:
+            raise Fault(f"this macro expands to more than {MAX_TOKENS:,} tokens", self._lines)
+        self.consulted.update(filter(str.isidentifier, replacement))
+        end = _Gap(" ")
+        end.ends = macro.name
+        waiting += [end, *reversed(replacement)]
+        self._active.add(macro.name)
+        return _GAP
+
+    def _arguments(self, macro: Macro, parameters: tuple[str, ...], waiting: list[str]) -> dict[str, list[str]]:
+        waiting.pop()
+        given: list[list[str]] = [[]]
+        depth = 0
+        while waiting and (depth or waiting[-1] != ")"):
+            token = waiting.pop()
+            depth += (token == "(") - (token == ")")
+            if token == "," and not depth and not (macro.variadic and len(given) == len(parameters)):
+                given.append([])
+            elif token.isspace():
+                self._skip(token)
+                given[-1].append(_GAP if isinstance(token, _Gap) else " ")
+            else:
+                given[-1].append(_Painted(token) if token in self._active else token)
+        if not waiting:
+            raise Unfinished(f"the arguments of the macro '{macro.name}' never end", self._lines)
+        waiting.pop()
+        given = [_trimmed(argument) for argument in given]
+        if macro.variadic and len(given) == len(parameters) - 1:
+            given.append([])
+        if len(given) != len(parameters) and (parameters or given != [[]]):
+            raise Fault(f"the macro '{macro.name}' takes {len(parameters)} arguments, not {len(given)}", self._lines)
+        return dict(zip(parameters, given, strict=False))
+
+    def _substitute(self, macro: Macro, arguments: dict[str, list[str]], depth: int) -> list[str]:
+        result: list[str] = []
+        expanded: dict[str, list[str]] = {}
+        for before, token, after in zip(("", *macro.body), macro.body, (*macro.body[1:], ""), strict=False):
+            if token == "##":
+                continue
+            if token[0] == "#" and token[1:] in arguments:
+                tokens = [_quoted(arguments[token[1:]])]
+            elif token not in arguments:
+                tokens = [token]
+            else:
+                if token not in expanded:
+                    expanded[token] = _trimmed(self.run(arguments[token], depth + 1))
+                tokens = [*([] if before == "##" else [_GAP]), *(expanded[token] or [""])]
+                tokens += [] if after == "##" else [_GAP]
+            if before != "##":
+                result += tokens
+            elif macro.variadic and macro.parameters and (result[-1], token) == (",", macro.parameters[-1]):
+                result[-1:] = [",", *tokens] if arguments[token] else [""]  # `, ##__VA_ARGS__` drops a lone comma
+            else:
+                result[-1:] = [*(_TOKEN.findall(result[-1] + tokens[0]) or [""]), *tokens[1:]]
+        return [token for token in result if token]
+
+    def _defined(self, waiting: list[str]) -> str:
+        def take() -> str:
+            return waiting.pop() if self._next(waiting) else ""
+
+        name = take()
+        if name == "(":
+            name = take()
+            name = name if take() == ")" else ""
+        if not NAME.fullmatch(name):
+            raise Fault("'defined' needs a macro's name", 0)
+        return " 1 " if name in self._macros else " 0 "
+
+
+def _trimmed(tokens: list[str]) -> list[str]:
+    filled = [at for at, token in enumerate(tokens) if not token.isspace()]
+    return tokens[filled[0] : filled[-1] + 1] if filled else []
+
+
+def _quoted(tokens: list[str]) -> str:
+    parts = (
+        re.sub(r'(["\\])', r"\\\1", token) if token[0] in "\"'" else token for token in tokens if token is not _GAP
+    )
+    return f'"{"".join(parts)}"'

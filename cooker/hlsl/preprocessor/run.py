@@ -1,0 +1,169 @@
+"""One run of the preprocessor: follows the directives, and joins the text that they let through."""
+
+import re
+from collections.abc import Iterable
+
+from cooker.compiler import Include, Preprocessed
+from cooker.errors import Diagnostic, Severity
+from cooker.hlsl.includes import DEFINES_LABEL
+from cooker.hlsl.preprocessor.conditions import holds
+from cooker.hlsl.preprocessor.macros import BUILT_IN, Fault, Macro, Passage, Unfinished, define
+from cooker.hlsl.preprocessor.scan import Directive, Text, macro_name, scan
+
+_PREDEFINED = ("VULKAN 100", "__VERSION__ 500", "GL_core_profile 1", "GL_FRAGMENT_PRECISION_HIGH 1")
+_STAGE_MACROS = {
+    "vertex": "GL_VERTEX_SHADER",
+    "hull": "GL_TESSELLATION_CONTROL_SHADER",
+    "domain": "GL_TESSELLATION_EVALUATION_SHADER",
+    "geometry": "GL_GEOMETRY_SHADER",
+    "pixel": "GL_FRAGMENT_SHADER",
+}
+_STAGE_MACRO = re.compile(rf"GL_(?:COMPUTE_SHADER|{'|'.join(name[3:] for name in _STAGE_MACROS.values())})")
+_PART = re.compile(r'\n(?=#line 1 "#)')  # the cooker puts a permutation's defines around the source, under labels
+_HEADER = re.compile(r'\s*(?:"([^"]*)"|<([^>]*)>)')
+_LINE = re.compile(r'\s*(\d{1,9})\s*(?:"(.*)"|\d*)\s*')
+_NEAR = 8  # up to this many blank lines stand in for a #line
+
+
+def preprocess(source: str, stage: str, include: Include, predefined: Iterable[str] = ()) -> Preprocessed:
+    """`predefined` has more macros, each as it would follow `#define`."""
+    stage_macro = _STAGE_MACROS.get(stage, "GL_COMPUTE_SHADER")
+    run = _Run(include, map(define, (*_PREDEFINED, f"{stage_macro} 1", *predefined)))
+    try:
+        for part in _PART.split(source):
+            run.read(part, "", depth=0)
+    except Fault as fault:
+        run.report("error", str(fault))
+    return Preprocessed("".join([*run.output, "\n"]), tuple(run.diagnostics), run.depends_on_stage)
+
+
+class _Run:
+    def __init__(self, include: Include, predefined: Iterable[Macro]) -> None:
+        self.output: list[str] = []
+        self.diagnostics: list[Diagnostic] = []
+        self.depends_on_stage = False
+        self._include = include
+        self._macros = BUILT_IN | {macro.name: macro for macro in predefined}
+        self._given: set[Macro] = set()  # by the manifest or the config
+        self._file, self._line = "", 0
+        self._shift = 0  # what `#line` adds to the lines of this file
+        self._written: tuple[str | None, int] = None, 0  # where the output stands
+
+    def report(self, severity: Severity, message: str) -> None:
+        self.diagnostics.append(Diagnostic(severity, self._file, self._line, message))
+
+    def read(self, source: str, label: str, depth: int) -> None:
+        self._file, self._shift = label, 0
+        self.depends_on_stage |= "GL_" in source and bool(_STAGE_MACRO.search(source))
+        items = self._scan(source)
+        unfinished: tuple[Text, Unfinished] | None = None
+        index = 0
+        while index < len(items):
+            item = items[index]
+            index += 1
+            if isinstance(item, Text):
+                unfinished = self._text(_continued(unfinished[0], item) if unfinished else item)
+            elif item.following:
+                index = self._branch(items, index - 1) + 1
+            elif item.name != "endif":
+                self._line = item.line + self._shift
+                self._directive(item, depth)
+        if unfinished:
+            self._line = unfinished[0].line + self._shift + (unfinished[1].line or 0)
+            raise unfinished[1]
+
+    def _scan(self, source: str) -> list[Text | Directive]:
+        try:
+            return scan(source)
+        except Fault as fault:
+            # The cooker's own lines at the top of a file end with a #line, which the fault kept from being read.
+            start = re.match(r'(?:#ifndef COOKER_ONCE_\w+\n)?#line 1(?: "(.*)")?\n', source)
+            self._file = (start and start[1]) or self._file
+            self._line = max((fault.line or 1) - (start[0].count("\n") if start else 0), 1)
+            raise
+
+    def _text(self, text: Text) -> tuple[Text, Unfinished] | None:
+        """A macro's arguments may go on after a directive."""
+        self._line = text.line + self._shift
+        try:
+            self._write(text.passage.expand(self._macros, self._file, self._line))
+        except Unfinished as fault:
+            return text, fault
+        except Fault as fault:
+            self._line += fault.line or 0
+            raise
+        return None
+
+    def _write(self, text: str) -> None:
+        file, line = self._written
+        if file == self._file and 0 < self._line - line <= _NEAR:
+            self.output += ("\n" * (self._line - line), text)
+        else:
+            self.output += (f'\n#line {self._line} "{self._file}"\n', text)
+        self._written = self._file, self._line + text.count("\n")
+
+    def _branch(self, items: list[Text | Directive], index: int) -> int:
+        """The directive after which reading goes on. To come upon an `#elif` or `#else` is to have taken a branch."""
+        item = items[index]
+        assert isinstance(item, Directive)
+        taken = item.name in ("elif", "else")
+        while item.following and (taken or not self._holds(item)):
+            item = items[index := item.following]
+            assert isinstance(item, Directive)
+        return index
+
+    def _holds(self, directive: Directive) -> bool:
+        self._line = directive.line + self._shift
+        if directive.condition:
+            return holds(directive.condition.expand(self._macros, self._file, self._line, is_condition=True))
+        return directive.name == "else" or (macro_name(directive) in self._macros) == (directive.name == "ifdef")
+
+    def _directive(self, directive: Directive, depth: int) -> None:
+        name, rest = directive.name, directive.rest
+        if name == "define":
+            self._define(define(rest))
+        elif name == "undef":
+            self._macros.pop(macro_name(directive), None)
+        elif name == "include":
+            self._read_include(rest, depth + 1)
+        elif name == "line":
+            if not (match := _LINE.fullmatch(rest) or _LINE.fullmatch(self._expanded(rest))):
+                raise Fault("#line needs a number, and perhaps a file's name in quotes")
+            self._file, self._shift = match[2] or self._file, int(match[1]) - directive.last_line - 1
+        elif name == "error":
+            raise Fault(f"#error {rest}".strip())
+        elif name == "warning":
+            self.report("warning", f"#warning {rest}".strip())
+        elif name == "pragma":
+            if rest.lower().startswith("pack_matrix"):
+                self._write(f"#pragma {self._expanded(rest)}")
+        elif name != "extension" and (name or rest):
+            raise Fault(f"unknown directive #{name or rest}")
+
+    def _define(self, macro: Macro) -> None:
+        before = self._macros.get(macro.name, macro)
+        if before is not macro and not before.means_the_same_as(macro):
+            if before in self._given and self._file != DEFINES_LABEL:
+                raise Fault(f"'{macro.name}' is redefined: the manifest or the config defines it. Use #ifndef here")
+            self.report("warning", f"the macro '{macro.name}' is redefined")
+        self._macros[macro.name] = macro
+        if self._file == DEFINES_LABEL:
+            self._given.add(macro)
+
+    def _read_include(self, rest: str, depth: int) -> None:
+        if not (header := _HEADER.match(rest) or _HEADER.match(self._expanded(rest))):
+            raise Fault('#include needs "a name" or <a name>')
+        name = (header[1] or header[2] or "") if rest[0] in '"<' or header[1] else "".join(header[2].split())
+        if not (found := self._include(name, header[1] is None, depth)):
+            raise Fault(f"cannot include '{name}'")
+        file, shift = self._file, self._shift
+        self.read(found[1], found[0], depth)
+        self._file, self._shift = file, shift
+
+    def _expanded(self, text: str) -> str:
+        return Passage(text).expand(self._macros, self._file, self._line)
+
+
+def _continued(first: Text, second: Text) -> Text:
+    gap = max(second.line - first.line - first.passage.text.count("\n"), 1)
+    return Text(first.line, Passage(first.passage.text + "\n" * gap + second.passage.text))

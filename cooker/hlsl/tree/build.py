@@ -1,0 +1,127 @@
+"""Makes nodes whose operands already have the right types. Of constant operands it makes a constant, if it can."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain, islice, repeat
+
+from cooker.hlsl.evaluate import functions, scalars
+from cooker.hlsl.tree import nodes
+from cooker.hlsl.tree.nodes import Constant, Expression, Number
+from cooker.hlsl.tree.symbols import Field, Variable
+from cooker.hlsl.tree.types import BOOL, Array, Numeric, Struct, Type
+
+COMPARISONS = frozenset({"<", ">", "<=", ">=", "==", "!="})
+
+
+def numeric(expression: Expression) -> Numeric:
+    """The type of what is known to be a number, a vector or a matrix."""
+    assert isinstance(expression.type, Numeric)
+    return expression.type
+
+
+def constant(type: Type, value: Number) -> Constant:
+    """With each of its scalars converted from this value."""
+    return _converted(type, repeat(value))
+
+
+def reference(variable: Variable) -> nodes.Reference:
+    return nodes.Reference(variable.type, variable)
+
+
+def convert(type: Type, operand: Expression) -> Expression:
+    source = operand.type
+    if source is type or source == type:
+        return operand
+    if not isinstance(operand, Constant) or has_bit_fields(type):
+        return nodes.Convert(type, operand)
+    values = operand.values
+    if len(values) == 1:
+        return constant(type, values[0])
+    if isinstance(source, Numeric) and isinstance(type, Numeric) and source.is_matrix and type.is_matrix:
+        values = tuple(values[row * source.columns + column] for row, column in cells(type))
+    return _converted(type, values)
+
+
+def construct(type: Type, parts: list[Expression]) -> Expression:
+    if len(parts) == 1 and parts[0].type == type:
+        return parts[0]
+    constants = [part.values for part in parts if isinstance(part, Constant)]
+    if len(constants) == len(parts) and not has_bit_fields(type):
+        return _converted(type, chain.from_iterable(constants))
+    return nodes.Construct(type, parts)
+
+
+def member(base: Expression, field: Field) -> Expression:
+    assert isinstance(base.type, Struct)
+    if isinstance(base, Constant):
+        start = sum(each.type.size for each in base.type.words[: field.word])
+        return Constant(field.type, base.values[start : start + field.type.size])
+    return nodes.Member(field.type, base, field)
+
+
+def index(type: Type, base: Expression, position: Expression) -> Expression:
+    """`type` is the element's."""
+    if isinstance(base, Constant) and isinstance(position, Constant):
+        start = int(position.values[0]) * type.size
+        if 0 <= start < len(base.values):
+            return Constant(type, base.values[start : start + type.size])
+    return nodes.Index(type, base, position)
+
+
+def swizzle(base: Expression, components: Sequence[int]) -> Expression:
+    type = numeric(base).scalar.vector(len(components))
+    if isinstance(base, Constant):
+        return Constant(type, tuple(base.values[each] for each in components))
+    if isinstance(base, nodes.Swizzle):
+        return nodes.Swizzle(type, base.base, tuple(base.components[each] for each in components))
+    return nodes.Swizzle(type, base, tuple(components))
+
+
+def unary(operator: str, operand: Expression) -> Expression:
+    if isinstance(operand, Constant):
+        scalar = numeric(operand).scalar
+        return Constant(operand.type, tuple(scalars.unary(operator, scalar, value) for value in operand.values))
+    return nodes.Unary(operand.type, operator, operand)
+
+
+def binary(operator: str, left: Expression, right: Expression) -> Expression:
+    operands = numeric(left)
+    type = BOOL.of(operands.shape) if operator in COMPARISONS else operands
+    if isinstance(left, Constant) and isinstance(right, Constant):
+        pairs = zip(left.values, right.values, strict=True)
+        if values := scalars.defined(scalars.binary(operator, operands.scalar, a, b) for a, b in pairs):
+            return Constant(type, values)
+    return nodes.Binary(type, operator, left, right)
+
+
+def select(condition: Expression, first: Expression, second: Expression) -> Expression:
+    if isinstance(condition, Constant) and isinstance(first, Constant) and isinstance(second, Constant):
+        if len(condition.values) == 1:
+            return first if condition.values[0] else second
+        triples = zip(condition.values, first.values, second.values, strict=True)
+        return Constant(first.type, tuple(a if chosen else b for chosen, a, b in triples))
+    return nodes.Select(first.type, condition, first, second)
+
+
+def intrinsic(type: Type, name: str, arguments: list[Expression], at: int = 0) -> Expression:
+    constants = [each for each in arguments if isinstance(each, Constant)]
+    is_known = constants and len(constants) == len(arguments)
+    values = functions.evaluate(name, type, constants) if is_known and isinstance(type, Numeric) else None
+    return Constant(type, values) if values else nodes.Intrinsic(type, name, arguments, at)
+
+
+def cells(matrix: Numeric) -> list[tuple[int, int]]:
+    return [(row, column) for row in range(matrix.rows) for column in range(matrix.columns)]
+
+
+def has_bit_fields(type: Type) -> bool:
+    """No constant has such a type."""
+    while isinstance(type, Array):
+        type = type.element
+    return isinstance(type, Struct) and type.has_bit_fields
+
+
+def _converted(type: Type, values: Iterable[Number]) -> Constant:
+    if isinstance(type, Numeric):
+        return Constant(type, tuple([scalars.convert(type.scalar, value) for value in islice(values, type.size)]))
+    pairs = zip(type.scalars(), values, strict=False)
+    return Constant(type, tuple([scalars.convert(scalar, value) if scalar else 0 for scalar, value in pairs]))

@@ -1,0 +1,118 @@
+"""What a name can stand for."""
+
+from typing import TYPE_CHECKING, Literal
+
+from msgspec import Struct
+
+from cooker.facts import Register
+from cooker.hlsl.parse.syntax import Attribute, Path
+from cooker.hlsl.tree import types
+from cooker.hlsl.tree.types import Type
+from cooker.options import Slot
+
+if TYPE_CHECKING:
+    from cooker.hlsl.tree.nodes import Expression
+
+Storage = Literal["local", "static", "groupshared", "uniform", "resource", "specialization"]
+
+
+class Placement(Struct, frozen=True):
+    """What a declaration's semantic, register and attributes say."""
+
+    semantic: str | None = None
+    registers: tuple[Register, ...] = ()
+    space: int = 0
+    offset: int | None = None
+    binding: Slot | None = None
+    push_constant: bool = False
+    image_format: str | None = None
+    location: int | None = None
+    blend_index: int | None = None
+    builtin: str | None = None
+    constant_id: int | None = None
+    input_attachment_index: int | None = None
+
+
+class Symbol(Struct, eq=False, kw_only=True, weakref=True):
+    name: str
+    at: int
+    namespace: Path = ()
+    path: Path = ()
+    """Differs from that of every other symbol outside functions, and is the same in each compile."""
+
+    @property
+    def full_name(self) -> str:
+        return "::".join((*self.namespace, self.name))
+
+
+Symbols = dict[str, tuple[Symbol, ...]]
+
+
+class Alias(Symbol, kw_only=True):
+    """The name of a struct or an enum, or a typedef."""
+
+    type: Type
+    modifiers: frozenset[str] = frozenset()
+
+
+class Typed(Symbol, kw_only=True):
+    type: Type
+    modifiers: frozenset[str] = frozenset()
+    """They include `row_major` where a pragma gives it."""
+    placement: Placement = Placement()
+
+
+class Field(Typed, kw_only=True):
+    index: int = 0
+    word: int = 0
+    """Its index among the struct's words."""
+    bits: range | None = None
+
+    @property
+    def stored_name(self) -> str:
+        """A bit field may have no name, but its word needs one."""
+        return self.name or f"bits{self.word}"
+
+
+class Variable(Typed, kw_only=True):
+    storage: Storage = "local"
+    value: "Expression | None" = None
+    """What stands in its place, such as a constant. Of a specialization constant: the default."""
+    declared_type: Type | None = None
+    """Of a parameter. It tells a patch from an array."""
+    block: "Block | None" = None
+    """Of a member of a cbuffer or a tbuffer. A uniform without one is in `$Globals`."""
+
+
+class Block(Symbol, kw_only=True):
+    keyword: str
+    placement: Placement
+    members: list[Variable]
+
+
+class Function(Symbol, kw_only=True):
+    result: Variable
+    parameters: list[Variable]
+    owner: types.Struct | None = None
+    """The struct whose method it is, unless it is static."""
+    attributes: tuple[Attribute, ...] = ()
+    defaults: "list[Expression | None]" = []
+    """One for each parameter."""
+    default_calls: "tuple[Function, ...]" = ()
+
+    def __str__(self) -> str:
+        modes = (f"{each} " if (each := mode(parameter)) != "in" else "" for parameter in self.parameters)
+        listed = ", ".join(f"{prefix}{each.type}" for prefix, each in zip(modes, self.parameters, strict=True))
+        return f"{self.result.type} {self.full_name}({listed})"
+
+
+class UsedNamespace(Symbol, kw_only=True):
+    used: Path
+
+
+def mode(parameter: Variable) -> str:
+    """`in`, `out` or `inout`."""
+    modifiers = parameter.modifiers
+    if "inout" in modifiers or ("in" in modifiers and "out" in modifiers):
+        return "inout"
+    return "out" if "out" in modifiers else "in"

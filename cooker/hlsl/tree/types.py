@@ -1,0 +1,218 @@
+"""HLSL's types. There is one object for each numeric type and each struct, so `is` compares those."""
+
+import math
+import re
+from collections.abc import Iterator
+from functools import cache
+from itertools import chain, repeat
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from cooker.hlsl.tree.nodes import Expression
+    from cooker.hlsl.tree.symbols import Field, Symbols
+
+Kind = Literal["bool", "int", "uint", "float"]
+Shape = tuple[int, ...]
+"""Nothing for a scalar, a vector's length, or a matrix's rows and columns."""
+
+
+class Type:
+    size = 0
+    """The number of its scalars. An object counts as one."""
+    holds_objects = False
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __repr__(self) -> str:
+        return self.name
+
+    def parts(self) -> Iterator["Type"]:
+        """The types of an array's elements or a struct's members."""
+        return iter(())
+
+    def scalars(self) -> Iterator["Scalar | None"]:
+        """In the order of a flat initializer, with None for an object."""
+        return chain.from_iterable(part.scalars() for part in self.parts())
+
+
+class Unknown(Type):
+    """One that only another compiler can read, such as an instance of a template."""
+
+
+class Scalar:
+    """What a numeric type is made of. An enum is one too."""
+
+    def __init__(self, name: str, kind: Kind, bits: int, underlying: "Scalar | None" = None) -> None:
+        self.name, self.kind, self.bits = name, kind, bits
+        self.underlying = underlying or self
+        self.is_literal = name.startswith("literal")
+        self.is_minimum = name.startswith("min")
+        """Of at least 16 bits. It is computed and stored with 32."""
+        self.is_integer = kind in ("int", "uint")
+        self.symbols: Symbols = {}
+        """An enum's values."""
+        self._types: dict[Shape, Numeric] = {}
+        self.one = self.of(())
+
+    def of(self, shape: Shape) -> "Numeric":
+        if shape not in self._types:
+            self._types[shape] = Numeric(self, shape)
+        return self._types[shape]
+
+    def vector(self, length: int) -> "Numeric":
+        """A scalar, if the length is 1."""
+        return self.of((length,) if length > 1 else ())
+
+
+class Numeric(Type):
+    def __init__(self, scalar: Scalar, shape: Shape) -> None:
+        super().__init__(scalar.name.removeprefix("literal ") + "x".join(map(str, shape)))
+        self.scalar, self.shape, self.size = scalar, shape, math.prod(shape)
+        self.is_matrix = len(shape) == 2
+        self.rows, self.columns = (1, 1, *shape)[-2:]
+
+    def scalars(self) -> Iterator[Scalar]:
+        return repeat(self.scalar, self.size)
+
+
+class Array(Type):
+    def __init__(self, element: Type, length: int, sized_by: "Expression | None" = None) -> None:
+        base, bracket, inner = element.name.partition("[")
+        super().__init__(f"{base}[{length or ''}]{bracket}{inner}")
+        self.element, self.size, self.holds_objects = element, element.size * length, element.holds_objects
+        self.length = length
+        """0 if it is not given, and `UNKNOWN_LENGTH` if only another compiler can work it out."""
+        self.sized_by = sized_by
+        """An expression of specialization constants. `length` is its default."""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Array) and (self.element, self.length) == (other.element, other.length)
+
+    def __hash__(self) -> int:
+        return hash((self.element, self.length))
+
+    def parts(self) -> Iterator[Type]:
+        return repeat(self.element, self.length)
+
+
+class Struct(Type):
+    def __init__(self, name: str, path: tuple[str, ...], namespace: tuple[str, ...]) -> None:
+        super().__init__(name)
+        self.path, self.namespace = path, namespace
+        self.base: Struct | None = None
+        self.fields: list[Field] = []
+        """Those of its base come first."""
+        self.words: list[Field] = []
+        """The same, with only the first of the bit fields that share a word."""
+        self.symbols: Symbols = {}
+        self.is_named = self.is_complete = self.is_interface = self.has_bit_fields = False
+
+    def parts(self) -> Iterator[Type]:
+        return (field.type for field in self.words)
+
+    def ancestors(self) -> Iterator["Struct"]:
+        """From itself up."""
+        struct: Struct | None = self
+        while struct:
+            yield struct
+            struct = struct.base
+
+
+class Object(Type):
+    """A resource, a patch or a stream."""
+
+    size = 1
+    holds_objects = True
+
+    def __init__(self, keyword: str, element: Type | None = None, count: int = 0) -> None:
+        super().__init__(keyword + (f"<{element}{f', {count}' if count else ''}>" if element else ""))
+        self.keyword, self.element, self.count = keyword, element, count
+        self.kind, self.register_kind = object_kind(keyword) or ("", "")
+        self.is_writable = self.register_kind == "u"
+        self.is_buffer = self.kind in ("structured_buffer", "byte_address_buffer")
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Object) and self._key() == other._key()
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def _key(self) -> tuple[object, ...]:
+        return self.keyword, self.element, self.count
+
+    def scalars(self) -> Iterator[None]:
+        yield None
+
+
+UNKNOWN_LENGTH = -1
+VOID, STRING = Type("void"), Type("string")
+
+BOOL, INT, UINT = Scalar("bool", "bool", 32), Scalar("int", "int", 32), Scalar("uint", "uint", 32)
+HALF, FLOAT, DOUBLE = Scalar("half", "float", 32), Scalar("float", "float", 32), Scalar("double", "float", 64)
+INT64, UINT64 = Scalar("int64_t", "int", 64), Scalar("uint64_t", "uint", 64)
+MIN_INT, MIN_UINT = Scalar("min16int", "int", 32), Scalar("min16uint", "uint", 32)
+MIN_FLOAT = Scalar("min16float", "float", 32)
+# A number without a suffix takes its type from what it meets. Until then it is computed with 64 bits.
+LITERAL_INT, LITERAL_FLOAT = Scalar("literal int", "int", 64), Scalar("literal float", "float", 64)
+
+_NARROW = (Scalar("int16_t", "int", 16), Scalar("uint16_t", "uint", 16), Scalar("float16_t", "float", 16))
+SCALARS = {
+    **{each.name: each for each in (BOOL, INT, UINT, HALF, FLOAT, DOUBLE, INT64, UINT64, *_NARROW)},
+    **{"min16int": MIN_INT, "min12int": MIN_INT, "min16uint": MIN_UINT},
+    **{"min16float": MIN_FLOAT, "min10float": MIN_FLOAT},
+    **{"dword": UINT, "int32_t": INT, "uint32_t": UINT, "float32_t": FLOAT, "float64_t": DOUBLE},
+}
+_SHAPES: list[Shape] = [(), *((n,) for n in range(1, 5)), *((r, c) for r in range(1, 5) for c in range(1, 5))]
+NUMERIC_NAMES = {name + "x".join(map(str, shape)): (name, shape) for name in SCALARS for shape in _SHAPES}
+
+PATCHES = ("InputPatch", "OutputPatch")
+STREAMS = ("PointStream", "LineStream", "TriangleStream")
+
+# A pattern for the type's name, then the header's `kind` and the class of its register.
+_RESOURCES = [
+    (r"ConstantBuffer", "cbuffer", "b"),
+    (r"TextureBuffer", "tbuffer", "t"),
+    (r"StructuredBuffer", "structured_buffer", "t"),
+    (r"(RW|RasterizerOrdered|Append|Consume)StructuredBuffer", "structured_buffer", "u"),
+    (r"ByteAddressBuffer", "byte_address_buffer", "t"),
+    (r"(RW|RasterizerOrdered)ByteAddressBuffer", "byte_address_buffer", "u"),
+    (r"Buffer|Texture(1D|2D|2DMS|Cube)(Array)?|Texture3D|SubpassInput(MS)?", "texture", "t"),
+    (r"(RW|RasterizerOrdered)(Buffer|Texture(1D|2D|2DMS)(Array)?|Texture3D)", "texture", "u"),
+    (r"SamplerState|sampler([123]D|CUBE)?", "sampler", "s"),
+    (r"SamplerComparisonState", "comparison_sampler", "s"),
+    (r"RaytracingAccelerationStructure", "acceleration_structure", "t"),
+]
+_RESOURCE = re.compile("|".join(f"(?P<_{index}>{pattern})" for index, (pattern, _, _) in enumerate(_RESOURCES)))
+
+
+def object_kind(keyword: str) -> tuple[str, str] | None:
+    match = _RESOURCE.fullmatch(keyword)
+    return _RESOURCES[int(match.lastgroup[1:])][1:] if match and match.lastgroup else None
+
+
+def numeric_type(name: str) -> Numeric | None:
+    found = NUMERIC_NAMES.get(name)
+    return SCALARS[found[0]].of(found[1]) if found else None
+
+
+@cache
+def coordinates(keyword: str) -> tuple[int, int]:
+    """How many numbers name a place in such a texture, and how many of those an offset has."""
+    if "Cube" in keyword:
+        return 3 + ("Array" in keyword), 0
+    match = re.search(r"([123])D", keyword)
+    return (int(match[1]) + ("Array" in keyword), int(match[1])) if match else (1, 0)
+
+
+def innermost(type: Type) -> Type:
+    while isinstance(type, Array):
+        type = type.element
+    return type
+
+
+def with_innermost(type: Type, element: Type) -> Type:
+    """Arrays of the same lengths, around another element."""
+    if not isinstance(type, Array):
+        return element
+    return Array(with_innermost(type.element, element), type.length, type.sized_by)

@@ -1,0 +1,38 @@
+"""Code that is legal in HLSL only if the optimizer resolves or removes it, and that is still there."""
+
+from cooker import causes
+from cooker.notes import ShaderFault
+from cooker.spirv.enums import Capability, Op
+from cooker.spirv.module import Module
+
+_OFFSET = 0x10  # of the image operands: one that is not constant
+_NEEDS_DERIVATIVES = {
+    *range(Op.DPdx, Op.FwidthCoarse + 1),
+    *(Op.ImageQueryLod, Op.ImageSampleImplicitLod, Op.ImageSampleDrefImplicitLod),
+    *(Op.ImageSparseSampleImplicitLod, Op.ImageSparseSampleDrefImplicitLod),
+}
+_DISCARDS = {Op.Kill, Op.TerminateInvocation, Op.DemoteToHelperInvocation}
+# Each sampling instruction with the position of its image operands.
+_SAMPLES: dict[int, int] = {
+    first + variant: 4 + variant // 2
+    for first in (Op.ImageSampleImplicitLod, Op.ImageSparseSampleImplicitLod)
+    for variant in range(4)
+}
+_WAVES = range(Op.GroupNonUniformElect, Op.GroupNonUniformQuadSwap + 1)
+
+
+def refuse_known_causes(module: Module, stage: str) -> None:
+    """For a module that the validator has refused: raises the error in the user's words, if there is one."""
+    ops = {each.op for each in module.body}
+    if stage != "pixel" and ops & _NEEDS_DERIVATIVES:
+        raise ShaderFault(f"this needs derivatives, which a {stage} stage lacks", subject=causes.DERIVATIVE)
+    if stage != "pixel" and ops & _DISCARDS:
+        raise ShaderFault(f"only a pixel stage can discard, not a {stage} stage", subject=causes.DISCARD)
+    if stage != "compute" and ops & {Op.ControlBarrier, Op.MemoryBarrier}:
+        raise ShaderFault(f"this barrier needs a compute stage, not a {stage} stage", subject=causes.BARRIER)
+    if module.version < (1, 3) and (ops.intersection(_WAVES) or Capability.GroupNonUniform in module.capabilities):
+        raise ShaderFault("wave operations need 'vulkan: 1.1' or later", subject=causes.WAVE)
+    for each in module.body:
+        if each.op in _SAMPLES and sum(each.operands[_SAMPLES[each.op] :][:1]) & _OFFSET:
+            message = "a sample's offset must be a constant, at least once its loop is unrolled with [unroll]"
+            raise ShaderFault(message, subject=causes.OFFSET)

@@ -1,0 +1,43 @@
+"""DXC's Direct3D back end, whose listing has Direct3D's offsets and its values of constant expressions."""
+
+import re
+import struct
+from ctypes import byref, c_void_p
+from functools import cache
+from uuid import UUID
+
+from cooker_dxc import library
+
+_DISASSEMBLE = 4  # of IDxcCompiler3
+_STORE = re.compile(r"call void @dx\.op\.rawBufferStore\.f32\(i32 140, [^,]*, i32 (\d+), i32 0, float ([^,]*),")
+
+
+@cache
+def _dxc():
+    return library.Library()
+
+
+def listing(source, *arguments):
+    """Of the compute entry point CS."""
+    code, log = _dxc().run(source, ["unit", "-T", "cs_6_6", "-E", "CS", "-HV", "2018", "-Vd", *arguments])
+    assert code, log
+    given, result = library._Buffer(code, len(code), 0), c_void_p()
+    library._call(_dxc()._compiler, _DISASSEMBLE, byref(given), UUID(library._RESULT).bytes_le, byref(result))
+    return library._take_blob(result, library._GET_RESULT).decode()
+
+
+def offsets(source, *arguments):
+    """Of the members of all buffers, by name."""
+    found = re.findall(r"(?m)^;\s+(?:\S.* )?(\w+)(?:\[\d+\])*;+\s+; Offset:\s+(\d+)", listing(source, *arguments))
+    return {name: int(offset) for name, offset in found}
+
+
+def stored(source, *arguments):
+    """By index, what the shader stores in a RWStructuredBuffer<float>. None: the value is not a constant."""
+    return {int(index): _number(text) for index, text in _STORE.findall(listing(source, *arguments))}
+
+
+def _number(text):
+    if text.startswith("0x"):
+        return struct.unpack(">d", bytes.fromhex(text[2:]))[0]
+    return None if text.startswith(("%", "undef")) else float(text)
