@@ -31,7 +31,7 @@ _HEAD = rf'(?:[^;{{}}=("\'\#]++|{_nested("(", ")", 3)}|{_ATOM})*+'
 _CHUNK = (  # compiled on first use: that is slow, and only workers need it
     r"\s*+(\#[^\n]*+"
     # A struct and an initializer go on after their braces, up to the semicolon. A function or a cbuffer ends there.
-    rf'|(?:(?=[^;{{(]*\b(?:struct|class|enum)\b)|{_HEAD}=)(?:[^;{{}}"\'\#]++|{_ATOM}|{_BRACES})*+;'
+    rf'|(?:(?=[^;{{(]*\b(?:struct|class|interface|enum)\b)|{_HEAD}=)(?:[^;{{}}"\'\#]++|{_ATOM}|{_BRACES})*+;'
     rf"|{_HEAD}(?:;|{_BRACES})"
     r"|\S.*)"
 )

@@ -1,5 +1,6 @@
 """What the source says of an entry point, for a compiler that builds the stage's interface by itself."""
 
+import re
 from collections.abc import Iterator, Mapping
 
 from msgspec import Struct
@@ -90,6 +91,11 @@ class EntryPoint:
         """Of a range, the preferred size, or else the least."""
         sizes = attribute_numbers(self._definition, "wavesize")
         return sizes[2 * (len(sizes) > 2)] if sizes else None
+
+
+def without_annotations(code: str, *names: str) -> str:
+    """Blanks `register(...)` or `packoffset(...)`, which the cooker applies itself. Each token keeps its line."""
+    return re.sub(rf"(?m)^:\n(?:{'|'.join(names)})\n\([^()]*\)", lambda match: "\n" * match[0].count("\n"), code)
 
 
 def attribute_numbers(definition: Definition, name: str) -> list[int]:

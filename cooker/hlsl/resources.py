@@ -96,7 +96,8 @@ class _Members:
         """Direct3D keeps minimum precision apart only here, and not within a struct."""
         facts = {}
         for member in members:
-            is_minimum = isinstance(member.type, Numeric) and member.type.scalar.is_minimum
+            is_minimum: bool | None = isinstance(member.type, Numeric) and member.type.scalar.is_minimum
+            is_minimum = None if isinstance(member.type, Array) else is_minimum
             facts[member.full_name if scoped else member.name] = replace(self._member(member), is_minimum=is_minimum)
         return MemberFacts(members=facts)
 

@@ -104,6 +104,7 @@ class Op(IntEnum):
     IsInf = 157
     Select = 169
     IEqual = 170
+    LogicalNot = 168
     INotEqual = 171
     UGreaterThan = 172
     SGreaterThan = 173
@@ -435,6 +436,7 @@ class Capability(IntEnum):
     RayQueryKHR = 4472
     RayTraversalPrimitiveCullingKHR = 4478
     RayTracingKHR = 4479
+    ImageGatherBiasLodAMD = 5009
     StencilExportEXT = 5013
     Int64ImageEXT = 5016
     ShaderClockKHR = 5055
@@ -470,7 +472,10 @@ class GlslFunction(IntEnum):
 
     Round = 1
     RoundEven = 2
+    SAbs = 5
+    SSign = 7
     FMin = 37
+    UMin = 38
     FMax = 40
     FClamp = 43
     Fma = 50

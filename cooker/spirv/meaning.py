@@ -35,6 +35,8 @@ def define_integer_arithmetic(code: Code, source: str) -> None:
         _mask_shifts(code)
     if "mad\n(" in source:
         _split_integer_mads(code)
+    if "abs\n(" in source or "sign\n(" in source:
+        _drop_signs_of_uints(code)
     code.commit()
 
 
@@ -75,6 +77,20 @@ def _mask_shifts(code: Code) -> None:
         if code.module.integer(amount) not in range(8 * found.width):
             mask = code.constant(code.type_of(amount), 8 * found.width - 1)
             each.operands[3] = code.before(each, Op.BitwiseAnd, code.type_of(amount), amount, mask)
+
+
+def _drop_signs_of_uints(code: Code) -> None:
+    """SPIR-V's SAbs and SSign take the top bit of a uint for a sign."""
+    for each in _glsl_calls(code.module):
+        if each.operands[3] not in (GlslFunction.SAbs, GlslFunction.SSign):
+            continue
+        type_id = code.type_of(value := each.operands[4])
+        if (found := number(code.module, type_id)) and found.kind == "uint":
+            if each.operands[3] == GlslFunction.SSign:
+                value = code.before(
+                    each, Op.ExtInst, type_id, each.operands[2], GlslFunction.UMin, value, code.constant(type_id, 1)
+                )
+            each.op, each.operands[2:] = Op.CopyObject if type_id == each.operands[0] else Op.Bitcast, [value]
 
 
 def _split_integer_mads(code: Code) -> None:

@@ -163,6 +163,10 @@ class Module:
         if extension and extension not in self.extensions:
             self.extensions.append(extension)
 
+    def forgo(self, capability: int, extension: str) -> None:
+        self.capabilities = [each for each in self.capabilities if each != capability]
+        self.extensions = [each for each in self.extensions if each != extension]
+
     def to_bytes(self) -> bytes:
         words = list(self._header)
         for op, operands in self._declarations():

@@ -36,7 +36,7 @@ class Field(Struct, frozen=True, cache_hash=True):
     packoffset: int | None = None
     inline: bool = False
     """A member that the source does not have: a base struct, or a compiler's wrapper."""
-    is_minimum: bool = False
+    is_minimum: bool | None = None
     bit_fields: tuple[BitField, ...] = ()
 
     offset: int = 0
@@ -102,8 +102,8 @@ def _pack_struct(field: Field, rules: Rules) -> Field:
     end, in_minimum_row = 0, False
     for index in order:
         member = members[index]
-        if rules.d3d and member.packoffset is None and not member.element:
-            # Members of minimum precision share no register with others. An array does not count as either.
+        if rules.d3d and member.packoffset is None and member.is_minimum is not None:
+            # Members of minimum precision share no register with others.
             end = round_up(end, REGISTER) if member.is_minimum != in_minimum_row else end
             in_minimum_row = member.is_minimum
         offset = _first_place(member, max(end, member.packoffset or 0), squeeze)

@@ -1,17 +1,19 @@
 """One stage through DXC."""
 
+import re
 from collections.abc import Iterator
 
 from cooker import _native
 from cooker.compiler import Compiled, Unit
 from cooker.facts import COUNTER_SUFFIX
-from cooker.hlsl.entry import EntryPoint
+from cooker.hlsl.entry import EntryPoint, without_annotations
 from cooker.notes import Note
 from cooker.spirv import meaning
 from cooker.spirv.code import Code
 from cooker.spirv.enums import Decoration, Op, StorageClass
 from cooker.spirv.module import WHOLE, Module
 from cooker.spirv.ready_made import keep_entry_point
+from cooker_dxc import repairs
 from cooker_dxc.library import Library
 from cooker_dxc.log import read_log
 
@@ -25,10 +27,16 @@ _HANDLED = ("Wave size is not supported", "variable initializer will be ignored"
 def compile_unit(library: Library, arguments: list[str], unit: Unit) -> Compiled:
     layout = ["-fvk-use-dx-layout"] if unit.packing == "d3d" else ["-fvk-use-gl-layout"] * (unit.vulkan_minor == 0)
     lines = ["-fspv-debug=line"] * unit.lines
-    spirv, log = library.run(unit.code, ["unit", *arguments, "-E", unit.entry, *_ALWAYS, *layout, *lines])
+    # It refuses packoffsets that descend.
+    spirv, log = library.run(
+        without_annotations(unit.code, "packoffset"), ["unit", *arguments, "-E", unit.entry, *_ALWAYS, *layout, *lines]
+    )
     found = [each for each in read_log(log, not spirv) if not any(text in each.message for text in _HANDLED)]
     last = unit.code.count("\n")
-    notes = [Note(each.severity, each.message, each.line and min(each.line - 1, last)) for each in found]
+    notes = [
+        Note(each.severity, repairs.HINTS.get(each.message, each.message), each.line and min(each.line - 1, last))
+        for each in found
+    ]
     if not spirv:  # DXC's complaints come first: the code may be too broken for the cooker to read
         return Compiled(notes=tuple(notes))
     # DXC declares capabilities in case they are needed, and leaves it to its optimizer to drop them.
@@ -37,8 +45,14 @@ def compile_unit(library: Library, arguments: list[str], unit: Unit) -> Compiled
     keep_entry_point(module, unit.stage, unit.entry)
     _name_counters(module)
     _pass_the_payload(module)
-    meaning.define_integer_arithmetic(Code(module), unit.code)
-    return entry.compiled(module.to_bytes(), [*notes, *_warn_of_matrix_inputs(entry, unit)])
+    repairs.refuse_row_major_in_raw_buffers(entry.program, unit.code)
+    code = Code(module)
+    if re.search(r"\nis(nan|inf|finite)\n", unit.code):
+        repairs.fix_tests_of_buffer_elements(code)
+    meaning.define_integer_arithmetic(code, unit.code)
+    compiled = entry.compiled(module.to_bytes(), [*notes, *_warn_of_matrix_inputs(entry, unit)])
+    repairs.refuse_mixed_bit_fields(compiled)
+    return compiled
 
 
 def _name_counters(module: Module) -> None:

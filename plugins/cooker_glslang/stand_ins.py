@@ -106,6 +106,9 @@ class StandIns:
                 operands[mask : mask + 1] = [_MIN_LOD | sum(operands[mask : mask + 1])]
                 operands += waiting["clamp"]
                 self._module.require(Capability.MinLod)
+            if "unbiased" in waiting:  # without an offset, glslang gives a gather its reference as a bias too
+                del operands[5:]
+                self._module.forgo(Capability.ImageGatherBiasLodAMD, "SPV_AMD_texture_gather_bias_lod")
             if "sparse" in waiting:
                 self._make_sparse(instruction)
         else:

@@ -4,11 +4,11 @@ import re
 
 from cooker.compiler import Compiled, Unit
 from cooker.hlsl.entry import EntryPoint
-from cooker.notes import Note, ShaderFault
+from cooker.notes import Note
 from cooker.spirv import meaning
 from cooker.spirv.code import Code
 from cooker.spirv.module import Module
-from cooker_slang import repairs
+from cooker_slang import repairs, source
 from cooker_slang.library import Library
 
 _SPIRV = ("spirv_1_0", "spirv_1_3", "spirv_1_5", "spirv_1_6", "spirv_1_6")  # by Vulkan's minor version
@@ -19,16 +19,12 @@ _HANDLED = ("-warnings-disable", "38052,39001,39019,39029,41012,41017")
 _ENTRY = re.compile(
     r"^(?:fatal |internal )?(error|warning)\[E?\d+\]: (.*)(?:\n *--> unit:(\d+):.*(?:\n.*){3}?\^+ (.*))?", re.MULTILINE
 )
-_IMPORT = re.compile(r"(?:\A|[;}]\n)(?:__exported\n)?(import|__import|__include|implementing)\n[\w\"]")
 
 
 def compile_unit(library: Library, unit: Unit) -> Compiled:
-    if match := _IMPORT.search(unit.code):
-        message = f"the cooker would not see a change to what '{match[1]}' reads: use #include"
-        raise ShaderFault(message, unit.code.count("\n", 0, match.start(1)))
     arguments = [*_ALWAYS, *_D3D[: 1 + (unit.packing == "d3d")], *_HANDLED, "-profile", _SPIRV[unit.vulkan_minor]]
     arguments += ["-g1"] * unit.lines
-    spirv, log = library.run(_without_registers(unit.code), unit.stage, unit.entry, arguments)
+    spirv, log = library.run(source.prepared(unit.code), unit.stage, unit.entry, arguments)
     last = unit.code.count("\n")
     notes = [
         Note("error" if level == "error" else "warning", detail or title, min(int(line) - 1, last) if line else None)
@@ -47,8 +43,3 @@ def compile_unit(library: Library, unit: Unit) -> Compiled:
     meaning.zero_statics(module)
     meaning.define_integer_arithmetic(Code(module), unit.code)
     return entry.compiled(module.to_bytes(), notes)
-
-
-def _without_registers(code: str) -> str:
-    """Slang crashes on the register of an append buffer. The cooker applies them all itself."""
-    return re.sub(r"(?m)^:\n(register|packoffset)\n\([^()]*\)", lambda match: "\n" * match[0].count("\n"), code)

@@ -58,6 +58,12 @@ class Gpu:
         rows = [pixels[at : at + size] for at in range(0, len(pixels), size)]
         return [rows[at : at + size] for at in range(0, len(rows), size)]
 
+    def drawn_into(self, bundle, bind):
+        """Draws one pixel, and returns each resource's bytes afterwards."""
+        (positions := self._folder / "positions").write_bytes(floats(*FULL_SCREEN))
+        options = ("--attribute", "POSITION0", positions, "--draw", 3, 1, 1, self._folder / "picture")
+        return self._job(bundle, "main", None, bind, *options)
+
     def _job(self, bundle, shader, defines, bind, *options):
         files = {where: self._folder / f"resource{index}" for index, where in enumerate(bind)}
         for where, given in bind.items():

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from msgspec import Struct
+from msgspec import Struct as Record
 
 from cooker.hlsl.check import beyond, operators, overloads
 from cooker.hlsl.check.conversions import concrete, convert
@@ -10,7 +10,7 @@ from cooker.hlsl.check.intrinsics import INTRINSICS, Instance, Signature, instan
 from cooker.hlsl.tree import build, nodes
 from cooker.hlsl.tree.nodes import Constant, Expression
 from cooker.hlsl.tree.symbols import Function, mode
-from cooker.hlsl.tree.types import STRING, VOID, Numeric, Object, Type
+from cooker.hlsl.tree.types import STRING, VOID, Numeric, Object, Struct, Type
 from cooker.notes import ShaderFault
 
 # Each with the operands that follow its destination, and whether it may, or must, give the old value.
@@ -24,7 +24,7 @@ _AS_OPERATORS = {"select": 3, "and": 2, "or": 2}
 BUILT_IN = frozenset({*INTRINSICS, *ATOMICS, *_AS_OPERATORS, "printf"})
 
 
-class Given(Struct):
+class Given(Record):
     """A call's arguments, and where each stands."""
 
     values: list[Expression]
@@ -40,8 +40,9 @@ class Given(Struct):
         value, at = self.values[index], self.places[index]
         if how == "in":
             return convert(value, type, at)
-        if isinstance(value.type, Numeric):
-            convert(nodes.Expression(type), value.type, at)  # on its way out
+        if isinstance(value.type, Struct):
+            value = convert(value, type, at)  # only its base is passed
+        convert(nodes.Expression(type), value.type, at)  # on its way out
         return operators.output(value, type, how == "inout", at)
 
 

@@ -83,6 +83,10 @@ class Program:
     def find(self, *path: str) -> tuple[Symbol, ...]:
         return Scope(self._symbols, (), ()).find(path)
 
+    def named(self, name: str) -> tuple[Symbol, ...]:
+        """In any namespace."""
+        return self._symbols.get(name, ())
+
     def function(self, name: str, wanted_at: int | None = None) -> Definition:
         defined = [each for each in self._definitions.values() if len(each.function.path) == 1]
         matches = [each for each in defined if each.function.name == name]

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from itertools import repeat
 
 from cooker.hlsl.lower.arithmetic import Arithmetic, cast, element, is_wide_integer, joined, row_count, spread, swizzle
-from cooker.hlsl.lower.subset import HANDLE, plain, plain_scalar
+from cooker.hlsl.lower.subset import HANDLE, holds, plain, plain_scalar
 from cooker.hlsl.tree import build, nodes
 from cooker.hlsl.tree.nodes import Constant, Expression
 from cooker.hlsl.tree.symbols import Field
-from cooker.hlsl.tree.types import INT, UINT, Array, Numeric, Object, Scalar, Struct, Type
+from cooker.hlsl.tree.types import INT, UINT, Numeric, Object, Scalar, Struct, Type
 
 Piece = tuple[Expression, Type]
 """A lowered value, and the type that it has in the user's code."""
@@ -183,8 +183,4 @@ def part_of(whole: Expression, index: int) -> Expression:
 
 
 def _holds_wide_integers(type: Type) -> bool:
-    if isinstance(type, Numeric):
-        return is_wide_integer(type)
-    return (
-        _holds_wide_integers(type.element) if isinstance(type, Array) else any(map(_holds_wide_integers, type.parts()))
-    )
+    return holds(type, lambda scalar: is_wide_integer(scalar.one))

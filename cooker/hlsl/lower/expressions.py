@@ -117,7 +117,9 @@ class Expressions(Accesses):
         return self.keep([lowered], [mark])[0], place
 
     def _assign(self, found: nodes.Assign, gives_value: bool = True) -> Expression:
-        value, place = self._value_then_place(found.value, found.target, lasting=gives_value)
+        value, place = self._value_then_place(
+            found.value, found.target, lasting=gives_value or not isinstance(found.type, Numeric)
+        )
         if value.type.holds_objects:
             self.doubt(causes.TEXTURE_VARIABLE)
         return self._store(place, value, found.target, gives_value)

@@ -84,6 +84,9 @@ def _abs(out: _Out, x: Expression) -> Expression:
     if _is_narrow(x):
         return out.apply("abs", x)
     x = out.reusable(x)
+    if numeric(x).scalar.is_integer:
+        sign = out.copy(out.binary(">>", x, 63))
+        return out.binary("-", out.binary("^", x, sign), sign)
     return out.select(out.binary("<=", x, 0), out.binary("-", _like(x, 0), x), x)
 
 

@@ -71,7 +71,7 @@ def _read_texture(
         out.doubt(causes.OFFSET, found.at)
     if name in ("Load", "Fetch"):
         name, given = _fetch(out, texture, given)
-    if not (status or "clamp" in given or "offset0" in given):
+    if not (status or "clamp" in given or "offset0" in given or name == "GatherCmpRed"):
         return out.convert(Method(type, name, texture, given), type, found.type)
 
     given = {role: out.reusable(value) for role, value in given.items()}

@@ -7,11 +7,11 @@ from functools import partial
 from cooker.hlsl.lower.aggregates import Aggregates, part_of
 from cooker.hlsl.lower.arithmetic import joined
 from cooker.hlsl.lower.emitter import root
-from cooker.hlsl.lower.subset import plain
+from cooker.hlsl.lower.subset import holds, plain
 from cooker.hlsl.tree import nodes
 from cooker.hlsl.tree.nodes import Expression
 from cooker.hlsl.tree.symbols import Field
-from cooker.hlsl.tree.types import Numeric, Struct, Type
+from cooker.hlsl.tree.types import BOOL, Array, Numeric, Struct, Type
 
 Step = Callable[[Expression], Expression]
 """From a lowered value to a part of it."""
@@ -47,10 +47,13 @@ class Direct(Place):
             variable = root(found)
             if variable and variable.storage in ("local", "static"):
                 return nodes.Intrinsic(found.type, "component", [found.base, found.index])
-        return found
+        if not _has_bools_in_a_buffer(found):
+            return found
+        _copy(self.out, value := self.out.temporary(found.type), found)
+        return value
 
     def store(self, value: Expression) -> None:
-        self.out.store(self.expression, value)
+        _copy(self.out, self.expression, self.out.reusable(value) if _has_bools_in_a_buffer(self.expression) else value)
 
     def part(self, step: Step) -> Place:
         found = step(self.expression)
@@ -158,12 +161,12 @@ class InBuffers(Place):
 
     def load(self) -> Expression:
         value = self.out.temporary(self._sample.type)
-        self.visit(lambda place: self.out.store(value, place))
+        self.visit(lambda place: _copy(self.out, value, place))
         return value
 
     def store(self, value: Expression) -> None:
         value = self.out.reusable(value)
-        self.visit(lambda place: self.out.store(place, value))
+        self.visit(lambda place: _copy(self.out, place, value))
 
     def part(self, step: Step) -> Place:
         sample = step(self._sample)
@@ -178,6 +181,22 @@ class InBuffers(Place):
             action(place)
 
         self.out.choose([(condition, partial(emit, pick, place)) for condition, pick, place in self._options])
+
+
+def _has_bools_in_a_buffer(place: Expression) -> bool:
+    """Of a struct or an array. A bool is a uint there, and glslang converts only scalars and vectors rightly."""
+    variable = root(place) if isinstance(place.type, Struct | Array) else None
+    return bool(
+        variable and variable.storage in ("uniform", "resource") and holds(place.type, lambda each: each is BOOL)
+    )
+
+
+def _copy(out: Aggregates, target: Expression, source: Expression) -> None:
+    if not _has_bools_in_a_buffer(target) and not _has_bools_in_a_buffer(source):
+        out.store(target, source)
+        return
+    for index, _ in enumerate(target.type.parts()):
+        _copy(out, part_of(target, index), part_of(source, index))
 
 
 class Target:

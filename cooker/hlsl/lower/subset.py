@@ -1,5 +1,6 @@
 """The subset's types, and what lowering adds to the tree's nodes."""
 
+from collections.abc import Callable
 from weakref import WeakKeyDictionary
 
 from msgspec import Struct as Record
@@ -61,6 +62,13 @@ def plain(type: Type) -> Type:
     if isinstance(type, Object):
         return HANDLE if type.is_buffer else plain_object(type)
     return type
+
+
+def holds(type: Type, is_sought: Callable[[Scalar], bool]) -> bool:
+    """Whether it has such a scalar anywhere."""
+    if isinstance(type, Numeric):
+        return is_sought(type.scalar)
+    return any(holds(part, is_sought) for part in ([type.element] if isinstance(type, Array) else type.parts()))
 
 
 def from_rows(row: Numeric, count: int) -> Type:

@@ -167,6 +167,10 @@ def _of_variable(variable: Variable) -> Needs:
             raise ShaderFault(message, variable.at)
         # glslang crashes on an array of buffers. It gets one buffer, which becomes the array in the SPIR-V.
         type = plain_object(element)
+        if type.kind in ("cbuffer", "tbuffer") and isinstance(type.element, Struct):
+            own = Struct(type.element.name, (*variable.path, "block"), ())  # glslang makes its members read-only
+            own.words = type.element.words
+            type = Object(type.keyword, own)
         text = printer.declarator(type if element.is_buffer else types.with_innermost(variable.type, type), name)
         text = f"globallycoherent {text}" if "globallycoherent" in variable.modifiers else text
         if element.keyword.startswith("SubpassInput"):

@@ -151,6 +151,7 @@ class ExpressionPrinter(DeclarationPrinter):
             if "clamp" in arguments
             else []
         )
+        before += [self._stand_in("unbiased", VOID)] if name == "GatherCmpRed" and "offset" not in arguments else []
         before += [self._stand_in("sparse", VOID)] if found.is_sparse else []
         before += [self._stand_in("signed", VOID)] if name.endswith("Signed") else []
         call = f"{receiver}.{name.removesuffix('Signed')}({self.listed(arguments.values())})"

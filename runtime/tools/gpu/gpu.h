@@ -52,7 +52,7 @@ typedef struct GpuResource {
     void *data; /* it gets what the shader writes */
     size_t size;
     const char *format; /* of a texel, or "D32_SFLOAT"; for a sampler, "linear" or "nearest" */
-    uint32_t width, height;
+    uint32_t width, height; /* the data may hold several such slices: layers, faces or a depth */
 } GpuResource;
 
 typedef struct GpuAttribute {

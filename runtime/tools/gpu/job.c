@@ -32,18 +32,36 @@ static size_t find_resource(const GpuJob *job, const char *name, CookerRegister 
     return 0;
 }
 
+static VkImageViewType view_type(const CookerDescriptor *descriptor)
+{
+    switch (descriptor->kind) {
+    case COOKER_KIND_TEXTURE_1D:
+        return descriptor->arrayed ? VK_IMAGE_VIEW_TYPE_1D_ARRAY : VK_IMAGE_VIEW_TYPE_1D;
+    case COOKER_KIND_TEXTURE_3D:
+        return VK_IMAGE_VIEW_TYPE_3D;
+    case COOKER_KIND_TEXTURE_CUBE:
+        return descriptor->arrayed ? VK_IMAGE_VIEW_TYPE_CUBE_ARRAY : VK_IMAGE_VIEW_TYPE_CUBE;
+    default:
+        return descriptor->arrayed ? VK_IMAGE_VIEW_TYPE_2D_ARRAY : VK_IMAGE_VIEW_TYPE_2D;
+    }
+}
+
 static void create_resource(const Gpu *gpu, const CookerDescriptor *descriptor, const GpuResource *given, Storage *made)
 {
     bool is_depth = given->format && !strcmp(given->format, "D32_SFLOAT");
-    VkFormat format = is_depth ? VK_FORMAT_D32_SFLOAT : cooker_vk_format(given->format, NULL);
+    uint32_t texel_size = sizeof(float);
+    VkFormat format = is_depth ? VK_FORMAT_D32_SFLOAT : cooker_vk_format(given->format, &texel_size);
     VkImageUsageFlags usage = descriptor->writable ? VK_IMAGE_USAGE_STORAGE_BIT : VK_IMAGE_USAGE_SAMPLED_BIT;
     create_buffer(gpu, made, given->data, given->size);
     if (descriptor->type == COOKER_DESCRIPTOR_SAMPLER)
         add_sampler(gpu, made, !strcmp(given->format, "linear"), descriptor->kind == COOKER_KIND_COMPARISON_SAMPLER);
     else if (descriptor->kind == COOKER_KIND_TEXEL_BUFFER)
         add_texel_view(gpu, made, format);
-    else if (descriptor->kind == COOKER_KIND_TEXTURE_2D)
-        add_image(gpu, made, format, (VkExtent2D){given->width, given->height}, usage);
+    else if (descriptor->kind >= COOKER_KIND_TEXTURE_1D && descriptor->kind <= COOKER_KIND_TEXTURE_CUBE) {
+        size_t slice = (size_t)given->width * given->height * texel_size;
+        uint32_t depth = slice && given->size > slice ? (uint32_t)(given->size / slice) : 1;
+        add_image(gpu, made, view_type(descriptor), format, (VkExtent3D){given->width, given->height, depth}, usage);
+    }
 }
 
 static void write_descriptor(Run *run, const CookerDescriptor *descriptor, uint32_t element)
@@ -128,7 +146,7 @@ static void create_vertices(Run *run)
 
 static void create_targets(Run *run)
 {
-    VkExtent2D extent = {run->job->width, run->job->height};
+    VkExtent3D extent = {run->job->width, run->job->height, 1};
     size_t pixels = (size_t)extent.width * extent.height;
     uint32_t count = run->pipeline.target_count;
     VkImageView views[GPU_MAX_TARGETS + 1];
@@ -136,9 +154,11 @@ static void create_targets(Run *run)
         Storage *target = &run->targets[at];
         create_buffer(run->gpu, target, NULL, pixels * BYTES_PER_PIXEL);
         if (at < count)
-            add_image(run->gpu, target, run->pipeline.targets[at], extent, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT);
+            add_image(run->gpu, target, VK_IMAGE_VIEW_TYPE_2D, run->pipeline.targets[at], extent,
+                      VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT);
         else
-            add_image(run->gpu, target, VK_FORMAT_D32_SFLOAT, extent, VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT);
+            add_image(run->gpu, target, VK_IMAGE_VIEW_TYPE_2D, VK_FORMAT_D32_SFLOAT, extent,
+                      VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT);
         views[at] = target->view;
     }
     for (size_t at = 0; at < pixels; at++)

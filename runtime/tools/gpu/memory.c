@@ -42,15 +42,23 @@ void add_texel_view(const Gpu *gpu, Storage *storage, VkFormat format)
     GPU_CHECK(vkCreateBufferView(gpu->device, &info, NULL, &storage->texels));
 }
 
-void add_image(const Gpu *gpu, Storage *storage, VkFormat format, VkExtent2D extent, VkImageUsageFlags usage)
+void add_image(const Gpu *gpu, Storage *storage, VkImageViewType type, VkFormat format, VkExtent3D extent,
+               VkImageUsageFlags usage)
 {
+    bool is_line = type == VK_IMAGE_VIEW_TYPE_1D || type == VK_IMAGE_VIEW_TYPE_1D_ARRAY;
+    bool is_cube = type == VK_IMAGE_VIEW_TYPE_CUBE || type == VK_IMAGE_VIEW_TYPE_CUBE_ARRAY;
+    bool is_volume = type == VK_IMAGE_VIEW_TYPE_3D;
+    uint32_t layers = is_volume ? 1 : extent.depth;
     VkImageAspectFlags aspect = format == VK_FORMAT_D32_SFLOAT ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT;
     VkImageCreateInfo image = {.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
-                               .imageType = VK_IMAGE_TYPE_2D,
+                               .flags = is_cube ? VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT : 0,
+                               .imageType = is_line     ? VK_IMAGE_TYPE_1D
+                                            : is_volume ? VK_IMAGE_TYPE_3D
+                                                        : VK_IMAGE_TYPE_2D,
                                .format = format,
-                               .extent = {extent.width, extent.height, 1},
+                               .extent = {extent.width, extent.height, extent.depth / layers},
                                .mipLevels = 1,
-                               .arrayLayers = 1,
+                               .arrayLayers = layers,
                                .samples = VK_SAMPLE_COUNT_1_BIT,
                                .usage = usage | VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
     VkMemoryRequirements needs;
@@ -60,11 +68,11 @@ void add_image(const Gpu *gpu, Storage *storage, VkFormat format, VkExtent2D ext
     GPU_CHECK(vkBindImageMemory(gpu->device, storage->image, storage->image_memory, 0));
     VkImageViewCreateInfo view = {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
                                   .image = storage->image,
-                                  .viewType = VK_IMAGE_VIEW_TYPE_2D,
+                                  .viewType = type,
                                   .format = format,
-                                  .subresourceRange = {aspect, 0, 1, 0, 1}};
+                                  .subresourceRange = {aspect, 0, 1, 0, layers}};
     GPU_CHECK(vkCreateImageView(gpu->device, &view, NULL, &storage->view));
-    storage->region = (VkBufferImageCopy){.imageSubresource = {aspect, 0, 0, 1}, .imageExtent = image.extent};
+    storage->region = (VkBufferImageCopy){.imageSubresource = {aspect, 0, 0, layers}, .imageExtent = image.extent};
 }
 
 void add_sampler(const Gpu *gpu, Storage *storage, bool linear, bool compares)
@@ -90,11 +98,12 @@ void destroy_storage(const Gpu *gpu, const Storage *storage)
 
 void record_upload(VkCommandBuffer commands, const Storage *storage)
 {
+    VkImageSubresourceLayers all = storage->region.imageSubresource;
     VkImageMemoryBarrier barrier = {.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
                                     .dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
                                     .newLayout = VK_IMAGE_LAYOUT_GENERAL,
                                     .image = storage->image,
-                                    .subresourceRange = {storage->region.imageSubresource.aspectMask, 0, 1, 0, 1}};
+                                    .subresourceRange = {all.aspectMask, 0, 1, 0, all.layerCount}};
     if (!storage->image)
         return;
     vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, NULL, 0,

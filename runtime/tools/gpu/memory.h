@@ -19,7 +19,9 @@ typedef struct Storage {
 /* NULL data gives zeros. */
 void create_buffer(const Gpu *gpu, Storage *storage, const void *data, size_t size);
 void add_texel_view(const Gpu *gpu, Storage *storage, VkFormat format);
-void add_image(const Gpu *gpu, Storage *storage, VkFormat format, VkExtent2D extent, VkImageUsageFlags usage);
+/* The depth counts the slices of a 3D image, and the layers of any other. */
+void add_image(const Gpu *gpu, Storage *storage, VkImageViewType type, VkFormat format, VkExtent3D extent,
+               VkImageUsageFlags usage);
 void add_sampler(const Gpu *gpu, Storage *storage, bool linear, bool compares);
 void destroy_storage(const Gpu *gpu, const Storage *storage);
 

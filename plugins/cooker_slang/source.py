@@ -1,0 +1,50 @@
+"""The code as Slang must see it to give Direct3D's result. What cannot be made so is refused."""
+
+import re
+
+from cooker.hlsl.entry import without_annotations
+from cooker.notes import ShaderFault
+
+_IMPORT = re.compile(r"(?:\A|[;}]\n)(?:__exported\n)?(import|__import|__include|implementing)\n[\w\"]")
+_TEXTURE_BUFFER = re.compile(r"(?m)^(tbuffer|TextureBuffer)$")
+_NARROW = re.compile(r"(?m)^(?:half|min1[06]float|min1[26](int)|min16(uint))((?:[1-4](?:x[1-4])?)?)$")
+_HALF_LITERAL = re.compile(r"(?m)^([0-9.][0-9.eE+-]*+)[hH]$")
+_ZERO = re.compile(r"0*\.?0*[fFuU]?|false")
+
+
+def prepared(code: str) -> str:
+    """Each token keeps its line."""
+    if match := _IMPORT.search(code):
+        message = f"the cooker would not see a change to what '{match[1]}' reads: use #include"
+        raise ShaderFault(message, code.count("\n", 0, match.start(1)))
+    if match := _TEXTURE_BUFFER.search(code):
+        message = f"Slang cannot compile a {match[1]} for Vulkan: use a cbuffer, or 'compiler: glslang' or 'dxc'"
+        raise ShaderFault(message, code.count("\n", 0, match.start()))
+    _refuse_spreading_casts(code.split("\n"))
+    # These have 16 bits in Slang, and 32 in Direct3D. `float16_t` stays.
+    code = _NARROW.sub(lambda match: (match[1] or match[2] or "float") + match[3], _HALF_LITERAL.sub(r"\1f", code))
+    return without_annotations(code, "register", "packoffset")  # it crashes on the register of an append buffer
+
+
+def _refuse_spreading_casts(tokens: list[str]) -> None:
+    """`(S)2` sets only the first member in Slang. A cast of 0 is right, and so is one of what is a struct already."""
+    structs: set[str] = set()
+    values = {"this"}  # the names that are declared with a struct's type
+    for at in range(1, len(tokens) - 2):
+        before, token, after = tokens[at - 1 : at + 2]
+        if before in ("struct", "class") or (before in structs and tokens[at - 2] == "typedef"):
+            structs.add(token)
+        elif before in structs:
+            values.add(token)
+        elif token in structs and before == "(" and after == ")" and tokens[at - 2] != "sizeof":
+            operand = _last_name(tokens, at + 2)
+            if operand not in values and operand not in (";", "{", ",", ")") and not _ZERO.fullmatch(operand):
+                message = f"Slang would set only the first member of '{token}' here: set each, or cast 0"
+                raise ShaderFault(message, at)
+
+
+def _last_name(tokens: list[str], at: int) -> str:
+    """Of an operand such as `a.b`."""
+    while tokens[at + 1 : at + 2] in (["."], ["::"]) and at + 2 < len(tokens):
+        at += 2
+    return tokens[at]
