@@ -137,6 +137,12 @@ def _prepare(found: Found) -> tuple[str, Diagnostic | None]:
     return _guard_once(text, found.path), None
 
 
+def without_guard(text: str) -> str:
+    """As it was before `_guard_once`, line for line."""
+    match = re.match(r"#ifndef COOKER_ONCE_\w+\n#line 1\n", text)
+    return text[match.end() :].removesuffix("\n").removesuffix("\n#endif") if match else text
+
+
 def _guard_once(text: str, path: str) -> str:
     """Turns `#pragma once` into an include guard, which holds however the file's name is spelt."""
     guard = f"COOKER_ONCE_{digest(os.fsencode(os.path.realpath(path))).hex()}"

@@ -5,6 +5,7 @@ alone, which errs on the safe side: all overloads stay, and so does whatever the
 """
 
 from functools import lru_cache
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -81,8 +82,8 @@ class Source:
 
 @lru_cache(maxsize=8192)
 def _read(text: str) -> _Chunk:
-    tokens, _ = chunks.tokenize(text)
-    named = [token for before, token in zip(["", *tokens], tokens, strict=False) if before != "."]
+    tokens = chunks.tokenize(text)[0] if "#" in text else chunks.TOKEN.findall(text)
+    named = {token for before, token in pairwise(["", *tokens]) if before != "."}
     found = _Findings(uses={token.strip('"') for token in named})  # a string names the patch constant function
     for declaration in parse(tokens):
         found.defines.update(declaration.namespace)

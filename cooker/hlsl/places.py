@@ -28,9 +28,13 @@ class Origin(Struct, frozen=True):
             return starts[written.count("\n", 0, before) + self.index] + 1
         if not starts or max(len(starts), len(self.tokens)) > _MAX_ALIGNED:
             return None
-        matcher = SequenceMatcher(None, self.tokens, written.split("\n")[1:-1], autojunk=False)
-        how, first, _, start, _ = next(each for each in matcher.get_opcodes() if each[2] > self.index)
-        return starts[min(start + (self.index - first if how == "equal" else 0), len(starts) - 1)] + 1
+        words = written.split("\n")[1:-1]
+        changes = SequenceMatcher(None, self.tokens, words, autojunk=False).get_opcodes()
+        how, first, _, start, _ = next(each for each in changes if each[2] > self.index)
+        if how == "equal":
+            return starts[start + self.index - first] + 1
+        macros = [at for at, word in enumerate(words[: start + 1]) if word.isidentifier() and word not in self.tokens]
+        return starts[macros[-1] if macros else min(start, len(starts) - 1)] + 1
 
 
 def locate(spans: Sequence[Span], token: int) -> Origin:

@@ -37,6 +37,7 @@ class Op(IntEnum):
     TypeFunction = 33
     TypeForwardPointer = 39
     ConstantTrue = 41
+    ConstantFalse = 42
     Constant = 43
     ConstantComposite = 44
     ConstantNull = 46

@@ -5,6 +5,11 @@ from cooker.notes import ShaderFault
 from cooker.spirv.enums import Capability, Op
 from cooker.spirv.module import Module
 
+UNRESOLVED_TEXTURE = (
+    "cannot tell which texture or sampler this is without running the shader: "
+    "use each in a branch of its own, or index a global array"
+)
+
 _OFFSET = 0x10  # of the image operands: one that is not constant
 _NEEDS_DERIVATIVES = {
     *range(Op.DPdx, Op.FwidthCoarse + 1),
@@ -32,7 +37,10 @@ def refuse_known_causes(module: Module, stage: str) -> None:
         raise ShaderFault(f"this barrier needs a compute stage, not a {stage} stage", subject=causes.BARRIER)
     if module.version < (1, 3) and (ops.intersection(_WAVES) or Capability.GroupNonUniform in module.capabilities):
         raise ShaderFault("wave operations need 'vulkan: 1.1' or later", subject=causes.WAVE)
+    opaque = {each.operands[0] for each in module.globals if each.op in (Op.TypeImage, Op.TypeSampler)}
     for each in module.body:
+        if each.op in (Op.Phi, Op.Select, Op.CompositeExtract, Op.Undef) and each.operands[0] in opaque:
+            raise ShaderFault(UNRESOLVED_TEXTURE, subject=causes.TEXTURE_VARIABLE)
         if each.op in _SAMPLES and sum(each.operands[_SAMPLES[each.op] :][:1]) & _OFFSET:
             message = "a sample's offset must be a constant, at least once its loop is unrolled with [unroll]"
             raise ShaderFault(message, subject=causes.OFFSET)

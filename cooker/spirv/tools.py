@@ -7,6 +7,7 @@ from cooker.notes import ShaderFault
 from cooker.options import Optimize
 from cooker.spirv.enums import Op, StorageClass
 from cooker.spirv.module import Module
+from cooker.spirv.zeros import spell_out_zeros
 
 # The passes of -O in its order, less the repeats that find next to nothing and take a fifth of its time.
 _PERFORMANCE = """
@@ -27,6 +28,7 @@ _LAYOUTS = [(None, False, False), ("VK_KHR_relaxed_block_layout", True, False), 
 
 def optimize(spirv: bytes, level: Optimize, vulkan_minor: int) -> tuple[bytes, Module]:
     """Also makes HLSL legal for Vulkan, and removes the resources that the code does not use."""
+    spirv = spell_out_zeros(spirv)
     # The optimizer's own passes nearly always legalize as well, and running both costs a third more.
     if level != "none":
         optimized, module = _run(spirv, [*_PASSES[level], "--interpolate-fixup"], vulkan_minor)

@@ -21,7 +21,7 @@ def complete(
     spirv: bytes, source: Source, interfaces: list[FlatInterface], resources: dict[str, ResourceFacts], unit: Unit
 ) -> bytes:
     module = Module(spirv, local_names=unit.lines or bool(source.stand_ins))
-    printed = {target: name for (target, member), name in module.names.items() if member == WHOLE}
+    printed = module.names
     _restore_names(module, unit)
     _restore_varyings(module, interfaces)
     module.undecorate(Decoration.CounterBuffer)  # it is invalid as glslang places it, and keeps unused ones alive

@@ -4,7 +4,7 @@ from cooker.compiler import Unit
 from cooker.facts import ResourceFacts
 from cooker.spirv.blocks import read_field
 from cooker.spirv.enums import BuiltIn, Capability, Decoration, ExecutionMode, Op, StorageClass
-from cooker.spirv.module import Instruction, Module
+from cooker.spirv.module import WHOLE, Instruction, Module
 from cooker.spirv.packing import Field, Rules, pack
 from cooker.spirv.types import without_arrays
 from cooker_glslang.printer.names import STAND_IN
@@ -38,7 +38,7 @@ class StandIns:
     def __init__(
         self,
         module: Module,
-        printed: dict[int, str],
+        printed: dict[tuple[int, int], str],
         arrays: dict[int, int],
         resources: dict[str, ResourceFacts],
         unit: Unit,
@@ -59,7 +59,7 @@ class StandIns:
     def replace(self) -> None:
         named = self._printed.items()
         stand_ins = {
-            each: name[len(STAND_IN) :].rpartition("__")[0] for each, name in named if name.startswith(STAND_IN)
+            each: name[len(STAND_IN) :].rpartition("__")[0] for (each, _), name in named if name.startswith(STAND_IN)
         }
         for each in self._module.body:
             if each.op == Op.FunctionCall and each.operands[2] in stand_ins:
@@ -134,7 +134,7 @@ class StandIns:
     def _stride(self, buffer: str) -> int:
         """As the cooker will lay it out."""
         module = self._module
-        variable = next(each for each in module.variables(*StorageClass) if self._printed.get(each) == buffer)
+        variable = next(each for each in module.variables(*StorageClass) if self._printed.get((each, WHOLE)) == buffer)
         block = without_arrays(module, module.pointee(variable))[0]
         array = read_field(
             module, module[block].operands[1], self._resources[module.name(variable)].contents, (block, 0)

@@ -2,10 +2,11 @@
 
 import os
 import random
+import re
 
 import pytest
 
-from support import values
+from support import dxil, values
 from support.programs import INPUTS, Program, spelt
 from support.tools import need_plugin
 
@@ -25,6 +26,18 @@ def dxc_takes(project, seeds):
     return project.attempt(compiler="dxc-2018").ok
 
 
+def dxil_hash(seed, words):
+    """With constant inputs and unrolled loops, DXC's Direct3D back end works the whole program out."""
+    source = re.sub(r"Given\[(\d)\]", lambda match: f"{words[int(match[1])]}u", spelt(source_of([seed])))
+    source = re.sub(r"for \(|(?<=; )(while \(|do {)", r"[unroll] \g<0>", source).replace(
+        "<uint> Found", "<float> Found"
+    )
+    halves = dxil.stored(
+        re.sub(r"Found\[0\] = (.*);", r"uint h = \1; Found[0] = h & 65535; Found[1] = h >> 16;", source)
+    )
+    return halves[0] + 65536 * halves[1]
+
+
 @pytest.mark.parametrize("first", SEEDS)
 def test_values_equal_dxcs(project, modern_gpu, first):
     need_plugin("dxc-2018")
@@ -37,7 +50,9 @@ def test_values_equal_dxcs(project, modern_gpu, first):
     source, words = spelt(source_of(seeds)), random.Random(first).choices(range(40), k=INPUTS)
     theirs = values.results(project, modern_gpu, source, words, len(seeds), compiler="dxc-2018")
     ours = values.results(project, modern_gpu, source, words, len(seeds), compiler="glslang")
-    assert [seed for seed, a, b in zip(seeds, ours, theirs, strict=True) if a != b] == []
+    for seed, our_hash, their_hash in zip(seeds, ours, theirs, strict=True):
+        if our_hash != their_hash:  # the optimizer inside DXC misfolds zeros, as docs/hlsl.md says
+            assert our_hash == dxil_hash(seed, words), seed
 
 
 @pytest.mark.parametrize("first", SEEDS[::4])

@@ -33,6 +33,13 @@ def test_abs_of_a_uint(project, gpu, any_compiler):
         assert values_of(project, gpu, "", "Out[0] = sign(3000000000u + (uint)In[0].x);", 1) == [1]
 
 
+def test_the_optimizer_folds_zeros_rightly(project, gpu, any_compiler):
+    statements = (
+        "int2 v = off ? int2(7, 8) : int2(3, 4); bool2 above = uint2(5, 6) > zero; Out[0] = v.x; Out[1] = above.y;"
+    )
+    assert values_of(project, gpu, "static bool off; static uint zero;", statements, 2) == [3, 1]
+
+
 def test_tests_of_a_buffers_element(project, gpu, any_compiler):
     statements = """
         bool2 nan = isnan(In[0]), finite = isfinite(In[1]);

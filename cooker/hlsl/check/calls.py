@@ -1,6 +1,7 @@
 """Calls of the user's functions and of intrinsics."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from msgspec import Struct as Record
 
@@ -55,9 +56,14 @@ def call(function: Function, receiver: list[Expression], given: Given) -> nodes.
 
 def match_intrinsic(name: str, given: Given) -> tuple[Signature, Instance, int] | None:
     """The signature that fits, its types, and the cost of the conversions."""
-    types = [each.type for each in given.values if isinstance(each.type, Numeric)]
+    types = tuple([each.type for each in given.values if isinstance(each.type, Numeric)])
+    return _match(name, types) if len(types) == len(given.values) else None
+
+
+@lru_cache(maxsize=4096)
+def _match(name: str, types: tuple[Numeric, ...]) -> tuple[Signature, Instance, int] | None:
     for signature in INTRINSICS.get(name, ()):
-        if len(signature.parameters) == len(types) == len(given.values) and (instance := instantiate(signature, types)):
+        if len(signature.parameters) == len(types) and (instance := instantiate(signature, types)):
             costs = [overloads.cost(a, b) for a, b in zip(types, instance.parameters, strict=True)]
             if None not in costs:
                 return signature, instance, sum(filter(None, costs))

@@ -1,5 +1,7 @@
 """Which types convert to which, and what two types have in common."""
 
+from functools import lru_cache
+
 from cooker.hlsl.tree import build, nodes
 from cooker.hlsl.tree.nodes import Constant, Expression
 from cooker.hlsl.tree.types import (
@@ -33,6 +35,7 @@ FLOATS_BY_WIDTH = (MIN_FLOAT, HALF, FLOAT, DOUBLE)
 _INTEGERS_BY_WIDTH = ((MIN_INT, MIN_UINT), (INT, UINT), (INT64, UINT64))
 
 
+@lru_cache(maxsize=256)
 def common_scalar(a: Scalar, b: Scalar) -> Scalar:
     a, b = a.underlying, b.underlying
     if a is b:
@@ -45,6 +48,7 @@ def common_scalar(a: Scalar, b: Scalar) -> Scalar:
     return width["uint" in (a.kind, b.kind)]
 
 
+@lru_cache(maxsize=1024)
 def common_shape(a: Numeric, b: Numeric) -> Shape | None:
     """A single number spreads. Otherwise the larger is cut."""
     larger, smaller = (a, b) if a.size >= b.size else (b, a)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from difflib import get_close_matches
+from functools import lru_cache
 from typing import Any
 
 from cooker.hlsl import layout, literals
@@ -60,21 +61,9 @@ class ExpressionChecker(TypeResolver):
         raise ShaderFault("values in braces can only initialize a variable", found.at)
 
     def _literal(self, found: syntax.Literal) -> Expression:
-        text = found.text
-        if whole := literals.integer(text):
-            scalar = _INTEGER_SUFFIXES["".join(sorted(whole[1]))]
-            if text[0] == "0" and whole[0] >> scalar.bits - 1 and whole[1]:  # as in C, for all but decimal digits
-                scalar = UINT if scalar.bits == 32 else types.UINT64
-            return build.constant(scalar.one, whole[0])
-        if real := literals.real(text):
-            return build.constant(_FLOAT_SUFFIXES[real[1]].one, real[0])
-        if text in ("true", "false"):
-            return Constant(BOOL.one, (text == "true",))
-        if (code := literals.character(text)) is not None:
-            return Constant(types.LITERAL_INT.one, (code,))
-        if text[0] == '"':
-            return nodes.Text(types.STRING, text)
-        raise ShaderFault(f"'{text[:40]}' is no number", found.at)
+        if not (value := _literal(found.text)):
+            raise ShaderFault(f"'{found.text[:40]}' is no number", found.at)
+        return value
 
     def _name(self, found: syntax.Name) -> Expression:
         symbols = self.scope.find(found.path)
@@ -238,10 +227,26 @@ class ExpressionChecker(TypeResolver):
         return calls.call(function, [conversions.convert(receiver, function.owner, given.at)], given)
 
 
+@lru_cache(maxsize=4096)
+def _literal(text: str) -> Expression | None:
+    if whole := literals.integer(text):
+        scalar = _INTEGER_SUFFIXES["".join(sorted(whole[1]))]
+        if text[0] == "0" and whole[0] >> scalar.bits - 1 and whole[1]:  # as in C, for all but decimal digits
+            scalar = UINT if scalar.bits == 32 else types.UINT64
+        return build.constant(scalar.one, whole[0])
+    if real := literals.real(text):
+        return build.constant(_FLOAT_SUFFIXES[real[1]].one, real[0])
+    if text in ("true", "false"):
+        return Constant(BOOL.one, (text == "true",))
+    if (code := literals.character(text)) is not None:
+        return Constant(types.LITERAL_INT.one, (code,))
+    return nodes.Text(types.STRING, text) if text[0] == '"' else None
+
+
 def _value_of(variable: Variable) -> Expression:
     if variable.value and variable.storage != "specialization":
         return variable.value
-    type = types.innermost(variable.type)
+    type = types.innermost(variable.type) if variable.storage == "resource" else None
     if isinstance(type, Object) and type.element and type.kind in ("cbuffer", "tbuffer"):
         return nodes.Reference(types.with_innermost(variable.type, type.element), variable)
     return nodes.Reference(variable.type, variable)

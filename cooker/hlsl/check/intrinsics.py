@@ -124,7 +124,7 @@ for _names, _text, _scalars in _TABLE:
         INTRINSICS.setdefault(_name, []).append(Signature(_name, _result, _parameters, _scalars))
 
 
-def instantiate(signature: Signature, given: list[Numeric]) -> Instance | None:
+def instantiate(signature: Signature, given: tuple[Numeric, ...]) -> Instance | None:
     """None if the arguments have no shape in common."""
     pairs = list(zip(signature.parameters, given, strict=True))
     scalars = [type.scalar for pattern, type in pairs if pattern[0] in "TVS"]

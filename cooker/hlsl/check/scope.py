@@ -1,6 +1,7 @@
 """Which symbols a name stands for, at one place in the code."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from cooker.hlsl.parse.syntax import Path
 from cooker.hlsl.tree.symbols import Alias, Symbol, Symbols, UsedNamespace
@@ -37,6 +38,13 @@ class Scope:
 
     def find(self, path: Path, kind: type[Symbol] = Symbol) -> tuple[Symbol, ...]:
         """The symbols of this kind in the nearest scope that has any."""
+        if len(path) == 1 and kind is Symbol:  # nearly every lookup, so it has a short way
+            scope = self
+            while scope.outer and path[0] not in scope.symbols:
+                scope = scope.outer
+            found = scope.symbols.get(path[0], ())
+            if scope.outer or not found or (len(found) == 1 and not found[0].namespace):
+                return found
         for symbols in self._candidates(path):
             if found := symbols if kind is Symbol else tuple(each for each in symbols if isinstance(each, kind)):
                 return found
@@ -45,7 +53,7 @@ class Scope:
     def is_type(self, path: Path) -> bool:
         if found := self.find(path):
             return isinstance(found[-1], Alias)
-        return len(path) == 1 and (path[0] in NUMERIC_NAMES or path[0] in _KEYWORDS or bool(object_kind(path[0])))
+        return len(path) == 1 and _is_built_in_type(path[0])
 
     def names(self) -> Iterator[str]:
         scope: Scope | None = self
@@ -85,3 +93,8 @@ class Scope:
         while scope:
             yield from (each for each in scope.symbols.get(USING, ()) if isinstance(each, UsedNamespace))
             scope = scope.outer
+
+
+@lru_cache(maxsize=4096)
+def _is_built_in_type(name: str) -> bool:
+    return name in NUMERIC_NAMES or name in _KEYWORDS or bool(object_kind(name))

@@ -4,7 +4,7 @@ from abc import abstractmethod
 
 from cooker.hlsl.check.expressions import ExpressionChecker
 from cooker.hlsl.check.placements import read_placement
-from cooker.hlsl.check.type_names import Modified
+from cooker.hlsl.check.type_names import MAX_DEPTH, Modified
 from cooker.hlsl.parse import syntax
 from cooker.hlsl.tree import build, types
 from cooker.hlsl.tree.symbols import Alias, Field, Function, Symbol, Variable
@@ -63,6 +63,7 @@ class StructureChecker(ExpressionChecker):
             if isinstance(base, Struct) and base.is_complete and not base.is_interface and not struct.base:
                 struct.base, struct.size, struct.has_bit_fields = base, base.size, base.has_bit_fields
                 struct.fields, struct.words, struct.holds_objects = [*base.fields], [*base.words], base.holds_objects
+                struct.depth = base.depth
                 struct.symbols.update(base.symbols)
             elif self.is_strict and not (isinstance(base, Struct) and base.is_interface):
                 raise ShaderFault(
@@ -86,6 +87,9 @@ class StructureChecker(ExpressionChecker):
             struct.words.append(field)
             struct.size += field.type.size
         struct.fields.append(field)
+        struct.depth = max(struct.depth, field.type.depth + 1)
+        if struct.depth > MAX_DEPTH:
+            raise ShaderFault(f"structs and arrays are nested more than {MAX_DEPTH} deep", field.at)
         struct.holds_objects |= field.type.holds_objects
         struct.has_bit_fields |= field.bits is not None or build.has_bit_fields(type)
         if name:

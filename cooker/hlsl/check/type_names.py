@@ -15,6 +15,7 @@ from cooker.hlsl.tree.types import FLOAT, UINT, Array, Numeric, Object, Struct, 
 from cooker.notes import ShaderFault
 
 MAX_LENGTH = 1 << 24  # of an array
+MAX_DEPTH = 64  # of structs and arrays in each other
 
 Modified = tuple[Type, frozenset[str]]
 """A type, and the modifiers that came with it or with its typedef."""
@@ -53,6 +54,8 @@ class TypeResolver(ABC):
 
     def with_dimensions(self, type: Type, dimensions: Sequence[syntax.Expression | None]) -> Type:
         for dimension in reversed(dimensions):
+            if dimension and type.depth >= MAX_DEPTH:
+                raise ShaderFault(f"structs and arrays are nested more than {MAX_DEPTH} deep", dimension.at)
             try:
                 type = self._array(type, dimension) if dimension else Array(type, 0)
             except ShaderFault:
@@ -74,7 +77,7 @@ class TypeResolver(ABC):
 
     def _named(self, name: TypeName) -> Modified:
         word = "::".join(name.path)
-        if found := self.scope.find(name.path, Alias):
+        if found := self.scope.find(name.path) and self.scope.find(name.path, Alias):
             assert isinstance(found[0], Alias)
             if name.arguments and self.is_strict:
                 raise ShaderFault(f"'{word}' takes no arguments in angle brackets", name.at)

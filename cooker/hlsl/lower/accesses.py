@@ -31,6 +31,8 @@ class Accesses(Aggregates):
 
     def values(self, expressions: Sequence[Expression]) -> list[Expression]:
         """Evaluated from left to right."""
+        if len(expressions) < 2:
+            return [self.value(each) for each in expressions]
         values, marks = [], []
         for expression in expressions:
             values.append(self.value(expression))
@@ -57,6 +59,8 @@ class Accesses(Aggregates):
 
     def place(self, expression: Expression, lasting: bool = False) -> Place:
         """A `lasting` one stays the same place, whatever happens to the variables in its indices."""
+        if isinstance(expression, Reference) and expression.variable.storage == "local":
+            return Direct(self, self.reference(expression))
         steps: list[_Access] = []
         while (
             isinstance(expression, _Access)

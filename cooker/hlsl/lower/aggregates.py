@@ -53,6 +53,8 @@ class Aggregates(Arithmetic):
         return Stream(self, iter([(value, source)]), by_words=True).take(target)
 
     def construct(self, type: Type, pieces: Sequence[Piece]) -> Expression:
+        if isinstance(type, Numeric) and not type.is_matrix and all(_is_vector(value.type) for value, _ in pieces):
+            return joined([cast(plain_scalar(type.scalar), value) for value, _ in pieces])
         return Stream(self, iter(pieces)).take(type)
 
     def rows_of(self, value: Expression, type: Numeric) -> list[Expression]:
@@ -180,6 +182,10 @@ class Stream:
 def part_of(whole: Expression, index: int) -> Expression:
     """Of a lowered struct or array."""
     return build.member(whole, whole.type.words[index]) if isinstance(whole.type, Struct) else element(whole, index)
+
+
+def _is_vector(type: Type) -> bool:
+    return isinstance(type, Numeric) and not type.is_matrix
 
 
 def _holds_wide_integers(type: Type) -> bool:

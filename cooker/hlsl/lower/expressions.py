@@ -8,7 +8,7 @@ from cooker import causes
 from cooker.hlsl.check.operators import why_not_writable
 from cooker.hlsl.lower.accesses import Accesses
 from cooker.hlsl.lower.aggregates import part_of
-from cooker.hlsl.lower.arithmetic import row_count, spread_value
+from cooker.hlsl.lower.arithmetic import row_count, spread_value, swizzle
 from cooker.hlsl.lower.intrinsics import lower_intrinsic
 from cooker.hlsl.lower.methods import lower_method
 from cooker.hlsl.lower.places import Direct, Place, Target
@@ -52,10 +52,23 @@ class Expressions(Accesses):
 
     def _reference(self, found: Reference) -> Expression:
         variable = found.variable
-        if variable.storage == "local":
+        if variable.storage == "local" or (
+            variable.storage in ("uniform", "static") and isinstance(found.type, Numeric)
+        ):
             return Reference(plain(found.type), variable)
         if variable.storage == "resource" and isinstance(found.type, Struct):
             return self._block_as_struct(found)
+        return self._read(found)
+
+    def _member(self, found: nodes.Member) -> Expression:
+        base = found.base
+        if isinstance(base, Reference) and base.variable.storage == "local" and not found.field.bits:  # as most are
+            return part_of(self._reference(base), found.field.word)
+        return self._read(found)
+
+    def _swizzle(self, found: nodes.Swizzle) -> Expression:
+        if isinstance(found.base, Reference) and not build.numeric(found.base).is_matrix:
+            return swizzle(self.value(found.base), found.components)
         return self._read(found)
 
     def _index(self, found: nodes.Index) -> Expression:
@@ -213,9 +226,9 @@ _LOWERINGS: dict[type, Callable[[Expressions, Any], Expression]] = {
     nodes.Constant: Expressions.constant,
     nodes.Text: lambda out, found: found,
     nodes.Reference: Expressions._reference,
-    nodes.Member: Expressions._read,
+    nodes.Member: Expressions._member,
     nodes.Index: Expressions._index,
-    nodes.Swizzle: Expressions._read,
+    nodes.Swizzle: Expressions._swizzle,
     nodes.Convert: Expressions._convert,
     nodes.Construct: Expressions._construct,
     nodes.Unary: Expressions._unary,

@@ -1,6 +1,7 @@
 """The subset's types, and what lowering adds to the tree's nodes."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from weakref import WeakKeyDictionary
 
 from msgspec import Struct as Record
@@ -51,10 +52,7 @@ def plain_scalar(scalar: Scalar) -> Scalar:
 def plain(type: Type) -> Type:
     """The type that carries this one's values. Its scalars keep their order."""
     if isinstance(type, Numeric):
-        scalar = plain_scalar(type.scalar)
-        if type.rows == 1 or type.columns == 1:
-            return scalar.vector(type.size)
-        return from_rows(scalar.vector(type.columns), type.rows)
+        return _plain_numeric(type)
     if isinstance(type, Array):
         return Array(plain(type.element), type.length, type.sized_by)
     if isinstance(type, Struct):
@@ -87,6 +85,16 @@ def plain_object(type: Object) -> Object:
 def texel(element: Type) -> Numeric:
     scalar = plain_scalar(next(element.scalars()) or FLOAT)
     return (UINT if scalar is BOOL else scalar).vector(element.size)
+
+
+@lru_cache(maxsize=1024)
+def _plain_numeric(type: Numeric) -> Type:
+    scalar = plain_scalar(type.scalar)
+    return (
+        from_rows(scalar.vector(type.columns), type.rows)
+        if min(type.rows, type.columns) > 1
+        else scalar.vector(type.size)
+    )
 
 
 def _plain_struct(struct: Struct) -> Struct:

@@ -45,6 +45,10 @@ _KEYWORDS = frozenset(
 )
 
 
+def is_name(token: str) -> bool:
+    return token.isidentifier() and token not in _KEYWORDS
+
+
 class Cursor:
     """The tokens end in `END`. Each position is an index plus `first`."""
 
@@ -93,17 +97,18 @@ class Cursor:
             raise ShaderFault(f"the code is nested more than {MAX_NESTING:,} deep", self.at)
 
     def at_name(self, ahead: int = 0) -> bool:
-        token = self.peek(ahead)
-        return token.isidentifier() and token not in _KEYWORDS
+        return is_name(self.peek(ahead))
 
     def name(self) -> str:
-        if not self.at_name():
+        if not is_name(token := self.tokens[self.index]):
             raise self.unexpected("a name")
-        return self.take()
+        self.index += 1
+        return token
 
     def path(self) -> Path:
-        parts = ["" if self.peek() == "::" else self.name()]
-        while self.accept("::"):
+        parts = ["" if self.tokens[self.index] == "::" else self.name()]
+        while self.tokens[self.index] == "::":
+            self.index += 1
             parts.append(self.name())
         return tuple(parts)
 

@@ -225,9 +225,10 @@ class DeclarationParser(Cursor):
 
     def at_modifier(self) -> bool:
         """Some, such as `sample` and `point`, are names too."""
+        if (token := self.tokens[self.index]) not in MODIFIERS:
+            return False
         following = self.peek(1)
-        is_attribute = following == "[" and self.peek() in _STORAGE
-        return self.peek() in MODIFIERS and (following.isidentifier() or following == "::" or is_attribute)
+        return following.isidentifier() or following == "::" or (following == "[" and token in _STORAGE)
 
     def _modifiers(self) -> frozenset[str]:
         start = self.index

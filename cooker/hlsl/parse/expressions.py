@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Container
 
 from cooker.hlsl.parse import syntax
-from cooker.hlsl.parse.cursor import END
+from cooker.hlsl.parse.cursor import END, is_name
 from cooker.hlsl.parse.declarations import DeclarationParser
 from cooker.hlsl.parse.syntax import PRECEDENCE, Deferred, Expression, Path
 from cooker.notes import ShaderFault
@@ -14,6 +14,7 @@ MAX_OPERATORS = 10_000  # in one expression. Each item in braces counts by itsel
 ASSIGNMENTS = frozenset({"=", *(f"{symbol}=" for symbol in ("<<", ">>", *"+-*/%&|^"))})
 _PREFIXES = frozenset({"-", "+", "!", "~", "++", "--"})
 _POSTFIXES = frozenset({".", "[", "++", "--"})
+_CONTINUES_A_NAME = frozenset({"(", "<", "::"})
 _SWIZZLED_NUMBER = re.compile(r"(.+?)((?:\.(?:[xyzw]+|[rgba]+))+)")
 
 
@@ -31,9 +32,10 @@ class ExpressionParser(DeclarationParser):
 
     def value(self, stops: Container[str]) -> Expression:
         """An initializer or a size."""
-        if not self.accept("{"):
+        if self.tokens[self.index] != "{":
             return self.assignment()
-        found = syntax.Braces(self.at - 1, [])
+        found = syntax.Braces(self.at, [])
+        self.index += 1
         self.descend()
         while not self.accept("}"):
             self.operators = 0
@@ -116,6 +118,9 @@ class ExpressionParser(DeclarationParser):
         return self.is_type(path)
 
     def _primary(self, at: int, token: str) -> Expression:
+        if is_name(token) and self.tokens[self.index + 1] not in _CONTINUES_A_NAME and token != "unsigned":
+            self.index += 1
+            return syntax.Name(at, (token,))
         if token == "(":
             self.index += 1
             inside = self.expression()

@@ -62,6 +62,8 @@ class _StatementParser(ExpressionParser):
         return syntax.Evaluate(at, expression)
 
     def _at_declaration(self) -> bool:
+        if self.peek(1) in ("=", ".", "+=", "*="):
+            return False
         if self.peek() in _DECLARES or self.at_modifier():
             return True
         if not self.at_name() and self.peek() != "::":

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import pairwise
 
 from msgspec import Struct
@@ -92,15 +92,14 @@ class Passage:
 
     def __init__(self, text: str) -> None:
         self.text = text
+        self._names: set[str] | None = None
         self._results: dict[object, list[tuple[tuple[str, ...], tuple[Macro | None, ...], str]]] = {}
         self._count = 0
 
-    @cached_property
-    def names(self) -> frozenset[str]:
-        return frozenset(NAME.findall(self.text))
-
     def expand(self, macros: Mapping[str, Macro], file: str, line: int, is_condition: bool = False) -> str:
-        direct = frozenset(map(macros.__getitem__, macros.keys() & self.names))
+        if self._names is None:
+            self._names = set(NAME.findall(self.text))
+        direct = frozenset(filter(None, map(macros.get, self._names)))
         if not direct and not is_condition:
             return self.text
         for names, meanings, result in self._results.get(direct, ()):
@@ -109,7 +108,7 @@ class Passage:
         expansion = _Expansion(macros, file, line, is_condition)
         result = "".join(expansion.run(_TOKEN.findall(self.text), 0))
         if not expansion.depends_on_place and self._count < _REMEMBERED:
-            names = tuple(expansion.consulted - self.names)
+            names = tuple(expansion.consulted - self._names)
             self._results.setdefault(direct, []).append((names, tuple(map(macros.get, names)), result))
             self._count += 1
         return result

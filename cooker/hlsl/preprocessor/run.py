@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from cooker.compiler import Include, Preprocessed
 from cooker.errors import Diagnostic, Severity
-from cooker.hlsl.includes import DEFINES_LABEL
+from cooker.hlsl.includes import DEFINES_LABEL, without_guard
 from cooker.hlsl.preprocessor.conditions import holds
 from cooker.hlsl.preprocessor.macros import BUILT_IN, Fault, Macro, Passage, Unfinished, define
 from cooker.hlsl.preprocessor.scan import Directive, Text, macro_name, scan
@@ -20,8 +20,10 @@ _STAGE_MACROS = {
 }
 _STAGE_MACRO = re.compile(rf"GL_(?:COMPUTE_SHADER|{'|'.join(name[3:] for name in _STAGE_MACROS.values())})")
 _PART = re.compile(r'\n(?=#line 1 "#)')  # the cooker puts a permutation's defines around the source, under labels
+_LABELLED = re.compile(r'#line 1 "(#\w+)"\n')
 _HEADER = re.compile(r'\s*(?:"([^"]*)"|<([^>]*)>)')
 _LINE = re.compile(r'\s*(\d{1,9})\s*(?:"(.*)"|\d*)\s*')
+_LONGEST_CALL = 20_000  # characters of a macro call that directives interrupt
 _NEAR = 8  # up to this many blank lines stand in for a #line
 
 
@@ -76,10 +78,12 @@ class _Run:
         try:
             return scan(source)
         except Fault as fault:
-            # The cooker's own lines at the top of a file end with a #line, which the fault kept from being read.
-            start = re.match(r'(?:#ifndef COOKER_ONCE_\w+\n)?#line 1(?: "(.*)")?\n', source)
-            self._file = (start and start[1]) or self._file
-            self._line = max((fault.line or 1) - (start[0].count("\n") if start else 0), 1)
+            self._line = fault.line or 1
+            if ours := _LABELLED.match(source):  # again without the cooker's own lines, which would mislead
+                self._file = ours[1]
+                self._scan(source[ours.end() :])
+            elif (own := without_guard(source)) != source:
+                self._scan(own)
             raise
 
     def _text(self, text: Text) -> tuple[Text, Unfinished] | None:
@@ -87,9 +91,9 @@ class _Run:
         self._line = text.line + self._shift
         try:
             self._write(text.passage.expand(self._macros, self._file, self._line))
-        except Unfinished as fault:
-            return text, fault
         except Fault as fault:
+            if isinstance(fault, Unfinished) and len(text.passage.text) < _LONGEST_CALL:
+                return text, fault
             self._line += fault.line or 0
             raise
         return None

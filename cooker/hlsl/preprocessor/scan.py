@@ -15,6 +15,7 @@ _COMMENT_OR_LITERAL = re.compile(
 _CONTINUATION = re.compile(r"\\[ \t]*+\n")
 _DIRECTIVE = re.compile(r"^[ \t\f\v\0]*+#[ \t\0]*+(\w*)(.*)", re.MULTILINE)
 _SPLIT_WORD = re.compile(r"(?<!\S)[^\s\0]*+\0\S*+")
+_AFTER_A_FUNCTION = re.compile(r"(?<=\n})(?=\n)")
 _OPENERS, _ALTERNATIVES = ("if", "ifdef", "ifndef"), ("elif", "else")
 
 
@@ -67,9 +68,11 @@ def _add_text(items: list[Text | Directive], text: str, line: int) -> int:
     """Returns the line that it ends on."""
     if _JOINED in text:
         text = _SPLIT_WORD.sub(lambda word: word[0].replace(_JOINED, "") + "\n" * word[0].count(_JOINED), text)
-    if code := text.strip():
-        items.append(Text(line + text.count("\n", 0, text.index(code[0])), Passage(code)))
-    return line + text.count("\n")
+    for part in _AFTER_A_FUNCTION.split(text):  # most use no macro, or none that differs between permutations
+        if code := part.strip():
+            items.append(Text(line + part.count("\n", 0, part.index(code[0])), Passage(code)))
+        line += part.count("\n")
+    return line
 
 
 def _link_conditionals(items: list[Text | Directive]) -> None:

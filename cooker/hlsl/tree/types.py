@@ -20,6 +20,8 @@ class Type:
     size = 0
     """The number of its scalars. An object counts as one."""
     holds_objects = False
+    depth = 0
+    """How deep structs and arrays are nested in it."""
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -81,6 +83,7 @@ class Array(Type):
         base, bracket, inner = element.name.partition("[")
         super().__init__(f"{base}[{length or ''}]{bracket}{inner}")
         self.element, self.size, self.holds_objects = element, element.size * length, element.holds_objects
+        self.depth = element.depth + 1
         self.length = length
         """0 if it is not given, and `UNKNOWN_LENGTH` if only another compiler can work it out."""
         self.sized_by = sized_by

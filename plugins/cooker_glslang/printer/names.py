@@ -33,6 +33,7 @@ def of_member(index: int, name: str) -> str:
     return f"m{index}_{name[:_LONGEST]}"
 
 
+@lru_cache(maxsize=8192)
 def original(printed: str) -> str:
     """Of a name in the SPIR-V."""
     if not (match := _PRINTED.match(printed)):
