@@ -1,4 +1,4 @@
-"""SPIRV-Tools folds a constant vector wrongly if a component is an OpConstantNull. So it is given none to start with."""
+"""SPIRV-Tools folds a constant vector wrongly if a component is an OpConstantNull. So it is given none."""
 
 import struct
 

@@ -45,7 +45,11 @@ ERRORS = [
     ("", "v = ^1 v = 2;", "expected ';' after '1'"),
     ("", "v = (1 + ^);", "expected a value, not ')'"),
     ("", "v = ^1x;", "'1x' is no number"),
-    ("float F(int a); float F(float2 a, out S b);", "^F(s);", "the candidates are float F(int); float F(float2, out S)"),
+    (
+        "float F(int a); float F(float2 a, out S b);",
+        "^F(s);",
+        "the candidates are float F(int); float F(float2, out S)",
+    ),
     ("void F(int a, float b) {} void F(float a, int b) {}", "^F(1u, 1u);", "F(uint, uint) is ambiguous"),
     ("void F(out float x) { x = 1; }", "F(^1);", "it is a constant"),
     ("float F();", "^F();", "float F() is declared, but never defined"),
@@ -66,7 +70,7 @@ ERRORS = [
     ("", "if (v.y) ^discard;", "only a pixel stage can discard"),
     ("", "v = T.^SampleLevel(P, 0, 0, s.b);", "offset must be a constant"),
     ("Texture2D U;", "Texture2D t = T; if (v.y) ^t = U; v = t[s.b].xyz;", "which texture"),
-]  # fmt: skip
+]
 
 
 @pytest.mark.parametrize(("declarations", "statements", "message"), ERRORS, ids=[each[2] for each in ERRORS])

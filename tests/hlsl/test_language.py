@@ -56,7 +56,12 @@ CASES = {
         "Count(n) - 5 > 0, d, i, v.y, m._44, k, 'a', 010, 0b11",
         [1, 6, 7, 8, 9, 1, 97, 8, 3],
     ),
-    "scalar swizzles": ("", "float x = In[2]; x.x += 1;", "0.xx, 1.5.xx, 2.f.x, (4).xx.y, x.rr", [0, 0, 1.5, 1.5, 2, 4, 3, 3]),
+    "scalar swizzles": (
+        "",
+        "float x = In[2]; x.x += 1;",
+        "0.xx, 1.5.xx, 2.f.x, (4).xx.y, x.rr",
+        [0, 0, 1.5, 1.5, 2, 4, 3, 3],
+    ),
     "out and inout convert": (
         "void Scale(inout float x) { x *= 2.5; } void Both(out float3 v, out bool b) { v = 1.5; b = 7; }",
         "int i = In[3]; int2 v; float b; int whole; Scale(i); Both(v, b); float part = modf(In[5] / 2, whole);",
@@ -108,7 +113,8 @@ CASES = {
         [1, 2, 3, 1, 3, 4, 5, 6],
     ),
     "functions with an intrinsic's name": (
-        "namespace Geo { float sign(float2 a, float2 b) { return 7; } } float max(float a, float b, float c) { return 8; }"
+        "namespace Geo { float sign(float2 a, float2 b) { return 7; } } "
+        "float max(float a, float b, float c) { return 8; }"
         "float3 pow(float3 a, float b) { return 9; }",
         "",
         "sign(In[3]) / 2, Geo::sign(0, 0), max(1, 2, 3), max(In[1], 2), pow(In[2].xxx, 3.0f).x, pow(In[2], 3)",
@@ -129,7 +135,8 @@ CASES = {
     ),
     "matrix swizzles": (
         "static const float2x2 K = {1, 2, 3, 4};",
-        "int2x3 m = {In[1], 2, 3, 4, 5, 6}; m._m00_m11 += int2(10, 20); m._13_21 = m._21_13; m[1].z++; m[In[0]][In[1]] = 0;"
+        "int2x3 m = {In[1], 2, 3, 4, 5, 6}; m._m00_m11 += int2(10, 20); m._13_21 = m._21_13; m[1].z++; "
+        "m[In[0]][In[1]] = 0;"
         "float3x1 c = float3(7, 8, 9); c._21 = 1; c[2] = 2;",
         "m, K._m00_m11, c",
         [11, 0, 4, 3, 25, 7, 1, 4, 7, 1, 2],
@@ -140,7 +147,12 @@ CASES = {
         "(float2x3)m, i, (float2x1)m, v + m[0], mul(float2(1, 1), m).w",
         [1, 2, 3, 5, 6, 7, 1, 2, 5, 6, 1, 5, 10, 12, 12],
     ),
-    "a swizzle with an index": ("", "float3 v = float3(1, 2, 3); v.zy[In[0]] = 7; v.zyx.xy += 1;", "v, v.zx[In[1]]", [1, 3, 8, 1]),
+    "a swizzle with an index": (
+        "",
+        "float3 v = float3(1, 2, 3); v.zy[In[0]] = 7; v.zyx.xy += 1;",
+        "v, v.zx[In[1]]",
+        [1, 3, 8, 1],
+    ),
     "methods": (
         """
         interface IShape { float Area(); };
@@ -176,7 +188,8 @@ CASES = {
         [4, 3, 3, 10, 1, 6],
     ),
     "typedefs and structs anywhere": (
-        "typedef struct { float a; } P, Ps[2]; struct Light { float a; }; typedef float Row[2]; Row Make() { Row r = {1, 2}; return r; }",
+        "typedef struct { float a; } P, Ps[2]; struct Light { float a; }; typedef float Row[2]; "
+        "Row Make() { Row r = {1, 2}; return r; }",
         "typedef int I; Ps ps = {1, 2}; struct Local { I n; I Twice() { return 2 * n; } } local = {4};"
         "Light Light = {3}; float x = (I)-1.5; { float I = 5; x += (I)-1; }",
         "ps[1].a, local.Twice(), Light.a, x, Make()[In[1]]",
@@ -215,20 +228,24 @@ CASES = {
         StructuredBuffer<float> Same(StructuredBuffer<float> given) { return given; }
         void Put(RWStructuredBuffer<float> to, float x) { to[7] = x; }
         """,
-        "Bag bag = (Bag)0; bag.source = In; bag.raw = Raw; Bag other = {In, Raw, 2}; StructuredBuffer<float> local = Same(In);"
+        "Bag bag = (Bag)0; bag.source = In; bag.raw = Raw; Bag other = {In, Raw, 2}; "
+        "StructuredBuffer<float> local = Same(In);"
         "Put(Out, 9); uint count, stride; local.GetDimensions(count, stride);",
         "Sum(bag, 3), Sum(other, 4), Raw.Load(0), local.Load(5), Out[7], count, stride",
         [3, 6, 4, 5, 9, 16, 4],
     ),
     "atomics": (
-        "struct S { int a; uint2 b; }; groupshared S Shared[2]; void Add(RWByteAddressBuffer to) { to.InterlockedAdd(8, 3); }",
-        "Shared[1] = (S)5; int old; float was; InterlockedMin(Shared[In[1]].a, -2, old); InterlockedMax(Shared[1].b.y, -1, was);"
+        "struct S { int a; uint2 b; }; groupshared S Shared[2]; "
+        "void Add(RWByteAddressBuffer to) { to.InterlockedAdd(8, 3); }",
+        "Shared[1] = (S)5; int old; float was; InterlockedMin(Shared[In[1]].a, -2, old); "
+        "InterlockedMax(Shared[1].b.y, -1, was);"
         "Raw.Store2(0, uint2(5, 5)); Raw.InterlockedMin(0, -1); Raw.InterlockedMin(4, 0xFFFFFFFFu); Add(Raw);",
         "old, was, Shared[1].a, Shared[1].b.y > 9, asint(Raw.Load3(0))",
         [5, 5, -2, 1, -1, 5, 3],
     ),
     "specialization constants stay": (
-        "[[vk::constant_id(0)]] const int N = 3; [[vk::constant_id(1)]] const float G = 0.5; groupshared float Shared[N * 2];",
+        "[[vk::constant_id(0)]] const int N = 3; [[vk::constant_id(1)]] const float G = 0.5; "
+        "groupshared float Shared[N * 2];",
         "Shared[5] = G * N; float local[N]; local[2] = N > 2 ? 7 : 8;",
         "Shared[5], local[2], -N % 2, sign(G), float2(N, G)",
         [1.5, 7, -1, 1, 3, 0.5],
@@ -237,18 +254,20 @@ CASES = {
         "",
         "",
         "msad4(0x04030001 + (uint)In[0], uint2(0x04030201, 0x08070605), 1), D3DCOLORtoUBYTE4(float4(1, 0, In[0], 0.5)),"
-        "AddUint64(uint2(-1, 1), uint2(In[2], 1)), dot4add_i8packed(0x02FF, 0x0303, 1), dot4add_u8packed(0x02FF, 0x0303, 1)",
+        "AddUint64(uint2(-1, 1), uint2(In[2], 1)), dot4add_i8packed(0x02FF, 0x0303, 1), "
+        "dot4add_u8packed(0x02FF, 0x0303, 1)",
         [1, 4, 7, 10, 0, 0, 255, 127, 1, 3, 4, 772],
     ),
     "tessellation factors": (
         "",
         "float3 edges; float a, b, c, d; ProcessTriTessFactorsMax(float3(0, In[3] / 2, 70), 0.05, edges, a, b);"
-        "float4 four; float2 e, f; Process2DQuadTessFactorsAvg(float4(2, 4, 5, 6), 1, four, e, f); ProcessIsolineTessFactors(2.5, 99, c, d);",
+        "float4 four; float2 e, f; Process2DQuadTessFactorsAvg(float4(2, 4, 5, 6), 1, four, e, f); "
+        "ProcessIsolineTessFactors(2.5, 99, c, d);",
         "edges, a, b, e, f, c, d",
         [1, 2, 64, 4, 3.5, 3, 6, 3, 5.5, 3, 64],
     ),
     "a long expression": ("", "float x = In[1];", " + ".join(["x"] * 3000), [3000]),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("settings", [{}, {"optimize": "none", "debug_info": True, "vulkan": "1.3"}], ids=["", "debug"])
@@ -264,7 +283,8 @@ def test_values(project, gpu, case, settings):
 def test_one_struct_in_every_kind_of_buffer(project, gpu, vulkan):
     source = """
         struct Inner { bool on[2]; float x; };
-        struct S { bool2 flags; Inner inner; float Sum() { return flags.y + inner.on[1] + inner.x; } void Bump() { inner.x++; } };
+        struct S { bool2 flags; Inner inner; float Sum() { return flags.y + inner.on[1] + inner.x; }
+            void Bump() { inner.x++; } };
         struct Outer { S s; Inner inner; };
         ConstantBuffer<S> Block : register(b0);
         cbuffer C : register(b1) { S member; };

@@ -174,7 +174,8 @@ def test_offsets_that_are_known_late(project, gpu):
 def test_texels_can_be_changed_in_every_way(project, modern_gpu):
     declarations = """
         struct Pair { float a, b; };
-        RWTexture2D<float4> T : register(u1); RWTexture2D<int> Counts : register(u2); RWBuffer<Pair> Pairs : register(u3);
+        RWTexture2D<float4> T : register(u1); RWTexture2D<int> Counts : register(u2);
+            RWBuffer<Pair> Pairs : register(u3);
         void Bump(inout float x) { x += 1; }
         void Add(RWTexture2D<int> to, out int old) { InterlockedAdd(to[uint2(0, 0)], -5, old); }
     """
@@ -203,7 +204,8 @@ def test_textures_in_structs_locals_and_parameters(project, gpu):
     statements = """
         Texture2D<float> both[2] = {Maps[0].t, Maps[1].t};
         Map local = (Map)0; local.t = both[0]; local.s = Maps[0].s;
-        Out[0] = float4(Maps[0].At(0.375), Other(local).At(0.375), both[1][uint2(1, 0)], (true ? both[0] : both[1])[uint2(1, 0)]);
+        Out[0] = float4(Maps[0].At(0.375), Other(local).At(0.375),
+            both[1][uint2(1, 0)], (true ? both[0] : both[1])[uint2(1, 0)]);
     """
     other = Texels(floats(*range(100, 116)), 4, 4, "R32_SFLOAT")
     assert run(project, gpu, declarations, statements, 1, t0=GRID, t1=other, s0=NEAREST, s1=NEAREST) == [5, 105, 101, 1]
@@ -217,7 +219,8 @@ def test_a_status_makes_a_pipeline(project, modern_gpu):
         {
             uint a, b, c, d;
             Out[0] = T.Load(int3(1, 1, 0), 0, a) + U.Load(0, b) + B.Load(0, c) + Out.Load(1, d);
-            Out[1] = CheckAccessFullyMapped(a) + CheckAccessFullyMapped(b) + CheckAccessFullyMapped(c) + CheckAccessFullyMapped(d);
+            Out[1] = CheckAccessFullyMapped(a) + CheckAccessFullyMapped(b);
+            Out[2] = CheckAccessFullyMapped(c) + CheckAccessFullyMapped(d);
         }
     """)
     assert "shaderResourceResidency" in header.requires
@@ -244,7 +247,8 @@ def test_multisampled_textures_make_a_pipeline(project, gpu):
         float4 PS(uint n : SV_SampleIndex) : SV_Target
         {
             uint w, h, layers, samples; B.GetDimensions(w, h, layers, samples);
-            return float4(A.Load(int2(1, 2), n, int2(3, 4)) + A.sample[n][uint2(5, 6)] + A[uint2(7, 8)], B.GetSamplePosition(n) * samples);
+            return float4(A.Load(int2(1, 2),
+                n, int2(3, 4)) + A.sample[n][uint2(5, 6)] + A[uint2(7, 8)], B.GetSamplePosition(n) * samples);
         }
     """)["pixel"]
     assert re.search(r"OpConstantComposite %v2int %int_4 %int_6", stage.disassemble())
@@ -284,7 +288,8 @@ def test_derivatives_interpolation_and_clip(project, gpu):
         float4 PS(float2 v : V, float4 p : SV_Position) : SV_Target
         {
             float2x2 m = float2x2(v, v);
-            float slopes = ddx(m)._21 + ddx_coarse(v.x) + ddx_fine(v).x + 10 * (ddy(v.y) + ddy_coarse(v.y) + ddy_fine(v.y));
+            float slopes = ddx(m)._21 + ddx_coarse(v.x) + ddx_fine(v).x;
+            slopes += 10 * (ddy(v.y) + ddy_coarse(v.y) + ddy_fine(v.y));
             float2 moved = EvaluateAttributeSnapped(v, int2(4, 0)) - EvaluateAttributeCentroid(v);
             float4 found = float4(slopes, fwidth(v.y), moved.x, EvaluateAttributeAtSample(v, 0).y - v.y);
             clip(float2x2(1, 1, 3 - p.x, 1));
@@ -298,13 +303,31 @@ def test_derivatives_interpolation_and_clip(project, gpu):
 @pytest.mark.parametrize(
     ("stages", "feature", "builtin"),
     [
-        ("float4 VS(uint v : SV_ViewID) : SV_Position { return v; } float4 PS(uint v : SV_ViewID) : SV_Target { return v; }", "multiview", "ViewIndex"),
-        ("float4 VS(out uint r : SV_ShadingRate) : SV_Position { r = 5; return 0; } float4 PS(uint r : SV_ShadingRate) : SV_Target { return r; }", "pipelineFragmentShadingRate", "ShadingRateKHR"),
+        (
+            "float4 VS(uint v : SV_ViewID) : SV_Position { return v; } "
+            "float4 PS(uint v : SV_ViewID) : SV_Target { return v; }",
+            "multiview",
+            "ViewIndex",
+        ),
+        (
+            "float4 VS(out uint r : SV_ShadingRate) : SV_Position { r = 5; return 0; } "
+            "float4 PS(uint r : SV_ShadingRate) : SV_Target { return r; }",
+            "pipelineFragmentShadingRate",
+            "ShadingRateKHR",
+        ),
         ("void PS(out uint s : SV_StencilRef) { s = 3; }", "VK_EXT_shader_stencil_export", "FragStencilRefEXT"),
-        ("float4 PS(uint c : SV_InnerCoverage) : SV_Target { return c; }", "VK_EXT_conservative_rasterization", "FullyCoveredEXT"),
-        ("float4 PS(float3 b : SV_Barycentrics) : SV_Target { return b.xyzz; }", "fragmentShaderBarycentric", "BaryCoordKHR"),
+        (
+            "float4 PS(uint c : SV_InnerCoverage) : SV_Target { return c; }",
+            "VK_EXT_conservative_rasterization",
+            "FullyCoveredEXT",
+        ),
+        (
+            "float4 PS(float3 b : SV_Barycentrics) : SV_Target { return b.xyzz; }",
+            "fragmentShaderBarycentric",
+            "BaryCoordKHR",
+        ),
     ],
-)  # fmt: skip
+)
 def test_system_values_that_glslang_lacks(project, stages, feature, builtin):
     ours = project.stages(stages)
     header = ours["pixel"].header

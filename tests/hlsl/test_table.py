@@ -109,7 +109,13 @@ BY_COMPONENT = [
     ("(v = a, v *= b, v++, --v, ++v)", NUMBERS, same, lambda a, b: a * b + 1, ANY, ANY),
     ("(v = a, v *= 1.5)", NUMBERS, same, lambda a: a * 1.5, POSITIVE),
     *(
-        (f"({result}SHAPE)a", (*NUMBERS, "bool"), always(result), same, POSITIVE if result[0] == "u" else (0, *POSITIVE))
+        (
+            f"({result}SHAPE)a",
+            (*NUMBERS, "bool"),
+            always(result),
+            same,
+            POSITIVE if result[0] == "u" else (0, *POSITIVE),
+        )
         for result in ("bool", "int", "uint", "float", "double")
     ),
     *(
@@ -157,27 +163,89 @@ BY_COMPONENT = [
         lambda a: next((n for n in reversed(range(32)) if a >> n & 1 != (a < 0)), -1),
         BITS,
     ),
-    ("asuint(a)", ("float", "int", "uint"), always("uint"), lambda a: values.bits_of(a) if isinstance(a, float) else a, ANY),
-    ("asint(a)", ("float", "int", "uint"), always("int"), lambda a: values.bits_of(a) if isinstance(a, float) else a, ANY),
-    ("asfloat(a)", ("int", "uint"), always("float"), lambda a: values.float_of(a % 2**32), (2**30, -(2**30), 0x3FC00000)),
-    ("asdouble(a, b)", ("uint",), always("double"), lambda a, b: {0x3FF80000: 1.5, 0xC0000000: -2}[b], (0,), (0x3FF80000, 0xC0000000)),
-    ("(asuint(a, x, y), x + y)", ("double",), always("uint"), lambda a: sum(struct.unpack("<2I", struct.pack("<d", a))), ANY),
+    (
+        "asuint(a)",
+        ("float", "int", "uint"),
+        always("uint"),
+        lambda a: values.bits_of(a) if isinstance(a, float) else a,
+        ANY,
+    ),
+    (
+        "asint(a)",
+        ("float", "int", "uint"),
+        always("int"),
+        lambda a: values.bits_of(a) if isinstance(a, float) else a,
+        ANY,
+    ),
+    (
+        "asfloat(a)",
+        ("int", "uint"),
+        always("float"),
+        lambda a: values.float_of(a % 2**32),
+        (2**30, -(2**30), 0x3FC00000),
+    ),
+    (
+        "asdouble(a, b)",
+        ("uint",),
+        always("double"),
+        lambda a, b: {0x3FF80000: 1.5, 0xC0000000: -2}[b],
+        (0,),
+        (0x3FF80000, 0xC0000000),
+    ),
+    (
+        "(asuint(a, x, y), x + y)",
+        ("double",),
+        always("uint"),
+        lambda a: sum(struct.unpack("<2I", struct.pack("<d", a))),
+        ANY,
+    ),
     ("f32tof16(a)", REALS, always("uint"), lambda a: struct.unpack("<H", struct.pack("<e", a))[0], ANY),
-    ("f16tof32(a)", ("uint",), always("float"), lambda a: struct.unpack("<e", struct.pack("<H", a))[0], (0, 0x3C00, 0xC500)),
+    (
+        "f16tof32(a)",
+        ("uint",),
+        always("float"),
+        lambda a: struct.unpack("<e", struct.pack("<H", a))[0],
+        (0, 0x3C00, 0xC500),
+    ),
     ("NonUniformResourceIndex(a)", INTEGERS, same, same, POSITIVE),
-]  # fmt: skip
+]
 # The same for functions of whole vectors. The result has a shape of its own, or else the operands'.
 OF_VECTORS = [
     ("dot(a, b)", NUMBERS, VECTORS, (), lambda a, b: [dot(a, b)], ANY, ANY),
     ("length(a)", REALS, VECTORS, (), lambda a: [math.hypot(*a)], ANY),
     ("distance(a, b)", REALS, VECTORS, (), lambda a, b: [math.dist(a, b)], ANY, ANY),
     ("normalize(a)", REALS, VECTORS, None, lambda a: [x / math.hypot(*a) for x in a], NONZERO),
-    ("reflect(a, b)", REALS, VECTORS, None, lambda a, b: [x - 2 * dot(a, b) * y for x, y in zip(a, b, strict=True)], ANY, UNIT),
+    (
+        "reflect(a, b)",
+        REALS,
+        VECTORS,
+        None,
+        lambda a, b: [x - 2 * dot(a, b) * y for x, y in zip(a, b, strict=True)],
+        ANY,
+        UNIT,
+    ),
     ("refract(a, b, 0.5)", REALS, VECTORS, None, lambda a, b: refract(a, b, 0.5), UNIT, UNIT),
-    ("faceforward(a, b, c)", REALS, VECTORS, None, lambda a, b, c: [x if dot(b, c) < 0 else -x for x in a], ANY, ANY, ANY),
-    ("cross(a, b)", REALS, [(3,)], None, lambda a, b: [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]], ANY, ANY),
+    (
+        "faceforward(a, b, c)",
+        REALS,
+        VECTORS,
+        None,
+        lambda a, b, c: [x if dot(b, c) < 0 else -x for x in a],
+        ANY,
+        ANY,
+        ANY,
+    ),
+    (
+        "cross(a, b)",
+        REALS,
+        [(3,)],
+        None,
+        lambda a, b: [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]],
+        ANY,
+        ANY,
+    ),
     ("dst(a, b)", NUMBERS, [(4,)], None, lambda a, b: [1, a[1] * b[1], a[2], b[3]], ANY, ANY),
-]  # fmt: skip
+]
 # These need other stages, lanes or memory, and have tests of their own.
 ELSEWHERE = ("ddx", "ddy", "fwidth", "clip", "Evaluate", "Wave", "Quad", "CheckAccess", "Barrier")
 

@@ -269,7 +269,8 @@ class Program:
             for at in range(type.size)
         ]
         terms = (f"(uint)(int)({cell} * 4)" if type.scalar == "float" else f"(uint){cell}" for cell in cells)
-        return f"{{ {type} {name} = {text}; {' '.join(f'{self._hash} = {self._hash} * 31u + {term};' for term in terms)} }}"
+        updates = " ".join(f"{self._hash} = {self._hash} * 31u + {term};" for term in terms)
+        return f"{{ {type} {name} = {text}; {updates} }}"
 
     # Expressions
 
