@@ -13,6 +13,7 @@ from cooker.hlsl import chunks
 from cooker.hlsl.chunks import Span
 from cooker.hlsl.parse import syntax
 from cooker.hlsl.parse.declarations import parse
+from cooker.hlsl.parse.expressions import ASSIGNMENTS
 from cooker.hlsl.parse.registers import names_a_register
 from cooker.hlsl.parse.syntax import find_attribute
 from cooker.hlsl.tree.types import NUMERIC_NAMES, object_kind
@@ -21,6 +22,7 @@ from cooker.hlsl.tree.types import NUMERIC_NAMES, object_kind
 _ALWAYS = "<always>"
 _LOOSE_GLOBALS = "<$Globals>"  # each one's offset depends on those before it
 _RESOURCES = "<resources>"
+_HAVE_EFFECTS = ASSIGNMENTS | {"++", "--", "modf", "frexp", "sincos", "IncrementCounter", "DecrementCounter", "Consume"}
 
 
 class _Chunk(Struct, frozen=True):
@@ -29,6 +31,7 @@ class _Chunk(Struct, frozen=True):
     defines: frozenset[str]
     uses: frozenset[str]
     functions: frozenset[str]
+    methods: frozenset[str]
     initializer_calls: frozenset[str]
     unplaced: bool
 
@@ -45,10 +48,11 @@ class Source:
     def __init__(self, text: str) -> None:
         self._chunks = [(place, chunk) for place in chunks.cut(text) if (chunk := _read(place[2])).size]
         self.functions = frozenset().union(*(chunk.functions for _, chunk in self._chunks))
+        all_functions = self.functions.union(*(chunk.methods for _, chunk in self._chunks))
         self._definers: dict[str, list[int]] = {}
         for index, (_, chunk) in enumerate(self._chunks):
             # A function that runs to initialize a static may do more than return its value.
-            names = (_ALWAYS,) if chunk.initializer_calls & self.functions else ()
+            names = (_ALWAYS,) if chunk.initializer_calls & all_functions else ()
             for name in (*chunk.defines, *names):
                 self._definers.setdefault(name, []).append(index)
 
@@ -88,7 +92,7 @@ def _read(text: str) -> _Chunk:
     for declaration in parse(tokens):
         found.defines.update(declaration.namespace)
         found.read(declaration.statement)
-    if found.initializers & {"++", "--", "+=", "-=", "*=", "/=", "="}:
+    if not found.initializers.isdisjoint(_HAVE_EFFECTS) or ("#" in text and any(each[0] == "#" for each in tokens)):
         found.defines.add(_ALWAYS)
     return _Chunk(
         "\n".join(tokens),
@@ -96,6 +100,7 @@ def _read(text: str) -> _Chunk:
         frozenset(found.defines - {""}),
         frozenset(found.uses.difference(NUMERIC_NAMES)),
         frozenset(found.functions),
+        frozenset(found.methods),
         frozenset(found.initializers),
         found.unplaced,
     )
@@ -105,6 +110,7 @@ class _Findings(Struct):
     uses: set[str]
     defines: set[str] = set()
     functions: set[str] = set()
+    methods: set[str] = set()
     initializers: set[str] = set()
     unplaced: bool = False
 
@@ -131,6 +137,10 @@ class _Findings(Struct):
         self.defines.update((*found.qualifier, *(each.name for each in found.declarators)))
         if definition:
             self.defines.add(definition.name)
+        if isinstance(definition, syntax.Structure):
+            self.methods.update(
+                each.head.name for each in definition.members or () if isinstance(each, syntax.Function)
+            )
         if isinstance(definition, syntax.Enumeration):
             self.defines.update(value.name for value in definition.values)
         for declarator in () if found.is_typedef else found.declarators:

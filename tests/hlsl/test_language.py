@@ -266,6 +266,48 @@ CASES = {
         "edges, a, b, e, f, c, d",
         [1, 2, 64, 4, 3.5, 3, 6, 3, 5.5, 3, 64],
     ),
+    "a method works on its object itself": (
+        """
+        struct S { int a, b; int Get(int x) { return a; } int Step() { return ++a; } void Set(); };
+        static S g;
+        void Other() { g.b = 2; }
+        void S::Set() { a = 1; Other(); }
+        """,
+        "g.Set(); S s = (S)0; int late = s.Get(s.Step());",
+        "g, late",
+        [1, 2, 1],
+    ),
+    "initializers with side effects": (
+        """
+        static int a, c; static float whole;
+        struct S { static int Set() { return c = 1; } };
+        static int unread = (a |= 4);
+        static int unread_too = S::Set();
+        static float part = modf(3.5, whole);
+        """,
+        "float s, k; sincos(0.0, s, k);",
+        "a, c, whole, k",
+        [4, 1, 3, 1],
+    ),
+    "a local struct sees what is before it": (
+        "static const int k = 1; struct Early; struct Early { int n; }; int F(int a); int F(int a = 5) { return a; }",
+        "struct S { int Get() { return k; } }; const int k = 2; S s; Early e = {3};",
+        "s.Get(), e.n, F()",
+        [1, 3, 5],
+    ),
+    "matrices and structs in a loop's head": (
+        "struct S { int a, b; }; bool More(S s) { return s.b < 3; }",
+        "float2x2 m = In[0]; do m += 1; while (any(m < 3)); int2x2 n = 0; for (int i = 0; i++ < In[3]; n += 1);"
+        "int j = 0; do j++; while (More((S)j));",
+        "m._11, n._22, j",
+        [3, 3, 3],
+    ),
+    "a large table": (
+        f"static const int Table[] = {{{', '.join(map(str, range(500)))}}};",
+        "",
+        "Table[In[7] * 50], Table[499], Table[true ? 3 : In[0]]",
+        [350, 499, 3],
+    ),
     "a long expression": ("", "float x = In[1];", " + ".join(["x"] * 3000), [3000]),
 }
 
@@ -312,6 +354,49 @@ def test_one_struct_in_every_kind_of_buffer(project, gpu, vulkan):
     block = floats(0, 1, 0, 0, 0, 0, 0, 0, 1, 10)
     bind = {"b0": block, "b1": block, "t0": floats(0, 1, 0, 0, 20), "u0": bytes(36), "u1": bytes(40)}
     assert unpack("f", gpu.dispatch(project.bundle, bind)["u0"]) == [12, 12, 10, 21, 12, 10, 11, 22, 12]
+
+
+@pytest.mark.parametrize(
+    ("statements", "expected"),
+    [
+        ("Shared[1].Set(id, id + 1); Sync(); x = Shared[1].a[id];", [1, 2, 3, 4]),
+        ("Kept[0].Set(id, id + 1); Sync(); x = Kept[0].a[3 - id];", [4, 3, 2, 1]),
+        ("Through(Kept, id); Sync(); x = Kept[0].a[id];", [7, 7, 7, 7]),
+        ("x = Shared[0].Rotate(id);", [2, 3, 4, 1]),
+        ("Fill(Shared[0].a, id); Sync(); x = Shared[0].a[id];", [0, 5, 10, 15]),
+        ("Shared[0].a[0] = 0; Sync(); Count(Shared[0].a[0]); Sync(); x = Shared[0].a[0];", [4, 4, 4, 4]),
+        ("float2x2 m = id < 2 ? (float2x2)WaveActiveSum(id + 1) : (float2x2)0; x = m._11;", [10, 10, 0, 0]),
+    ],
+)
+def test_threads_do_not_undo_each_others_work(project, modern_gpu, statements, expected):
+    source = """
+        void Sync() { AllMemoryBarrierWithGroupSync(); }
+        struct S
+        {
+            uint a[4];
+            void Set(uint at, uint value) { a[at] = value; }
+            uint Rotate(uint at) { Set(at, at + 1); Sync(); return a[(at + 1) % 4]; }
+        };
+        groupshared S Shared[2];
+        RWStructuredBuffer<uint> Out : register(u0);
+        globallycoherent RWStructuredBuffer<S> Kept : register(u1);
+        void Fill(inout uint values[4], uint at) { values[at] = 5 * at; }
+        void Through(RWStructuredBuffer<S> kept, uint at) { kept[0].Set(at, 7); }
+        void Add(inout uint total) { InterlockedAdd(total, 1); }
+        void Count(inout uint total) { Add(total); }
+        [numthreads(4, 1, 1)] void CS(uint id : SV_GroupIndex) { uint x; STATEMENTS Out[id] = x; }
+    """
+    project.stages(source.replace("STATEMENTS", statements))
+    assert unpack("I", modern_gpu.dispatch(project.bundle, {"u0": bytes(16), "u1": bytes(16)})["u0"]) == expected
+
+
+@pytest.mark.parametrize("holder", ["void Unused() {\n%s\n}", "struct Unused {\n%s\n};"])
+def test_a_pack_matrix_pragma_counts_wherever_it_stands(project, holder):
+    source = (
+        holder % "#pragma pack_matrix(row_major)"
+        + "cbuffer C { float2x3 m; }; float PS() : SV_Target { return m._11; }"
+    )
+    assert project.header(source).descriptors[0].members[0].row_major
 
 
 def test_a_buffer_may_be_chosen_at_run_time(project, modern_gpu):

@@ -11,7 +11,7 @@ from cooker.hlsl.check.intrinsics import INTRINSICS, Instance, Signature, instan
 from cooker.hlsl.tree import build, nodes
 from cooker.hlsl.tree.nodes import Constant, Expression
 from cooker.hlsl.tree.symbols import Function, mode
-from cooker.hlsl.tree.types import STRING, VOID, Numeric, Object, Struct, Type
+from cooker.hlsl.tree.types import STRING, VOID, Numeric, Struct, Type
 from cooker.notes import ShaderFault
 
 # Each with the operands that follow its destination, and whether it may, or must, give the old value.
@@ -51,7 +51,7 @@ def call(function: Function, receiver: list[Expression], given: Given) -> nodes.
     count = len(given.values)
     arguments = [given.passed(index, each.type, mode(each)) for index, each in enumerate(function.parameters[:count])]
     arguments += filter(None, function.defaults[count:])
-    return nodes.Call(function.result.type, function, receiver + arguments)
+    return nodes.Call(function.result.type, function.first or function, receiver + arguments)
 
 
 def match_intrinsic(name: str, given: Given) -> tuple[Signature, Instance, int] | None:
@@ -113,6 +113,8 @@ def _intrinsic(name: str, given: Given) -> Expression:
 def _check_width(name: str, given: Numeric, used: Numeric, at: int) -> None:
     """A float's function may take a double, and loses precision as in Direct3D. Bits must not be lost."""
     scalar = given.scalar
+    if scalar.kind == "bool" and name in ("asint", "asuint", "asfloat"):
+        raise ShaderFault(f"{name} takes an int, a uint or a float, not {given}", at)
     if scalar.bits == 64 and not scalar.is_literal:
         if name in ("asint", "asuint", "asfloat") and used.scalar.bits < 64:
             raise ShaderFault(f"{name} takes 32 bits, not {given}", at)
@@ -136,17 +138,4 @@ def _atomic(name: str, given: Given) -> Expression:
     if not isinstance(type, Numeric) or type.size > 1 or not type.scalar.is_integer:
         raise ShaderFault(f"{name} works on an int or a uint, not on {type}", given.at)
     destination = given.passed(0, type, "inout")
-    if not _is_shared(given.values[0]):
-        message = f"{name} works on groupshared memory, an element of an RW buffer, or a texel that is one integer"
-        raise ShaderFault(message, given.places[0])
-    return nodes.Intrinsic(VOID, name, [destination, *atomic_operands(name, type, given)], given.at)
-
-
-def _is_shared(target: Expression) -> bool:
-    while isinstance(target, nodes.Member | nodes.Index | nodes.Swizzle):
-        if isinstance(target, nodes.Member) and target.field.bits:
-            return False
-        if isinstance(target.base.type, Object):
-            return target.base.type.is_buffer or target.type.size == 1
-        target = target.base
-    return isinstance(target, nodes.Reference) and target.variable.storage == "groupshared"
+    return nodes.Intrinsic(VOID, name, [destination, *atomic_operands(name, type, given)], given.places[0])

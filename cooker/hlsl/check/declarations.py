@@ -270,9 +270,24 @@ class DeclarationChecker(StructureChecker):
                 raise ShaderFault(f"{'::'.join(found.qualifier)} declares no {own}", head.at)
             function, own.path = own, self.path_of(f"{head.name}({len(self.scope.here(head.name))})")
             self.add(own)
+        elif (
+            any(new and not old for old, new in zip(function.defaults, own.defaults, strict=True))
+            and not found.qualifier
+        ):
+            defaults = [old or new for old, new in zip(function.defaults, own.defaults, strict=True)]
+            self.add(
+                replace(
+                    function,
+                    first=function,
+                    defaults=defaults,
+                    default_calls=function.default_calls + own.default_calls,
+                )
+            )
         if found.body:
             self.definitions.append(Definition(function, own, found.body, self.scope))
         self.scope = outer
+        for pragma in (word for word in (found.body.words if found.body else ()) if word[0] == "#"):
+            self.scope.top.packs_rows = "row_major" in pragma.lower()
 
     def _parameter(self, function: Function, found: syntax.Variables) -> None:
         [declarator] = found.declarators

@@ -29,6 +29,7 @@ class ExpressionChecker(TypeResolver):
         super().__init__(scope, is_strict)
         self.this: Variable | None = None
         self.calls: dict[Function, int] = {}
+        self.passes_memory = self.has_atomic_parameter = False
         self.notes: list[Note] = []
         self.leaked: dict[Symbol, bool] = {}
         """The variables of `for` loops that have ended, each with whether it hides another."""
@@ -80,10 +81,21 @@ class ExpressionChecker(TypeResolver):
                 )
                 self.notes.append(Note("warning", message, found.at))
             return _value_of(symbol)
-        if isinstance(symbol, Field) and self.this:
+        if (
+            isinstance(symbol, Field)
+            and self.this
+            and isinstance(self.this.type, Struct)
+            and symbol in self.this.type.fields
+        ):
             return build.member(build.reference(self.this), symbol)
-        what = {Alias: "a type", Function: "a function", Field: "a member, which needs an object"}[type(symbol)]
-        raise ShaderFault(f"'{symbol.name}' is {what}, not a value", found.at)
+        what = {
+            Alias: "a type, not a value",
+            Function: "a function, not a value",
+            Field: "a member, and needs an object",
+        }
+        raise ShaderFault(
+            f"'{symbol.name}' is {what.get(type(symbol), 'a variable of the function around this struct')}", found.at
+        )
 
     def _unknown(self, what: str, path: syntax.Path, at: int) -> ShaderFault:
         name = "::".join(path)
@@ -135,7 +147,9 @@ class ExpressionChecker(TypeResolver):
         return build.constant(UINT.one, layout.size_of(type))
 
     def _member(self, found: syntax.Member) -> Expression:
-        base = self.expression(found.base)
+        return self._member_of(self.expression(found.base), found)
+
+    def _member_of(self, base: Expression, found: syntax.Member) -> Expression:
         symbols = base.type.symbols.get(found.name, ()) if isinstance(base.type, Struct) else ()
         if symbols and isinstance(symbols[-1], Variable):  # a static one
             value = _value_of(symbols[-1])
@@ -143,15 +157,18 @@ class ExpressionChecker(TypeResolver):
         return accesses.member(base, found.name, found.at)
 
     def _index(self, found: syntax.Index) -> Expression:
-        inner = found.base
-        if isinstance(inner, syntax.Index) and isinstance(inner.base, syntax.Member):
-            texture = self.expression(inner.base.base) if inner.base.name in ("mips", "sample") else None
-            keyword = texture.type.keyword if texture and isinstance(texture.type, Object) else "Cube"
-            if texture and keyword.startswith("Texture") and "Cube" not in keyword:
-                if ("MS" in keyword) != (inner.base.name == "sample"):
-                    raise ShaderFault(f"{keyword} has no member '{inner.base.name}'", inner.base.at)
-                return accesses.load(texture, self.expression(found.index), self.expression(inner.index), found.at)
-        return accesses.index(self.expression(inner), self.expression(found.index), found.at)
+        inner, member = found.base, found.base.base if isinstance(found.base, syntax.Index) else None
+        if not isinstance(inner, syntax.Index) or not isinstance(member, syntax.Member):
+            return accesses.index(self.expression(inner), self.expression(found.index), found.at)
+        whole, first, second = [self.expression(each) for each in (member.base, inner.index, found.index)]
+        keyword = whole.type.keyword if isinstance(whole.type, Object) else ""
+        if (
+            keyword.startswith("Texture")
+            and "Cube" not in keyword
+            and member.name == ("sample" if "MS" in keyword else "mips")
+        ):
+            return accesses.load(whole, second, first, found.at)
+        return accesses.index(accesses.index(self._member_of(whole, member), first, inner.at), second, found.at)
 
     def _call(self, found: syntax.Call) -> Expression:
         receiver = self.expression(found.receiver) if found.receiver else None
@@ -164,12 +181,13 @@ class ExpressionChecker(TypeResolver):
         if len(found.path) == 1:  # the namespace of an argument's struct counts too
             for namespace in {each.type.namespace for each in values if isinstance(each.type, Struct)} - {()}:
                 symbols += self.scope.find(("", *namespace, name), Function)
-        functions = [each for each in dict.fromkeys(symbols) if isinstance(each, Function)]
+        functions = _functions(symbols)
         chosen = overloads.choose(functions, values, found.at) if functions else None
         if is_global and name in calls.BUILT_IN:
             # The user's own function wins, unless the intrinsic fits better.
             rival = calls.match_intrinsic(name, given) if chosen and not chosen[0].owner else None
             if not chosen or (rival and rival[2] < chosen[1]):
+                self.has_atomic_parameter |= name in calls.ATOMICS and not (values and build.memory_of(values[0]))
                 return calls.built_in(name, given)
         if not chosen and is_global:
             functions += self._from_library(name)
@@ -181,7 +199,7 @@ class ExpressionChecker(TypeResolver):
         return self._invoke(chosen[0], build.reference(self.this) if self.this else None, given)
 
     def _from_library(self, name: str) -> list[Function]:
-        return [each for each in self.scope.find(("", LIBRARY, name)) if isinstance(each, Function)]
+        return _functions(self.scope.find(("", LIBRARY, name)))
 
     def _call_on(self, receiver: Expression, found: syntax.Call, given: Given) -> Expression:
         type, name = receiver.type, found.path[-1]
@@ -191,7 +209,7 @@ class ExpressionChecker(TypeResolver):
         symbols = type.symbols.get(name, ()) if isinstance(type, Struct) else ()
         if len(found.path) > 1:
             symbols = self.scope.find(found.path)
-        if not (functions := [each for each in symbols if isinstance(each, Function)]):
+        if not (functions := _functions(symbols)):
             raise ShaderFault(f"{type} has no method '{name}'", found.at)
         if not (chosen := overloads.choose(functions, given.values, found.at)):
             raise given.no_match(name, functions)
@@ -218,13 +236,20 @@ class ExpressionChecker(TypeResolver):
         return "row_major" in modifiers or (self.scope.top.packs_rows and "column_major" not in modifiers)
 
     def _invoke(self, function: Function, receiver: Expression | None, given: Given) -> Expression:
-        self.calls.setdefault(function, given.at)
+        self.calls.setdefault(function.first or function, given.at)
         self.calls.update(dict.fromkeys(function.default_calls, given.at))
-        if not function.owner:
-            return calls.call(function, [], given)
-        if not receiver:
+        if function.owner and not receiver:
             raise ShaderFault(f"the method '{function.name}' needs an object", given.at)
-        return calls.call(function, [conversions.convert(receiver, function.owner, given.at)], given)
+        objects = [conversions.convert(receiver, function.owner, given.at)] if function.owner and receiver else []
+        call = calls.call(function, objects, given)
+        outputs = (each.target for each in call.arguments if isinstance(each, nodes.Output))
+        self.passes_memory |= any(map(build.memory_of, objects)) or "shared" in map(build.memory_of, outputs)
+        return call
+
+
+def _functions(symbols: tuple[Symbol, ...]) -> list[Function]:
+    """Of one that is declared again with more defaults, the last."""
+    return list({each.path: each for each in symbols if isinstance(each, Function)}.values())
 
 
 @lru_cache(maxsize=4096)

@@ -129,6 +129,8 @@ def instantiate(signature: Signature, given: tuple[Numeric, ...]) -> Instance | 
     pairs = list(zip(signature.parameters, given, strict=True))
     scalars = [type.scalar for pattern, type in pairs if pattern[0] in "TVS"]
     scalar = _allowed(reduce(common_scalar, scalars).underlying, signature.scalars) if scalars else FLOAT
+    if scalar.is_literal and signature.parameters[-1].startswith("out "):
+        scalar = FLOAT
     if signature.name == "mul":
         return _product(scalar, *given)
     shaped = [type for pattern, type in pairs if pattern in ("T", "V")]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from cooker.hlsl.parse.syntax import Path
-from cooker.hlsl.tree.symbols import Alias, Symbol, Symbols, UsedNamespace
+from cooker.hlsl.tree.symbols import Alias, Symbol, Symbols, UsedNamespace, Variable
 from cooker.hlsl.tree.types import NUMERIC_NAMES, PATCHES, STREAMS, Numeric, Struct, object_kind
 
 USING = "using namespace"  # the name that such directives are filed under
@@ -30,6 +30,18 @@ class Scope:
 
     def inner(self, symbols: Symbols | None = None, path: Path | None = None) -> "Scope":
         return Scope({} if symbols is None else symbols, self.namespace, path or self.path, self)
+
+    def as_seen_by_a_struct(self) -> "Scope":
+        """A copy, in which the function's own variables are mere names."""
+        if not self.outer:
+            return self
+
+        def hidden(symbol: Symbol) -> Symbol:
+            is_local = isinstance(symbol, Variable) and symbol.storage == "local" and not symbol.value
+            return Symbol(name=symbol.name, at=symbol.at) if is_local else symbol
+
+        symbols = {name: tuple(map(hidden, each)) for name, each in self.symbols.items()}
+        return Scope(symbols, self.namespace, self.path, self.outer.as_seen_by_a_struct())
 
     def here(self, name: str) -> tuple[Symbol, ...]:
         """Those of this very scope."""

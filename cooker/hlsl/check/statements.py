@@ -12,7 +12,7 @@ from cooker.hlsl.parse.statements import parse_body
 from cooker.hlsl.tree import build, nodes
 from cooker.hlsl.tree.nodes import Body, Constant, Expression, Statement
 from cooker.hlsl.tree.symbols import Symbol, Variable
-from cooker.hlsl.tree.types import BOOL, INT, STREAMS, UINT, VOID, Numeric, Object
+from cooker.hlsl.tree.types import BOOL, INT, STREAMS, UINT, VOID, Numeric, Object, Type
 from cooker.notes import Note, ShaderFault
 
 
@@ -38,7 +38,7 @@ def check_body(definition: Definition) -> Checked:
             raise ShaderFault(f"'{own.name}' must return {own.result.type}, but has no 'return'", own.at)
         checker.notes.append(Note("warning", f"'{own.name}' may end without returning a value", own.at))
     parameters = [checker.this, *own.parameters] if checker.this else own.parameters
-    body = Body(function, parameters, statements, checker.calls)
+    body = Body(function, parameters, statements, checker.calls, checker.passes_memory, checker.has_atomic_parameter)
     return Checked(body, checker.statics, checker.definitions, checker.notes)
 
 
@@ -75,8 +75,17 @@ class _BodyChecker(DeclarationChecker):
             check(self, found)
         elif isinstance(found, syntax.Function | syntax.Buffer):
             raise ShaderFault(f"'{found.head.name}' must be declared outside functions", found.at)
-        else:
+        elif not isinstance(found, syntax.PackMatrix):  # the function's declaration has seen to that
             self.declaration(found)
+
+    def define(self, definition: syntax.Structure | syntax.Enumeration) -> Type:
+        """A struct's methods are checked later. They see the blocks around them as those are now."""
+        count = len(self.definitions)
+        defined = super().define(definition)
+        for each in self.definitions[count:]:
+            if each.scope.outer is self.scope and self.scope.path[-1].endswith(")"):
+                each.scope.outer = self.scope.as_seen_by_a_struct()
+        return defined
 
     def _function(self, found: syntax.Function, owner: Any) -> None:
         calls = self.calls

@@ -43,8 +43,8 @@ class StructureChecker(ExpressionChecker):
             return self._enumeration(definition)
         name = definition.name
         if definition.members is None and (known := self.scope.find((name,), Alias)):
-            assert isinstance(known[0], Alias)
-            return known[0].type
+            assert isinstance(known[-1], Alias)
+            return known[-1].type
         struct = Struct(name or "struct", self.path_of(name or f"struct of {self.unnamed}"), self.scope.namespace)
         struct.is_named, struct.is_interface = bool(name), definition.keyword == "interface"
         if name:

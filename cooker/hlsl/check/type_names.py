@@ -78,10 +78,10 @@ class TypeResolver(ABC):
     def _named(self, name: TypeName) -> Modified:
         word = "::".join(name.path)
         if found := self.scope.find(name.path) and self.scope.find(name.path, Alias):
-            assert isinstance(found[0], Alias)
+            assert isinstance(found[-1], Alias)
             if name.arguments and self.is_strict:
                 raise ShaderFault(f"'{word}' takes no arguments in angle brackets", name.at)
-            return found[0].type, found[0].modifiers
+            return found[-1].type, found[-1].modifiers
         type = types.numeric_type(word) or _PLAIN.get(word)
         if word in ("vector", "matrix"):
             type = self._shaped(name)

@@ -12,7 +12,7 @@ from cooker.hlsl.lower.subset import plain, plain_object, texel
 from cooker.hlsl.tree import build, nodes
 from cooker.hlsl.tree.nodes import Expression, Reference
 from cooker.hlsl.tree.symbols import Variable
-from cooker.hlsl.tree.types import UINT, VOID, Array, Numeric, Object, Struct, innermost
+from cooker.hlsl.tree.types import UINT, VOID, Array, Numeric, Object, Struct, Type, innermost
 from cooker.notes import ShaderFault
 
 _Access = nodes.Member | nodes.Index | nodes.Swizzle | nodes.Convert
@@ -142,10 +142,17 @@ class Accesses(Aggregates):
             elif isinstance(step, nodes.Swizzle):
                 place = self._swizzled(place, build.numeric(step.base), step.components)
             else:
-                position = next(remaining)
+                position = self._within(step.base.type, next(remaining))
                 if not isinstance(step.base.type, Numeric) or step.base.type.shape[0] > 1:
                     place = place.part(partial(element, position=position))
         return place
+
+    def _within(self, whole: Type, position: Expression) -> Expression:
+        """glslang refuses a constant index that is out of range. One that only lowering made may never be reached."""
+        length = whole.shape[0] if isinstance(whole, Numeric) else whole.length if isinstance(whole, Array) else 0
+        if isinstance(position, nodes.Constant) and length and not 0 <= position.values[0] < length:
+            return self.temporary(position.type, position)
+        return position
 
     def _swizzled(self, place: Place, type: Numeric, components: tuple[int, ...]) -> Place:
         if not row_count(plain(type)):

@@ -51,6 +51,7 @@ class Arithmetic(Emitter):
             return first if condition.values[0] else second
         if isinstance(type, Numeric) and not type.is_matrix and not is_wide_integer(type):
             return build.select(condition, first, second)
+        first, second = self.reusable(first), self.reusable(second)  # a derivative must not move into a branch
         chosen = self.temporary(type)
         self.choose([(condition, lambda: self.store(chosen, first)), (None, lambda: self.store(chosen, second))])
         return chosen

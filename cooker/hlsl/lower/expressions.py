@@ -159,11 +159,13 @@ class Expressions(Accesses):
         routine = self._routines[found.function]
         self.callees[routine] = None
         given = list(found.arguments)
-        if found.function.owner and routine.parameters[0][1] == "inout":  # a method that changes its object
-            is_writable = not why_not_writable(given[0])
-            given[0] = nodes.Output(given[0].type, given[0], is_read=True) if is_writable else given[0]
+        is_changed = bool(found.function.owner) and routine.parameters[0][1] == "inout"
+        if found.function.owner and not why_not_writable(given[0]):  # the object is read after the arguments
+            given[0] = nodes.Output(given[0].type, given[0], is_read=True)
         given = [each.target if isinstance(each, nodes.Output) and _is_stream(each) else each for each in given]
         values, targets = self.arguments(given)
+        if found.function.owner and isinstance(given[0], nodes.Output) and not is_changed:
+            given[0], values = found.arguments[0], [targets.pop(0).read(), *values]
         is_direct = all(map(_is_plain_variable, targets))
         inputs, outputs = iter(values), iter(targets)
         arguments: list[Expression] = []

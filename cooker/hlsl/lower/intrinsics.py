@@ -11,7 +11,8 @@ from cooker.hlsl.lower.subset import plain
 from cooker.hlsl.tree import build, nodes
 from cooker.hlsl.tree.build import numeric
 from cooker.hlsl.tree.nodes import Constant, Expression
-from cooker.hlsl.tree.types import BOOL, DOUBLE, FLOAT, INT, UINT, VOID, Numeric
+from cooker.hlsl.tree.types import BOOL, DOUBLE, FLOAT, INT, UINT, VOID, Numeric, Object
+from cooker.notes import ShaderFault
 
 _Out = Accesses
 _DERIVATIVES = ("ddx", "ddy", "fwidth", "Evaluate")
@@ -27,6 +28,9 @@ def lower_intrinsic(out: _Out, found: nodes.Intrinsic) -> Expression:
         out.doubt(causes.BARRIER, found.at)
 
     if name.startswith("Interlocked"):
+        if not _is_shared(targets[0].output.target):
+            message = f"{name} works on groupshared memory, an element of an RW buffer, or a texel that is one integer"
+            raise ShaderFault(message, found.at)
         operands = [out.copy(each) for each in values]
         original = out.temporary(operands[0].type)
         name = name.replace("Store", "Exchange")
@@ -50,6 +54,15 @@ def lower_intrinsic(out: _Out, found: nodes.Intrinsic) -> Expression:
             partial(_OF_VECTORS[name], out) if name in _OF_VECTORS else partial(out.apply, name), *values
         )
     return Constant(VOID, ())
+
+
+def _is_shared(target: Expression) -> bool:
+    """Only here is it known what a parameter stands for."""
+    while isinstance(target, nodes.Swizzle) and target.base.type.size == 1:
+        target = target.base
+    if isinstance(target, nodes.Index) and isinstance(target.base.type, Object) and target.base.type.kind == "texture":
+        return isinstance(target.type, Numeric)
+    return build.memory_of(target) == "shared" and not (isinstance(target, nodes.Member) and target.field.bits)
 
 
 def _like(value: Expression, number: float) -> Constant:

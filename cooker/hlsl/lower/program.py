@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from cooker.hlsl.check.program import REMEMBERED
+from cooker.hlsl.lower.references import bind_references
 from cooker.hlsl.lower.statements import lower_body
 from cooker.hlsl.lower.subset import Routine
 from cooker.hlsl.tree.nodes import Body
@@ -12,6 +13,7 @@ from cooker.hlsl.tree.symbols import Function, Variable
 
 def lower(bodies: Sequence[Body], roots: Sequence[Function]) -> list[Routine]:
     """Both lists have each function after those that it calls. What only dead code calls is left out."""
+    bodies = bind_references(bodies, roots)
     routines = _lower_all(bodies, roots, ())
     if any(each.uses_handles for each in routines):  # only now is it known which buffers a handle can stand for
         routines = _lower_all(bodies, roots, tuple(dict.fromkeys(name for each in routines for name in each.handled)))

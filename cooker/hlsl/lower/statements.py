@@ -8,7 +8,7 @@ from cooker.hlsl.lower.subset import Routine, plain
 from cooker.hlsl.tree import build, nodes
 from cooker.hlsl.tree.nodes import Body, Constant, Reference, Statement
 from cooker.hlsl.tree.symbols import Function, Variable, mode
-from cooker.hlsl.tree.types import BOOL, STREAMS, VOID, Object
+from cooker.hlsl.tree.types import BOOL, STREAMS, VOID, Numeric, Object
 
 _TRUE, _FALSE = build.constant(BOOL.one, True), build.constant(BOOL.one, False)
 
@@ -98,7 +98,7 @@ class _Statements(Expressions):
             again = self.temporary(BOOL.one, _TRUE)
             step, test = [*test, _assignment(found.at, again, condition)], []
             condition, tests_first = again, True
-        if not all(isinstance(each, nodes.Declare | nodes.Evaluate) for each in step):
+        if not all(map(_is_like_an_expression, step)):
             # A `for` holds only expressions. So the step moves to the top of the body, and is skipped the first time.
             again = self.temporary(BOOL.one, _FALSE)
             step, test = [], [nodes.If(found.at, again, step, []), _assignment(found.at, again, _TRUE), *test]
@@ -139,6 +139,12 @@ class _Statements(Expressions):
 
 def _assignment(at: int, target: Reference, value: nodes.Expression) -> Statement:
     return nodes.Evaluate(at, nodes.Assign(target.type, target, value))
+
+
+def _is_like_an_expression(statement: Statement) -> bool:
+    if isinstance(statement, nodes.Declare):  # values in braces cannot be assigned
+        return not isinstance(statement.value, nodes.Construct) or isinstance(statement.value.type, Numeric)
+    return isinstance(statement, nodes.Evaluate)
 
 
 def _ends(statements: list[Statement]) -> bool:

@@ -10,7 +10,8 @@ from cooker.hlsl.preprocessor.macros import NAME, Fault, Passage
 # Stands for a line end inside a comment or after a backslash. It does not end a directive, but it counts as a line.
 _JOINED = "\0"
 _COMMENT_OR_LITERAL = re.compile(
-    r"""//(?:[^\\\n]++|\\\n?)*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?|"(?:[^"\\\n]|\\[\s\S])*+"?|'(?:[^'\\\n]|\\.)'"""
+    r"//(?:[^\\\n]++|\\(?:[ \t]*+\n)?)*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?"
+    r"""|"(?:[^"\\\n]|\\[\s\S])*+"?|'(?:[^'\\\n]|\\.)'"""
 )
 _CONTINUATION = re.compile(r"\\[ \t]*+\n")
 _DIRECTIVE = re.compile(r"^[ \t\f\v\0]*+#[ \t\0]*+(\w*)(.*)", re.MULTILINE)

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import chain, islice, repeat
+from typing import Literal
 
 from cooker.hlsl.evaluate import functions, scalars
 from cooker.hlsl.tree import nodes
 from cooker.hlsl.tree.nodes import Constant, Expression, Number
 from cooker.hlsl.tree.symbols import Field, Variable
-from cooker.hlsl.tree.types import BOOL, Array, Numeric, Struct, Type
+from cooker.hlsl.tree.types import BOOL, Array, Numeric, Object, Struct, Type
 
 COMPARISONS = frozenset({"<", ">", "<=", ">=", "==", "!="})
 
@@ -107,6 +108,23 @@ def intrinsic(type: Type, name: str, arguments: list[Expression], at: int = 0) -
     is_known = constants and len(constants) == len(arguments)
     values = functions.evaluate(name, type, constants) if is_known and isinstance(type, Numeric) else None
     return Constant(type, values) if values else nodes.Intrinsic(type, name, arguments, at)
+
+
+def memory_of(place: Expression) -> Literal["static", "shared"] | None:
+    """Where it lies, if others can write there. Shared is groupshared memory, or an element of an RW buffer."""
+    while not isinstance(place, nodes.Reference):
+        if isinstance(place, nodes.Convert) and isinstance(source := place.operand.type, Struct):
+            if place.type not in [*source.ancestors()]:
+                return None
+            place = place.operand
+        elif not isinstance(place, nodes.Member | nodes.Index | nodes.Swizzle):
+            return None
+        elif isinstance(place.base.type, Object):
+            return "shared" if place.base.type.is_buffer and place.base.type.is_writable else None
+        else:
+            place = place.base
+    storage = place.variable.storage
+    return "shared" if storage == "groupshared" else "static" if storage == "static" else None
 
 
 def cells(matrix: Numeric) -> list[tuple[int, int]]:

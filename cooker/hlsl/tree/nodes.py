@@ -179,3 +179,6 @@ class Body(Struct, eq=False, weakref=True):
     statements: list[Statement]
     calls: dict[Function, int]
     """Each with a position that calls it."""
+    passes_memory: bool = False
+    """Whether it calls a method of, or has a function write to, something that `build.memory_of` knows."""
+    has_atomic_parameter: bool = False

@@ -99,6 +99,8 @@ class Function(Symbol, kw_only=True):
     defaults: "list[Expression | None]" = []
     """One for each parameter."""
     default_calls: "tuple[Function, ...]" = ()
+    first: "Function | None" = None
+    """Of a later declaration that only adds defaults."""
 
     def __str__(self) -> str:
         modes = (f"{each} " if (each := mode(parameter)) != "in" else "" for parameter in self.parameters)

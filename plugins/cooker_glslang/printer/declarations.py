@@ -24,6 +24,7 @@ UNBOUNDED = MAX_LENGTH + 1  # glslang would size `pool[]` by the largest constan
 Needs = dict[str, str]
 """Declarations by their names, each after those that it needs."""
 
+_SMALL_TABLE = 64
 _OF_VARYINGS = (*sorted(INTERPOLATION), *PRIMITIVES)
 
 
@@ -134,7 +135,8 @@ def _of_struct(struct: Struct) -> Needs:
 def _of_table(table: Constant) -> Needs:
     printer = DeclarationPrinter()
     value = printer.initializer(table.type, iter(table.values))
-    printer.named("table", f"static const {printer.declarator(table.type, '{name}')} = {value};")
+    storage = "static const" if table.type.size <= _SMALL_TABLE else "static"  # glslang copies a const one at each use
+    printer.named("table", f"{storage} {printer.declarator(table.type, '{name}')} = {value};")
     return printer.needs
 
 

@@ -1,0 +1,119 @@
+"""Arguments that are passed by reference.
+
+glslang copies every argument in and out. For memory that other threads or other functions write, the copy back would
+undo their work. So the callee gets a version of its own that names that memory, and takes only its indices.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from msgspec.structs import replace
+
+from cooker.hlsl.tree import build, nodes
+from cooker.hlsl.tree.nodes import Body, Expression, Reference
+from cooker.hlsl.tree.symbols import Function, Variable
+from cooker.hlsl.tree.types import Numeric, Object
+
+
+def bind_references(bodies: Sequence[Body], roots: Sequence[Function]) -> Sequence[Body]:
+    """Both lists have each function after those that it calls."""
+    if not any(body.passes_memory for body in bodies):
+        return bodies
+    binder = _Binder({body.function: body for body in bodies})
+    for root in roots:
+        binder.version(root, {}, ())
+    return list(binder.versions.values())
+
+
+class _Binder:
+    def __init__(self, bodies: dict[Function, Body]) -> None:
+        self.versions: dict[tuple[Function, object], Body] = {}
+        self._bodies = bodies
+        self._atomic: set[Function] = set()  # those that may hand a parameter to an atomic operation
+        for function, body in bodies.items():
+            if body.has_atomic_parameter or not self._atomic.isdisjoint(body.calls):
+                self._atomic.add(function)
+
+    def version(self, function: Function, bound: dict[Variable, "_Memory"], key: object) -> Function:
+        if (function, key) not in self.versions:
+            body, calls = self._bodies[function], dict[Function, int]()
+
+            def change(node: Any) -> Any:
+                if isinstance(node, Reference) and node.variable in bound:
+                    return bound[node.variable].place
+                if isinstance(node, nodes.Call):
+                    node = self._call(node)
+                    calls[node.function] = function.at
+                return node
+
+            statements = _rewritten(body.statements, change)
+            parameters = [new for old in body.parameters for new in (bound[old].parameters if old in bound else [old])]
+            own = replace(function, path=(*function.path, f"version {len(self.versions)}")) if bound else function
+            own.owner = None if body.parameters and body.parameters[0] in bound else function.owner
+            self.versions[function, key] = Body(own, parameters, statements, calls)
+        return self.versions[function, key].function
+
+    def _call(self, call: nodes.Call) -> nodes.Call:
+        function, bound, arguments = call.function, {}, []
+        for index, (argument, parameter) in enumerate(
+            zip(call.arguments, self._bodies[function].parameters, strict=True)
+        ):
+            place = argument.target if isinstance(argument, nodes.Output) else argument
+            memory = build.memory_of(place)
+            if function.owner and index == 0:
+                is_reference = memory is not None
+            else:  # a static is copied, as in Direct3D. So is a number, unless that would make an atomic operation fail
+                is_shared = isinstance(argument, nodes.Output) and memory == "shared" and place.type == argument.type
+                is_reference = is_shared and (function in self._atomic or not isinstance(place.type, Numeric))
+            if is_reference:
+                bound[parameter] = _Memory(place)
+            arguments += bound[parameter].arguments if is_reference else [argument]
+        key = tuple((parameter, *memory.key) for parameter, memory in bound.items())
+        return nodes.Call(call.type, self.version(function, bound, key), arguments)
+
+
+class _Memory:
+    """A place, with a parameter for each of its parts that only the caller can compute."""
+
+    def __init__(self, place: Expression) -> None:
+        self.parameters: list[Variable] = []
+        self.arguments: list[Expression] = []
+        self.key: list[object] = []
+        self.place = self._generalized(place)
+
+    def _generalized(self, place: Expression) -> Expression:
+        if isinstance(place, Reference) and place.variable.storage != "local":
+            self.key.append(place.variable)
+            return place
+        if isinstance(place.type, Object) and not (isinstance(place, nodes.Index) and _is_resource(place.base)):
+            return self._parameter(place)
+        if isinstance(place, nodes.Convert):
+            self.key.append(place.type)
+            return replace(place, operand=self._generalized(place.operand))
+        if isinstance(place, nodes.Index):
+            return replace(place, base=self._generalized(place.base), index=self._parameter(place.index))
+        assert isinstance(place, nodes.Member | nodes.Swizzle)
+        base = self._generalized(place.base)
+        self.key.append(place.field if isinstance(place, nodes.Member) else place.components)
+        return replace(place, base=base)
+
+    def _parameter(self, value: Expression) -> Expression:
+        self.parameters.append(Variable(name="at", at=0, type=value.type))
+        self.arguments.append(value)
+        self.key.append(value.type)
+        return build.reference(self.parameters[-1])
+
+
+def _is_resource(value: Expression) -> bool:
+    return isinstance(value, Reference) and value.variable.storage == "resource"
+
+
+def _rewritten(tree: Any, change: Callable[[Any], Any]) -> Any:
+    """A copy, with each node changed after its parts."""
+    if isinstance(tree, list):
+        return [_rewritten(each, change) for each in tree]
+    if isinstance(tree, dict):
+        return {key: _rewritten(each, change) for key, each in tree.items()}
+    if not isinstance(tree, Expression | nodes.Statement):
+        return tree
+    return change(type(tree)(*[_rewritten(getattr(tree, name), change) for name in tree.__struct_fields__]))
