@@ -32,7 +32,7 @@ _CHUNK = (  # compiled on first use: that is slow, and only workers need it
     r"\s*+(\#[^\n]*+"
     # A struct and an initializer go on after their braces, up to the semicolon. A function or a cbuffer ends there.
     rf'|(?:(?=[^;{{(]*\b(?:struct|class|interface|enum)\b)|{_HEAD}=)(?:[^;{{}}"\'\#]++|{_ATOM}|{_BRACES})*+;'
-    rf"|{_HEAD}(?:;|{_BRACES})"
+    rf"|{_HEAD}(?:;|{_BRACES}(?:(?:\s|\#line[^\n]*+)*+;)?)"  # the states of a sampler need their semicolon
     r"|\S.*)"
 )
 

@@ -19,6 +19,14 @@ RWByteAddressBuffer Raw : register(u1);
 # Declarations, statements, and values with what they must be.
 CASES = {
     "a call's integer in a float intrinsic": ("", "uint w = In[8], h = In[4];", "log2(max(w, h))", [3]),
+    "a method that takes its own struct": (
+        """struct S { float v; float Add(S b) { return v + b.v; } static S Times(S a, S b) { a.v *= b.v; return a; }
+        void Give(out S to); }; void S::Give(out S to) { to.v = v + 1; }""",
+        "S s = { In[3] }, t; s.Give(t);",
+        "s.Add(t), S::Times(s, t).v",
+        [7, 12],
+    ),
+    "an array as a result": ("float Pair()[2] { float both[2] = { 1, In[2] }; return both; }", "", "Pair()", [1, 2]),
     "constant vectors": (
         "static const float3 V = float3(1, 2, 3); static const uint3 S = uint3(1, 2, 3);",
         "",
@@ -388,6 +396,16 @@ def test_threads_do_not_undo_each_others_work(project, modern_gpu, statements, e
     """
     project.stages(source.replace("STATEMENTS", statements))
     assert unpack("I", modern_gpu.dispatch(project.bundle, {"u0": bytes(16), "u1": bytes(16)})["u0"]) == expected
+
+
+@pytest.mark.parametrize("gap", ["", "\n" * 20])
+def test_the_states_of_an_effect_are_skipped(project, gap):
+    header = project.header(f"""
+        Texture2D Image; SamplerState Smooth : register(s1) {{ Filter = MIN_MAG_MIP_LINEAR; }}{gap};
+        RasterizerState Both {{ CullMode = None; }};
+        float4 PS() : SV_Target {{ return Image.Sample(Smooth, 0); }}
+    """)
+    assert {each.name for each in header.descriptors} == {"Image", "Smooth"}
 
 
 @pytest.mark.parametrize("holder", ["void Unused() {\n%s\n}", "struct Unused {\n%s\n};"])

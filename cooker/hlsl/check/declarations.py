@@ -101,8 +101,8 @@ class DeclarationChecker(StructureChecker):
             else:
                 self.declare_variable(self.variable(base, declarator), declarator)
 
-    def variable(self, base: Modified, declarator: syntax.Declarator) -> Variable:
-        type, modifiers = self.declared_type(base, declarator)
+    def variable(self, base: Modified, declarator: syntax.Declarator, is_parameter: bool = False) -> Variable:
+        type, modifiers = self.declared_type(base, declarator, is_parameter)
         return Variable(
             name=declarator.name,
             at=declarator.at,
@@ -292,7 +292,7 @@ class DeclarationChecker(StructureChecker):
     def _parameter(self, function: Function, found: syntax.Variables) -> None:
         [declarator] = found.declarators
         self.unnamed = f"{function.name}({declarator.name})"
-        parameter = self.variable(self.resolve(found.type), declarator)
+        parameter = self.variable(self.resolve(found.type), declarator, is_parameter=True)
         parameter.declared_type, parameter.type = parameter.type, as_value(parameter.type)
         if self.is_strict and isinstance(parameter.type, Array) and not parameter.type.length:
             raise ShaderFault(f"the parameter '{parameter.name}' is an array, so it needs a length", parameter.at)

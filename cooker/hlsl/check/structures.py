@@ -28,10 +28,13 @@ class StructureChecker(ExpressionChecker):
     def path_of(self, name: str) -> syntax.Path:
         return (*self.scope.path, name)
 
-    def declared_type(self, base: Modified, declarator: syntax.Declarator) -> Modified:
+    def declared_type(self, base: Modified, declarator: syntax.Declarator, is_parameter: bool = False) -> Modified:
         type, modifiers = self.with_dimensions(base[0], declarator.dimensions), base[1]
         element = types.innermost(type)
-        if self.is_strict and (element is types.VOID or (isinstance(element, Struct) and not element.is_complete)):
+        is_open = isinstance(element, Struct) and not element.is_complete
+        if is_parameter and isinstance(type, Struct) and not declarator.initializer:
+            is_open &= type.path != self.scope.path[: len(type.path)]  # a method may take its own struct
+        if self.is_strict and (element is types.VOID or is_open):
             raise ShaderFault(f"the type of '{declarator.name}', {element}, is not complete here", declarator.at)
         if self.is_strict and isinstance(element, Struct) and element.is_interface:
             message = f"'{declarator.name}' is an interface, and Vulkan has no dynamic linkage: use its class"

@@ -39,7 +39,7 @@ class TypeResolver(ABC):
 
     def resolve(self, name: TypeName) -> Modified:
         if name.definition:
-            return self.define(name.definition), name.modifiers
+            return self.with_dimensions(self.define(name.definition), name.dimensions), name.modifiers
         try:
             type, modifiers = self._named(name)
         except ShaderFault:

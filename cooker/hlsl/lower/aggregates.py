@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from itertools import repeat
 
 from cooker.hlsl.lower.arithmetic import Arithmetic, cast, element, is_wide_integer, joined, row_count, spread, swizzle
-from cooker.hlsl.lower.subset import HANDLE, holds, plain, plain_scalar
+from cooker.hlsl.lower.subset import HANDLE, plain, plain_scalar
 from cooker.hlsl.tree import build, nodes
 from cooker.hlsl.tree.nodes import Constant, Expression
 from cooker.hlsl.tree.symbols import Field
-from cooker.hlsl.tree.types import INT, UINT, Numeric, Object, Scalar, Struct, Type
+from cooker.hlsl.tree.types import INT, UINT, Array, Numeric, Object, Scalar, Struct, Type
 
 Piece = tuple[Expression, Type]
 """A lowered value, and the type that it has in the user's code."""
@@ -19,7 +19,7 @@ class Aggregates(Arithmetic):
         type = constant.type
         if isinstance(type, Numeric) and type.scalar.is_literal:
             return build.construct(plain(type), [constant])
-        if isinstance(type, Numeric) or not (type.holds_objects or _holds_wide_integers(type)):
+        if isinstance(type, Numeric) or not (type.holds_objects or _needs_assembly(plain(type))):
             return Constant(plain(type), constant.values)
         pairs = zip(type.scalars(), constant.values, strict=True)
         pieces = [(Constant(plain(scalar.one), (value,)), scalar.one) for scalar, value in pairs if scalar]
@@ -128,8 +128,8 @@ class Stream:
     def _assemble(self, type: Type, parts: list[Expression | None]) -> Expression:
         """Always in a variable, unless it is constant."""
         given = [part for part in parts if part]
-        if not type.holds_objects and given:
-            whole = nodes.Construct(type, given) if _holds_wide_integers(type) else build.construct(type, given)
+        if given and not type.holds_objects and not _is_lone_array(type):
+            whole = nodes.Construct(type, given) if _needs_assembly(type) else build.construct(type, given)
             return self._out.copy(whole)
         result = self._out.temporary(type)
         for index, part in enumerate(parts):
@@ -188,5 +188,14 @@ def _is_vector(type: Type) -> bool:
     return isinstance(type, Numeric) and not type.is_matrix
 
 
-def _holds_wide_integers(type: Type) -> bool:
-    return holds(type, lambda scalar: is_wide_integer(scalar.one))
+def _is_lone_array(type: Type) -> bool:
+    """Such as `[1][2]`. glslang takes its list for a cast of the inner array, and loses elements."""
+    return isinstance(type, Array) and type.length == 1 and isinstance(type.element, Array)
+
+
+def _needs_assembly(type: Type) -> bool:
+    """Whether glslang cannot take a constant of this lowered type as one list."""
+    if isinstance(type, Numeric):
+        return is_wide_integer(type)
+    parts = [type.element] if isinstance(type, Array) else type.parts()
+    return _is_lone_array(type) or any(map(_needs_assembly, parts))

@@ -152,6 +152,7 @@ class DeclarationParser(Cursor):
                 self.expect(",")
             parameter_attributes = self.attributes()
             parameters.append(Variables(self.at, self.type(), [self.declarator(parameter_attributes, (",", ")"))]))
+        result.dimensions = self._dimensions()
         self.accept("const")
         head = Declarator(at, name, attributes, (), self._annotations())
         if self.peek() not in (";", "{"):
