@@ -126,7 +126,10 @@ class Pool:
             # The last jobs wait for a free worker, so that none is stuck behind a long one.
             if len(worker.pending) >= (depth if len(waiting) > len(self._workers) else 1):
                 return
-            index = waiting.popleft()
+            # Neighbouring jobs share code that a worker remembers, so each worker has its own part of the list.
+            place = self._workers.index(worker) * len(waiting) // len(self._workers)
+            index = waiting[place]
+            del waiting[place]
             worker.send(index, jobs[index])
 
     def _stop_overdue(self) -> None:
