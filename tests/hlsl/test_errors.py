@@ -26,6 +26,7 @@ ERRORS = [
     ("", "float2x2 m = 1; v = v ^* m;", "did you mean mul()?"),
     ("", "v = v ^& 1;", "'&' needs integers, not float3"),
     ("", "if (^v) return;", "use any() or all()"),
+    ("struct Q { float x; Q Two()[^2]; float y; };", "Q q;", "Q is not complete here"),
     ("", "v = ^vv;", "unknown name 'vv'"),
     ("", "v = ^normalise(v);", "did you mean 'normalize'?"),
     ("", "^flaot3 w;", "unknown type 'flaot3'; did you mean 'float3'?"),

@@ -29,6 +29,8 @@ def run(source, **files):
         ("#if 0\n#error don't\n#bogus\n#if (\n#endif\n#elif 0\n#else\nyes\n#endif", "yes"),
         ("#define X\n#undef X\n#ifndef X\nyes\n#endif\n#\n#pragma message('x')", "yes"),
         ("#define ORDER row_major\n#pragma pack_matrix(ORDER)", "#pragma pack_matrix( row_major )"),
+        ("#define J(a, b) a##b\n#define FRESH J(v, __COUNTER__)\nFRESH FRESH\n#if 1\nFRESH\n#endif", "v0 v1 v2"),
+        ('#define QUIET _Pragma("dxc diagnostic push")\na QUIET b', "a b"),
         ("VULKAN GL_FRAGMENT_SHADER GL_VERTEX_SHADER", "100 1 GL_VERTEX_SHADER"),
     ],
 )
@@ -51,6 +53,11 @@ def test_conditions(condition):
     macros = "#define ONE 1\n#define HAS_ONE defined(ONE)\n#define TWICE(x) (2 * x)\n"
     result = run(f"{macros}#if {condition}\nyes\n#endif\n#if !({condition})\nno\n#endif")
     assert (chunks.tokenize(result.text)[0], result.diagnostics) == (["yes"], ())
+
+
+def test_a_pragma_that_changes_the_layout_is_not_lost_in_an_operator():
+    [error] = run("#define DO(x) _Pragma(#x)\nDO(pack_matrix(row_major))").diagnostics
+    assert (error.line, "write a #pragma line" in error.message) == (2, True)
 
 
 def test_a_remembered_expansion_follows_every_macro_that_it_consulted():

@@ -70,6 +70,8 @@ class TypeResolver(ABC):
     def _array(self, element: Type, dimension: syntax.Expression) -> Array:
         if isinstance(element, Array) and not element.length:
             raise ShaderFault("only an array's first dimension may be left out", dimension.at)
+        if isinstance(element, Struct) and not element.is_complete:
+            raise ShaderFault(f"{element} is not complete here, so there can be no array of it", dimension.at)
         size = self.expression(dimension)
         default = _with_defaults(size)
         length = _integer(default or size, "an array's length", range(1, MAX_LENGTH + 1), dimension.at)

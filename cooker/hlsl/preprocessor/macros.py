@@ -1,11 +1,11 @@
 """Macros and their expansion, by the rules of C. But as in FXC, an argument is expanded before `##` joins it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
-from itertools import pairwise
+from itertools import count, pairwise
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 MAX_TOKENS = 4_000_000  # that one use of a macro may produce, on the way included
 MAX_NESTING = 200  # of macro calls in each other's arguments
@@ -15,6 +15,7 @@ _TOKEN = re.compile(
     r"""\s+|[A-Za-z_]\w*|\.?\d(?:[eE][+-]|(?<=\.)\#INF|[\w.])*|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)'|\#\#|.""",
 )
 _HEAD = re.compile(r"([A-Za-z_]\w*)(?:\(([^()]*)\)|(\())?(.*)", re.DOTALL)
+_PRAGMA_THAT_COUNTS = re.compile(r'"\s*(?:pack_matrix|once)', re.IGNORECASE)
 _VARIADIC = "__VA_ARGS__"
 _REMEMBERED = 256  # expansions of one passage
 
@@ -114,7 +115,16 @@ class Passage:
         return result
 
 
-BUILT_IN = {name: Macro(name, None, ()) for name in ("__LINE__", "__FILE__")}
+class _Counter(Macro, frozen=True, eq=False):
+    numbers: Iterator[int] = field(default_factory=count)
+
+
+_LINE, _FILE, _PRAGMA = Macro("__LINE__", None, ()), Macro("__FILE__", None, ()), Macro("_Pragma", ("text",), ())
+
+
+def built_in() -> list[Macro]:
+    """For one run."""
+    return [_LINE, _FILE, _PRAGMA, _Counter("__COUNTER__", None, ())]
 
 
 class _Expansion:
@@ -160,9 +170,12 @@ class _Expansion:
         """Puts the macro's replacement back among the waiting tokens. Returns what stands in the name's place."""
         if macro.name in self._active:
             return _Painted(macro.name)
-        if macro is BUILT_IN.get(macro.name):
+        if macro is _LINE or macro is _FILE:
             self.depends_on_place = True
-            return str(self._first_line + self._lines) if macro.name == "__LINE__" else f'"{self._file}"'
+            return str(self._first_line + self._lines) if macro is _LINE else f'"{self._file}"'
+        if isinstance(macro, _Counter):
+            self.depends_on_place = True
+            return str(next(macro.numbers))
         if not depth and not self._active:
             self._produced = 0
         arguments = {}
@@ -171,6 +184,8 @@ class _Expansion:
                 waiting.append(" ")
                 return macro.name
             arguments = self._arguments(macro, macro.parameters, waiting)
+        if macro is _PRAGMA and _PRAGMA_THAT_COUNTS.match("".join(self.run(arguments["text"], depth + 1)).strip()):
+            raise Fault("this pragma cannot be given with _Pragma: write a #pragma line", self._lines)
         replacement = self._substitute(macro, arguments, depth)
         self._produced += len(replacement) + 1
         if self._produced > MAX_TOKENS:

@@ -7,7 +7,7 @@ from cooker.compiler import Include, Preprocessed
 from cooker.errors import Diagnostic, Severity
 from cooker.hlsl.includes import DEFINES_LABEL, without_guard
 from cooker.hlsl.preprocessor.conditions import holds
-from cooker.hlsl.preprocessor.macros import BUILT_IN, Fault, Macro, Passage, Unfinished, define
+from cooker.hlsl.preprocessor.macros import Fault, Macro, Passage, Unfinished, built_in, define
 from cooker.hlsl.preprocessor.scan import Directive, Text, macro_name, scan
 
 _PREDEFINED = ("VULKAN 100", "__VERSION__ 500", "GL_core_profile 1", "GL_FRAGMENT_PRECISION_HIGH 1")
@@ -45,7 +45,7 @@ class _Run:
         self.diagnostics: list[Diagnostic] = []
         self.depends_on_stage = False
         self._include = include
-        self._macros = BUILT_IN | {macro.name: macro for macro in predefined}
+        self._macros = {macro.name: macro for macro in (*built_in(), *predefined)}
         self._given: set[Macro] = set()  # by the manifest or the config
         self._file, self._line = "", 0
         self._shift = 0  # what `#line` adds to the lines of this file
