@@ -8,7 +8,8 @@ from support.tools import run
 
 
 def test_every_file_with_tests_is_collected():
-    listed = run(sys.executable, "-m", "pytest", "--collect-only", "-q", cwd=REPOSITORY, env={"PYTEST_ADDOPTS": ""})
+    command = sys.executable, "-P", "-m", "pytest"  # without -P, the checkout would hide the installed package
+    listed = run(*command, "--collect-only", "-q", cwd=REPOSITORY, env={"PYTEST_ADDOPTS": ""})
     collected = {line.partition("::")[0] for line in listed.stdout.splitlines() if "::" in line}
     files = (file for file in (REPOSITORY / "tests").rglob("*.py") if re.search(rb"(?m)^def test_", file.read_bytes()))
     assert collected == {file.relative_to(REPOSITORY).as_posix() for file in files}

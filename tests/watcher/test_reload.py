@@ -54,7 +54,7 @@ def test_errors_are_sent_and_a_mended_shader_follows(project, watcher):
         project.write("tint.hlsli", "\nfloat4 Tint() { return oops; }")
         verb, number, text = engine.hear()
         assert (verb, number) == ("error", 1)
-        assert "tint.hlsli:2: error:" in text
+        assert "tint.hlsli:2:24: error:" in text
         project.write("tint.hlsli", TINT)
         assert engine.hear()[:2] == ["code", 1]
 
