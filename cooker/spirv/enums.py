@@ -202,6 +202,8 @@ class ExecutionMode(IntEnum):
     OutputVertices = 26
     LocalSizeId = 38
     StencilRefReplacingEXT = 5027
+    DerivativeGroupQuadsNV = 5289
+    DerivativeGroupLinearNV = 5290
 
 
 class StorageClass(IntEnum):

@@ -2,7 +2,7 @@
 
 from cooker import causes
 from cooker.notes import ShaderFault
-from cooker.spirv.enums import Capability, Op
+from cooker.spirv.enums import Capability, ExecutionMode, Op
 from cooker.spirv.module import Module
 
 UNRESOLVED_TEXTURE = (
@@ -26,11 +26,17 @@ _SAMPLES: dict[int, int] = {
 _WAVES = range(Op.GroupNonUniformElect, Op.GroupNonUniformQuadSwap + 1)
 
 
+def refuse_undefined_derivatives(module: Module, stage: str) -> None:
+    """Outside a pixel stage, they need a mode that groups the threads. Some versions of the validator miss that."""
+    if stage == "pixel" or module.mode(ExecutionMode.DerivativeGroupQuadsNV, ExecutionMode.DerivativeGroupLinearNV):
+        return
+    if any(each.op in _NEEDS_DERIVATIVES for each in module.body):
+        raise ShaderFault(f"this needs derivatives, which a {stage} stage lacks", subject=causes.DERIVATIVE)
+
+
 def refuse_known_causes(module: Module, stage: str) -> None:
     """For a module that the validator has refused: raises the error in the user's words, if there is one."""
     ops = {each.op for each in module.body}
-    if stage != "pixel" and ops & _NEEDS_DERIVATIVES:
-        raise ShaderFault(f"this needs derivatives, which a {stage} stage lacks", subject=causes.DERIVATIVE)
     if stage != "pixel" and ops & _DISCARDS:
         raise ShaderFault(f"only a pixel stage can discard, not a {stage} stage", subject=causes.DISCARD)
     if stage != "compute" and ops & {Op.ControlBarrier, Op.MemoryBarrier}:

@@ -11,7 +11,7 @@ from cooker.spirv import debug, features, meaning, peephole, tools
 from cooker.spirv.accesses import drop_unused_types, find_accesses
 from cooker.spirv.descriptors import ResourceLayout
 from cooker.spirv.enums import Capability, Decoration
-from cooker.spirv.explain import refuse_known_causes
+from cooker.spirv.explain import refuse_known_causes, refuse_undefined_derivatives
 from cooker.spirv.flip import flip_y
 from cooker.spirv.linking import Links, place
 from cooker.spirv.module import Module
@@ -24,6 +24,7 @@ def finish(
 ) -> tuple[bytes, Header, list[Note]]:
     """`options.invert_y` says whether this very stage flips."""
     module = Module(spirv)
+    refuse_undefined_derivatives(module, stage)
     if options.optimize != "none":
         peephole.reuse_image_loads(module)
         peephole.construct_from_whole_vectors(module)
