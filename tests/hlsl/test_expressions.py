@@ -1,5 +1,7 @@
 """Arithmetic gives Direct3D's values on the driver. The inputs come from a buffer, so nothing is folded by chance."""
 
+import math
+
 import pytest
 
 from support.gpu import floats, unpack
@@ -136,6 +138,14 @@ def test_with_glslang(project, gpu, case):
 def test_in_a_debug_build(project, gpu, case):
     *code, expected = (EVERYWHERE | WITH_GLSLANG)[case]
     assert evaluate(project, gpu, *code, optimize="none", debug_info=True, vulkan="1.3") == pytest.approx(expected)
+
+
+def test_precise_keeps_what_an_optimizer_may_simplify(project, gpu):
+    """Without it, Direct3D too makes 1 of `x / x`, and 0 of `x - x`."""
+    statements = "float x = Zero(one), huge = 1 / x; precise float2 p = float2(x / x, huge - huge);"
+    project.stages("float Zero(float one) { return one - 1; }" + source_of(statements, "p, 0, 0"))
+    found = unpack("f", gpu.dispatch(project.bundle, {"t0": floats(1), "u0": bytes(16)})["u0"])
+    assert [math.isnan(each) for each in found] == [True, True, False, False]
 
 
 def test_a_function_of_the_users_keeps_its_meaning(project, gpu):

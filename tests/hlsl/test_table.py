@@ -27,6 +27,9 @@ ANY = (-7.5, -3, -2.5, -1, -0.75, 0, 0.25, 1, 1.5, 2, 5, 11.25)
 POSITIVE, UNIT, NONZERO = (0.25, 1, 1.5, 2, 5, 11.25), (-0.75, -0.5, 0, 0.25, 0.5), (-3, -2.5, 1, 2, 5)
 BITS = (0, 1, 2, 6, 40, 255, 4096, -1, -2, -77, 2**30, -(2**31))
 SHIFTS = (0, 1, 5, 31, 33, 70)
+# Apart, since lavapipe finds no infinity in a constant vector that also holds a NaN, whichever compiler made it.
+WITH_NAN, WITH_INFINITY = (0, 1.5, math.nan), (0, 1.5, math.inf, -math.inf)
+SPELLINGS = {"nan": "0.0 / 0.0", "inf": "1.0 / 0.0", "-inf": "-1.0 / 0.0", str(2**64 - 2**31): "-2147483648"}
 
 
 def kind(scalar):
@@ -143,9 +146,10 @@ BY_COMPONENT = [
     ("(sincos(a, v, w), v + 2 * w)", REALS, same, lambda a: math.sin(a) + 2 * math.cos(a), ANY),
     ("(w = modf(a, v), w + 2 * v)", REALS, same, lambda a: math.modf(a)[0] + 2 * math.modf(a)[1], ANY),
     ("(w = frexp(a, v), w + 2 * v)", REALS, same, lambda a: math.frexp(a)[0] + 2 * math.frexp(a)[1], ANY),
-    ("isnan(a / b)", REALS, always("bool"), lambda a, b: not a and not b, (0, 1), (0, 1)),
-    ("isinf(a / b)", REALS, always("bool"), lambda a, b: a and not b, (0, 1), (0, 1)),
-    ("isfinite(a / b)", REALS, always("bool"), lambda a, b: b, (0, 1), (0, 1)),
+    ("isnan(a)", REALS, always("bool"), math.isnan, WITH_NAN),
+    ("isinf(a)", REALS, always("bool"), math.isinf, WITH_INFINITY),
+    ("isfinite(a)", REALS, always("bool"), math.isfinite, WITH_INFINITY),
+    ("!isfinite(a)", REALS, always("bool"), math.isnan, WITH_NAN),
     ("abs(a)", NUMBERS, same, abs, ANY),
     ("sign(a)", NUMBERS, always("int"), lambda a: (a > 0) - (a < 0), ANY),
     ("min(a, b)", NUMBERS, same, min, ANY, ANY),
@@ -263,7 +267,7 @@ class Table:
         chosen = [
             held(scalar, abs(each) if scalar[0] == "u" and not isinstance(each, int) else each) for each in chosen
         ]
-        constants = [str(each).lower() if each != 2**64 - 2**31 else "-2147483648" for each in chosen]
+        constants = [SPELLINGS.get(str(each), str(each).lower()) for each in chosen]
         return type_name(scalar, shape), chosen, constants, [self._input(scalar, each) for each in chosen]
 
     def _input(self, scalar, value):
