@@ -53,10 +53,14 @@ class PluginError(CookerError):
     """A plugin is missing, or lacks something that it needs."""
 
 
+def nearest(wrong: str, right: Iterable[str]) -> str | None:
+    folded = {name.casefold(): name for name in right}
+    return next((folded[match] for match in get_close_matches(wrong.casefold(), folded, 1)), None)
+
+
 def suggest(wrong: str, right: Iterable[str]) -> str:
     """The end of a message about a wrong name: the nearest right one, and the choices."""
     names = list(right)
-    folded = {name.casefold(): name for name in names}
-    nearest = "".join(f"did you mean '{folded[match]}'? " for match in get_close_matches(wrong.casefold(), folded, 1))
+    close = nearest(wrong, names)
     listed = ", ".join(names[:30]) + (f" and {len(names) - 30} more" if len(names) > 30 else "")
-    return f"{nearest}Known: {listed or 'none'}" if nearest else f"known: {listed or 'none'}"
+    return f"did you mean '{close}'? Known: {listed}" if close else f"known: {listed or 'none'}"

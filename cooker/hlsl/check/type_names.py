@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-from cooker.errors import suggest
+from cooker.errors import nearest
 from cooker.hlsl.check import beyond
 from cooker.hlsl.check.scope import Scope
 from cooker.hlsl.parse import syntax
@@ -96,8 +96,8 @@ class TypeResolver(ABC):
         if types.object_kind(word) or word in (*types.PATCHES, *types.STREAMS) or not self.is_strict:
             return self._object(word, name)
         known = [each for each in self.scope.names() if self.scope.is_type((each,))]
-        close = suggest(word, [*known, *types.NUMERIC_NAMES]).partition("Known")[0].partition("known")[0].strip()
-        raise ShaderFault(f"unknown type '{word}'" + (f"; {close}" if close else ""), name.at)
+        close = nearest(word, [*known, *types.NUMERIC_NAMES])
+        raise ShaderFault(f"unknown type '{word}'" + (f"; did you mean '{close}'?" if close else ""), name.at)
 
     def _argument(self, name: TypeName) -> Modified:
         first = name.arguments[0]

@@ -16,6 +16,10 @@ from cooker.notes import ShaderFault
 
 _Out = Accesses
 _DERIVATIVES = ("ddx", "ddy", "fwidth", "Evaluate")
+_ACROSS_LANES = (
+    *("WavePrefixSum", "WavePrefixProduct", "WaveActiveAllEqual", "WaveReadLaneFirst", "WaveReadLaneAt"),
+    *("QuadReadLaneAt", "QuadReadAcrossX", "QuadReadAcrossY", "QuadReadAcrossDiagonal"),
+)
 
 
 def lower_intrinsic(out: _Out, found: nodes.Intrinsic) -> Expression:
@@ -78,7 +82,9 @@ def _extreme(name: str, out: _Out, a: Expression, b: Expression) -> Expression:
         return out.apply(name, a, b)
     a, b = out.reusable(a), out.reusable(b)
     beats = out.binary("<" if name == "min" else ">", b, a)
-    return out.select(out.binary("||", beats, out.binary("!=", a, a)), b, a)
+    if numeric(a).scalar is DOUBLE:  # a NaN loses
+        beats = out.binary("||", beats, out.binary("!=", a, a))
+    return out.select(beats, b, a)
 
 
 def _clamp(out: _Out, x: Expression, low: Expression, high: Expression) -> Expression:
@@ -262,20 +268,7 @@ _OF_VECTORS: dict[str, Callable[..., Expression]] = {
     **{name: partial(_of_directions, name) for name in ("normalize", "reflect", "refract", "faceforward")},
     **{name: partial(_test, name) for name in ("isnan", "isinf")},
     **{name: partial(_reinterpret, name) for name in ("asint", "asuint", "asfloat")},
-    **{
-        name: partial(_across_lanes, name)
-        for name in (
-            *(
-                "WavePrefixSum",
-                "WavePrefixProduct",
-                "WaveActiveAllEqual",
-                "WaveReadLaneFirst",
-                "WaveReadLaneAt",
-                "QuadReadLaneAt",
-            ),
-            *("QuadReadAcrossX", "QuadReadAcrossY", "QuadReadAcrossDiagonal"),
-        )
-    },
+    **{name: partial(_across_lanes, name) for name in _ACROSS_LANES},
     "saturate": lambda out, x: _clamp(out, x, _like(x, 0), _like(x, 1)),
     "rcp": lambda out, x: out.binary("/", _like(x, 1), x),
     "log10": lambda out, x: out.binary("*", out.apply("log2", x), math.log10(2)),
