@@ -9,8 +9,8 @@ from msgspec import Struct
 
 import cooker
 from benchmarks.harness import shaders_of
-from cooker.axes import defines_of
-from cooker.build.pool import available_cores
+from cooker.cooking.workers.pool import available_cores
+from cooker.model.axes import defines_of
 
 _STAGES = {"vertex": "vert", "hull": "tesc", "domain": "tese", "geometry": "geom", "pixel": "frag", "compute": "comp"}
 

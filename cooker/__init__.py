@@ -3,6 +3,7 @@
 They load on first use, which keeps the start of the command and of each worker short.
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -11,14 +12,20 @@ if TYPE_CHECKING:
     from cooker.analysis.costs import axis_costs as axis_costs
     from cooker.analysis.diff import Change as Change
     from cooker.analysis.diff import diff as diff
+    from cooker.analysis.measure import Footprint as Footprint
+    from cooker.analysis.measure import Measure as Measure
+    from cooker.analysis.measure import footprint as footprint
+    from cooker.analysis.measure import measure as measure
     from cooker.analysis.report import report as report
-    from cooker.api import cache_stats as cache_stats
-    from cooker.api import cook as cook
-    from cooker.api import prune_cache as prune_cache
-    from cooker.build.depfile import depfile as depfile
-    from cooker.build.expand import preprocess as preprocess
-    from cooker.build.result import CookResult as CookResult
+    from cooker.base.errors import BundleError as BundleError
+    from cooker.base.errors import CookerError as CookerError
+    from cooker.base.errors import Diagnostic as Diagnostic
+    from cooker.base.errors import NotFoundError as NotFoundError
+    from cooker.base.errors import PluginError as PluginError
+    from cooker.base.errors import ProjectError as ProjectError
+    from cooker.base.plugins import list_plugins as list_plugins
     from cooker.bundle.library import Library as Library
+    from cooker.bundle.library import find_bundles as find_bundles
     from cooker.bundle.reader import Bundle as Bundle
     from cooker.bundle.reader import Permutation as Permutation
     from cooker.bundle.reader import Shader as Shader
@@ -26,47 +33,50 @@ if TYPE_CHECKING:
     from cooker.bundle.verify import verify as verify
     from cooker.codegen.array import c_array as c_array
     from cooker.codegen.host import host_header as host_header
-    from cooker.errors import BundleError as BundleError
-    from cooker.errors import CookerError as CookerError
-    from cooker.errors import Diagnostic as Diagnostic
-    from cooker.errors import NotFoundError as NotFoundError
-    from cooker.errors import PluginError as PluginError
-    from cooker.errors import ProjectError as ProjectError
-    from cooker.exporter import ExportOptions as ExportOptions
-    from cooker.exporter import export as export
-    from cooker.header import Header as Header
-    from cooker.importer import import_project as import_project
-    from cooker.options import Options as Options
-    from cooker.plugins import list_plugins as list_plugins
+    from cooker.convert.exporting import export as export
+    from cooker.convert.importing import import_project as import_project
+    from cooker.cooking.cook import cook as cook
+    from cooker.cooking.depfile import depfile as depfile
+    from cooker.cooking.preprocess import preprocess as preprocess
+    from cooker.cooking.result import CookResult as CookResult
+    from cooker.cooking.upkeep import cache_stats as cache_stats
+    from cooker.cooking.upkeep import prune_cache as prune_cache
+    from cooker.model.header import Header as Header
+    from cooker.model.options import Options as Options
     from cooker.project.config import Config as Config
     from cooker.project.config import load_config as load_config
     from cooker.project.starter import init_project as init_project
+    from cooker.sdk.exporter import ExportOptions as ExportOptions
     from cooker.watcher.events import WatchEvent as WatchEvent
     from cooker.watcher.loop import watch as watch
 
 __version__ = "0.1.0"
+__path__.append(os.path.join(os.path.dirname(__file__), "released"))
 
 _EXPORTS = {
     "analysis.costs": ("AxisCost", "axis_costs"),
     "analysis.diff": ("Change", "diff"),
+    "analysis.measure": ("Footprint", "Measure", "footprint", "measure"),
     "analysis.report": ("report",),
-    "api": ("cache_stats", "cook", "prune_cache"),
-    "build.depfile": ("depfile",),
-    "build.expand": ("preprocess",),
-    "build.result": ("CookResult",),
-    "bundle.library": ("Library",),
+    "base.errors": ("BundleError", "CookerError", "Diagnostic", "NotFoundError", "PluginError", "ProjectError"),
+    "base.plugins": ("list_plugins",),
+    "bundle.library": ("Library", "find_bundles"),
     "bundle.reader": ("Bundle", "Permutation", "Shader", "Stage"),
     "bundle.verify": ("verify",),
     "codegen.array": ("c_array",),
     "codegen.host": ("host_header",),
-    "errors": ("BundleError", "CookerError", "Diagnostic", "NotFoundError", "PluginError", "ProjectError"),
-    "exporter": ("ExportOptions", "export"),
-    "header": ("Header",),
-    "importer": ("import_project",),
-    "options": ("Options",),
-    "plugins": ("list_plugins",),
+    "convert.exporting": ("export",),
+    "convert.importing": ("import_project",),
+    "cooking.cook": ("cook",),
+    "cooking.depfile": ("depfile",),
+    "cooking.preprocess": ("preprocess",),
+    "cooking.result": ("CookResult",),
+    "cooking.upkeep": ("cache_stats", "prune_cache"),
+    "model.header": ("Header",),
+    "model.options": ("Options",),
     "project.config": ("Config", "load_config"),
     "project.starter": ("init_project",),
+    "sdk.exporter": ("ExportOptions",),
     "watcher.events": ("WatchEvent",),
     "watcher.loop": ("watch",),
 }

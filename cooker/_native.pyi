@@ -4,6 +4,12 @@ from collections.abc import Sequence
 
 def glslang_version() -> str: ...
 def spirv_tools_version() -> str: ...
+def source_digest() -> str:
+    """Of the files in native/ that this was built from."""
+
+def exit_when_input_closes() -> None:
+    """Ends the process when standard input loses its writer, even while Python code holds the GIL. Not on Windows."""
+
 def compile(source: str, name: str, stage: str, entry: str, vulkan_minor: int, lines: bool, /) -> tuple[bytes, str]:
     """Return unoptimized SPIR-V, which is empty after an error, and the log."""
 

@@ -38,6 +38,17 @@ target_compile_options(_native PRIVATE "$<IF:$<CXX_COMPILER_ID:MSVC>,/W4,-Wall;-
 # Without it, glslang's headers hide the HLSL calls.
 target_compile_definitions(_native PRIVATE ENABLE_HLSL)
 
+# For the cache's keys, which an edit here must change.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h *.map CMakeLists.txt)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sources})
+foreach(source IN LISTS sources)
+  file(READ "${source}" text)
+  string(REPLACE "\r" "" text "${text}")
+  string(SHA256 digest "${digest}${text}")
+endforeach()
+set_source_files_properties(module.cpp PROPERTIES COMPILE_DEFINITIONS "COOKER_SOURCE_DIGEST=\"${digest}\"")
+target_link_libraries(_native PRIVATE Threads::Threads)
+
 # SPIRV-Tools goes first: libSPIRV exports an older copy of it, and a mix of the two crashes the optimizer.
 get_target_property(spirv_tools SPIRV-Tools-opt INTERFACE_LINK_LIBRARIES)
 set(glslang_libraries glslang::SPIRV glslang::glslang glslang::glslang-default-resource-limits)

@@ -81,8 +81,10 @@ void operator delete(void* block) noexcept {
     if (offset_of(block) >= sizeof memory) {
         std::free(block);
     } else if (is_ours()) {  // else it outlived its call, which is rare, and keeps its page
-        Page& page = pages[offset_of(block) / kPageSize];
+        const std::size_t index = offset_of(block) / kPageSize;
+        Page& page = pages[index];
         page.live--;
+        if (index >= next_page) return;  // an earlier call's: once empty, its page is handed out whole
         *static_cast<void**>(block) = supplies[page.grains].freed;
         supplies[page.grains].freed = block;
     }

@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 
 import cooker
-from cooker.build.builder import Builder
+from cooker.cooking.workers.workers import Workers
 from support.gpu import Gpu
 from support.project import REPOSITORY, Project
 from support.tools import need, need_plugin, run
@@ -23,15 +23,15 @@ def pytest_runtest_makereport(item):
 
 
 @pytest.fixture(scope="session")
-def builder():
+def workers():
     """Shared, which saves each test the start of its workers."""
-    with closing(Builder()) as shared:
+    with closing(Workers()) as shared:
         yield shared
 
 
 @pytest.fixture
-def project(tmp_path, builder):
-    return Project(tmp_path / "project", builder)
+def project(tmp_path, workers):
+    return Project(tmp_path / "project", workers)
 
 
 @pytest.fixture(params=["glslang", "dxc", "slang"])
@@ -43,11 +43,11 @@ def any_compiler(request, project):
 
 
 @pytest.fixture(scope="session")
-def samples(tmp_path_factory, builder):
+def samples(tmp_path_factory, workers):
     """The sample library as a release pack. Read it only."""
-    project = Project(tmp_path_factory.mktemp("samples"), builder)
+    project = Project(tmp_path_factory.mktemp("samples"), workers)
     config = cooker.load_config(REPOSITORY / "configs/release.yaml")
-    result = builder.cook(project.redirect(config))
+    result = project.run(project.redirect(config))
     assert result.ok, result.diagnostics
     return result.bundles[0]
 

@@ -5,9 +5,9 @@ from statistics import fmean
 from msgspec import Struct
 
 from cooker.analysis.measure import Measures, footprint
-from cooker.axes import Row
 from cooker.bundle.reader import Permutation, Shader
-from cooker.idle_axes import idle_axes, neighbours
+from cooker.model.axes import Row
+from cooker.model.idle_axes import idle_axes, neighbours
 
 _Pairs = list[tuple[Permutation, Permutation]]
 

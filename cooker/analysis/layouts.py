@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from cooker.header import Header, Member
+from cooker.model.header import Header, Member
 
 _Facts = dict[str, dict[str, object]]  # by what they are about, such as "member Object.World"
 _NOT_LAYOUT = ("name", "semantic", "members", "used", "struct", "default", "writable")

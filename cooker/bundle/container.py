@@ -1,6 +1,8 @@
 """A bundle's file: sealed records and blobs, read from a mapping."""
 
+import io
 import mmap
+import os
 import struct
 from pathlib import Path
 from typing import Any
@@ -8,11 +10,11 @@ from typing import Any
 import zstandard
 from msgspec import Struct
 
+from cooker.base.errors import BundleError
+from cooker.base.hashing import DIGEST_SIZE, digest
 from cooker.bundle import compact
 from cooker.bundle import format as fmt
 from cooker.bundle.format import Codec
-from cooker.errors import BundleError
-from cooker.hashing import DIGEST_SIZE, digest
 
 
 class Blob(Struct, frozen=True):
@@ -24,12 +26,12 @@ class Blob(Struct, frozen=True):
 
 
 class Container:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, holds_file: bool) -> None:
         self.path = path
         try:
             with open(path, "rb") as file:
                 self._check_start(file.read(fmt.PREAMBLE.size + fmt.SEAL_SIZE))
-                self._data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+                self._data = _mapped(file) if holds_file else _copied(file)
         except OSError as error:
             raise BundleError(f"cannot read the bundle: {error.strerror}", path) from error
         self.size = len(self._data)
@@ -107,3 +109,15 @@ class Container:
                 raise self.damaged("a block does not decompress") from error
             last = self._last_block = index, codec, data
         return last[1:]
+
+
+def _mapped(file: io.BufferedReader) -> mmap.mmap:
+    return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+
+
+def _copied(file: io.BufferedReader) -> mmap.mmap:
+    """A mapping of a file holds a handle, of which a process may have as few as 256. This holds none."""
+    data = mmap.mmap(-1, os.fstat(file.fileno()).st_size)
+    file.seek(0)
+    file.readinto(data)
+    return data

@@ -12,8 +12,8 @@ from enum import IntEnum
 
 from msgspec import Struct
 
-from cooker.axes import Axis, Row
-from cooker.hashing import DIGEST_SIZE
+from cooker.base.hashing import DIGEST_SIZE
+from cooker.model.axes import Axis, Row
 
 MAGIC = b"COOKER\r\n"  # a transfer that converts line ends spoils it
 VERSION = 1

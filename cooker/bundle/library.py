@@ -2,18 +2,23 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from heapq import nlargest
 from pathlib import Path
 from typing import Self
 
+from cooker.base.errors import BundleError, NotFoundError, suggest
 from cooker.bundle.reader import Bundle, Shader
-from cooker.errors import BundleError, NotFoundError, suggest
+
+_MAX_OPEN = 32  # files. The smaller ones beyond that are read at once
 
 
 class Library(Mapping[str, Shader]):
     """One bundle or all under a folder, as a mapping from names to shaders."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.bundles = [Bundle(found) for found in bundle_paths(path)]
+        paths = find_bundles(path)
+        largest = set(nlargest(_MAX_OPEN, paths, key=os.path.getsize))
+        self.bundles = [Bundle(each, in_memory=each not in largest) for each in paths]
         self._holders: dict[str, list[Bundle]] = {}
 
     def __enter__(self) -> Self:
@@ -50,7 +55,7 @@ class Library(Mapping[str, Shader]):
         return self._holders
 
 
-def bundle_paths(path: str | os.PathLike[str]) -> list[Path]:
+def find_bundles(path: str | os.PathLike[str]) -> list[Path]:
     root = Path(path)
     if not root.exists():
         raise NotFoundError("no such bundle or folder", root)

@@ -3,7 +3,7 @@
 import math
 import os
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import product
 from pathlib import Path
@@ -11,11 +11,12 @@ from typing import Self
 
 from msgspec import DecodeError, msgpack
 
-from cooker.axes import Choices, Row, choose_row, defines_of, indices_of
+from cooker.base.errors import NotFoundError, suggest
 from cooker.bundle import format as fmt
 from cooker.bundle.container import Container
-from cooker.errors import NotFoundError, suggest
-from cooker.header import Header
+from cooker.model.axes import Choices, Row, choose_row, defines_of, indices_of
+from cooker.model.conditions import describe
+from cooker.model.header import Header
 
 _decode_header = lru_cache(maxsize=1024)(msgpack.Decoder(Header).decode)
 
@@ -25,6 +26,13 @@ class Stage:
 
     def __init__(self, container: Container, module: int, header: int) -> None:
         self._container, self._module, self._header = container, module, header
+
+    def __eq__(self, other: object) -> bool:
+        """Permutations of one bundle that share a module and a header have equal stages."""
+        return isinstance(other, Stage) and vars(self) == vars(other)
+
+    def __hash__(self) -> int:
+        return hash((self._module, self._header))
 
     @property
     def spirv(self) -> bytes:
@@ -110,6 +118,12 @@ class Shader:
             return filter(None, map(self._find, product(*open_values)))
         return (each for each in self if all(each._row[axis] == index for axis, index in named.items()))
 
+    def describe(self, chosen: Iterable[Mapping[str, str]]) -> str:
+        """A few words for the permutations with these `defines`, such as `FOG=1, SHADOWS=2|3`. Empty for all."""
+        indices = [(axis.name, {value: index for index, value in enumerate(axis.values)}) for axis in self.axes]
+        rows = {tuple(index[defines.get(name)] for name, index in indices) for defines in chosen}
+        return describe(self.axes, rows, list(self._rows()))
+
     def _rows(self) -> Iterator[Row]:
         yield from (each._row for each in self)
 
@@ -128,9 +142,10 @@ class Shader:
 class Bundle(Mapping[str, Shader]):
     """A bundle file, as a mapping from names to shaders. Close it: Windows cannot replace a file that is open."""
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
+    def __init__(self, path: str | os.PathLike[str], *, in_memory: bool = False) -> None:
+        """`in_memory` reads all of the file now, and lets go of it."""
         self.path = Path(path)
-        self._container = Container(self.path)
+        self._container = Container(self.path, holds_file=not in_memory)
         self.size = self._container.size
 
     def __enter__(self) -> Self:

@@ -1,9 +1,9 @@
 """The full check of a bundle."""
 
-from cooker.axes import spell
+from cooker.base.errors import BundleError
+from cooker.base.notes import ShaderFault
 from cooker.bundle.reader import Bundle, Stage
-from cooker.errors import BundleError
-from cooker.notes import ShaderFault
+from cooker.model.axes import spell
 from cooker.spirv.tools import validate
 
 

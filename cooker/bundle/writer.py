@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 import zstandard
 from msgspec import Struct, msgpack
 
-from cooker.axes import Axis, Row
+from cooker.base.hashing import digest
 from cooker.bundle import compact
 from cooker.bundle import format as fmt
 from cooker.bundle.format import Codec
-from cooker.hashing import digest
-from cooker.options import Compression
+from cooker.model.axes import Axis, Row
+from cooker.model.options import Compression
 
 # What a block holds with `max`, unless one blob is larger. Compact SPIR-V is under a third of its size here, so the
 # two modules and two headers of a typical permutation take some 128 KB of decompression in all.

@@ -2,15 +2,14 @@
 
 import argparse
 import gc
-import io
-import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
 import cooker
+from cooker import CookerError, Diagnostic, NotFoundError, PluginError, ProjectError
+from cooker.cli import streams
 from cooker.cli.output import print_diagnostic, print_json
-from cooker.errors import CookerError, Diagnostic, NotFoundError, PluginError, ProjectError
 
 COMMANDS = {
     "init": "start a project that cooks",
@@ -35,9 +34,6 @@ INTERRUPTED = 130
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")  # a console's code page may lack a name's letters
     if not arguments or arguments[0] not in COMMANDS:
         return _without_command(arguments)
     name = arguments[0]
@@ -47,14 +43,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     options = parser.parse_intermixed_args(arguments[1:])
     try:
         status: int = command.run(options)
-        sys.stdout.flush()
         return status
     except CookerError as error:
         _report(error.diagnostic, options)
         return WRONG_USAGE if isinstance(error, ProjectError | NotFoundError | PluginError) else 1
-    except BrokenPipeError:  # as in `cooker inspect | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except OSError as error:
         _report(
             Diagnostic("error", error.filename and str(error.filename), None, error.strerror or str(error)), options
@@ -67,7 +59,14 @@ def main(argv: Sequence[str] | None = None) -> int:
 def run_and_exit() -> None:
     """As the `cooker` command. Little here makes cycles, and looking for them costs a tenth of a short run."""
     gc.set_threshold(100_000)
-    status = main()
+    streams.guard()
+    try:
+        status = main()
+    except SystemExit as request:  # from argparse
+        status = int(request.code or 0)
+    if fault := streams.lost_output():
+        print_diagnostic(Diagnostic("error", None, None, f"cannot write to standard output: {fault.strerror}"))
+        status = status or 1
     gc.freeze()  # or the interpreter would look once more as it ends
     sys.exit(status)
 
@@ -75,10 +74,9 @@ def run_and_exit() -> None:
 def _report(diagnostic: Diagnostic, options: argparse.Namespace) -> None:
     print_diagnostic(diagnostic, getattr(options, "msvc", False))
     if getattr(options, "json", False):
-        from cooker.build.result import CookResult
         from cooker.cli.results import as_json
 
-        print_json(as_json(CookResult(diagnostics=[diagnostic])))
+        print_json(as_json(cooker.CookResult(diagnostics=[diagnostic])))
 
 
 def _without_command(arguments: list[str]) -> int:
@@ -90,8 +88,8 @@ def _without_command(arguments: list[str]) -> int:
     if not parser.parse_args(arguments).version:
         parser.print_help(sys.stderr)
         return WRONG_USAGE
-    from cooker import _native
+    from cooker.sdk import glslang, spirv
 
-    tools = f"glslang {_native.glslang_version()}, SPIRV-Tools {_native.spirv_tools_version()}"
+    tools = f"glslang {glslang.version()}, SPIRV-Tools {spirv.tools_version()}"
     print(f"cooker {cooker.__version__} ({tools})")
     return 0

@@ -6,9 +6,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from cooker.errors import ProjectError
-from cooker.project.config import Config, load_config
-from cooker.project.defines import as_hlsl, fault_of
+from cooker import Config, ProjectError, load_config
+from cooker.sdk import check_define
 
 DEFAULT_CONFIG = Path("cooker.yaml")
 
@@ -87,6 +86,6 @@ def config_of(options: argparse.Namespace) -> Config:
 
 def define(text: str) -> tuple[str, str]:
     name, equals, value = text.partition("=")
-    if fault := fault_of(name, value):
+    if fault := check_define(name, value):
         raise ProjectError(f"-D: {fault}")
-    return name, as_hlsl(value) if equals else "1"
+    return name, value if equals else "1"

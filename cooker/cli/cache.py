@@ -5,9 +5,7 @@ import argparse
 import cooker
 from cooker.cli import arguments
 from cooker.cli.output import count, print_json
-from cooker.errors import ProjectError
-from cooker.files import shown
-from cooker.project.config import parse_size
+from cooker.sdk import shown
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,11 +17,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     config = arguments.config_of(options)
-    limit = parse_size(options.limit) if options.limit else config.cache_limit
-    if limit is None:
-        raise ProjectError("--limit must be a size, such as 110000 or 500MB")
     if options.action != "stats":
-        cooker.prune_cache(config, limit if options.action == "prune" else 0)
+        cooker.prune_cache(config, (options.limit or config.cache_limit) if options.action == "prune" else 0)
     stats, folder = cooker.cache_stats(config), shown(config.cache or "")
     if options.json:
         print_json({"folder": folder, "entries": stats.entries, "bytes": stats.bytes, "limit": config.cache_limit})

@@ -1,15 +1,17 @@
 """Brings the bundles up to date."""
 
 import argparse
+import os
 import time
 from contextlib import closing
+from pathlib import Path
 
 import cooker
 from cooker.cli import WRONG_USAGE, arguments
 from cooker.cli.output import print_json, say, write_file
 from cooker.cli.progress import ProgressDisplay
 from cooker.cli.results import as_json, print_result
-from cooker.files import shown
+from cooker.sdk import shown
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,12 +35,8 @@ def run(options: argparse.Namespace) -> int:
         result = cooker.cook(config, dry_run=options.dry_run, progress=progress)
     seconds = time.perf_counter() - start
     if result.ok and not options.dry_run:
-        if options.depfile and options.depfile.absolute() in result.inputs:
-            raise cooker.ProjectError("the depfile would overwrite this input of the cook", options.depfile)
         if options.depfile:
-            write_file(
-                options.depfile, cooker.depfile(config, result, [options.stamp] if options.stamp else result.bundles)
-            )
+            _write_depfile(options, config, result)
         if options.stamp:
             options.stamp.parent.mkdir(parents=True, exist_ok=True)
             options.stamp.touch()
@@ -53,3 +51,12 @@ def run(options: argparse.Namespace) -> int:
     if options.json:
         print_json(as_json(result) | ({"timings": timings} if options.timings else {}))
     return 0 if result.ok else WRONG_USAGE if result.project_at_fault else 1
+
+
+def _write_depfile(options: argparse.Namespace, config: cooker.Config, result: cooker.CookResult) -> None:
+    file = options.depfile
+    if Path(os.path.abspath(file)) in result.inputs:
+        raise cooker.ProjectError("the depfile would overwrite this input of the cook", file)
+    # As they were typed, since a build tool knows its rule by that text.
+    targets = [options.stamp] if options.stamp else result.bundles if options.out else map(shown, result.bundles)
+    write_file(file, cooker.depfile(config, result, targets, links=file.with_name(f".{file.name}.links")))

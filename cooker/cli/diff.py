@@ -6,15 +6,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
-from cooker.analysis.diff import Change, diff
-from cooker.axes import Row
-from cooker.bundle.library import Library
-from cooker.bundle.reader import Shader
+from cooker import Change, Library, NotFoundError, ProjectError, Shader, diff
 from cooker.cli import arguments
 from cooker.cli.output import count, print_json, printable
 from cooker.cli.tables import print_line
-from cooker.conditions import describe
-from cooker.errors import NotFoundError, ProjectError, suggest
+from cooker.sdk import suggest
 
 _MAX_DETAILS = 12
 _NUMBERED_ID = re.compile(r"%\d+\b")
@@ -61,7 +57,7 @@ def _print_folded(changes: list[Change], old: Mapping[str, Shader], new: Mapping
         groups[change.shader, change.kind, change.stages].append(change)
     for (name, kind, stages), group in groups.items():
         shader = (old if kind == "removed" else new)[name]
-        condition = describe(shader.axes, _rows(shader, group), [each._row for each in shader])
+        condition = shader.describe(change.defines for change in group)
         which = count(len(group), "permutation") + (f" with {condition}" if condition else " (all)")
         least, most = min(each.instructions for each in group), max(each.instructions for each in group)
         growth = f"{least:+}" if least == most else f"{least:+} to {most:+}"
@@ -73,11 +69,6 @@ def _print_folded(changes: list[Change], old: Mapping[str, Shader], new: Mapping
             print_line(f"and {len(details) - _MAX_DETAILS} more: --all lists them", indent=2)
     if not changes:
         print_line("no changes")
-
-
-def _rows(shader: Shader, changes: list[Change]) -> list[Row]:
-    indices = [(axis.name, {value: index for index, value in enumerate(axis.values)}) for axis in shader.axes]
-    return [tuple(index[change.defines.get(name)] for name, index in indices) for change in changes]
 
 
 def _disassembly_diff(old: Mapping[str, Shader], new: Mapping[str, Shader], change: Change) -> Iterator[str]:

@@ -3,7 +3,6 @@
 import argparse
 
 import cooker
-from cooker.build.result import merge
 from cooker.cli import arguments
 from cooker.cli.output import print_diagnostic, say
 
@@ -35,7 +34,7 @@ def run(options: argparse.Namespace) -> int:
     )
     with cooker.Library(options.bundles) as library:
         errors = cooker.export({name: library[name] for name in options.shaders or library}, options.out, settings)
-    for error in merge(errors):
+    for error in cooker.Diagnostic.merged(errors):
         print_diagnostic(error)
     say(f"wrote {options.out / 'index.json'}" + (", without the permutations that failed" if errors else ""))
     return 1 if errors else 0

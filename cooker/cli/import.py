@@ -2,9 +2,9 @@
 
 import argparse
 
+from cooker import import_project
 from cooker.cli import arguments
 from cooker.cli.output import count, print_diagnostic, say
-from cooker.importer import import_project
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,15 +8,22 @@ from itertools import islice
 
 from msgspec import json, to_builtins
 
-from cooker.analysis.costs import axis_costs
-from cooker.analysis.measure import Footprint, footprint, measure
-from cooker.bundle.library import Library
-from cooker.bundle.reader import Permutation, Shader, Stage
+from cooker import (
+    Footprint,
+    Library,
+    NotFoundError,
+    Permutation,
+    ProjectError,
+    Shader,
+    Stage,
+    axis_costs,
+    footprint,
+    measure,
+)
 from cooker.cli import arguments, views
 from cooker.cli.output import count, print_json
 from cooker.cli.tables import print_line
-from cooker.errors import NotFoundError, ProjectError, suggest
-from cooker.files import shown
+from cooker.sdk import shown, suggest
 
 _MAX_ROWS = 32
 
@@ -52,7 +59,7 @@ class _Filter:
         self.choices = arguments.choices_of(options)
         self.stage: str | None = options.stage
         self.resource: str | None = options.resource
-        self._names: dict[tuple[object, int], set[str]] = {}
+        self._names: dict[Stage, set[str]] = {}
 
     def stages(self, permutation: Permutation) -> dict[str, Stage]:
         stages = {self.stage: permutation.stage(self.stage)} if self.stage else permutation.stages
@@ -68,10 +75,10 @@ class _Filter:
         return NotFoundError(f"no such permutation binds '{self.resource}'; {suggest(self.resource, known)}")
 
     def _bound(self, stage: Stage) -> set[str]:
-        if (key := (stage._container, stage._header)) not in self._names:
+        if stage not in self._names:
             header = stage.header
-            self._names[key] = {each.name for each in (*header.descriptors, header.push_constants) if each}
-        return self._names[key]
+            self._names[stage] = {each.name for each in (*header.descriptors, header.push_constants) if each}
+        return self._names[stage]
 
 
 def _show_summary(library: Library, chosen: _Filter, options: argparse.Namespace) -> None:
@@ -148,14 +155,12 @@ def _print_as_json(shader: Shader, permutations: list[Permutation], chosen: _Fil
     """Piece by piece: the whole can be hundreds of megabytes."""
 
     @cache
-    def describe(module: int, header: int) -> object:
-        stage = Stage(shader._container, module, header)
+    def describe(stage: Stage) -> object:
         code = to_builtins(measure(stage.spirv)) | ({"disassembly": stage.disassemble()} if disassemble else {})
         return to_builtins(stage.header) | {"module": stage.module, "size": stage.size} | code
 
     described = [
-        (each, {name: describe(stage._module, stage._header) for name, stage in chosen.stages(each).items()})
-        for each in permutations
+        (each, {name: describe(stage) for name, stage in chosen.stages(each).items()}) for each in permutations
     ]
     write = sys.stdout.buffer.write
     write(json.encode({"shader": shader.name, "axes": _axes(shader)})[:-1] + b',"permutations":[')

@@ -3,12 +3,13 @@
 import os
 import re
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 
 import msgspec
 
-from cooker.errors import Diagnostic
-from cooker.files import shown, source_line
+from cooker import Diagnostic
+from cooker.sdk import shown
 
 _MAX_CONDITIONS = 5
 
@@ -38,7 +39,7 @@ def print_diagnostic(diagnostic: Diagnostic, msvc: bool = False) -> None:
     if line:
         place += f"({','.join(numbers)})" if msvc else f":{':'.join(numbers)}"
     lines = [f"{place}: {diagnostic.severity}: {diagnostic.message}"]
-    if file and line and (source := source_line(file, line).rstrip()[:200]):
+    if source := diagnostic.source_line().rstrip()[:200]:
         lines.append(f"{line:>5} | {source}")
     lines += (f"      for {condition}" for condition in diagnostic.conditions[:_MAX_CONDITIONS])
     if (more := len(diagnostic.conditions) - _MAX_CONDITIONS) > 0:
@@ -49,6 +50,10 @@ def print_diagnostic(diagnostic: Diagnostic, msvc: bool = False) -> None:
 def printable(text: str) -> str:
     """Users' text must not steer the terminal."""
     return re.sub(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]", "?", text)
+
+
+def spell(defines: Mapping[str, str]) -> str:
+    return ", ".join(f"{name}={value}" for name, value in defines.items())
 
 
 def count(number: int, noun: str) -> str:

@@ -7,7 +7,7 @@ import sys
 import cooker
 from cooker.cli import arguments
 from cooker.cli.output import write_file
-from cooker.files import shown
+from cooker.sdk import shown
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -3,9 +3,9 @@
 from msgspec import to_builtins
 from msgspec.structs import replace
 
-from cooker.build.result import CookResult
+from cooker import CookResult
 from cooker.cli.output import count, print_diagnostic, say
-from cooker.files import shown
+from cooker.sdk import shown
 
 
 def as_json(result: CookResult) -> dict[str, object]:

@@ -3,10 +3,10 @@
 import argparse
 
 import cooker
-from cooker.bundle.library import bundle_paths
+from cooker import find_bundles
 from cooker.cli import arguments
 from cooker.cli.output import count, print_diagnostic
-from cooker.files import shown
+from cooker.sdk import shown
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     status = 0
-    for path in bundle_paths(options.bundles):
+    for path in find_bundles(options.bundles):
         try:
             with cooker.Bundle(path) as bundle:
                 print(f"{shown(path)}: ok, {count(cooker.verify(bundle), 'module')}")

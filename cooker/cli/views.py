@@ -2,13 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from cooker.analysis.costs import AxisCost
-from cooker.analysis.measure import Footprint, measure
-from cooker.axes import spell
-from cooker.bundle.reader import Permutation, Shader, Stage
-from cooker.cli.output import count, printable
+from cooker import AxisCost, Footprint, Permutation, Shader, Stage, measure
+from cooker.cli.output import count, printable, spell
 from cooker.cli.tables import print_line, print_table
-from cooker.header import Descriptor, Member
+from cooker.sdk import Descriptor, Member
 
 _MAX_VALUES = 20
 

@@ -7,15 +7,14 @@ import time
 from contextlib import closing, suppress
 
 import cooker
-from cooker.axes import spell
-from cooker.cli import arguments
-from cooker.cli.output import print_json, printable, say
+from cooker import WatchEvent
+from cooker.cli import arguments, streams
+from cooker.cli.output import print_json, printable, say, spell
 from cooker.cli.progress import ProgressDisplay
 from cooker.cli.results import as_json, print_result
-from cooker.watcher.events import WatchEvent
-from cooker.watcher.monitor import POLL_SECONDS
 
 DEFAULT_PORT = 7340
+POLL_SECONDS = 0.25
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -50,6 +49,8 @@ def run(options: argparse.Namespace) -> int:
                 display.show(event)
                 if options.json:
                     print_json(_as_json(event))
+                if streams.output_has_ended():
+                    break
     return 0
 
 

@@ -7,7 +7,7 @@ from itertools import groupby
 from msgspec.structs import replace
 
 from cooker.codegen.names import Scope
-from cooker.header import Member
+from cooker.model.header import Member
 
 _SCALARS = {
     **{"float": ("float", 4), "double": ("double", 8), "half": ("uint16_t", 2)},

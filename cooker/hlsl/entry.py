@@ -1,101 +1,83 @@
-"""What the source says of an entry point, for a compiler that builds the stage's interface by itself."""
+"""An entry point's functions, and what passes through each of their parameters."""
 
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from cooker.compiler import Compiled, Unit
-from cooker.facts import Facts, varying_subject
+from cooker.base.notes import ShaderFault
 from cooker.hlsl.check.declarations import DeclarationChecker, Definition
 from cooker.hlsl.check.program import Program
 from cooker.hlsl.parse.syntax import PRIMITIVES, find_attribute
-from cooker.hlsl.resources import Resources, read_resources
+from cooker.hlsl.resources import Resources
 from cooker.hlsl.signature import Element, elements
 from cooker.hlsl.tree.symbols import Variable, mode
-from cooker.hlsl.tree.types import PATCHES, STREAMS, VOID, Array, Object
-from cooker.notes import Note, ShaderFault
-from cooker.stages import RAY_TRACING
+from cooker.hlsl.tree.types import PATCHES, STREAMS, VOID, Array, Object, Type
+from cooker.model.compiler import Compiled, Unit
 
-_WRITTEN = (*STREAMS, "OutputVertices", "OutputPrimitives")
-_ARRAY_OF_VERTICES = {*PRIMITIVES, "vertices", "primitives"}
+Role = Literal["value", "patch", "primitive", "stream", "mesh"]
 
 
-class Register(Struct, frozen=True):
-    element: Element
-    owner: str
-    """The name of the parameter, or of the function whose result it is."""
-    output: bool
-    patch: bool
+class Parameter(Struct, frozen=True):
+    """Or a function's result."""
 
-    @property
-    def subject(self) -> str:
-        return varying_subject(self.element.semantic, self.output, self.patch)
-
-
-class EntryPoint:
-    def __init__(self, unit: Unit) -> None:
-        self.program = Program(unit.code, is_strict=False)
-        self.registers: list[Register] = []
-        self._stage = unit.stage
-        self._control_points: int | None = None
-        with self.program.reading():
-            self._definition = self.program.function(unit.entry)
-            if unit.stage not in RAY_TRACING:
-                self._read(self._definition, is_patch_function=False)
-            constants = find_attribute(self._definition.own.attributes, "patchconstantfunc")
-            if constants and constants.arguments and unit.stage == "hull":
-                self._read(self.program.function(constants.text(), constants.at), is_patch_function=True)
-        self.token = self.program.token(self._definition.own.at)
-
-    def compiled(self, spirv: bytes, notes: list[Note]) -> Compiled:
-        """The compiler's module, with the facts of its source."""
-        varyings = {each.subject: each.element for each in self.registers}
-        with self.program.reading():
-            facts = Facts(patch_control_points=self._control_points, wave_size=self._wave_size())
-            return describe(
-                self.program,
-                read_resources(self.program),
-                Compiled(spirv, tuple(notes), facts),
-                varyings,
-                {"": self._definition.own.at},
-            )
-
-    def _read(self, definition: Definition, is_patch_function: bool) -> None:
-        for parameter in definition.own.parameters:
-            self.registers += self._registers_of(parameter, False, is_patch_function)
-        if definition.own.result.type is not VOID:
-            self.registers += self._registers_of(definition.own.result, True, is_patch_function)
-
-    def _registers_of(self, variable: Variable, is_result: bool, is_patch_function: bool) -> Iterator[Register]:
-        type, modifiers = variable.declared_type or variable.type, variable.modifiers
-        keyword = type.keyword if isinstance(type, Object) else ""
-        refuse_uniform(variable)
-        if modifiers & {"indices", "payload"} or keyword == "OutputIndices":
-            return
-        is_written = is_result or mode(variable) == "out" or keyword in _WRITTEN
-        is_written |= keyword == "OutputPatch" and self._stage == "hull"
-        if isinstance(type, Object) and type.element and keyword in (*PATCHES, *_WRITTEN):
-            if keyword in PATCHES and not is_written:
-                self._control_points = type.count
-            type = type.element
-        elif isinstance(type, Array) and modifiers & _ARRAY_OF_VERTICES:
-            type = type.element
-        patch = keyword not in PATCHES and (is_patch_function if is_written else self._stage == "domain")
-        for element in elements(variable, type):
-            for output in [True] if is_written else [False, True] if mode(variable) == "inout" else [False]:
-                yield Register(element, variable.name, output, patch)
-
-    def _wave_size(self) -> int | None:
-        """Of a range, the preferred size, or else the least."""
-        sizes = attribute_numbers(self._definition, "wavesize")
-        return sizes[2 * (len(sizes) > 2)] if sizes else None
+    variable: Variable
+    role: Role
+    elements: list[Element]
+    """Of the value, or of one vertex."""
+    is_input: bool
+    is_output: bool
+    """The OutputPatch that a patch constant function reads counts as the stage's output."""
+    vertices: int = 0
+    """Of a patch or a primitive."""
 
 
-def without_annotations(code: str, *names: str) -> str:
-    """Blanks `register(...)` or `packoffset(...)`, which the cooker applies itself. Each token keeps its line."""
-    return re.sub(rf"(?m)^:\n(?:{'|'.join(names)})\n\([^()]*\)", lambda match: "\n" * match[0].count("\n"), code)
+def find_functions(program: Program, unit: Unit) -> tuple[Definition, ...]:
+    """The entry point, and a hull stage's patch constant function."""
+    entry = program.function(unit.entry)
+    attribute = find_attribute(entry.own.attributes, "patchconstantfunc")
+    if unit.stage == "hull" and attribute and attribute.text():
+        return entry, program.function(attribute.text(), attribute.at)
+    return (entry,)
+
+
+def read_parameters(function: Definition, stage: str) -> list[Parameter]:
+    """Its result comes last, if it has one."""
+    found, result = [_read_parameter(each, stage) for each in function.own.parameters], function.own.result
+    if result.type is not VOID:
+        found.append(Parameter(result, "value", elements(result, result.type), is_input=False, is_output=True))
+    return found
+
+
+def _read_parameter(variable: Variable, stage: str) -> Parameter:
+    type, modifiers, how = variable.declared_type or variable.type, variable.modifiers, mode(variable)
+    keyword = type.keyword if isinstance(type, Object) else ""
+    if "uniform" in modifiers:
+        raise ShaderFault(f"move the uniform parameter '{variable.name}' to a cbuffer", variable.at)
+
+    def of_vertices(role: Role, is_output: bool, count: int = 0) -> Parameter:
+        return Parameter(variable, role, elements(variable, _vertex_of(type)), not is_output, is_output, count)
+
+    if stage == "geometry" and keyword in STREAMS:
+        return of_vertices("stream", is_output=True)
+    if stage == "geometry" and (primitive := min(modifiers & PRIMITIVES.keys(), default="")):
+        if not isinstance(type, Array) or type.length != PRIMITIVES[primitive]:
+            raise ShaderFault(f"a {primitive} input must be an array of {PRIMITIVES[primitive]}", variable.at)
+        return of_vertices("primitive", is_output=False, count=type.length)
+    if stage in ("hull", "domain") and isinstance(type, Object) and keyword in PATCHES:
+        return of_vertices("patch", is_output=(stage, keyword) == ("hull", "OutputPatch"), count=type.count)
+    if stage == "mesh" and (
+        modifiers & {"vertices", "primitives"} or keyword in ("OutputVertices", "OutputPrimitives")
+    ):
+        return of_vertices("mesh", is_output=True)
+    if stage == "mesh" and (modifiers & {"indices", "payload"} or keyword == "OutputIndices"):
+        return Parameter(variable, "mesh", [], is_input=False, is_output=False)
+    return Parameter(variable, "value", elements(variable, type), is_input=how != "out", is_output=how != "in")
+
+
+def _vertex_of(type: Type) -> Type:
+    return (type.element if isinstance(type, Array | Object) else None) or type
 
 
 def attribute_numbers(definition: Definition, name: str) -> list[int]:
@@ -103,11 +85,6 @@ def attribute_numbers(definition: Definition, name: str) -> list[int]:
     checker = DeclarationChecker(definition.scope, is_strict=True)
     arguments = attribute.arguments or () if attribute else ()
     return [checker.integer(each, f"a number in [{name}]", range(2**31)) for each in arguments]
-
-
-def refuse_uniform(parameter: Variable) -> None:
-    if "uniform" in parameter.modifiers:
-        raise ShaderFault(f"move the uniform parameter '{parameter.name}' to a cbuffer", parameter.at)
 
 
 def describe(

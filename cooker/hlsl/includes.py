@@ -6,18 +6,19 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from cooker.errors import Diagnostic
-from cooker.files import Fingerprints, Found, Probe, SourceFiles, relative
-from cooker.hashing import digest
-from cooker.text import NUL_MESSAGE, decode
+from cooker.base.errors import Diagnostic
+from cooker.base.files import Fingerprints, Found, Probe, SourceFiles
+from cooker.base.hashing import digest
+from cooker.base.paths import relative
+from cooker.base.text import NUL_MESSAGE, decode
 
 DEFINES_LABEL = "#defines"  # stands for the manifest and the config
-MAX_DEPTH = 64
+MAX_DEPTH = 128
 MAX_INCLUDES = 100_000  # for one permutation
 
-_PRAGMA_ONCE = re.compile(r"^[ \t]*(?:/\*.*?\*/[ \t]*)*#[ \t]*pragma[ \t]+once\b", re.MULTILINE)
+_PRAGMA_ONCE = re.compile(r"^(?:[ \t]|/\*(?>.*?\*/))*+#[ \t]*+pragma[ \t]++once\b", re.MULTILINE)
 # In Shift-JIS, GBK and Big5, the second byte of a character can be that of a backslash.
-_FALSE_CONTINUATION = re.compile(r"//.*\ufffd\\\n")
+_FALSE_CONTINUATION = re.compile(r"^(?>.*?//).*\ufffd\\\n", re.MULTILINE)
 
 
 class SearchPath(Struct, frozen=True):
@@ -67,8 +68,7 @@ class Includer:
         del self._stack[depth:]
         self._includes += 1
         if depth > MAX_DEPTH or self._includes > MAX_INCLUDES:
-            cycle = " -> ".join(dict.fromkeys(os.path.basename(file.path) for file in self._stack))
-            self._report(True, name, f"the includes never end ({cycle}): add '#pragma once' or an include guard")
+            self._report(True, name, self._why_too_many(depth))
             return None
         for probe in self._probes_for(re.sub(r"[\\/]+", "/", name), angled):
             if found := self._look(probe):
@@ -86,6 +86,15 @@ class Includer:
         if fault:
             self.diagnostics.append(fault)
         return label, text
+
+    def _why_too_many(self, depth: int) -> str:
+        remedy = "add '#pragma once' or an include guard"
+        files = dict.fromkeys(file.real_path for file in self._stack)
+        if len(files) < len(self._stack):
+            return f"the includes never end ({' -> '.join(map(os.path.basename, files))}): {remedy}"
+        if depth > MAX_DEPTH:
+            return f"the includes are nested more than {MAX_DEPTH} deep"
+        return f"one permutation has more than {MAX_INCLUDES:,} includes: {remedy}"
 
     def _probes_for(self, name: str, angled: bool) -> list[Probe]:
         for prefix, folder in self._search.aliases.items():
@@ -134,7 +143,7 @@ def _prepare(found: Found) -> tuple[str, Diagnostic | None]:
             "which would swallow the next line. Save the file as UTF-8"
         )
         return "", Diagnostic("error", found.path, text.count("\n", 0, match.start()) + 1, message)
-    return _guard_once(text, found.path), None
+    return _guard_once(text, found.real_path), None
 
 
 def without_guard(text: str) -> str:
@@ -143,8 +152,8 @@ def without_guard(text: str) -> str:
     return text[match.end() :].removesuffix("\n").removesuffix("\n#endif") if match else text
 
 
-def _guard_once(text: str, path: str) -> str:
+def _guard_once(text: str, real_path: str) -> str:
     """Turns `#pragma once` into an include guard, which holds however the file's name is spelt."""
-    guard = f"COOKER_ONCE_{digest(os.fsencode(os.path.realpath(path))).hex()}"
+    guard = f"COOKER_ONCE_{digest(os.fsencode(real_path)).hex()}"
     text, pragmas = _PRAGMA_ONCE.subn(f"#define {guard}", text)
     return f"#ifndef {guard}\n#line 1\n{text}\n#endif\n" if pragmas else text

@@ -88,7 +88,7 @@ class Source:
 def _read(text: str) -> _Chunk:
     tokens = chunks.tokenize(text)[0] if "#" in text else chunks.TOKEN.findall(text)
     named = {token for before, token in pairwise(["", *tokens]) if before != "."}
-    found = _Findings(uses={token.strip('"') for token in named})  # a string names the patch constant function
+    found = _Names(uses={token.strip('"') for token in named})  # a string names the patch constant function
     for declaration in parse(tokens):
         found.defines.update(declaration.namespace)
         found.read(declaration.statement)
@@ -106,7 +106,7 @@ def _read(text: str) -> _Chunk:
     )
 
 
-class _Findings(Struct):
+class _Names(Struct):
     uses: set[str]
     defines: set[str] = set()
     functions: set[str] = set()

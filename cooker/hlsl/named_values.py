@@ -11,10 +11,10 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from cooker.errors import Diagnostic
-from cooker.files import Found
+from cooker.base.errors import Diagnostic
+from cooker.base.files import Found
+from cooker.base.text import decode
 from cooker.hlsl.tree.types import numeric_type
-from cooker.text import decode
 
 _NAME = r"\b[A-Za-z_]\w*"
 _COMMENT_OR_STRING = re.compile(r'/\*.*?\*/|//[^\n]*|"[^"\n]*"', re.DOTALL)

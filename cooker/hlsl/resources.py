@@ -7,11 +7,11 @@ from functools import lru_cache
 from msgspec import Struct as Record
 from msgspec.structs import replace
 
-from cooker.facts import GLOBALS, BitField, MemberFacts, ResourceFacts
+from cooker.base.notes import ShaderFault
 from cooker.hlsl.check.program import REMEMBERED, Program
 from cooker.hlsl.tree.symbols import Block, Field, Placement, Typed, Variable
 from cooker.hlsl.tree.types import BOOL, INT64, UNKNOWN_LENGTH, Array, Numeric, Object, Struct, Type, innermost
-from cooker.notes import ShaderFault
+from cooker.model.facts import GLOBALS, BitField, MemberFacts, ResourceFacts
 
 MAX_MEMBERS = 100_000  # of one buffer, with nested structs counted at each use
 

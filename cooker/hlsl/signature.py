@@ -1,15 +1,15 @@
 """An entry point's parameters, taken apart into registers as Direct3D does it."""
 
-import re
 from collections.abc import Iterator
 
 from msgspec import Struct as Record
 from msgspec.structs import replace
 
+from cooker.base.notes import ShaderFault
 from cooker.hlsl.parse.syntax import INTERPOLATION
 from cooker.hlsl.tree.symbols import Field, Typed
 from cooker.hlsl.tree.types import Array, Numeric, Struct, Type, innermost
-from cooker.notes import ShaderFault
+from cooker.model.facts import split_semantic
 
 MAX_REGISTERS = 1024  # of one parameter; Direct3D allows 32
 
@@ -39,12 +39,6 @@ class Element(Record, frozen=True):
     @property
     def members(self) -> list[str]:
         return [step.name for step in self.routes[0] if isinstance(step, Field)]
-
-
-def split_semantic(semantic: str) -> tuple[str, int]:
-    match = re.fullmatch(r"(.*?)([0-9]{0,9})", semantic.upper(), re.DOTALL)
-    assert match
-    return match[1], int(match[2] or 0)
 
 
 def elements(variable: Typed, type: Type) -> list[Element]:

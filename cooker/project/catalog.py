@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from cooker.errors import NotFoundError, ProjectError, suggest
+from cooker.base.errors import NotFoundError, ProjectError, suggest
 from cooker.project.config import Config
 from cooker.project.discovery import find_targets
 from cooker.project.manifest import ShaderSource, parse_manifest

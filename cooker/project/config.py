@@ -4,24 +4,26 @@ import os
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, get_args
+from typing import Annotated, Any, get_args
 
-from msgspec import Struct, ValidationError, convert, to_builtins
+from msgspec import Meta, Struct, ValidationError, convert, to_builtins
 from msgspec.structs import replace
 
-from cooker.errors import ProjectError
-from cooker.limits import GUARANTEED
-from cooker.options import Compression, Layout, Optimize, Options, Packing, Remap, Shifts, Slot, VulkanVersion
-from cooker.project import nodes
-from cooker.project.defines import read_defines
-from cooker.project.nodes import Node
+from cooker.base import documents
+from cooker.base.documents import Node
+from cooker.base.errors import ProjectError
+from cooker.model.defines import as_hlsl, check_define, read_defines
+from cooker.model.limits import GUARANTEED
+from cooker.model.options import Compression, Layout, Optimize, Options, Packing, Remap, Shifts, Slot, VulkanVersion
+
+_Count = Annotated[int, Meta(ge=0)]
 
 
 class Budget(Struct, frozen=True):
     """Limits for all bundles together."""
 
-    permutations: int | None = None
-    bytes: int | None = None
+    permutations: _Count | None = None
+    bytes: _Count | None = None
 
 
 class Config(Struct, frozen=True, kw_only=True):
@@ -30,7 +32,7 @@ class Config(Struct, frozen=True, kw_only=True):
     manifests: tuple[Path, ...] = ()
     out: Path = Path("out")
     cache: Path | None = Path(".cooker-cache")
-    cache_limit: int = 2_000_000_000
+    cache_limit: _Count = 2_000_000_000
     shared_cache: str | None = None
     shared_cache_read_only: bool = False
     include_dirs: tuple[Path, ...] = ()
@@ -44,8 +46,8 @@ class Config(Struct, frozen=True, kw_only=True):
     budget: Budget = Budget()
     limits: dict[str, int] = {}
     warnings_as_errors: bool = False
-    timeout: int = 60
-    jobs: int | None = None
+    timeout: Annotated[float, Meta(gt=0)] = 60
+    jobs: _Count | None = None
     cluster: str | None = None
     file: Path | None = None
     """Where this config was read from."""
@@ -55,7 +57,7 @@ class Config(Struct, frozen=True, kw_only=True):
 
 def load_config(path: str | os.PathLike[str]) -> Config:
     file = Path(os.path.abspath(path))
-    keys = nodes.parse(nodes.read_bytes(file), file).mapping("a config", CONFIG_KEYS)
+    keys = documents.read_yaml(file).mapping("a config", CONFIG_KEYS)
     options = {key: read(keys[key], key) for key, read in _OPTION_READERS.items() if key in keys}
     settings = {key: read(keys[key], key) for key, read in _SETTING_READERS.items() if key in keys}
     defaults: dict[str, Any] = {"out": file.parent / "out", "cache": file.parent / ".cooker-cache"}
@@ -66,15 +68,21 @@ def load_config(path: str | os.PathLike[str]) -> Config:
 
 def checked(config: Config) -> Config:
     """For one that was made in Python, which does not check types. It also takes text for a path."""
+    for name in ("manifests", "include_dirs", "used"):
+        if isinstance(value := getattr(config, name), str | os.PathLike):
+            raise ProjectError(f"'{name}' must be a list of paths, not one: write [{os.fspath(value)!r}]")
     try:
-        options = convert(to_builtins(config.options), Options)
-        convert({"compression": config.compression}, Config)
+        fields = to_builtins(replace(config, cache=config.cache or None), enc_hook=os.fspath)
+        config = convert(fields, Config, strict=False, dec_hook=lambda _, path: Path(path))
     except (ValidationError, TypeError) as error:
-        raise ProjectError(f"a wrong value in the config: {error}") from error
+        why, _, name = str(error).replace("`", "").partition(" - at $.")
+        raise ProjectError(f"a wrong value in the config{name and f', for {name!r}'}: {why}") from error
     if config.used is not None and not config.used:
         raise ProjectError("'used' names no list, so nothing would be cooked", config.file)
-    used = config.used and tuple(map(Path, config.used))
-    return replace(config, options=options, out=Path(config.out), cache=config.cache and Path(config.cache), used=used)
+    for define in config.defines.items():
+        if fault := check_define(*define):
+            raise ProjectError(fault)
+    return replace(config, defines={name: as_hlsl(value) for name, value in config.defines.items()})
 
 
 def parse_size(text: str) -> int | None:

@@ -9,11 +9,12 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from cooker.errors import ProjectError
-from cooker.files import SourceFiles
-from cooker.project import nodes
+from cooker.base import documents
+from cooker.base.errors import ProjectError
+from cooker.base.files import SourceFiles
+from cooker.base.paths import folders_under
+from cooker.base.text import decode
 from cooker.project.config import CONFIG_KEYS, Config
-from cooker.text import decode
 
 SUFFIX = ".bundle"
 _SOURCE_SUFFIXES = (".hlsl", ".hlsli", ".fx", ".shader", ".slang", ".spv")
@@ -26,6 +27,21 @@ class Target(Struct, frozen=True):
     """Its path inside `out`."""
     manifests: dict[Path, bytes]
     """Each manifest with its contents, read once, so that one pass sees one version."""
+
+
+class Project(Struct, frozen=True):
+    """A config with the files that it names, but for the sources."""
+
+    config: Config
+    targets: list[Target]
+    used: dict[Path, bytes]
+    out: Path
+    """Absolute."""
+
+
+def read_project(config: Config) -> Project:
+    used = {path: documents.read_bytes(path) for path in config.used or ()}
+    return Project(config, find_targets(config), used, Path(os.path.abspath(config.out)))
 
 
 def find_targets(config: Config) -> list[Target]:
@@ -58,11 +74,22 @@ def searched_folders(config: Config) -> set[Path]:
     """The folders in which a new file can be a new manifest."""
     ours = {Path(os.path.abspath(folder)) for folder in (config.out, config.cache) if folder}
     roots = (fixed_part(Path(os.path.abspath(wanted))) for wanted in config.manifests)
-    found = set()
-    for folder, inside, _ in (step for root in roots for step in os.walk(root)):
-        found.add(Path(folder))
-        inside[:] = (name for name in inside if not name.startswith((".", "#")) and Path(folder, name) not in ours)
-    return found
+
+    def enters(folder: Path) -> bool:
+        return not folder.name.startswith((".", "#")) and folder not in ours
+
+    return {folder for root in roots if root.is_dir() for folder in folders_under(root, enters)}
+
+
+def _matches(root: Path, pattern: Path) -> list[Path]:
+    """As `glob` gives them, which would follow a circle of links for ever."""
+    paths = {root}
+    for part in pattern.parts:
+        if part == "**":
+            paths = {each for path in paths for each in folders_under(path, lambda each: not each.name.startswith("."))}
+        else:
+            paths = {path / name for path in paths for name in glob.glob(part, root_dir=path)}
+    return sorted(paths, key=str)
 
 
 def _expand(wanted: Path, config: Config) -> Iterator[tuple[Path, str, bytes]]:
@@ -73,11 +100,10 @@ def _expand(wanted: Path, config: Config) -> Iterator[tuple[Path, str, bytes]]:
     if root.suffix.lower() in _SOURCE_SUFFIXES and root.is_file():
         raise ProjectError("this is a shader's source: name the manifest that lists it", root)
     if root.is_file():
-        yield root, root.stem, nodes.read_bytes(root)
+        yield root, root.stem, documents.read_bytes(root)
         return
-    matches = sorted(glob.glob(str(wanted.relative_to(fixed)), root_dir=root, recursive=True))
-    for path in (path for match in matches for path in _yaml_files(root / match, config)):
-        data = nodes.read_bytes(path)
+    for path in (path for match in _matches(root, wanted.relative_to(fixed)) for path in _yaml_files(match, config)):
+        data = documents.read_bytes(path)
         if not _is_config_or_list(path, data):
             yield path, path.relative_to(root).with_suffix("").as_posix(), data
 
@@ -97,5 +123,5 @@ def _is_config_or_list(path: Path, data: bytes) -> bool:
     """Our other YAML files may lie among the manifests. Anything else counts as one, so that a typo is reported."""
     if "\nshaders:" in "\n" + decode(data):
         return False
-    keys = nodes.parse(data, path).value
+    keys = documents.parse(data, path).value
     return isinstance(keys, dict) and bool(keys) and all(key in CONFIG_KEYS for key in keys)

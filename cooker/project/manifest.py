@@ -4,10 +4,10 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from cooker import stages
-from cooker.project import nodes
-from cooker.project.defines import read_defines
-from cooker.project.nodes import Node
+from cooker.base import documents
+from cooker.base.documents import Node
+from cooker.model import stages
+from cooker.model.defines import read_defines
 from cooker.project.permutations import Permutations, read_permutations
 
 SHADER_KEYS = ("source", "stages", "defines", "permutations", "exclude", "compiler")
@@ -41,7 +41,7 @@ class ShaderSource(Struct, frozen=True):
 
 
 def parse_manifest(data: bytes, path: Path) -> tuple[ShaderSource, ...]:
-    root = nodes.parse(data, path)
+    root = documents.parse(data, path)
     if isinstance(root.value, dict) and "manifests" in root.value:
         root.fail("this is a config, not a manifest: pass it with -c")
     shaders = root.mapping("a manifest", ("shaders",)).get("shaders") or root.fail("a manifest needs 'shaders'")

@@ -7,12 +7,11 @@ from itertools import product
 
 from msgspec import Struct
 
-from cooker.axes import Axis, Row
-from cooker.errors import suggest
-from cooker.project.defines import read_defines, read_value
-from cooker.project.nodes import Node
+from cooker.base.documents import Node
+from cooker.base.errors import suggest
+from cooker.model.axes import Axis, Row
+from cooker.model.defines import read_defines, read_value
 
-MAX_ENUMERATED = 1_000_000
 MAX_KEY_BITS = 512  # of a permutation's key in a bundle
 
 

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from cooker.errors import ProjectError
+from cooker.base.errors import ProjectError
 
 _PACKAGE = Path(__file__).parent.parent
 

@@ -8,12 +8,12 @@ used:
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
-from cooker.axes import Row, choose_row
-from cooker.errors import Diagnostic, NotFoundError
-from cooker.project import nodes
-from cooker.project.defines import read_defines
+from cooker.base import documents
+from cooker.base.documents import Node
+from cooker.base.errors import Diagnostic, NotFoundError
+from cooker.model.axes import Row, choose_row
+from cooker.model.defines import read_defines
 from cooker.project.manifest import ShaderSource
-from cooker.project.nodes import Node
 
 
 class UsedList:
@@ -23,7 +23,7 @@ class UsedList:
         self.entries: dict[str, list[tuple[dict[str, str], Node]]] = {}
         """By shader, each entry's defines and where it stands."""
         for path, data in files.items():
-            root = nodes.parse(data, path)
+            root = documents.parse(data, path)
             used = root.mapping("a list of used permutations", ("used",)).get("used") or root.fail(
                 "the list needs 'used'"
             )

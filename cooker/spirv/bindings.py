@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from itertools import count, pairwise
 
-from cooker.facts import Facts, Register, ResourceFacts
-from cooker.notes import ShaderFault
-from cooker.options import Options, Slot
-from cooker.remap import Remapper
+from cooker.base.notes import ShaderFault
+from cooker.model.facts import Facts, Register, ResourceFacts
+from cooker.model.options import Options, Slot
+from cooker.model.remap import Remapper
+from cooker.model.stages import DESCRIPTOR_SET
 from cooker.spirv.resources import Resource
-from cooker.stages import DESCRIPTOR_SET
 
 _CLASS_ORDER = "btsu"
 _UNBOUNDED = 1 << 32

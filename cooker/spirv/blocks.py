@@ -5,9 +5,9 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
-from cooker.facts import BitField, MemberFacts
-from cooker.header import Member
-from cooker.notes import ShaderFault
+from cooker.base.notes import ShaderFault
+from cooker.model.facts import BitField, MemberFacts
+from cooker.model.header import Member
 from cooker.spirv.accesses import copy_type
 from cooker.spirv.enums import Decoration, Op
 from cooker.spirv.module import Module

@@ -2,11 +2,11 @@
 
 from msgspec.structs import replace
 
-from cooker.facts import Facts
-from cooker.header import Descriptor, PushConstants
-from cooker.notes import Note, ShaderFault
-from cooker.options import Options, Slot
-from cooker.remap import Remapper
+from cooker.base.notes import Note, ShaderFault
+from cooker.model.facts import Facts
+from cooker.model.header import Descriptor, PushConstants
+from cooker.model.options import Options, Slot
+from cooker.model.remap import Remapper
 from cooker.spirv import bindings, blocks, features, images
 from cooker.spirv.accesses import Accesses, retype
 from cooker.spirv.enums import Decoration, StorageClass

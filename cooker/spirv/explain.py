@@ -1,7 +1,7 @@
 """Code that is legal in HLSL only if the optimizer resolves or removes it, and that is still there."""
 
-from cooker import causes
-from cooker.notes import ShaderFault
+from cooker.base.notes import ShaderFault
+from cooker.model import causes
 from cooker.spirv.enums import Capability, ExecutionMode, Op
 from cooker.spirv.module import Module
 

@@ -5,7 +5,7 @@ A need without a feature of its own goes by its extension's name, or by its subg
 
 from collections.abc import Iterator
 
-from cooker.header import Descriptor
+from cooker.model.header import Descriptor
 from cooker.spirv.accesses import Accesses
 from cooker.spirv.enums import Capability, Decoration, Op, StorageClass
 from cooker.spirv.module import Module

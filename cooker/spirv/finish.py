@@ -2,11 +2,11 @@
 
 from msgspec.structs import replace
 
-from cooker.facts import Facts
-from cooker.header import Header
-from cooker.notes import Note, ShaderFault
-from cooker.options import Options
-from cooker.remap import Remapper
+from cooker.base.notes import Note, ShaderFault
+from cooker.model.facts import Facts
+from cooker.model.header import Header
+from cooker.model.options import Options
+from cooker.model.remap import Remapper
 from cooker.spirv import debug, features, meaning, peephole, tools
 from cooker.spirv.accesses import drop_unused_types, find_accesses
 from cooker.spirv.descriptors import ResourceLayout

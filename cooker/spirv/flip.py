@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from cooker.notes import ShaderFault
-from cooker.spirv.accesses import Access, Accesses, splice
+from cooker.base.notes import ShaderFault
+from cooker.spirv.accesses import Access, Accesses, find_accesses, splice
 from cooker.spirv.enums import BuiltIn, Decoration, Op, StorageClass
 from cooker.spirv.module import Instruction, Module
 from cooker.spirv.types import type_at, without_arrays
@@ -55,3 +55,8 @@ def _negate_y(module: Module, type_id: int, value: int, result: int) -> list[Ins
         Instruction(Op.FNegate, [scalar, negated, y]),
         Instruction(Op.CompositeInsert, [type_id, result, negated, value, _Y]),
     ]
+
+
+def undo_flip(module: Module) -> None:
+    """Of a module whose header says `y_flipped`."""
+    flip_y(module, find_accesses(module))

@@ -4,7 +4,7 @@ import re
 
 from msgspec.structs import astuple, replace
 
-from cooker.notes import ShaderFault
+from cooker.base.notes import ShaderFault
 from cooker.spirv.accesses import Accesses, retype
 from cooker.spirv.enums import Capability, ImageFormat, Op
 from cooker.spirv.module import Module

@@ -5,12 +5,12 @@ from itertools import count, pairwise
 
 from msgspec import Struct
 
-from cooker.errors import suggest
-from cooker.facts import Facts, varying_subject
-from cooker.notes import Note, ShaderFault
+from cooker.base.errors import suggest
+from cooker.base.notes import Note, ShaderFault
+from cooker.model.facts import Facts, varying_subject
+from cooker.model.stages import RAY_TRACING
 from cooker.spirv.types import Number
 from cooker.spirv.varyings import Interface, Port
-from cooker.stages import RAY_TRACING
 
 _Row = tuple[bool, str, int]  # patch or not, the semantic's name, its index
 _PASSED_ON = {"Position": "SV_Position", "ClipDistance": "SV_ClipDistance", "CullDistance": "SV_CullDistance"}

@@ -5,7 +5,7 @@ from cooker.spirv.enums import GlslFunction, Op, StorageClass
 from cooker.spirv.module import Instruction, Module, to_text
 from cooker.spirv.types import number
 
-STRICTER: dict[int, int] = {
+_STRICTER: dict[int, int] = {
     GlslFunction.FMin: GlslFunction.NMin,
     GlslFunction.FMax: GlslFunction.NMax,
     GlslFunction.FClamp: GlslFunction.NClamp,
@@ -45,13 +45,18 @@ def define_float_arithmetic(module: Module) -> None:
 
     It runs after the optimizer, which folds only the loose forms.
     """
-    replace_functions(module, STRICTER)
+    _replace_functions(module, _STRICTER)
     for each in module.body:
         if each.op == Op.FOrdNotEqual:
             each.op = Op.FUnordNotEqual
 
 
-def replace_functions(module: Module, replacements: dict[int, int]) -> None:
+def loosen_float_functions(module: Module) -> None:
+    """For a translation back to HLSL, whose own `min`, `max`, `clamp` and `round` have the strict meaning."""
+    _replace_functions(module, {strict: loose for loose, strict in _STRICTER.items()})
+
+
+def _replace_functions(module: Module, replacements: dict[int, int]) -> None:
     for each in _glsl_calls(module):
         each.operands[3] = replacements.get(each.operands[3], each.operands[3])
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from cooker.notes import ShaderFault
+from cooker.base.notes import ShaderFault
 from cooker.spirv.enums import MAGIC, Decoration, Op
 
 HEADER_WORDS = 5
@@ -31,7 +31,7 @@ class Instruction(Struct, gc=False):
     operands: list[int]
 
 
-class EntryPoint(Struct):
+class Entry(Struct):
     model: int
     function: int
     name: str
@@ -48,7 +48,7 @@ class Module:
         self.capabilities: list[int] = []
         self.extensions: list[str] = []
         self.setup: list[Instruction] = []
-        self.entry_points: list[EntryPoint] = []
+        self.entry_points: list[Entry] = []
         self.modes: list[Instruction] = []
         self.sources: list[Instruction] = []
         self.names: dict[tuple[int, int], str] = {}
@@ -77,7 +77,7 @@ class Module:
         return list(instructions(array("I", self._body_bytes).tolist()))
 
     @property
-    def entry(self) -> EntryPoint:
+    def entry(self) -> Entry:
         return self.entry_points[0]
 
     @property
@@ -191,7 +191,7 @@ class Module:
             self.extensions.append(to_text(operands))
         elif op == Op.EntryPoint:
             name_end = next(at for at in range(2, len(operands)) if operands[at] >> 24 == 0) + 1
-            self.entry_points.append(EntryPoint(operands[0], operands[1], to_text(operands[2:]), operands[name_end:]))
+            self.entry_points.append(Entry(operands[0], operands[1], to_text(operands[2:]), operands[name_end:]))
         elif op in _SETUP or op in _MODES or op in _SOURCES:
             (self.setup if op in _SETUP else self.modes if op in _MODES else self.sources).append(instruction)
 

@@ -9,7 +9,7 @@ from functools import lru_cache
 from msgspec import Struct
 from msgspec.structs import replace
 
-from cooker.facts import BitField
+from cooker.model.facts import BitField
 from cooker.spirv.types import Number
 
 REGISTER = 16

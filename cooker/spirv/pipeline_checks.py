@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 
 from msgspec.structs import replace
 
-from cooker.header import Descriptor, Header, Member
-from cooker.limits import GUARANTEED, RAISED_IN_1_4
-from cooker.notes import Note
+from cooker.base.notes import Note
+from cooker.model.header import Descriptor, Header, Member
+from cooker.model.limits import GUARANTEED, RAISED_IN_1_4
 
 _PER_STAGE = {
     "maxPerStageDescriptorSamplers": ("sampler", "combined_image_sampler"),

@@ -1,9 +1,9 @@
 """SPIR-V that another tool made, as the source of a stage."""
 
 from cooker import _native
-from cooker.errors import suggest
-from cooker.facts import Facts
-from cooker.notes import ShaderFault
+from cooker.base.errors import suggest
+from cooker.base.notes import ShaderFault
+from cooker.model.facts import Facts
 from cooker.spirv.enums import Decoration, ExecutionModel
 from cooker.spirv.module import Module
 from cooker.spirv.varyings import read_interface

@@ -3,9 +3,9 @@
 import struct
 from collections.abc import Iterable
 
-from cooker.facts import Facts
-from cooker.header import Descriptor, DescriptorCounts, Header, SlotMasks, SpecializationConstant
-from cooker.options import Options
+from cooker.model.facts import Facts
+from cooker.model.header import Descriptor, DescriptorCounts, Header, SlotMasks, SpecializationConstant
+from cooker.model.options import Options
 from cooker.spirv import varyings
 from cooker.spirv.descriptors import ResourceLayout
 from cooker.spirv.enums import BuiltIn, Decoration, ExecutionMode, Op

@@ -4,9 +4,9 @@ import math
 
 from msgspec import Struct
 
-from cooker.facts import COUNTER_SUFFIX, Facts, ResourceFacts
-from cooker.notes import ShaderFault
-from cooker.options import Slot
+from cooker.base.notes import ShaderFault
+from cooker.model.facts import COUNTER_SUFFIX, Facts, ResourceFacts
+from cooker.model.options import Slot
 from cooker.spirv.enums import Decoration, Dim, Op, StorageClass
 from cooker.spirv.module import Module
 from cooker.spirv.types import array_length, without_arrays

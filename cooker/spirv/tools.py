@@ -3,8 +3,8 @@
 import re
 
 from cooker import _native
-from cooker.notes import ShaderFault
-from cooker.options import Optimize
+from cooker.base.notes import ShaderFault
+from cooker.model.options import Optimize
 from cooker.spirv.enums import Op, StorageClass
 from cooker.spirv.module import Module
 from cooker.spirv.zeros import spell_out_zeros

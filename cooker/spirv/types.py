@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from cooker.notes import ShaderFault
+from cooker.base.notes import ShaderFault
 from cooker.spirv.enums import Op
 from cooker.spirv.module import Module
 

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from cooker.facts import varying_subject
-from cooker.header import Varying
-from cooker.hlsl.signature import split_semantic
+from cooker.model.facts import split_semantic, varying_subject
+from cooker.model.header import Varying
 from cooker.spirv.enums import BuiltIn, Decoration, ExecutionMode, Op, StorageClass
 from cooker.spirv.module import WHOLE, Module, to_text
 from cooker.spirv.types import ARRAYS, Number, array_length, number, part_types, without_arrays

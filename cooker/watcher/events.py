@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from cooker.build.result import CookResult
+from cooker.cooking.result import CookResult
 
 
 class WatchEvent(Struct, frozen=True):

@@ -1,7 +1,7 @@
 """The watcher: wait, reload the engines, cook, and again. `Watcher._round` is the place to start reading."""
 
-import gc
 import os
+import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -10,16 +10,18 @@ from typing import TYPE_CHECKING, Self
 
 from msgspec.structs import asdict, replace
 
-from cooker.build.builder import Builder, read_project
-from cooker.build.executor import Cancelled
-from cooker.build.result import CookResult, Progress
-from cooker.errors import CookerError, PluginError, ProjectError
-from cooker.files import Fingerprints, SourceFiles, absolute
-from cooker.hashing import digest_of_file
+from cooker.base import plugins
+from cooker.base.errors import CookerError, ProjectError
+from cooker.base.paths import absolute, shown
+from cooker.cooking.result import CookResult, Progress
+from cooker.cooking.steps.jobs import WarmUpJob
+from cooker.cooking.workers.job import Cancelled
+from cooker.cooking.workers.workers import Workers
 from cooker.project.config import Config, checked, load_config
 from cooker.project.discovery import fixed_part, searched_folders
 from cooker.watcher.events import WatchEvent
 from cooker.watcher.monitor import Monitor
+from cooker.watcher.passes import Passes
 
 if TYPE_CHECKING:
     from cooker.watcher.reload import Reloader
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
 LOOPBACK = "127.0.0.1"
 _QUIET_BEFORE_RELOAD = 0.005  # seconds without events
 _QUIET_BEFORE_PASS = 0.05
+_FIRST_RETRY, _LAST_RETRY = 0.25, 4.0  # seconds after a failed write, doubling
 
 
 def watch(
@@ -47,7 +50,7 @@ def watch(
         raise ProjectError("to record what engines use, listen for them too (--listen)")
     address = (LOOPBACK, listen) if isinstance(listen, int) else listen
     load = _following_its_file(checked(config)) if isinstance(config, Config) else config
-    return Watcher(load, poll, address, Path(record) if record else None, progress)
+    return Watcher(lambda: checked(load()), poll, address, Path(record) if record else None, progress)
 
 
 class Watcher:
@@ -61,17 +64,18 @@ class Watcher:
         record: Path | None,
         progress: Progress | None,
     ) -> None:
-        self._load, self._progress = load, progress
-        self._builder = Builder(low_priority=True)
+        self._load = load
+        self._workers = Workers(low_priority=True)
+        self._passes = Passes(load, self._workers, progress)
         self._stopped = Event()
-        self._monitor = Monitor(poll, self._builder.cancel.set)
+        self._monitor = Monitor(poll, self._workers.cancel.set)
         self._reloader: Reloader | None = None
         self._config = Config()
-        self._result = CookResult()
-        self._seen: object = None
-        """The project as the last pass saw it, or None while one is due."""
-        self._probes: Fingerprints = {}
-        self._bundles: list[bytes | None] = []
+        self._working_folder = os.getcwd()
+        self._trouble: str | None = None
+        """The last that was told, of those that the next round may be rid of."""
+        self._retry_after = _FIRST_RETRY
+        self._retry_at: float | None = None
         self._gave_way = False
         self._events = self._run(address, record)
 
@@ -91,13 +95,13 @@ class Watcher:
     def stop(self) -> None:
         """Ends the iteration. Any thread may call it."""
         self._stopped.set()
-        self._builder.cancel.set()
+        self._workers.cancel.set()
         self._monitor.wake()
 
     def _run(self, address: tuple[str, int] | None, record: Path | None) -> Generator[WatchEvent, None, None]:
         with ExitStack() as stack:
             stack.callback(self._monitor.close)
-            stack.callback(self._builder.close)
+            stack.callback(self._workers.close)
             if address:
                 from cooker.watcher.reload import Reloader
 
@@ -105,12 +109,17 @@ class Watcher:
                 stack.callback(self._reloader.server.close)
                 yield WatchEvent("listening", port=self._reloader.server.port)
             while not self._stopped.is_set():
-                with suppress(Cancelled):
-                    yield from self._round()
+                try:
+                    self._enter_working_folder()
+                    with suppress(Cancelled):
+                        yield from self._round()
+                except OSError as error:  # a folder went as it was read
+                    yield from self._tell(f"waiting for {error.filename or 'the working folder'}: {error.strerror}")
+                    self._wait(to_retry=True)
 
     def _round(self) -> Iterator[WatchEvent]:
         self._monitor.settle(_QUIET_BEFORE_RELOAD, self._stopped)
-        self._builder.cancel.clear()
+        self._workers.cancel.clear()
         yield from self._reload()
         self._monitor.settle(_QUIET_BEFORE_PASS, self._stopped)
         self._check_cancel()
@@ -120,76 +129,88 @@ class Watcher:
         self._follow()
         while self._monitor.notices:
             yield WatchEvent("notice", message=self._monitor.notices.pop())
-        retry = self._monitor.take_events() and not self._result.ok
-        project, files = self._read_project(), SourceFiles()
-        lost_a_bundle = self._bundles != self._read_bundles()
-        if not (retry or lost_a_bundle or project != self._seen or files.first_changed(self._probes)):
-            self._monitor.wait()
-            return
-        self._seen, self._probes = None, {probe: files.fingerprint(probe) for probe in self._probes}
-        gc.collect()  # a pass leaves few objects in cycles, but large ones, which the collector would let pile up
-        yield WatchEvent("cooking")
-        self._result = self._cook()
-        self._seen, self._bundles, self._gave_way = project, self._read_bundles(), False
+        may_be_mended = self._monitor.take_events() and not self._passes.result.ok
+        reason = self._passes.why_due() or ("sources" if may_be_mended else None)
+        if reason == "rival":
+            rival = f"another cook, with other settings, keeps rewriting {shown(self._config.out)}"
+            yield WatchEvent("notice", message=f"{rival}. It may have its way until the next change: give each an out")
+        elif reason:
+            yield WatchEvent("cooking")
+            yield self._cooked(self._passes.run(reason))
+        elif self._passes.must_retry:
+            yield from self._retry()
+        else:
+            self._wait(to_retry=bool(self._trouble))
+
+    def _retry(self) -> Iterator[WatchEvent]:
+        """In silence, for as long as it fails in the same way."""
+        before = self._passes.result
+        if self._wait(to_retry=True) and (result := self._passes.run(None)).diagnostics != before.diagnostics:
+            yield from (WatchEvent("cooking"), self._cooked(result))
+
+    def _cooked(self, result: CookResult) -> WatchEvent:
+        self._gave_way, self._retry_after = False, _FIRST_RETRY
         self._follow()
-        yield WatchEvent("cooked", self._result)
+        return WatchEvent("cooked", result)
 
     def _reload(self) -> Iterator[WatchEvent]:
         """Cooks and sends what engines use."""
         try:
             self._config = self._load()
-            workforce = self._builder.workforce(self._config)
-            if self._seen:
-                workforce.warm_up(self._config.compiler, self._builder.cancel)
+            self._workers.start(self._config)
+            if not self._passes.is_unfinished:
+                self._workers.run_once_in_each(WarmUpJob(plugins.find("compilers", self._config.compiler)))
             if self._reloader:
-                self._reloader.refresh(self._config, workforce.local, self._builder.cancel)
+                self._reloader.refresh(self._config, self._workers)
         except CookerError as error:  # the pass reports it
             if self._reloader:
                 self._reloader.fail(error)
-        if self._reloader:
-            yield from self._reloader.send(errors=False)
-            try:
+        try:
+            if self._reloader:
+                yield from self._reloader.send(errors=False)
                 self._reloader.record()
-            except CookerError as error:
-                yield WatchEvent("notice", message=str(error))
-
-    def _cook(self) -> CookResult:
-        try:
-            result = self._builder.cook(self._load(), progress=self._progress)
+            self._trouble = None
         except CookerError as error:
-            self._check_cancel()
-            inputs = self._result.inputs | ({Path(error.diagnostic.file)} if error.diagnostic.file else set())
-            at_fault = isinstance(error, ProjectError | PluginError)
-            return CookResult(diagnostics=[error.diagnostic], project_at_fault=at_fault, inputs=inputs)
-        self._probes = self._builder.probes
-        return result
-
-    def _read_project(self) -> object:
-        try:
-            return (config := self._load()), read_project(config)
-        except CookerError as error:
-            return error.diagnostic
-
-    def _read_bundles(self) -> list[bytes | None]:
-        return list(map(digest_of_file, self._result.bundles))
+            yield from self._tell(str(error))
 
     def _follow(self) -> None:
-        config, probes = self._config, self._probes | (self._reloader.probes if self._reloader else {})
-        files = {Path(absolute(probe.name, probe.folder)) for probe in probes} | self._result.inputs
-        for wanted in (Path(os.path.abspath(wanted)) for wanted in config.manifests):
-            files.add(fixed_part(wanted))
+        config, result = self._config, self._passes.result
+        probes = self._passes.probes | (self._reloader.probes if self._reloader else {})
+        files = {Path(absolute(probe.name, probe.folder)) for probe in probes} | result.inputs
+        files.update(fixed_part(Path(os.path.abspath(wanted))) for wanted in config.manifests)
         files.update(filter(None, (config.file, *(config.used or ()))))
-        self._monitor.follow(files, searched_folders(config), self._result.bundles)
+        self._monitor.follow(files, searched_folders(config), result.bundles)
+
+    def _wait(self, to_retry: bool) -> bool:
+        """Returns whether the time to retry came before anything else."""
+        self._retry_at = (self._retry_at or time.monotonic() + self._retry_after) if to_retry else None
+        self._monitor.wait(self._retry_at)
+        if is_time := self._retry_at is not None and time.monotonic() >= self._retry_at:
+            self._retry_at, self._retry_after = None, min(2 * self._retry_after, _LAST_RETRY)
+        return is_time
+
+    def _tell(self, trouble: str) -> Iterator[WatchEvent]:
+        if trouble != self._trouble:
+            self._trouble = trouble
+            yield WatchEvent("notice", message=trouble)
+
+    def _enter_working_folder(self) -> None:
+        """If it was deleted and made again, as by a new checkout, this process is still in the old one."""
+        try:
+            self._working_folder = os.getcwd()
+        except FileNotFoundError:
+            os.chdir(self._working_folder)
+            self._workers.close()
 
     def _check_cancel(self) -> None:
-        if self._builder.cancel.is_set() or self._stopped.is_set():
+        if self._workers.cancel.is_set() or self._stopped.is_set():
             raise Cancelled
 
     def _on_use(self, use: "Use") -> None:
         """An engine that has nothing to draw with need not wait for a pass. But each pass gives way only once."""
-        if not use.held and not self._gave_way and self._seen is None:
+        if not use.held and not self._gave_way and self._passes.is_unfinished:
             self._gave_way = True
-            self._builder.cancel.set()
+            self._workers.cancel.set()
         self._monitor.wake()
 
 

@@ -4,6 +4,7 @@ Events make it quick, and a sweep of time stamps every few seconds makes it sure
 send none. Polling is the same sweep, more often.
 """
 
+import math
 import os
 import threading
 import time
@@ -15,7 +16,7 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
-POLL_SECONDS = 0.25
+_POLL_SECONDS = 0.25
 _SWEEP_SECONDS = 3.0
 _SWEEP_SHARE = 0.002  # of a core, at most, beside events
 _COARSEST_CLOCK = 2_000_000_000  # FAT's, in nanoseconds: a file this fresh can change again and keep its time
@@ -71,9 +72,11 @@ class Monitor(events.FileSystemEventHandler):
     def wake(self) -> None:
         self._wake.set()
 
-    def wait(self) -> None:
-        """Until there is a reason to look at the files, or `wake` is called."""
-        while not self._wake.wait(self._poll or max(_SWEEP_SECONDS, self._sweep_cost / _SWEEP_SHARE)):
+    def wait(self, deadline: float | None = None) -> None:
+        """Until there is a reason to look at the files, `wake` is called, or `time.monotonic` reaches the deadline."""
+        while (left := math.inf if deadline is None else deadline - time.monotonic()) > 0:
+            if self._wake.wait(min(left, self._poll or max(_SWEEP_SECONDS, self._sweep_cost / _SWEEP_SHARE))):
+                break
             before, self._times = self._times, self._sweep()
             if before is None or before != self._times:
                 break
@@ -121,7 +124,7 @@ class Monitor(events.FileSystemEventHandler):
                     self._watches[folder] = self._observer.schedule(self, folder, event_filter=_KINDS)
         except (OSError, RuntimeError) as error:
             self._observer.unschedule_all()
-            self._watches, self._poll = {}, POLL_SECONDS
+            self._watches, self._poll = {}, _POLL_SECONDS
             self.notices.append(f"polling from now on, as the system gives no more file events: {error}")
 
     def _sweep(self) -> list[object] | None:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import yaml
 
-from cooker.errors import CookerError
-from cooker.project import nodes
+from cooker.base import documents
+from cooker.base.errors import CookerError
 from cooker.project.used import UsedList
 
 _Entry = tuple[str, tuple[tuple[str, str], ...]]
@@ -36,6 +36,6 @@ class Recorder:
         self._recorded |= new
 
     def _read(self) -> set[_Entry]:
-        data = nodes.read_bytes(self._file) if self._file.exists() else b""
+        data = documents.read_bytes(self._file) if self._file.exists() else b""
         entries = UsedList({self._file: data} if data.strip() else {}).entries
         return {(shader, tuple(sorted(defines.items()))) for shader, rows in entries.items() for defines, _ in rows}

@@ -2,19 +2,18 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from threading import Event
 from typing import Literal
 
 from cooker.analysis.layouts import layout_differences
-from cooker.build.executor import Executor
-from cooker.errors import CookerError
-from cooker.files import Fingerprints
-from cooker.hashing import DIGEST_SIZE
+from cooker.base.errors import CookerError
+from cooker.base.files import Fingerprints
+from cooker.base.hashing import DIGEST_SIZE
+from cooker.cooking.workers.workers import Workers
 from cooker.project.config import Config
 from cooker.watcher.events import WatchEvent
 from cooker.watcher.recorder import Recorder
 from cooker.watcher.server import Server, Use
-from cooker.watcher.versions import Request, Version, cook_versions
+from cooker.watcher.versions import Version, Wish, cook_versions
 
 Kind = Literal["code", "layout", "error"]
 
@@ -22,19 +21,19 @@ Kind = Literal["code", "layout", "error"]
 class Reloader:
     def __init__(self, host: str, port: int, record: Path | None, on_use: Callable[[Use], None]) -> None:
         self._recorder = record and Recorder(record)
-        self._versions: dict[Request, Version] = {}
+        self._versions: dict[Wish, Version] = {}
         self.server = Server(host, port, on_use)
 
     @property
     def probes(self) -> Fingerprints:
         return {probe: found for version in self._versions.values() for probe, found in version.probes.items()}
 
-    def refresh(self, config: Config, pool: Executor, cancel: Event) -> None:
-        requests = self._requests()
-        self._versions = cook_versions(requests, self._versions, config, pool, cancel) if requests else {}
+    def refresh(self, config: Config, workers: Workers) -> None:
+        wishes = self._wishes()
+        self._versions = cook_versions(wishes, self._versions, config, workers) if wishes else {}
 
     def fail(self, error: CookerError) -> None:
-        self._versions = dict.fromkeys(self._requests(), Version(str(error)))
+        self._versions = dict.fromkeys(self._wishes(), Version(str(error)))
 
     def send(self, errors: bool) -> list[WatchEvent]:
         """Sends either the updates or the errors, to each engine that lacks them."""
@@ -51,7 +50,7 @@ class Reloader:
             known = ((shader, version.defines) for (shader, _), version in self._versions.items())
             self._recorder.add((shader, defines) for shader, defines in known if defines is not None)
 
-    def _requests(self) -> list[Request]:
+    def _wishes(self) -> list[Wish]:
         return list(dict.fromkeys((use.shader, use.choices) for _, _, use in self.server.uses()))
 
 

@@ -8,8 +8,8 @@ from contextlib import suppress
 
 from msgspec import DecodeError, Struct, msgpack
 
-from cooker.errors import ProjectError
-from cooker.header import Header
+from cooker.base.errors import ProjectError
+from cooker.model.header import Header
 
 PROTOCOL = 1
 MAX_REQUEST = 64 << 10

@@ -2,25 +2,24 @@
 
 from collections.abc import Collection
 from contextlib import closing
-from threading import Event
 
 from msgspec import Struct, msgpack
+from msgspec.structs import replace
 
-from cooker.axes import choose_row, defines_of
-from cooker.build.cache import Cache
-from cooker.build.executor import Executor
-from cooker.build.pipeline import Cooked, Pipeline
-from cooker.build.plan import Plan, plan_shader
-from cooker.build.runner import Runner
-from cooker.build.spool import Spool
-from cooker.bundle.writer import ShaderTable, write_bundle
-from cooker.errors import CookerError
-from cooker.files import Fingerprints, SourceFiles
-from cooker.header import Header
+from cooker.base.errors import CookerError
+from cooker.base.files import Fingerprints, SourceFiles
+from cooker.bundle.writer import write_bundle
+from cooker.cooking.freshness import Basis, basis_of, request_for_shader, why_stale
+from cooker.cooking.steps.permutations import Cooked, cook_permutations
+from cooker.cooking.steps.shader_plan import ShaderPlan, plan_shader
+from cooker.cooking.workers.workers import Workers
+from cooker.cooking.workspace import Workspace
+from cooker.model.axes import choose_row, defines_of
+from cooker.model.header import Header
 from cooker.project.catalog import Catalog
 from cooker.project.config import Config
 
-Request = tuple[str, tuple[tuple[str, str | int | bool | None], ...]]
+Wish = tuple[str, tuple[tuple[str, str | int | bool | None], ...]]
 """A shader's name and axis values, as an engine gave them."""
 
 
@@ -33,46 +32,47 @@ class Version(Struct, frozen=True):
     bundle: bytes = b""
     digests: bytes = b""
     headers: dict[str, Header] = {}
-    plan_key: bytes = b""
+    basis: Basis | None = None
+    """None after an error."""
     probes: Fingerprints = {}
 
 
 def cook_versions(
-    requests: Collection[Request], previous: dict[Request, Version], config: Config, pool: Executor, cancel: Event
-) -> dict[Request, Version]:
-    """Those whose sources have not changed keep their previous version."""
-    versions: dict[Request, Version] = {}
-    plans: dict[Request, Plan] = {}
+    wishes: Collection[Wish], previous: dict[Wish, Version], config: Config, workers: Workers
+) -> dict[Wish, Version]:
+    """Those that are still fresh keep their previous version."""
+    versions: dict[Wish, Version] = {}
+    plans: dict[Wish, ShaderPlan] = {}
     catalog, files = Catalog(config), SourceFiles()
-    for request in requests:
+    for wish in wishes:
         try:
-            source = catalog.find(request[0])
-            row = choose_row(source.name, source.permutations.axes, dict(request[1]), source.permutations.__contains__)
-            plan, last = plan_shader(source, config, [row]), previous.get(request)
+            source = catalog.find(wish[0])
+            row = choose_row(source.name, source.permutations.axes, dict(wish[1]), source.permutations.__contains__)
+            plan, last = plan_shader(source, config, [row]), previous.get(wish)
         except CookerError as error:
-            versions[request] = Version(str(error))
+            versions[wish] = Version(str(error))
             continue
-        if last and not last.error and last.plan_key == plan.key() and not files.first_changed(last.probes):
-            versions[request] = last
+        if last and last.basis and not why_stale(last.basis, request_for_shader(plan), files):
+            versions[wish] = last
         else:
-            plans[request] = plan
-    with closing(Cache(config.cache, config.cache_limit)) as cache, closing(Spool()) as spool:
-        cooked = Pipeline(Runner(pool, pool, cache, None, cancel), spool, lambda done: None).cook(list(plans.values()))
-        return versions | {request: _version(each, spool, config) for request, each in zip(plans, cooked, strict=True)}
+            plans[wish] = plan
+    # An engine is waiting, so nothing goes over a network.
+    with closing(Workspace(replace(config, shared_cache=None, cluster=None), workers)) as workspace:
+        cooked = cook_permutations(workspace, list(plans.values()))
+        return versions | {wish: _version(each, workspace) for wish, each in zip(plans, cooked, strict=True)}
 
 
-def _version(cooked: Cooked, spool: Spool, config: Config) -> Version:
-    plan, [row] = cooked.plan, cooked.plan.rows
-    defines = defines_of(plan.axes, row)
-    if errors := [str(each) for each in cooked.diagnostics if each.severity == "error" or config.warnings_as_errors]:
+def _version(cooked: Cooked, workspace: Workspace) -> Version:
+    plan, [row], spool = cooked.plan, cooked.plan.rows, workspace.spool
+    defines, is_strict = defines_of(plan.axes, row), workspace.config.warnings_as_errors
+    if errors := [str(each) for each in cooked.diagnostics if each.severity == "error" or is_strict]:
         return Version("\n".join(errors), defines, probes=cooked.probes)
     products = dict(zip((stage.stage for stage in plan.recipe.stages), cooked.permutations[row], strict=True))
-    table = ShaderTable(plan.name, tuple(products), plan.axes, cooked.permutations)
     return Version(
         defines=defines,
-        bundle=bytes(write_bundle([table], spool.load, "none")),
+        bundle=bytes(write_bundle([cooked.table()], spool.load, "none")),
         digests=b"".join(product.module + product.header for product in products.values()),
         headers={stage: msgpack.decode(spool.load(each.header), type=Header) for stage, each in products.items()},
-        plan_key=plan.key(),
+        basis=basis_of(request_for_shader(plan), cooked.probes, plan.plugins),
         probes=cooked.probes,
     )

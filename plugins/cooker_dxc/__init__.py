@@ -2,16 +2,24 @@
 
 from functools import cached_property
 
-from cooker import stages
-from cooker.compiler import Compiled, Compiler, Include, Preprocessed, Unit
+from cooker.sdk import (
+    ALL_STAGES,
+    RAY_TRACING_STAGES,
+    Compiled,
+    Compiler,
+    Include,
+    Preprocessed,
+    Unit,
+)
+from cooker.sdk import CLASSIC_STAGES as CLASSIC_STAGES
 from cooker_dxc.library import Library
 
 _PROFILES = {"vertex": "vs", "hull": "hs", "domain": "ds", "geometry": "gs", "pixel": "ps", "compute": "cs"}
-_PROFILES |= {"mesh": "ms", "amplification": "as"} | dict.fromkeys(stages.RAY_TRACING, "lib")
+_PROFILES |= {"mesh": "ms", "amplification": "as"} | dict.fromkeys(RAY_TRACING_STAGES, "lib")
 
 
 class Dxc(Compiler):
-    stages = stages.IN_PIPELINE_ORDER
+    stages = ALL_STAGES
     dialect: tuple[str, ...] = ("-HV", "2021")
 
     @cached_property

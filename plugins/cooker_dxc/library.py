@@ -6,8 +6,7 @@ from ctypes import POINTER, byref, c_char_p, c_int32, c_size_t, c_uint32, c_void
 from typing import Any
 from uuid import UUID
 
-from cooker.errors import PluginError
-from cooker.libraries import in_vulkan_sdk, load_library
+from cooker.sdk import PluginError, in_vulkan_sdk, load_library
 
 _COMPILER = "73e22d93-e6ce-47f3-b5bf-f0664f39c1b0", "228b4687-5a6a-4730-900c-9702b2203f54"  # class, IDxcCompiler3
 _VERSION = _COMPILER[0], "fb6904c4-42f0-4b62-9c46-983af7da7c83"  # IDxcVersionInfo2

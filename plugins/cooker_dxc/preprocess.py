@@ -6,13 +6,18 @@ made-up path of its own, by which we know its real name, its brackets and its de
 
 import re
 
-from cooker.compiler import Include, Preprocessed
+from cooker.sdk import Include, Preprocessed
 from cooker_dxc.library import Library
-from cooker_dxc.log import read_log
+from cooker_dxc.log import LOG
 
-_DIRECTIVE = re.compile(r'^([ \t]*(?:/\*.*?\*/[ \t]*)*#[ \t]*include)[ \t]*(?:"([^"\n]*)"|<([^>\n]*)>)', re.MULTILINE)
+_DIRECTIVE = re.compile(
+    r'^((?:[ \t]|/\*(?>.*?\*/))*+#[ \t]*+include)[ \t]*+(?:"([^"\n]*+)"|<([^>\n]*+)>)', re.MULTILINE
+)
 _MADE_UP = re.compile(r"cooker(\d+)[\\/](.*)")
 _FILE = "#file"
+# The same sources must give the same bytes. These are what C compilers give when they cannot tell the time.
+_TIMELESS = ('-D__DATE__="??? ?? ????"', '-D__TIME__="??:??:??"', '-D__TIMESTAMP__="??? ??? ?? ??:??:?? ????"')
+_QUIETLY = "-Wno-builtin-macro-redefined"
 
 
 def preprocess(library: Library, arguments: list[str], source: str, include: Include) -> Preprocessed:
@@ -37,7 +42,8 @@ def preprocess(library: Library, arguments: list[str], source: str, include: Inc
         texts.append(found[1])
         return f'#line 1 "{found[0]}"\n{redirect(found[1], depth + 1)}'
 
-    output, log = library.run(redirect(source, 1), [f"/cooker0/{_FILE}", *arguments, "-P", "-Fi", "out"], load)
+    arguments = [f"/cooker0/{_FILE}", *arguments, *_TIMELESS, _QUIETLY, "-P", "-Fi", "out"]
+    output, log = library.run(redirect(source, 1), arguments, load)
     text = (output or b"").rstrip(b"\0").decode(errors="replace")
-    diagnostics = tuple(read_log(log, failed=output is None))
+    diagnostics = LOG.diagnostics(log, failed=output is None)
     return Preprocessed(text, diagnostics, depends_on_stage=any("__SHADER_TARGET" in each for each in texts))

@@ -3,15 +3,9 @@
 import re
 from itertools import pairwise
 
-from cooker.compiler import Compiled
-from cooker.facts import MemberFacts
-from cooker.hlsl.check.program import Program
-from cooker.hlsl.tree.symbols import Alias, Field, Symbol
-from cooker.hlsl.tree.types import Numeric, Struct, innermost, numeric_type
-from cooker.notes import ShaderFault
-from cooker.spirv.code import Code
-from cooker.spirv.enums import Op
-from cooker.spirv.types import number
+from cooker.sdk import Compiled, MemberFacts, ShaderFault
+from cooker.sdk.hlsl import Outline
+from cooker.sdk.spirv import Code, Op, number
 
 _RAW_ACCESS = re.compile(r"\.\n(Load|Store)\n(?:<\n((?:[^<>();]|<[^<>]*+>)*+)>\n)?\((?=(?:[^;]*\n(\w+)\n\)\n;)?)")
 _KEEP_BOOLS = (Op.LogicalNot, Op.Any, Op.All, Op.CompositeExtract, Op.VectorShuffle)
@@ -36,14 +30,14 @@ def fix_tests_of_buffer_elements(code: Code) -> None:
             each.op, each.operands[3:] = Op.CopyObject, []
 
 
-def refuse_row_major_in_raw_buffers(program: Program, code: str) -> None:
+def refuse_row_major_in_raw_buffers(outline: Outline, code: str) -> None:
     """DXC lays out every matrix in a byte address buffer by columns."""
-    tokens = code.split("\n") if "row_major" in code else []
-    types = {each for each in set(tokens) if any(map(_has_rows, program.named(each)))}
-    if any(each.startswith("#") and "row_major" in each for each in tokens):
-        types |= {each for each in set(tokens) if (found := numeric_type(each)) and found.is_matrix}
+    if "row_major" not in code:
+        return
+    tokens = code.split("\n")
+    types = set(filter(outline.holds_row_major, set(tokens)))
     values = {name for type, name in pairwise(tokens) if type in types}  # a `Store` need not name its type
-    for match in _RAW_ACCESS.finditer(code) if tokens else ():
+    for match in _RAW_ACCESS.finditer(code):
         words = set((match[2] or "").split())
         if words & {"row_major", *types} or (not words and match[1] == "Store" and match[3] in values):
             message = f"DXC ignores row_major in {match[1]}<T>: use column_major, or 'compiler: glslang'"
@@ -60,13 +54,3 @@ def refuse_mixed_bit_fields(compiled: Compiled) -> None:
         if is_mixed(resource.contents):
             message = f"DXC does not pack the bit fields in '{name}' as Direct3D does: give those of a word one type"
             raise ShaderFault(message, compiled.places.get(name))
-
-
-def _has_rows(symbol: Symbol) -> bool:
-    """Of a type's name, or a struct's member."""
-    if not isinstance(symbol, Alias | Field):
-        return False
-    type = innermost(symbol.type)
-    if isinstance(type, Struct):
-        return any(map(_has_rows, type.fields))
-    return isinstance(type, Numeric) and type.is_matrix and "row_major" in symbol.modifiers

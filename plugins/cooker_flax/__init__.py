@@ -3,9 +3,7 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from cooker.errors import ProjectError
-from cooker.importer import ImportedProject, Importer
-from cooker.project import nodes
+from cooker.sdk import ImportedProject, Importer, ProjectError, read_yaml
 from cooker_flax.meta import FEATURE_LEVEL, read_entry_points
 
 _SHADERS = Path("Source", "Shaders")
@@ -61,7 +59,7 @@ def _projects(file: Path, seen: set[Path]) -> Iterator[tuple[str, Path]]:
         return
     seen.add(file.resolve())
     # Flax's own project file has trailing commas, which JSON forbids and YAML allows.
-    project = nodes.parse(nodes.read_bytes(file), file).mapping("a Flax project")
+    project = read_yaml(file).mapping("a Flax project")
     yield project["Name"].name("Name") if "Name" in project else file.stem, file.parent / _SHADERS
     for reference in project["References"].items("References") if "References" in project else ():
         if name := reference.mapping("a reference").get("Name"):

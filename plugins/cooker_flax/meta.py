@@ -4,11 +4,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from cooker.errors import Diagnostic, ProjectError, suggest
-from cooker.importer import ImportedShader
-from cooker.project.defines import fault_of
-from cooker.project.nodes import read_bytes
-from cooker.text import NUL_MESSAGE, decode
+from cooker.sdk import Diagnostic, ImportedShader, ProjectError, check_define, read_text, suggest
 
 FEATURE_LEVEL = 4  # Shader Model 5, which Flax's Vulkan back end has
 
@@ -25,9 +21,7 @@ _FUNCTION = re.compile(r"\s*(?:\w+\s+)+(\w+)\s*\(")
 def read_entry_points(
     file: Path, prefix: str, defines: Mapping[str, str], warnings: list[Diagnostic]
 ) -> list[ImportedShader]:
-    text = _NOT_CODE.sub(lambda match: " " + "\n" * match[0].count("\n"), decode(read_bytes(file)))
-    if "\0" in text:
-        raise ProjectError(NUL_MESSAGE, file, 1)
+    text = _NOT_CODE.sub(lambda match: " " + "\n" * match[0].count("\n"), read_text(file))
     shaders: dict[str, ImportedShader] = {}
     for mark in _MARK.finditer(text):
         line = text.count("\n", 0, mark.start()) + 1
@@ -68,6 +62,6 @@ def _read_function(text: str, mark: re.Match[str], file: Path, line: int, prefix
 def _read_row(macro: str, arguments: str, file: Path, line: int) -> dict[str, str]:
     row = {name.strip(): value.strip() for name, _, value in (each.partition("=") for each in arguments.split(","))}
     count = macro.rpartition("_")[2]
-    if str(len(row)) != count or not all(row.values()) or any(fault_of(*define) for define in row.items()):
+    if str(len(row)) != count or not all(row.values()) or any(check_define(*define) for define in row.items()):
         raise ProjectError(f"{macro} needs {count} different NAME=VALUE pairs", file, line)
     return row

@@ -2,20 +2,25 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from cooker import plugins
-from cooker.errors import Diagnostic, PluginError, ProjectError
-from cooker.importer import ImportedProject, ImportedShader, Importer
-from cooker.project.nodes import read_bytes
-from cooker.stages import CLASSIC, RAY_TRACING
-from cooker.text import decode
+from cooker.sdk import (
+    CLASSIC_STAGES,
+    RAY_TRACING_STAGES,
+    Diagnostic,
+    ImportedProject,
+    ImportedShader,
+    Importer,
+    ProjectError,
+    can_compile_with,
+    read_text,
+)
+from cooker.sdk import PluginError as PluginError
 from cooker_shadermake.lines import Command, read_commands
 
 _STAGES = {"vs": "vertex", "hs": "hull", "ds": "domain", "gs": "geometry", "ps": "pixel", "cs": "compute"}
 _STAGES |= {"ms": "mesh", "as": "amplification"}
-_EXPORT = re.compile(rf'\[\s*shader\s*\(\s*"({"|".join(RAY_TRACING)}|raygeneration)"\s*\)\s*\]\s*void\s+(\w+)')
+_EXPORT = re.compile(rf'\[\s*shader\s*\(\s*"({"|".join(RAY_TRACING_STAGES)}|raygeneration)"\s*\)\s*\]\s*void\s+(\w+)')
 
 
 class ShaderMake(Importer):
@@ -49,7 +54,7 @@ def _shaders_of(command: Command, config: Path, warnings: dict[Diagnostic, None]
         warn(f"{option} is dropped: the cooker's config sets this for the whole project")
     source, name = config.parent / command.source, _output_name(command)
     if command.profile == "lib":
-        exports = _EXPORT.findall(decode(read_bytes(source)))
+        exports = _EXPORT.findall(read_text(source))
         entries = [(f"{name}.{entry}", stage.replace("raygeneration", "raygen"), entry) for stage, entry in exports]
         if not entries:
             warn("this library is left out: its source has no [shader(...)] function")
@@ -60,8 +65,8 @@ def _shaders_of(command: Command, config: Path, warnings: dict[Diagnostic, None]
             f"unknown profile '{command.profile}'; known: {', '.join(_STAGES)}, lib", config, command.line
         )
     for name, stage, entry in entries:
-        compiler = None if stage in CLASSIC else _modern_compiler()
-        if compiler or stage in CLASSIC:
+        compiler = None if stage in CLASSIC_STAGES else _modern_compiler()
+        if compiler or stage in CLASSIC_STAGES:
             yield ImportedShader(name=name, source=source, stage=stage, entry=entry, rows=[], compiler=compiler)
         else:
             warn(f"this {stage} shader is left out: set up dxc or slang (see `cooker plugins`), and import again")
@@ -74,8 +79,4 @@ def _output_name(command: Command) -> str:
 
 
 def _modern_compiler() -> str | None:
-    for name in ("dxc", "slang"):
-        with suppress(PluginError):
-            plugins.find("compilers", name).version()
-            return name
-    return None
+    return next(filter(can_compile_with, ("dxc", "slang")), None)

@@ -8,11 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from msgspec import Struct
 
-from cooker.errors import ProjectError, suggest
-from cooker.project.defines import fault_of
-from cooker.project.nodes import read_bytes
-from cooker.project.permutations import MAX_ENUMERATED
-from cooker.text import NUL_MESSAGE, decode
+from cooker.sdk import MAX_PERMUTATIONS, ProjectError, check_define, read_text, suggest
 
 _SHORT = {"-T": "--profile", "-E": "--entryPoint", "-D": "--define", "-o": "--output", "-s": "--outputSuffix"}
 _SHORT |= {"-O": "--optimization", "-m": "--shaderModel"}
@@ -39,9 +35,7 @@ class _BadLine(Exception):
 
 
 def read_commands(path: Path, defines: Mapping[str, str]) -> Iterator[Command]:
-    text = decode(read_bytes(path))
-    if "\0" in text:
-        raise ProjectError(NUL_MESSAGE, path, 1)
+    text = read_text(path)
     conditions: list[tuple[bool, int]] = []  # each with the line that it opens on
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         try:
@@ -77,8 +71,8 @@ def _expand(line: str) -> Iterator[str]:
     if any("{" in part or "}" in part for part in parts):
         raise _BadLine("a brace has no partner")
     choices = [[value.strip() for value in part.split(",")] if at % 2 else [part] for at, part in enumerate(parts)]
-    if math.prod(map(len, choices)) > MAX_ENUMERATED:
-        raise _BadLine(f"the line has more than {MAX_ENUMERATED:,} permutations")
+    if math.prod(map(len, choices)) > MAX_PERMUTATIONS:
+        raise _BadLine(f"the line has more than {MAX_PERMUTATIONS:,} permutations")
     return map("".join, product(*choices))
 
 
@@ -96,7 +90,7 @@ def _command(line: str, number: int) -> Command:
         options[option] = given
         if option == "--define" and given:
             name, equals, value = given.partition("=")
-            if fault := fault_of(name, value):
+            if fault := check_define(name, value):
                 raise _BadLine(fault)
             defines[name] = value if equals else "1"
     if "--profile" not in options or PurePosixPath(source).name in ("", ".."):

@@ -2,15 +2,23 @@
 
 from functools import cached_property
 
-from cooker import stages
-from cooker.compiler import Compiled, Compiler, Include, Preprocessed, Unit
+from cooker.sdk import (
+    ALL_STAGES,
+    Compiled,
+    Compiler,
+    Include,
+    Preprocessed,
+    Unit,
+)
+from cooker.sdk import CLASSIC_STAGES as CLASSIC_STAGES
+from cooker.sdk import RAY_TRACING_STAGES as RAY_TRACING_STAGES
 from cooker_slang.library import Library
 
 _PREDEFINED = ("__SLANG_COMPILER__ 1", "__spirv__ 1", "__HLSL_VERSION 2021")
 
 
 class Slang(Compiler):
-    stages = stages.IN_PIPELINE_ORDER
+    stages = ALL_STAGES
 
     @cached_property
     def _library(self) -> Library:
@@ -23,7 +31,7 @@ class Slang(Compiler):
 
     def preprocess(self, source: str, stage: str, vulkan_minor: int, include: Include) -> Preprocessed:
         """With the cooker's preprocessor: the output of Slang's says nothing of files and lines."""
-        from cooker.hlsl.preprocessor.run import preprocess
+        from cooker.sdk.hlsl import preprocess
 
         return preprocess(source, stage, include, _PREDEFINED)
 

@@ -7,12 +7,20 @@ from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
 
-from cooker.errors import PluginError
-from cooker.libraries import load_library
-from cooker.stages import CLASSIC
+from cooker.sdk import CLASSIC_STAGES, PluginError, load_library
 
 # SlangStage counts from 1 in this order.
-_STAGES = (*CLASSIC, "raygen", "intersection", "anyhit", "closesthit", "miss", "callable", "mesh", "amplification")
+_STAGES = (
+    *CLASSIC_STAGES,
+    "raygen",
+    "intersection",
+    "anyhit",
+    "closesthit",
+    "miss",
+    "callable",
+    "mesh",
+    "amplification",
+)
 _SLANG_LANGUAGE = 1
 
 

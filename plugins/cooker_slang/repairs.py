@@ -2,12 +2,19 @@
 
 import re
 
-from cooker.facts import COUNTER_SUFFIX, GLOBALS
-from cooker.hlsl.entry import EntryPoint, Register
-from cooker.notes import ShaderFault
-from cooker.spirv.enums import Decoration, ExecutionMode, Op, SourceLanguage, StorageClass
-from cooker.spirv.module import WHOLE, Module, from_text
-from cooker.spirv.types import without_arrays
+from cooker.sdk import COUNTER_SUFFIX, GLOBALS, ShaderFault
+from cooker.sdk.hlsl import Outline, SignatureElement
+from cooker.sdk.spirv import (
+    WHOLE,
+    Decoration,
+    ExecutionMode,
+    Module,
+    Op,
+    SourceLanguage,
+    StorageClass,
+    from_text,
+    without_arrays,
+)
 
 _RESOURCES = (StorageClass.Uniform, StorageClass.StorageBuffer)
 _WRAPPERS = ("_Array_", "_MatrixStorage_")
@@ -24,7 +31,7 @@ def restore_resource_names(module: Module) -> None:
             module.names[target, member] = ""
 
 
-def restore_semantics(module: Module, entry: EntryPoint) -> None:
+def restore_semantics(module: Module, outline: Outline) -> None:
     """Slang emits none, but it names each varying after its parameter and members.
 
     It also numbers render targets by their order, and does not mark the values of a patch as such.
@@ -32,25 +39,24 @@ def restore_semantics(module: Module, entry: EntryPoint) -> None:
     for variable in module.variables(StorageClass.Input, StorageClass.Output):
         decorations = module.decorated(variable)
         if Decoration.Location in decorations:
-            first = _first_register(module, variable, entry)
-            decorations[Decoration.UserSemantic] = from_text(first.element.semantic)
-            if first.element.name == "SV_TARGET" and first.element.location is None:
-                decorations[Decoration.Location] = [first.element.index]
+            first = _first_element(module, variable, outline)
+            decorations[Decoration.UserSemantic] = from_text(f"{first.name}{first.index}")
+            if first.name == "SV_TARGET" and first.location is None:
+                decorations[Decoration.Location] = [first.index]
             if first.patch:
                 decorations[Decoration.Patch] = []
 
 
-def _first_register(module: Module, variable: int, entry: EntryPoint) -> Register:
+def _first_element(module: Module, variable: int, outline: Outline) -> SignatureElement:
     name, output = module.name(variable), module[variable].operands[2] == StorageClass.Output
-    owner, _, members = name.partition(".")
-    alike = [each for each in entry.registers if each.output == output and ".".join(each.element.members) == members]
-    named = [each for each in alike if each.owner == owner.removeprefix("entryPointParam_")]
-    rows = list({each.subject: each for each in named or alike}.values())
-    semantics = [(row.element.name, row.element.index - at, row.patch) for at, row in enumerate(rows)]
-    if len(set(semantics)) != 1:
-        raise ShaderFault(f"cannot tell which semantic Slang gave '{name}': use a simpler struct", entry.token)
-    if not rows[0].element.name:
-        raise ShaderFault(f"'{name}' needs a semantic", entry.program.token(rows[0].element.at))
+    owner, *members = name.removeprefix("entryPointParam_").split(".")
+    alike = [each for each in outline.signature if each.output == output and list(each.path[1:]) == members]
+    named = [each for each in alike if each.path[0] == owner]
+    rows = list({(each.name, each.index, each.patch): each for each in named or alike}.values())
+    if len({(row.name, row.index - at, row.patch) for at, row in enumerate(rows)}) != 1:
+        raise ShaderFault(f"cannot tell which semantic Slang gave '{name}': use a simpler struct")
+    if not rows[0].name:
+        raise ShaderFault(f"'{name}' needs a semantic", rows[0].token)
     return rows[0]
 
 

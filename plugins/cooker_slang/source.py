@@ -2,8 +2,8 @@
 
 import re
 
-from cooker.hlsl.entry import without_annotations
-from cooker.notes import ShaderFault
+from cooker.sdk import ShaderFault
+from cooker.sdk.hlsl import without_annotations
 
 _IMPORT = re.compile(r"(?:\A|[;}]\n)(?:__exported\n)?(import|__import|__include|implementing)\n[\w\"]")
 _TEXTURE_BUFFER = re.compile(r"(?m)^(tbuffer|TextureBuffer)$")

@@ -2,9 +2,16 @@
 
 from functools import cached_property
 
-from cooker import stages
-from cooker.exporter import Exporter, ExportOptions, StageToExport, Translation
-from cooker.notes import ShaderFault
+from cooker.sdk import ALL_STAGES as ALL_STAGES
+from cooker.sdk import (
+    CLASSIC_STAGES,
+    Exporter,
+    ExportOptions,
+    ShaderFault,
+    StageToExport,
+    Translation,
+)
+from cooker.sdk import RAY_TRACING_STAGES as RAY_TRACING_STAGES
 from cooker_spirv_cross.backends import BACKENDS
 from cooker_spirv_cross.library import Library
 from cooker_spirv_cross.prepare import prepare
@@ -21,7 +28,7 @@ class SpirvCross(Exporter):
         return self._library.version
 
     def translate(self, stage: StageToExport, options: ExportOptions) -> Translation:
-        expressible = stages.CLASSIC if options.language == "glsl" else ("vertex", "pixel", "compute")
+        expressible = CLASSIC_STAGES if options.language == "glsl" else ("vertex", "pixel", "compute")
         if stage.stage not in expressible:
             raise ShaderFault(f"SPIRV-Cross writes {options.language.upper()} only for {', '.join(expressible)} stages")
         module, resources = prepare(stage, options)

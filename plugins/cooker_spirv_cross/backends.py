@@ -3,9 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from cooker.exporter import Binding, ExportOptions, StageToExport
-from cooker.header import Descriptor
-from cooker.notes import ShaderFault
+from cooker.sdk import Binding, Descriptor, ExportOptions, ShaderFault, StageToExport
 from cooker_spirv_cross.library import Compiler, Option
 from cooker_spirv_cross.prepare import Resource
 

@@ -7,11 +7,8 @@ from ctypes import POINTER, byref, c_char_p, c_size_t, c_uint, c_void_p
 from enum import IntEnum
 from typing import Any
 
-from cooker.errors import PluginError
-from cooker.libraries import in_vulkan_sdk, load_library
-from cooker.notes import ShaderFault
-from cooker.spirv.enums import Decoration
-from cooker.spirv.module import Module
+from cooker.sdk import PluginError, ShaderFault, in_vulkan_sdk, load_library
+from cooker.sdk.spirv import Decoration, Module
 
 _NAMES = ("libspirv-cross-c-shared.so.0", "spirv-cross-c-shared.dll", "libspirv-cross-c-shared.dylib")
 _BACKENDS = {"glsl": 1, "hlsl": 2, "msl": 3}

@@ -5,15 +5,16 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from cooker import _native
-from cooker.exporter import ExportOptions, StageToExport
-from cooker.header import Descriptor, SpecializationConstant
-from cooker.notes import ShaderFault
-from cooker.spirv import meaning
-from cooker.spirv.accesses import find_accesses
-from cooker.spirv.enums import Decoration, Op, StorageClass
-from cooker.spirv.flip import flip_y
-from cooker.spirv.module import Module
+from cooker.sdk import Descriptor, ExportOptions, ShaderFault, SpecializationConstant, StageToExport
+from cooker.sdk.spirv import (
+    Decoration,
+    Module,
+    Op,
+    StorageClass,
+    loosen_float_functions,
+    run_passes,
+    undo_flip,
+)
 
 PUSH_CONSTANTS = (0xFFFFFFFF, 0)  # the set and binding by which SPIRV-Cross knows them
 _BOUND = (StorageClass.UniformConstant, StorageClass.Uniform, StorageClass.StorageBuffer)
@@ -32,9 +33,9 @@ class Resource(Struct, frozen=True):
 def prepare(stage: StageToExport, options: ExportOptions) -> tuple[Module, list[Resource]]:
     module = Module(_bake_constants(stage, options))
     if stage.header.y_flipped and not options.keep_flip:
-        flip_y(module, find_accesses(module))
-    if options.language == "hlsl":  # its own functions have the strict meaning
-        meaning.replace_functions(module, {strict: loose for loose, strict in meaning.STRICTER.items()})
+        undo_flip(module)
+    if options.language == "hlsl":
+        loosen_float_functions(module)
     if options.language == "hlsl" and stage.stage == "pixel":
         _declare_unread_inputs(module, stage)
     return module, list(_resources(module, stage))
@@ -45,9 +46,9 @@ def _bake_constants(stage: StageToExport, options: ExportOptions) -> bytes:
         return stage.spirv
     given = ((each, options.constants.get(each.name, options.constants.get(str(each.id)))) for each in constants)
     values = " ".join(f"{each.id}:{_literal(each, text)}" for each, text in given if text is not None)
-    passes = [f"--set-spec-const-default-value={values}"] * bool(values)
+    passes = [f"--set-spec-const-default-value={values}"] if values else []
     passes += ["--freeze-spec-const", "--fold-spec-const-op-composite", "--eliminate-dead-branches"]
-    spirv, log = _native.optimize(stage.spirv, int(stage.header.vulkan.partition(".")[2]), passes)
+    spirv, log = run_passes(stage.spirv, int(stage.header.vulkan.partition(".")[2]), passes)
     if not spirv:
         raise ShaderFault(f"the specialization constants cannot take these values: {' '.join(log.split())}")
     return spirv
@@ -57,7 +58,7 @@ def _literal(constant: SpecializationConstant, text: str) -> str:
     if constant.type == "bool":
         pattern, text = "true|false", {"1": "true", "0": "false"}.get(text, text.lower())
     elif "int" in constant.type:
-        pattern = "-?" * (not constant.type.startswith("u")) + "(0|[1-9][0-9]*|0x[0-9a-fA-F]+)"
+        pattern = ("" if constant.type.startswith("u") else "-?") + "(0|[1-9][0-9]*|0x[0-9a-fA-F]+)"
     else:
         pattern = r"-?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?"
     if not re.fullmatch(pattern, text):

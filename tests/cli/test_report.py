@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 import cooker
-from cooker.axes import Axis
 from cooker.bundle.writer import Product, ShaderTable, write_bundle
+from cooker.model.axes import Axis
 
 playwright = pytest.importorskip("playwright.sync_api")
 

@@ -4,10 +4,10 @@ import random
 
 import pytest
 
-from cooker.compiler import Unit
+from cooker.base.notes import ShaderFault
+from cooker.glslang.compile import compile_unit
 from cooker.hlsl import chunks
-from cooker.notes import ShaderFault
-from cooker_glslang.compile import compile_unit
+from cooker.model.compiler import Unit
 from support import values
 from support.programs import INPUTS, Program, spelt
 from support.project import place

@@ -74,7 +74,7 @@ def modern(request, project):
 
 def test_the_samples_keep_their_layout(project, modern, modern_gpu, samples):
     config = project.redirect(cooker.load_config(REPOSITORY / "configs/development.yaml"))
-    result = project.builder.cook(replace(config, compiler=modern))
+    result = project.run(replace(config, compiler=modern))
     assert result.ok, result.diagnostics
     assert {each.kind for each in cooker.diff(cooker.Library(samples), cooker.Library(project.out))} == {"code"}
     assert modern_gpu.check(*result.bundles)[-1] == "260 pipelines, 0 errors, 0 skipped"

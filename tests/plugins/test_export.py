@@ -66,7 +66,7 @@ def test_hlsl_cooks_again_to_the_same_registers_and_pixels(project, gpu, tmp_pat
         name: (f"{kind}{first + at}", space) for name, (kind, at) in slots.items()
     }
 
-    again = Project(tmp_path / "again", project.builder)
+    again = Project(tmp_path / "again", project.workers)
     again.manifest(
         main={"stages": {stage: {"source": str(file), "entry": "main"} for stage, (file, _) in exported.items()}}
     )

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 import cooker
-from cooker.axes import Axis
+from cooker.base.hashing import digest
 from cooker.bundle.writer import Product, ShaderTable, write_bundle
-from cooker.hashing import digest
+from cooker.model.axes import Axis
 from support.modules import random_module
 from support.project import REPOSITORY
 from support.tools import need, run

@@ -28,7 +28,7 @@ def test_every_pipeline_of_the_samples(gpu, samples):
 
 @pytest.mark.parametrize("config", ["debug", "development"])
 def test_the_other_configs_cook_without_a_message(project, modern_gpu, config):
-    result = project.builder.cook(project.redirect(cooker.load_config(REPOSITORY / f"configs/{config}.yaml")))
+    result = project.run(project.redirect(cooker.load_config(REPOSITORY / f"configs/{config}.yaml")))
     assert result.diagnostics == []
     assert modern_gpu.check(*result.bundles)[-1] == "260 pipelines, 0 errors, 0 skipped"
 

@@ -4,8 +4,8 @@ import pytest
 from msgspec import msgpack
 from msgspec.structs import replace
 
+from cooker.base.hashing import digest
 from cooker.bundle.writer import Product, ShaderTable, write_bundle
-from cooker.hashing import digest
 
 
 def with_pixel_header(project, change):

@@ -10,6 +10,7 @@ import yaml
 from msgspec.structs import replace
 
 import cooker
+from cooker.cooking.cook import cook_with
 from support.tools import COOKER, run
 
 REPOSITORY = Path(__file__).parents[2]
@@ -28,8 +29,8 @@ float4 PS() : SV_Target { return Tint() * (LEVEL + 1); }
 class Project:
     """Its config lists the folder `src`, and `write` puts files there."""
 
-    def __init__(self, root, builder):
-        self.root, self.src, self.out, self.builder = root, root / "src", root / "out", builder
+    def __init__(self, root, workers):
+        self.root, self.src, self.out, self.workers = root, root / "src", root / "out", workers
         self.bundle = self.out / "main.bundle"
         self.settings = {"manifests": "src"}
         self.src.mkdir(parents=True)
@@ -73,8 +74,11 @@ class Project:
     def redirect(self, config):
         return replace(config, out=self.out, cache=self.root / ".cooker-cache")
 
+    def run(self, config, **options):
+        return cook_with(self.workers, config, **options).result_or_raise()
+
     def attempt(self, **settings):
-        return self.builder.cook(self.config(**settings))
+        return self.run(self.config(**settings))
 
     def cook(self, **settings):
         result = self.attempt(**settings)
@@ -82,9 +86,9 @@ class Project:
         return result
 
     def cook_afresh(self):
-        """The bundles and messages of a cook with no cache and no earlier output."""
+        """The bundles and messages of a cook with no cache, no earlier output, and workers that remember nothing."""
         with tempfile.TemporaryDirectory() as out:
-            result = self.builder.cook(replace(self.config(), cache=None, out=Path(out)))
+            result = cooker.cook(replace(self.config(), cache=None, out=Path(out)))
             return bundles_in(Path(out)), result
 
     def stages(self, source=None, choices=None, **settings):

@@ -2,13 +2,13 @@
 
 import re
 
-from cooker.errors import suggest
+from cooker.base.errors import suggest
+from cooker.base.notes import ShaderFault
 from cooker.hlsl.check.conversions import convert, integer_index
 from cooker.hlsl.tree import build, nodes
 from cooker.hlsl.tree.nodes import Constant, Expression
 from cooker.hlsl.tree.symbols import Field
 from cooker.hlsl.tree.types import INT, UINT, Array, Numeric, Object, Struct, coordinates
-from cooker.notes import ShaderFault
 
 _CELLS = re.compile(r"(?:_m[0-3][0-3]){1,4}|(?:_[1-4][1-4]){1,4}")
 

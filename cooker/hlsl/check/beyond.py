@@ -2,7 +2,7 @@
 
 import re
 
-from cooker.notes import ShaderFault
+from cooker.base.notes import ShaderFault
 
 _BOTH, _DXC = "set 'compiler: dxc' or 'slang'", "set 'compiler: dxc'"
 _REMEDIES = {

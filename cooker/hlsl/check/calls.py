@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from msgspec import Struct as Record
 
+from cooker.base.notes import ShaderFault
 from cooker.hlsl.check import beyond, operators, overloads
 from cooker.hlsl.check.conversions import concrete, convert
 from cooker.hlsl.check.intrinsics import INTRINSICS, Instance, Signature, instantiate
@@ -12,7 +13,6 @@ from cooker.hlsl.tree import build, nodes
 from cooker.hlsl.tree.nodes import Constant, Expression
 from cooker.hlsl.tree.symbols import Function, mode
 from cooker.hlsl.tree.types import STRING, VOID, Numeric, Struct, Type
-from cooker.notes import ShaderFault
 
 # Each with the operands that follow its destination, and whether it may, or must, give the old value.
 ATOMICS: dict[str, tuple[int, tuple[bool, ...]]] = {

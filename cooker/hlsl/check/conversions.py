@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 
+from cooker.base.notes import ShaderFault
 from cooker.hlsl.tree import build, nodes
 from cooker.hlsl.tree.nodes import Constant, Expression
 from cooker.hlsl.tree.types import (
@@ -27,7 +28,6 @@ from cooker.hlsl.tree.types import (
     Struct,
     Type,
 )
-from cooker.notes import ShaderFault
 
 MAX_SCALARS = 1 << 20  # of what is taken apart or put together by a cast or an initializer
 

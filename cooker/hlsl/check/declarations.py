@@ -5,7 +5,7 @@ from contextlib import suppress
 from msgspec import Struct as Record
 from msgspec.structs import replace
 
-from cooker.facts import GLOBALS, Register
+from cooker.base.notes import Note, ShaderFault
 from cooker.hlsl.check import beyond
 from cooker.hlsl.check.placements import read_placement
 from cooker.hlsl.check.scope import USING, Scope
@@ -16,7 +16,7 @@ from cooker.hlsl.tree import build, nodes, types
 from cooker.hlsl.tree.nodes import Constant, Expression
 from cooker.hlsl.tree.symbols import Alias, Block, Function, Symbol, UsedNamespace, Variable, mode
 from cooker.hlsl.tree.types import Array, Numeric, Object, Struct, Type
-from cooker.notes import Note, ShaderFault
+from cooker.model.facts import GLOBALS, Register
 
 MAX_RESOURCES = 10_000  # in one global struct
 

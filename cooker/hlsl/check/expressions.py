@@ -5,6 +5,7 @@ from difflib import get_close_matches
 from functools import lru_cache
 from typing import Any
 
+from cooker.base.notes import Note, ShaderFault
 from cooker.hlsl import layout, literals
 from cooker.hlsl.check import accesses, beyond, calls, conversions, methods, operators, overloads
 from cooker.hlsl.check.calls import Given
@@ -18,7 +19,6 @@ from cooker.hlsl.tree import build, nodes, types
 from cooker.hlsl.tree.nodes import Constant, Expression
 from cooker.hlsl.tree.symbols import Alias, Field, Function, Symbol, Variable
 from cooker.hlsl.tree.types import BOOL, INT, UINT, Array, Numeric, Object, Struct, Type
-from cooker.notes import Note, ShaderFault
 
 _INTEGER_SUFFIXES = {"": types.LITERAL_INT, "l": INT, "u": UINT, "lu": UINT, "ll": types.INT64, "llu": types.UINT64}
 _FLOAT_SUFFIXES = {"": types.LITERAL_FLOAT, "f": types.FLOAT, "h": types.HALF, "l": types.DOUBLE, "lf": types.DOUBLE}

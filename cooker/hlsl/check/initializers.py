@@ -1,10 +1,10 @@
 """Values in braces. As in Direct3D, inner braces mean nothing: only the count of all scalars must be right."""
 
+from cooker.base.notes import ShaderFault
 from cooker.hlsl.check.conversions import MAX_SCALARS, check_flat
 from cooker.hlsl.tree import build
 from cooker.hlsl.tree.nodes import Expression
 from cooker.hlsl.tree.types import Array, Numeric, Object, Struct, Type
-from cooker.notes import ShaderFault
 
 
 def from_parts(type: Type, parts: list[Expression], at: int) -> Expression:

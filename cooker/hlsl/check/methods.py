@@ -5,14 +5,14 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from cooker.errors import suggest
+from cooker.base.errors import suggest
+from cooker.base.notes import ShaderFault
 from cooker.hlsl.check import beyond, overloads
 from cooker.hlsl.check.calls import ATOMICS, Given, atomic_operands
 from cooker.hlsl.check.conversions import check_flat, concrete
 from cooker.hlsl.tree import build, nodes
 from cooker.hlsl.tree.nodes import Constant, Expression
 from cooker.hlsl.tree.types import FLOAT, INT, LITERAL_INT, STREAMS, UINT, VOID, Numeric, Object, Type, coordinates
-from cooker.notes import ShaderFault
 
 _Parameter = tuple[str, Type]  # its role and its type
 

@@ -1,11 +1,11 @@
 """The types of operators' operands and results, and what may be written to."""
 
+from cooker.base.notes import ShaderFault
 from cooker.hlsl.check import conversions
 from cooker.hlsl.check.conversions import common_scalar, common_shape, concrete
 from cooker.hlsl.tree import build, nodes
 from cooker.hlsl.tree.nodes import Constant, Expression
 from cooker.hlsl.tree.types import BOOL, INT, LITERAL_INT, UINT, Array, Numeric, Object, Scalar, Struct, Type
-from cooker.notes import ShaderFault
 
 _ON_INTEGERS = frozenset({"&", "|", "^", "<<", ">>", "~"})
 _READ_ONLY = {

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from enum import IntEnum
 
+from cooker.base.notes import ShaderFault
 from cooker.hlsl.check.conversions import FLOATS_BY_WIDTH, common_scalar, concrete, converts
 from cooker.hlsl.tree.nodes import Expression
 from cooker.hlsl.tree.symbols import Function, mode
 from cooker.hlsl.tree.types import Numeric, Scalar, Struct, Type, innermost
-from cooker.notes import ShaderFault
 
 _MAX_LISTED = 8
 

@@ -1,11 +1,11 @@
 """Semantics, registers, packoffsets and `vk::` attributes."""
 
+from cooker.base.notes import ShaderFault
 from cooker.hlsl.check.type_names import TypeResolver
 from cooker.hlsl.parse.registers import read_packoffset, read_registers
 from cooker.hlsl.parse.syntax import Declarator, find_attribute
 from cooker.hlsl.tree.symbols import Placement
-from cooker.notes import ShaderFault
-from cooker.options import Slot
+from cooker.model.options import Slot
 
 MAX_LOCATION = 1024
 

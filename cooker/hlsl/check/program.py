@@ -13,7 +13,8 @@ from functools import lru_cache
 from msgspec import Struct
 from msgspec.structs import replace
 
-from cooker.errors import suggest
+from cooker.base.errors import suggest
+from cooker.base.notes import Note, ShaderFault
 from cooker.hlsl import chunks
 from cooker.hlsl.check import library
 from cooker.hlsl.check.declarations import DeclarationChecker, Definition, Static
@@ -23,7 +24,6 @@ from cooker.hlsl.parse import syntax
 from cooker.hlsl.parse.declarations import parse
 from cooker.hlsl.tree.nodes import Body
 from cooker.hlsl.tree.symbols import Block, Function, Symbol, Symbols, Variable
-from cooker.notes import Note, ShaderFault
 
 MAX_CALL_DEPTH = 1000
 REMEMBERED = 2048  # declarations

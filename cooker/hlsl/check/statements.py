@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec import Struct as Record
 
+from cooker.base.notes import Note, ShaderFault
 from cooker.hlsl.check import conversions
 from cooker.hlsl.check.declarations import DeclarationChecker, Definition, Static
 from cooker.hlsl.parse import syntax
@@ -13,7 +14,6 @@ from cooker.hlsl.tree import build, nodes
 from cooker.hlsl.tree.nodes import Body, Constant, Expression, Statement
 from cooker.hlsl.tree.symbols import Symbol, Variable
 from cooker.hlsl.tree.types import BOOL, INT, STREAMS, UINT, VOID, Numeric, Object, Type
-from cooker.notes import Note, ShaderFault
 
 
 class Checked(Record, eq=False):

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 
+from cooker.base.notes import ShaderFault
 from cooker.hlsl.check.expressions import ExpressionChecker
 from cooker.hlsl.check.placements import read_placement
 from cooker.hlsl.check.type_names import MAX_DEPTH, Modified
@@ -9,7 +10,6 @@ from cooker.hlsl.parse import syntax
 from cooker.hlsl.tree import build, types
 from cooker.hlsl.tree.symbols import Alias, Field, Function, Symbol, Variable
 from cooker.hlsl.tree.types import INT, Array, Numeric, Object, Scalar, Struct, Type
-from cooker.notes import ShaderFault
 
 _WORD_BITS = 32
 _ENUM_VALUES = range(-(2**63), 2**64)

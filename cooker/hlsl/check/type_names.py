@@ -3,7 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-from cooker.errors import nearest
+from cooker.base.errors import nearest
+from cooker.base.notes import ShaderFault
 from cooker.hlsl.check import beyond
 from cooker.hlsl.check.scope import Scope
 from cooker.hlsl.parse import syntax
@@ -12,7 +13,6 @@ from cooker.hlsl.tree import build, nodes, types
 from cooker.hlsl.tree.nodes import Constant, Expression
 from cooker.hlsl.tree.symbols import Alias
 from cooker.hlsl.tree.types import FLOAT, UINT, Array, Numeric, Object, Struct, Type
-from cooker.notes import ShaderFault
 
 MAX_LENGTH = 1 << 24  # of an array
 MAX_DEPTH = 64  # of structs and arrays in each other

@@ -4,16 +4,16 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from functools import partial
 
+from cooker.base.notes import ShaderFault
 from cooker.hlsl.lower import places
 from cooker.hlsl.lower.aggregates import Aggregates, part_of
 from cooker.hlsl.lower.arithmetic import cast, element, joined, row_count, swizzle
-from cooker.hlsl.lower.places import Direct, Place, Target
+from cooker.hlsl.lower.places import Direct, OutArgument, Place
 from cooker.hlsl.lower.subset import plain, plain_object, texel
 from cooker.hlsl.tree import build, nodes
 from cooker.hlsl.tree.nodes import Expression, Reference
 from cooker.hlsl.tree.symbols import Variable
 from cooker.hlsl.tree.types import UINT, VOID, Array, Numeric, Object, Struct, Type, innermost
-from cooker.notes import ShaderFault
 
 _Access = nodes.Member | nodes.Index | nodes.Swizzle | nodes.Convert
 
@@ -39,12 +39,12 @@ class Accesses(Aggregates):
             marks.append(self.mark())
         return self.keep(values, marks)
 
-    def arguments(self, expressions: Sequence[Expression]) -> tuple[list[Expression], list[Target]]:
+    def arguments(self, expressions: Sequence[Expression]) -> tuple[list[Expression], list[OutArgument]]:
         """Those that are read, and those that are written."""
         values, marks, targets = [], [], []
         for expression in expressions:
             if isinstance(expression, nodes.Output):
-                targets.append(Target(self.place(expression.target, lasting=True), expression))
+                targets.append(OutArgument(self.place(expression.target, lasting=True), expression))
             else:
                 values.append(self.value(expression))
                 marks.append(self.mark())
@@ -84,7 +84,9 @@ class Accesses(Aggregates):
             positions = [self.copy(each) for each in positions]
         return self._follow(Direct(self, whole), steps, positions)
 
-    def buffer(self, found: Expression, others: Sequence[Expression]) -> tuple[Place, list[Expression], list[Target]]:
+    def buffer(
+        self, found: Expression, others: Sequence[Expression]
+    ) -> tuple[Place, list[Expression], list[OutArgument]]:
         """A structured or byte address buffer, and the arguments that are evaluated after it."""
         assert isinstance(found.type, Object)
         type = plain_object(found.type)

@@ -4,19 +4,19 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from cooker import causes
 from cooker.hlsl.check.operators import why_not_writable
 from cooker.hlsl.lower.accesses import Accesses
 from cooker.hlsl.lower.aggregates import part_of
 from cooker.hlsl.lower.arithmetic import row_count, spread_value, swizzle
 from cooker.hlsl.lower.intrinsics import lower_intrinsic
 from cooker.hlsl.lower.methods import lower_method
-from cooker.hlsl.lower.places import Direct, Place, Target
+from cooker.hlsl.lower.places import Direct, OutArgument, Place
 from cooker.hlsl.lower.subset import Invoke, Routine, plain
 from cooker.hlsl.tree import build, nodes
 from cooker.hlsl.tree.nodes import Constant, Expression, Reference
 from cooker.hlsl.tree.symbols import Function, Variable
 from cooker.hlsl.tree.types import STREAMS, VOID, Numeric, Object, Struct
+from cooker.model import causes
 
 MAX_DEPTH = 48  # of one expression in the subset
 
@@ -169,7 +169,7 @@ class Expressions(Accesses):
         is_direct = all(map(_is_plain_variable, targets))
         inputs, outputs = iter(values), iter(targets)
         arguments: list[Expression] = []
-        copies: list[tuple[Target, Expression]] = []
+        copies: list[tuple[OutArgument, Expression]] = []
         for argument, (parameter, how) in zip(given, routine.parameters, strict=True):
             if not isinstance(argument, nodes.Output):
                 value = next(inputs)
@@ -217,7 +217,7 @@ def _is_stream(value: Expression) -> bool:
     return isinstance(value.type, Object) and value.type.keyword in STREAMS
 
 
-def _is_plain_variable(target: Target) -> bool:
+def _is_plain_variable(target: OutArgument) -> bool:
     place, output = target.place, target.output
     if not isinstance(place, Direct) or not isinstance(place.expression, Reference):
         return False

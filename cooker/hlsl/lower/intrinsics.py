@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from functools import partial
 
-from cooker import causes
+from cooker.base.notes import ShaderFault
 from cooker.hlsl.lower.accesses import Accesses
 from cooker.hlsl.lower.arithmetic import cast, joined, row_count, spread, swizzle, truth
 from cooker.hlsl.lower.subset import plain
@@ -12,7 +12,7 @@ from cooker.hlsl.tree import build, nodes
 from cooker.hlsl.tree.build import numeric
 from cooker.hlsl.tree.nodes import Constant, Expression
 from cooker.hlsl.tree.types import BOOL, DOUBLE, FLOAT, INT, UINT, VOID, Numeric, Object
-from cooker.notes import ShaderFault
+from cooker.model import causes
 
 _Out = Accesses
 _DERIVATIVES = ("ddx", "ddy", "fwidth", "Evaluate")

@@ -1,16 +1,16 @@
 """The methods of textures, buffers and streams."""
 
-from cooker import causes
 from cooker.hlsl import layout
 from cooker.hlsl.lower.accesses import Accesses
 from cooker.hlsl.lower.aggregates import Piece, Stream
 from cooker.hlsl.lower.arithmetic import cast, joined, swizzle
-from cooker.hlsl.lower.places import Place, Target
+from cooker.hlsl.lower.places import OutArgument, Place
 from cooker.hlsl.lower.subset import plain, plain_scalar, texel
 from cooker.hlsl.tree import build, nodes
 from cooker.hlsl.tree.build import numeric
 from cooker.hlsl.tree.nodes import Constant, Expression, Method
 from cooker.hlsl.tree.types import BOOL, FLOAT, INT, UINT, VOID, Object, Scalar
+from cooker.model import causes
 
 _Values = dict[str, Expression]
 _NOTHING = Constant(VOID, ())
@@ -41,7 +41,7 @@ def lower_method(out: Accesses, found: Method) -> Expression:
 
 
 def _dimensions(
-    out: Accesses, type: Object, texture: Expression, given: _Values, outputs: dict[str, Target]
+    out: Accesses, type: Object, texture: Expression, given: _Values, outputs: dict[str, OutArgument]
 ) -> Expression:
     """Without outputs, it gives the number of samples."""
     roles = list(outputs) or ["width", "height", *(["elements"] if "Array" in type.keyword else []), "samples"]
@@ -53,7 +53,7 @@ def _dimensions(
 
 
 def _read_texture(
-    out: Accesses, found: Method, texture: Expression, given: _Values, status: Target | None
+    out: Accesses, found: Method, texture: Expression, given: _Values, status: OutArgument | None
 ) -> Expression:
     name = {"Gather": "GatherRed", "GatherCmp": "GatherCmpRed"}.get(found.name, found.name)
     type = texel(found.type)
@@ -110,7 +110,9 @@ def _fetch(out: Accesses, texture: Expression, given: _Values) -> tuple[str, _Va
     return "Fetch", {role: out.reusable(value) for role, value in given.items()}
 
 
-def _of_buffer(out: Accesses, found: Method, buffer: Place, given: _Values, outputs: dict[str, Target]) -> Expression:
+def _of_buffer(
+    out: Accesses, found: Method, buffer: Place, given: _Values, outputs: dict[str, OutArgument]
+) -> Expression:
     name, type = found.name, found.object.type
     assert isinstance(type, Object)
     if name == "GetDimensions":
@@ -136,7 +138,9 @@ def _of_buffer(out: Accesses, found: Method, buffer: Place, given: _Values, outp
     return counted.load() if name == "Consume" else position
 
 
-def _of_words(out: Accesses, found: Method, buffer: Place, given: _Values, outputs: dict[str, Target]) -> Expression:
+def _of_words(
+    out: Accesses, found: Method, buffer: Place, given: _Values, outputs: dict[str, OutArgument]
+) -> Expression:
     name, address = found.name, given["address"]
 
     def load(offset: int, size: int) -> Expression:

@@ -199,7 +199,7 @@ def _copy(out: Aggregates, target: Expression, source: Expression) -> None:
         _copy(out, part_of(target, index), part_of(source, index))
 
 
-class Target:
+class OutArgument:
     """An argument that is written."""
 
     def __init__(self, place: Place, output: nodes.Output) -> None:

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
-from cooker import causes
 from cooker.hlsl.lower.expressions import Expressions
 from cooker.hlsl.lower.subset import Routine, plain
 from cooker.hlsl.tree import build, nodes
 from cooker.hlsl.tree.nodes import Body, Constant, Reference, Statement
 from cooker.hlsl.tree.symbols import Function, Variable, mode
 from cooker.hlsl.tree.types import BOOL, STREAMS, VOID, Numeric, Object
+from cooker.model import causes
 
 _TRUE, _FALSE = build.constant(BOOL.one, True), build.constant(BOOL.one, False)
 

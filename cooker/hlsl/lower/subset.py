@@ -32,7 +32,7 @@ class Routine(Record, eq=False, weakref=True):
     """Whether it may do more than compute its result and its `inout` parameters."""
     callees: list["Routine"]
     doubts: dict[str, int]
-    """Where it first does what is legal only if the optimizer resolves or removes it, by `cooker.causes`."""
+    """Where it first does what is legal only if the optimizer resolves or removes it, by `cooker.model.causes`."""
     handled: list[Variable]
     """The buffers that it makes handles of."""
     uses_handles: bool

@@ -2,8 +2,8 @@
 
 from collections.abc import Container, Sequence
 
+from cooker.base.notes import ShaderFault
 from cooker.hlsl.parse.syntax import Deferred, Path
-from cooker.notes import ShaderFault
 
 MAX_NESTING = 1000  # of brackets, blocks, prefix operators and `else if`
 

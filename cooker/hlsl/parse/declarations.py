@@ -3,10 +3,10 @@
 import re
 from collections.abc import Container, Iterator, Sequence
 
+from cooker.base.notes import ShaderFault
 from cooker.hlsl.parse import syntax
 from cooker.hlsl.parse.cursor import END, Cursor
 from cooker.hlsl.parse.syntax import Attribute, Declarator, Expression, Path, Statement, TypeName, Variables
-from cooker.notes import ShaderFault
 
 _STORAGE = {"static", "const", "uniform", "extern", "volatile", "shared", "groupshared", "inline", "export"}
 _ACCESS = {"in", "out", "inout", "precise", "globallycoherent", "vertices", "indices", "primitives", "payload"}

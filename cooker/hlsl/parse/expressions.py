@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable, Container
 
+from cooker.base.notes import ShaderFault
 from cooker.hlsl.parse import syntax
 from cooker.hlsl.parse.cursor import END, is_name
 from cooker.hlsl.parse.declarations import DeclarationParser
 from cooker.hlsl.parse.syntax import PRECEDENCE, Deferred, Expression, Path
-from cooker.notes import ShaderFault
 
 MAX_OPERATORS = 10_000  # in one expression. Each item in braces counts by itself
 

@@ -2,9 +2,9 @@
 
 import re
 
-from cooker.facts import Register
+from cooker.base.notes import ShaderFault
 from cooker.hlsl.parse.syntax import Attribute, Declarator
-from cooker.notes import ShaderFault
+from cooker.model.facts import Register
 
 _PACKOFFSET = re.compile(r"c([0-9]{1,5})?(?:\.([xyzwrgba]))?")
 _REGISTER = re.compile(r"([a-z])([0-9]{1,9})(?:\[([0-9]{1,9})\])?")

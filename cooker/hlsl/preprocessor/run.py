@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable
 
-from cooker.compiler import Include, Preprocessed
-from cooker.errors import Diagnostic, Severity
+from cooker.base.errors import Diagnostic, Severity
 from cooker.hlsl.includes import DEFINES_LABEL, without_guard
 from cooker.hlsl.preprocessor.conditions import holds
 from cooker.hlsl.preprocessor.macros import Fault, Macro, Passage, Unfinished, built_in, define
 from cooker.hlsl.preprocessor.scan import Directive, Text, macro_name, scan
+from cooker.model.compiler import Include, Preprocessed
 
 _PREDEFINED = ("VULKAN 100", "__VERSION__ 500", "GL_core_profile 1", "GL_FRAGMENT_PRECISION_HIGH 1")
 _STAGE_MACROS = {

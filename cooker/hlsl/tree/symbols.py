@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
-from cooker.facts import Register
 from cooker.hlsl.parse.syntax import Attribute, Path
 from cooker.hlsl.tree import types
 from cooker.hlsl.tree.types import Type
-from cooker.options import Slot
+from cooker.model.facts import Register
+from cooker.model.options import Slot
 
 if TYPE_CHECKING:
     from cooker.hlsl.tree.nodes import Expression

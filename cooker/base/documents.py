@@ -1,0 +1,102 @@
+"""The files that describe a project. YAML is a tree that knows its lines and leaves every scalar as typed."""
+
+import re
+from collections.abc import Collection
+from pathlib import Path
+from typing import NoReturn, TypeVar
+
+from cooker.base.errors import ProjectError, suggest
+from cooker.base.text import NUL_MESSAGE, decode
+
+MAX_BYTES = 32 << 20
+
+Choice = TypeVar("Choice", bound=str)
+
+
+class Node:
+    """A scalar, a list or a mapping. Each accessor refuses the other two with a message."""
+
+    def __init__(self, value: "str | list[Node] | dict[str, Node]", file: Path, line: int) -> None:
+        self.value = value
+        self.file = file
+        self.line = line
+        self.key_lines: dict[str, int] = {}
+        self.weight = 1
+
+    def fail(self, message: str, key: str | None = None) -> NoReturn:
+        raise ProjectError(message, self.file, self.key_lines.get(key or "", self.line))
+
+    def text(self, what: str) -> str:
+        if not isinstance(self.value, str):
+            self.fail(f"{what} must be a single value")
+        if "\ufffd" in self.value:
+            self.fail(f"{what} is in a legacy code page: save the file as UTF-8")
+        return self.value
+
+    def name(self, what: str) -> str:
+        return self.text(what) or self.fail(f"{what} is empty")
+
+    def path(self, what: str) -> str:
+        return self.name(what).replace("\\", "/")
+
+    def choice(self, what: str, choices: Collection[Choice]) -> Choice:
+        text = self.text(what)
+        for choice in choices:
+            if choice == text.lower():
+                return choice
+        self.fail(f"'{text}' is no value of {what}; {suggest(text, choices)}")
+
+    def flag(self, what: str) -> bool:
+        return self.choice(what, ("true", "false")) == "true"
+
+    def number(self, what: str, least: int = 0, most: int = 2**31 - 1) -> int:
+        text = self.text(what)
+        if not re.fullmatch(r"[0-9]{1,18}", text) or not least <= int(text) <= most:
+            self.fail(f"{what} must be a whole number from {least} to {most}")
+        return int(text)
+
+    def items(self, what: str) -> "list[Node]":
+        """A list, where one value stands for a list of one."""
+        if isinstance(self.value, dict):
+            self.fail(f"{what} must be a list")
+        return self.value if isinstance(self.value, list) else [self] if self.value else []
+
+    def mapping(self, what: str, keys: Collection[str] | None = None) -> "dict[str, Node]":
+        if self.value == "":
+            return {}
+        if not isinstance(self.value, dict):
+            self.fail(f"{what} must be a mapping")
+        for key in self.value:
+            if keys is not None and key not in keys:
+                self.fail(f"unknown key '{key}' in {what}; {suggest(key, keys)}", key)
+        return self.value
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise ProjectError(f"the file is larger than {MAX_BYTES >> 20} MB", path)
+        return path.read_bytes()
+    except OSError as error:
+        raise ProjectError(f"cannot read the file: {error.strerror}", path) from error
+
+
+def read_text(path: Path) -> str:
+    """In any encoding that users save, with Unix line ends. Raises ProjectError."""
+    return to_text(read_bytes(path), path)
+
+
+def read_yaml(path: Path) -> Node:
+    return parse(read_bytes(path), path)
+
+
+def to_text(data: bytes, path: Path) -> str:
+    if "\0" in (text := decode(data)):
+        raise ProjectError(NUL_MESSAGE, path, 1)
+    return text
+
+
+def parse(data: bytes, path: Path) -> Node:
+    from cooker.base import yaml_parser  # slow to load, and a cook with nothing to do parses no manifest
+
+    return yaml_parser.parse(data, path)

@@ -1,0 +1,82 @@
+"""Diagnostics, and every exception that the public API raises."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from cooker.base.files import source_line
+
+Severity = Literal["error", "warning"]
+
+
+class Diagnostic(Struct, frozen=True):
+    """A message for a person, with the place that it is about."""
+
+    severity: Severity
+    file: str | None
+    line: int | None
+    message: str
+    conditions: tuple[str, ...] = ()
+    """For each shader that it concerns, the permutations that trigger it."""
+    column: int | None = None
+    """In characters, from 1."""
+
+    def __str__(self) -> str:
+        place = ":".join(str(part) for part in (self.file, self.line, self.column) if part) or "cooker"
+        return f"{place}: {self.severity}: {self.message}"
+
+    def source_line(self) -> str:
+        """The line that it is about, as it is on disk now, or nothing."""
+        return source_line(self.file, self.line) if self.file and self.line else ""
+
+    @staticmethod
+    def merged(diagnostics: Iterable["Diagnostic"]) -> list["Diagnostic"]:
+        """One for each message and place, with the conditions of all that have it. Errors come last."""
+        conditions: dict[Diagnostic, set[str]] = {}
+        for each in diagnostics:
+            conditions.setdefault(replace(each, conditions=()), set()).update(each.conditions)
+        found = (replace(each, conditions=tuple(sorted(listed))) for each, listed in conditions.items())
+        return sorted(found, key=lambda each: (each.severity == "error", each.file or "", each.line or 0, each.message))
+
+
+class CookerError(Exception):
+    """The base of all our exceptions. A faulty shader raises none: it is reported in the cook's result."""
+
+    def __init__(self, message: str, file: object = None, line: int | None = None) -> None:
+        self.diagnostic = Diagnostic("error", None if file is None else str(file), line, message)
+        super().__init__(message)
+
+    def __str__(self) -> str:
+        return str(self.diagnostic)
+
+
+class ProjectError(CookerError):
+    """A manifest, a config or an argument is wrong."""
+
+
+class BundleError(CookerError):
+    """A bundle is unreadable, truncated, damaged or too new."""
+
+
+class NotFoundError(CookerError, KeyError):
+    """A bundle has no such shader, axis, value, permutation or stage. The message lists what it has."""
+
+
+class PluginError(CookerError):
+    """A plugin is missing, or lacks something that it needs."""
+
+
+def nearest(wrong: str, right: Iterable[str]) -> str | None:
+    folded = {name.casefold(): name for name in right}
+    return next((folded[match] for match in get_close_matches(wrong.casefold(), folded, 1)), None)
+
+
+def suggest(wrong: str, right: Iterable[str]) -> str:
+    """The end of a message about a wrong name: the nearest right one, and the choices."""
+    names = list(right)
+    close = nearest(wrong, names)
+    listed = ", ".join(names[:30]) + (f" and {len(names) - 30} more" if len(names) > 30 else "")
+    return f"did you mean '{close}'? Known: {listed}" if close else f"known: {listed or 'none'}"

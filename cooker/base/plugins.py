@@ -1,0 +1,67 @@
+"""Finds plugins by entry point, and loads each only when it is used."""
+
+import pkgutil
+from functools import cache
+from typing import Any
+
+from msgspec import Struct
+
+from cooker.base.errors import PluginError, suggest
+
+KINDS = ("compilers", "importers", "exporters", "remappers")
+
+
+class Plugin(Struct, frozen=True):
+    """A reference that another process can follow without the slow search for entry points."""
+
+    name: str
+    target: str
+    """`module:class`."""
+
+    def load(self) -> Any:
+        return _instance(self)
+
+    def version(self) -> str:
+        plugin = self.load()
+        return str(plugin.version()) if hasattr(plugin, "version") else ""
+
+
+class PluginStatus(Struct, frozen=True):
+    kind: str
+    name: str
+    version: str
+    lacks: str | None
+    """Why it cannot run, with the remedy."""
+
+
+def list_plugins() -> list[PluginStatus]:
+    """Loads them all."""
+    found = []
+    for kind, plugin in ((each, plugin) for each in KINDS for plugin in installed(each).values()):
+        try:
+            found.append(PluginStatus(kind.removesuffix("s"), plugin.name, plugin.version(), None))
+        except PluginError as error:
+            found.append(PluginStatus(kind.removesuffix("s"), plugin.name, "", error.diagnostic.message))
+    return found
+
+
+@cache
+def installed(kind: str) -> dict[str, Plugin]:
+    from importlib.metadata import entry_points  # slow to import
+
+    found = sorted(entry_points(group=f"cooker.{kind}"), key=lambda point: point.name)
+    return {point.name: Plugin(point.name, point.value) for point in found}
+
+
+def find(kind: str, name: str) -> Plugin:
+    if name not in installed(kind):
+        raise PluginError(f"there is no {kind.removesuffix('s')} '{name}'; {suggest(name, installed(kind))}")
+    return installed(kind)[name]
+
+
+@cache
+def _instance(plugin: Plugin) -> Any:
+    try:
+        return pkgutil.resolve_name(plugin.target)()
+    except (ImportError, AttributeError, SyntaxError) as error:
+        raise PluginError(f"the plugin '{plugin.name}' does not load: {error}") from error

@@ -1,0 +1,74 @@
+"""Keys that change with any code that could change a result. A version would miss a checkout that is being worked on.
+
+They hold no path and no time, so that teammates and a cluster's workers agree on them.
+"""
+
+import os
+import re
+import sys
+from collections.abc import Iterator
+from functools import cache
+from importlib.util import find_spec
+
+from cooker import _native
+from cooker.base.hashing import digest, key_of
+from cooker.base.plugins import Plugin
+
+_COVERED = sys.stdlib_module_names | {"cooker", "msgspec"}
+_LIBRARY = 200  # files. The imports of a larger package lead to much that it never runs, and are not followed
+_IMPORT = re.compile(rb"^[ \t]*+(?:from[ \t]++(\w++)[\w.]*+[ \t]++import\b|import[ \t]++([\w., \t]++))", re.MULTILINE)
+
+
+@cache
+def of_plugin(plugin: Plugin) -> bytes:
+    """Covers the cooker, the tool that the plugin drives, its package, and the packages that this imports."""
+    version = plugin.version()
+    digests: dict[str, bytes] = {}
+    waiting = {plugin.target.partition(":")[0].partition(".")[0]}
+    while waiting := waiting - _COVERED - digests.keys():
+        package = waiting.pop()
+        digests[package], imported = _read_package(package)
+        waiting |= imported
+    return key_of(of_cooker(), version, sorted(digests.items()))
+
+
+@cache
+def of_cooker() -> bytes:
+    files = _files_under(os.path.dirname(os.path.dirname(__file__)))
+    code = sorted(digest(_read(file)) for file in files if file.endswith((".py", ".hlsl")))
+    return key_of(code, _native.source_digest(), _native.glslang_version(), _native.spirv_tools_version())
+
+
+@cache
+def _read_package(name: str) -> tuple[bytes, frozenset[str]]:
+    """The digest of its files, code or data, and the packages that it imports."""
+    spec = find_spec(name)
+    folders = spec.submodule_search_locations if spec else None
+    files = [file for folder in folders or () for file in _files_under(folder)]
+    if spec and spec.has_location and spec.origin and not folders:
+        files.append(spec.origin)
+    digests, imported = [], set[str]()
+    for file in files:
+        data = _read(file)
+        digests.append((os.fsencode(os.path.basename(file)), digest(data)))
+        if file.endswith(".py") and len(files) <= _LIBRARY:
+            imported.update(_imports(data))
+    return key_of(sorted(digests)), frozenset(imported)
+
+
+def _imports(code: bytes) -> Iterator[str]:
+    for package, listed in _IMPORT.findall(code):
+        for module in (package or listed).decode().split(","):
+            yield from re.findall(r"^\s*+(\w++)", module)
+
+
+def _files_under(folder: str) -> Iterator[str]:
+    for inside, folders, names in os.walk(folder):
+        folders[:] = (name for name in folders if not name.startswith((".", "__pycache__")))
+        yield from (os.path.join(inside, name) for name in names if not name.startswith("."))
+
+
+def _read(file: str) -> bytes:
+    """The same from a checkout with Windows line ends."""
+    with open(file, "rb", buffering=0) as opened:
+        return opened.read().replace(b"\r", b"")

@@ -1,0 +1,87 @@
+"""From YAML to Nodes.
+
+An ordinary load would turn `NO` into false and `1.10` into 1.1, drop a repeated key and forget where things are.
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from cooker.base.documents import Node, to_text
+from cooker.base.errors import ProjectError
+
+MAX_DEPTH = 32
+MAX_NODES = 4_000_000  # with aliases expanded
+
+
+def parse(data: bytes, path: Path) -> Node:
+    text = to_text(data, path)
+    try:
+        return _Composer(yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)), path).document()
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else None
+        hint = ". In double quotes a backslash starts an escape" if "double-quoted" in str(error) else ""
+        hint = ". Indent with spaces, not tabs" if line and "\t" in "".join(text.split("\n")[line - 1 : line]) else hint
+        raise ProjectError(f"bad YAML: {error.problem}{hint}", path, line) from error
+    except yaml.reader.ReaderError as error:
+        line = text.encode()[: error.position].count(b"\n") + 1
+        raise ProjectError(f"bad YAML: {error.reason}", path, line) from error
+
+
+class _Composer:
+    """Builds the tree from parser events, so that the limits hold before any memory is spent."""
+
+    def __init__(self, events: Iterator[Any], path: Path) -> None:
+        self._events = events
+        self._path = path
+        self._anchors: dict[str, Node] = {}
+
+    def document(self) -> Node:
+        root = None
+        for event in self._events:
+            if isinstance(event, yaml.DocumentStartEvent):
+                second, root = root is not None, self._node(next(self._events), 0)
+                if second:
+                    root.fail("the file holds more than one YAML document")
+        return root or Node("", self._path, 1)
+
+    def _node(self, event: Any, depth: int) -> Node:
+        node = Node("", self._path, event.start_mark.line + 1)
+        if isinstance(event, yaml.AliasEvent):
+            return self._anchors.get(event.anchor or "") or node.fail(f"unknown alias '*{event.anchor}'")
+        if depth > MAX_DEPTH:
+            node.fail(f"the YAML nests deeper than {MAX_DEPTH} levels")
+        if event.tag:
+            node.fail(f"'{event.tag}' reads as a YAML tag: put the value in quotes")
+        if isinstance(event, yaml.ScalarEvent):
+            node.value = event.value
+        elif isinstance(event, yaml.SequenceStartEvent):
+            node.value = list(self._children(node, depth))
+        else:
+            node.value = self._mapping(node, self._children(node, depth))
+        if event.anchor:
+            self._anchors[event.anchor] = node
+        return node
+
+    def _children(self, parent: Node, depth: int) -> Iterator[Node]:
+        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
+            child = self._node(event, depth + 1)
+            parent.weight += child.weight
+            if parent.weight > MAX_NODES:
+                parent.fail(f"with its aliases expanded, the YAML holds more than {MAX_NODES:,} values")
+            yield child
+
+    def _mapping(self, node: Node, children: Iterator[Node]) -> dict[str, Node]:
+        own: dict[str, Node] = {}
+        for key_node in children:
+            key = key_node.text("a key")
+            if key in own:
+                key_node.fail(f"repeated key '{key}': it is on line {node.key_lines[key]} too")
+            own[key], node.key_lines[key] = next(children), key_node.line
+        merged: dict[str, Node] = {}
+        if bases := own.pop("<<", None):
+            for base in bases.value if isinstance(bases.value, list) else [bases]:
+                merged |= {key: value for key, value in base.mapping("'<<'").items() if key not in merged}
+        return merged | own

@@ -1,1 +1,0 @@
-"""A cook: plan, run the steps in workers, cache, write."""

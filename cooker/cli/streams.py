@@ -1,0 +1,62 @@
+"""Standard output and error that never raise, so that trouble with one cannot stop a cook or hide its result."""
+
+import errno
+import io
+import os
+import sys
+import time
+from typing import Any
+
+_faults: dict[str, OSError] = {}
+
+
+class _Forgiving(io.RawIOBase):
+    """After its first fault, it drops all that it is given."""
+
+    def __init__(self, name: str, raw: io.RawIOBase | None) -> None:
+        self._name, self._raw = name, raw
+
+    def writable(self) -> bool:
+        return True
+
+    def isatty(self) -> bool:
+        return bool(self._raw and self._raw.isatty())
+
+    def fileno(self) -> int:
+        return self._raw.fileno() if self._raw else super().fileno()
+
+    def write(self, data: Any) -> int:
+        if not self._raw:
+            _faults[self._name] = OSError(errno.EBADF, "it is closed")
+        while self._raw and self._name not in _faults:
+            try:
+                if (written := self._raw.write(data)) is not None:
+                    return written
+                time.sleep(0.01)  # a pipe that its reader has set not to block is full
+            except OSError as error:
+                _faults[self._name] = error
+        return len(data)
+
+
+def guard() -> None:
+    for name in ("stdin", "stdout", "stderr"):
+        if not (stream := getattr(sys, name)):
+            os.open(os.devnull, os.O_RDWR)  # or the next file would take its number
+        if name != "stdin":
+            raw = stream and getattr(stream.buffer, "raw", stream.buffer)
+            buffer, encoding = io.BufferedWriter(_Forgiving(name, raw)), stream and stream.encoding
+            by_line = name == "stderr" or buffer.isatty()
+            # A console's code page may lack a name's letters.
+            setattr(sys, name, io.TextIOWrapper(buffer, encoding, "backslashreplace", line_buffering=by_line))
+
+
+def output_has_ended() -> bool:
+    return "stdout" in _faults
+
+
+def lost_output() -> OSError | None:
+    """A reader who has left, as in `cooker inspect | head`, has lost nothing."""
+    sys.stdout.flush()
+    fault = _faults.get("stdout")
+    has_left = isinstance(fault, BrokenPipeError) or (sys.platform == "win32" and fault and fault.errno == errno.EINVAL)
+    return None if has_left else fault

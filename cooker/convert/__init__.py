@@ -1,0 +1,1 @@
+"""Runs importers and exporters."""

@@ -1,0 +1,116 @@
+"""Runs an exporter over bundles."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+from threading import Event
+
+from msgspec import Struct, json
+
+from cooker.base import plugins
+from cooker.base.errors import Diagnostic, NotFoundError, ProjectError, suggest
+from cooker.base.hashing import key_of
+from cooker.base.notes import ShaderFault
+from cooker.bundle.reader import Shader, Stage
+from cooker.cooking.workers.job import Crash
+from cooker.cooking.workers.pool import Pool
+from cooker.model.axes import spell
+from cooker.model.header import Varying
+from cooker.sdk.exporter import Exporter, ExportOptions, StageToExport, Translation
+
+_TIMEOUT = 60
+_WINDOW = 256  # modules in flight at once
+
+
+class _ExportJob(Struct, frozen=True):
+    exporter: plugins.Plugin
+    stage: StageToExport
+    options: ExportOptions
+
+    def run(self) -> Translation | Crash:
+        exporter: Exporter = self.exporter.load()
+        try:
+            return exporter.translate(self.stage, self.options)
+        except ShaderFault as fault:
+            return Crash(fault.note.message)
+
+
+class _File(Struct, frozen=True):
+    """A distinct stage, with the first permutation that has it."""
+
+    name: str
+    shader: str
+    defines: dict[str, str]
+    kind: str
+    stage: Stage
+    fed_by: tuple[Varying, ...]
+
+
+def export(
+    shaders: Mapping[str, Shader], folder: str | os.PathLike[str], options: ExportOptions | None = None
+) -> list[Diagnostic]:
+    """Writes each distinct stage with its binding map, and index.json. Returns the errors of those that failed."""
+    options, out = options or ExportOptions(), Path(folder)
+    files: dict[object, _File] = {}
+    index = {name: list(_list_permutations(shader, files, options)) for name, shader in shaders.items()}
+    plugin = _check(options, list(files.values()))
+    out.mkdir(parents=True, exist_ok=True)
+    errors: dict[tuple[str, str, str], _File] = {}
+    failed = set()
+    waiting = iter(files.values())
+    with closing(Pool(None, _TIMEOUT)) as pool:
+        while window := list(islice(waiting, _WINDOW)):
+            stages = (StageToExport(each.kind, each.stage.spirv, each.stage.header, each.fed_by) for each in window)
+            for at, result in sorted(pool.run([_ExportJob(plugin, stage, options) for stage in stages], Event())):
+                if isinstance(result, Crash):
+                    errors.setdefault((window[at].shader, window[at].kind, result.message), window[at])
+                    failed.add(window[at].name)
+                else:
+                    (out / window[at].name).write_bytes(result.code.encode())
+                    _write_json(
+                        out / f"{window[at].name}.json", entry_point=result.entry_point, bindings=result.bindings
+                    )
+    whole = {
+        name: [{"defines": defines, "stages": names} for defines, names in rows if failed.isdisjoint(names.values())]
+        for name, rows in index.items()
+    }
+    _write_json(out / "index.json", shaders=whole)
+    return [
+        Diagnostic("error", None, None, f"cannot export the {kind} stage: {why}", (f"{shader} {spell(file.defines)}",))
+        for (shader, kind, why), file in errors.items()
+    ]
+
+
+def _list_permutations(
+    shader: Shader, files: dict[object, _File], options: ExportOptions
+) -> Iterator[tuple[dict[str, str], dict[str, str]]]:
+    stem = re.sub(r"[^A-Za-z0-9_-]", "_", shader.name)[:64]
+    for permutation in shader:
+        names, fed_by = {}, tuple[Varying, ...]()
+        for kind, stage in permutation.stages.items():
+            if (key := (shader.name, stage._digests, fed_by)) not in files:
+                name = f"{stem}-{kind}-{key_of(key)[:6].hex()}.{options.language}"
+                files[key] = _File(name, shader.name, permutation.defines, kind, stage, fed_by)
+            names[kind], fed_by = files[key].name, stage.header.outputs
+        yield permutation.defines, names
+
+
+def _check(options: ExportOptions, files: list[_File]) -> plugins.Plugin:
+    plugin = plugins.find("exporters", options.exporter)
+    plugin.version()
+    if options.language not in (languages := plugin.load().languages):
+        raise NotFoundError(f"{plugin.name} writes no '{options.language}'; {suggest(options.language, languages)}")
+    if options.set_offset is not None and (options.language, options.shader_model) != ("hlsl", "5.1"):
+        raise ProjectError("an offset for each set is for HLSL of Shader Model 5.1")
+    constants = (each for file in files for each in file.stage.header.specialization_constants)
+    known = {name for each in constants for name in (each.name, str(each.id))} if options.constants else set()
+    for name in options.constants.keys() - known:
+        raise NotFoundError(f"there is no specialization constant '{name}'; {suggest(name, sorted(known))}")
+    return plugin
+
+
+def _write_json(path: Path, **fields: object) -> None:
+    path.write_bytes(json.format(json.encode(fields)) + b"\n")

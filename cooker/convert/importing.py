@@ -1,0 +1,73 @@
+"""Runs an importer, and writes what it finds as manifests and a config."""
+
+import math
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+import yaml
+
+from cooker.base import plugins
+from cooker.base.errors import ProjectError
+from cooker.base.paths import relative
+from cooker.model.defines import as_hlsl
+from cooker.sdk.importer import ImportedProject, ImportedShader, Importer
+
+
+def import_project(
+    importer: str,
+    path: str | os.PathLike[str],
+    folder: str | os.PathLike[str],
+    *,
+    defines: Mapping[str, str] | None = None,
+    overwrite: bool = False,
+) -> ImportedProject:
+    """Writes `cooker.yaml` and its manifests into the folder."""
+    reader: Importer = plugins.find("importers", importer).load()
+    project = reader.read(
+        Path(os.path.abspath(path)), {name: as_hlsl(value) for name, value in (defines or {}).items()}
+    )
+    if not any(project.manifests.values()):
+        raise ProjectError("there is no shader to import", path)
+    documents: dict[Path, object] = {
+        Path(folder, "manifests", f"{name}.yaml"): {"shaders": {shader.name: _entry(shader) for shader in shaders}}
+        for name, shaders in project.manifests.items()
+        if shaders
+    }
+    documents[Path(folder, "cooker.yaml")] = {"manifests": list(documents), **project.config}
+    texts = {file: _dump(document, file.parent).encode() for file, document in documents.items()}
+    for file, text in texts.items():
+        if not overwrite and file.exists() and file.read_bytes() != text:
+            raise ProjectError("the file exists and differs: import into another folder, or add --force", file)
+    for file, text in texts.items():
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(text)
+    return project
+
+
+def _entry(shader: ImportedShader) -> dict[str, object]:
+    rows = list({tuple(sorted(row.items())): row for row in shader.rows}.values())
+    values = {name: list(dict.fromkeys(row.get(name) for row in rows)) for row in rows for name in row}
+    defines = {name: listed[0] for name, listed in values.items() if len(listed) == 1}
+    axes = {name: listed for name, listed in values.items() if len(listed) > 1}
+    is_product = math.prod(map(len, axes.values())) == len(rows) and not any(None in each for each in axes.values())
+    explicit = [{name: value for name, value in row.items() if name in axes} for row in rows]
+    entry = {
+        "source": shader.source,
+        "compiler": shader.compiler,
+        "stages": {shader.stage: shader.entry},
+        "defines": defines,
+        "permutations": axes if is_product else explicit,
+    }
+    return {key: value for key, value in entry.items() if value}
+
+
+def _dump(document: object, base: Path) -> str:
+    class Dumper(yaml.SafeDumper):
+        yaml_implicit_resolvers = {}  # noqa: RUF012  (the cooker reads values as typed, so `1` needs no quotes)
+
+        def ignore_aliases(self, data: object) -> bool:
+            return True
+
+    Dumper.add_multi_representer(Path, lambda dumper, path: dumper.represent_str(relative(path, base)))
+    return yaml.dump(document, Dumper=Dumper, sort_keys=False, default_flow_style=None, allow_unicode=True, width=120)

@@ -1,0 +1,1 @@
+"""From a config to bundles on disk. Start at cook.py."""

@@ -1,0 +1,37 @@
+"""The first step of a cook: which bundles are stale, and why."""
+
+from msgspec import Struct
+
+from cooker.base.files import SourceFiles
+from cooker.cooking.freshness import Request, requests_for_bundles, why_stale
+from cooker.cooking.stamps import Stamp, Stamps
+from cooker.cooking.workspace import Workspace
+from cooker.project.discovery import Project, read_project
+
+
+class Survey(Struct, frozen=True):
+    """Each mapping is by the names of bundles."""
+
+    project: Project
+    files: SourceFiles
+    requests: dict[str, Request]
+    stamps: dict[str, Stamp]
+    """From when each was last written."""
+    stale: dict[str, str]
+    """Each with the reason."""
+
+    @property
+    def fresh(self) -> dict[str, Stamp]:
+        return {name: stamp for name, stamp in self.stamps.items() if name not in self.stale}
+
+
+def check(workspace: Workspace) -> Survey:
+    with workspace.timed("check files"):
+        project, files = read_project(workspace.config), SourceFiles()
+        requests, saved = requests_for_bundles(project), Stamps(workspace.cache, project.out)
+        stamps = {name: stamp for name in requests if (stamp := saved.load(name))}
+        reasons = {
+            name: why_stale(stamps[name].basis, request, files) if name in stamps else "the cache has no record of it"
+            for name, request in requests.items()
+        }
+        return Survey(project, files, requests, stamps, {name: why for name, why in reasons.items() if why})

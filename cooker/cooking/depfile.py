@@ -1,0 +1,73 @@
+"""What a cook read, as a depfile that Make, Ninja and CMake all read alike.
+
+They have no common way to write many characters, such as `&`, `;` or `%`. So such a path is given by another name:
+from the working folder, or through a link. Without one, the rule depends on a file that never exists, and always runs.
+"""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from cooker.base.errors import CookerError
+from cooker.base.hashing import digest
+from cooker.base.paths import AnyPath, relative
+from cooker.cooking.result import CookResult
+from cooker.project.config import Config, checked
+from cooker.project.discovery import searched_folders
+
+# To Make, a final `)` ends the name of an archive's member, and a leading `~` is a home folder.
+_PLAIN = re.compile(r"(?:[A-Za-z]:(?=/))?(?!~)[A-Za-z0-9+,/_.~(){}@!#$ \x80-\U0010ffff-]*+(?<![) ])")
+_NEVER_THERE = ".cooker-always"
+
+
+def depfile(config: Config, result: CookResult, targets: Iterable[AnyPath], links: AnyPath | None = None) -> bytes:
+    """Spell the targets as your rule does. `links` is a folder of this depfile's own, made only if it is needed."""
+    targets = list(targets)
+    names = [next(filter(_PLAIN.fullmatch, _names(path, links))) for path in _inputs(checked(config), result, targets)]
+    inputs = [_escape(name) for name in dict.fromkeys(names)]
+    rule = " \\\n  ".join([f"{' '.join(map(_target, targets))}:", *inputs])
+    # With a rule of its own, a file that is renamed makes the cook run, where Make would stop.
+    return os.fsencode("\n".join([rule, "", *(f"{each}:" for each in inputs), ""]))
+
+
+def _inputs(config: Config, result: CookResult, targets: list[AnyPath]) -> list[Path]:
+    """A depfile cannot name a file that may yet appear. Its folder stands in: that changes when the file is made."""
+    sought_in = {next(filter(Path.is_dir, path.parents)) for path in result.absent}
+    # A build folder among the manifests changes with every build.
+    built_in = {Path(os.path.abspath(each)).parent for each in targets}
+    built_in -= {folder for path in result.inputs for folder in path.parents}
+    searched = {each for each in searched_folders(config) if built_in.isdisjoint((each, *each.parents))}
+    return sorted(result.inputs | sought_in | searched)
+
+
+def _names(path: Path, links: AnyPath | None) -> Iterator[str]:
+    yield from _spellings(path)
+    if links:
+        link = Path(os.path.abspath(links), digest(os.fsencode(path)).hex())
+        with suppress(OSError):  # on Windows, links take a privilege
+            if not link.is_symlink():
+                link.parent.mkdir(parents=True, exist_ok=True)
+                link.symlink_to(path, target_is_directory=path.is_dir())
+            yield from _spellings(link)
+    yield _NEVER_THERE
+
+
+def _spellings(path: Path) -> Iterator[str]:
+    yield path.as_posix()
+    if os.path.realpath(short := relative(path, os.curdir)) == os.path.realpath(path):
+        yield short
+
+
+def _target(path: AnyPath) -> str:
+    """It has no other name: a build tool finds its rule by this very text."""
+    text = Path(path).as_posix()
+    if re.search(r"[\x00-\x1f\\]", text):
+        raise CookerError("a depfile's target cannot hold a control character or a backslash", path)
+    drive, rest = os.path.splitdrive(_escape(text))
+    return drive + rest.replace(":", "\\:")
+
+
+def _escape(text: str) -> str:
+    return re.sub(r"[ #]", r"\\\g<0>", text).replace("$", "$$")

@@ -1,0 +1,92 @@
+"""The fourth step of a cook: a bundle of each manifest that cooked, and the rules that span the project."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from cooker.base import toolchain
+from cooker.base.errors import Diagnostic
+from cooker.base.files import Fingerprints, merge_probes
+from cooker.base.hashing import digest_of_file, key_of
+from cooker.base.paths import relative
+from cooker.cooking import rules
+from cooker.cooking.check import Survey
+from cooker.cooking.freshness import basis_of, probes_of
+from cooker.cooking.plan import BundlePlan, Plan
+from cooker.cooking.stamps import ShaderSummary, Stamp
+from cooker.cooking.store import portable
+from cooker.cooking.workspace import Workspace
+
+if TYPE_CHECKING:
+    from cooker.cooking.steps.permutations import Cooked
+    from cooker.cooking.steps.shader_plan import ShaderPlan
+
+
+class Draft(Struct, frozen=True):
+    """The project as it would be written."""
+
+    stamps: dict[str, Stamp]
+    """Of the bundles that are good, be they fresh or new. The workspace's spool has a new one under its digest."""
+    probes: Fingerprints
+    """Of all shaders, also those that failed."""
+    diagnostics: list[Diagnostic]
+    project_at_fault: bool
+
+    @property
+    def ok(self) -> bool:
+        return not any(each.severity == "error" for each in self.diagnostics)
+
+
+def encode(workspace: Workspace, survey: Survey, plan: Plan, cooked: Mapping["ShaderPlan", "Cooked"]) -> Draft:
+    project, stamps = survey.project, survey.fresh
+    probes: Fingerprints = {}
+    diagnostics = [each for bundle in plan.bundles for each in bundle.diagnostics]
+    for name, stamp in stamps.items():
+        merge_probes(probes, probes_of(stamp.basis, survey.requests[name]))
+        diagnostics += portable.unpack_diagnostics(stamp.diagnostics, project.out)
+    for shader in cooked.values():
+        merge_probes(probes, shader.probes)
+        diagnostics += shader.diagnostics
+
+    for bundle in plan.bundles:
+        if bundle.ok and all(shader in cooked and cooked[shader].ok for shader in bundle.shaders):
+            with workspace.timed("compress"):
+                stamps[bundle.name] = _encode_bundle(
+                    workspace, survey, bundle, [cooked[each] for each in bundle.shaders]
+                )
+
+    broken = [*plan.refusals, *rules.check_project(project, stamps)]
+    errors = [each for each in broken if each.severity == "error"]
+    diagnostics += broken
+    if project.config.warnings_as_errors:
+        diagnostics = [replace(each, severity="error") for each in diagnostics]
+        stamps = {name: stamp for name, stamp in stamps.items() if not stamp.diagnostics}
+    in_a_manifest = any(each.line for each in errors) or not all(bundle.ok for bundle in plan.bundles)
+    return Draft({} if errors else stamps, probes, diagnostics, in_a_manifest)
+
+
+def _encode_bundle(workspace: Workspace, survey: Survey, bundle: BundlePlan, shaders: list["Cooked"]) -> Stamp:
+    from cooker.bundle.writer import write_bundle  # a cook with nothing to do does not load it
+
+    out, spool, compression = survey.project.out, workspace.spool, workspace.config.compression
+    tables = [shader.table() for shader in shaders if shader.permutations]
+    contents, last = key_of(tables, compression, toolchain.of_cooker()), survey.stamps.get(bundle.name)
+    if last and last.contents == contents and digest_of_file(out / bundle.name) == last.digest:
+        digest, size = last.digest, last.size  # which saves compressing it again
+    else:
+        digest = spool.add(write_bundle(tables, spool.load, compression))
+        size = spool.size(digest)
+
+    probes: Fingerprints = {}
+    summaries = []
+    for shader in shaders:
+        merge_probes(probes, shader.probes)
+        plan, code_size = shader.plan, sum(map(spool.size, {product.module for product in shader.keys}))
+        manifest = relative(plan.recipe.manifest, out)
+        summaries.append(ShaderSummary(plan.name, manifest, plan.line, len(plan.rows), code_size))
+    plugins = (plugin for shader in shaders for plugin in shader.plan.plugins)
+    basis = basis_of(survey.requests[bundle.name], probes, plugins, {bundle.name: digest})
+    diagnostics = [*bundle.diagnostics, *(each for shader in shaders for each in shader.diagnostics)]
+    return Stamp(basis, tuple(summaries), portable.pack_diagnostics(diagnostics, out), contents, digest, size)

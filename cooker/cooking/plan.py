@@ -1,0 +1,68 @@
+"""The second step of a cook: the shaders and permutations of the stale bundles."""
+
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from cooker.base.errors import Diagnostic, ProjectError
+from cooker.cooking import rules
+from cooker.cooking.check import Survey
+from cooker.cooking.workspace import Workspace
+from cooker.project.config import Config
+from cooker.project.discovery import Target
+
+if TYPE_CHECKING:
+    from cooker.cooking.steps.shader_plan import ShaderPlan
+    from cooker.project.used import UsedList
+
+
+class BundlePlan(Struct, frozen=True):
+    name: str
+    shaders: list["ShaderPlan"]
+    diagnostics: list[Diagnostic]
+    """Of its manifests, and of the used lists."""
+
+    @property
+    def ok(self) -> bool:
+        return not any(each.severity == "error" for each in self.diagnostics)
+
+
+class Plan(Struct, frozen=True):
+    bundles: list[BundlePlan]
+    permutations: int
+    """Of the whole project, with those that are fresh."""
+    refusals: list[Diagnostic]
+    """With any, nothing is compiled or written."""
+
+
+def make_plan(workspace: Workspace, survey: Survey) -> Plan:
+    bundles = _plan_bundles(workspace, survey) if survey.stale and not workspace.dry_run else []
+    counts = [(shader.name, shader.permutations) for stamp in survey.fresh.values() for shader in stamp.shaders]
+    counts += [(shader.name, len(shader.rows)) for bundle in bundles for shader in bundle.shaders]
+    refusals = list(rules.too_many_permutations(workspace.config, counts))
+    return Plan(bundles, sum(count for _, count in counts), refusals)
+
+
+def _plan_bundles(workspace: Workspace, survey: Survey) -> list[BundlePlan]:
+    project = survey.project
+    workspace.workers.start(project.config)
+    from cooker.project.used import UsedList  # as for all that only a stale bundle needs: it loads while workers start
+
+    with workspace.timed("plan"):
+        used = None if project.config.used is None else UsedList(project.used)
+        return [_plan_bundle(each, project.config, used) for each in project.targets if each.name in survey.stale]
+
+
+def _plan_bundle(target: Target, config: Config, used: "UsedList | None") -> BundlePlan:
+    from cooker.cooking.steps.shader_plan import plan_shader
+    from cooker.project.manifest import parse_manifest
+
+    bundle = BundlePlan(target.name, [], [])
+    for path, data in target.manifests.items():
+        try:
+            for shader in parse_manifest(data, path):
+                rows = used.rows_of(shader, bundle.diagnostics) if used else None
+                bundle.shaders.append(plan_shader(shader, config, rows))
+        except ProjectError as error:
+            bundle.diagnostics.append(error.diagnostic)
+    return bundle

@@ -1,0 +1,55 @@
+"""One permutation's preprocessed source, for a person."""
+
+import re
+from contextlib import closing
+from threading import Event
+
+from msgspec import Struct
+
+from cooker.base.errors import CookerError, Diagnostic, NotFoundError, suggest
+from cooker.base.paths import shown
+from cooker.cooking.steps.prepare import PrepareJob
+from cooker.cooking.steps.shader_plan import plan_shader
+from cooker.cooking.workers.job import Crash
+from cooker.cooking.workers.pool import Pool
+from cooker.model.axes import Choices, choose_row, defines_of
+from cooker.project.catalog import Catalog
+from cooker.project.config import Config, checked
+from cooker.project.manifest import StageSource
+
+
+class _ExpandJob(Struct, frozen=True):
+    prepare: PrepareJob
+    stage: StageSource
+
+    def run(self) -> str | Diagnostic:
+        expanded = self.prepare.expand(self.stage)
+        if expanded.failed:
+            return next(each for each in expanded.result.diagnostics if each.severity == "error")
+        names = {label: _quotable(shown(found.path)) for label, found in expanded.includer.opened.items()}
+        return re.sub(r'"(#\d+)"', lambda label: f'"{names.get(label[1], label[1])}"', expanded.result.text)
+
+
+def preprocess(config: Config, shader: str, choices: Choices | None = None, stage: str | None = None) -> str:
+    config = checked(config)
+    source = Catalog(config).find(shader)
+    row = choose_row(shader, source.permutations.axes, choices or {}, source.permutations.__contains__)
+    plan = plan_shader(source, config, [row])
+    stages = {each.stage: each for each in plan.recipe.stages}
+    name = stage or (next(iter(stages)) if len(stages) == 1 else "")
+    if name not in stages:
+        raise NotFoundError(f"name a stage of '{shader}'; {suggest(name, stages)}")
+    if stages[name].is_ready_made:
+        raise NotFoundError(f"the {name} stage of '{shader}' is ready-made SPIR-V, which has no source")
+    with closing(Pool(1, config.timeout)) as pool:
+        job = _ExpandJob(PrepareJob(plan.recipe, defines_of(plan.axes, row), b""), stages[name])
+        [(_, result)] = pool.run([job], Event())
+    if isinstance(result, Crash):
+        raise CookerError(result.message, source.manifest, source.line)
+    if isinstance(result, Diagnostic):
+        raise CookerError(result.message, result.file, result.line)
+    return f"// {name} stage, entry point {stages[name].entry}\n{result}"
+
+
+def _quotable(path: str) -> str:
+    return re.sub(r'["\x00-\x1f\ud800-\udfff]', "_", path.replace("\\", "/"))

@@ -1,0 +1,38 @@
+"""What a cook tells its caller."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from msgspec import Struct
+
+from cooker.base.errors import Diagnostic
+
+Progress = Callable[[float, int], None]
+"""Gets the permutations done so far, and the number to do."""
+
+
+class CookResult(Struct, kw_only=True):
+    permutations: int = 0
+    compiled: int = 0
+    """Runs of the compiler's front end."""
+    optimized: int = 0
+    """Runs of the optimizer."""
+    written: list[Path] = []
+    removed: list[Path] = []
+    diagnostics: list[Diagnostic] = []
+    project_at_fault: bool = False
+    """Whether a manifest is wrong, rather than a shader."""
+    bundles: list[Path] = []
+    """All of the project's, written now or not."""
+    out_of_date: dict[Path, str] = {}
+    """The bundles that needed a look, each with the reason."""
+    inputs: set[Path] = set()
+    """The files that were read."""
+    absent: set[Path] = set()
+    """The files that were sought in vain. One that appears can change the result."""
+    timings: dict[str, float] = {}
+    """Seconds by phase."""
+
+    @property
+    def ok(self) -> bool:
+        return not any(diagnostic.severity == "error" for diagnostic in self.diagnostics)

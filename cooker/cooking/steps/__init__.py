@@ -1,0 +1,1 @@
+"""What happens to each permutation. Start at permutations.py."""

@@ -1,0 +1,126 @@
+"""The steps after the first. Each is a pure function of its job, so the job's hash is the key of its result."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import TypeVar
+
+from msgspec import Struct, msgpack
+from msgspec.structs import replace
+
+from cooker.base.notes import Note, ShaderFault
+from cooker.base.plugins import Plugin
+from cooker.bundle.format import MAX_HEADER_SIZE
+from cooker.cooking.steps.prepare import DebugSources
+from cooker.model.compiler import Compiled, Compiler, Unit
+from cooker.model.facts import Facts
+from cooker.model.options import Optimize, Options
+from cooker.model.remap import Remapper, TableRemapper
+from cooker.spirv import tools
+from cooker.spirv.debug import attach_sources
+from cooker.spirv.finish import finish
+from cooker.spirv.linking import Links
+from cooker.spirv.module import Module
+from cooker.spirv.ready_made import adopt
+from cooker.spirv.varyings import Interface, read_interface
+
+AnyJob = TypeVar("AnyJob")
+Result = TypeVar("Result")
+
+
+class Optimized(Struct, frozen=True):
+    spirv: bytes = b""
+    interface: Interface | None = None
+    notes: tuple[Note, ...] = ()
+
+
+class Finished(Struct, frozen=True):
+    spirv: bytes = b""
+    header: bytes = b""
+    notes: tuple[Note, ...] = ()
+
+
+def _faults_become(result: Callable[..., Result]) -> Callable[[Callable[[AnyJob], Result]], Callable[[AnyJob], Result]]:
+    def decorate(run: Callable[[AnyJob], Result]) -> Callable[[AnyJob], Result]:
+        @wraps(run)
+        def guarded(job: AnyJob) -> Result:
+            try:
+                return run(job)
+            except ShaderFault as fault:
+                return result(notes=(fault.note,))
+
+        return guarded
+
+    return decorate
+
+
+class CompileJob(Struct, frozen=True, tag=True):
+    compiler: Plugin
+    unit: Unit
+    debug: DebugSources | None
+
+    @_faults_become(Compiled)
+    def run(self) -> Compiled:
+        compiler: Compiler = self.compiler.load()
+        compiled = compiler.compile(self.unit)
+        if not (self.debug and compiled.spirv):
+            return compiled
+        module = Module(compiled.spirv)
+        attach_sources(module, self.debug.origins, self.debug.texts)
+        return replace(compiled, spirv=module.to_bytes())
+
+
+class AdoptJob(Struct, frozen=True, tag=True):
+    """In place of a compile, for ready-made SPIR-V."""
+
+    spirv: bytes
+    stage: str
+    entry: str
+    vulkan_minor: int
+
+    @_faults_become(Compiled)
+    def run(self) -> Compiled:
+        spirv, facts = adopt(self.spirv, self.stage, self.entry, self.vulkan_minor)
+        return Compiled(spirv, facts=facts)
+
+
+class OptimizeJob(Struct, frozen=True, tag=True):
+    spirv: bytes
+    stage: str
+    level: Optimize
+    vulkan_minor: int
+
+    @_faults_become(Optimized)
+    def run(self) -> Optimized:
+        spirv, module = tools.optimize(self.spirv, self.level, self.vulkan_minor)
+        return Optimized(spirv, read_interface(module, self.stage))
+
+
+class FinishJob(Struct, frozen=True, tag=True):
+    spirv: bytes
+    stage: str
+    facts: Facts
+    links: Links
+    options: Options
+    remapper: Plugin | None
+
+    @_faults_become(Finished)
+    def run(self) -> Finished:
+        remapper = TableRemapper(self.options.remap, self.remapper.load() if self.remapper else Remapper())
+        spirv, header, notes = finish(self.spirv, self.stage, self.facts, self.links, self.options, remapper)
+        if len(encoded := msgpack.encode(header)) > MAX_HEADER_SIZE:
+            raise ShaderFault(
+                f"the stage's buffers have too many members: a header takes {MAX_HEADER_SIZE >> 20} MB at most"
+            )
+        return Finished(spirv, encoded, tuple(notes))
+
+
+class WarmUpJob(Struct, frozen=True):
+    """A compiler's first run takes many times as long as a later one."""
+
+    compiler: Plugin
+
+    def run(self) -> None:
+        compiler: Compiler = self.compiler.load()
+        compiler.preprocess("", "pixel", 1, lambda *include: None)
+        code = "float4 main ( ) : SV_Target { return 0 ; }".replace(" ", "\n")
+        compiler.compile(Unit(code, "pixel", "main", False, 1, "d3d", False))

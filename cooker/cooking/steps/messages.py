@@ -1,0 +1,56 @@
+"""Gives each message its place in the user's files, and reports it once, with the permutations that trigger it."""
+
+from collections.abc import Iterator, Mapping
+
+from msgspec import msgpack
+from msgspec.structs import replace
+
+from cooker.base.errors import Diagnostic
+from cooker.base.files import source_line
+from cooker.base.notes import Note
+from cooker.cooking.steps.prepare import PreparedStage
+from cooker.cooking.steps.shader_plan import ShaderPlan
+from cooker.hlsl import places
+from cooker.hlsl.chunks import Span
+from cooker.model.axes import Row
+from cooker.model.conditions import describe
+
+
+def locate(note: Note, prepared: PreparedStage, subjects: Mapping[str, int], manifest: str, line: int) -> Diagnostic:
+    """At its token, or else at its subject, the entry point, or the stage's line in the manifest."""
+    subject = note.subject or ""
+    while subject and subject not in subjects:  # from a member to what holds it
+        subject = subject.rpartition(".")[0]
+    token = subjects.get(subject) if note.token is None else note.token
+    if token is None and prepared.unit:
+        tokens = prepared.unit.code.split("\n")
+        token = max((at for at, each in enumerate(tokens) if each == prepared.unit.entry), default=None)
+    if token is None:
+        return Diagnostic(note.severity, manifest, line, note.message)
+    origin = places.locate(msgpack.decode(prepared.spans, type=list[Span]), token)
+    path = prepared.paths.get(origin.label)
+    column = origin.column(source_line(path, origin.line)) if path else None
+    return Diagnostic(note.severity, path or origin.label, origin.line, note.message, column=column)
+
+
+class DiagnosticsByRow:
+    """Of one shader."""
+
+    def __init__(self, plan: ShaderPlan) -> None:
+        self._plan = plan
+        self._seen: dict[Diagnostic, tuple[set[Row], set[int]]] = {}
+
+    def add(self, diagnostic: Diagnostic, row: Row, stage: int) -> None:
+        rows, stages = self._seen.setdefault(diagnostic, (set(), set()))
+        rows.add(row)
+        stages.add(stage)
+
+    def __iter__(self) -> Iterator[Diagnostic]:
+        return (replace(each, conditions=(self._condition(*where),)) for each, where in self._seen.items())
+
+    def _condition(self, rows: set[Row], stages: set[int]) -> str:
+        plan = self._plan
+        shader = f"{plan.name} ({', '.join(plan.recipe.stages[stage].entry for stage in sorted(stages))})"
+        if len(rows) < len(plan.rows):
+            return f"{shader} in {len(rows)} of {len(plan.rows)} permutations: {describe(plan.axes, rows, plan.rows)}"
+        return f"{shader} in all {len(rows)} permutations" if len(rows) > 1 else shader

@@ -1,0 +1,260 @@
+"""Takes permutations through prepare, compile, optimize, link and finish. Each runs once for each distinct input."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from os import urandom
+from typing import TypeVar
+
+from msgspec import Struct, msgpack
+from msgspec.structs import replace
+
+from cooker.base import toolchain
+from cooker.base.errors import Diagnostic
+from cooker.base.files import Fingerprints, merge_probes
+from cooker.base.hashing import key_of
+from cooker.base.notes import Note
+from cooker.bundle.writer import Product, ShaderTable
+from cooker.cooking.steps.jobs import AdoptJob, CompileJob, Finished, FinishJob, Optimized, OptimizeJob
+from cooker.cooking.steps.messages import DiagnosticsByRow, locate
+from cooker.cooking.steps.prepare import PreparedStage, PrepareJob
+from cooker.cooking.steps.shader_plan import ShaderPlan
+from cooker.cooking.workers.job import Crash, Job
+from cooker.cooking.workspace import Workspace
+from cooker.model.axes import Row, defines_of
+from cooker.model.compiler import Compiled
+from cooker.model.header import Header
+from cooker.model.idle_axes import idle_axes
+from cooker.spirv.linking import Linkable, Links, link
+from cooker.spirv.pipeline_checks import check_pipeline
+
+WINDOW = 1024  # permutations in flight at once, which bounds the memory
+
+Step = TypeVar("Step", Compiled, Optimized, Finished)
+_StageNotes = list[tuple[str, Note]]
+# How far each phase takes a permutation, for the progress bar.
+_SHARES = {"preprocess": (0, 0.2), "compile": (0.2, 0.4), "optimize": (0.4, 0.9), "reflect and validate": (0.9, 1)}
+
+
+class Cooked(Struct, eq=False):
+    """One shader's results."""
+
+    plan: ShaderPlan
+    permutations: dict[Row, tuple[Product, ...]] = {}
+    """Those that did not fail."""
+    keys: dict[Product, bytes] = {}
+    """Where the cache has each product."""
+    probes: Fingerprints = {}
+    diagnostics: list[Diagnostic] = []
+
+    @property
+    def ok(self) -> bool:
+        return len(self.permutations) == len(self.plan.rows)
+
+    def table(self) -> ShaderTable:
+        plan = self.plan
+        return ShaderTable(plan.name, tuple(each.stage for each in plan.recipe.stages), plan.axes, self.permutations)
+
+
+class _Stage(Struct, eq=False):
+    """One stage of one permutation on its way. `key` names its latest result."""
+
+    plan: ShaderPlan
+    diagnostics: DiagnosticsByRow
+    row: Row
+    index: int
+    prepared: PreparedStage
+    failed: bool = False
+    key: bytes = b""
+    compiled: Compiled = Compiled()
+    compile_key: bytes = b""
+    optimized: Optimized = Optimized()
+    links: Links | None = None
+
+    @property
+    def name(self) -> str:
+        return self.plan.recipe.stages[self.index].stage
+
+    def report(self, note: Note) -> None:
+        recipe = self.plan.recipe
+        located = locate(note, self.prepared, self.compiled.places, recipe.manifest, recipe.stages[self.index].line)
+        self.diagnostics.add(located, self.row, self.index)
+        self.failed |= note.severity == "error"
+
+
+def cook_permutations(workspace: Workspace, plans: Sequence[ShaderPlan]) -> list[Cooked]:
+    run = _Run(workspace, plans)
+    waiting = ((plan, row) for plan in plans for row in plan.rows)
+    while window := list(islice(waiting, WINDOW)):
+        permutations = run.prepare(window)
+        stages = [stage for permutation in permutations for stage in permutation]
+        run.compile(stages)
+        run.optimize(stages)
+        run.link(permutations)
+        run.collect(permutations, run.finish(stages))
+    for plan, cooked in run.cooked.items():
+        cooked.diagnostics += [*run.diagnostics[plan], *_idle_axes(cooked)]
+    return list(run.cooked.values())
+
+
+class _Run:
+    def __init__(self, workspace: Workspace, plans: Sequence[ShaderPlan]) -> None:
+        self.cooked = {plan: Cooked(plan) for plan in plans}
+        self.diagnostics = {plan: DiagnosticsByRow(plan) for plan in plans}
+        self._workspace = workspace
+        self._reading = urandom(8)
+        self._total = sum(len(plan.rows) for plan in plans)
+        self._done = self._in_flight = 0
+
+    def prepare(self, window: list[tuple[ShaderPlan, Row]]) -> list[list[_Stage]]:
+        self._done, self._in_flight = self._done + self._in_flight, len(window)
+        with self._workspace.timed("preprocess"):
+            jobs = [PrepareJob(plan.recipe, defines_of(plan.axes, row), self._reading) for plan, row in window]
+            results = {}
+            for index, result in self._workspace.workers.run_here_in_batches(jobs):
+                results[index] = result
+                self._show_progress("preprocess", len(results) / len(jobs))
+        permutations = []
+        for index, (plan, row) in enumerate(window):
+            result, diagnostics = results[index], self.diagnostics[plan]
+            if isinstance(result, Crash):
+                _Stage(plan, diagnostics, row, 0, PreparedStage()).report(Note("error", result.message))
+                continue
+            merge_probes(self.cooked[plan].probes, result.probes)
+            stages = [_Stage(plan, diagnostics, row, at, prepared) for at, prepared in enumerate(result.stages)]
+            for stage in stages:
+                stage.failed = stage.prepared.unit is None and stage.prepared.spirv is None
+                for diagnostic in stage.prepared.diagnostics:
+                    diagnostics.add(diagnostic, row, stage.index)
+            permutations.append(stages)
+        return permutations
+
+    def compile(self, stages: list[_Stage]) -> None:
+        def job(stage: _Stage) -> CompileJob | AdoptJob:
+            prepared, recipe = stage.prepared, stage.plan.recipe
+            if prepared.unit:
+                return CompileJob(recipe.compiler, prepared.unit, prepared.debug)
+            entry = recipe.stages[stage.index].entry
+            return AdoptJob(prepared.spirv or b"", stage.name, entry, recipe.options.vulkan_minor)
+
+        for stage, compiled in self._step("compile", stages, job, Compiled, lambda stage: stage):
+            stage.compiled, stage.compile_key = compiled, stage.key
+
+    def optimize(self, stages: list[_Stage]) -> None:
+        def job(stage: _Stage) -> OptimizeJob:
+            options = stage.plan.recipe.options
+            return OptimizeJob(stage.compiled.spirv, stage.name, options.optimize, options.vulkan_minor)
+
+        for stage, optimized in self._step("optimize", stages, job, Optimized, lambda stage: stage.key):
+            stage.optimized = optimized
+
+    def link(self, permutations: list[list[_Stage]]) -> None:
+        known: dict[bytes, tuple[dict[str, Links], _StageNotes]] = {}
+        with self._workspace.timed("link"):
+            for stages in filter(_none_failed, permutations):
+                linkable = [
+                    Linkable(stage.name, stage.optimized.interface, replace(stage.compiled.facts, resources={}))
+                    for stage in stages
+                    if stage.optimized.interface
+                ]
+                if (key := key_of(linkable)) not in known:
+                    known[key] = link(linkable)
+                links, errors = known[key]
+                _report(stages, errors)
+                for stage in stages:
+                    stage.links = None if errors else links[stage.name]
+
+    def finish(self, stages: list[_Stage]) -> dict[bytes, Finished]:
+        def job(stage: _Stage) -> FinishJob:
+            assert stage.links
+            recipe, facts = stage.plan.recipe, stage.compiled.facts
+            # Ready-made SPIR-V was written for Vulkan's clip space.
+            flips = recipe.options.invert_y and recipe.stages[stage.index].feeds_rasterizer and facts.from_source
+            options = replace(recipe.options, invert_y=flips)
+            return FinishJob(stage.optimized.spirv, stage.name, facts, stage.links, options, stage.plan.remapper)
+
+        def same_as(stage: _Stage) -> object:
+            return stage.compile_key, id(stage.links)
+
+        steps = self._step("reflect and validate", [each for each in stages if each.links], job, Finished, same_as)
+        return {stage.key: finished for stage, finished in steps}
+
+    def collect(self, permutations: list[list[_Stage]], finished: dict[bytes, Finished]) -> None:
+        spool = self._workspace.spool
+        with self._workspace.timed("link"):
+            products = {key: Product(spool.add(each.spirv), spool.add(each.header)) for key, each in finished.items()}
+            decoded = {key: msgpack.decode(each.header, type=Header) for key, each in finished.items()}
+            known: dict[tuple[object, ...], _StageNotes] = {}
+            for stages in filter(_none_failed, permutations):
+                if (key := tuple((stage.name, products[stage.key].header) for stage in stages)) not in known:
+                    headers = {each.name: decoded[each.key] for each in stages}
+                    known[key] = list(check_pipeline(headers, stages[0].plan.limits))
+                _report(stages, known[key])
+                if _none_failed(stages):
+                    result = self.cooked[stages[0].plan]
+                    result.permutations[stages[0].row] = tuple(products[stage.key] for stage in stages)
+                    result.keys.update((products[stage.key], stage.key) for stage in stages)
+
+    def _step(
+        self,
+        phase: str,
+        stages: Iterable[_Stage],
+        make_job: Callable[[_Stage], Job[Step]],
+        result_type: type[Step],
+        same_as: Callable[[_Stage], object],
+    ) -> Iterator[tuple[_Stage, Step]]:
+        """Runs a step for the stages that have not failed. Stages with an equal `same_as` surely have equal jobs."""
+        with self._workspace.timed(phase):
+            live = [stage for stage in stages if not stage.failed]
+            jobs: dict[bytes, Job[Step]] = {}
+            keys: dict[object, bytes] = {}
+            for stage in live:
+                if (sameness := same_as(stage)) not in keys:
+                    job = make_job(stage)
+                    keys[sameness] = key_of([toolchain.of_plugin(plugin) for plugin in stage.plan.plugins], job)
+                    jobs[keys[sameness]] = job
+                stage.key = keys[sameness]
+            results = self._results_of(phase, jobs, result_type)
+        for stage in live:
+            result = results[stage.key]
+            for note in [Note("error", result.message)] if isinstance(result, Crash) else result.notes:
+                stage.report(note)
+            if not isinstance(result, Crash) and not stage.failed:
+                yield stage, result
+
+    def _results_of(
+        self, phase: str, jobs: dict[bytes, Job[Step]], result_type: type[Step]
+    ) -> dict[bytes, Step | Crash]:
+        """Only the jobs that no cache knows are run."""
+        workspace = self._workspace
+        results: dict[bytes, Step | Crash] = {**workspace.results.get_many(list(jobs), result_type)}
+        missing = [key for key in jobs if key not in results]
+        run = workspace.workers.run_anywhere if workspace.config.cluster else workspace.workers.run_here
+        for done, (index, result) in enumerate(run([jobs[key] for key in missing]), 1):
+            results[key := missing[index]] = result
+            workspace.runs[type(jobs[key]).__name__] += 1
+            if not isinstance(result, Crash):
+                workspace.results.put(key, result)
+            self._show_progress(phase, done / len(missing))
+        return results
+
+    def _show_progress(self, phase: str, part: float) -> None:
+        if progress := self._workspace.progress:
+            start, end = _SHARES[phase]
+            progress(self._done + self._in_flight * (start + part * (end - start)), self._total)
+
+
+def _none_failed(stages: list[_Stage]) -> bool:
+    return not any(stage.failed for stage in stages)
+
+
+def _report(stages: list[_Stage], notes: _StageNotes) -> None:
+    for name, note in notes:
+        next(stage for stage in stages if stage.name == name).report(note)
+
+
+def _idle_axes(cooked: Cooked) -> Iterator[Diagnostic]:
+    plan = cooked.plan
+    if cooked.ok and plan.complete:
+        for axis in idle_axes(plan.axes, cooked.permutations):
+            message = f"axis {axis.name} changes nothing in shader '{plan.name}': is it misspelt, or no longer used?"
+            yield Diagnostic("warning", plan.recipe.manifest, plan.line, message)

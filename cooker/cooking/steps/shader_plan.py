@@ -1,0 +1,84 @@
+"""A shader of a manifest, made ready to cook under a config."""
+
+import os
+from collections.abc import Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from cooker.base import plugins
+from cooker.base.errors import PluginError, ProjectError
+from cooker.base.plugins import Plugin
+from cooker.cooking.steps.prepare import Recipe
+from cooker.hlsl.includes import SearchPath
+from cooker.hlsl.named_values import is_name
+from cooker.model.axes import Axis, Row
+from cooker.model.limits import MAX_PERMUTATIONS
+from cooker.model.stages import CLASSIC
+from cooker.project.config import Config
+from cooker.project.manifest import ShaderSource
+
+
+class ShaderPlan(Struct, frozen=True, eq=False):
+    name: str
+    line: int
+    axes: tuple[Axis, ...]
+    rows: Sequence[Row]
+    """The permutations to cook."""
+    complete: bool
+    """Whether those are all of them."""
+    recipe: Recipe
+    remapper: Plugin | None
+    limits: dict[str, int]
+
+    @property
+    def plugins(self) -> tuple[Plugin, ...]:
+        return (self.recipe.compiler, self.remapper) if self.remapper else (self.recipe.compiler,)
+
+
+def plan_shader(shader: ShaderSource, config: Config, rows: Sequence[Row] | None = None) -> ShaderPlan:
+    """For the given rows, or else for all."""
+    axes, options = shader.permutations.axes, config.options
+    axis_names = {axis.name for axis in axes}
+    defines = {name: value for name, value in config.defines.items() if name not in axis_names}
+    recipe = Recipe(
+        manifest=str(shader.manifest),
+        stages=tuple(replace(stage, defines=defines | stage.defines) for stage in shader.stages),
+        axes={axis.name: values for axis in axes if any(map(is_name, values := tuple(filter(None, axis.values))))},
+        search=SearchPath(
+            tuple(map(os.path.abspath, config.include_dirs)),
+            {prefix: os.path.abspath(folder) for prefix, folder in config.include_aliases.items()},
+        ),
+        compiler=_compiler_for(shader, config),
+        options=options,
+    )
+    remapper = plugins.find("remappers", options.remap.plugin) if options.remap.plugin else None
+    chosen = _all_rows(shader) if rows is None else rows
+    return ShaderPlan(shader.name, shader.line, axes, chosen, rows is None, recipe, remapper, config.limits)
+
+
+def _all_rows(shader: ShaderSource) -> list[Row]:
+    if (size := shader.permutations.size_before_exclusions()) > MAX_PERMUTATIONS:
+        message = (
+            f"shader '{shader.name}' has {size:,} permutations, and the limit is {MAX_PERMUTATIONS:,}. "
+            "Drop an axis, or cook only a list of used ones"
+        )
+        raise ProjectError(message, shader.manifest, shader.line)
+    if not (rows := list(shader.permutations)):
+        raise ProjectError(f"'exclude' drops every permutation of '{shader.name}'", shader.manifest, shader.line)
+    return rows
+
+
+def _compiler_for(shader: ShaderSource, config: Config) -> Plugin:
+    try:
+        compiler = plugins.find("compilers", shader.compiler or config.compiler)
+        compiler.version()
+    except PluginError as error:
+        raise ProjectError(error.diagnostic.message, shader.manifest, shader.line) from error
+    for stage in shader.stages:
+        if stage.stage not in compiler.load().stages and not stage.is_ready_made:
+            others = "'compiler: dxc'" if stage.stage in CLASSIC else "'compiler: dxc' or 'slang'"
+            raise ProjectError(f"{compiler.name} has no {stage.stage} stage: set {others}", shader.manifest, stage.line)
+        if stage.stage not in CLASSIC and config.options.vulkan_minor < 2:
+            raise ProjectError(f"a {stage.stage} stage needs 'vulkan: 1.2' or later", shader.manifest, stage.line)
+    return compiler

@@ -1,0 +1,1 @@
+"""What is kept: results in the caches, and bundles in the output folder."""

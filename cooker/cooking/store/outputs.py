@@ -1,0 +1,135 @@
+"""The output folder: atomic writes, a lock between cooks, and a ledger of the files that are ours to delete.
+
+The ledger is a SQLite file beside the bundles, so it outlives the cache. Its write transaction is the lock, which the
+system frees when a process dies. A damaged ledger starts anew, which only leaves outdated bundles behind.
+"""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Annotated
+
+from msgspec import Meta, Struct, convert
+
+from cooker.base.errors import CookerError, ProjectError
+from cooker.base.hashing import digest_of_file
+
+LEDGER = ".cooker-ledger"
+
+_PARTIAL = ".cooker-partial"
+_TABLE = "CREATE TABLE bundles (name PRIMARY KEY, digest, manifests, config)"
+_NOT_DAMAGE = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
+_FAULTS = (sqlite3.Error, ValueError, TypeError, RecursionError, MemoryError)  # that reading damaged rows can raise
+_PathText = Annotated[str, Meta(pattern=r"\A[^\x00]+\Z")]
+
+
+class LedgerEntry(Struct, frozen=True, array_like=True):
+    digest: bytes
+    manifests: tuple[_PathText, ...]
+    """Relative to the output folder."""
+    config: str | None
+    """The config whose whole list of manifests was cooked, if any."""
+
+
+def read_ledger(out: Path) -> dict[str, LedgerEntry]:
+    """It waits for a cook that is writing."""
+    with suppress(*_FAULTS), closing(_connect(out, "ro")) as ledger:
+        return _entries(ledger)
+    return {}
+
+
+def outdated(
+    out: Path, ledger: dict[str, LedgerEntry], current: dict[str, LedgerEntry], config: str | None
+) -> list[str]:
+    """The bundles whose manifests are gone, have left this config, or now go to another bundle."""
+    cooked = {manifest for entry in current.values() for manifest in entry.manifests}
+    return [
+        name
+        for name, entry in ledger.items()
+        if name not in current
+        and Path(os.path.normpath(out / name)).is_relative_to(out)
+        and (
+            (config and entry.config == config)
+            or all(each in cooked or not os.path.exists(os.path.normpath(out / each)) for each in entry.manifests)
+        )
+    ]
+
+
+class OutputFolder:
+    """Exists only under the lock."""
+
+    def __init__(self, out: Path, ledger: sqlite3.Connection) -> None:
+        self._out, self._ledger, self._entries = out, ledger, _entries(ledger)
+
+    def write(self, name: str, data: bytes) -> None:
+        path = self._out / name
+        partial = path.with_name(_PARTIAL)  # in the same folder, since a rename cannot cross file systems
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            partial.write_bytes(data)
+            os.replace(partial, path)
+        except OSError as error:
+            raise CookerError(f"cannot write the bundle: {error.strerror}", path) from error
+        finally:
+            with suppress(OSError):
+                partial.unlink()
+
+    def record(self, name: str, entry: LedgerEntry) -> None:
+        row = name, entry.digest, json.dumps(entry.manifests), entry.config
+        self._ledger.execute("REPLACE INTO bundles VALUES (?, ?, ?, ?)", row)
+
+    def remove(self, name: str) -> bool:
+        """Only a file that still is what a cook wrote."""
+        if is_ours := name in self._entries and digest_of_file(self._out / name) == self._entries[name].digest:
+            (self._out / name).unlink()
+        self._ledger.execute("DELETE FROM bundles WHERE name = ?", [name])
+        return is_ours
+
+
+@contextmanager
+def locked(out: Path) -> Iterator[OutputFolder]:
+    try:
+        if out.exists() and not (out.is_dir() and os.access(out, os.W_OK)):
+            raise ProjectError(
+                "the output folder is read-only" if out.is_dir() else "this is a file, not a folder", out
+            )
+        out.mkdir(parents=True, exist_ok=True)
+        with closing(_lock(out)) as ledger:
+            try:
+                yield OutputFolder(out, ledger)
+            finally:
+                ledger.commit()
+    except (OSError, sqlite3.Error) as error:
+        raise CookerError(f"cannot write to the output folder: {getattr(error, 'strerror', error)}", out) from error
+
+
+def _lock(out: Path, may_start_anew: bool = True) -> sqlite3.Connection:
+    ledger = _connect(out, "rwc")
+    try:
+        ledger.execute("PRAGMA synchronous = OFF")
+        ledger.execute("BEGIN EXCLUSIVE")
+        ledger.execute(_TABLE.replace("TABLE", "TABLE IF NOT EXISTS"))
+        schema = ledger.execute("SELECT sql FROM sqlite_master WHERE sql IS NOT NULL").fetchall()
+        if schema != [(_TABLE,)] or ledger.execute("PRAGMA integrity_check").fetchone() != ("ok",):
+            raise sqlite3.DatabaseError("its ledger is damaged")
+        _entries(ledger)
+    except _FAULTS as error:
+        ledger.close()
+        if not may_start_anew or getattr(error, "sqlite_errorcode", 0) & 0xFF in _NOT_DAMAGE:
+            raise
+        (out / LEDGER).unlink(missing_ok=True)
+        return _lock(out, may_start_anew=False)
+    return ledger
+
+
+def _entries(ledger: sqlite3.Connection) -> dict[str, LedgerEntry]:
+    rows = ledger.execute("SELECT name, digest, manifests, config FROM bundles")
+    listed = {name: (digest, json.loads(manifests), config) for name, digest, manifests, config in rows}
+    return convert(listed, dict[_PathText, LedgerEntry])
+
+
+def _connect(out: Path, mode: str) -> sqlite3.Connection:
+    return sqlite3.connect(f"{(out / LEDGER).as_uri()}?mode={mode}", uri=True, timeout=120, isolation_level=None)

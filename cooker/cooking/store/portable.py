@@ -1,0 +1,28 @@
+"""Probes and diagnostics with relative paths, so that a record still holds when its checkout has moved."""
+
+import os
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from cooker.base.errors import Diagnostic
+from cooker.base.files import Fingerprints, Probe
+from cooker.base.paths import AnyPath, absolute, relative
+
+Probes = tuple[tuple[bytes, str, bytes], ...]
+
+
+def pack_probes(probes: Fingerprints, base: AnyPath) -> Probes:
+    return tuple((os.fsencode(relative(probe.folder, base)), probe.name, found) for probe, found in probes.items())
+
+
+def unpack_probes(probes: Probes, base: AnyPath) -> Fingerprints:
+    return {Probe(absolute(os.fsdecode(folder), base), name): found for folder, name, found in probes}
+
+
+def pack_diagnostics(diagnostics: Iterable[Diagnostic], base: AnyPath) -> tuple[Diagnostic, ...]:
+    return tuple(replace(each, file=each.file and relative(each.file, base)) for each in diagnostics)
+
+
+def unpack_diagnostics(diagnostics: Iterable[Diagnostic], base: AnyPath) -> list[Diagnostic]:
+    return [replace(each, file=each.file and absolute(each.file, base)) for each in diagnostics]

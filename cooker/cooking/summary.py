@@ -1,0 +1,59 @@
+"""Gathers what the steps of a cook have returned."""
+
+import os
+from pathlib import Path
+
+from msgspec import Struct
+
+from cooker.base.errors import CookerError, Diagnostic
+from cooker.base.files import Fingerprints
+from cooker.base.paths import absolute
+from cooker.cooking.check import Survey
+from cooker.cooking.commit import Changes
+from cooker.cooking.encode import Draft
+from cooker.cooking.plan import Plan
+from cooker.cooking.result import CookResult
+from cooker.cooking.workspace import Workspace
+from cooker.project.discovery import Project
+
+
+class Outcome(Struct, frozen=True):
+    """A cook's result, and what the watcher needs to know beyond it."""
+
+    result: CookResult
+    project: Project
+    probes: Fingerprints
+    digests: dict[str, bytes]
+    """Of the bundles that cooked, by name."""
+    failure: CookerError | None
+    """Why a bundle that cooked could not be written."""
+
+    def result_or_raise(self) -> CookResult:
+        if self.failure:
+            raise self.failure
+        return self.result
+
+
+def summarize(workspace: Workspace, survey: Survey, plan: Plan, draft: Draft, changes: Changes) -> Outcome:
+    config, out = workspace.config, workspace.config.out
+    reasons = survey.stale | (dict.fromkeys(changes.outdated, "it would be removed") if workspace.dry_run else {})
+    found = {probe: survey.files.find(probe) for probe in draft.probes}
+    documents = [path for target in survey.project.targets for path in target.manifests]
+    documents += filter(None, (config.file, *survey.project.used))
+    sources = [Path(each.path) for each in found.values() if each]
+    result = CookResult(
+        permutations=plan.permutations,
+        compiled=workspace.runs["CompileJob"],
+        optimized=workspace.runs["OptimizeJob"],
+        written=[out / name for name in changes.written],
+        removed=[out / name for name in changes.removed],
+        diagnostics=Diagnostic.merged([*draft.diagnostics, *changes.diagnostics, *workspace.finish()]),
+        project_at_fault=draft.project_at_fault,
+        bundles=[out / name for name in survey.requests],
+        out_of_date={out / name: why for name, why in reasons.items()},
+        inputs={Path(os.path.abspath(path)) for path in documents + sources},
+        absent={Path(absolute(probe.name, probe.folder)) for probe, each in found.items() if not each},
+        timings=dict(workspace.seconds),
+    )
+    digests = {name: stamp.digest for name, stamp in draft.stamps.items()}
+    return Outcome(result, survey.project, draft.probes, digests, changes.failure)

@@ -1,0 +1,168 @@
+"""Long-lived worker processes. A crash or a time-out costs one job, and the worker is replaced.
+
+The pools of the standard library fail all pending work when a worker dies, and cannot stop one that hangs.
+"""
+
+import os
+import pickle
+import queue
+import subprocess
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+from cooker.base.errors import CookerError
+from cooker.cooking.workers.job import Cancelled, Crash, Job, Result
+
+_POLL = 0.005  # seconds between looks at the cancel flag and the clock
+_OUTDATED_GRACE = 0.5  # a cancelled job may run on for this long: starting a new worker costs too
+_QUEUED_SECONDS = 0.004  # of work kept waiting at each worker, so that none idles between short jobs
+_MAX_QUEUED = 16
+
+_GONE = object()
+_OUTDATED = -1
+
+
+class _Worker:
+    def __init__(self, results: "queue.SimpleQueue[tuple[_Worker, Any]]", low_priority: bool) -> None:
+        self.pending: deque[int] = deque()
+        self.since = time.monotonic()
+        self.ready = False
+        self.timed_out = False
+        environment = {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+        command = [sys.executable, "-P", "-m", "cooker.cooking.workers.process"]
+        self.process = subprocess.Popen(
+            [*command, "--low-priority"] if low_priority else command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=environment,
+            start_new_session=True,  # Ctrl-C is for the parent, whose exit ends the workers
+            creationflags=_windows_flags(low_priority),
+        )
+        threading.Thread(target=self._read, args=[results], daemon=True).start()
+
+    def send(self, index: int, job: object) -> None:
+        assert self.process.stdin
+        if not self.pending:
+            self.since = time.monotonic()
+        self.pending.append(index)
+        with suppress(OSError):  # it has died, which the reader reports
+            self.process.stdin.write(pickle.dumps(job))
+            self.process.stdin.flush()
+
+    def stop(self) -> None:
+        assert self.process.stdin
+        self.process.kill()
+        self.process.wait()
+        with suppress(OSError):
+            self.process.stdin.close()
+
+    def _read(self, results: "queue.SimpleQueue[tuple[_Worker, Any]]") -> None:
+        assert self.process.stdout
+        with self.process.stdout as stream, suppress(EOFError, OSError, pickle.UnpicklingError):
+            self.ready = pickle.load(stream)
+            self.since = time.monotonic()
+            while True:
+                results.put((self, pickle.load(stream)))
+        results.put((self, _GONE))
+
+
+class Pool:
+    def __init__(self, size: int | None, timeout: float, low_priority: bool = False) -> None:
+        self._size = size or available_cores()
+        self._timeout, self._low_priority = timeout, low_priority
+        self._workers: list[_Worker] = []
+        self._results: queue.SimpleQueue[tuple[_Worker, Any]] = queue.SimpleQueue()
+        self._failed_starts = 0
+
+    @property
+    def started(self) -> int:
+        return len(self._workers)
+
+    def start(self, wanted: int) -> None:
+        """Workers take a while to load, so a caller that will need them can ask early."""
+        while len(self._workers) < min(wanted, self._size):
+            self._workers.append(_Worker(self._results, self._low_priority))
+
+    def run(self, jobs: Sequence[Job[Result]], cancel: threading.Event) -> Iterator[tuple[int, Result | Crash]]:
+        waiting, left = deque(range(len(jobs))), len(jobs)
+        retried: set[int] = set()
+        started = time.monotonic()
+        try:
+            while left:
+                if cancel.is_set():
+                    raise Cancelled
+                self.start(left)
+                self._stop_overdue()
+                seconds_per_job = (time.monotonic() - started) * len(self._workers) / max(len(jobs) - left, 1e-9)
+                self._dispatch(jobs, waiting, min(2 + int(_QUEUED_SECONDS / max(seconds_per_job, 1e-6)), _MAX_QUEUED))
+                try:
+                    worker, result = self._results.get(timeout=_POLL)
+                except queue.Empty:
+                    continue
+                index = worker.pending.popleft() if worker.pending else _OUTDATED
+                worker.since = time.monotonic()
+                if result is _GONE:
+                    result = self._bury(worker)
+                    waiting.extendleft(each for each in worker.pending if each != _OUTDATED)
+                    # It may have been killed from outside, even before it got this job.
+                    if index != _OUTDATED and not worker.timed_out and (index not in retried or not worker.ready):
+                        retried.add(index)
+                        waiting.append(index)
+                        continue
+                if index != _OUTDATED:
+                    left -= 1
+                    yield index, result
+        finally:
+            for worker in self._workers:
+                worker.pending = deque(_OUTDATED for _ in worker.pending)
+
+    def close(self) -> None:
+        while self._workers:
+            self._workers.pop().stop()
+
+    def _dispatch(self, jobs: Sequence[object], waiting: deque[int], depth: int) -> None:
+        while waiting:
+            worker = min(self._workers, key=lambda worker: len(worker.pending))
+            # The last jobs wait for a free worker, so that none is stuck behind a long one.
+            if len(worker.pending) >= (depth if len(waiting) > len(self._workers) else 1):
+                return
+            # Neighbouring jobs share code that a worker remembers, so each worker has its own part of the list.
+            place = self._workers.index(worker) * len(waiting) // len(self._workers)
+            index = waiting[place]
+            del waiting[place]
+            worker.send(index, jobs[index])
+
+    def _stop_overdue(self) -> None:
+        now = time.monotonic()
+        for worker in self._workers:
+            if worker.pending and worker.ready and not worker.timed_out:
+                limit = _OUTDATED_GRACE if worker.pending[0] == _OUTDATED else self._timeout
+                if now - worker.since > limit and self._results.empty():
+                    worker.timed_out = True
+                    worker.process.kill()
+
+    def _bury(self, worker: _Worker) -> Crash:
+        worker.stop()
+        if worker in self._workers:
+            self._workers.remove(worker)
+        self._failed_starts = 0 if worker.ready else self._failed_starts + 1
+        if self._failed_starts > self._size + 2:
+            raise CookerError(f"worker processes fail to start (exit status {worker.process.returncode})")
+        if worker.timed_out:
+            return Crash(f"the compiler was stopped after {self._timeout:g} seconds (the config's 'timeout')")
+        return Crash(f"the compiler crashed (exit status {worker.process.returncode})")
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _windows_flags(low_priority: bool) -> int:
+    if sys.platform == "win32":
+        return subprocess.CREATE_NEW_PROCESS_GROUP | (subprocess.BELOW_NORMAL_PRIORITY_CLASS if low_priority else 0)
+    return 0

@@ -1,0 +1,71 @@
+"""A worker process: jobs come pickled on standard input, and results go the same way on standard output."""
+
+import gc
+import os
+import pickle
+import queue
+import sys
+import threading
+from contextlib import suppress
+from typing import BinaryIO
+
+import cooker.cooking.steps.jobs  # noqa: F401  (loaded now, while the parent is still planning)
+from cooker import _native
+from cooker.base.errors import CookerError
+from cooker.cooking.workers.job import Crash, Job
+
+MAX_MEMORY = 4 << 30  # a macro that doubles itself forty times must not take the machine down
+
+
+def main() -> None:
+    _native.exit_when_input_closes()
+    if not sys.stderr:  # it is closed, and the next file would take its number
+        os.open(os.devnull, os.O_WRONLY)
+    results = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # whatever a compiler prints must not get among the results
+    _limit_resources(low_priority="--low-priority" in sys.argv)
+    jobs: queue.SimpleQueue[Job[object]] = queue.SimpleQueue()
+    threading.Thread(target=_receive, args=[sys.stdin.buffer, jobs], daemon=True).start()
+    gc.freeze()
+    gc.set_threshold(50_000)
+    result: object = True  # says that the worker is ready
+    with suppress(BrokenPipeError):
+        while True:
+            results.write(pickle.dumps(result))
+            results.flush()
+            result = _run(jobs.get())
+    os._exit(0)
+
+
+def _receive(stream: BinaryIO, jobs: "queue.SimpleQueue[Job[object]]") -> None:
+    """The pipe closes when the parent ends, however it does. Then so does this process."""
+    try:
+        while True:
+            jobs.put(pickle.load(stream))
+    finally:
+        os._exit(0)
+
+
+def _run(job: Job[object]) -> object:
+    try:
+        return job.run()
+    except CookerError as error:
+        return Crash(error.diagnostic.message)
+    except (MemoryError, RecursionError):
+        return Crash("the shader is too large or too deeply nested to compile")
+    except Exception as error:
+        return Crash(f"internal error in the cooker or a plugin: {error!r}")
+
+
+def _limit_resources(low_priority: bool) -> None:
+    if sys.platform != "win32":
+        import resource
+
+        with suppress(ValueError, OSError):  # a stricter limit may be in force
+            resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))
+        if low_priority:
+            os.nice(10)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,54 @@
+"""An entry point's attributes. glslang quietly makes up a value for most that are missing or wrong."""
+
+from cooker.base.errors import suggest
+from cooker.base.notes import ShaderFault
+from cooker.hlsl.check import beyond
+from cooker.hlsl.check.declarations import Definition
+from cooker.hlsl.check.library import PARTITIONINGS
+from cooker.hlsl.entry import attribute_numbers
+from cooker.hlsl.parse.syntax import find_attribute
+
+_REQUIRED = {
+    "compute": ("numthreads",),
+    "geometry": ("maxvertexcount",),
+    "hull": ("domain", "partitioning", "outputtopology", "outputcontrolpoints", "patchconstantfunc"),
+    "domain": ("domain",),
+}
+_OPTIONAL = {"geometry": ("instance",), "pixel": ("earlydepthstencil",)}
+_NUMBERS = {"numthreads": 3, "maxvertexcount": 1, "instance": 1, "outputcontrolpoints": 1, "earlydepthstencil": 0}
+_WORDS = {
+    "domain": ("tri", "quad", "isoline"),
+    "partitioning": PARTITIONINGS,
+    "outputtopology": ("point", "line", "triangle_cw", "triangle_ccw"),
+}
+
+
+def read_attributes(entry: Definition, stage: str) -> dict[str, str | list[int]]:
+    """Those that the stage has a use for."""
+    given, function = entry.own.attributes, entry.own
+    if missing := [f"[{name}(...)]" for name in _REQUIRED.get(stage, ()) if not argument(entry, name)]:
+        raise ShaderFault(f"the {stage} entry point '{function.name}' needs {' and '.join(missing)}", function.at)
+    if (threads := find_attribute(given, "numthreads")) and (stage != "compute" or len(threads.arguments or ()) != 3):
+        raise ShaderFault("[numthreads] takes three sizes, and belongs on a compute entry point", threads.at)
+    if attribute := find_attribute(given, "wavesize"):
+        raise beyond.refuse("[wavesize]", attribute.at)
+
+    found: dict[str, str | list[int]] = {}
+    for name in (*_REQUIRED.get(stage, ()), *_OPTIONAL.get(stage, ())):
+        if not (attribute := find_attribute(given, name)):
+            continue
+        if name in _NUMBERS:
+            found[name] = numbers = attribute_numbers(entry, name)
+            if len(numbers) != _NUMBERS[name] or 0 in numbers:
+                raise ShaderFault(f"[{name}] takes {_NUMBERS[name]} numbers, each 1 or more", attribute.at)
+        elif name in _WORDS:
+            found[name] = word = attribute.text().lower()
+            if word not in _WORDS[name]:
+                raise ShaderFault(f"'{word}' is no {name}; {suggest(word, _WORDS[name])}", attribute.at)
+    return found
+
+
+def argument(entry: Definition, name: str) -> str:
+    """An attribute's first argument without quotes, or nothing."""
+    attribute = find_attribute(entry.own.attributes, name)
+    return attribute.text() if attribute else ""

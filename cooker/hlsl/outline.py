@@ -1,0 +1,97 @@
+"""What a stage's source declares, for a compiler that reads the bodies and builds the interface by itself."""
+
+import re
+from collections.abc import Iterable
+
+from msgspec import Struct as Record
+
+from cooker.base.notes import Note
+from cooker.hlsl.check.program import Program
+from cooker.hlsl.entry import Parameter, attribute_numbers, describe, find_functions, read_parameters
+from cooker.hlsl.resources import read_resources
+from cooker.hlsl.signature import Element
+from cooker.hlsl.tree.symbols import Alias, Field, Symbol
+from cooker.hlsl.tree.types import Numeric, Struct, innermost, numeric_type
+from cooker.model.compiler import Compiled, Unit
+from cooker.model.facts import Facts, varying_subject
+from cooker.model.stages import RAY_TRACING
+
+
+class SignatureElement(Record, frozen=True):
+    """One register of a stage's inputs or outputs."""
+
+    name: str
+    """The semantic in upper case, without its index."""
+    index: int
+    path: tuple[str, ...]
+    """The parameter, or the function whose result it is, and then the members that lead to it."""
+    output: bool
+    patch: bool
+    location: int | None
+    is_column: bool
+    """Whether it is a column of a matrix."""
+    token: int | None
+
+
+class Outline:
+    """Make it once your compiler has accepted the code: what the cooker cannot read, such as a template, it skips."""
+
+    def __init__(self, unit: Unit) -> None:
+        self.signature: list[SignatureElement] = []
+        self._program = program = Program(unit.code, is_strict=False)
+        self._varyings: dict[str, Element] = {}
+        self._control_points: int | None = None
+        self._packs_rows = bool(re.search(r"\n#.*row_major", f"\n{unit.code}"))
+        with program.reading():
+            functions = find_functions(program, unit)
+            self._entry = functions[0]
+            for function in () if unit.stage in RAY_TRACING else functions:
+                for parameter in read_parameters(function, unit.stage):
+                    is_value = parameter.role == "value"
+                    if parameter.is_input:
+                        self._add(parameter, output=False, patch=is_value and unit.stage == "domain")
+                    if parameter.is_output:
+                        self._add(parameter, output=True, patch=is_value and function is not self._entry)
+
+    def compiled(self, spirv: bytes, notes: Iterable[Note] = ()) -> Compiled:
+        """Your compiler's module, with the facts of its source: registers, members and places."""
+        with self._program.reading():
+            facts = Facts(patch_control_points=self._control_points, wave_size=self._wave_size())
+            resources, places = read_resources(self._program), {"": self._entry.own.at}
+            return describe(self._program, resources, Compiled(spirv, tuple(notes), facts), self._varyings, places)
+
+    def holds_row_major(self, name: str) -> bool:
+        """Whether a type or a member of this name is, or holds, a row_major matrix."""
+        built_in = numeric_type(name)
+        return any(map(_has_rows, self._program.named(name))) or bool(
+            self._packs_rows and built_in and built_in.is_matrix
+        )
+
+    def _add(self, parameter: Parameter, output: bool, patch: bool) -> None:
+        if parameter.role == "patch" and not output:
+            self._control_points = parameter.vertices
+        for each in parameter.elements:
+            self._varyings[varying_subject(each.semantic, output, patch)] = each
+            path, token = (parameter.variable.name, *each.members), self._program.token(each.at)
+            self.signature.append(
+                SignatureElement(each.name, each.index, path, output, patch, each.location, len(each.routes) > 1, token)
+            )
+
+    def _wave_size(self) -> int | None:
+        """Of a range, the preferred size, or else the least."""
+        sizes = attribute_numbers(self._entry, "wavesize")
+        return sizes[2 if len(sizes) > 2 else 0] if sizes else None
+
+
+def without_annotations(code: str, *names: str) -> str:
+    """Blanks `register(...)` or `packoffset(...)`, which the cooker applies itself. Each token keeps its line."""
+    return re.sub(rf"(?m)^:\n(?:{'|'.join(names)})\n\([^()]*+\)", lambda match: "\n" * match[0].count("\n"), code)
+
+
+def _has_rows(symbol: Symbol) -> bool:
+    if not isinstance(symbol, Alias | Field):
+        return False
+    type = innermost(symbol.type)
+    if isinstance(type, Struct):
+        return any(map(_has_rows, type.fields))
+    return isinstance(type, Numeric) and type.is_matrix and "row_major" in symbol.modifiers

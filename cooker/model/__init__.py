@@ -1,0 +1,1 @@
+"""The words that all other parts share: axes, stages, options, headers and limits."""

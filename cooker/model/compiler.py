@@ -1,0 +1,62 @@
+"""The interface of a compiler plugin. docs/plugins.md says how to write one."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from cooker.base.errors import Diagnostic
+from cooker.base.notes import Note
+from cooker.model.facts import Facts
+from cooker.model.options import Packing
+
+Include = Callable[[str, bool, int], tuple[str, str] | None]
+"""Takes an include's name, whether it is in angle brackets, and its depth from 1. Gives a label and the text."""
+
+
+class Preprocessed(Struct, frozen=True):
+    text: str
+    """With `#line` directives that name the labels."""
+    diagnostics: tuple[Diagnostic, ...] = ()
+    """With labels for files."""
+    depends_on_stage: bool = True
+    """If not, the text serves every stage that has the same source and defines."""
+
+
+class Unit(Struct, frozen=True):
+    """All that a compile may depend on."""
+
+    code: str
+    """What the entry point reaches, preprocessed, with one token a line."""
+    stage: str
+    entry: str
+    feeds_rasterizer: bool
+    vulkan_minor: int
+    packing: Packing
+    lines: bool
+    """Whether to emit OpLine."""
+
+
+class Compiled(Struct, frozen=True):
+    spirv: bytes = b""
+    """Unoptimized, and empty after an error. Resources are named as in the source, and varyings have a UserSemantic."""
+    notes: tuple[Note, ...] = ()
+    facts: Facts = Facts()
+    places: dict[str, int] = {}
+    """The token that declares each resource and varying, and under "" the entry point."""
+
+
+class Compiler(ABC):
+    """Each worker process makes one. Making it, and `version`, must be quick: a cook with nothing to do calls both."""
+
+    stages: tuple[str, ...]
+
+    @abstractmethod
+    def version(self) -> str:
+        """Part of the cache's keys. Raises PluginError, with the remedy, if the compiler is missing."""
+
+    @abstractmethod
+    def preprocess(self, source: str, stage: str, vulkan_minor: int, include: Include) -> Preprocessed: ...
+
+    @abstractmethod
+    def compile(self, unit: Unit) -> Compiled: ...

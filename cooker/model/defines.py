@@ -1,0 +1,34 @@
+"""Names and values on their way to a `#define`."""
+
+import re
+
+from cooker.base.documents import Node
+
+_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+# Any of these would end the #define early, or swallow the next one.
+_ESCAPES_ITS_LINE = re.compile(r"[\x00-\x08\x0a-\x1f\ud800-\udfff]|/\*|//|\\\s*+$")
+
+
+def as_hlsl(value: str) -> str:
+    """To the preprocessor `true` is an unknown name, and so 0."""
+    return {"true": "1", "false": "0"}.get(value.lower(), value)
+
+
+def check_define(name: str, value: str = "") -> str | None:
+    """Says what is wrong with it, if anything is."""
+    if not _NAME.fullmatch(name) or name == "defined":
+        return f"'{name}' cannot be the name of a define"
+    if _ESCAPES_ITS_LINE.search(value):
+        return f"the value of {name} must be one line, without a comment or a final backslash"
+    return None
+
+
+def read_value(name: str, node: Node) -> str:
+    value = node.text(f"the value of {name}")
+    if fault := check_define(name, value):
+        node.fail(fault)
+    return as_hlsl(value)
+
+
+def read_defines(node: Node | None, what: str) -> dict[str, str]:
+    return {name: read_value(name, value) for name, value in node.mapping(what).items()} if node else {}

@@ -1,0 +1,81 @@
+"""What a source says and SPIR-V does not carry, or not reliably. The core lays a module out by these."""
+
+import string
+
+from msgspec import Struct
+
+from cooker.model.options import Slot
+
+GLOBALS = "$Globals"
+COUNTER_SUFFIX = "@count"
+
+_INDEX_DIGITS = 9
+
+
+class Register(Struct, frozen=True):
+    kind: str
+    """b, t, s or u."""
+    slot: int
+
+    def __str__(self) -> str:
+        return f"{self.kind}{self.slot}"
+
+
+class BitField(Struct, frozen=True):
+    name: str
+    kind: str
+    """int, uint or bool."""
+    offset: int
+    width: int
+
+
+class MemberFacts(Struct, frozen=True, omit_defaults=True):
+    is_bool: bool = False
+    row_major: bool = False
+    packoffset: int | None = None
+    struct: str | None = None
+    members: dict[str, "MemberFacts"] = {}
+    is_signed: bool = False
+    """Of an `int64_t`, which glslang has only without a sign."""
+    is_minimum: bool | None = None
+    """Whether it has a type such as `min16float`. None where that does not count: in a struct, and for an array."""
+    bit_fields: tuple[BitField, ...] = ()
+    """All that share this member's word."""
+
+
+class ResourceFacts(Struct, frozen=True, omit_defaults=True):
+    kind: str
+    """As in a header. A texture's dimension is left to the SPIR-V."""
+    register_kind: str
+    register: Register | None = None
+    space: int = 0
+    count: int = 1
+    binding: Slot | None = None
+    push_constant: bool = False
+    image_format: str | None = None
+    contents: MemberFacts = MemberFacts()
+    """Of the cbuffer, or of one element."""
+
+
+class Facts(Struct, frozen=True, omit_defaults=True):
+    resources: dict[str, ResourceFacts] = {}
+    """By name, in the order of declaration."""
+    pinned: tuple[str, ...] = ()
+    """The varyings whose location the source gives, each as a `varying_subject`."""
+    patch_control_points: int | None = None
+    """The size of the InputPatch or OutputPatch that the stage takes."""
+    wave_size: int | None = None
+    from_source: bool = True
+    """False for ready-made SPIR-V, whose buffer offsets and image formats stay as they are."""
+    non_uniform: bool = False
+    """Whether each computed index into an array of descriptors is to count as `NonUniformResourceIndex`."""
+
+
+def varying_subject(semantic: str, output: bool, patch: bool) -> str:
+    return f"{'patch ' if patch else ''}{'output' if output else 'input'} {semantic}"
+
+
+def split_semantic(semantic: str) -> tuple[str, int]:
+    """Its name in upper case, and its index."""
+    name = semantic[: max(len(semantic.rstrip(string.digits)), len(semantic) - _INDEX_DIGITS)]
+    return name.upper(), int(semantic[len(name) :] or 0)

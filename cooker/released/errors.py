@@ -1,0 +1,1 @@
+from cooker.base.errors import *

@@ -1,0 +1,2 @@
+from cooker.convert.exporting import *
+from cooker.sdk.exporter import *

@@ -1,0 +1,1 @@
+from cooker.model.facts import *

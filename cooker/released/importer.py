@@ -1,0 +1,2 @@
+from cooker.convert.importing import *
+from cooker.sdk.importer import *

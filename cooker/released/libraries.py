@@ -1,0 +1,1 @@
+from cooker.sdk.libraries import *

@@ -1,0 +1,63 @@
+"""With its modules `hlsl`, `spirv` and `glslang`, all that a plugin may import. docs/plugins.md lists it."""
+
+from cooker.base.documents import read_text, read_yaml
+from cooker.base.errors import Diagnostic, PluginError, ProjectError, suggest
+from cooker.base.notes import Note, ShaderFault
+from cooker.base.paths import shown
+from cooker.model.compiler import Compiled, Compiler, Include, Preprocessed, Unit
+from cooker.model.defines import check_define
+from cooker.model.facts import COUNTER_SUFFIX, GLOBALS, Facts, MemberFacts
+from cooker.model.header import Descriptor, Member, SpecializationConstant
+from cooker.model.limits import MAX_PERMUTATIONS
+from cooker.model.options import Slot
+from cooker.model.remap import Remapper
+from cooker.model.stages import CLASSIC as CLASSIC_STAGES
+from cooker.model.stages import IN_PIPELINE_ORDER as ALL_STAGES
+from cooker.model.stages import RAY_TRACING as RAY_TRACING_STAGES
+from cooker.sdk.exporter import Binding, Exporter, ExportOptions, StageToExport, Translation
+from cooker.sdk.importer import ImportedProject, ImportedShader, Importer, can_compile_with
+from cooker.sdk.libraries import in_vulkan_sdk, load_library
+from cooker.sdk.logs import LogFormat
+
+__all__ = [
+    "ALL_STAGES",
+    "CLASSIC_STAGES",
+    "COUNTER_SUFFIX",
+    "GLOBALS",
+    "MAX_PERMUTATIONS",
+    "RAY_TRACING_STAGES",
+    "Binding",
+    "Compiled",
+    "Compiler",
+    "Descriptor",
+    "Diagnostic",
+    "ExportOptions",
+    "Exporter",
+    "Facts",
+    "ImportedProject",
+    "ImportedShader",
+    "Importer",
+    "Include",
+    "LogFormat",
+    "Member",
+    "MemberFacts",
+    "Note",
+    "PluginError",
+    "Preprocessed",
+    "ProjectError",
+    "Remapper",
+    "ShaderFault",
+    "Slot",
+    "SpecializationConstant",
+    "StageToExport",
+    "Translation",
+    "Unit",
+    "can_compile_with",
+    "check_define",
+    "in_vulkan_sdk",
+    "load_library",
+    "read_text",
+    "read_yaml",
+    "shown",
+    "suggest",
+]

@@ -1,0 +1,26 @@
+"""Loads the shared library that a plugin drives."""
+
+import ctypes
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from cooker.base.errors import PluginError
+
+
+def load_library(variable: str, candidates: Iterable[str | Path], remedy: str) -> ctypes.CDLL:
+    """The one that the environment variable names, or else the first candidate that loads."""
+    chosen, fault = os.environ.get(variable), ""
+    for candidate in [chosen] if chosen else candidates:
+        try:
+            return ctypes.CDLL(os.fspath(candidate))
+        except OSError as error:
+            fault = str(error)
+    raise PluginError(
+        f"{variable} does not load: {fault}" if chosen else f"{remedy}, or name its library in {variable}"
+    )
+
+
+def in_vulkan_sdk(*patterns: str) -> list[Path]:
+    sdk = os.environ.get("VULKAN_SDK")
+    return [path for pattern in patterns for path in sorted(Path(sdk).glob(pattern))] if sdk else []

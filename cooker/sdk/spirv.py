@@ -1,0 +1,32 @@
+"""Reading and editing SPIR-V, for a compiler or an exporter. It is slow to load, so import it where it is used."""
+
+from cooker._native import optimize as run_passes
+from cooker._native import spirv_tools_version as tools_version
+from cooker.spirv.code import Code
+from cooker.spirv.enums import Decoration, ExecutionMode, Op, SourceLanguage, StorageClass
+from cooker.spirv.flip import undo_flip
+from cooker.spirv.meaning import define_integer_arithmetic, loosen_float_functions, zero_statics
+from cooker.spirv.module import WHOLE, Module, from_text
+from cooker.spirv.ready_made import keep_entry_point
+from cooker.spirv.types import number, without_arrays
+
+__all__ = [
+    "WHOLE",
+    "Code",
+    "Decoration",
+    "ExecutionMode",
+    "Module",
+    "Op",
+    "SourceLanguage",
+    "StorageClass",
+    "define_integer_arithmetic",
+    "from_text",
+    "keep_entry_point",
+    "loosen_float_functions",
+    "number",
+    "run_passes",
+    "tools_version",
+    "undo_flip",
+    "without_arrays",
+    "zero_statics",
+]
