@@ -209,6 +209,7 @@ typedef struct CookerHeader {
     CookerPrimitive input_primitive;
     uint32_t wave_size;
     bool y_flipped;
+    uint32_t shared_memory; /* bytes */
 } CookerHeader;
 
 typedef struct CookerStage {

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "cooker_vulkan_registry.h"
+
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 /* ---- Formats ---- */
@@ -32,20 +34,28 @@ VkFormat cooker_vk_format(const char *name, uint32_t *size)
     return formats[at].format;
 }
 
+static uint32_t round_up(uint32_t size, uint32_t alignment)
+{
+    return (size + alignment - 1) / alignment * alignment;
+}
+
 uint32_t cooker_vk_vertex_attributes(const CookerStageSet *stages, VkVertexInputAttributeDescription *attributes,
                                      uint32_t capacity, uint32_t *stride)
 {
     const CookerStage *vertex = cooker_find_stage(stages, COOKER_STAGE_VERTEX);
-    uint32_t count = vertex ? vertex->header.input_count : 0, size;
+    uint32_t count = vertex ? vertex->header.input_count : 0, size, widest = 4;
     *stride = 0;
     for (uint32_t at = 0; at < count; at++) {
         const CookerVarying *input = &vertex->header.inputs[at];
         VkVertexInputAttributeDescription attribute = {input->location, 0, cooker_vk_format(input->format, &size), 0};
-        attribute.offset = *stride;
-        *stride += (size + 3) / 4 * 4;
+        uint32_t alignment = input->format && !strncmp(input->format, "R64", 3) ? 8 : 4;
+        widest = alignment > widest ? alignment : widest;
+        attribute.offset = round_up(*stride, alignment);
+        *stride = attribute.offset + size;
         if (at < capacity)
             attributes[at] = attribute;
     }
+    *stride = round_up(*stride, widest);
     return count;
 }
 
@@ -171,153 +181,168 @@ void cooker_vk_destroy_layout(VkDevice device, CookerVkLayout *layout, const VkA
 
 /* ---- Requirements ---- */
 
-/* Where a feature can be enabled. One that became part of Vulkan has two rows: its version's and its extension's. */
-typedef struct Feature {
-    const char *name;
-    VkStructureType structure;
-    size_t offset;
-} Feature;
+typedef struct Device {
+    const VkDeviceCreateInfo *enabled;
+    uint32_t minor; /* of the version in use */
+    VkPhysicalDeviceProperties2 properties;
+    VkPhysicalDeviceSubgroupProperties subgroups;
+    VkPhysicalDeviceSubgroupSizeControlProperties sizes;
+    VkPhysicalDeviceFloatControlsProperties floats;
+} Device;
 
-#define IN(type, tag, name) {#name, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##tag, offsetof(VkPhysicalDevice##type, name)}
-#define V10(name) {#name, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, offsetof(VkPhysicalDeviceFeatures, name)}
-#define V11(type, tag, name) IN(Vulkan11Features, VULKAN_1_1_FEATURES, name), IN(type##Features, tag##_FEATURES, name)
-#define V12(type, tag, name) IN(Vulkan12Features, VULKAN_1_2_FEATURES, name), IN(type##Features, tag##_FEATURES, name)
-#define V13(type, tag, name) IN(Vulkan13Features, VULKAN_1_3_FEATURES, name), IN(type##Features, tag##_FEATURES, name)
-#define INDEXING(name) V12(DescriptorIndexing, DESCRIPTOR_INDEXING, name)
-#define OLD_ARRAY(kind) V10(shader##kind##ArrayDynamicIndexing), INDEXING(shader##kind##ArrayNonUniformIndexing)
-#define NEW_ARRAY(kind) INDEXING(shader##kind##ArrayDynamicIndexing), INDEXING(shader##kind##ArrayNonUniformIndexing)
-
-static const Feature features[] = {
-    V10(geometryShader), V10(tessellationShader), V10(sampleRateShading), V10(dualSrcBlend), V10(multiViewport),
-    V10(imageCubeArray), V10(vertexPipelineStoresAndAtomics), V10(fragmentStoresAndAtomics), V10(shaderFloat64),
-    V10(shaderInt64), V10(shaderInt16), V10(shaderImageGatherExtended), V10(shaderClipDistance),
-    V10(shaderCullDistance), V10(shaderTessellationAndGeometryPointSize), V10(shaderStorageImageExtendedFormats),
-    V10(shaderStorageImageMultisample), V10(shaderStorageImageReadWithoutFormat), V10(shaderResourceMinLod),
-    V10(shaderStorageImageWriteWithoutFormat), V10(shaderResourceResidency),
-    OLD_ARRAY(UniformBuffer), OLD_ARRAY(SampledImage), OLD_ARRAY(StorageBuffer), OLD_ARRAY(StorageImage),
-    NEW_ARRAY(InputAttachment), NEW_ARRAY(UniformTexelBuffer), NEW_ARRAY(StorageTexelBuffer),
-    INDEXING(runtimeDescriptorArray),
-    V11(16BitStorage, 16BIT_STORAGE, storageBuffer16BitAccess),
-    V11(16BitStorage, 16BIT_STORAGE, uniformAndStorageBuffer16BitAccess),
-    V11(16BitStorage, 16BIT_STORAGE, storagePushConstant16),
-    V11(16BitStorage, 16BIT_STORAGE, storageInputOutput16),
-    V11(Multiview, MULTIVIEW, multiview),
-    V11(VariablePointers, VARIABLE_POINTERS, variablePointers),
-    V11(VariablePointers, VARIABLE_POINTERS, variablePointersStorageBuffer),
-    V11(ShaderDrawParameters, SHADER_DRAW_PARAMETERS, shaderDrawParameters),
-    V12(8BitStorage, 8BIT_STORAGE, storageBuffer8BitAccess),
-    V12(8BitStorage, 8BIT_STORAGE, uniformAndStorageBuffer8BitAccess),
-    V12(8BitStorage, 8BIT_STORAGE, storagePushConstant8),
-    V12(ShaderAtomicInt64, SHADER_ATOMIC_INT64, shaderBufferInt64Atomics),
-    V12(ShaderFloat16Int8, SHADER_FLOAT16_INT8, shaderFloat16),
-    V12(ShaderFloat16Int8, SHADER_FLOAT16_INT8, shaderInt8),
-    V12(ScalarBlockLayout, SCALAR_BLOCK_LAYOUT, scalarBlockLayout),
-    V12(BufferDeviceAddress, BUFFER_DEVICE_ADDRESS, bufferDeviceAddress),
-    V12(VulkanMemoryModel, VULKAN_MEMORY_MODEL, vulkanMemoryModel),
-    V12(VulkanMemoryModel, VULKAN_MEMORY_MODEL, vulkanMemoryModelDeviceScope),
-    IN(Vulkan12Features, VULKAN_1_2_FEATURES, shaderOutputLayer),
-    IN(Vulkan12Features, VULKAN_1_2_FEATURES, shaderOutputViewportIndex),
-    V13(Maintenance4, MAINTENANCE_4, maintenance4),
-    V13(ShaderIntegerDotProduct, SHADER_INTEGER_DOT_PRODUCT, shaderIntegerDotProduct),
-    V13(SubgroupSizeControl, SUBGROUP_SIZE_CONTROL, subgroupSizeControl),
-    V13(ShaderDemoteToHelperInvocation, SHADER_DEMOTE_TO_HELPER_INVOCATION, shaderDemoteToHelperInvocation),
-    IN(MeshShaderFeaturesEXT, MESH_SHADER_FEATURES_EXT, meshShader),
-    IN(MeshShaderFeaturesEXT, MESH_SHADER_FEATURES_EXT, taskShader),
-    IN(RayTracingPipelineFeaturesKHR, RAY_TRACING_PIPELINE_FEATURES_KHR, rayTracingPipeline),
-    IN(RayTracingPipelineFeaturesKHR, RAY_TRACING_PIPELINE_FEATURES_KHR, rayTraversalPrimitiveCulling),
-    IN(RayQueryFeaturesKHR, RAY_QUERY_FEATURES_KHR, rayQuery),
-    IN(AccelerationStructureFeaturesKHR, ACCELERATION_STRUCTURE_FEATURES_KHR, accelerationStructure),
-    IN(TransformFeedbackFeaturesEXT, TRANSFORM_FEEDBACK_FEATURES_EXT, transformFeedback),
-    IN(TransformFeedbackFeaturesEXT, TRANSFORM_FEEDBACK_FEATURES_EXT, geometryStreams),
-    IN(ShaderClockFeaturesKHR, SHADER_CLOCK_FEATURES_KHR, shaderSubgroupClock),
-    IN(ShaderAtomicFloatFeaturesEXT, SHADER_ATOMIC_FLOAT_FEATURES_EXT, shaderBufferFloat32AtomicAdd),
-    IN(ShaderImageAtomicInt64FeaturesEXT, SHADER_IMAGE_ATOMIC_INT64_FEATURES_EXT, shaderImageInt64Atomics),
-    IN(FragmentShadingRateFeaturesKHR, FRAGMENT_SHADING_RATE_FEATURES_KHR, pipelineFragmentShadingRate),
-    IN(FragmentShaderBarycentricFeaturesKHR, FRAGMENT_SHADER_BARYCENTRIC_FEATURES_KHR, fragmentShaderBarycentric),
-    IN(FragmentShaderInterlockFeaturesEXT, FRAGMENT_SHADER_INTERLOCK_FEATURES_EXT, fragmentShaderPixelInterlock),
-    IN(FragmentShaderInterlockFeaturesEXT, FRAGMENT_SHADER_INTERLOCK_FEATURES_EXT, fragmentShaderSampleInterlock)};
-
-static const void *find_structure(const VkDeviceCreateInfo *enabled, VkStructureType type)
+static const VkBool32 *find_booleans(const VkDeviceCreateInfo *enabled, uint32_t structure)
 {
     const VkBaseInStructure *each = (const VkBaseInStructure *)enabled->pNext;
-    while (each && each->sType != type)
+    while (each && (uint32_t)each->sType != structure)
         each = each->pNext;
-    if (type == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2)
-        return each ? &((const VkPhysicalDeviceFeatures2 *)each)->features : enabled->pEnabledFeatures;
-    return each;
+    if (!each && structure == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2)
+        return (const VkBool32 *)enabled->pEnabledFeatures;
+    return each ? (const VkBool32 *)(each + 1) : NULL;
 }
 
-static bool has_feature(const VkDeviceCreateInfo *enabled, const char *name)
+static bool has_feature(const Device *device, const char *name)
 {
-    for (const Feature *row = features; row < features + COUNT(features); row++) {
-        const char *structure = strcmp(row->name, name) ? NULL : (const char *)find_structure(enabled, row->structure);
-        if (structure && *(const VkBool32 *)(structure + row->offset))
+    for (const struct Feature *row = features; row < features + COUNT(features); row++) {
+        const VkBool32 *booleans = strcmp(row->name, name) ? NULL : find_booleans(device->enabled, row->structure);
+        if (booleans && booleans[row->at])
             return true;
     }
     return false;
 }
 
-static bool has_extension(const VkDeviceCreateInfo *enabled, uint32_t minor, const char *name)
+static bool has_extension(const Device *device, const char *name)
 {
-    for (uint32_t at = 0; at < enabled->enabledExtensionCount; at++) {
-        if (!strcmp(enabled->ppEnabledExtensionNames[at], name))
+    for (uint32_t at = 0; at < device->enabled->enabledExtensionCount; at++) {
+        if (!strcmp(device->enabled->ppEnabledExtensionNames[at], name))
             return true;
     }
-    return (minor >= 1 && !strcmp(name, "VK_KHR_relaxed_block_layout")) ||
-           (minor >= 3 && !strcmp(name, "VK_KHR_shader_non_semantic_info")) ||
-           (!strcmp(name, "VK_EXT_shader_viewport_index_layer") && has_feature(enabled, "shaderOutputLayer") &&
-            has_feature(enabled, "shaderOutputViewportIndex"));
+    return (device->minor >= 1 && !strcmp(name, "VK_KHR_relaxed_block_layout")) ||
+           (!strcmp(name, "VK_EXT_shader_viewport_index_layer") && has_feature(device, "shaderOutputLayer") &&
+            has_feature(device, "shaderOutputViewportIndex"));
 }
 
-#define OPERATION(name) {"VK_SUBGROUP_FEATURE_" #name "_BIT", VK_SUBGROUP_FEATURE_##name##_BIT}
-
-static bool has_operation(const VkPhysicalDeviceSubgroupProperties *subgroups, CookerStageKind stage, const char *name)
+static bool has_version(const Device *device, const char *name)
 {
-    static const struct {
+    return strlen(name) == 3 && !strncmp(name, "1.", 2) && (uint32_t)(name[2] - '0') <= device->minor;
+}
+
+#define OPERATION(name) {"VK_SUBGROUP_FEATURE_" #name "_BIT", operations & VK_SUBGROUP_FEATURE_##name##_BIT}
+#define FLOATS(mode, bits) {"shader" #mode "Float" #bits, device->floats.shader##mode##Float##bits}
+#define MODE(mode) FLOATS(mode, 16), FLOATS(mode, 32), FLOATS(mode, 64)
+
+static bool has_property(const Device *device, CookerStageKind stage, const char *name)
+{
+    VkFlags operations = device->subgroups.supportedStages & stage ? device->subgroups.supportedOperations : 0;
+    if (!device->subgroups.quadOperationsInAllStages && stage != COOKER_STAGE_PIXEL && stage != COOKER_STAGE_COMPUTE)
+        operations &= ~(VkFlags)VK_SUBGROUP_FEATURE_QUAD_BIT;
+    const struct {
         const char *name;
-        VkSubgroupFeatureFlags flag;
-    } operations[] = {OPERATION(BASIC),   OPERATION(VOTE),             OPERATION(ARITHMETIC), OPERATION(BALLOT),
-                      OPERATION(SHUFFLE), OPERATION(SHUFFLE_RELATIVE), OPERATION(CLUSTERED),  OPERATION(QUAD)};
-    for (size_t at = 0; at < COUNT(operations); at++) {
-        if (!strcmp(operations[at].name, name))
-            return subgroups->supportedOperations & operations[at].flag && subgroups->supportedStages & stage;
+        uint32_t holds;
+    } rows[] = {OPERATION(BASIC), OPERATION(VOTE), OPERATION(ARITHMETIC), OPERATION(BALLOT), OPERATION(SHUFFLE),
+                OPERATION(SHUFFLE_RELATIVE), OPERATION(CLUSTERED), OPERATION(QUAD), MODE(DenormPreserve),
+                MODE(DenormFlushToZero), MODE(SignedZeroInfNanPreserve), MODE(RoundingModeRTE), MODE(RoundingModeRTZ),
+                {"shaderStorageImageExtendedFormats", 1}}; /* which older bundles name, though no module needs it */
+    for (size_t at = 0; at < COUNT(rows); at++) {
+        if (!strcmp(rows[at].name, name))
+            return rows[at].holds != 0;
     }
     return false;
 }
 
-const char *cooker_vk_missing(const CookerStageSet *stages, VkPhysicalDevice device, const VkDeviceCreateInfo *enabled,
-                              uint32_t api_version)
+static bool has(const Device *device, CookerStageKind stage, const char *name)
 {
-    VkPhysicalDeviceSubgroupProperties subgroups;
-    VkPhysicalDeviceProperties2 all;
-    VkPhysicalDeviceSubgroupSizeControlProperties sizes;
-    memset(&subgroups, 0, sizeof subgroups);
-    memset(&sizes, 0, sizeof sizes);
-    sizes.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES;
-    subgroups.pNext = has_feature(enabled, "subgroupSizeControl") ? &sizes : NULL;
-    subgroups.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES;
-    all.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2;
-    all.pNext = &subgroups;
-    vkGetPhysicalDeviceProperties(device, &all.properties);
-    uint32_t version = api_version < all.properties.apiVersion ? api_version : all.properties.apiVersion;
-    uint32_t minor = VK_API_VERSION_MINOR(version);
-    if (minor >= 1)
-        vkGetPhysicalDeviceProperties2(device, &all);
+    return has_feature(device, name) || has_extension(device, name) || has_version(device, name) ||
+           has_property(device, stage, name);
+}
 
+static bool meets(const Device *device, CookerStageKind stage, const char *need)
+{
+    for (const struct Pair *row = substitutes; row < substitutes + COUNT(substitutes); row++) {
+        if (!strcmp(row->name, need) && has(device, stage, row->other))
+            return true;
+    }
+    return has(device, stage, need);
+}
+
+static uint32_t locations(const CookerVarying *sorted, uint32_t count)
+{
+    return count ? sorted[count - 1].location + 1 : 0;
+}
+
+#define LIMIT(name, need) \
+    if ((need) > limits->name) \
+        return #name
+
+/* The counts of descriptors are left out: their limits depend on the flags of your layouts. */
+static const char *past_limit(const VkPhysicalDeviceLimits *limits, const CookerStage *stage)
+{
+    const CookerHeader *header = &stage->header;
+    const uint32_t *threads = header->workgroup_size;
+    LIMIT(maxPushConstantsSize, header->push_constants.size);
+    LIMIT(maxTessellationPatchSize, header->patch_control_points);
+    for (uint32_t at = 0; at < header->descriptor_count; at++) {
+        const CookerDescriptor *each = &header->descriptors[at];
+        LIMIT(maxUniformBufferRange, each->kind == COOKER_KIND_CBUFFER ? each->size : 0);
+    }
+    if (stage->kind == COOKER_STAGE_VERTEX) {
+        LIMIT(maxVertexInputAttributes, locations(header->inputs, header->input_count));
+        LIMIT(maxVertexOutputComponents, 4ull * locations(header->outputs, header->output_count));
+    } else if (stage->kind == COOKER_STAGE_PIXEL) {
+        LIMIT(maxFragmentInputComponents, 4ull * locations(header->inputs, header->input_count));
+        LIMIT(maxColorAttachments, locations(header->outputs, header->output_count));
+    } else if (stage->kind == COOKER_STAGE_COMPUTE) {
+        LIMIT(maxComputeSharedMemorySize, header->shared_memory);
+        LIMIT(maxComputeWorkGroupInvocations, (uint64_t)threads[0] * threads[1] * threads[2]);
+        for (int axis = 0; axis < 3; axis++) {
+            if (threads[axis] > limits->maxComputeWorkGroupSize[axis])
+                return "maxComputeWorkGroupSize";
+        }
+    }
+    return NULL;
+}
+
+static void describe(Device *device, VkPhysicalDevice physical, const VkDeviceCreateInfo *enabled, uint32_t api_version)
+{
+    VkPhysicalDeviceProperties *basic = &device->properties.properties;
+    memset(device, 0, sizeof *device);
+    vkGetPhysicalDeviceProperties(physical, basic);
+    device->enabled = enabled;
+    device->minor = VK_API_VERSION_MINOR(api_version < basic->apiVersion ? api_version : basic->apiVersion);
+    device->properties.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2;
+    device->subgroups.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES;
+    device->sizes.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES;
+    device->floats.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES;
+    device->properties.pNext = &device->subgroups;
+    void **last = &device->subgroups.pNext;
+    if (has_feature(device, "subgroupSizeControl"))
+        *last = &device->sizes, last = &device->sizes.pNext;
+    if (device->minor >= 2 || has_extension(device, "VK_KHR_shader_float_controls"))
+        *last = &device->floats;
+    if (device->minor >= 1)
+        vkGetPhysicalDeviceProperties2(physical, &device->properties);
+}
+
+const char *cooker_vk_missing(const CookerStageSet *stages, VkPhysicalDevice physical,
+                              const VkDeviceCreateInfo *enabled, uint32_t api_version)
+{
+    Device device;
+    describe(&device, physical, enabled, api_version);
+    const VkPhysicalDeviceLimits *limits = &device.properties.properties.limits;
     for (const CookerStage *stage = stages->stages; stage < stages->stages + stages->stage_count; stage++) {
-        const char *vulkan = stage->header.vulkan;
-        if (strlen(vulkan) != 3 || (uint32_t)(vulkan[2] - '0') > minor)
-            return vulkan;
+        if (!has_version(&device, stage->header.vulkan))
+            return stage->header.vulkan;
         for (uint32_t at = 0; at < stage->header.feature_count; at++) {
-            const char *name = stage->header.features[at];
-            if (!has_feature(enabled, name) && !has_extension(enabled, minor, name) &&
-                !has_operation(&subgroups, stage->kind, name))
-                return name;
+            if (!meets(&device, stage->kind, stage->header.features[at]))
+                return stage->header.features[at];
         }
         uint32_t wave = stage->header.wave_size;
-        bool fits = wave >= sizes.minSubgroupSize && wave <= sizes.maxSubgroupSize;
-        if (wave && !(fits && sizes.requiredSubgroupSizeStages & stage->kind))
+        bool fits = wave >= device.sizes.minSubgroupSize && wave <= device.sizes.maxSubgroupSize;
+        if (wave && !(fits && device.sizes.requiredSubgroupSizeStages & stage->kind))
             return "requiredSubgroupSize";
+        const char *limit = past_limit(limits, stage);
+        if (limit)
+            return limit;
     }
-    return cooker_vk_set_count(stages) > all.properties.limits.maxBoundDescriptorSets ? "maxBoundDescriptorSets" : NULL;
+    LIMIT(maxBoundDescriptorSets, cooker_vk_set_count(stages));
+    return NULL;
 }

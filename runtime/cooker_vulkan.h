@@ -30,8 +30,8 @@ typedef struct CookerVkLayout {
 } CookerVkLayout;
 
 /* The first thing that the stage-set needs and the device lacks, or NULL: a feature, an extension, a Vulkan version
- * such as "1.2", "maxBoundDescriptorSets", or "requiredSubgroupSize" for a wave size. `enabled` is what you created
- * the device with, and `api_version` is from your VkApplicationInfo. */
+ * such as "1.2", a property, a limit, or "requiredSubgroupSize" for a wave size. `enabled` is what you created the
+ * device with, and `api_version` is from your VkApplicationInfo. */
 const char *cooker_vk_missing(const CookerStageSet *stages, VkPhysicalDevice device, const VkDeviceCreateInfo *enabled,
                               uint32_t api_version);
 
@@ -48,8 +48,8 @@ uint32_t cooker_vk_set_bindings(const CookerStageSet *stages, uint32_t set, uint
 uint32_t cooker_vk_pool_sizes(const CookerStageSet *stages, uint32_t unbounded, VkDescriptorPoolSize *sizes,
                               uint32_t capacity);
 
-/* Entry n is for input n of the vertex stage. They are packed one after another into binding 0, which takes `stride`
- * bytes a vertex. For another layout, match the inputs' semantics and change the offsets. */
+/* Entry n is for input n of the vertex stage. They are packed into binding 0, which takes `stride` bytes a vertex,
+ * each at a multiple of 4, or of 8 for 64 bits. For another layout, match the semantics and change the offsets. */
 uint32_t cooker_vk_vertex_attributes(const CookerStageSet *stages, VkVertexInputAttributeDescription *attributes,
                                      uint32_t capacity, uint32_t *stride);
 

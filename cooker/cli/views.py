@@ -106,6 +106,7 @@ def _print_interface(stage: Stage) -> None:
         "built-ins written": ", ".join(header.builtin_outputs),
         "specialization constants": "; ".join(constants),
         "workgroup size": " x ".join(map(str, header.workgroup_size or ())),
+        "groupshared memory": header.shared_memory and count(header.shared_memory, "byte"),
         "patch control points": header.patch_control_points,
         "input primitive": header.input_primitive,
         "wave size": header.wave_size,

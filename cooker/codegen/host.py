@@ -36,11 +36,13 @@ _Fact = tuple[tuple[Member, ...], int] | tuple[int, int]  # a struct's members a
 
 def host_header(shaders: Mapping[str, Shader], prefix: str = "", warn: Callable[[str], None] | None = None) -> str:
     """What differs between permutations gets one name for each variant, none the plain name, and a call of `warn`."""
-    lines, scope = [_START], Scope()
+    macros = Scope()
+    defines = {name: list(_defines(shader, prefix + shader.name, macros)) for name, shader in shaders.items()}
+    lines, scope = [_START], macros.under_these_macros()
     structs = StructWriter(scope, lines)
-    for shader in shaders.values():
+    for key, shader in shaders.items():
         stem = prefix + shader.name
-        lines += [f"#define {scope.claim(stem, 'NAME')} {literal(shader.name)}", *_axes(shader, stem, scope), ""]
+        lines += [*defines[key], ""]
         every = [each._row for each in shader]
         for (resource, what), variants in _facts(shader).items():
             for number, (fact, (rows, stages)) in enumerate(variants.items(), 1):
@@ -60,7 +62,8 @@ def host_header(shaders: Mapping[str, Shader], prefix: str = "", warn: Callable[
     return "\n".join([*lines, "#pragma pack(pop)", ""])
 
 
-def _axes(shader: Shader, stem: str, scope: Scope) -> Iterator[str]:
+def _defines(shader: Shader, stem: str, scope: Scope) -> Iterator[str]:
+    yield f"#define {scope.claim(stem, 'NAME')} {literal(shader.name)}"
     for axis in shader.axes:
         yield f"#define {scope.claim(stem, 'AXIS', axis.name)} {literal(axis.name)}"
         for value in (value for value in axis.values if value is not None):

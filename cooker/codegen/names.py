@@ -18,17 +18,25 @@ _STDINT = re.compile(r"\w*_t|(U?INT\w*|SIZE|PTRDIFF|WCHAR|WINT|SIG_ATOMIC)_(MIN|
 
 
 class Scope:
-    """Hands out identifiers, each once."""
+    """Hands out identifiers, each once. Macros reach into every scope."""
 
-    def __init__(self) -> None:
+    def __init__(self, macros: frozenset[str] = frozenset()) -> None:
         self._used: set[str] = set()
+        self._macros = macros
+
+    def under_these_macros(self) -> "Scope":
+        """A new scope, to which all that this one has handed out are macros."""
+        return Scope(self._macros | self._used)
+
+    def inner(self) -> "Scope":
+        return Scope(self._macros)
 
     def claim(self, *parts: str) -> str:
         name = re.sub(r"[^A-Za-z0-9_]", "_", "_".join(parts).replace("$", "").replace("-", "minus"))
         name = f"n{name}" if re.match(r"[0-9]|_[A-Z_]|$", name) else name
         name += "_" * bool(name in _TAKEN or _STDINT.fullmatch(name))
         unique, number = name, 1
-        while unique in self._used:
+        while unique in self._used or unique in self._macros:
             number += 1
             unique = f"{name}_{number}"
         self._used.add(unique)

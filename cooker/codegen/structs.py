@@ -44,7 +44,7 @@ class StructWriter:
             return self._written[key]
         name = self._written[key] = self._scope.claim(wanted_name)
         ordered = sorted((member for member in _with_words(members) if member.size), key=lambda member: member.offset)
-        scope, body, checks, end = Scope(), [], [], 0
+        scope, body, checks, end = self._scope.inner(), [], [], 0
         names = [scope.claim(member.name or "value") for member in ordered]
         for index, member in enumerate(ordered):
             room = (ordered[index + 1].offset if index + 1 < len(ordered) else size) - member.offset
@@ -79,15 +79,15 @@ class StructWriter:
     def _element(self, owner: str, element: Member, declarator: str, stride: int) -> str:
         name = f"{owner}_{element.name or 'value'}"
         if element.type == "struct":
-            return f"{self.struct(name, element.members, stride)} {declarator};"
-        [(declaration, size), *rest] = self._declare_one(owner, element, declarator, stride, Scope())
+            return f"struct {self.struct(name, element.members, stride)} {declarator};"
+        [(declaration, size), *rest] = self._declare_one(owner, element, declarator, stride, self._scope.inner())
         if size == stride and not rest:
             return declaration
-        return f"{self.struct(name, [replace(element, name='value')], stride)} {declarator};"
+        return f"struct {self.struct(name, [replace(element, name='value')], stride)} {declarator};"
 
     def _declare_one(self, owner: str, member: Member, name: str, room: int, scope: Scope) -> Iterator[tuple[str, int]]:
         if member.type == "struct":
-            yield f"{self.struct(f'{owner}_{member.name}', member.members, member.size)} {name};", member.size
+            yield f"struct {self.struct(f'{owner}_{member.name}', member.members, member.size)} {name};", member.size
             return
         scalar, width = _SCALARS[member.type]
         if not (stride := member.matrix_stride):

@@ -10,8 +10,8 @@ from cooker.glslang.stand_ins import StandIns
 from cooker.model.compiler import Unit
 from cooker.model.facts import COUNTER_SUFFIX, ResourceFacts, varying_subject
 from cooker.spirv import meaning
+from cooker.spirv.capabilities import require_indexing
 from cooker.spirv.enums import BuiltIn, Capability, Decoration, Op, StorageClass
-from cooker.spirv.features import require_indexing
 from cooker.spirv.module import WHOLE, Module, from_text, to_text
 
 _DESCRIPTORS = (StorageClass.UniformConstant, StorageClass.Uniform, StorageClass.StorageBuffer)

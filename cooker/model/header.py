@@ -106,3 +106,4 @@ class Header(_Record, frozen=True, kw_only=True):
     input_primitive: str | None
     wave_size: int | None
     y_flipped: bool
+    shared_memory: int = 0

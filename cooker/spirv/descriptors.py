@@ -7,7 +7,7 @@ from cooker.model.facts import Facts
 from cooker.model.header import Descriptor, PushConstants
 from cooker.model.options import Options, Slot
 from cooker.model.remap import Remapper
-from cooker.spirv import bindings, blocks, features, images
+from cooker.spirv import bindings, blocks, capabilities, images
 from cooker.spirv.accesses import Accesses, retype
 from cooker.spirv.enums import Decoration, StorageClass
 from cooker.spirv.module import Module
@@ -35,7 +35,7 @@ class ResourceLayout:
         slots = bindings.assign_slots(bound, stage, facts, options, remapper)
         if facts.from_source:
             images.set_storage_formats(module, bound, accesses)
-        features.declare_array_indexing(module, bound, accesses)
+        capabilities.declare_array_indexing(module, bound, accesses)
         self.descriptors = tuple(
             self._bind(each, slots[each.name]) for each in sorted(bound, key=lambda r: slots[r.name])
         )
@@ -88,6 +88,7 @@ class ResourceLayout:
         if resource.count != 1:
             raise ShaderFault(f"the push constants '{resource.name}' cannot be an array", subject=resource.name)
         block = self._pack(resource, StorageClass.PushConstant)
+        capabilities.declare_small_push_constants(self._module)
         for kind in (Decoration.DescriptorSet, Decoration.Binding):
             self._module.decorated(variable).pop(kind, None)
         members = blocks.describe_members(block, self._paths(variable))

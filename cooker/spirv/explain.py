@@ -28,7 +28,7 @@ _WAVES = range(Op.GroupNonUniformElect, Op.GroupNonUniformQuadSwap + 1)
 
 def refuse_undefined_derivatives(module: Module, stage: str) -> None:
     """Outside a pixel stage, they need a mode that groups the threads. Some versions of the validator miss that."""
-    if stage == "pixel" or module.mode(ExecutionMode.DerivativeGroupQuadsNV, ExecutionMode.DerivativeGroupLinearNV):
+    if stage == "pixel" or module.mode(ExecutionMode.DerivativeGroupQuadsKHR, ExecutionMode.DerivativeGroupLinearKHR):
         return
     if any(each.op in _NEEDS_DERIVATIVES for each in module.body):
         raise ShaderFault(f"this needs derivatives, which a {stage} stage lacks", subject=causes.DERIVATIVE)

@@ -1,138 +1,90 @@
 """What a module needs of a device, by the Vulkan specification's appendix "Vulkan Environment for SPIR-V".
 
-A need without a feature of its own goes by its extension's name, or by its subgroup operation's flag.
+The registry says what each capability and extension needs. The rest of this file is the needs that none signals.
 """
 
 from collections.abc import Iterator
 
+from cooker.base.notes import ShaderFault
 from cooker.model.header import Descriptor
-from cooker.spirv.accesses import Accesses
-from cooker.spirv.enums import Capability, Decoration, Op, StorageClass
-from cooker.spirv.module import Module
-from cooker.spirv.resources import Resource
-from cooker.spirv.types import ARRAYS
+from cooker.spirv import registry
+from cooker.spirv.enums import BuiltIn, Capability, Decoration, ExecutionMode, Op, Scope, StorageClass
+from cooker.spirv.module import Instruction, Module
+from cooker.spirv.types import Number, number
 
-_INDEXED = {
-    "uniform_buffer": "UniformBuffer",
-    "sampler": "SampledImage",
-    "sampled_image": "SampledImage",
-    "combined_image_sampler": "SampledImage",
-    "storage_buffer": "StorageBuffer",
-    "storage_image": "StorageImage",
-    "input_attachment": "InputAttachment",
-    "uniform_texel_buffer": "UniformTexelBuffer",
-    "storage_texel_buffer": "StorageTexelBuffer",
-}
-_ARRAY_INDEXING = [f"{kind}Array{how}Indexing" for kind in _INDEXED.values() for how in ("Dynamic", "NonUniform")]
-_NAMED_AFTER_THEIR_CAPABILITY = (
-    *("Float16", "Float64", "Int8", "Int16", "Int64", "ImageGatherExtended", "ClipDistance", "CullDistance"),
-    *("StorageImageMultisample", "StorageImageExtendedFormats", "DrawParameters", "DemoteToHelperInvocation"),
-    *("StorageImageReadWithoutFormat", "StorageImageWriteWithoutFormat", *_ARRAY_INDEXING),
-)
-_FEATURES: dict[int, str] = {
-    **{Capability[name]: f"shader{name}" for name in _NAMED_AFTER_THEIR_CAPABILITY},
-    Capability.Geometry: "geometryShader",
-    Capability.Tessellation: "tessellationShader",
-    Capability.Int64Atomics: "shaderBufferInt64Atomics",
-    Capability.Int64ImageEXT: "shaderImageInt64Atomics",
-    Capability.TessellationPointSize: "shaderTessellationAndGeometryPointSize",
-    Capability.GeometryPointSize: "shaderTessellationAndGeometryPointSize",
-    Capability.ImageCubeArray: "imageCubeArray",
-    Capability.SampledCubeArray: "imageCubeArray",
-    Capability.ImageMSArray: "shaderStorageImageMultisample",
-    Capability.SampleRateShading: "sampleRateShading",
-    Capability.InterpolationFunction: "sampleRateShading",
-    Capability.SparseResidency: "shaderResourceResidency",
-    Capability.MinLod: "shaderResourceMinLod",
-    Capability.TransformFeedback: "transformFeedback",
-    Capability.GeometryStreams: "geometryStreams",
-    Capability.MultiViewport: "multiViewport",
-    Capability.MultiView: "multiview",
-    Capability.ShaderLayer: "shaderOutputLayer",
-    Capability.ShaderViewportIndex: "shaderOutputViewportIndex",
-    Capability.ShaderViewportIndexLayerEXT: "VK_EXT_shader_viewport_index_layer",
-    Capability.StencilExportEXT: "VK_EXT_shader_stencil_export",
-    Capability.FragmentFullyCoveredEXT: "VK_EXT_conservative_rasterization",
-    Capability.SampleMaskPostDepthCoverage: "VK_EXT_post_depth_coverage",
-    Capability.GroupNonUniform: "VK_SUBGROUP_FEATURE_BASIC_BIT",
-    Capability.GroupNonUniformVote: "VK_SUBGROUP_FEATURE_VOTE_BIT",
-    Capability.GroupNonUniformArithmetic: "VK_SUBGROUP_FEATURE_ARITHMETIC_BIT",
-    Capability.GroupNonUniformBallot: "VK_SUBGROUP_FEATURE_BALLOT_BIT",
-    Capability.GroupNonUniformShuffle: "VK_SUBGROUP_FEATURE_SHUFFLE_BIT",
-    Capability.GroupNonUniformShuffleRelative: "VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT",
-    Capability.GroupNonUniformClustered: "VK_SUBGROUP_FEATURE_CLUSTERED_BIT",
-    Capability.GroupNonUniformQuad: "VK_SUBGROUP_FEATURE_QUAD_BIT",
-    Capability.StorageBuffer16BitAccess: "storageBuffer16BitAccess",
-    Capability.UniformAndStorageBuffer16BitAccess: "uniformAndStorageBuffer16BitAccess",
-    Capability.StoragePushConstant16: "storagePushConstant16",
-    Capability.StorageInputOutput16: "storageInputOutput16",
-    Capability.StorageBuffer8BitAccess: "storageBuffer8BitAccess",
-    Capability.UniformAndStorageBuffer8BitAccess: "uniformAndStorageBuffer8BitAccess",
-    Capability.StoragePushConstant8: "storagePushConstant8",
-    Capability.VariablePointersStorageBuffer: "variablePointersStorageBuffer",
-    Capability.VariablePointers: "variablePointers",
-    Capability.RuntimeDescriptorArray: "runtimeDescriptorArray",
-    Capability.VulkanMemoryModel: "vulkanMemoryModel",
-    Capability.VulkanMemoryModelDeviceScope: "vulkanMemoryModelDeviceScope",
-    Capability.PhysicalStorageBufferAddresses: "bufferDeviceAddress",
-    Capability.ShaderClockKHR: "shaderSubgroupClock",
-    Capability.FragmentBarycentricKHR: "fragmentShaderBarycentric",
-    Capability.FragmentShadingRateKHR: "pipelineFragmentShadingRate",
-    Capability.FragmentShaderSampleInterlockEXT: "fragmentShaderSampleInterlock",
-    Capability.FragmentShaderPixelInterlockEXT: "fragmentShaderPixelInterlock",
-    Capability.AtomicFloat32AddEXT: "shaderBufferFloat32AtomicAdd",
-    **dict.fromkeys(range(Capability.DotProductInputAll, Capability.DotProduct + 1), "shaderIntegerDotProduct"),
-    Capability.MeshShadingEXT: "meshShader",
-    Capability.RayTracingKHR: "rayTracingPipeline",
-    Capability.RayQueryKHR: "rayQuery",
-    Capability.RayTraversalPrimitiveCullingKHR: "rayTraversalPrimitiveCulling",
-}
-_ON_EVERY_DEVICE = {
-    *(Capability.Matrix, Capability.Shader, Capability.InputAttachment, Capability.ImageQuery),
-    *(Capability.Sampled1D, Capability.Image1D, Capability.SampledBuffer, Capability.ImageBuffer),
-    *(Capability.DerivativeControl, Capability.ShaderNonUniform, Capability.DeviceGroup),
-}
 _STORES = {"pixel": "fragmentStoresAndAtomics"} | dict.fromkeys(
     ("vertex", "hull", "domain", "geometry"), "vertexPipelineStoresAndAtomics"
 )
+_WITH_CAPABILITY: dict[int, str] = {
+    Capability.MeshShadingEXT: "meshShader",
+    Capability.VariablePointers: "variablePointersStorageBuffer",
+}
+_WITH_MODE: dict[int, str] = {
+    ExecutionMode.LocalSizeId: "maintenance4",
+    ExecutionMode.SubgroupUniformControlFlowKHR: "shaderSubgroupUniformControlFlow",
+    ExecutionMode.MaximallyReconvergesKHR: "shaderMaximalReconvergence",
+}
+_WITH_EXTENSION = {
+    "SPV_KHR_terminate_invocation": "shaderTerminateInvocation",
+    "SPV_KHR_relaxed_extended_instruction": "shaderRelaxedExtendedInstruction",
+}
+_FLOAT_CONTROLS = range(ExecutionMode.DenormPreserve, ExecutionMode.RoundingModeRTZ + 1)
+_ATOMICS: dict[int, str] = {
+    **dict.fromkeys(range(Op.AtomicLoad, Op.AtomicXor + 1), "Atomics"),
+    **{Op.AtomicFAddEXT: "AtomicAdd", Op.AtomicFMinEXT: "AtomicMinMax", Op.AtomicFMaxEXT: "AtomicMinMax"},
+}
+_MEMORIES: dict[int, str] = {
+    StorageClass.Image: "Image",
+    StorageClass.Workgroup: "Shared",
+    StorageClass.TaskPayloadWorkgroupEXT: "Shared",
+}
+_SUBGROUP = {*range(Op.GroupNonUniformElect, Op.GroupNonUniformQuadSwap + 1), Op.GroupNonUniformRotateKHR}
+_TELLING = {*_ATOMICS, *_SUBGROUP, Op.ReadClockKHR, Op.FmaKHR}
 
 
-def require_indexing(module: Module, capability: Capability) -> None:
-    is_core = capability <= Capability.StorageImageArrayDynamicIndexing or module.version >= (1, 5)
-    module.require(capability, None if is_core else "SPV_EXT_descriptor_indexing")
+def required_features(module: Module, stage: str, descriptors: tuple[Descriptor, ...], vulkan: str) -> set[str]:
+    """A need without a feature of its own goes by its property, its extension, or its subgroup operation's flag."""
+    needs = {
+        *_of_registry(module, vulkan),
+        *_of_declarations(module),
+        *_of_stage(stage, descriptors),
+        *_of_code(module),
+    }
+    return needs - {registry.EXTENSION_OF.get(need) for need in needs}
 
 
-def mark_non_uniform(module: Module, accesses: Accesses) -> None:
-    """Stands in for NonUniformResourceIndex: every computed index into an array of descriptors counts as one."""
-    marked = set()
-    for variable in module.variables(StorageClass.UniformConstant, StorageClass.Uniform, StorageClass.StorageBuffer):
-        if module[module.pointee(variable)].op in ARRAYS:
-            computed = (use for use in accesses[variable] if use.indices and module.integer(use.indices[0]) is None)
-            marked |= {use.instruction.operands[1] for use in computed if use.instruction.op != Op.Store}
-    for each in module.body:
-        if each.op in (Op.SampledImage, Op.Image) and not marked.isdisjoint(each.operands[2:]):
-            marked.add(each.operands[1])
-    for result in sorted(marked):
-        module.decorated(result)[Decoration.NonUniform] = []
-        require_indexing(module, Capability.ShaderNonUniform)
+def _of_registry(module: Module, vulkan: str) -> Iterator[str]:
+    try:
+        listed = [registry.CAPABILITIES[capability] for capability in module.capabilities]
+        listed += (registry.SPIRV_EXTENSIONS[extension] for extension in module.extensions)
+    except KeyError as unknown:
+        kind = "extension" if isinstance(unknown.args[0], str) else "capability"
+        raise ShaderFault(
+            f"this needs the SPIR-V {kind} {unknown}, which no Vulkan that the cooker knows has"
+        ) from None
+    for ways in listed:
+        versions = [way for way in ways if way[0].isdigit()]
+        if ways and not any(version <= vulkan for version in versions):
+            yield next(way for way in ways if way not in versions)
 
 
-def declare_array_indexing(module: Module, resources: list[Resource], accesses: Accesses) -> None:
-    """Compilers leave out the capabilities for a computed index into an array of descriptors."""
-    for resource in resources:
-        kind = _INDEXED.get(resource.descriptor_type)
-        if not kind or module[module.pointee(resource.variables[0])].op not in ARRAYS:
-            continue
-        for variable in resource.variables:
-            for access in accesses[variable]:
-                if access.makes_pointer and access.indices and module.integer(access.indices[0]) is None:
-                    uniform = Decoration.NonUniform not in module.decorated(access.instruction.operands[1])
-                    require_indexing(module, Capability[f"{kind}Array{'Dynamic' if uniform else 'NonUniform'}Indexing"])
+def _of_declarations(module: Module) -> Iterator[str]:
+    yield from filter(None, map(_WITH_CAPABILITY.get, module.capabilities))
+    yield from filter(None, map(_WITH_EXTENSION.get, module.extensions))
+    for _, mode, *operands in (each.operands for each in module.modes):
+        if mode in _WITH_MODE:
+            yield _WITH_MODE[mode]
+        elif mode in _FLOAT_CONTROLS:
+            yield f"shader{ExecutionMode(mode).name}Float{operands[0]}"
+    if any(len(module[each].operands) > 3 for each in module.variables(StorageClass.Workgroup)):
+        yield "shaderZeroInitializeWorkgroupMemory"
+    if any(module.decoration(output, Decoration.Index) for output in module.variables(StorageClass.Output)):
+        yield "dualSrcBlend"
+    if any(each.get(Decoration.BuiltIn) == [BuiltIn.PrimitiveShadingRateKHR] for each in module.decorations.values()):
+        yield "primitiveFragmentShadingRate"
 
 
-def required_features(module: Module, stage: str, descriptors: tuple[Descriptor, ...]) -> Iterator[str]:
-    for capability in set(module.capabilities) - _ON_EVERY_DEVICE:
-        yield _FEATURES.get(capability, f"SpvCapability{capability}")
+def _of_stage(stage: str, descriptors: tuple[Descriptor, ...]) -> Iterator[str]:
     if stage in _STORES and any(descriptor.writable for descriptor in descriptors):
         yield _STORES[stage]
     if any(descriptor.kind == "texture_cube" and descriptor.arrayed for descriptor in descriptors):
@@ -141,7 +93,44 @@ def required_features(module: Module, stage: str, descriptors: tuple[Descriptor,
         yield "taskShader"
     if any(descriptor.kind == "acceleration_structure" for descriptor in descriptors):
         yield "accelerationStructure"
-    if any(module.decoration(output, Decoration.Index) for output in module.variables(StorageClass.Output)):
-        yield "dualSrcBlend"
-    if "SPV_KHR_non_semantic_info" in module.extensions and module.version < (1, 6):
-        yield "VK_KHR_shader_non_semantic_info"
+
+
+def _of_code(module: Module) -> Iterator[str]:
+    if not (telling := [each for each in module.body if each.op in _TELLING]):
+        return
+    types = _types_of_values(module)
+    for each in telling:
+        if each.op in _ATOMICS:
+            yield from _of_atomic(module, each.op, module[types[each.operands[0 if each.op == Op.AtomicStore else 2]]])
+        elif each.op in _SUBGROUP:
+            value = types[each.operands[3]] if each.op == Op.GroupNonUniformAllEqual else each.operands[0]
+            yield from _of_subgroup_operation(module, each, number(module, value))
+        elif each.op == Op.ReadClockKHR:
+            yield "shaderDeviceClock" if module.integer(each.operands[2]) == Scope.Device else "shaderSubgroupClock"
+        elif operand := number(module, each.operands[0]):
+            yield f"shaderFmaFloat{8 * operand.width}"
+
+
+def _of_atomic(module: Module, op: int, pointer_type: Instruction) -> Iterator[str]:
+    _, storage, pointee = pointer_type.operands
+    value, memory = number(module, pointee), _MEMORIES.get(storage, "Buffer")
+    if value and value.kind == "float" and value.columns == 1:
+        yield f"shader{memory}Float{8 * value.width}{_ATOMICS[op]}"
+    elif value and value.width == 8:
+        yield f"shader{memory}Int64Atomics"
+
+
+def _of_subgroup_operation(module: Module, operation: Instruction, value: Number | None) -> Iterator[str]:
+    if value and value.width != 4 and value.base != "double":
+        yield "shaderSubgroupExtendedTypes"
+    is_broadcast = operation.op in (Op.GroupNonUniformBroadcast, Op.GroupNonUniformQuadBroadcast)
+    if is_broadcast and operation.operands[4] not in module:
+        yield "subgroupBroadcastDynamicId"
+
+
+def _types_of_values(module: Module) -> dict[int, int]:
+    types = {each.operands[0] for each in module.globals if Op.TypeVoid <= each.op <= Op.TypeFunction}
+    values = (
+        each.operands for each in (*module.globals, *module.body) if not Op.TypeVoid <= each.op <= Op.TypeFunction
+    )
+    return {operands[1]: operands[0] for operands in values if len(operands) > 1 and operands[0] in types}

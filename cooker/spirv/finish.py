@@ -7,7 +7,7 @@ from cooker.model.facts import Facts
 from cooker.model.header import Header
 from cooker.model.options import Options
 from cooker.model.remap import Remapper
-from cooker.spirv import debug, features, meaning, peephole, tools
+from cooker.spirv import capabilities, debug, features, meaning, peephole, tools
 from cooker.spirv.accesses import drop_unused_types, find_accesses
 from cooker.spirv.descriptors import ResourceLayout
 from cooker.spirv.enums import Capability, Decoration
@@ -30,7 +30,7 @@ def finish(
         peephole.construct_from_whole_vectors(module)
     accesses = find_accesses(module)
     if facts.non_uniform:
-        features.mark_non_uniform(module, accesses)
+        capabilities.mark_non_uniform(module, accesses)
     resources = ResourceLayout(module, accesses, stage, facts, options, remapper)
     _relocate(module, stage, links.locations)
     _mark_per_primitive(module, stage, links.per_primitive)
@@ -48,10 +48,11 @@ def finish(
         debug.strip(module)
     spirv = module.to_bytes()
     try:
-        requires = {*header.requires, tools.validate(spirv, options.vulkan_minor)}
+        requires = {tools.validate(spirv, options.vulkan_minor)}
     except ShaderFault:
         refuse_known_causes(module, stage)
         raise
+    requires |= features.required_features(module, stage, header.descriptors, options.vulkan)
     if header.wave_size:
         requires.add("subgroupSizeControl")
     if links.reads_less_than_written:

@@ -23,7 +23,7 @@ _BEFORE_THE_GLOBALS = {*_SETUP, *_MODES, *_SOURCES, *_DECORATE, *_MEMBER_DECORAT
 _BEFORE_THE_GLOBALS |= {Op.Capability, Op.Extension, Op.EntryPoint}
 _DAMAGED = "the SPIR-V module is cut short or damaged"
 _STRING_DECORATIONS = {Decoration.UserSemantic, Decoration.UserTypeGOOGLE}
-_ID_DECORATIONS = {Decoration.CounterBuffer, Decoration.UniformId, Decoration.AlignmentId, Decoration.MaxByteOffsetId}
+_ID_DECORATIONS = {Decoration.CounterBuffer, Decoration.UniformId}
 
 
 class Instruction(Struct, gc=False):

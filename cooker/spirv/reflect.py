@@ -1,15 +1,15 @@
-"""The header of a module that is laid out."""
+"""The header of a module that is laid out, but for `requires`, which only the finished module tells."""
 
 import struct
 from collections.abc import Iterable
+from functools import cache
 
 from cooker.model.facts import Facts
 from cooker.model.header import Descriptor, DescriptorCounts, Header, SlotMasks, SpecializationConstant
 from cooker.model.options import Options
 from cooker.spirv import varyings
 from cooker.spirv.descriptors import ResourceLayout
-from cooker.spirv.enums import BuiltIn, Decoration, ExecutionMode, Op
-from cooker.spirv.features import required_features
+from cooker.spirv.enums import BuiltIn, Capability, Decoration, ExecutionMode, Op, StorageClass
 from cooker.spirv.module import Module
 from cooker.spirv.types import number
 
@@ -31,7 +31,7 @@ def reflect(module: Module, stage: str, resources: ResourceLayout, facts: Facts,
     return Header(
         entry_point=module.entry.name,
         vulkan=options.vulkan,
-        requires=tuple(required_features(module, stage, descriptors)),
+        requires=(),
         descriptors=descriptors,
         descriptor_counts=_count(descriptors),
         slot_masks=SlotMasks(**{kind: _mask(descriptors, kind) for kind in SlotMasks.__struct_fields__}),
@@ -46,6 +46,7 @@ def reflect(module: Module, stage: str, resources: ResourceLayout, facts: Facts,
         input_primitive=_PRIMITIVES[primitive[0]] if primitive else None,
         wave_size=facts.wave_size,
         y_flipped=options.invert_y,
+        shared_memory=_shared_memory(module),
     )
 
 
@@ -95,3 +96,22 @@ def _workgroup_size(module: Module) -> tuple[int, int, int] | None:
             constants = each.operands[2:]
     x, y, z = [module[constant].operands[2] for constant in constants] or mode[1:]
     return x, y, z
+
+
+def _shared_memory(module: Module) -> int:
+    """Without the padding that a driver may add. Blocks lie over each other."""
+
+    @cache
+    def size(type_id: int) -> int:
+        op, operands = module[type_id].op, module[type_id].operands
+        if op == Op.TypeStruct:
+            return sum(map(size, operands[1:]))
+        if op == Op.TypeArray:
+            length = module[operands[2]]
+            return size(operands[1]) * (length.operands[2] if length.op in (Op.Constant, Op.SpecConstant) else 1)
+        found = number(module, type_id)
+        return found.width * found.rows * found.columns if found else 0
+
+    sizes = [size(module.pointee(variable)) for variable in module.variables(StorageClass.Workgroup)]
+    are_blocks = Capability.WorkgroupMemoryExplicitLayoutKHR in module.capabilities
+    return min(max(sizes, default=0) if are_blocks else sum(sizes), 0xFFFFFFFF)

@@ -130,10 +130,11 @@ int main(int argc, char **argv)
     }
     const CookerBundle *bundle = open_bundle(argv[1]);
     CookerLive *live = argc > 3 ? cooker_live_open(NULL, (uint16_t)atoi(argv[3]), NULL) : NULL;
-    gpu_open(&gpu, 0);
     build_scene(&scene);
     for (uint32_t tile = 0; tile < TILES; tile++) {
         const CookerStageSet *set = load_permutation(bundle, "lit", looks[tile], COUNT(looks[tile]));
+        if (!tile)
+            gpu_open(&gpu, GPU_ALL_OF_CORE, set);
         if (live)
             cooker_live_use(live, tile, "lit", looks[tile], COUNT(looks[tile]), set);
         draw_tile(set, tile);

@@ -1,6 +1,6 @@
 /* cooker-run BUNDLE SHADER OPTION...
  *
- * One dispatch or draw under the validation layer, with its data in files. tests/gpu.py is its Python face.
+ * One dispatch or draw under the validation layer, with its data in files. tests/support/gpu.py is its Python face.
  *
  *   --define NAME=VALUE
  *   --bind WHERE FILE FORMAT WIDTH HEIGHT    as a GpuResource; FILE is written back afterwards
@@ -59,7 +59,7 @@ int main(int argc, char **argv)
 
     static Gpu gpu;
     job.stages = load_permutation(open_bundle(argv[1]), argv[2], defines, define_count);
-    gpu_open(&gpu, GPU_VALIDATE);
+    gpu_open(&gpu, GPU_VALIDATE, job.stages);
     GpuPicture drawn = gpu_run(&gpu, &job);
     gpu_close(&gpu);
     for (size_t index = 0; index < job.resource_count; index++)

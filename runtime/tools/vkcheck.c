@@ -1,6 +1,7 @@
 /* cooker-vkcheck BUNDLE...
  *
- * Creates every pipeline from its headers alone, under the Khronos validation layer.
+ * Creates every pipeline from its headers alone, under the Khronos validation layer, on a device with only what
+ * those require.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,13 +10,19 @@
 #include "gpu/gpu.h"
 #include "support.h"
 
+typedef struct Pipeline {
+    const CookerShader *shader;
+    uint32_t permutation;
+    uint64_t needs; /* a hash */
+    size_t order;
+} Pipeline;
+
 typedef struct Check {
     Gpu gpu;
-    bool point_size;
+    Pipeline *listed;
+    size_t count;
     unsigned long pipelines, errors, skipped;
 } Check;
-
-typedef void Visit(Check *check, const CookerShader *shader, uint32_t permutation, const CookerStageSet *stages);
 
 static void report(const char *verdict, const CookerShader *shader, uint32_t permutation, const char *why)
 {
@@ -32,13 +39,28 @@ static void report(const char *verdict, const CookerShader *shader, uint32_t per
     free(defines);
 }
 
-static void note_point_size(Check *check, const CookerShader *shader, uint32_t permutation, const CookerStageSet *set)
+static uint64_t hash_of(const char *text)
 {
-    (void)shader, (void)permutation;
+    uint64_t hash = 0xCBF29CE484222325u; /* FNV-1a */
+    while (*text)
+        hash = (hash ^ (unsigned char)*text++) * 0x100000001B3u;
+    return hash;
+}
+
+static uint64_t hash_needs(const CookerStageSet *set)
+{
+    uint64_t hash = hash_of(set->stages[0].header.vulkan);
     for (const CookerStage *stage = set->stages; stage < set->stages + set->stage_count; stage++) {
         for (uint32_t at = 0; at < stage->header.feature_count; at++)
-            check->point_size |= !strcmp(stage->header.features[at], "shaderTessellationAndGeometryPointSize");
+            hash += hash_of(stage->header.features[at]);
     }
+    return hash;
+}
+
+static int by_needs(const void *first, const void *second)
+{
+    const Pipeline *a = first, *b = second;
+    return a->needs != b->needs ? (a->needs < b->needs ? -1 : 1) : (a->order > b->order) - (a->order < b->order);
 }
 
 static void create(Check *check, const CookerShader *shader, uint32_t permutation, const CookerStageSet *stages)
@@ -63,22 +85,55 @@ static void create(Check *check, const CookerShader *shader, uint32_t permutatio
     }
 }
 
-static void visit_all(Check *check, const CookerBundle *bundle, Visit *visit)
+static CookerResult list_shader(Check *check, const CookerShader *shader)
+{
+    Pipeline *longer = realloc(check->listed, (check->count + shader->permutation_count + 1) * sizeof *longer);
+    CookerResult result = COOKER_OK;
+    if (!(check->listed = longer))
+        fail("out of memory");
+    for (uint32_t at = 0; result == COOKER_OK && at < shader->permutation_count; at++) {
+        const CookerStageSet *stages;
+        if ((result = cooker_load(shader, at, &stages)) == COOKER_OK) {
+            check->listed[check->count] = (Pipeline){shader, at, hash_needs(stages), check->count};
+            check->count++;
+        }
+        cooker_free_stage_set(stages);
+    }
+    return result;
+}
+
+static void list_bundle(Check *check, const CookerBundle *bundle)
 {
     for (uint32_t index = 0; index < cooker_shader_count(bundle); index++) {
         const CookerShader *shader;
         CookerResult result = cooker_shader_at(bundle, index, &shader);
-        for (uint32_t at = 0; result == COOKER_OK && at < shader->permutation_count; at++) {
-            const CookerStageSet *stages;
-            if ((result = cooker_load(shader, at, &stages)) == COOKER_OK)
-                visit(check, shader, at, stages);
-            cooker_free_stage_set(stages);
-        }
-        if (result != COOKER_OK && visit == create) {
+        if (result != COOKER_OK || (result = list_shader(check, shader)) != COOKER_OK) {
             printf("error: %s: %s\n", shader ? shader->name : "a shader", cooker_result_text(result));
             check->errors++;
         }
-        cooker_free_shader(shader);
+    }
+}
+
+/* Pipelines with the same needs share a device. */
+static void create_all(Check *check)
+{
+    if (check->count)
+        qsort(check->listed, check->count, sizeof *check->listed, by_needs);
+    for (size_t at = 0; at < check->count; at++) {
+        const Pipeline *each = &check->listed[at];
+        const CookerStageSet *stages;
+        if (cooker_load(each->shader, each->permutation, &stages) != COOKER_OK)
+            fail("out of memory");
+        if (!at || each[-1].needs != each->needs) {
+            gpu_open(&check->gpu, GPU_VALIDATE, stages);
+            check->errors += check->gpu.complaints;
+        }
+        if (!at)
+            printf("device: %s\n", check->gpu.properties.deviceName);
+        create(check, each->shader, each->permutation, stages);
+        if (at + 1 == check->count || each[1].needs != each->needs)
+            gpu_close(&check->gpu);
+        cooker_free_stage_set(stages);
     }
 }
 
@@ -89,15 +144,9 @@ int main(int argc, char **argv)
         fputs("usage: cooker-vkcheck BUNDLE...\n", stderr);
         return EXIT_USAGE;
     }
-    const CookerBundle **bundles = NEW(const CookerBundle *, (size_t)argc);
     for (int at = 1; at < argc; at++)
-        visit_all(&check, bundles[at] = open_bundle(argv[at]), note_point_size);
-    gpu_open(&check.gpu, check.point_size ? GPU_VALIDATE | GPU_POINT_SIZE : GPU_VALIDATE);
-    printf("device: %s\n", check.gpu.properties.deviceName);
-    check.errors += check.gpu.complaints;
-    for (int at = 1; at < argc; at++)
-        visit_all(&check, bundles[at], create);
-    gpu_close(&check.gpu);
+        list_bundle(&check, open_bundle(argv[at]));
+    create_all(&check);
     printf("%lu pipelines, %lu errors, %lu skipped\n", check.pipelines, check.errors, check.skipped);
     return check.errors ? EXIT_FAILURE : EXIT_SUCCESS;
 }

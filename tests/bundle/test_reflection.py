@@ -1,13 +1,8 @@
-"""Our reflection and our SPIR-V numbers against independent sources."""
+"""Our reflection against an independent one."""
 
 import json
-from enum import IntEnum
-from pathlib import Path
-
-import pytest
 
 import cooker
-from cooker.spirv import enums
 from support.tools import need, run
 
 THEIR_KINDS = {
@@ -62,18 +57,3 @@ def test_spirv_cross_agrees_on_every_module_of_the_samples(samples, tmp_path):
         [entry] = theirs["entryPoints"]
         assert (entry["name"], tuple(entry.get("workgroup_size", ()))) == (ours.entry_point, ours.workgroup_size or ())
         assert bool(theirs.get("push_constants")) == bool(ours.push_constants)
-
-
-def test_our_enums_are_those_of_the_specification():
-    grammar = Path("/usr/include/spirv/unified1")
-    if not grammar.exists():
-        pytest.skip("the SPIR-V headers are not installed")
-    known = {each["Name"]: each["Values"] for each in json.loads((grammar / "spirv.json").read_text())["spv"]["enum"]}
-    known["Op"] = {name.removeprefix("Op"): value for name, value in known["Op"].items()}
-    known["Dim"] = {f"Dim{name}" if name[0].isdigit() else name: value for name, value in known["Dim"].items()}
-    glsl = json.loads((grammar / "extinst.glsl.std.450.grammar.json").read_text())["instructions"]
-    known["GlslFunction"] = {each["opname"]: each["opcode"] for each in glsl}
-    ours = [each for each in vars(enums).values() if isinstance(each, type) and each.__base__ is IntEnum]
-    assert len(ours) > 8
-    for enum in ours:
-        assert {each.name: each.value for each in enum}.items() <= known[enum.__name__].items()

@@ -14,7 +14,9 @@ typedef struct Gpu {
     VkPhysicalDevice physical;
     VkPhysicalDeviceProperties properties;
     VkDeviceCreateInfo enabled;
-    const char *extensions[GPU_MAX_EXTENSIONS];
+    uint32_t api_version;
+    char extensions[GPU_MAX_EXTENSIONS][VK_MAX_EXTENSION_NAME_SIZE];
+    const char *extension_list[GPU_MAX_EXTENSIONS];
     VkDevice device;
     uint32_t family;
     VkQueue queue;
@@ -23,11 +25,12 @@ typedef struct Gpu {
 
 enum {
     GPU_VALIDATE = 1,
-    GPU_POINT_SIZE = 2 /* with that feature on, every geometry stage that emits points must write their size */
+    GPU_ALL_OF_CORE = 2 /* also the shader features of the device's version, for stages that may yet be reloaded */
 };
 
-/* Takes the first device, and enables all that it offers. The Gpu must not move afterwards. */
-void gpu_open(Gpu *gpu, unsigned flags);
+/* Takes the first device, with only the version and the features that the headers require. So the layer reports any
+ * that they miss. The Gpu must not move afterwards. */
+void gpu_open(Gpu *gpu, unsigned flags, const CookerStageSet *stages);
 void gpu_close(Gpu *gpu);
 const char *gpu_missing(const Gpu *gpu, const CookerStageSet *stages);
 void gpu_check(VkResult result, const char *call);

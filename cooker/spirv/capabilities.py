@@ -1,0 +1,80 @@
+"""Declares the capabilities that compilers leave out, and those that our own edits call for."""
+
+from cooker.spirv.accesses import Accesses
+from cooker.spirv.enums import Capability, Decoration, Op, StorageClass
+from cooker.spirv.module import Module
+from cooker.spirv.resources import Resource
+from cooker.spirv.types import ARRAYS, number, without_arrays
+
+_INDEXED = {
+    "uniform_buffer": "UniformBuffer",
+    "sampler": "SampledImage",
+    "sampled_image": "SampledImage",
+    "combined_image_sampler": "SampledImage",
+    "storage_buffer": "StorageBuffer",
+    "storage_image": "StorageImage",
+    "input_attachment": "InputAttachment",
+    "uniform_texel_buffer": "UniformTexelBuffer",
+    "storage_texel_buffer": "StorageTexelBuffer",
+}
+# By the bytes of a scalar: the capabilities for buffers and for push constants, their extension, and its version.
+_SMALL_SCALARS = {
+    2: (Capability.UniformAndStorageBuffer16BitAccess, Capability.StoragePushConstant16, "SPV_KHR_16bit_storage", 3),
+    1: (Capability.UniformAndStorageBuffer8BitAccess, Capability.StoragePushConstant8, "SPV_KHR_8bit_storage", 5),
+}
+
+
+def require_indexing(module: Module, capability: Capability) -> None:
+    is_core = capability <= Capability.StorageImageArrayDynamicIndexing or module.version >= (1, 5)
+    module.require(capability, None if is_core else "SPV_EXT_descriptor_indexing")
+
+
+def mark_non_uniform(module: Module, accesses: Accesses) -> None:
+    """Stands in for NonUniformResourceIndex: every computed index into an array of descriptors counts as one."""
+    marked = set()
+    for variable in module.variables(StorageClass.UniformConstant, StorageClass.Uniform, StorageClass.StorageBuffer):
+        if module[module.pointee(variable)].op in ARRAYS:
+            computed = (use for use in accesses[variable] if use.indices and module.integer(use.indices[0]) is None)
+            marked |= {use.instruction.operands[1] for use in computed if use.instruction.op != Op.Store}
+    for each in module.body:
+        if each.op in (Op.SampledImage, Op.Image) and not marked.isdisjoint(each.operands[2:]):
+            marked.add(each.operands[1])
+    for result in sorted(marked):
+        module.decorated(result)[Decoration.NonUniform] = []
+        require_indexing(module, Capability.ShaderNonUniform)
+
+
+def declare_array_indexing(module: Module, resources: list[Resource], accesses: Accesses) -> None:
+    """Compilers leave out the capabilities for a computed index into an array of descriptors."""
+    for resource in resources:
+        kind = _INDEXED.get(resource.descriptor_type)
+        if not kind or module[module.pointee(resource.variables[0])].op not in ARRAYS:
+            continue
+        for variable in resource.variables:
+            for access in accesses[variable]:
+                if access.makes_pointer and access.indices and module.integer(access.indices[0]) is None:
+                    uniform = Decoration.NonUniform not in module.decorated(access.instruction.operands[1])
+                    require_indexing(module, Capability[f"{kind}Array{'Dynamic' if uniform else 'NonUniform'}Indexing"])
+
+
+def declare_small_push_constants(module: Module) -> None:
+    """For a cbuffer that has become push constants."""
+    pushed = _widths_in(module, StorageClass.PushConstant)
+    for width in pushed & _SMALL_SCALARS.keys():
+        in_buffers, in_push_constants, extension, core_since = _SMALL_SCALARS[width]
+        module.require(in_push_constants, None if module.version >= (1, core_since) else extension)
+        has_addresses = Capability.PhysicalStorageBufferAddresses in module.capabilities
+        if width not in _widths_in(module, StorageClass.Uniform, StorageClass.StorageBuffer) and not has_addresses:
+            module.capabilities = [each for each in module.capabilities if each != in_buffers]
+
+
+def _widths_in(module: Module, *storage: StorageClass) -> set[int]:
+    waiting, seen, widths = set(map(module.pointee, module.variables(*storage))), set[int](), set[int]()
+    while waiting := waiting - seen:
+        seen.add(type_id := waiting.pop())
+        element, _ = without_arrays(module, type_id)
+        if found := number(module, element):
+            widths.add(found.width)
+        elif module[element].op == Op.TypeStruct:
+            waiting.update(module[element].operands[1:])
+    return widths

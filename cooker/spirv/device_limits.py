@@ -1,0 +1,104 @@
+"""Holds the headers of a pipeline against a device's limits."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+
+from cooker.base.notes import Note
+from cooker.model.header import Descriptor, Header, Varying
+from cooker.model.limits import GUARANTEED, RAISED_IN_1_4
+
+_COUNTS_AS = {
+    "sampler": ("Samplers",),
+    "combined_image_sampler": ("Samplers", "SampledImages"),
+    "uniform_buffer": ("UniformBuffers",),
+    "uniform_buffer_dynamic": ("UniformBuffers", "UniformBuffersDynamic"),
+    "storage_buffer": ("StorageBuffers",),
+    **dict.fromkeys(("sampled_image", "uniform_texel_buffer"), ("SampledImages",)),
+    **dict.fromkeys(("storage_image", "storage_texel_buffer"), ("StorageImages",)),
+    "input_attachment": ("InputAttachments",),
+}
+_RESOURCES = ("UniformBuffers", "StorageBuffers", "SampledImages", "StorageImages", "InputAttachments")
+_WRITTEN = ("StorageBuffers", "StorageImages")
+# A limit on a sum is at least that on each of its parts, which a config may have raised alone.
+_PARTS = {
+    **{f"maxDescriptorSet{kind}": [f"maxPerStageDescriptor{kind}"] for kind in ("Samplers", *_RESOURCES[:-1])},
+    "maxPerStageResources": [f"maxPerStageDescriptor{kind}" for kind in _RESOURCES],
+    "maxFragmentCombinedOutputResources": [
+        "maxColorAttachments",
+        *(f"maxPerStageDescriptor{kind}" for kind in _WRITTEN),
+    ],
+}
+_VARYINGS = {
+    "vertex": (None, "maxVertexOutputComponents"),
+    "hull": ("maxTessellationControlPerVertexInputComponents", "maxTessellationControlPerVertexOutputComponents"),
+    "domain": ("maxTessellationEvaluationInputComponents", "maxTessellationEvaluationOutputComponents"),
+    "geometry": ("maxGeometryInputComponents", "maxGeometryOutputComponents"),
+    "mesh": (None, "maxMeshOutputComponents"),
+    "pixel": ("maxFragmentInputComponents", None),
+}
+_IN_WORKGROUPS = {"compute": "Compute", "amplification": "Task", "mesh": "Mesh"}
+
+
+def past_limits(headers: Mapping[str, Header], limits: Mapping[str, int]) -> Iterator[tuple[str, Note]]:
+    """Each warning after its stage. The limits of the whole layout go with the first."""
+    first = next(iter(headers))
+    allowed = GUARANTEED | (RAISED_IN_1_4 if headers[first].vulkan == "1.4" else {})
+    allowed |= {whole: max(allowed[whole], *(limits.get(part, 0) for part in parts)) for whole, parts in _PARTS.items()}
+    allowed |= limits
+    for stage, header in headers.items():
+        needs = (
+            _of_resources(stage, header)
+            | _of_interface(stage, header)
+            | (_of_layout(headers) if stage == first else {})
+        )
+        past = {limit: need for limit, need in needs.items() if limit in allowed and need > allowed[limit]}
+        for limit in (limit for limit in past if past.keys().isdisjoint(_PARTS.get(limit, ()))):
+            promised = "the config's 'limits' allow" if limit in limits else "Vulkan guarantees"
+            message = f"the {stage} stage needs {limit} to be {past[limit]}, and {promised} only {allowed[limit]}"
+            yield stage, Note("warning", message)
+
+
+def _of_layout(headers: Mapping[str, Header]) -> dict[str, int]:
+    slots = {(each.set, each.binding): each for header in headers.values() for each in header.descriptors}
+    return {f"maxDescriptorSet{kind}": count for kind, count in _count(slots.values()).items()}
+
+
+def _of_resources(stage: str, header: Header) -> dict[str, int]:
+    descriptors, counts = header.descriptors, _count(header.descriptors)
+    targets = _locations(header.outputs) if stage == "pixel" else 0
+    needs = {f"maxPerStageDescriptor{kind}": count for kind, count in counts.items()}
+    needs["maxPerStageResources"] = targets + sum(counts[kind] for kind in _RESOURCES)
+    needs["maxBoundDescriptorSets"] = max((each.set + 1 for each in descriptors), default=0)
+    needs["maxUniformBufferRange"] = max((each.size or 0 for each in descriptors if each.kind == "cbuffer"), default=0)
+    needs["maxPushConstantsSize"] = header.push_constants.size if header.push_constants else 0
+    if stage == "pixel":
+        needs["maxColorAttachments"] = targets
+        needs["maxFragmentCombinedOutputResources"] = targets + sum(counts[kind] for kind in _WRITTEN)
+    return needs
+
+
+def _of_interface(stage: str, header: Header) -> dict[str, int]:
+    sides = zip(_VARYINGS.get(stage, ()), (header.inputs, header.outputs), strict=False)
+    needs = {limit: 4 * _locations(each for each in side if not each.patch) for limit, side in sides if limit}
+    if stage == "vertex":
+        needs["maxVertexInputAttributes"] = _locations(header.inputs)
+    if stage == "hull":
+        needs["maxTessellationControlPerPatchOutputComponents"] = 4 * sum(each.patch for each in header.outputs)
+    needs["maxTessellationPatchSize"] = header.patch_control_points or 0
+    if (kind := _IN_WORKGROUPS.get(stage)) and header.workgroup_size:
+        needs[f"max{kind}WorkGroupInvocations"] = math.prod(header.workgroup_size)
+        needs[f"max{kind}WorkGroupSizeZ"] = header.workgroup_size[2]
+        needs[f"max{kind}SharedMemorySize"] = header.shared_memory
+    return needs
+
+
+def _count(descriptors: Iterable[Descriptor]) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for each in descriptors:
+        counts.update(dict.fromkeys(_COUNTS_AS.get(each.descriptor_type, ()), each.count))
+    return counts
+
+
+def _locations(varyings: Iterable[Varying]) -> int:
+    return max((each.location + 1 for each in varyings), default=0)

@@ -1,0 +1,1 @@
+"""For those who work on the cooker. None of it is installed."""

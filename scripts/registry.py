@@ -1,0 +1,111 @@
+"""Reads Vulkan's registry, vk.xml. A version is spelt as in a header, such as `1.2`."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+from xml.etree.ElementTree import Element, parse
+
+_ATOMICS = re.compile(r"shader(Buffer|Shared|Image)(Int64|Float\d\d)Atomic\w*")
+_OF_A_WHOLE_VERSION = re.compile(r"VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_\d_FEATURES")
+_FIRST_EXTENSION_NUMBER, _NUMBERS_OF_AN_EXTENSION = 1_000_000_000, 1000
+
+
+class Place(NamedTuple):
+    """Where a feature is enabled."""
+
+    structure_type: int
+    at: int
+    """Among the structure's booleans."""
+    booleans: int
+    provider: str
+    """The version or the extension that has the structure."""
+
+
+class Registry:
+    def __init__(self, file: Path) -> None:
+        root = parse(file).getroot()
+        self._types = {each.get("name", ""): each for each in root.iterfind("types/type[@category='struct']")}
+        self._versions = [each for each in root.iterfind("feature") if _is_vulkan(each, "api")]
+        self._extensions = {
+            each.attrib["name"]: each for each in root.iterfind("extensions/extension") if _is_vulkan(each, "supported")
+        }
+        self._numbers = dict(self._read_numbers())
+        self.capabilities = _read_ways(root, "spirvcapabilities")
+        """For each of SPIR-V's, the features, properties, extensions and versions that allow it."""
+        self.spirv_extensions = _read_ways(root, "spirvextensions")
+        self.places: dict[str, list[Place]] = {}
+        """By feature, with the structures that hold a whole version's features first."""
+        for name, place in self._read_places():
+            self.places.setdefault(name, []).append(place)
+        whole = {number for name, number in self._numbers.items() if _OF_A_WHOLE_VERSION.fullmatch(name)}
+        for places in self.places.values():
+            places.sort(key=lambda place: place.structure_type not in whole)
+
+    def features_named_by(self, code: str) -> list[str]:
+        """Those that allow a capability, those of atomics, and those that the code quotes."""
+        named = {way for ways in self.capabilities.values() for way in ways} | set(re.findall(r'"(\w+)"', code))
+        return sorted(name for name in self.places if name in named or _ATOMICS.fullmatch(name))
+
+    def promoted_to(self, extension: str) -> str | None:
+        return _version(self._extensions[extension].get("promotedto", ""))
+
+    def dependencies(self, extension: str) -> list[str]:
+        """The device extensions that it may need, and that Vulkan 1.1 lacks."""
+        named = dict.fromkeys(re.findall(r"\w+", self._extensions[extension].get("depends", "")))
+        of_devices = (
+            name for name in named if name in self._extensions and self._extensions[name].get("type") == "device"
+        )
+        return [name for name in of_devices if self.promoted_to(name) != "1.1"]
+
+    def _read_numbers(self) -> Iterator[tuple[str, int]]:
+        for provider in (*self._versions, *self._extensions.values()):
+            for each in provider.iterfind("require/enum[@extends='VkStructureType']"):
+                if "value" in each.attrib:
+                    yield each.attrib["name"], int(each.attrib["value"])
+                elif "offset" in each.attrib:
+                    extension = int(each.get("extnumber") or provider.attrib["number"])
+                    first = _FIRST_EXTENSION_NUMBER + _NUMBERS_OF_AN_EXTENSION * (extension - 1)
+                    yield each.attrib["name"], first + int(each.attrib["offset"])
+
+    def _read_places(self) -> Iterator[tuple[str, Place]]:
+        whole = self._numbers["VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2"]
+        yield from _places_in(self._types["VkPhysicalDeviceFeatures"].findall("member"), whole, "1.0")
+        allowing = {way for ways in self.capabilities.values() for way in ways}
+        for provider in (*reversed(self._versions), *self._extensions.values()):
+            name = _version(provider.attrib["name"]) or provider.attrib["name"]
+            for structure in self._feature_structures(provider):
+                first, _, *members = structure.findall("member")
+                places = _places_in(members, self._numbers[first.attrib["values"]], name)
+                # A vendor's forerunner can have a feature of the same name, such as meshShader, that is another one.
+                is_vendors = re.search(r"Features(?!KHR|EXT)[A-Z]+$", structure.attrib["name"])
+                yield from (each for each in places if each[0] in allowing or not is_vendors)
+
+    def _feature_structures(self, provider: Element) -> list[Element]:
+        named = (self._types.get(each.attrib["name"]) for each in provider.iterfind("require/type"))
+        real = (self._types[each.get("alias") or each.attrib["name"]] for each in named if each is not None)
+        found = (each for each in real if "VkPhysicalDeviceFeatures2" in each.get("structextends", ""))
+        return list(dict.fromkeys(found))
+
+
+def _places_in(members: list[Element], structure_type: int, provider: str) -> Iterator[tuple[str, Place]]:
+    for at, member in enumerate(members):
+        yield member.findtext("name", ""), Place(structure_type, at, len(members), provider)
+
+
+def _read_ways(root: Element, section: str) -> dict[str, tuple[str, ...]]:
+    def way(enable: Element) -> str:
+        flag = enable.get("value", "").removeprefix("VK_TRUE")
+        name = enable.get("feature") or enable.get("extension") or flag or enable.get("member")
+        return name or _version(enable.attrib["version"]) or ""
+
+    return {each.attrib["name"]: tuple(dict.fromkeys(map(way, each))) for each in root.iterfind(f"{section}/*")}
+
+
+def _version(name: str) -> str | None:
+    match = re.fullmatch(r"VK_(?:[A-Z]+_)?VERSION_(\d)_(\d)", name)
+    return match and f"{match[1]}.{match[2]}"
+
+
+def _is_vulkan(element: Element, attribute: str) -> bool:
+    return "vulkan" in element.get(attribute, "").split(",")
