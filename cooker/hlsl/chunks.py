@@ -10,7 +10,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-_STRING = r'"(?:[^"\\\n]|\\.)*+"'
+_STRING = r'(?<!\\)"(?:[^"\\\n]|\\.)*+"'
 _CHARACTER = r"'(?:[^'\\\n]|\\.)'"
 _ATOM = rf"{_STRING}|{_CHARACTER}|(?<![.\w])\#[^\n]*+|[\"'\#]"  # these may hold any bracket
 _NESTING = 16  # past it, the rest of the text is one chunk
@@ -33,7 +33,7 @@ _CHUNK = (  # compiled on first use: that is slow, and only workers need it
     # A struct and an initializer go on after their braces, up to the semicolon. A function or a cbuffer ends there.
     rf'|(?:(?=[^;{{(]*\b(?:struct|class|interface|enum)\b)|{_HEAD}=)(?:[^;{{}}"\'\#]++|{_ATOM}|{_BRACES})*+;'
     rf"|{_HEAD}(?:;|{_BRACES}(?:(?:\s|\#line[^\n]*+)*+;)?)"  # the states of a sampler need their semicolon
-    r"|\S.*)"
+    r"|.*)"
 )
 
 
@@ -59,7 +59,7 @@ class Span(Struct, frozen=True, array_like=True):
 
 def pieces(text: str) -> Iterator[tuple[int, str]]:
     """Each chunk, after where it starts."""
-    return ((match.start(1), match[1]) for match in re.finditer(_CHUNK, text, re.DOTALL))
+    return ((match.start(1), match[1]) for match in re.finditer(_CHUNK, text, re.DOTALL) if match[1])
 
 
 def cut(text: str) -> list[tuple[str, int, str]]:

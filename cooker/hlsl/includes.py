@@ -61,7 +61,7 @@ class Includer:
         self._stack = [found]
         return found
 
-    def include(self, name: str, angled: bool, depth: int) -> tuple[str, str] | None:
+    def include(self, name: str, angled: bool, depth: int, *, only_asks: bool = False) -> tuple[str, str] | None:
         """The label and text of an include. One that the source itself asks for has depth 1."""
         if self.failed:
             return None
@@ -76,7 +76,8 @@ class Includer:
                     self._report(bool(found.fault), name, found.fault or _miscased(probe, found))
                 self._stack.append(found)
                 return self.contents(found)
-        self._report(True, name, f"cannot find the include '{name}'")
+        if not only_asks:
+            self._report(True, name, f"cannot find the include '{name}'")
         return None
 
     def contents(self, found: Found) -> tuple[str, str]:

@@ -17,7 +17,7 @@ from cooker.base.text import decode
 from cooker.hlsl.tree.types import numeric_type
 
 _NAME = r"\b[A-Za-z_]\w*"
-_COMMENT_OR_STRING = re.compile(r'/\*.*?\*/|//[^\n]*|"[^"\n]*"', re.DOTALL)
+_COMMENT_OR_STRING = re.compile(r'/\*.*?(?:\*/|\Z)|//[^\n]*|"[^"\n]*"', re.DOTALL)
 _DIRECTIVE = re.compile(rf"^[ \t]*#[ \t]*(?:(?:el)?if\b|define[ \t]+({_NAME}))((?:\\\n|.)*)", re.MULTILINE)
 _NOT_EVALUATED = re.compile(rf"\bdefined[\s(]*{_NAME}|(?:{_NAME}\s*##\s*)+\w+")
 _COMPARISON = re.compile(rf"({_NAME})[\s)]*(==|!=|[<>]=?)[\s(]*({_NAME})")

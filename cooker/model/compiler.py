@@ -1,7 +1,7 @@
 """The interface of a compiler plugin. docs/plugins.md says how to write one."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from typing import Protocol
 
 from msgspec import Struct
 
@@ -10,8 +10,10 @@ from cooker.base.notes import Note
 from cooker.model.facts import Facts
 from cooker.model.options import Packing
 
-Include = Callable[[str, bool, int], tuple[str, str] | None]
-"""Takes an include's name, whether it is in angle brackets, and its depth from 1. Gives a label and the text."""
+
+class Include(Protocol):
+    def __call__(self, name: str, angled: bool, depth: int, /, *, only_asks: bool = False) -> tuple[str, str] | None:
+        """Gives a label and the text. `depth` counts from 1. With `only_asks`, a missing file is no error."""
 
 
 class Preprocessed(Struct, frozen=True):

@@ -11,7 +11,9 @@ from cooker_dxc.library import Library
 from cooker_dxc.log import LOG
 
 _DIRECTIVE = re.compile(
-    r'^((?:[ \t]|/\*(?>.*?\*/))*+#[ \t]*+include)[ \t]*+(?:"([^"\n]*+)"|<([^>\n]*+)>)', re.MULTILINE
+    r"(^(?:[ \t]|/\*(?>.*?\*/))*+#[ \t]*+include|\b__has_include[ \t]*+\()"
+    r'[ \t]*+(?:"([^"\n]*+)"|<([^>\n]{0,4096}+)>)',
+    re.MULTILINE,
 )
 _MADE_UP = re.compile(r"cooker(\d+)[\\/](.*)")
 _FILE = "#file"
@@ -21,23 +23,26 @@ _QUIETLY = "-Wno-builtin-macro-redefined"
 
 
 def preprocess(library: Library, arguments: list[str], source: str, include: Include) -> Preprocessed:
-    requests: list[tuple[str, bool, int]] = [("", False, 0)]
+    requests: list[tuple[str, bool, int, bool]] = [("", False, 0, False)]
     texts = [source]
 
-    def made_up(name: str, angled: bool, depth: int) -> str:
-        requests.append((name, angled, depth))
+    def made_up(name: str, angled: bool, depth: int, only_asks: bool = False) -> str:
+        requests.append((name, angled, depth, only_asks))
         return f"/cooker{len(requests) - 1}/{_FILE}"
 
     def redirect(text: str, depth: int) -> str:
-        return _DIRECTIVE.sub(lambda at: f'{at[1]} "{made_up(at[2] or at[3] or "", at[2] is None, depth)}"', text)
+        def one(at: re.Match[str]) -> str:
+            return f'{at[1]} "{made_up(at[2] or at[3] or "", at[2] is None, depth, at[1].endswith("("))}"'
+
+        return _DIRECTIVE.sub(one, text)
 
     def load(path: str) -> str | None:
         if not (match := _MADE_UP.search(path)) or int(match[1]) >= len(requests):
             return None
-        name, angled, depth = requests[int(match[1])]
+        name, angled, depth, only_asks = requests[int(match[1])]
         if match[2] != _FILE:  # a macro gave the name. The detour gives that file a folder of its own too
             return f'#include "{made_up(match[2], False, depth + 1)}"\n'
-        if not (found := include(name, angled, depth)):
+        if not (found := include(name, angled, depth, only_asks=only_asks)):
             return None
         texts.append(found[1])
         return f'#line 1 "{found[0]}"\n{redirect(found[1], depth + 1)}'

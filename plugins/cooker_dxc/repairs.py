@@ -7,7 +7,9 @@ from cooker.sdk import Compiled, MemberFacts, ShaderFault
 from cooker.sdk.hlsl import Outline
 from cooker.sdk.spirv import Code, Op, number
 
-_RAW_ACCESS = re.compile(r"\.\n(Load|Store)\n(?:<\n((?:[^<>();]|<[^<>]*+>)*+)>\n)?\((?=(?:[^;]*\n(\w+)\n\)\n;)?)")
+_RAW_ACCESS = re.compile(
+    r"\.\n(Load|Store)\n(?:<\n((?:[^<>();]|<[^<>]*+>)*+)>\n)?\((?=(?:(?<=Store\n\()[^;]*\n(\w++)\n\)\n;)?)"
+)
 _KEEP_BOOLS = (Op.LogicalNot, Op.Any, Op.All, Op.CompositeExtract, Op.VectorShuffle)
 HINTS = {"sign intrinsic function unimplemented": "DXC has no sign() of a uint for Vulkan: write (x != 0) instead"}
 

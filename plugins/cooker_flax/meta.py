@@ -12,10 +12,10 @@ _STAGES = {"VS": "vertex", "HS": "hull", "DS": "domain", "GS": "geometry", "PS":
 _LEVELS = {"AUTO": 0} | {
     f"FEATURE_LEVEL_{name}": at for at, name in enumerate(("ES2", "ES3", "ES3_1", "SM4", "SM5", "SM6"))
 }
-_NOT_CODE = re.compile(r"/\*.*?\*/|//[^\n]*|^[ \t]*#(?:\\\n|[^\n/])*", re.DOTALL | re.MULTILINE)
+_NOT_CODE = re.compile(r"/\*.*?(?:\*/|\Z)|//[^\n]*|^[ \t]*#(?:\\\n|[^\n/])*", re.DOTALL | re.MULTILINE)
 _MARK = re.compile(rf"\bMETA_({'|'.join(_STAGES)})\s*\(([^()]*)\)")
-_PREFIX = re.compile(r"\s*(?:(META_\w+)\s*\(([^()]*)\)|\[+[^\]]*\]+)")
-_FUNCTION = re.compile(r"\s*(?:\w+\s+)+(\w+)\s*\(")
+_PREFIX = re.compile(r"\s*(?:(META_\w+)\s*\(([^()]*)\)|\[[^\]]*+\]+)")
+_FUNCTION = re.compile(r"\s*+(?:\w++\s++)+(\w++)\s*\(")
 
 
 def read_entry_points(

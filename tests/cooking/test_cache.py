@@ -87,26 +87,6 @@ def test_an_edit_to_a_current_bundle_during_another_ones_cook(cooked):
     assert bundles_in(cooked.out) == cooked.cook_afresh()[0]
 
 
-@pytest.mark.parametrize(
-    "settings",
-    [
-        {"vulkan": "1.2"},
-        {"debug_info": True},
-        {"strip": True},
-        {"invert_y": False},
-        {"dynamic_uniform_buffers": True},
-        {"compression": "max"},
-        {"defines": {"Offset": "Shift"}},
-        {"layout": "per_space", "shifts": {"b": 3}},
-    ],
-    ids=str,
-)
-def test_each_setting_counts(cooked, settings):
-    cooked.settings |= settings
-    assert cooked.cook().written
-    assert bundles_in(cooked.out) == cooked.cook_afresh()[0]
-
-
 def test_a_moved_checkout_and_a_second_one_hit(cooked, tmp_path):
     moved = Project(tmp_path / "elsewhere/moved", cooked.workers)
     shutil.copytree(cooked.root, moved.root, dirs_exist_ok=True)

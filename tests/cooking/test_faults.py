@@ -5,6 +5,7 @@ import random
 import signal
 import sqlite3
 import subprocess
+import tempfile
 import time
 from contextlib import closing
 
@@ -16,15 +17,15 @@ from support.project import TINT, bundles_in
 from support.tools import COOKER, children, is_running, need_linux, until
 
 FRAGILE = """
-import os, time
+import os, re
 from cooker_glslang import Glslang
 
 class Fragile(Glslang):
     def compile(self, unit):
         if "CRASH" in unit.code:
             os.abort()
-        while "HANG" in unit.code:
-            time.sleep(1)
+        if "HANG" in unit.code:
+            re.fullmatch("(a|a)*", "a" * 99 + "b")  # which never lets another Python thread run
         return super().compile(unit)
 """
 
@@ -128,3 +129,37 @@ def test_several_cooks_at_once(project):
     logs = [cook.communicate()[1] for cook in cooks]
     assert [cook.returncode for cook in cooks] == [0] * 4, logs
     assert bundles_in(project.out) == project.cook_afresh()[0]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "UPDATE bundles SET manifests = '{'",
+        "UPDATE bundles SET manifests = '[1]'",
+        "UPDATE bundles SET manifests = NULL, digest = 7",
+        "UPDATE bundles SET name = x'ff00'",
+        "UPDATE bundles SET name = CAST(x'ff' AS TEXT)",
+        "UPDATE bundles SET name = '../src/main.hlsl'",
+        "ALTER TABLE bundles DROP COLUMN config",
+        "CREATE TRIGGER no BEFORE INSERT ON bundles BEGIN SELECT RAISE(FAIL, 'no'); END",
+    ],
+)
+def test_a_ledger_with_wrong_contents(project, damage):
+    project.add_small().cook()
+    with closing(sqlite3.connect(project.out / ".cooker-ledger")) as ledger, ledger:
+        ledger.execute(damage)
+    project.edit("tint.hlsli", "0.25", "0.3")
+    assert project.cook().written == [project.bundle]
+    assert bundles_in(project.out) == project.cook_afresh()[0]
+
+
+def test_a_subfolder_of_out_on_another_file_system(project):
+    need_linux()
+    project.write("far/main.hlsl", "void PS() {}")
+    project.manifest("far/main.yaml", main={"source": "main.hlsl", "stages": {"pixel": "PS"}})
+    project.out.mkdir()
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as far:
+        assert os.stat(far).st_dev != project.out.stat().st_dev
+        (project.out / "far").symlink_to(far)
+        project.cook()
+        assert os.listdir(far) == ["main.bundle"]

@@ -8,7 +8,7 @@ import pytest
 
 import cooker
 from support.project import REPOSITORY, Project, place
-from support.tools import need, run
+from support.tools import need, need_linux, run
 
 
 def test_a_release_pack_keeps_names_in_its_headers_only(samples):
@@ -39,6 +39,25 @@ def test_a_budget_fails_the_build_and_names_the_largest(project, budget):
     assert not project.bundle.exists()
     project.cook(budget={"permutations": 6, "bytes": "1 MB"})
     assert not project.attempt(budget=budget).ok
+
+
+def test_too_many_permutations_are_refused_before_any_is_compiled(project):
+    result = project.add_small().attempt(budget={"permutations": 5})
+    assert (result.ok, result.compiled) == (False, 0)
+
+
+def test_a_library_of_more_bundles_than_file_handles(project):
+    need_linux()
+    import resource
+
+    project.write("main.hlsl", "void PS() {}")
+    for at in range(300):
+        project.manifest(f"{at}.yaml", **{f"s{at}": {"source": "main.hlsl", "stages": {"pixel": "PS"}}})
+    project.cook()
+    done = project.cli(
+        "inspect", "out", "--all", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64))
+    )
+    assert "s299" in done.stdout
 
 
 def test_a_plain_cook_imports_no_extra(project):

@@ -1,11 +1,17 @@
 """A team's cache, with real servers on loopback."""
 
+import os
 import socket
 import subprocess
+import sys
+import threading
 from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
 
 import pytest
 
+from cooker.cooking.store import remote
 from support.project import Project, bundles_in
 from support.tools import free_port, is_listening, need, until
 
@@ -89,3 +95,83 @@ def test_a_server_that_does_not_answer_costs_one_warning(project, server):
     [warning] = result.diagnostics
     assert "went on without the shared cache" in warning.message
     assert project.bundle.exists()
+
+
+class Quirky(BaseHTTPRequestHandler):
+    """Answers in chunks, and as S3 does to a caller who may not list."""
+
+    protocol_version = "HTTP/1.1"
+
+    def do_PUT(self):
+        self.server.entries[urlsplit(self.path).path] = self.rfile.read(int(self.headers["Content-Length"]))
+        self.answer(200, b"")
+
+    def do_GET(self):
+        found = self.server.entries.get(urlsplit(self.path).path)
+        self.answer(*((200, found) if found else self.server.miss))
+
+    def answer(self, status, body):
+        self.server.requests.append((self.path, self.headers.get("Authorization")))
+        self.send_response(status)
+        self.send_header("Transfer-Encoding", "chunked")
+        self.end_headers()
+        pieces = [body[at : at + 500] for at in range(0, len(body), 500)]
+        self.wfile.write(b"".join(b"%x\r\n%s\r\n" % (len(piece), piece) for piece in (*pieces, b"")))
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def quirky(monkeypatch):
+    for name in [name for name in os.environ if name.startswith(("AWS_", "AZURE_"))]:
+        monkeypatch.delenv(name)
+    with ThreadingHTTPServer(("127.0.0.1", 0), Quirky, bind_and_activate=False) as server:
+        server.request_queue_size = 64
+        server.server_bind()
+        server.server_activate()
+        server.entries, server.requests, server.miss = {}, [], (403, b"<Code>AccessDenied</Code>")
+        server.address = f"127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.mark.parametrize("kind", ["http", "s3", "s3 with keys"])
+def test_403_is_a_miss_and_a_reply_may_come_in_chunks(project, teammate, quirky, kind, monkeypatch):
+    monkeypatch.setenv("AWS_ENDPOINT", f"http://{quirky.address}")
+    monkeypatch.setenv("AWS_METADATA_ENDPOINT", f"http://{quirky.address}/metadata")
+    for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY") if "keys" in kind else ():
+        monkeypatch.setenv(name, "key")
+    location = f"http://{quirky.address}/bucket" if kind == "http" else "s3://bucket"
+    assert project.add_small().cook(shared_cache=location).diagnostics == []
+    result = teammate.cook(shared_cache=location)
+    assert (result.compiled, result.diagnostics) == (0, [])
+    assert {(path.split("/")[1], "Signature=" in path) for path, _ in quirky.requests} == {("bucket", "keys" in kind)}
+
+
+@pytest.mark.parametrize(
+    "host", ["b.s3.eu-west-1.amazonaws.com", "a.r2.cloudflarestorage.com/b", "a.blob.core.windows.net/c"]
+)
+def test_a_clouds_address_without_keys_is_a_plain_server(quirky, monkeypatch, host):
+    """No request is sent, and nothing that could look for credentials is loaded."""
+    monkeypatch.setitem(sys.modules, "obstore", None)
+    locate = remote._locator(f"https://{host}", host.partition("/")[0])
+    assert locate("GET", "ab/cd") == f"https://{host}/ab/cd"
+
+
+def test_wrong_keys_are_no_miss(project, quirky):
+    quirky.miss = 403, b"<Code>SignatureDoesNotMatch</Code>"
+    [warning] = project.add_small().cook(shared_cache=f"http://{quirky.address}").diagnostics
+    assert "SignatureDoesNotMatch" in warning.message
+
+
+@pytest.mark.parametrize("trouble", ["refused", "dead", "malformed"])
+def test_no_message_holds_the_password(project, quirky, trouble):
+    quirky.miss = 500, b""
+    address = {"refused": quirky.address, "dead": f"127.0.0.1:{free_port()}", "malformed": "127.0.0.1:port"}[trouble]
+    project.add_small().settings["shared_cache"] = f"http://me:hunter2@{address}/cache?token=hunter2"
+    done = project.cli("cook", "--json", "--explain")
+    assert "went on without the shared cache" in done.stderr
+    assert "hunter2" not in done.stdout + done.stderr
+    assert {sent for _, sent in quirky.requests} == ({"Basic bWU6aHVudGVyMg=="} if trouble == "refused" else set())

@@ -49,6 +49,20 @@ def test_any_name_still_compiles(project, tmp_path, language):
     assert run_program(tmp_path, cooker.host_header(cooker.Library(project.out)), "", language) == []
 
 
+@pytest.mark.parametrize("language", LANGUAGES, ids=lambda each: each[2])
+def test_a_member_with_the_name_of_a_macro_or_a_type(project, tmp_path, language):
+    project.write(
+        "main.hlsl",
+        "struct S { float x; }; cbuffer C { float a_NAME, b_NAME, a_AXIS_N_1, a_C; S s; float a_C_s; };\n"
+        "float4 PS() : SV_Target { return a_NAME + N; }",
+    )
+    shader = {"source": "main.hlsl", "stages": {"pixel": "PS"}, "permutations": {"N": [1, 2]}}
+    project.manifest(a=shader, b=shader)
+    project.cook()
+    body = 'printf("%s %d", a_NAME, (int)offsetof(a_C, b_NAME_2));'
+    assert run_program(tmp_path, cooker.host_header(cooker.Library(project.out)), body, language) == ["a", "4"]
+
+
 def test_a_struct_that_differs_between_permutations_is_said_to(project):
     project.add(
         "cbuffer C { float4 a[N]; float b; }; float4 PS() : SV_Target { return b; }", permutations={"N": [1, 2]}

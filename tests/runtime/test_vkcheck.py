@@ -1,26 +1,18 @@
 """cooker-vkcheck fails what is wrong, and skips only what the device lacks."""
 
 import pytest
-from msgspec import msgpack
 from msgspec.structs import replace
 
-from cooker.base.hashing import digest
-from cooker.bundle.writer import Product, ShaderTable, write_bundle
+from support.forged import with_header
 
 
 def with_pixel_header(project, change):
-    """A bundle whose pixel stage has a header that the cooker did not write."""
-    stages = project.stages("""
+    project.add("""
         cbuffer C { float4 tint; };
         float4 VS(float4 p : POSITION) : SV_Position { return p; }
         float4 PS() : SV_Target { return tint; }
     """)
-    headers = [stages["vertex"].header, change(stages["pixel"].header)]
-    pairs = [(stage.spirv, msgpack.encode(header)) for stage, header in zip(stages.values(), headers, strict=True)]
-    table = ShaderTable("main", tuple(stages), (), {(): tuple(Product(*map(digest, pair)) for pair in pairs)})
-    blobs = {digest(blob): blob for pair in pairs for blob in pair}
-    (project.root / "forged.bundle").write_bytes(write_bundle([table], blobs.get, "fast"))
-    return project.root / "forged.bundle"
+    return with_header(project, change)
 
 
 @pytest.mark.parametrize("wrong", [{"binding": 1}, {"set": 0}, {"descriptor_type": "storage_buffer"}], ids=str)

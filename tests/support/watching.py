@@ -21,7 +21,13 @@ class Lines:
 
     def __init__(self, process):
         self.process, self.pid, self._lines = process, process.pid, queue.SimpleQueue()
-        threading.Thread(target=lambda: list(map(self._lines.put, process.stdout)), daemon=True).start()
+        self.seen = []
+        threading.Thread(target=self._read, daemon=True).start()
+
+    def _read(self):
+        for line in self.process.stdout:
+            self.seen.append(line)
+            self._lines.put(line)
 
     def line(self):
         return self._lines.get(timeout=PATIENCE)

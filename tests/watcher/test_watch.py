@@ -188,3 +188,49 @@ def test_it_recovers_where_events_fail(project, monkeypatch, trouble):
                 watcher.stop()
     assert is_up_to_date(project)
     assert seen.count("notice") == (trouble == "watch limit")
+
+
+def test_a_write_that_failed_is_tried_again_without_any_event(project):
+    need_linux()
+    import resource
+
+    with watching(project.add_small(), env={"PYTHONDONTWRITEBYTECODE": "1"}) as watcher:
+        watcher.event(ok=True)
+        usual = resource.prlimit(watcher.pid, resource.RLIMIT_FSIZE)
+        resource.prlimit(watcher.pid, resource.RLIMIT_FSIZE, (100, usual[1]))
+        project.edit("tint.hlsli", "0.25", "1")
+        assert "cannot write" in watcher.event(ok=False)["diagnostics"][-1]["message"]
+        resource.prlimit(watcher.pid, resource.RLIMIT_FSIZE, usual)
+        watcher.event(ok=True)
+        assert is_up_to_date(project)
+
+
+def test_it_still_hears_after_a_pass_that_could_not_write(project):
+    project.add_small().bundle.mkdir(parents=True)
+    with watching(project) as watcher:
+        watcher.event(ok=False)
+        project.write("tint.hlsli", "float4 Tint() { return oops; }")
+        until(lambda: "oops" in str(watcher.event(ok=False)))
+        project.write("tint.hlsli", TINT)
+        project.bundle.rmdir()
+        watcher.event(ok=True)
+
+
+def test_its_whole_folder_is_deleted_and_made_again(project, watcher, tmp_path):
+    need_linux()
+    shutil.copytree(project.root, tmp_path / "copy")
+    for value, pause in (("1", 0), ("2", 1)):
+        (tmp_path / "copy/src/tint.hlsli").write_text(TINT.replace("0.25", value))
+        until(lambda: shutil.rmtree(project.root, ignore_errors=True) or not project.root.exists())
+        time.sleep(pause)
+        shutil.copytree(tmp_path / "copy", project.root, dirs_exist_ok=True)
+        clean = project.cook_afresh()[0]
+        until(lambda: bundles_in(project.out) == clean)  # noqa: B023
+
+
+def test_two_watchers_with_other_settings_come_to_rest(project):
+    project.add_small()
+    with watching(project) as first, watching(project, "-D", "Offset=Shift") as second:
+        until(lambda: "keeps rewriting" in "".join(first.seen + second.seen))
+        time.sleep(4)  # past the next sweep
+        assert "".join(first.seen + second.seen).count('"cooked"') <= 8

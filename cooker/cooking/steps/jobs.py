@@ -121,6 +121,6 @@ class WarmUpJob(Struct, frozen=True):
 
     def run(self) -> None:
         compiler: Compiler = self.compiler.load()
-        compiler.preprocess("", "pixel", 1, lambda *include: None)
+        compiler.preprocess("", "pixel", 1, lambda *include, only_asks=False: None)
         code = "float4 main ( ) : SV_Target { return 0 ; }".replace(" ", "\n")
         compiler.compile(Unit(code, "pixel", "main", False, 1, "d3d", False))

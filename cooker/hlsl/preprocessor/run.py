@@ -22,7 +22,7 @@ _STAGE_MACRO = re.compile(rf"GL_(?:COMPUTE_SHADER|{'|'.join(name[3:] for name in
 _PART = re.compile(r'\n(?=#line 1 "#)')  # the cooker puts a permutation's defines around the source, under labels
 _LABELLED = re.compile(r'#line 1 "(#\w+)"\n')
 _HEADER = re.compile(r'\s*(?:"([^"]*)"|<([^>]*)>)')
-_LINE = re.compile(r'\s*(\d{1,9})\s*(?:"(.*)"|\d*)\s*')
+_LINE = re.compile(r'\s*+(\d{1,9})\s*+(?:"(.*)"|\d*+)\s*+')
 _LONGEST_CALL = 20_000  # characters of a macro call that directives interrupt
 _NEAR = 8  # up to this many blank lines stand in for a #line
 
