@@ -515,7 +515,8 @@ static const Field header_fields[] = {
     FIELD(CookerHeader, input_primitive, a_primitive, MAYBE),
     FIELD(CookerHeader, wave_size, a_u32, MAYBE),
     FIELD(CookerHeader, y_flipped, a_flag, NEEDED),
-    FIELD(CookerHeader, shared_memory, a_u32, MAYBE)};
+    FIELD(CookerHeader, shared_memory, a_u32, MAYBE),
+    FIELD(CookerHeader, output_vertices, a_u32, MAYBE)};
 static const Shape a_header = SHAPE(RECORD, CookerHeader, header_fields);
 
 typedef struct AxisIndex {

@@ -210,6 +210,7 @@ typedef struct CookerHeader {
     uint32_t wave_size;
     bool y_flipped;
     uint32_t shared_memory; /* bytes */
+    uint32_t output_vertices;
 } CookerHeader;
 
 typedef struct CookerStage {

@@ -287,6 +287,8 @@ static const char *past_limit(const VkPhysicalDeviceLimits *limits, const Cooker
     if (stage->kind == COOKER_STAGE_VERTEX) {
         LIMIT(maxVertexInputAttributes, locations(header->inputs, header->input_count));
         LIMIT(maxVertexOutputComponents, 4ull * locations(header->outputs, header->output_count));
+    } else if (stage->kind == COOKER_STAGE_GEOMETRY) {
+        LIMIT(maxGeometryOutputVertices, header->output_vertices);
     } else if (stage->kind == COOKER_STAGE_PIXEL) {
         LIMIT(maxFragmentInputComponents, 4ull * locations(header->inputs, header->input_count));
         LIMIT(maxColorAttachments, locations(header->outputs, header->output_count));

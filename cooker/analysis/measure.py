@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from cooker.base.errors import BundleError
+from cooker.base.notes import ShaderFault
 from cooker.bundle.reader import Permutation, Shader, Stage
 from cooker.spirv.enums import Op
 from cooker.spirv.module import HEADER_WORDS, to_words
@@ -29,7 +31,10 @@ class Footprint(Struct, frozen=True):
 
 
 def measure(spirv: bytes) -> Measure:
-    words, at = to_words(spirv), HEADER_WORDS
+    try:
+        words, at = to_words(spirv), HEADER_WORDS
+    except ShaderFault as fault:
+        raise BundleError(str(fault)) from None
     instructions = samples = 0
     while at < len(words):
         op = words[at] & 0xFFFF

@@ -1,5 +1,6 @@
 """Diagnostics, and every exception that the public API raises."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import Literal
@@ -29,8 +30,9 @@ class Diagnostic(Struct, frozen=True):
         return f"{place}: {self.severity}: {self.message}"
 
     def source_line(self) -> str:
-        """The line that it is about, as it is on disk now, or nothing."""
-        return source_line(self.file, self.line) if self.file and self.line else ""
+        """The line that it is about, as it is on disk now but for a URL's password, or nothing."""
+        text = source_line(self.file, self.line) if self.file and self.line else ""
+        return re.sub(r"(:/++[^:/\s]*+:)\S{1,1000}@", r"\1***@", text)
 
     @staticmethod
     def merged(diagnostics: Iterable["Diagnostic"]) -> list["Diagnostic"]:

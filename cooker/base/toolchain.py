@@ -7,16 +7,20 @@ import os
 import re
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 
 from cooker import _native
+from cooker.base.errors import PluginError
 from cooker.base.hashing import digest, key_of
 from cooker.base.plugins import Plugin
 
 _COVERED = sys.stdlib_module_names | {"cooker", "msgspec"}
 _LIBRARY = 200  # files. The imports of a larger package lead to much that it never runs, and are not followed
 _IMPORT = re.compile(rb"^[ \t]*+(?:from[ \t]++(\w++)[\w.]*+[ \t]++import\b|import[ \t]++([\w., \t]++))", re.MULTILINE)
+
+_seen: dict[str, tuple[int, bytes]] = {}  # each file that a key covers, with its time and digest
 
 
 @cache
@@ -35,8 +39,29 @@ def of_plugin(plugin: Plugin) -> bytes:
 @cache
 def of_cooker() -> bytes:
     files = _files_under(os.path.dirname(os.path.dirname(__file__)))
-    code = sorted(digest(_read(file)) for file in files if file.endswith((".py", ".hlsl")))
+    code = sorted(_remember(file)[1] for file in files if file.endswith((".py", ".hlsl")))
     return key_of(code, _native.source_digest(), _native.glslang_version(), _native.spirv_tools_version())
+
+
+def files_of_plugins() -> list[str]:
+    """Those that this process has made a key of. One of the cooker's own stands for all of them."""
+    own = os.path.dirname(os.path.dirname(__file__)) + os.sep
+    return [__file__, *(file for file in _seen if not file.startswith(own))]
+
+
+def check_unchanged() -> None:
+    """A worker may load the code at any time. So after an edit, its results must not go under the old keys."""
+    for file, (time, contents) in list(_seen.items()):
+        with suppress(OSError):
+            if os.stat(file).st_mtime_ns == time or digest(_read(file)) == contents:
+                continue
+        raise PluginError("this code changed while the cooker was running: start it again", file)
+
+
+def _remember(file: str) -> tuple[bytes, bytes]:
+    time, data = os.stat(file).st_mtime_ns, _read(file)
+    _seen[file] = time, digest(data)
+    return data, _seen[file][1]
 
 
 @cache
@@ -49,8 +74,8 @@ def _read_package(name: str) -> tuple[bytes, frozenset[str]]:
         files.append(spec.origin)
     digests, imported = [], set[str]()
     for file in files:
-        data = _read(file)
-        digests.append((os.fsencode(os.path.basename(file)), digest(data)))
+        data, contents = _remember(file)
+        digests.append((os.fsencode(os.path.basename(file)), contents))
         if file.endswith(".py") and len(files) <= _LIBRARY:
             imported.update(_imports(data))
     return key_of(sorted(digests)), frozenset(imported)

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from cooker.base import toolchain
 from cooker.base.errors import CookerError
 from cooker.base.hashing import digest
 from cooker.base.paths import AnyPath, relative
@@ -24,7 +25,7 @@ _NEVER_THERE = ".cooker-always"
 
 def depfile(config: Config, result: CookResult, targets: Iterable[AnyPath], links: AnyPath | None = None) -> bytes:
     """Spell the targets as your rule does. `links` is a folder of this depfile's own, made only if it is needed."""
-    targets = list(targets)
+    targets = [targets] if isinstance(targets, str) else list(targets)
     names = [next(filter(_PLAIN.fullmatch, _names(path, links))) for path in _inputs(checked(config), result, targets)]
     inputs = [_escape(name) for name in dict.fromkeys(names)]
     rule = " \\\n  ".join([f"{' '.join(map(_target, targets))}:", *inputs])
@@ -39,7 +40,7 @@ def _inputs(config: Config, result: CookResult, targets: list[AnyPath]) -> list[
     built_in = {Path(os.path.abspath(each)).parent for each in targets}
     built_in -= {folder for path in result.inputs for folder in path.parents}
     searched = {each for each in searched_folders(config) if built_in.isdisjoint((each, *each.parents))}
-    return sorted(result.inputs | sought_in | searched)
+    return sorted(result.inputs | sought_in | searched | set(map(Path, toolchain.files_of_plugins())))
 
 
 def _names(path: Path, links: AnyPath | None) -> Iterator[str]:

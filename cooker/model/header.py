@@ -107,3 +107,4 @@ class Header(_Record, frozen=True, kw_only=True):
     wave_size: int | None
     y_flipped: bool
     shared_memory: int = 0
+    output_vertices: int | None = None

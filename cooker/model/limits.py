@@ -29,16 +29,21 @@ GUARANTEED = {
     "maxTessellationEvaluationOutputComponents": 64,
     "maxGeometryInputComponents": 64,
     "maxGeometryOutputComponents": 64,
+    "maxGeometryOutputVertices": 256,
+    "maxGeometryTotalOutputComponents": 1024,
     "maxFragmentInputComponents": 64,
     "maxColorAttachments": 4,
     "maxFragmentCombinedOutputResources": 4,
     "maxComputeWorkGroupInvocations": 128,
+    "maxComputeWorkGroupSizeX": 128,
+    "maxComputeWorkGroupSizeY": 128,
     "maxComputeWorkGroupSizeZ": 64,
     "maxComputeSharedMemorySize": 16384,
     "maxTaskWorkGroupInvocations": 128,
     "maxTaskSharedMemorySize": 32768,
     "maxMeshWorkGroupInvocations": 128,
     "maxMeshSharedMemorySize": 28672,
+    "maxMeshOutputVertices": 256,
     "maxMeshOutputComponents": 128,
 }
 RAISED_IN_1_4 = {
@@ -53,4 +58,6 @@ RAISED_IN_1_4 = {
     "maxColorAttachments": 8,
     "maxFragmentCombinedOutputResources": 16,
     "maxComputeWorkGroupInvocations": 256,
+    "maxComputeWorkGroupSizeX": 256,
+    "maxComputeWorkGroupSizeY": 256,
 }

@@ -20,8 +20,9 @@ _COUNTS_AS = {
 }
 _RESOURCES = ("UniformBuffers", "StorageBuffers", "SampledImages", "StorageImages", "InputAttachments")
 _WRITTEN = ("StorageBuffers", "StorageImages")
-# A limit on a sum is at least that on each of its parts, which a config may have raised alone.
+# Each of these is taken to be at least the limits after it, which a config may have raised alone.
 _PARTS = {
+    **{f"maxComputeWorkGroupSize{axis}": ["maxComputeWorkGroupInvocations"] for axis in "XY"},
     **{f"maxDescriptorSet{kind}": [f"maxPerStageDescriptor{kind}"] for kind in ("Samplers", *_RESOURCES[:-1])},
     "maxPerStageResources": [f"maxPerStageDescriptor{kind}" for kind in _RESOURCES],
     "maxFragmentCombinedOutputResources": [
@@ -85,10 +86,17 @@ def _of_interface(stage: str, header: Header) -> dict[str, int]:
         needs["maxVertexInputAttributes"] = _locations(header.inputs)
     if stage == "hull":
         needs["maxTessellationControlPerPatchOutputComponents"] = 4 * sum(each.patch for each in header.outputs)
+    if stage in ("geometry", "mesh"):
+        needs[f"max{stage.title()}OutputVertices"] = vertices = header.output_vertices or 0
+    if stage == "geometry":
+        components = sum(each.format.partition("_")[0].count("32") for each in header.outputs)
+        needs["maxGeometryTotalOutputComponents"] = vertices * (components + 4 * ("Position" in header.builtin_outputs))
     needs["maxTessellationPatchSize"] = header.patch_control_points or 0
     if (kind := _IN_WORKGROUPS.get(stage)) and header.workgroup_size:
         needs[f"max{kind}WorkGroupInvocations"] = math.prod(header.workgroup_size)
-        needs[f"max{kind}WorkGroupSizeZ"] = header.workgroup_size[2]
+        needs |= {
+            f"max{kind}WorkGroupSize{axis}": size for axis, size in zip("XYZ", header.workgroup_size, strict=True)
+        }
         needs[f"max{kind}SharedMemorySize"] = header.shared_memory
     return needs
 

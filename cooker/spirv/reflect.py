@@ -46,6 +46,7 @@ def reflect(module: Module, stage: str, resources: ResourceLayout, facts: Facts,
         input_primitive=_PRIMITIVES[primitive[0]] if primitive else None,
         wave_size=facts.wave_size,
         y_flipped=options.invert_y,
+        output_vertices=interface.output_vertices,
         shared_memory=_shared_memory(module),
     )
 

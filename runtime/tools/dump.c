@@ -77,7 +77,7 @@ static void print_header(const CookerHeader *header)
     NUMBER(header, descriptor_counts.buffers), NUMBER(header, descriptor_counts.texel_buffers);
     TEXT(header, push_constants.name), NUMBER(header, push_constants.size), NUMBER(header, patch_control_points);
     NUMBER(header, input_primitive), NUMBER(header, wave_size), NUMBER(header, y_flipped);
-    NUMBER(header, shared_memory);
+    NUMBER(header, shared_memory), NUMBER(header, output_vertices);
     LIST(header, features, header->feature_count, print_name);
     LIST(header, descriptors, header->descriptor_count, print_descriptor);
     LIST(header, slot_masks.b, 2, PRINT_INTEGER);

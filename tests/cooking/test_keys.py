@@ -12,6 +12,7 @@ from cooker.cooking.freshness import NOT_IN_A_BUNDLE
 from support.plugin import install_plugin
 from support.project import REPOSITORY, TINT, bundles_in
 from support.tools import need_linux, need_plugin, run
+from support.watching import watching
 
 SOURCE = """
 #include <tint.hlsli>
@@ -115,6 +116,28 @@ def test_an_edit_to_a_package_that_a_plugin_imports(project, tmp_path):
         project.cli("cook", env=site)
         with cooker.Bundle(project.bundle) as bundle:
             assert bundle["main"].permutation().stages["vertex"].header.descriptors[0].binding == binding
+
+
+def test_a_plugin_that_is_edited_under_a_watcher_poisons_no_cache(project, tmp_path):
+    source = REMAPPER.replace("import helper", "").replace("helper.binding()", "7")
+    site, file = install_plugin(tmp_path / "site", source, remappers={"mine": "Mine"}), tmp_path / "site/outside.py"
+    project.add_small().settings["remap"] = {"plugin": "mine"}
+    project.cli("cook", "--depfile", "d", env=site)
+    assert "outside.py" in (project.root / "d").read_text()
+    with watching(project, env=site) as watcher:
+        watcher.event(ok=True)
+        file.write_text(source.replace("7", "888"))
+        project.edit("main.hlsl", "MOVED + 1", "MOVED + 2")
+        assert "start it again" in watcher.event(ok=False)["diagnostics"][0]["message"]
+    file.write_text(source)
+    assert project.json("cook", env=site)["compiled"] == 2
+
+
+def test_a_plugins_exception_names_its_line(project, tmp_path):
+    source = REMAPPER.replace("import helper", "")
+    project.add_small().settings["remap"] = {"plugin": "mine"}
+    site = install_plugin(tmp_path / "site", source, remappers={"mine": "Mine"})
+    assert "outside.py:7" in project.cli("cook", env=site, ok=1).stderr
 
 
 def test_the_extension_is_part_of_the_toolchain(project):

@@ -175,3 +175,10 @@ def test_no_message_holds_the_password(project, quirky, trouble):
     assert "went on without the shared cache" in done.stderr
     assert "hunter2" not in done.stdout + done.stderr
     assert {sent for _, sent in quirky.requests} == ({"Basic bWU6aHVudGVyMg=="} if trouble == "refused" else set())
+
+
+@pytest.mark.parametrize("line", ["shared_cach: http://", " shared_cache: http://", "shared_cache: http:/"])
+def test_a_slip_in_the_config_does_not_show_the_password(project, line):
+    project.add_small()
+    (project.root / "slip.yaml").write_text(f"manifests: src\n{line}me:hunter2@127.0.0.1:{free_port()}/cache\n")
+    assert "hunter2" not in project.cli("cook", "-c", "slip.yaml", ok=2).stderr

@@ -145,6 +145,11 @@ def test_groupshared_memory_is_held_against_the_limit(project, gpu):
     ("source", "limit"),
     [
         ("[numthreads(1, 1, 65)] void CS() {}", "maxComputeWorkGroupSizeZ"),
+        (
+            "struct V { float4 p : SV_Position, c : COLOR; };\n"
+            "[maxvertexcount(129)] void GS(point V v[1], inout PointStream<V> s) { s.Append(v[0]); }",
+            "maxGeometryTotalOutputComponents",
+        ),
         ("[numthreads(16, 16, 1)] void CS() {}", "maxComputeWorkGroupInvocations"),
         ("float4 VS(float4 p[17] : P) : SV_Position { return p[16]; }", "maxVertexInputAttributes"),
         (

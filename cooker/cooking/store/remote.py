@@ -40,6 +40,8 @@ class Remote(Protocol):
 
 def open_remote(location: str, read_only: bool, patience: float, connections: int) -> Remote:
     if "://" not in location:
+        if re.search(r"(?i)(^|[/\\])(https?|s3):", location):
+            raise ProjectError("the shared cache's URL needs two slashes after its scheme")
         return _Folder(Path(os.path.abspath(location.replace("\\", "/"))), read_only)
     if (scheme := location.partition("://")[0].lower()) not in ("http", "https", "s3"):
         raise ProjectError(f"a shared cache is a folder, or starts with http://, https:// or s3://, not {scheme}://")

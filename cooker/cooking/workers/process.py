@@ -54,7 +54,10 @@ def _run(job: Job[object]) -> object:
     except (MemoryError, RecursionError):
         return Crash("the shader is too large or too deeply nested to compile")
     except Exception as error:
-        return Crash(f"internal error in the cooker or a plugin: {error!r}")
+        from traceback import extract_tb
+
+        frames = " > ".join(f"{each.filename}:{each.lineno}" for each in extract_tb(error.__traceback__)[-2:])
+        return Crash(f"internal error in the cooker or a plugin: {error!r}, at {frames}")
 
 
 def _limit_resources(low_priority: bool) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from threading import Event
 from typing import TYPE_CHECKING
 
+from cooker.base import toolchain
 from cooker.base.errors import Diagnostic
 from cooker.cooking.workers.job import Batch, Crash, Job, Result
 from cooker.project.config import Config
@@ -47,6 +48,8 @@ class Workers:
 
     def run_here(self, jobs: Sequence[Job[Result]]) -> Iterator[tuple[int, Result | Crash]]:
         assert self._pool
+        if jobs:
+            toolchain.check_unchanged()
         return self._pool.run(jobs, self.cancel)
 
     def run_anywhere(self, jobs: Sequence[Job[Result]]) -> Iterator[tuple[int, Result | Crash]]:
