@@ -43,6 +43,7 @@ if TYPE_CHECKING:
     from cooker.cooking.upkeep import prune_cache as prune_cache
     from cooker.model.header import Header as Header
     from cooker.model.options import Options as Options
+    from cooker.model.pipeline import Pipeline as Pipeline
     from cooker.project.config import Config as Config
     from cooker.project.config import load_config as load_config
     from cooker.project.starter import init_project as init_project
@@ -74,6 +75,7 @@ _EXPORTS = {
     "cooking.upkeep": ("cache_stats", "prune_cache"),
     "model.header": ("Header",),
     "model.options": ("Options",),
+    "model.pipeline": ("Pipeline",),
     "project.config": ("Config", "load_config"),
     "project.starter": ("init_project",),
     "sdk.exporter": ("ExportOptions",),

@@ -27,7 +27,7 @@ add_library(cooker_live STATIC cooker_live.c)
 target_link_libraries(cooker_live PUBLIC cooker PRIVATE $<$<PLATFORM_ID:Windows>:ws2_32>)
 
 if(Vulkan_FOUND)
-    add_library(cooker_vulkan STATIC cooker_vulkan.c)
+    add_library(cooker_vulkan STATIC cooker_vulkan.c cooker_rays.c)
     target_link_libraries(cooker_vulkan PUBLIC cooker Vulkan::Vulkan)
 endif()
 

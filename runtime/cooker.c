@@ -1,10 +1,12 @@
-/* The reader is one file so that it drops into an engine. docs/bundle-format.md describes what it reads.
+/* scripts/reader.py writes this file from the parts in runtime/reader. Edit those. */
+
+/* The reader. docs/bundle-format.md describes what it reads.
  *
- * From the top: memory, sealed records, msgpack, the shape of a header, compact SPIR-V, blobs, and the public calls.
- * It reads msgpack itself because msgpack-c takes no allocator.
+ * Each part builds on those before it. It reads msgpack itself because msgpack-c takes no allocator.
  */
 #include "cooker.h"
 
+#include <float.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,11 +22,11 @@
     } while (0)
 #define REQUIRE(condition) TRY((condition) ? COOKER_OK : COOKER_DAMAGED)
 
-enum { FORMAT_VERSION = 1, SEAL_SIZE = 4, PREAMBLE_SIZE = 60, DIRECTORY_SIZE = 12, BLOB_SIZE = 32, BLOCK_SIZE = 20 };
+enum { FORMAT_VERSION = 2, SEAL_SIZE = 4, PREAMBLE_SIZE = 60, DIRECTORY_SIZE = 12, BLOB_SIZE = 32, BLOCK_SIZE = 20 };
 enum { MAX_BLOCK = 64 << 20, MAX_EXPANSION = 1024, MAX_HEADER = 4 << 20, MAX_KEY = 64, MAX_DEPTH = 256 };
 enum { CODEC_STORED, CODEC_ZSTD, CODEC_COMPACT_SPIRV };
 
-/* ---- Memory ---- */
+/* Memory. */
 
 typedef union Chunk {
     union Chunk *previous;
@@ -91,7 +93,7 @@ static void free_arena(Arena arena)
     }
 }
 
-/* ---- Sealed records ---- */
+/* Sealed records. */
 
 typedef struct Bytes {
     const uint8_t *at;
@@ -163,7 +165,7 @@ static CookerResult read_record(Bytes file, uint64_t table, uint32_t index, uint
     return COOKER_OK;
 }
 
-/* ---- msgpack ---- */
+/* msgpack. */
 
 typedef enum Token { NIL, BOOLEAN, NATURAL, NEGATIVE, REAL, STRING, ARRAY, MAP } Token;
 
@@ -225,10 +227,11 @@ static int compare(Bytes text, const char *other)
     return order ? order : (text.size > size) - (text.size < size);
 }
 
-/* ---- From msgpack to structs, by tables ---- */
+/* From msgpack to structs, by tables. */
 
-typedef enum Form { U32, U64, FLAG, NUMBER, TEXT, CHOICE, TEXT_OR_NIL, REGISTER, RECORD, TUPLE } Form;
-typedef enum Role { MAYBE, NEEDED, ONE_BY_DEFAULT, LIST, FIXED } Role;
+typedef enum Form { U32, U64, FLAG, F32, NUMBER, TEXT, CHOICE, TEXT_OR_NIL, REGISTER, RECORD, TUPLE } Form;
+/* A MASK is a list of choices that become bits, and what is POINTED_TO may be absent. */
+typedef enum Role { MAYBE, NEEDED, ONE_BY_DEFAULT, NONE_BY_DEFAULT, POINTED_TO, LIST, FIXED, MASK } Role;
 
 typedef struct Choice {
     const char *name;
@@ -269,10 +272,18 @@ static CookerResult decode_field(Bytes *input, const Field *field, uint8_t *reco
         *input = ahead;
         return field->role == NEEDED ? COOKER_DAMAGED : COOKER_OK;
     }
-    if (field->role != LIST && field->role != FIXED)
+    if (field->role == POINTED_TO) {
+        TRY(take(arena, 1, field->shape->size, &target));
+        memcpy(record + field->offset, &target, sizeof target);
+    }
+    if (field->role < LIST)
         return decode(input, field->shape, target, arena, depth);
     TRY(expect(input, ARRAY, &item));
-    REQUIRE(field->role == LIST || item.value == field->count);
+    for (uint32_t bit; field->role == MASK && item.value; item.value--) {
+        TRY(decode(input, field->shape, &bit, arena, depth));
+        *(uint32_t *)target |= bit;
+    }
+    REQUIRE(field->role != FIXED || item.value == field->count);
     if (field->role == LIST) {
         TRY(take(arena, item.value, field->shape->size, &target));
         memcpy(record + field->offset, &target, sizeof target);
@@ -301,9 +312,10 @@ static CookerResult decode_record(Bytes *input, uint64_t count, const Shape *sha
         seen |= found < shape->part_count ? 1u << found : 0;
     }
     for (size_t index = 0; index < shape->part_count; index++) {
-        REQUIRE(seen >> index & 1 || fields[index].role != NEEDED);
-        if (!(seen >> index & 1) && fields[index].role == ONE_BY_DEFAULT)
-            *(uint32_t *)(record + fields[index].offset) = 1;
+        Role absent = seen >> index & 1 ? MAYBE : fields[index].role;
+        REQUIRE(absent != NEEDED);
+        if (absent == ONE_BY_DEFAULT || absent == NONE_BY_DEFAULT)
+            *(uint32_t *)(record + fields[index].offset) = absent == ONE_BY_DEFAULT ? 1 : COOKER_NONE;
     }
     return COOKER_OK;
 }
@@ -311,6 +323,8 @@ static CookerResult decode_record(Bytes *input, uint64_t count, const Shape *sha
 static CookerResult decode_choice(Bytes text, const Shape *shape, void *target)
 {
     const Choice *choices = (const Choice *)shape->parts;
+    const uint8_t *label = (const uint8_t *)memchr(text.at, ':', text.size); /* as in miss:Sky */
+    text.size = label ? (size_t)(label - text.at) : text.size;
     for (size_t index = 0; index < shape->part_count; index++) {
         if (!compare(text, choices[index].name)) {
             memcpy(target, &choices[index].value, sizeof choices[index].value);
@@ -331,7 +345,7 @@ static CookerResult decode_register(Bytes text, CookerRegister *target)
 
 static CookerResult decode(Bytes *input, const Shape *shape, void *target, Arena *arena, int depth)
 {
-    static const Token token_of[] = {NATURAL, NATURAL, BOOLEAN, REAL, STRING, STRING, STRING, STRING, MAP, ARRAY};
+    static const Token token_of[] = {NATURAL, NATURAL, BOOLEAN, REAL, REAL, STRING, STRING, STRING, STRING, MAP, ARRAY};
     Item item;
     TRY(next_item(input, &item));
     if (item.token == NIL && shape->form == TEXT_OR_NIL)
@@ -347,6 +361,13 @@ static CookerResult decode(Bytes *input, const Shape *shape, void *target, Arena
     case FLAG:
         *(bool *)target = item.value != 0;
         return COOKER_OK;
+    case F32: {
+        double real;
+        memcpy(&real, &item.value, sizeof real);
+        REQUIRE(real >= -FLT_MAX && real <= FLT_MAX);
+        *(float *)target = (float)real;
+        return COOKER_OK;
+    }
     case NUMBER: {
         CookerNumber *number = (CookerNumber *)target;
         memcpy(item.token == REAL ? (void *)&number->real : (void *)&number->integer, &item.value, sizeof item.value);
@@ -373,7 +394,7 @@ static CookerResult decode_all(Bytes input, const Shape *shape, void *target, Ar
     return decode(&input, shape, target, arena, 0);
 }
 
-/* ---- The shapes of a header and of a shader's description ---- */
+/* The shape of a header. */
 
 typedef char EnumsHave32Bits[sizeof(CookerType) == sizeof(uint32_t) ? 1 : -1];
 
@@ -396,7 +417,8 @@ static const Choice descriptor_names[] = {
     {"storage_buffer", COOKER_DESCRIPTOR_STORAGE_BUFFER},
     {"uniform_buffer_dynamic", COOKER_DESCRIPTOR_UNIFORM_BUFFER_DYNAMIC},
     {"input_attachment", COOKER_DESCRIPTOR_INPUT_ATTACHMENT},
-    {"acceleration_structure_khr", COOKER_DESCRIPTOR_ACCELERATION_STRUCTURE}};
+    {"acceleration_structure_khr", COOKER_DESCRIPTOR_ACCELERATION_STRUCTURE},
+    {"mutable_ext", COOKER_DESCRIPTOR_MUTABLE}}; /* the last, since only a binding has it */
 static const Choice kind_names[] = {
     {"cbuffer", COOKER_KIND_CBUFFER},             {"structured_buffer", COOKER_KIND_STRUCTURED_BUFFER},
     {"tbuffer", COOKER_KIND_TBUFFER},             {"byte_address_buffer", COOKER_KIND_BYTE_ADDRESS_BUFFER},
@@ -422,7 +444,7 @@ static const Shape a_flag = {FLAG, sizeof(bool), NULL, 0}, a_number = {NUMBER, s
 static const Shape a_text = {TEXT, sizeof(char *), NULL, 0}, a_text_or_nil = {TEXT_OR_NIL, sizeof(char *), NULL, 0};
 static const Shape a_register = {REGISTER, sizeof(CookerRegister), NULL, 0};
 static const Shape a_stage = SHAPE(CHOICE, CookerStageKind, stage_names);
-static const Shape a_descriptor_type = SHAPE(CHOICE, CookerDescriptorType, descriptor_names);
+static const Shape a_descriptor_type = {CHOICE, sizeof(uint32_t), descriptor_names, COUNT(descriptor_names) - 1};
 static const Shape a_kind = SHAPE(CHOICE, CookerResourceKind, kind_names);
 static const Shape a_type = SHAPE(CHOICE, CookerType, type_names);
 static const Shape a_primitive = SHAPE(CHOICE, CookerPrimitive, primitive_names);
@@ -467,7 +489,13 @@ static const Field descriptor_fields[] = {
     FIELD(CookerDescriptor, size, a_u32, MAYBE),
     FIELD(CookerDescriptor, stride, a_u32, MAYBE),
     AS("struct", CookerDescriptor, struct_name, a_text, MAYBE),
-    LIST_OF(CookerDescriptor, members, member_count, a_member.shape)};
+    LIST_OF(CookerDescriptor, members, member_count, a_member.shape),
+    FIELD(CookerDescriptor, sampler, a_text, MAYBE),
+    AS("sampler_register", CookerDescriptor, sampler_hlsl, a_register, MAYBE),
+    AS("sampler_space", CookerDescriptor, sampler_hlsl.space, a_u32, MAYBE),
+    FIELD(CookerDescriptor, compares, a_flag, MAYBE),
+    FIELD(CookerDescriptor, immutable, a_flag, MAYBE),
+    FIELD(CookerDescriptor, pinned, a_flag, MAYBE)};
 static const Field push_fields[] = {
     FIELD(CookerPushConstants, name, a_text, NEEDED),
     FIELD(CookerPushConstants, size, a_u32, NEEDED),
@@ -481,7 +509,17 @@ static const Field constant_fields[] = {
 static const Field varying_fields[] = {
     FIELD(CookerVarying, semantic, a_text, NEEDED), FIELD(CookerVarying, location, a_u32, NEEDED),
     FIELD(CookerVarying, format, a_text, NEEDED),   FIELD(CookerVarying, patch, a_flag, MAYBE),
-    FIELD(CookerVarying, index, a_u32, MAYBE)};
+    FIELD(CookerVarying, index, a_u32, MAYBE),    FIELD(CookerVarying, stream, a_u32, MAYBE)};
+static const Field capture_fields[] = {
+    FIELD(CookerCapture, semantic, a_text, NEEDED),
+    FIELD(CookerCapture, offset, a_u32, NEEDED),
+    FIELD(CookerCapture, format, a_text, NEEDED)};
+static const Shape a_capture = SHAPE(RECORD, CookerCapture, capture_fields);
+static const Field capture_buffer_fields[] = {
+    FIELD(CookerCaptureBuffer, buffer, a_u32, NEEDED),
+    FIELD(CookerCaptureBuffer, stream, a_u32, NEEDED),
+    FIELD(CookerCaptureBuffer, stride, a_u32, NEEDED),
+    LIST_OF(CookerCaptureBuffer, captures, capture_count, a_capture)};
 static const Field count_fields[] = {
     FIELD(CookerDescriptorCounts, images, a_u32, NEEDED),
     FIELD(CookerDescriptorCounts, buffers, a_u32, NEEDED),
@@ -494,6 +532,7 @@ static const Shape a_descriptor = SHAPE(RECORD, CookerDescriptor, descriptor_fie
 static const Shape a_push_block = SHAPE(RECORD, CookerPushConstants, push_fields);
 static const Shape a_constant = SHAPE(RECORD, CookerSpecializationConstant, constant_fields);
 static const Shape a_varying = SHAPE(RECORD, CookerVarying, varying_fields);
+static const Shape a_capture_buffer = SHAPE(RECORD, CookerCaptureBuffer, capture_buffer_fields);
 static const Shape the_counts = SHAPE(RECORD, CookerDescriptorCounts, count_fields);
 static const Shape the_masks = SHAPE(RECORD, CookerSlotMasks, mask_fields);
 
@@ -516,8 +555,109 @@ static const Field header_fields[] = {
     FIELD(CookerHeader, wave_size, a_u32, MAYBE),
     FIELD(CookerHeader, y_flipped, a_flag, NEEDED),
     FIELD(CookerHeader, shared_memory, a_u32, MAYBE),
-    FIELD(CookerHeader, output_vertices, a_u32, MAYBE)};
+    FIELD(CookerHeader, output_vertices, a_u32, MAYBE),
+    LIST_OF(CookerHeader, stream_output, stream_output_count, a_capture_buffer),
+    FIELD(CookerHeader, shader_record, a_push_block, MAYBE),
+    FIELD(CookerHeader, payload_size, a_u32, MAYBE),
+    FIELD(CookerHeader, attribute_size, a_u32, MAYBE),
+    FIELD(CookerHeader, callable_data_size, a_u32, MAYBE)};
 static const Shape a_header = SHAPE(RECORD, CookerHeader, header_fields);
+
+/* The shape of a stored pipeline. */
+
+static const Choice flag_names[] = {{"update_after_bind", COOKER_UPDATE_AFTER_BIND},
+                                    {"partially_bound", COOKER_PARTIALLY_BOUND},
+                                    {"variable_count", COOKER_VARIABLE_COUNT}};
+static const Choice filter_names[] = {{"nearest", 0}, {"linear", 1}};
+static const Choice address_names[] = {
+    {"repeat", 0}, {"mirrored_repeat", 1}, {"clamp_to_edge", 2}, {"clamp_to_border", 3}, {"mirror_clamp_to_edge", 4}};
+static const Choice comparison_names[] = {
+    {"never", 0},   {"less", 1},      {"equal", 2},            {"less_or_equal", 3},
+    {"greater", 4}, {"not_equal", 5}, {"greater_or_equal", 6}, {"always", 7}};
+static const Choice border_names[] = {
+    {"float_transparent_black", 0}, {"int_transparent_black", 1}, {"float_opaque_black", 2},
+    {"int_opaque_black", 3},        {"float_opaque_white", 4},    {"int_opaque_white", 5}};
+static const Choice reduction_names[] = {{"weighted_average", 0}, {"min", 1}, {"max", 2}};
+static const Choice root_names[] = {
+    {"constants", COOKER_ROOT_CONSTANTS}, {"descriptor", COOKER_ROOT_DESCRIPTOR}, {"table", COOKER_ROOT_TABLE}};
+static const Choice group_names[] = {{"raygen", COOKER_GROUP_RAYGEN}, {"miss", COOKER_GROUP_MISS},
+                                     {"hit", COOKER_GROUP_HIT},       {"callable", COOKER_GROUP_CALLABLE}};
+
+static const Shape a_float = {F32, sizeof(float), NULL, 0};
+static const Shape a_binding_type = SHAPE(CHOICE, uint32_t, descriptor_names);
+static const Shape a_binding_flag = SHAPE(CHOICE, uint32_t, flag_names);
+static const Shape a_filter = SHAPE(CHOICE, uint32_t, filter_names);
+static const Shape an_address_mode = SHAPE(CHOICE, uint32_t, address_names);
+static const Shape a_comparison = SHAPE(CHOICE, uint32_t, comparison_names);
+static const Shape a_border = SHAPE(CHOICE, uint32_t, border_names);
+static const Shape a_reduction = SHAPE(CHOICE, uint32_t, reduction_names);
+static const Shape a_root_kind = SHAPE(CHOICE, CookerRootKind, root_names);
+static const Shape a_group_kind = SHAPE(CHOICE, CookerGroupKind, group_names);
+
+static const Field sampler_fields[] = {
+    FIELD(CookerSampler, mag_filter, a_filter, NEEDED),
+    FIELD(CookerSampler, min_filter, a_filter, NEEDED),
+    FIELD(CookerSampler, mipmap_mode, a_filter, NEEDED),
+    FIXED_OF(CookerSampler, address_modes, 3, an_address_mode),
+    FIELD(CookerSampler, compares, a_flag, NEEDED),
+    FIELD(CookerSampler, compare_op, a_comparison, NEEDED),
+    FIELD(CookerSampler, border_color, a_border, NEEDED),
+    FIELD(CookerSampler, reduction, a_reduction, NEEDED),
+    FIELD(CookerSampler, mip_lod_bias, a_float, NEEDED),
+    FIELD(CookerSampler, max_anisotropy, a_float, NEEDED),
+    FIELD(CookerSampler, min_lod, a_float, NEEDED),
+    FIELD(CookerSampler, max_lod, a_float, NEEDED)};
+static const Shape a_sampler = SHAPE(RECORD, CookerSampler, sampler_fields);
+
+static const Field binding_fields[] = {
+    FIELD(CookerBinding, set, a_u32, NEEDED),
+    FIELD(CookerBinding, binding, a_u32, NEEDED),
+    AS("descriptor_type", CookerBinding, type, a_binding_type, NEEDED),
+    FIELD(CookerBinding, count, a_u32, NEEDED),
+    FIELD(CookerBinding, stages, a_stage, MASK),
+    FIELD(CookerBinding, flags, a_binding_flag, MASK),
+    LIST_OF(CookerBinding, mutable_types, mutable_type_count, a_descriptor_type),
+    FIELD(CookerBinding, sampler, a_sampler, POINTED_TO),
+    FIELD(CookerBinding, name, a_text, MAYBE),
+    AS("register", CookerBinding, hlsl, a_register, MAYBE),
+    AS("space", CookerBinding, hlsl.space, a_u32, MAYBE),
+    FIELD(CookerBinding, size, a_u32, MAYBE),
+    FIELD(CookerBinding, root_parameter, a_u32, NONE_BY_DEFAULT)};
+static const Field range_fields[] = {
+    FIELD(CookerPushRange, size, a_u32, NEEDED),
+    FIELD(CookerPushRange, stages, a_stage, MASK)};
+static const Field root_fields[] = {
+    FIELD(CookerRootParameter, kind, a_root_kind, NEEDED),
+    FIELD(CookerRootParameter, stages, a_stage, MASK),
+    FIELD(CookerRootParameter, set, a_u32, MAYBE),
+    FIELD(CookerRootParameter, binding, a_u32, MAYBE),
+    FIELD(CookerRootParameter, offset, a_u32, MAYBE),
+    FIELD(CookerRootParameter, size, a_u32, MAYBE),
+    AS("register", CookerRootParameter, hlsl, a_register, MAYBE),
+    AS("space", CookerRootParameter, hlsl.space, a_u32, MAYBE)};
+static const Field group_fields[] = {
+    FIELD(CookerGroup, name, a_text, NEEDED),
+    FIELD(CookerGroup, kind, a_group_kind, NEEDED),
+    FIELD(CookerGroup, general, a_u32, NONE_BY_DEFAULT),
+    FIELD(CookerGroup, closesthit, a_u32, NONE_BY_DEFAULT),
+    FIELD(CookerGroup, anyhit, a_u32, NONE_BY_DEFAULT),
+    FIELD(CookerGroup, intersection, a_u32, NONE_BY_DEFAULT),
+    FIELD(CookerGroup, record_size, a_u32, MAYBE)};
+
+static const Shape a_binding = SHAPE(RECORD, CookerBinding, binding_fields);
+static const Shape a_push_range = SHAPE(RECORD, CookerPushRange, range_fields);
+static const Shape a_root_parameter = SHAPE(RECORD, CookerRootParameter, root_fields);
+static const Shape a_group = SHAPE(RECORD, CookerGroup, group_fields);
+
+static const Field pipeline_fields[] = {
+    LIST_AS("layout", CookerStoredPipeline, bindings, binding_count, a_binding),
+    FIELD(CookerStoredPipeline, push_range, a_push_range, MAYBE),
+    LIST_OF(CookerStoredPipeline, root_parameters, root_parameter_count, a_root_parameter),
+    LIST_OF(CookerStoredPipeline, groups, group_count, a_group),
+    LIST_AS("requires", CookerStoredPipeline, features, feature_count, a_text)};
+static const Shape a_pipeline = SHAPE(RECORD, CookerStoredPipeline, pipeline_fields);
+
+/* The shape of a shader's description. */
 
 typedef struct AxisIndex {
     uint32_t first_bit, bit_count; /* in a key, counted from its end */
@@ -528,6 +668,7 @@ typedef struct Shader {
     CookerShader open; /* first, so that one pointer serves for both */
     const CookerBundle *bundle;
     uint64_t table;
+    bool has_pipelines;
     uint32_t key_size;
     AxisIndex *indices;
     Arena arena;
@@ -542,10 +683,11 @@ static const Field shader_fields[] = {
     LIST_OF(Shader, open.stages, open.stage_count, a_stage),
     LIST_OF(Shader, open.axes, open.axis_count, an_axis),
     FIELD(Shader, table, a_u64, NEEDED),
-    FIELD(Shader, open.permutation_count, a_u32, NEEDED)};
+    FIELD(Shader, open.permutation_count, a_u32, NEEDED),
+    FIELD(Shader, has_pipelines, a_flag, MAYBE)};
 static const Shape a_shader = SHAPE(TUPLE, Shader, shader_fields);
 
-/* ---- Compact SPIR-V. cooker/bundle/compact.py gives the reasons. ---- */
+/* Compact SPIR-V. cooker/bundle/compact.py gives the reasons. */
 
 enum { SPIRV_HEADER_WORDS = 5, OP_FUNCTION = 54, RECENT = 256, REACH = 256, CODE_FRESH = 0, CODE_FAR = 1 };
 
@@ -650,7 +792,7 @@ static CookerResult expand_spirv(Bytes block, Bytes input, Arena *scratch, uint3
     return word == end ? COOKER_OK : COOKER_DAMAGED;
 }
 
-/* ---- Blobs ---- */
+/* Blobs. */
 
 /* Serves one load. It keeps the last block, since the stages of a permutation often share one. */
 typedef struct Loader {
@@ -733,16 +875,17 @@ static CookerResult load_module(Loader *loader, uint32_t index, CookerStage *sta
     return COOKER_OK;
 }
 
-static CookerResult load_header(Loader *loader, uint32_t index, CookerStage *stage, Arena *arena)
+static CookerResult load_record(Loader *loader, uint32_t index, const Shape *shape, void *record, uint8_t *digest,
+                                Arena *arena)
 {
     Bytes encoded;
     uint32_t size;
-    TRY(load_blob(loader, index, &encoded, &size, stage->header_digest));
+    TRY(load_blob(loader, index, &encoded, &size, digest));
     REQUIRE(loader->codec != CODEC_COMPACT_SPIRV && size <= MAX_HEADER);
-    return decode_all(encoded, &a_header, &stage->header, arena);
+    return decode_all(encoded, shape, record, arena);
 }
 
-/* ---- Bundles and shaders ---- */
+/* Bundles and shaders. */
 
 CookerResult cooker_open(const void *data, size_t size, const CookerAllocator *allocator, const CookerBundle **bundle)
 {
@@ -865,13 +1008,13 @@ void cooker_free_shader(const CookerShader *shader)
         free_arena(((const Shader *)shader)->arena);
 }
 
-/* ---- Permutations ---- */
+/* Permutations. */
 
 static CookerResult read_permutation(const Shader *shader, uint32_t index, const uint8_t **record)
 {
     if (index >= shader->open.permutation_count)
         return COOKER_NOT_FOUND;
-    uint32_t size = shader->key_size + 8 * shader->open.stage_count;
+    uint32_t size = shader->key_size + 8 * shader->open.stage_count + (shader->has_pipelines ? 4 : 0);
     return read_record(shader->bundle->file, shader->table, index, size, record);
 }
 
@@ -965,12 +1108,29 @@ CookerResult cooker_permutation_defines(const CookerShader *shader, uint32_t per
     return permutation < shader->permutation_count ? COOKER_OK : COOKER_NOT_FOUND;
 }
 
-/* ---- Stage-sets ---- */
+/* Stage-sets. */
 
 typedef struct StageSet {
     CookerStageSet open;
+    CookerStoredPipeline stored;
     Arena arena;
 } StageSet;
+
+static CookerResult load_pipeline(Loader *loader, uint32_t index, StageSet *set)
+{
+    CookerStoredPipeline *stored = &set->stored;
+    TRY(load_record(loader, index, &a_pipeline, stored, stored->digest, &set->arena));
+    for (uint32_t at = 0; at < stored->group_count; at++) {
+        const CookerGroup *group = &stored->groups[at];
+        REQUIRE(!at || group[-1].kind <= group->kind);
+        uint32_t members[] = {group->general, group->closesthit, group->anyhit, group->intersection};
+        for (size_t role = 0; role < COUNT(members); role++)
+            REQUIRE(members[role] < set->open.stage_count || members[role] == COOKER_NONE);
+    }
+    for (uint32_t at = 0; at < set->open.stage_count; at++)
+        set->open.stages[at].stored = stored;
+    return COOKER_OK;
+}
 
 static CookerResult load_stages(Loader *loader, const CookerShader *shader, const uint8_t *blobs, StageSet *set)
 {
@@ -979,9 +1139,13 @@ static CookerResult load_stages(Loader *loader, const CookerShader *shader, cons
         set->open.stages[at].kind = shader->stages[at];
         TRY(load_module(loader, le32(blobs + 8 * at), &set->open.stages[at], &set->arena));
     }
-    for (uint32_t at = 0; at < shader->stage_count; at++)
-        TRY(load_header(loader, le32(blobs + 8 * at + 4), &set->open.stages[at], &set->arena));
-    return COOKER_OK;
+    for (uint32_t at = 0; at < shader->stage_count; at++) {
+        CookerStage *stage = &set->open.stages[at];
+        uint32_t index = le32(blobs + 8 * at + 4);
+        TRY(load_record(loader, index, &a_header, &stage->header, stage->header_digest, &set->arena));
+    }
+    uint32_t pipeline = ((const Shader *)shader)->has_pipelines ? le32(blobs + 8 * shader->stage_count) : COOKER_NONE;
+    return pipeline == COOKER_NONE ? COOKER_OK : load_pipeline(loader, pipeline, set);
 }
 
 CookerResult cooker_load(const CookerShader *open, uint32_t permutation, const CookerStageSet **stages)
@@ -1034,18 +1198,198 @@ const CookerStage *cooker_find_stage(const CookerStageSet *stages, CookerStageKi
     return NULL;
 }
 
+static bool covers(CookerRegister first, uint32_t count, CookerRegister wanted)
+{
+    bool is_inside = wanted.slot >= first.slot && (!count || wanted.slot - first.slot < count);
+    return first.kind == wanted.kind && first.space == wanted.space && is_inside;
+}
+
 const CookerDescriptor *cooker_find_register(const CookerHeader *header, char kind, uint32_t slot, uint32_t space)
 {
+    CookerRegister wanted = {kind, slot, space};
     for (uint32_t at = 0; at < header->descriptor_count; at++) {
         const CookerDescriptor *each = &header->descriptors[at];
-        bool covers = slot >= each->hlsl.slot && (!each->count || slot - each->hlsl.slot < each->count);
-        if (each->hlsl.kind == kind && each->hlsl.space == space && covers)
+        bool is_its_sampler = each->sampler && covers(each->sampler_hlsl, each->count, wanted);
+        if (is_its_sampler || covers(each->hlsl, each->count, wanted))
             return each;
     }
     return NULL;
 }
 
-/* ---- Messages ---- */
+/* A whole pipeline: the stored one, or else what the headers imply, as in cooker/model/pipeline.py. */
+
+static uint64_t slot_key(uint32_t set, uint32_t binding)
+{
+    return (uint64_t)set << 32 | binding;
+}
+
+/* A stage's entries are its stored pipeline's bindings, or else its own descriptors. Both are sorted. */
+static uint32_t entry_count(const CookerStage *stage, bool own)
+{
+    return own ? stage->header.descriptor_count : stage->stored->binding_count;
+}
+
+static uint64_t entry_key(const CookerStage *stage, bool own, uint32_t at)
+{
+    return own ? slot_key(stage->header.descriptors[at].set, stage->header.descriptors[at].binding)
+               : slot_key(stage->stored->bindings[at].set, stage->stored->bindings[at].binding);
+}
+
+/* The key of the first entry from `least` on, or UINT64_MAX. */
+static uint64_t find_entry(const CookerStage *stage, bool own, uint64_t least, uint32_t *at)
+{
+    uint32_t high = entry_count(stage, own);
+    for (*at = 0; *at < high;) {
+        uint32_t middle = *at + (high - *at) / 2;
+        if (entry_key(stage, own, middle) < least)
+            *at = middle + 1;
+        else
+            high = middle;
+    }
+    return *at < entry_count(stage, own) ? entry_key(stage, own, *at) : UINT64_MAX;
+}
+
+static CookerBinding binding_at(const CookerStage *stage, uint32_t at)
+{
+    if (stage->stored)
+        return stage->stored->bindings[at];
+    const CookerDescriptor *each = &stage->header.descriptors[at];
+    CookerBinding binding = {each->set, each->binding, (uint32_t)each->type, each->count, (uint32_t)stage->kind, 0, 0,
+                             NULL,      NULL,          NULL,                 {0, 0, 0},   0,  COOKER_NONE};
+    return binding;
+}
+
+bool cooker_next_binding(const CookerStageSet *stages, uint64_t *cursor, CookerBinding *binding)
+{
+    uint64_t next = UINT64_MAX;
+    bool is_used = false;
+    for (const CookerStage *stage = stages->stages; stage < stages->stages + stages->stage_count; stage++) {
+        uint32_t at, own;
+        uint64_t key = find_entry(stage, !stage->stored, *cursor, &at);
+        if (key > next || key == UINT64_MAX)
+            continue;
+        /* Stages that were cooked apart each have a whole root signature. One that uses a binding knows its type. */
+        CookerBinding found = binding_at(stage, at);
+        bool uses = find_entry(stage, true, key, &own) == key;
+        uint32_t seen_by = found.stages | (key == next ? binding->stages : 0);
+        if (key < next || (uses && !is_used))
+            *binding = found, is_used = uses;
+        binding->stages = seen_by;
+        next = key;
+    }
+    if (next != UINT64_MAX)
+        *cursor = next + 1;
+    return next != UINT64_MAX;
+}
+
+uint32_t cooker_set_count(const CookerStageSet *stages)
+{
+    uint32_t count = 0;
+    CookerBinding binding;
+    for (uint64_t cursor = 0; count < UINT32_MAX && cooker_next_binding(stages, &cursor, &binding);) {
+        count = binding.set + (binding.set < UINT32_MAX);
+        cursor = slot_key(count, 0);
+    }
+    return count;
+}
+
+/* FNV-1a. The words are uint32_ts, enums or floats. */
+static void mix(uint64_t *digest, const void *words, size_t count)
+{
+    for (size_t at = 0; at < count; at++) {
+        uint32_t word;
+        memcpy(&word, (const uint32_t *)words + at, sizeof word);
+        for (int shift = 0; shift < 32; shift += 8)
+            *digest = (*digest ^ (word >> shift & 0xFF)) * 0x100000001B3u;
+    }
+}
+
+static void mix_sampler(uint64_t *digest, const CookerSampler *each)
+{
+    uint32_t words[] = {each->mag_filter,       each->min_filter,       each->mipmap_mode, each->address_modes[0],
+                        each->address_modes[1], each->address_modes[2], each->compares,    each->compare_op,
+                        each->border_color,     each->reduction};
+    float reals[] = {each->mip_lod_bias, each->max_anisotropy, each->min_lod, each->max_lod};
+    mix(digest, words, COUNT(words));
+    mix(digest, reals, COUNT(reals));
+}
+
+uint64_t cooker_set_digest(const CookerStageSet *stages, uint32_t set)
+{
+    uint64_t digest = 0xCBF29CE484222325u;
+    CookerBinding each;
+    for (uint64_t cursor = slot_key(set, 0); cooker_next_binding(stages, &cursor, &each) && each.set == set;) {
+        uint32_t words[] = {each.binding, each.type, each.count, each.stages, each.flags, each.mutable_type_count};
+        uint32_t has_sampler = each.sampler != NULL;
+        mix(&digest, words, COUNT(words));
+        mix(&digest, each.mutable_types, each.mutable_type_count);
+        mix(&digest, &has_sampler, 1);
+        if (has_sampler)
+            mix_sampler(&digest, each.sampler);
+    }
+    return digest;
+}
+
+CookerPushRange cooker_push_range(const CookerStageSet *stages)
+{
+    CookerPushRange range = {0, 0};
+    for (const CookerStage *stage = stages->stages; stage < stages->stages + stages->stage_count; stage++) {
+        CookerPushRange own = {stage->header.push_constants.size, (uint32_t)stage->kind};
+        own = stage->stored ? stage->stored->push_range : own;
+        range.stages |= own.size ? own.stages : 0;
+        range.size = own.size > range.size ? own.size : range.size;
+    }
+    return range;
+}
+
+const CookerRootParameter *cooker_root_parameter(const CookerStageSet *stages, uint32_t index)
+{
+    for (const CookerStage *stage = stages->stages; stage < stages->stages + stages->stage_count; stage++) {
+        if (stage->stored && index < stage->stored->root_parameter_count)
+            return &stage->stored->root_parameters[index];
+    }
+    return NULL;
+}
+
+/* The hit stages make one group, and each other stage its own. Returns false if there is none of this kind. */
+static bool imply_group(const CookerStageSet *stages, CookerGroupKind kind, CookerGroup *group)
+{
+    static const uint32_t members[] = {COOKER_STAGE_RAYGEN, COOKER_STAGE_MISS,
+                                       COOKER_STAGE_CLOSESTHIT | COOKER_STAGE_ANYHIT | COOKER_STAGE_INTERSECTION,
+                                       COOKER_STAGE_CALLABLE};
+    CookerGroup empty = {NULL, kind, COOKER_NONE, COOKER_NONE, COOKER_NONE, COOKER_NONE, 0};
+    *group = empty;
+    for (uint32_t at = 0; at < stages->stage_count; at++) {
+        const CookerStage *stage = &stages->stages[at];
+        if (!(members[kind] & (uint32_t)stage->kind))
+            continue;
+        *(stage->kind == COOKER_STAGE_CLOSESTHIT     ? &group->closesthit
+          : stage->kind == COOKER_STAGE_ANYHIT       ? &group->anyhit
+          : stage->kind == COOKER_STAGE_INTERSECTION ? &group->intersection
+                                                     : &group->general) = at;
+        group->name = kind == COOKER_GROUP_HIT ? "hit" : stage->header.entry_point;
+        if (stage->header.shader_record.size > group->record_size)
+            group->record_size = stage->header.shader_record.size;
+    }
+    return group->name != NULL;
+}
+
+bool cooker_group(const CookerStageSet *stages, uint32_t index, CookerGroup *group)
+{
+    const CookerStoredPipeline *stored = stages->stage_count ? stages->stages[0].stored : NULL;
+    if (stored && stored == stages->stages[stages->stage_count - 1].stored) {
+        if (index < stored->group_count)
+            *group = stored->groups[index];
+        return index < stored->group_count;
+    }
+    for (int kind = COOKER_GROUP_RAYGEN; kind <= COOKER_GROUP_CALLABLE; kind++) {
+        if (imply_group(stages, (CookerGroupKind)kind, group) && !index--)
+            return true;
+    }
+    return false;
+}
+
+/* Messages. */
 
 typedef struct Message {
     char *at;

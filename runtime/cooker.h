@@ -16,8 +16,10 @@
 extern "C" {
 #endif
 
-#define COOKER_MAX_STAGES 6
+#define COOKER_MAX_STAGES 64
 #define COOKER_DIGEST_SIZE 16
+#define COOKER_NONE UINT32_MAX /* in place of an index */
+#define COOKER_ALL_STAGES 0x3FFFu
 
 typedef enum CookerResult {
     COOKER_OK,
@@ -149,6 +151,11 @@ typedef struct CookerDescriptor {
     const char *struct_name;
     uint32_t member_count;
     const CookerMember *members;
+    const char *sampler; /* the one that this texture is combined with */
+    CookerRegister sampler_hlsl;
+    bool compares;  /* that sampler */
+    bool immutable; /* a static sampler, which takes no write */
+    bool pinned;    /* an array whose binding was chosen, and may hold other arrays too */
 } CookerDescriptor;
 
 typedef struct CookerPushConstants {
@@ -177,7 +184,20 @@ typedef struct CookerVarying {
     const char *format;
     bool patch;
     uint32_t index; /* 1 for the second source of dual-source blending */
+    uint32_t stream;
 } CookerVarying;
+
+typedef struct CookerCapture {
+    const char *semantic;
+    uint32_t offset;
+    const char *format;
+} CookerCapture;
+
+typedef struct CookerCaptureBuffer {
+    uint32_t buffer, stream, stride;
+    uint32_t capture_count;
+    const CookerCapture *captures;
+} CookerCaptureBuffer;
 
 typedef struct CookerDescriptorCounts {
     uint32_t images, buffers, texel_buffers;
@@ -211,7 +231,82 @@ typedef struct CookerHeader {
     bool y_flipped;
     uint32_t shared_memory; /* bytes */
     uint32_t output_vertices;
+    uint32_t stream_output_count;
+    const CookerCaptureBuffer *stream_output;
+    CookerPushConstants shader_record;
+    uint32_t payload_size, attribute_size, callable_data_size;
 } CookerHeader;
+
+/* The values are those of VkDescriptorBindingFlagBits. */
+typedef enum CookerBindingFlag {
+    COOKER_UPDATE_AFTER_BIND = 1,
+    COOKER_PARTIALLY_BOUND = 4,
+    COOKER_VARIABLE_COUNT = 8
+} CookerBindingFlag;
+
+/* With Vulkan's values. */
+typedef struct CookerSampler {
+    uint32_t mag_filter, min_filter, mipmap_mode, address_modes[3];
+    bool compares;
+    uint32_t compare_op, border_color, reduction;
+    float mip_lod_bias, max_anisotropy, min_lod, max_lod; /* an anisotropy of 0 turns it off */
+} CookerSampler;
+
+typedef struct CookerBinding {
+    uint32_t set, binding;
+    uint32_t type;   /* a CookerDescriptorType, or COOKER_DESCRIPTOR_MUTABLE */
+    uint32_t count;  /* 0 for an unbounded array */
+    uint32_t stages; /* CookerStageKinds, or COOKER_ALL_STAGES */
+    uint32_t flags;  /* CookerBindingFlags */
+    uint32_t mutable_type_count;
+    const CookerDescriptorType *mutable_types;
+    const CookerSampler *sampler; /* an immutable one */
+    const char *name;             /* in a shared set or a heap */
+    CookerRegister hlsl;          /* in a shared set or a root signature */
+    uint32_t size;                /* of a cbuffer that the stages declare with several: the largest */
+    uint32_t root_parameter;      /* or COOKER_NONE */
+} CookerBinding;
+
+#define COOKER_DESCRIPTOR_MUTABLE 1000351000u /* VK_DESCRIPTOR_TYPE_MUTABLE_EXT */
+
+typedef struct CookerPushRange {
+    uint32_t size, stages;
+} CookerPushRange;
+
+typedef enum CookerRootKind { COOKER_ROOT_CONSTANTS, COOKER_ROOT_DESCRIPTOR, COOKER_ROOT_TABLE } CookerRootKind;
+
+typedef struct CookerRootParameter {
+    CookerRootKind kind;
+    uint32_t stages;
+    uint32_t set, binding; /* a table is a whole set */
+    uint32_t offset, size; /* of constants, among the push constants */
+    CookerRegister hlsl;   /* of all but a table */
+} CookerRootParameter;
+
+typedef enum CookerGroupKind {
+    COOKER_GROUP_RAYGEN,
+    COOKER_GROUP_MISS,
+    COOKER_GROUP_HIT,
+    COOKER_GROUP_CALLABLE
+} CookerGroupKind;
+
+typedef struct CookerGroup {
+    const char *name;
+    CookerGroupKind kind;
+    uint32_t general, closesthit, anyhit, intersection; /* indices of stages, or COOKER_NONE */
+    uint32_t record_size;
+} CookerGroup;
+
+/* Where the headers do not say it all. Read it through cooker_next_binding and the calls after that one. */
+typedef struct CookerStoredPipeline {
+    uint32_t binding_count, root_parameter_count, group_count, feature_count;
+    const CookerBinding *bindings;
+    const CookerRootParameter *root_parameters;
+    const CookerGroup *groups;
+    const char *const *features; /* what its layout requires */
+    CookerPushRange push_range;
+    uint8_t digest[COOKER_DIGEST_SIZE];
+} CookerStoredPipeline;
 
 typedef struct CookerStage {
     CookerStageKind kind;
@@ -220,6 +315,7 @@ typedef struct CookerStage {
     CookerHeader header;
     uint8_t module_digest[COOKER_DIGEST_SIZE]; /* equal for equal SPIR-V: a key for your VkShaderModules */
     uint8_t header_digest[COOKER_DIGEST_SIZE];
+    const CookerStoredPipeline *stored; /* or NULL */
 } CookerStage;
 
 /* One permutation's stages, in pipeline order. It owns all that it points to, and may outlive its bundle. */
@@ -283,9 +379,26 @@ CookerResult cooker_load_by_name(const CookerBundle *bundle, const char *shader,
 const char *cooker_explain_miss(const CookerBundle *bundle, const char *shader, const CookerDefine *defines,
                                 size_t count, char *text, size_t capacity);
 
-/* These return NULL if there is none. An array is found by any of its registers. */
+/* These return NULL if there is none. An array is found by any of its registers, and a combined image
+ * sampler by either of its two. */
 const CookerStage *cooker_find_stage(const CookerStageSet *stages, CookerStageKind kind);
 const CookerDescriptor *cooker_find_register(const CookerHeader *header, char kind, uint32_t slot, uint32_t space);
+
+/* The whole layout, with the bindings that no stage uses, in the order of sets and bindings:
+ *
+ *     CookerBinding binding;
+ *     for (uint64_t cursor = 0; cooker_next_binding(stages, &cursor, &binding);) ...
+ *
+ * These calls also take a stage-set that you have put together from the stages of several. */
+bool cooker_next_binding(const CookerStageSet *stages, uint64_t *cursor, CookerBinding *binding);
+uint32_t cooker_set_count(const CookerStageSet *stages);
+/* Sets with the same digest have the same VkDescriptorSetLayout, in any bundle. */
+uint64_t cooker_set_digest(const CookerStageSet *stages, uint32_t set);
+CookerPushRange cooker_push_range(const CookerStageSet *stages);
+/* NULL past the last. */
+const CookerRootParameter *cooker_root_parameter(const CookerStageSet *stages, uint32_t index);
+/* A ray-tracing pipeline's groups, in the order of their kinds. Returns false past the last. */
+bool cooker_group(const CookerStageSet *stages, uint32_t index, CookerGroup *group);
 
 const char *cooker_result_text(CookerResult result);
 

@@ -45,7 +45,7 @@ typedef struct Use {
     uint32_t id;
     Buffer request; /* the shader and its defines, encoded */
     uint32_t held_size;
-    uint8_t held[COOKER_MAX_STAGES * 2 * COOKER_DIGEST_SIZE];
+    uint8_t held[(COOKER_MAX_STAGES + 1) * 2 * COOKER_DIGEST_SIZE];
 } Use;
 
 struct CookerLive {
@@ -245,6 +245,9 @@ static void hold(Use *use, const CookerStageSet *stages)
         memcpy(use->held + use->held_size, stages->stages[at].module_digest, COOKER_DIGEST_SIZE);
         memcpy(use->held + use->held_size + COOKER_DIGEST_SIZE, stages->stages[at].header_digest, COOKER_DIGEST_SIZE);
     }
+    const CookerStoredPipeline *stored = use->held_size ? stages->stages[0].stored : NULL;
+    for (int twice = 0; stored && twice < 2; twice++, use->held_size += COOKER_DIGEST_SIZE)
+        memcpy(use->held + use->held_size, stored->digest, COOKER_DIGEST_SIZE);
 }
 
 /* An update carries a bundle with one permutation. */

@@ -61,51 +61,42 @@ uint32_t cooker_vk_vertex_attributes(const CookerStageSet *stages, VkVertexInput
 
 /* ---- Layouts ---- */
 
-uint32_t cooker_vk_set_count(const CookerStageSet *stages)
+#ifndef VK_EXT_mutable_descriptor_type
+#define VkMutableDescriptorTypeListEXT VkMutableDescriptorTypeListVALVE
+#define VkMutableDescriptorTypeCreateInfoEXT VkMutableDescriptorTypeCreateInfoVALVE
+#define VK_STRUCTURE_TYPE_MUTABLE_DESCRIPTOR_TYPE_CREATE_INFO_EXT \
+    VK_STRUCTURE_TYPE_MUTABLE_DESCRIPTOR_TYPE_CREATE_INFO_VALVE
+#endif
+
+VkShaderStageFlags cooker_vk_stage_flags(uint32_t stages)
 {
-    uint32_t count = 0;
-    for (uint32_t stage = 0; stage < stages->stage_count; stage++) {
-        const CookerHeader *header = &stages->stages[stage].header;
-        for (uint32_t at = 0; at < header->descriptor_count; at++) {
-            uint32_t set = header->descriptors[at].set;
-            count = set < count ? count : set + (set < UINT32_MAX);
-        }
-    }
-    return count;
+    return stages == COOKER_ALL_STAGES ? (VkShaderStageFlags)VK_SHADER_STAGE_ALL : stages;
 }
 
-/* The stages that bind this descriptor's slot, or none unless `stage` is the first: so each slot counts once. */
-static VkShaderStageFlags sharers(const CookerStageSet *stages, uint32_t stage, const CookerDescriptor *descriptor)
+uint32_t cooker_vk_set_count(const CookerStageSet *stages)
 {
-    VkShaderStageFlags flags = 0;
-    for (uint32_t other = 0; other < stages->stage_count; other++) {
-        const CookerHeader *header = &stages->stages[other].header;
-        for (uint32_t at = 0; at < header->descriptor_count; at++) {
-            const CookerDescriptor *theirs = &header->descriptors[at];
-            if (theirs->set != descriptor->set || theirs->binding != descriptor->binding)
-                continue;
-            if (other < stage)
-                return 0;
-            flags |= (VkShaderStageFlags)stages->stages[other].kind;
-        }
-    }
-    return flags;
+    return cooker_set_count(stages);
+}
+
+#define FOR_EACH_BINDING(each, stages, n) \
+    for (uint64_t cursor = (uint64_t)(n) << 32; cooker_next_binding(stages, &cursor, &each) && each.set == (n);)
+
+static VkDescriptorSetLayoutBinding to_vulkan(const CookerBinding *each, uint32_t unbounded)
+{
+    VkDescriptorSetLayoutBinding binding = {each->binding, (VkDescriptorType)each->type,
+                                            each->count ? each->count : unbounded,
+                                            cooker_vk_stage_flags(each->stages), NULL};
+    return binding;
 }
 
 uint32_t cooker_vk_set_bindings(const CookerStageSet *stages, uint32_t set, uint32_t unbounded,
                                 VkDescriptorSetLayoutBinding *bindings, uint32_t capacity)
 {
     uint32_t count = 0;
-    for (uint32_t stage = 0; stage < stages->stage_count; stage++) {
-        const CookerHeader *header = &stages->stages[stage].header;
-        for (uint32_t at = 0; at < header->descriptor_count; at++) {
-            const CookerDescriptor *each = &header->descriptors[at];
-            VkDescriptorSetLayoutBinding binding = {each->binding, (VkDescriptorType)each->type,
-                                                    each->count ? each->count : unbounded,
-                                                    each->set == set ? sharers(stages, stage, each) : 0, NULL};
-            if (binding.stageFlags && count++ < capacity)
-                bindings[count - 1] = binding;
-        }
+    CookerBinding each;
+    FOR_EACH_BINDING(each, stages, set) {
+        if (count++ < capacity)
+            bindings[count - 1] = to_vulkan(&each, unbounded);
     }
     return count;
 }
@@ -115,53 +106,119 @@ uint32_t cooker_vk_pool_sizes(const CookerStageSet *stages, uint32_t unbounded, 
 {
     VkDescriptorPoolSize totals[COOKER_VK_MAX_POOL_SIZES];
     uint32_t count = 0;
-    for (uint32_t stage = 0; stage < stages->stage_count; stage++) {
-        const CookerHeader *header = &stages->stages[stage].header;
-        for (uint32_t at = 0; at < header->descriptor_count; at++) {
-            const CookerDescriptor *each = &header->descriptors[at];
-            VkDescriptorPoolSize none = {(VkDescriptorType)each->type, 0};
-            uint32_t row = 0;
-            while (row < count && totals[row].type != none.type)
-                row++;
-            if (row == count)
-                totals[count++] = none;
-            totals[row].descriptorCount += !sharers(stages, stage, each) ? 0 : each->count ? each->count : unbounded;
-        }
+    CookerBinding each;
+    for (uint64_t cursor = 0; cooker_next_binding(stages, &cursor, &each);) {
+        VkDescriptorPoolSize none = {(VkDescriptorType)each.type, 0};
+        uint32_t row = 0;
+        while (row < count && totals[row].type != none.type)
+            row++;
+        if (row == count)
+            totals[count++] = none;
+        totals[row].descriptorCount += each.count ? each.count : unbounded;
     }
     for (uint32_t row = 0; row < count && row < capacity; row++)
         sizes[row] = totals[row];
     return count;
 }
 
-static VkResult create_sets(VkDevice device, const CookerStageSet *stages, uint32_t unbounded,
-                            const VkAllocationCallbacks *allocator, CookerVkLayout *layout)
+VkDescriptorPoolCreateFlags cooker_vk_pool_flags(const CookerStageSet *stages)
+{
+    CookerBinding each;
+    for (uint64_t cursor = 0; cooker_next_binding(stages, &cursor, &each);) {
+        if (each.flags & COOKER_UPDATE_AFTER_BIND)
+            return VK_DESCRIPTOR_POOL_CREATE_UPDATE_AFTER_BIND_BIT;
+    }
+    return 0;
+}
+
+static VkResult add_sampler(VkDevice device, const CookerSampler *given, const VkAllocationCallbacks *allocator,
+                            CookerVkSamplers *samplers)
+{
+    VkSamplerReductionModeCreateInfo reduction = {VK_STRUCTURE_TYPE_SAMPLER_REDUCTION_MODE_CREATE_INFO, NULL,
+                                                  (VkSamplerReductionMode)given->reduction};
+    VkSamplerCreateInfo info = {VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO, given->reduction ? &reduction : NULL, 0,
+                                (VkFilter)given->mag_filter, (VkFilter)given->min_filter,
+                                (VkSamplerMipmapMode)given->mipmap_mode,
+                                (VkSamplerAddressMode)given->address_modes[0],
+                                (VkSamplerAddressMode)given->address_modes[1],
+                                (VkSamplerAddressMode)given->address_modes[2],
+                                given->mip_lod_bias, given->max_anisotropy > 0, given->max_anisotropy,
+                                given->compares, (VkCompareOp)given->compare_op, given->min_lod, given->max_lod,
+                                (VkBorderColor)given->border_color, VK_FALSE};
+    if (samplers->count == COOKER_VK_MAX_SAMPLERS)
+        return VK_ERROR_TOO_MANY_OBJECTS;
+    VkResult result = vkCreateSampler(device, &info, allocator, &samplers->samplers[samplers->count]);
+    samplers->count += result == VK_SUCCESS;
+    return result;
+}
+
+VkResult cooker_vk_create_set_layout(VkDevice device, const CookerStageSet *stages, uint32_t set, uint32_t unbounded,
+                                     const VkAllocationCallbacks *allocator, CookerVkSamplers *samplers,
+                                     VkDescriptorSetLayout *layout)
 {
     VkDescriptorSetLayoutBinding bindings[COOKER_VK_MAX_BINDINGS];
-    VkDescriptorSetLayoutCreateInfo info = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, NULL, 0, 0, bindings};
-    for (uint32_t count = cooker_vk_set_count(stages); layout->set_count < count; layout->set_count++) {
-        info.bindingCount = cooker_vk_set_bindings(stages, layout->set_count, unbounded, bindings, COUNT(bindings));
-        if (count > COOKER_VK_MAX_SETS || info.bindingCount > COUNT(bindings))
-            return VK_ERROR_TOO_MANY_OBJECTS;
-        VkResult result = vkCreateDescriptorSetLayout(device, &info, allocator, &layout->sets[layout->set_count]);
-        if (result != VK_SUCCESS)
-            return result;
+    VkDescriptorBindingFlags flags[COOKER_VK_MAX_BINDINGS], any_flags = 0;
+    VkMutableDescriptorTypeListEXT types[COOKER_VK_MAX_BINDINGS];
+    uint32_t count = 0, any_types = 0;
+    CookerBinding each;
+    FOR_EACH_BINDING(each, stages, set) {
+        VkMutableDescriptorTypeListEXT list = {each.mutable_type_count, (const VkDescriptorType *)each.mutable_types};
+        VkResult result = each.sampler ? add_sampler(device, each.sampler, allocator, samplers) : VK_SUCCESS;
+        if (result != VK_SUCCESS || count == COOKER_VK_MAX_BINDINGS)
+            return result != VK_SUCCESS ? result : VK_ERROR_TOO_MANY_OBJECTS;
+        bindings[count] = to_vulkan(&each, unbounded);
+        bindings[count].pImmutableSamplers = each.sampler ? &samplers->samplers[samplers->count - 1] : NULL;
+        any_flags |= flags[count] = each.flags;
+        any_types |= (types[count++] = list).descriptorTypeCount;
     }
-    return VK_SUCCESS;
+    VkMutableDescriptorTypeCreateInfoEXT with_types = {VK_STRUCTURE_TYPE_MUTABLE_DESCRIPTOR_TYPE_CREATE_INFO_EXT, NULL,
+                                                       count, types};
+    VkDescriptorSetLayoutBindingFlagsCreateInfo with_flags = {
+        VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_BINDING_FLAGS_CREATE_INFO, any_types ? &with_types : NULL, count,
+        flags};
+    VkDescriptorSetLayoutCreateInfo info = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+                                            any_flags ? &with_flags : with_flags.pNext, 0, count, bindings};
+    if (any_flags & COOKER_UPDATE_AFTER_BIND)
+        info.flags = VK_DESCRIPTOR_SET_LAYOUT_CREATE_UPDATE_AFTER_BIND_POOL_BIT;
+    return vkCreateDescriptorSetLayout(device, &info, allocator, layout);
+}
+
+void cooker_vk_destroy_samplers(VkDevice device, CookerVkSamplers *samplers, const VkAllocationCallbacks *allocator)
+{
+    while (samplers->count)
+        vkDestroySampler(device, samplers->samplers[--samplers->count], allocator);
+}
+
+VkResult cooker_vk_allocate_set(VkDevice device, VkDescriptorPool pool, const CookerStageSet *stages, uint32_t set,
+                                VkDescriptorSetLayout layout, uint32_t unbounded, VkDescriptorSet *allocated)
+{
+    VkDescriptorSetVariableDescriptorCountAllocateInfo variable = {
+        VK_STRUCTURE_TYPE_DESCRIPTOR_SET_VARIABLE_DESCRIPTOR_COUNT_ALLOCATE_INFO, NULL, 1, &unbounded};
+    VkDescriptorSetAllocateInfo info = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, NULL, pool, 1, &layout};
+    CookerBinding each;
+    FOR_EACH_BINDING(each, stages, set) {
+        if (each.flags & COOKER_VARIABLE_COUNT)
+            info.pNext = &variable, unbounded = each.count ? each.count : unbounded;
+    }
+    return vkAllocateDescriptorSets(device, &info, allocated);
 }
 
 VkResult cooker_vk_create_layout(VkDevice device, const CookerStageSet *stages, uint32_t unbounded,
                                  const VkAllocationCallbacks *allocator, CookerVkLayout *layout)
 {
-    VkPushConstantRange *range = &layout->push_constants;
+    CookerPushRange pushed = cooker_push_range(stages);
+    VkPushConstantRange range = {cooker_vk_stage_flags(pushed.stages), 0, pushed.size};
+    uint32_t count = cooker_set_count(stages);
+    VkResult result = count > COOKER_VK_MAX_SETS ? VK_ERROR_TOO_MANY_OBJECTS : VK_SUCCESS;
     memset(layout, 0, sizeof *layout);
-    for (uint32_t stage = 0; stage < stages->stage_count; stage++) {
-        uint32_t size = stages->stages[stage].header.push_constants.size;
-        range->stageFlags |= size ? (VkShaderStageFlags)stages->stages[stage].kind : 0;
-        range->size = size > range->size ? size : range->size;
+    layout->push_constants = range;
+    while (result == VK_SUCCESS && layout->set_count < count) {
+        result = cooker_vk_create_set_layout(device, stages, layout->set_count, unbounded, allocator, &layout->samplers,
+                                             &layout->sets[layout->set_count]);
+        layout->set_count += result == VK_SUCCESS;
     }
-    VkResult result = create_sets(device, stages, unbounded, allocator, layout);
     VkPipelineLayoutCreateInfo info = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, NULL, 0, layout->set_count,
-                                       layout->sets, range->size != 0, range};
+                                       layout->sets, range.size != 0, &range};
     if (result == VK_SUCCESS)
         result = vkCreatePipelineLayout(device, &info, allocator, &layout->pipeline);
     if (result != VK_SUCCESS) {
@@ -176,6 +233,7 @@ void cooker_vk_destroy_layout(VkDevice device, CookerVkLayout *layout, const VkA
     vkDestroyPipelineLayout(device, layout->pipeline, allocator);
     for (uint32_t set = 0; set < layout->set_count; set++)
         vkDestroyDescriptorSetLayout(device, layout->sets[set], allocator);
+    cooker_vk_destroy_samplers(device, &layout->samplers, allocator);
     memset(layout, 0, sizeof *layout);
 }
 
@@ -278,7 +336,6 @@ static const char *past_limit(const VkPhysicalDeviceLimits *limits, const Cooker
 {
     const CookerHeader *header = &stage->header;
     const uint32_t *threads = header->workgroup_size;
-    LIMIT(maxPushConstantsSize, header->push_constants.size);
     LIMIT(maxTessellationPatchSize, header->patch_control_points);
     for (uint32_t at = 0; at < header->descriptor_count; at++) {
         const CookerDescriptor *each = &header->descriptors[at];
@@ -337,6 +394,10 @@ const char *cooker_vk_missing(const CookerStageSet *stages, VkPhysicalDevice phy
             if (!meets(&device, stage->kind, stage->header.features[at]))
                 return stage->header.features[at];
         }
+        for (uint32_t at = 0; stage->stored && at < stage->stored->feature_count; at++) {
+            if (!meets(&device, stage->kind, stage->stored->features[at]))
+                return stage->stored->features[at];
+        }
         uint32_t wave = stage->header.wave_size;
         bool fits = wave >= device.sizes.minSubgroupSize && wave <= device.sizes.maxSubgroupSize;
         if (wave && !(fits && device.sizes.requiredSubgroupSizeStages & stage->kind))
@@ -345,6 +406,7 @@ const char *cooker_vk_missing(const CookerStageSet *stages, VkPhysicalDevice phy
         if (limit)
             return limit;
     }
-    LIMIT(maxBoundDescriptorSets, cooker_vk_set_count(stages));
+    LIMIT(maxPushConstantsSize, cooker_push_range(stages).size);
+    LIMIT(maxBoundDescriptorSets, cooker_set_count(stages));
     return NULL;
 }

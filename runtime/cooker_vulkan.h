@@ -20,13 +20,21 @@ extern "C" {
 
 #define COOKER_VK_MAX_SETS 32
 #define COOKER_VK_MAX_BINDINGS 1024 /* in a set, for cooker_vk_create_layout */
-#define COOKER_VK_MAX_POOL_SIZES 11
+#define COOKER_VK_MAX_POOL_SIZES 12
+#define COOKER_VK_MAX_SAMPLERS 64
+
+/* The immutable samplers of layouts, which must outlive those. Start with a count of 0. */
+typedef struct CookerVkSamplers {
+    uint32_t count;
+    VkSampler samplers[COOKER_VK_MAX_SAMPLERS];
+} CookerVkSamplers;
 
 typedef struct CookerVkLayout {
     VkPipelineLayout pipeline;
     uint32_t set_count;
     VkDescriptorSetLayout sets[COOKER_VK_MAX_SETS]; /* a set that no stage uses is empty */
     VkPushConstantRange push_constants;             /* one range for all stages; its size may be 0 */
+    CookerVkSamplers samplers;
 } CookerVkLayout;
 
 /* The first thing that the stage-set needs and the device lacks, or NULL: a feature, an extension, a Vulkan version
@@ -39,12 +47,24 @@ VkResult cooker_vk_create_layout(VkDevice device, const CookerStageSet *stages, 
                                  const VkAllocationCallbacks *allocator, CookerVkLayout *layout);
 void cooker_vk_destroy_layout(VkDevice device, CookerVkLayout *layout, const VkAllocationCallbacks *allocator);
 
-/* For layouts of your own, with binding flags or immutable samplers. */
+/* One set's layout, with its binding flags, mutable types and immutable samplers. Keep it by cooker_set_digest. */
+VkResult cooker_vk_create_set_layout(VkDevice device, const CookerStageSet *stages, uint32_t set, uint32_t unbounded,
+                                     const VkAllocationCallbacks *allocator, CookerVkSamplers *samplers,
+                                     VkDescriptorSetLayout *layout);
+void cooker_vk_destroy_samplers(VkDevice device, CookerVkSamplers *samplers, const VkAllocationCallbacks *allocator);
+
+/* An unbounded array with a variable count gets `unbounded` descriptors, which may be fewer than its layout has. */
+VkResult cooker_vk_allocate_set(VkDevice device, VkDescriptorPool pool, const CookerStageSet *stages, uint32_t set,
+                                VkDescriptorSetLayout layout, uint32_t unbounded, VkDescriptorSet *allocated);
+
+/* For layouts of your own. cooker_next_binding has what these leave out: flags, mutable types and samplers. */
+VkShaderStageFlags cooker_vk_stage_flags(uint32_t stages);
 uint32_t cooker_vk_set_count(const CookerStageSet *stages);
 uint32_t cooker_vk_set_bindings(const CookerStageSet *stages, uint32_t set, uint32_t unbounded,
                                 VkDescriptorSetLayoutBinding *bindings, uint32_t capacity);
 
 /* What one allocation of all its sets takes. */
+VkDescriptorPoolCreateFlags cooker_vk_pool_flags(const CookerStageSet *stages);
 uint32_t cooker_vk_pool_sizes(const CookerStageSet *stages, uint32_t unbounded, VkDescriptorPoolSize *sizes,
                               uint32_t capacity);
 

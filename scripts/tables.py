@@ -14,6 +14,8 @@ from scripts.registry import Registry
 
 REPOSITORY = Path(__file__).parents[1]
 
+_NAME_FEATURES = ("spirv/features.py", "spirv/finish.py", "spirv/tools.py", "layout/requirements.py")
+
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -23,9 +25,7 @@ def main() -> int:
 
     grammars = options.prefix / "include/spirv/unified1"
     registry = Registry(options.prefix / "share/vulkan/registry/vk.xml")
-    code = "".join(
-        (REPOSITORY / "cooker/spirv" / name).read_text() for name in ("features.py", "finish.py", "tools.py")
-    )
+    code = "".join((REPOSITORY / "cooker" / name).read_text() for name in _NAME_FEATURES)
     features = registry.features_named_by(code)
     tables = {
         "cooker/spirv/enums.py": spirv_enums.python(grammars, registry.capabilities),

@@ -5,8 +5,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from cooker.analysis.layouts import layout_differences
+from cooker.analysis.layouts import layout_differences, pipeline_differences
 from cooker.analysis.measure import Measures
+from cooker.bundle.format import NO_BLOB
 from cooker.bundle.reader import Permutation, Shader
 
 Kind = Literal["added", "removed", "code", "layout"]
@@ -44,10 +45,10 @@ def _diff_shader(name: str, old: Shader | None, new: Shader | None) -> Iterator[
         if key not in before:
             yield Change(name, now.defines, "added")
             continue
-        if (blobs := (before[key]._blobs, now._blobs)) not in compared:
+        if (blobs := (before[key]._blobs, now._blobs, before[key]._pipeline, now._pipeline)) not in compared:
             compared[blobs] = _compare(before[key], now, measures)
         stages, instructions, details = compared[blobs]
-        if stages:
+        if stages or details:
             yield Change(name, now.defines, "layout" if details else "code", stages, instructions, details)
 
 
@@ -68,4 +69,7 @@ def _compare(old: Permutation, new: Permutation, measures: Measures) -> tuple[tu
     before, after = ({name: stages[name] for name in changed if name in stages} for stages in (before, after))
     counts = [sum(measures(stage).instructions for stage in stages.values()) for stages in (before, after)]
     headers = [{name: stage.header for name, stage in stages.items()} for stages in (before, after)]
-    return changed, counts[1] - counts[0], tuple(layout_differences(*headers))
+    details = layout_differences(*headers)
+    if not details or NO_BLOB not in (old._pipeline, new._pipeline):  # else the headers have said it all
+        details += pipeline_differences(old.pipeline, new.pipeline)
+    return changed, counts[1] - counts[0], tuple(details)

@@ -6,9 +6,10 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from cooker.model.header import Header, Member
+from cooker.model.pipeline import Pipeline
 
 _Facts = dict[str, dict[str, object]]  # by what they are about, such as "member Object.World"
-_NOT_LAYOUT = ("name", "semantic", "members", "used", "struct", "default", "writable")
+_NOT_LAYOUT = ("name", "semantic", "members", "used", "struct", "default", "writable", "pinned")
 
 
 def layout_differences(old: Mapping[str, Header], new: Mapping[str, Header]) -> list[str]:
@@ -18,6 +19,23 @@ def layout_differences(old: Mapping[str, Header], new: Mapping[str, Header]) -> 
     for stage in (stage for stage in new if stage in old and old[stage] != new[stage]):
         lines += (f"{stage}: {line}" for line in _compare(_facts(stage, old[stage]), _facts(stage, new[stage])))
     return lines
+
+
+def pipeline_differences(old: Pipeline, new: Pipeline) -> list[str]:
+    return list(_compare(_of_pipeline(old), _of_pipeline(new))) if old != new else []
+
+
+def _of_pipeline(pipeline: Pipeline) -> _Facts:
+    facts: _Facts = {}
+    for binding in pipeline.layout:
+        _add(facts, f"set {binding.set}, binding {binding.binding}", binding)
+    for index, parameter in enumerate(pipeline.root_parameters):
+        _add(facts, f"root parameter {index}", parameter)
+    for index, group in enumerate(pipeline.groups):
+        facts[f"group {index}"] = asdict(group)
+    if pipeline.push_range:
+        _add(facts, "push constant range", pipeline.push_range)
+    return facts
 
 
 def _compare(old: _Facts, new: _Facts) -> Iterator[str]:
@@ -39,6 +57,10 @@ def _facts(stage: str, header: Header) -> _Facts:
         _add(facts, descriptor.name, descriptor, descriptor.members)
     if block := header.push_constants:
         _add(facts, f"push constants {block.name}", block, block.members)
+    if record := header.shader_record:
+        _add(facts, f"shader record {record.name}", record, record.members)
+    for buffer in header.stream_output:
+        _add(facts, f"stream output buffer {buffer.buffer}", buffer)
     for constant in header.specialization_constants:
         _add(facts, f"specialization constant {constant.name or constant.id}", constant)
     for varying in header.inputs if stage == "vertex" else header.outputs if stage == "pixel" else ():

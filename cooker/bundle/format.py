@@ -16,7 +16,8 @@ from cooker.base.hashing import DIGEST_SIZE
 from cooker.model.axes import Axis, Row
 
 MAGIC = b"COOKER\r\n"  # a transfer that converts line ends spoils it
-VERSION = 1
+VERSION = 2  # a bundle without a stored pipeline is written as version 1, which older readers open too
+NO_BLOB = 0xFFFFFFFF
 
 SEAL_SIZE = 4
 # magic, version, shaders, file size, the offsets of the directory, blobs and blocks, blobs, blocks, zero
@@ -47,6 +48,7 @@ class Description(Struct, frozen=True, array_like=True):
     table: int
     """The offset of its permutations, which are sorted by key."""
     count: int
+    has_pipelines: bool = False
 
 
 def seal(data: bytes | memoryview, offset: int) -> bytes:
@@ -55,12 +57,12 @@ def seal(data: bytes | memoryview, offset: int) -> bytes:
 
 
 class PermutationRecords:
-    """A key, then a module and a header for each stage. The key is the row's indices as bit fields, big-endian."""
+    """A key, a module and a header for each stage, and perhaps a pipeline. The key has the row as bit fields."""
 
-    def __init__(self, axes: Sequence[Axis], stage_count: int) -> None:
+    def __init__(self, axes: Sequence[Axis], stage_count: int, has_pipelines: bool) -> None:
         self._widths = [(len(axis.values) - 1).bit_length() for axis in axes]
         self.key_size = (sum(self._widths) + 7) // 8
-        self.record = struct.Struct(f"<{self.key_size}s{2 * stage_count}I")
+        self.record = struct.Struct(f"<{self.key_size}s{2 * stage_count + has_pipelines}I")
 
     def key(self, row: Row) -> bytes:
         key = 0

@@ -17,6 +17,7 @@ from cooker.bundle.container import Container
 from cooker.model.axes import Choices, Row, choose_row, defines_of, indices_of
 from cooker.model.conditions import describe
 from cooker.model.header import Header
+from cooker.model.pipeline import Pipeline, implied_pipeline
 
 _decode_header = lru_cache(maxsize=1024)(msgpack.Decoder(Header).decode)
 
@@ -68,8 +69,25 @@ class Stage:
 
 
 class Permutation:
-    def __init__(self, shader: "Shader", row: Row, blobs: tuple[int, ...]) -> None:
-        self._shader, self._row, self._blobs = shader, row, blobs
+    def __init__(self, shader: "Shader", row: Row, blobs: tuple[int, ...], pipeline: int = fmt.NO_BLOB) -> None:
+        self._shader, self._row, self._blobs, self._pipeline = shader, row, blobs, pipeline
+
+    @property
+    def pipeline(self) -> Pipeline:
+        """Its whole layout, and a ray-tracing pipeline's groups."""
+        known, key = self._shader._pipelines, (self._pipeline, *self._blobs[1::2])
+        if key not in known:
+            known[key] = self._read_pipeline()
+        return known[key]
+
+    def _read_pipeline(self) -> Pipeline:
+        container = self._shader._container
+        if self._pipeline == fmt.NO_BLOB:
+            return implied_pipeline({label: each.header for label, each in self.stages.items()})
+        try:
+            return msgpack.decode(container.read(container.blob(self._pipeline)), type=Pipeline)
+        except (DecodeError, RecursionError) as error:
+            raise container.damaged(f"a pipeline does not decode: {error}") from error
 
     @property
     def defines(self) -> dict[str, str]:
@@ -94,7 +112,8 @@ class Shader:
     def __init__(self, container: Container, description: fmt.Description) -> None:
         self.name, self.stages, self.axes = description.name, description.stages, description.axes
         self._container, self._description = container, description
-        self._records = fmt.PermutationRecords(self.axes, len(self.stages))
+        self._records = fmt.PermutationRecords(self.axes, len(self.stages), description.has_pipelines)
+        self._pipelines: dict[tuple[int, ...], Pipeline] = {}
 
     def __len__(self) -> int:
         return self._description.count
@@ -132,7 +151,7 @@ class Shader:
         row = self._records.row(key)
         if any(value >= len(axis.values) for value, axis in zip(row, self.axes, strict=True)):
             raise self._container.damaged("a permutation has a value that its axis lacks")
-        return Permutation(self, row, tuple(blobs))
+        return Permutation(self, row, tuple(blobs[: 2 * len(self.stages)]), *blobs[2 * len(self.stages) :])
 
     def _find(self, row: Row) -> Permutation | None:
         index = bisect_left(range(len(self)), row, key=lambda index: self._at(index)._row)

@@ -8,11 +8,14 @@ from cooker.spirv.tools import validate
 
 
 def verify(bundle: Bundle) -> int:
-    """Checks every byte, decodes every header and validates every module. Returns the number of modules."""
+    """Checks every byte, decodes every header and pipeline, and validates every module. Returns how many those are."""
     bundle._container.check_every_byte()
     checked: set[tuple[int, int]] = set()
+    pipelines = {}
     for shader in bundle.values():
         for permutation in shader:
+            if permutation._pipeline not in pipelines:
+                pipelines[permutation._pipeline] = permutation.pipeline
             for name, stage in permutation.stages.items():
                 if (stage._module, stage._header) not in checked and (fault := _fault_of(stage)):
                     raise BundleError(

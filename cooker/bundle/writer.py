@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import zstandard
 from msgspec import Struct, msgpack
+from msgspec.structs import astuple
 
 from cooker.base.hashing import digest
 from cooker.bundle import compact
@@ -31,6 +32,7 @@ class ShaderTable(Struct, frozen=True):
     stages: tuple[str, ...]
     axes: tuple[Axis, ...]
     permutations: dict[Row, tuple[Product, ...]]
+    pipelines: dict[Row, bytes] = {}
 
 
 def write_bundle(shaders: Iterable[ShaderTable], load: Callable[[bytes], bytes], compression: Compression) -> bytearray:
@@ -47,7 +49,9 @@ def write_bundle(shaders: Iterable[ShaderTable], load: Callable[[bytes], bytes],
     writer = _Writer(load, compression)
     writer.add_blobs(dict.fromkeys(product.module for product in products), are_modules=True)
     writer.add_blobs(dict.fromkeys(product.header for product in products), are_modules=False)
-    return writer.finish([writer.add_shader(shader) for shader in ordered])
+    pipelines = dict.fromkeys(digest for shader in ordered for _, digest in sorted(shader.pipelines.items()))
+    writer.add_blobs(pipelines, are_modules=False)
+    return writer.finish([writer.add_shader(shader) for shader in ordered], fmt.VERSION if pipelines else 1)
 
 
 class _Writer:
@@ -76,23 +80,26 @@ class _Writer:
             self._blocks.append(fmt.BLOCK.pack(self._append([stored]), len(stored), len(plain), codec))
 
     def add_shader(self, shader: ShaderTable) -> bytes:
-        layout = fmt.PermutationRecords(shader.axes, len(shader.stages))
-        table = self._append(
-            layout.record.pack(
-                layout.key(row), *(self._indices[blob] for each in stages for blob in (each.module, each.header))
-            )
-            for row, stages in sorted(shader.permutations.items())
+        layout = fmt.PermutationRecords(shader.axes, len(shader.stages), bool(shader.pipelines))
+
+        def record(row: Row) -> bytes:
+            blobs = [self._indices[blob] for each in shader.permutations[row] for blob in (each.module, each.header)]
+            if shader.pipelines:
+                blobs.append(self._indices.get(shader.pipelines.get(row, b""), fmt.NO_BLOB))
+            return layout.record.pack(layout.key(row), *blobs)
+
+        table = self._append(map(record, sorted(shader.permutations)))
+        fields = astuple(
+            fmt.Description(shader.name, shader.stages, shader.axes, table, len(shader.permutations), True)
         )
-        description = msgpack.encode(
-            fmt.Description(shader.name, shader.stages, shader.axes, table, len(shader.permutations))
-        )
+        description = msgpack.encode(fields if shader.pipelines else fields[:-1])
         return fmt.DIRECTORY_ENTRY.pack(self._append([description]), len(description))
 
-    def finish(self, directory: list[bytes]) -> bytearray:
+    def finish(self, directory: list[bytes], version: int) -> bytearray:
         offsets = [self._append(table) for table in (directory, self._blobs, self._blocks)]
         self._data += digest(memoryview(self._data)[fmt.PREAMBLE.size + fmt.SEAL_SIZE :])
         counts = len(self._blobs), len(self._blocks)
-        preamble = fmt.PREAMBLE.pack(fmt.MAGIC, fmt.VERSION, len(directory), len(self._data), *offsets, *counts, 0)
+        preamble = fmt.PREAMBLE.pack(fmt.MAGIC, version, len(directory), len(self._data), *offsets, *counts, 0)
         self._data[: fmt.PREAMBLE.size + fmt.SEAL_SIZE] = preamble + fmt.seal(preamble, 0)
         return self._data
 

@@ -13,6 +13,7 @@ from cooker import (
     Library,
     NotFoundError,
     Permutation,
+    Pipeline,
     ProjectError,
     Shader,
     Stage,
@@ -142,6 +143,8 @@ def _show_shader(shader: Shader, chosen: _Filter, options: argparse.Namespace) -
         _print_as_json(shader, first, chosen, options.disassemble)
     elif len(first) == 1:
         views.print_detail(shader.name, first[0].defines, chosen.stages(first[0]), chosen.resource)
+        if not (chosen.stage or chosen.resource):
+            views.print_pipeline(first[0].pipeline, shader.stages)
         views.print_disassembly(chosen.stages(first[0]) if options.disassemble else {})
     else:
         total = len(first) + sum(1 for _ in matches) if chosen.choices or chosen.resource else len(shader)
@@ -159,11 +162,16 @@ def _print_as_json(shader: Shader, permutations: list[Permutation], chosen: _Fil
         code = to_builtins(measure(stage.spirv)) | ({"disassembly": stage.disassemble()} if disassemble else {})
         return to_builtins(stage.header) | {"module": stage.module, "size": stage.size} | code
 
+    @cache
+    def whole(pipeline: Pipeline) -> dict[str, object]:
+        return {**to_builtins(pipeline), "set_digests": pipeline.set_digests}
+
     described = [
-        (each, {name: describe(stage) for name, stage in chosen.stages(each).items()}) for each in permutations
+        (each, {name: describe(stage) for name, stage in chosen.stages(each).items()}, whole(each.pipeline))
+        for each in permutations
     ]
     write = sys.stdout.buffer.write
     write(json.encode({"shader": shader.name, "axes": _axes(shader)})[:-1] + b',"permutations":[')
-    for index, (permutation, stages) in enumerate(described):
-        write(b"," * bool(index) + json.encode({"defines": permutation.defines, "stages": stages}))
+    for index, (permutation, stages, pipeline) in enumerate(described):
+        write(b"," * bool(index) + json.encode({"defines": permutation.defines, "stages": stages} | pipeline))
     write(b"]}\n")

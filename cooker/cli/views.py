@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from cooker import AxisCost, Footprint, Permutation, Shader, Stage, measure
+from cooker import AxisCost, Footprint, Permutation, Pipeline, Shader, Stage, measure
 from cooker.cli.output import count, printable, spell
 from cooker.cli.tables import print_line, print_table
-from cooker.sdk import Descriptor, Member
+from cooker.sdk import ALL_STAGES, Descriptor, Member
 
 _MAX_VALUES = 20
 
@@ -85,8 +85,44 @@ def print_detail(name: str, defines: Mapping[str, str], stages: Mapping[str, Sta
             _print_members(f"{each.name}, {size}", each.members)
         if (block := header.push_constants) and resource in (None, block.name):
             _print_members(f"push constants {block.name}, {block.size} bytes", block.members)
+        if (record := header.shader_record) and resource in (None, record.name):
+            _print_members(f"shader record {record.name}, {record.size} bytes", record.members)
         if not resource:
             _print_interface(stage)
+
+
+def print_pipeline(pipeline: Pipeline, labels: Sequence[str]) -> None:
+    def stages(listed: Sequence[str]) -> str:
+        return "all" if len(listed) == len(ALL_STAGES) else " ".join(listed)
+
+    print()
+    print_line("layout")
+    rows = []
+    for row in pipeline.layout:
+        parameter = None if row.root_parameter is None else f"root parameter {row.root_parameter}"
+        types = f"of {' '.join(row.mutable_types)}" if row.mutable_types else None
+        remarks = filter(
+            None, (row.name, row.register, parameter, "immutable" if row.sampler else None, types, *row.flags)
+        )
+        rows.append(
+            (row.set, row.binding, row.descriptor_type, row.count or "any", stages(row.stages), ", ".join(remarks))
+        )
+    print_table(("set", "binding", "type", "count", "stages", ""), rows, indent=2)
+    for number, digest in enumerate(pipeline.set_digests):
+        print_line(f"set {number}: digest {digest}", indent=2)
+    if pushed := pipeline.push_range:
+        print_line(f"push constants: {count(pushed.size, 'byte')}, for {stages(pushed.stages)}", indent=2)
+    for index, each in enumerate(pipeline.root_parameters):
+        place = f"{each.size} bytes at offset {each.offset}" if each.set is None else f"set {each.set}"
+        place += "" if each.binding is None else f", binding {each.binding}"
+        print_line(f"root parameter {index}: {each.kind}, {place}", indent=2)
+    groups = (
+        (index, each.kind, each.name, each.record_size, " ".join(labels[at] for at in each.stages))
+        for index, each in enumerate(pipeline.groups)
+    )
+    print_table(("group", "kind", "name", "record bytes", "stages"), groups, indent=2)
+    if pipeline.requires:
+        print_line(f"requires: {', '.join(pipeline.requires)}", indent=2)
 
 
 def print_disassembly(stages: Mapping[str, Stage]) -> None:
@@ -110,6 +146,15 @@ def _print_interface(stage: Stage) -> None:
         "patch control points": header.patch_control_points,
         "input primitive": header.input_primitive,
         "wave size": header.wave_size,
+        "ray payload": header.payload_size and count(header.payload_size, "byte"),
+        "hit attributes": header.attribute_size and count(header.attribute_size, "byte"),
+        "callable data": header.callable_data_size and count(header.callable_data_size, "byte"),
+        **{
+            f"stream output {buffer.buffer}, stream {buffer.stream}, stride {buffer.stride}": ", ".join(
+                f"{each.semantic} at {each.offset}" for each in buffer.captures
+            )
+            for buffer in header.stream_output
+        },
         "requires": ", ".join((f"Vulkan {header.vulkan}", *header.requires)),
     }
     for label, value in facts.items():
@@ -119,7 +164,11 @@ def _print_interface(stage: Stage) -> None:
 
 def _descriptor_row(each: Descriptor) -> tuple[object, ...]:
     register = (each.register or "-") + (f", space{each.space}" if each.space else "")
-    name = each.name + ("" if each.count == 1 else f"[{each.count or ''}]")
+    name = (
+        each.name
+        + ("" if each.count == 1 else f"[{each.count or ''}]")
+        + (f" + {each.sampler}" if each.sampler else "")
+    )
     shape = (each.kind if each.sampled_type else None, "array" * each.arrayed, "multisampled" * each.multisampled)
     return each.set, each.binding, register, name, " ".join(filter(None, (each.descriptor_type, *shape, each.format)))
 

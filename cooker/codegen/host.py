@@ -96,5 +96,5 @@ def _of_header(header: Header) -> Iterator[tuple[tuple[str, str], _Fact]]:
             yield (each.name, "register"), (int(each.register[1:]), each.space)
         if size := each.members and (each.stride or each.size):
             yield (each.name, "struct"), (shape_of(each.members), size)
-    if block := header.push_constants:
+    for block in filter(None, (header.push_constants, header.shader_record)):
         yield (block.name, "struct"), (shape_of(block.members), block.size)

@@ -25,7 +25,7 @@ _NEVER_THERE = ".cooker-always"
 
 def depfile(config: Config, result: CookResult, targets: Iterable[AnyPath], links: AnyPath | None = None) -> bytes:
     """Spell the targets as your rule does. `links` is a folder of this depfile's own, made only if it is needed."""
-    targets = [targets] if isinstance(targets, str) else list(targets)
+    targets = list[AnyPath]([targets] if isinstance(targets, str) else targets)
     names = [next(filter(_PLAIN.fullmatch, _names(path, links))) for path in _inputs(checked(config), result, targets)]
     inputs = [_escape(name) for name in dict.fromkeys(names)]
     rule = " \\\n  ".join([f"{' '.join(map(_target, targets))}:", *inputs])

@@ -15,7 +15,7 @@ from cooker.cooking.workers.pool import Pool
 from cooker.model.axes import Choices, choose_row, defines_of
 from cooker.project.catalog import Catalog
 from cooker.project.config import Config, checked
-from cooker.project.manifest import StageSource
+from cooker.project.stage_keys import StageSource
 
 
 class _ExpandJob(Struct, frozen=True):
@@ -35,7 +35,7 @@ def preprocess(config: Config, shader: str, choices: Choices | None = None, stag
     source = Catalog(config).find(shader)
     row = choose_row(shader, source.permutations.axes, choices or {}, source.permutations.__contains__)
     plan = plan_shader(source, config, [row])
-    stages = {each.stage: each for each in plan.recipe.stages}
+    stages = {each.label: each for each in plan.recipe.stages}
     name = stage or (next(iter(stages)) if len(stages) == 1 else "")
     if name not in stages:
         raise NotFoundError(f"name a stage of '{shader}'; {suggest(name, stages)}")

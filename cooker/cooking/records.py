@@ -26,6 +26,8 @@ class _Record(Struct, frozen=True):
     """Of the finished stages."""
     table: list[tuple[int, ...]]
     """For each row of the plan, its stages as indices into `keys`."""
+    pipelines: dict[bytes, list[int]]
+    """Each stored pipeline, with the indices of its rows."""
 
 
 class Records:
@@ -36,11 +38,16 @@ class Records:
     def save(self, cooked: Cooked) -> None:
         plan, request = cooked.plan, self._requests[cooked.plan]
         indices = {product: index for index, product in enumerate(cooked.keys)}
+        rows_of: dict[bytes, list[int]] = {}
+        for index, row in enumerate(plan.rows):
+            if row in cooked.pipelines:
+                rows_of.setdefault(cooked.pipelines[row], []).append(index)
         record = _Record(
             basis_of(request, cooked.probes, plan.plugins),
             portable.pack_diagnostics(cooked.diagnostics, request.folder),
             list(cooked.keys.values()),
             [tuple(indices[product] for product in cooked.permutations[row]) for row in plan.rows],
+            {self._spool.load(digest): rows for digest, rows in rows_of.items()},
         )
         self._results.put_local(self._key(plan), record)
 
@@ -54,9 +61,11 @@ class Records:
                 return None
             products.append(Product(self._spool.add(finished.spirv), self._spool.add(finished.header)))
         rows = zip(plan.rows, record.table, strict=True)
+        pipelines = [(self._spool.add(pipeline), indices) for pipeline, indices in record.pipelines.items()]
         return Cooked(
             plan,
             {row: tuple(products[index] for index in stages) for row, stages in rows},
+            {plan.rows[index]: digest for digest, indices in pipelines for index in indices},
             dict(zip(products, record.keys, strict=True)),
             probes_of(record.basis, request),
             portable.unpack_diagnostics(record.diagnostics, request.folder),

@@ -16,8 +16,8 @@ from cooker.model.facts import Facts
 _NO_DERIVATIVES = "only a pixel stage has derivatives, so this samples level 0. Direct3D refuses it: use SampleLevel"
 
 
-def compile_unit(unit: Unit) -> Compiled:
-    program = Program(unit.code)
+def compile_unit(unit: Unit, short_circuit: bool) -> Compiled:
+    program = Program(unit.code, short_circuits=short_circuit)
     with program.reading():
         resources = read_resources(program)
         wrapper = wrap(program, unit)
@@ -33,7 +33,7 @@ def compile_unit(unit: Unit) -> Compiled:
             raise ShaderFault(
                 f"{message}, and set 'compiler: dxc' meanwhile. It said: {' '.join(log.split())}", wrapper.at
             )
-        spirv = complete(spirv, source, wrapper.interfaces, resources.facts, unit)
+        spirv = complete(spirv, source, wrapper, resources.facts, unit)
 
         notes = []
         if causes.IMPLICIT_LEVEL in places and unit.stage != "pixel":
@@ -42,4 +42,4 @@ def compile_unit(unit: Unit) -> Compiled:
         varyings = {
             side.subject(name): each.element for side in wrapper.interfaces for name, each in side.registers.items()
         }
-        return describe(program, resources, Compiled(spirv, tuple(notes), facts), varyings, places)
+        return describe(program, wrapper.entry, resources, Compiled(spirv, tuple(notes), facts), varyings, places)

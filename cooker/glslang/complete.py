@@ -3,33 +3,40 @@
 from itertools import count
 
 from cooker.glslang.flat import ORDINARY, FlatInterface
+from cooker.glslang.per_vertex import AT_VERTEX, read_per_vertex
 from cooker.glslang.printer import names
-from cooker.glslang.printer.declarations import UNBOUNDED
+from cooker.glslang.printer.declarations import UNBOUNDED, DeclarationPrinter
 from cooker.glslang.printer.program import Printout
 from cooker.glslang.stand_ins import StandIns
+from cooker.glslang.wrapper import Wrapper
 from cooker.model.compiler import Unit
 from cooker.model.facts import COUNTER_SUFFIX, ResourceFacts, varying_subject
 from cooker.spirv import meaning
 from cooker.spirv.capabilities import require_indexing
 from cooker.spirv.enums import BuiltIn, Capability, Decoration, Op, StorageClass
 from cooker.spirv.module import WHOLE, Module, from_text, to_text
+from cooker.spirv.streams import separate_streams
 
 _DESCRIPTORS = (StorageClass.UniformConstant, StorageClass.Uniform, StorageClass.StorageBuffer)
 
 
 def complete(
-    spirv: bytes, source: Printout, interfaces: list[FlatInterface], resources: dict[str, ResourceFacts], unit: Unit
+    spirv: bytes, source: Printout, wrapper: Wrapper, resources: dict[str, ResourceFacts], unit: Unit
 ) -> bytes:
     module = Module(spirv, local_names=unit.lines or bool(source.stand_ins))
     printed = module.names
     _restore_names(module, unit)
-    _restore_varyings(module, interfaces)
+    _restore_varyings(module, wrapper.interfaces)
     module.undecorate(Decoration.CounterBuffer)  # it is invalid as glslang places it, and keeps unused ones alive
     meaning.zero_statics(module)
     if source.stand_ins:
         arrays = _make_arrays_of_buffers(module, resources) if "pick" in source.stand_ins else {}
-        StandIns(module, printed, arrays, resources, unit).replace()
+        streams = [DeclarationPrinter().type(each) for each in wrapper.stream_types]
+        StandIns(module, printed, arrays, resources, streams, unit).replace()
+    separate_streams(module, wrapper.streams)
     _unbound_arrays(module)
+    if f"op_{AT_VERTEX.name}" in source.stand_ins:
+        return read_per_vertex(module.to_bytes(), unit.vulkan_minor)
     return module.to_bytes()
 
 

@@ -7,6 +7,7 @@ from cooker.spirv.blocks import read_field
 from cooker.spirv.enums import BuiltIn, Capability, Decoration, ExecutionMode, Op, StorageClass
 from cooker.spirv.module import WHOLE, Instruction, Module
 from cooker.spirv.packing import Field, Rules, pack
+from cooker.spirv.streams import emit_to
 from cooker.spirv.types import without_arrays
 
 _MIN_LOD = 0x80  # of the image operands
@@ -41,9 +42,14 @@ class StandIns:
         printed: dict[tuple[int, int], str],
         arrays: dict[int, int],
         resources: dict[str, ResourceFacts],
+        streams: list[str],
         unit: Unit,
     ) -> None:
-        """`printed` has the names as glslang saw them, and `arrays` what `_make_arrays_of_buffers` returned."""
+        """`printed` has the names as glslang saw them, and `arrays` what `_make_arrays_of_buffers` returned.
+
+        `streams` has the printed type of each output stream's vertices.
+        """
+        self._streams, self._stream = streams, 0
         self._module, self._printed, self._arrays, self._resources, self._unit = (
             module,
             printed,
@@ -67,6 +73,8 @@ class StandIns:
                 continue
             if each.op in (Op.AccessChain, Op.ArrayLength) and each.operands[2] in self._arrays:
                 self._index_buffer(each)
+            if each.op == Op.EmitVertex and len(self._streams) > 1:
+                emit_to(self._module, each, self._stream)
             self._body.append(each)
             if self._waiting:
                 self._change(each)
@@ -81,6 +89,8 @@ class StandIns:
             self._emit(Op[detail], type_id, result, *arguments)
         elif what == "resident":
             self._emit(Op.ImageSparseTexelsResident, type_id, result, self._residency)
+        elif what == "stream":
+            self._stream = self._streams.index(detail)
         elif what == "pick":
             [self._picked] = arguments
         elif what == "stride":

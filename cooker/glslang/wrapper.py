@@ -14,11 +14,12 @@ from cooker.base.notes import ShaderFault
 from cooker.glslang.attributes import read_attributes
 from cooker.glslang.flat import FlatInterface, Lookup, assign, follow
 from cooker.glslang.printer import names
-from cooker.hlsl.check import accesses, beyond
+from cooker.hlsl.check import accesses
 from cooker.hlsl.check.declarations import Definition, Static
 from cooker.hlsl.check.library import LIBRARY, PARTITIONINGS
 from cooker.hlsl.check.program import Program
-from cooker.hlsl.entry import Parameter, find_functions, read_parameters
+from cooker.hlsl.entry import OWN_SEMANTICS, Parameter, find_functions, read_parameters, streams_of
+from cooker.hlsl.lower.subset import plain
 from cooker.hlsl.parse.syntax import PRIMITIVES
 from cooker.hlsl.signature import Element
 from cooker.hlsl.tree import build, nodes
@@ -68,7 +69,10 @@ class Wrapper:
         stage: str,
         feeds_rasterizer: bool,
     ) -> None:
-        self.at = definitions[0].own.at
+        self.entry, self.at = definitions[0], definitions[0].own.at
+        self.streams: dict[str, int] = {}
+        """The number of each output's stream, by semantic."""
+        self.stream_types: list[Type] = []
         self.attributes = read_attributes(definitions[0], stage)
         self.interfaces: list[FlatInterface] = []
         self.patch_control_points: int | None = None
@@ -77,18 +81,18 @@ class Wrapper:
         self._statics, self._partitioning = statics, partitioning
         self._vertices, self._outputs = self._interface(output=False), self._interface(output=True)
         self._vertices_as: tuple[str, int] | None = None  # a primitive or a patch, and its count
-        self._stream: _Argument | None = None
+        self._streams: list[_Argument] = []
 
         main = self._read(definitions[0], self._interface(output=False, patch=stage == "domain"), self._outputs)
         patch = None
         if stage == "hull":
             patch = self._read(definitions[1], self._interface(output=False), self._interface(output=True, patch=True))
             self._check_tess_factors(patch.outputs)
-        if stage == "geometry" and not (self._vertices_as and self._stream):
+        if stage == "geometry" and not (self._vertices_as and self._streams):
             raise ShaderFault("a geometry entry point needs one input primitive and one output stream", self.at)
         self._vertex, self._output = self._vertices.as_struct("Vertex"), self._outputs.as_struct(names.OUTPUT)
-        if self._stream:
-            self._write_flatten(self._stream)
+        for stream in self._streams:
+            self._write_flatten(stream)
         if patch:
             reads_points = any(each.source is self._outputs for each in patch.arguments)
             self._write(names.PATCH, patch, (self._write("point", main), main) if reads_points else None)
@@ -106,7 +110,8 @@ class Wrapper:
             "patch": self._read_patch,
             "stream": self._read_stream,
         }
-        call.arguments = [readers[each.role](call, each) for each in read_parameters(definition, self._stage)]
+        self.streams |= streams_of(parameters := read_parameters(definition, self._stage))
+        call.arguments = [readers[each.role](call, each) for each in parameters]
         if definition.own.result.type is not VOID:
             call.result = call.arguments.pop().outputs
         return call
@@ -150,12 +155,14 @@ class Wrapper:
 
     def _read_stream(self, call: _Call, parameter: Parameter) -> _Argument:
         variable = parameter.variable
-        if self._stream:
-            raise beyond.refuse("a second output stream", variable.at, "set 'compiler: slang'")
-        self._stream = _Argument(variable, outputs=_register(self._outputs, parameter))
-        if not self._stream.outputs:
+        assert isinstance(variable.type, Object) and variable.type.element
+        if (type := plain(variable.type.element)) in self.stream_types:
+            raise ShaderFault(f"two streams have one type: {OWN_SEMANTICS}", variable.at)
+        if not parameter.elements:
             raise ShaderFault("the output stream's vertex type is empty", variable.at)
-        return self._stream
+        self.stream_types.append(type)
+        self._streams.append(_Argument(variable, outputs=_register(self._outputs, parameter)))
+        return self._streams[-1]
 
     def _check_tess_factors(self, outputs: FlatInterface) -> None:
         domain, listed = str(self.attributes["domain"]), [each.element.name for each in outputs.registers.values()]
@@ -171,12 +178,12 @@ class Wrapper:
                 call.inputs.add(register.element, "")
         inputs = {each.name: build.reference(each) for each in call.inputs.variables()}
         vertices = self._vertex_parameters()
-        stream = [self._local(self._stream.parameter.type, "inout")] if self._stream else []
+        stream = [self._local(each.parameter.type, "inout") for each in self._streams[:1]]  # one serves for all
         statements: list[Statement] = []
         arguments: list[Expression] = []
         locals = [self._local(each.parameter.type) for each in call.arguments]
         for argument, local in zip(call.arguments, locals, strict=True):
-            if argument is self._stream:
+            if any(argument is each for each in self._streams):
                 arguments += stream
                 continue
             statements.append(nodes.Declare(self.at, local))
@@ -195,7 +202,7 @@ class Wrapper:
             nodes.Evaluate(self.at, invocation) if result.type is VOID else nodes.Declare(self.at, result, invocation)
         )
         type: Type = VOID
-        if call.outputs.registers and not self._stream:
+        if call.outputs.registers and not self._streams:
             type = call.outputs.as_struct("Patch") if call.outputs.patch else self._output
             sources = [
                 *((each.outputs, local) for each, local in zip(call.arguments, locals, strict=True)),

@@ -1,6 +1,6 @@
 """An entry point's functions, and what passes through each of their parameters."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Literal
 
 from msgspec import Struct
@@ -15,6 +15,10 @@ from cooker.hlsl.signature import Element, elements
 from cooker.hlsl.tree.symbols import Variable, mode
 from cooker.hlsl.tree.types import PATCHES, STREAMS, VOID, Array, Object, Type
 from cooker.model.compiler import Compiled, Unit
+from cooker.model.facts import ROOT_SIGNATURE
+
+MAX_STREAMS = 4
+OWN_SEMANTICS = "give each stream a struct with semantics of its own"
 
 Role = Literal["value", "patch", "primitive", "stream", "mesh"]
 
@@ -87,12 +91,34 @@ def attribute_numbers(definition: Definition, name: str) -> list[int]:
     return [checker.integer(each, f"a number in [{name}]", range(2**31)) for each in arguments]
 
 
+def streams_of(parameters: Iterable[Parameter]) -> dict[str, int]:
+    """A geometry stage's outputs by semantic, each with the number of its stream."""
+    streams, found = [each for each in parameters if each.role == "stream"], dict[str, int]()
+    for number, stream in enumerate(streams):
+        type = stream.variable.type
+        if len(streams) > 1 and (number >= MAX_STREAMS or not type.name.startswith("PointStream")):
+            raise ShaderFault(f"several output streams must be at most {MAX_STREAMS} PointStreams", stream.variable.at)
+        for element in stream.elements:
+            if found.setdefault(element.semantic, number) != number:
+                raise ShaderFault(f"two streams have {element.semantic}: {OWN_SEMANTICS}", stream.variable.at)
+    return found
+
+
 def describe(
-    program: Program, resources: Resources, compiled: Compiled, varyings: Mapping[str, Element], places: dict[str, int]
+    program: Program,
+    entry: Definition,
+    resources: Resources,
+    compiled: Compiled,
+    varyings: Mapping[str, Element],
+    places: dict[str, int],
 ) -> Compiled:
     """Adds the program's resources and notes. `places` has positions, and gains those of resources and varyings."""
+    signature = find_attribute(entry.own.attributes, "rootsignature")
+    places = places | ({ROOT_SIGNATURE: signature.at} if signature else {})
     pinned = tuple(subject for subject, element in varyings.items() if element.location is not None)
     places = places | resources.places | {subject: element.at for subject, element in varyings.items()}
     tokens = {subject: token for subject, at in places.items() if (token := program.token(at)) is not None}
-    facts = replace(compiled.facts, resources=resources.facts, pinned=pinned)
+    facts = replace(
+        compiled.facts, resources=resources.facts, pinned=pinned, root_signature=signature and signature.text()
+    )
     return Compiled(compiled.spirv, (*program.notes, *compiled.notes), facts, tokens)

@@ -4,6 +4,7 @@ Only this is hashed and compiled, so an axis or an edit that cannot reach a stag
 alone, which errs on the safe side: all overloads stay, and so does whatever the parser cannot read.
 """
 
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import pairwise
 
@@ -60,13 +61,19 @@ class Source:
         unread = (self._chunks[index][1] for index in self._definers.get(_ALWAYS, ()))
         return function in self.functions or any(function in chunk.uses for chunk in unread)
 
-    def live_code(self, entry: str, implied_registers: bool) -> LiveCode:
+    def live_code(self, entry: str, implied_registers: bool, all_resources: bool = False) -> LiveCode:
         """With `implied_registers`, a resource without a register keeps all others: they decide which are free."""
-        live = self._reach({entry, _ALWAYS})
+        live = self._reach({entry, _ALWAYS, _RESOURCES} if all_resources else {entry, _ALWAYS})
         if implied_registers and any(self._chunks[index][1].unplaced for index in live):
             live = self._reach({entry, _ALWAYS, _RESOURCES})
+        return self._code_of(sorted(live))
+
+    def whole_code(self) -> LiveCode:
+        return self._code_of(range(len(self._chunks)))
+
+    def _code_of(self, indices: Iterable[int]) -> LiveCode:
         spans, code, size = [], [], 0
-        for index in sorted(live):
+        for index in indices:
             place, chunk = self._chunks[index]
             spans.append(Span(size, *place))
             code.append(chunk.code)
@@ -149,10 +156,21 @@ class _Names(Struct):
             if in_buffer or found.qualifier or type.modifiers & {"static", "groupshared"}:
                 continue
             self._resource(declarator)
+            if (object_kind("".join(type.path)) or ("",))[0].endswith(("texture", "sampler")):
+                self._keep_with_its_partner(declarator)
             # Only a look at its type's definition could rule out that it is a member of $Globals.
             if not object_kind("".join(type.path)) and not find_attribute(declarator.attributes, "vk::constant_id"):
                 self.defines.add(_LOOSE_GLOBALS)
                 self.uses.add(_LOOSE_GLOBALS)
+
+    def _keep_with_its_partner(self, declarator: syntax.Declarator) -> None:
+        """A texture and a sampler on one binding are one descriptor, even in a stage that uses only one of them."""
+        binding = find_attribute(declarator.attributes, "vk::binding")
+        groups = {f"<binding {binding.text()}>"} if binding else set()
+        if find_attribute(declarator.attributes, "vk::combinedimagesampler"):
+            groups.add("<combined>")
+        self.defines |= groups
+        self.uses |= groups
 
     def _resource(self, declarator: syntax.Declarator) -> None:
         self.defines.update((declarator.name, _RESOURCES))

@@ -7,7 +7,7 @@ from msgspec import Struct as Record
 
 from cooker.base.notes import Note
 from cooker.hlsl.check.program import Program
-from cooker.hlsl.entry import Parameter, attribute_numbers, describe, find_functions, read_parameters
+from cooker.hlsl.entry import Parameter, attribute_numbers, describe, find_functions, read_parameters, streams_of
 from cooker.hlsl.resources import read_resources
 from cooker.hlsl.signature import Element
 from cooker.hlsl.tree.symbols import Alias, Field, Symbol
@@ -38,6 +38,8 @@ class Outline:
 
     def __init__(self, unit: Unit) -> None:
         self.signature: list[SignatureElement] = []
+        self.streams: dict[str, int] = {}
+        """A geometry stage's outputs by semantic, each with the number of its stream."""
         self._program = program = Program(unit.code, is_strict=False)
         self._varyings: dict[str, Element] = {}
         self._control_points: int | None = None
@@ -46,7 +48,8 @@ class Outline:
             functions = find_functions(program, unit)
             self._entry = functions[0]
             for function in () if unit.stage in RAY_TRACING else functions:
-                for parameter in read_parameters(function, unit.stage):
+                self.streams |= streams_of(parameters := read_parameters(function, unit.stage))
+                for parameter in parameters:
                     is_value = parameter.role == "value"
                     if parameter.is_input:
                         self._add(parameter, output=False, patch=is_value and unit.stage == "domain")
@@ -58,7 +61,9 @@ class Outline:
         with self._program.reading():
             facts = Facts(patch_control_points=self._control_points, wave_size=self._wave_size())
             resources, places = read_resources(self._program), {"": self._entry.own.at}
-            return describe(self._program, resources, Compiled(spirv, tuple(notes), facts), self._varyings, places)
+            return describe(
+                self._program, self._entry, resources, Compiled(spirv, tuple(notes), facts), self._varyings, places
+            )
 
     def holds_row_major(self, name: str) -> bool:
         """Whether a type or a member of this name is, or holds, a row_major matrix."""
@@ -85,7 +90,17 @@ class Outline:
 
 def without_annotations(code: str, *names: str) -> str:
     """Blanks `register(...)` or `packoffset(...)`, which the cooker applies itself. Each token keeps its line."""
-    return re.sub(rf"(?m)^:\n(?:{'|'.join(names)})\n\([^()]*+\)", lambda match: "\n" * match[0].count("\n"), code)
+    return re.sub(rf"(?m)^:\n(?:{'|'.join(names)})\n\([^()]*+\)", _blank, code)
+
+
+def without_attributes(code: str, *names: str) -> str:
+    """Blanks those in double brackets, such as `vk::combinedImageSampler`, that have no arguments."""
+    listed = "|".join(name.replace("::", "\n::\n") for name in names)
+    return re.sub(rf"(?mi)^\[\n\[\n(?:{listed})\n\]\n\]$|^(?:{listed})\n,$|^,\n(?:{listed})$", _blank, code)
+
+
+def _blank(match: re.Match[str]) -> str:
+    return "\n" * match[0].count("\n")
 
 
 def _has_rows(symbol: Symbol) -> bool:

@@ -15,6 +15,11 @@ from cooker.model.facts import GLOBALS, BitField, MemberFacts, ResourceFacts
 
 MAX_MEMBERS = 100_000  # of one buffer, with nested structs counted at each use
 
+_DESCRIPTOR_TYPES = {
+    **dict.fromkeys(("sampler", "comparison_sampler"), "sampler"),
+    **{"cbuffer": "uniform_buffer", "acceleration_structure": "acceleration_structure_khr"},
+}
+
 
 class Resources(Record, frozen=True):
     facts: dict[str, ResourceFacts]
@@ -45,13 +50,15 @@ def read_resources(program: Program) -> Resources:
 
 @lru_cache(maxsize=64)
 def _of_loose_globals(members: tuple[Variable, ...]) -> ResourceFacts:
-    return ResourceFacts("cbuffer", "b", contents=_Members().of_block(members, scoped=True))
+    return ResourceFacts(
+        "cbuffer", "b", contents=_Members().of_block(members, scoped=True), descriptor_type="uniform_buffer"
+    )
 
 
 @lru_cache(maxsize=REMEMBERED)
 def _facts(uniform: Variable | Block) -> ResourceFacts:
     if isinstance(uniform, Block):
-        facts = ResourceFacts(uniform.keyword, "b" if uniform.keyword == "cbuffer" else "t")
+        facts = ResourceFacts(uniform.keyword, "b" if uniform.keyword == "cbuffer" else "t", type=uniform.keyword)
         return _placed(
             replace(facts, contents=_Members().of_block(uniform.members)), uniform.name, uniform.placement, uniform.at
         )
@@ -59,7 +66,7 @@ def _facts(uniform: Variable | Block) -> ResourceFacts:
     assert isinstance(type, Object)
     if UNKNOWN_LENGTH in lengths:
         raise ShaderFault(f"cannot work out the length of '{uniform.name}': use a plain constant", uniform.at)
-    facts = ResourceFacts(type.kind, type.register_kind, count=math.prod(lengths))
+    facts = ResourceFacts(type.kind, type.register_kind, count=math.prod(lengths), type=type.name)
     if type.element and type.kind != "texture":
         facts = replace(facts, contents=_Members().contents(uniform, type.element))
     return _placed(facts, uniform.full_name, uniform.placement, uniform.at)
@@ -85,7 +92,20 @@ def _placed(facts: ResourceFacts, name: str, placement: Placement, at: int) -> R
         binding=placement.binding,
         push_constant=placement.push_constant,
         image_format=placement.image_format,
+        descriptor_type=_descriptor_type(facts),
+        combined=placement.combined,
+        counter_binding=placement.counter_binding,
+        is_record=placement.is_record,
     )
+
+
+def _descriptor_type(facts: ResourceFacts) -> str:
+    keyword, is_written = facts.type.partition("<")[0], facts.register_kind == "u"
+    if facts.kind != "texture":
+        return _DESCRIPTOR_TYPES.get(facts.kind, "storage_buffer")
+    if keyword.endswith("Buffer"):
+        return "storage_texel_buffer" if is_written else "uniform_texel_buffer"
+    return "input_attachment" if keyword.startswith("Subpass") else "storage_image" if is_written else "sampled_image"
 
 
 class _Members:
@@ -122,7 +142,7 @@ class _Members:
         )
 
     def _member(self, member: Typed) -> MemberFacts:
-        return replace(self.contents(member, member.type), packoffset=member.placement.offset)
+        return replace(self.contents(member, member.type), packoffset=member.placement.offset, type=member.type.name)
 
     def _word(self, struct: Struct, first: Field) -> MemberFacts:
         if not first.bits:

@@ -5,10 +5,10 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from cooker.base.errors import Diagnostic
+from cooker.base.errors import Diagnostic, PluginError
 from cooker.base.notes import Note
 from cooker.model.facts import Facts
-from cooker.model.options import Packing
+from cooker.model.options import CompilerSettings, Packing
 
 
 class Include(Protocol):
@@ -52,6 +52,13 @@ class Compiler(ABC):
     """Each worker process makes one. Making it, and `version`, must be quick: a cook with nothing to do calls both."""
 
     stages: tuple[str, ...]
+    settings = CompilerSettings()
+    """Where a shader has any, the cooker checks them, and sets them on a copy of the compiler."""
+
+    def check_settings(self, settings: CompilerSettings) -> None:
+        """Raises PluginError for those that it cannot honour."""
+        if settings.arguments or settings.short_circuit:
+            raise PluginError(f"this compiler takes no '{'compiler_args' if settings.arguments else 'short_circuit'}'")
 
     @abstractmethod
     def version(self) -> str:

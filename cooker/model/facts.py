@@ -1,6 +1,7 @@
 """What a source says and SPIR-V does not carry, or not reliably. The core lays a module out by these."""
 
 import string
+from typing import Literal
 
 from msgspec import Struct
 
@@ -8,6 +9,7 @@ from cooker.model.options import Slot
 
 GLOBALS = "$Globals"
 COUNTER_SUFFIX = "@count"
+ROOT_SIGNATURE = "[RootSignature]"  # as a subject
 
 _INDEX_DIGITS = 9
 
@@ -41,6 +43,8 @@ class MemberFacts(Struct, frozen=True, omit_defaults=True):
     """Whether it has a type such as `min16float`. None where that does not count: in a struct, and for an array."""
     bit_fields: tuple[BitField, ...] = ()
     """All that share this member's word."""
+    type: str = ""
+    """As HLSL spells it."""
 
 
 class ResourceFacts(Struct, frozen=True, omit_defaults=True):
@@ -55,6 +59,16 @@ class ResourceFacts(Struct, frozen=True, omit_defaults=True):
     image_format: str | None = None
     contents: MemberFacts = MemberFacts()
     """Of the cbuffer, or of one element."""
+    type: str = ""
+    """As HLSL spells it, without its array."""
+    descriptor_type: str = ""
+    combined: bool = False
+    """Whether it has `vk::combinedImageSampler`."""
+    counter_binding: int | None = None
+    heap: Literal["resources", "samplers"] | None = None
+    """Of an array that stands for a descriptor heap."""
+    is_record: bool = False
+    """Whether it is a ray-tracing shader's record."""
 
 
 class Facts(Struct, frozen=True, omit_defaults=True):
@@ -69,6 +83,7 @@ class Facts(Struct, frozen=True, omit_defaults=True):
     """False for ready-made SPIR-V, whose buffer offsets and image formats stay as they are."""
     non_uniform: bool = False
     """Whether each computed index into an array of descriptors is to count as `NonUniformResourceIndex`."""
+    root_signature: str | None = None
 
 
 def varying_subject(semantic: str, output: bool, patch: bool) -> str:

@@ -3,11 +3,11 @@
 from msgspec import Struct
 
 
-class _Record(Struct, frozen=True, omit_defaults=True, kw_only=True):
+class Record(Struct, frozen=True, omit_defaults=True, kw_only=True):
     """A field with a default is left out of msgpack and JSON while it has that value."""
 
 
-class Member(_Record, frozen=True, kw_only=True):
+class Member(Record, frozen=True, kw_only=True):
     name: str
     type: str
     rows: int = 1
@@ -25,7 +25,7 @@ class Member(_Record, frozen=True, kw_only=True):
     bit_width: int | None = None
 
 
-class Descriptor(_Record, frozen=True, kw_only=True):
+class Descriptor(Record, frozen=True, kw_only=True):
     name: str
     set: int
     binding: int
@@ -45,15 +45,21 @@ class Descriptor(_Record, frozen=True, kw_only=True):
     stride: int | None = None
     struct: str | None = None
     members: tuple[Member, ...] = ()
+    sampler: str | None = None
+    sampler_register: str | None = None
+    sampler_space: int = 0
+    compares: bool = False
+    immutable: bool = False
+    pinned: bool = False
 
 
-class PushConstants(_Record, frozen=True, kw_only=True):
+class PushConstants(Record, frozen=True, kw_only=True):
     name: str
     size: int
     members: tuple[Member, ...]
 
 
-class SpecializationConstant(_Record, frozen=True, kw_only=True):
+class SpecializationConstant(Record, frozen=True, kw_only=True):
     name: str
     id: int
     type: str
@@ -61,7 +67,7 @@ class SpecializationConstant(_Record, frozen=True, kw_only=True):
     default: bool | int | float
 
 
-class Varying(_Record, frozen=True, kw_only=True):
+class Varying(Record, frozen=True, kw_only=True):
     """One location of a stage's inputs or outputs."""
 
     semantic: str
@@ -69,9 +75,25 @@ class Varying(_Record, frozen=True, kw_only=True):
     format: str
     patch: bool = False
     index: int = 0
+    stream: int = 0
 
 
-class DescriptorCounts(_Record, frozen=True, kw_only=True):
+class Capture(Record, frozen=True, kw_only=True):
+    """An output that is written to a transform feedback buffer."""
+
+    semantic: str
+    offset: int
+    format: str
+
+
+class CaptureBuffer(Record, frozen=True, kw_only=True):
+    buffer: int
+    stream: int
+    stride: int
+    captures: tuple[Capture, ...]
+
+
+class DescriptorCounts(Record, frozen=True, kw_only=True):
     """How many of each info struct a full descriptor write needs."""
 
     images: int
@@ -79,7 +101,7 @@ class DescriptorCounts(_Record, frozen=True, kw_only=True):
     texel_buffers: int
 
 
-class SlotMasks(_Record, frozen=True, kw_only=True):
+class SlotMasks(Record, frozen=True, kw_only=True):
     """The registers of space 0 in use: a bit for each of the slots 0 to 63, then for 64 to 127."""
 
     b: tuple[int, int]
@@ -88,7 +110,7 @@ class SlotMasks(_Record, frozen=True, kw_only=True):
     u: tuple[int, int]
 
 
-class Header(_Record, frozen=True, kw_only=True):
+class Header(Record, frozen=True, kw_only=True):
     entry_point: str
     vulkan: str
     requires: tuple[str, ...]
@@ -108,3 +130,8 @@ class Header(_Record, frozen=True, kw_only=True):
     y_flipped: bool
     shared_memory: int = 0
     output_vertices: int | None = None
+    stream_output: tuple[CaptureBuffer, ...] = ()
+    shader_record: PushConstants | None = None
+    payload_size: int = 0
+    attribute_size: int = 0
+    callable_data_size: int = 0

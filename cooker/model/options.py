@@ -5,7 +5,8 @@ from typing import Literal
 from msgspec import Struct
 
 Optimize = Literal["performance", "size", "none"]
-Layout = Literal["per_stage", "per_space"]
+Layout = Literal["per_stage", "per_space", "root_signature"]
+BindingFlag = Literal["partially_bound", "variable_count", "update_after_bind"]
 Packing = Literal["d3d", "vulkan"]
 Compression = Literal["fast", "max", "none"]
 VulkanVersion = Literal["1.0", "1.1", "1.2", "1.3", "1.4"]
@@ -37,6 +38,28 @@ class Remap(Struct, frozen=True):
     plugin: str | None = None
 
 
+class Heap(Struct, frozen=True):
+    set: int
+    binding: int
+    count: int = 0
+    """0 leaves it to the engine."""
+    types: tuple[str, ...] = ()
+    """The descriptor types that it holds. None stands for the usual ones."""
+
+
+class Heaps(Struct, frozen=True):
+    """Where `ResourceDescriptorHeap` and `SamplerDescriptorHeap` lie."""
+
+    resources: Heap | None = None
+    samplers: Heap | None = None
+
+
+class CompilerSettings(Struct, frozen=True):
+    shader_model: str | None = None
+    arguments: tuple[str, ...] = ()
+    short_circuit: bool = False
+
+
 class Options(Struct, frozen=True, kw_only=True):
     vulkan: VulkanVersion = "1.1"
     optimize: Optimize = "performance"
@@ -48,6 +71,16 @@ class Options(Struct, frozen=True, kw_only=True):
     dynamic_uniform_buffers: bool = False
     shifts: Shifts = Shifts()
     remap: Remap = Remap()
+    heaps: Heaps = Heaps()
+    bindless: tuple[BindingFlag, ...] | None = None
+    root_signature: str | None = None
+    shader_model: str | None = None
+    compiler_args: tuple[str, ...] = ()
+    short_circuit: bool = False
+
+    @property
+    def for_compiler(self) -> CompilerSettings:
+        return CompilerSettings(self.shader_model, self.compiler_args, self.short_circuit)
 
     @property
     def vulkan_minor(self) -> int:

@@ -16,6 +16,25 @@ DESCRIPTOR_SET = {
 }
 
 
+MAX_IN_A_PIPELINE = 64
+# VkShaderStageFlagBits
+BITS = {
+    stage: 1 << bit
+    for bit, stage in enumerate(
+        (*CLASSIC, "amplification", "mesh", "raygen", "anyhit", "closesthit", "miss", "intersection", "callable")
+    )
+}
+
+
+def kind_of(label: str) -> str:
+    """Where a pipeline has several stages of a kind, each has a label such as `miss:Sky`."""
+    return label.partition(":")[0]
+
+
+def in_order(stages: Collection[str]) -> tuple[str, ...]:
+    return tuple(stage for stage in IN_PIPELINE_ORDER if stage in stages)
+
+
 def last_before_rasterizer(stages: Collection[str]) -> str | None:
     # A lone hull stage, or a vertex stage in front of one, still waits for its domain stage.
     last = next((stage for stage in ("mesh", "geometry", "domain", "hull", "vertex") if stage in stages), None)

@@ -2,9 +2,8 @@
 
 import os
 import re
-from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any
 
 from msgspec import Meta, Struct, ValidationError, convert, to_builtins
 from msgspec.structs import replace
@@ -13,8 +12,8 @@ from cooker.base import documents
 from cooker.base.documents import Node
 from cooker.base.errors import ProjectError
 from cooker.model.defines import as_hlsl, check_define, read_defines
-from cooker.model.limits import GUARANTEED
-from cooker.model.options import Compression, Layout, Optimize, Options, Packing, Remap, Shifts, Slot, VulkanVersion
+from cooker.model.options import Compression, Options
+from cooker.project.option_keys import OPTION_READERS, Reader, one_of, read_limits, read_path, read_shared_sets
 
 _Count = Annotated[int, Meta(ge=0)]
 
@@ -40,6 +39,7 @@ class Config(Struct, frozen=True, kw_only=True):
     defines: dict[str, str] = {}
     compiler: str = "glslang"
     options: Options = Options()
+    shared_sets: dict[int, Path] = {}
     pack: str | None = None
     compression: Compression = "fast"
     used: tuple[Path, ...] | None = None
@@ -58,7 +58,7 @@ class Config(Struct, frozen=True, kw_only=True):
 def load_config(path: str | os.PathLike[str]) -> Config:
     file = Path(os.path.abspath(path))
     keys = documents.read_yaml(file).mapping("a config", CONFIG_KEYS)
-    options = {key: read(keys[key], key) for key, read in _OPTION_READERS.items() if key in keys}
+    options = {key: read(keys[key], key) for key, read in OPTION_READERS.items() if key in keys}
     settings = {key: read(keys[key], key) for key, read in _SETTING_READERS.items() if key in keys}
     defaults: dict[str, Any] = {"out": file.parent / "out", "cache": file.parent / ".cooker-cache"}
     return Config(
@@ -96,20 +96,18 @@ def _size(node: Node, key: str) -> int:
     return node.fail(f"{key} must be a size, such as 110000 or 500 MB") if size is None else size
 
 
-def _path(node: Node, key: str) -> Path:
-    return Path(os.path.normpath(node.file.parent / os.path.expanduser(node.path(key))))
-
-
 def _paths(node: Node, key: str) -> tuple[Path, ...]:
-    return tuple(_path(item, key) for item in node.items(key))
+    return tuple(read_path(item, key) for item in node.items(key))
 
 
 def _aliases(node: Node, key: str) -> dict[str, Path]:
-    return {prefix.replace("\\", "/").rstrip("/"): _path(folder, key) for prefix, folder in node.mapping(key).items()}
+    return {
+        prefix.replace("\\", "/").rstrip("/"): read_path(folder, key) for prefix, folder in node.mapping(key).items()
+    }
 
 
 def _location(node: Node, key: str) -> str:
-    return node.name(key) if "://" in node.name(key) else str(_path(node, key))
+    return node.name(key) if "://" in node.name(key) else str(read_path(node, key))
 
 
 def _pack(node: Node, key: str) -> str:
@@ -127,73 +125,10 @@ def _budget(node: Node, key: str) -> Budget:
     )
 
 
-def _shifts(node: Node, key: str) -> Shifts:
-    return Shifts(**{name: shift.number(name) for name, shift in node.mapping(key, Shifts.__struct_fields__).items()})
-
-
-def _register(text: str) -> str | None:
-    match = re.fullmatch(r"([btsu])([0-9]{1,9})(?: *, *space([0-9]{1,9}))?", text.lower())
-    return match and f"{match[1]}{int(match[2])}" + (f", space{int(match[3])}" if int(match[3] or 0) else "")
-
-
-def _remapped_registers(node: Node) -> dict[str, Slot]:
-    slots: dict[str, Slot] = {}
-    for text, target in node.mapping("registers").items():
-        register = _register(text) or node.fail(f"'{text}' is not a register, such as t3 or 't3, space1'", text)
-        if register in slots:
-            node.fail(f"{register} is remapped twice", text)
-        place = target.mapping(f"the remap of {text}", Slot.__struct_fields__)
-        if len(place) != len(Slot.__struct_fields__):
-            target.fail(f"the remap of {text} needs a set and a binding")
-        slots[register] = Slot(place["set"].number("set"), place["binding"].number("binding"))
-    return slots
-
-
-def _remapped_inputs(node: Node) -> dict[str, int]:
-    locations: dict[str, int] = {}
-    for text, location in node.mapping("vertex_inputs").items():
-        semantic = text.upper() if text[-1:].isdigit() else f"{text.upper()}0"
-        if semantic in locations:
-            node.fail(f"{semantic} is remapped twice", text)
-        locations[semantic] = location.number(text, most=255)
-    return locations
-
-
-def _remap(node: Node, key: str) -> Remap:
-    table = node.mapping(key, Remap.__struct_fields__)
-    absent = Node("", node.file, node.line)
-    cbuffers = [item.name("a cbuffer") for item in table.get("push_constants", absent).items("push_constants")]
-    return Remap(
-        registers=_remapped_registers(table.get("registers", absent)),
-        push_constants=tuple(_register(cbuffer) or cbuffer for cbuffer in cbuffers),
-        vertex_inputs=_remapped_inputs(table.get("vertex_inputs", absent)),
-        plugin=table["plugin"].name("plugin") if "plugin" in table else None,
-    )
-
-
-_Reader = Callable[[Node, str], Any]
-
-
-def _one_of(literal: object) -> _Reader:
-    return lambda node, key: node.choice(key, get_args(literal))
-
-
-_OPTION_READERS: dict[str, _Reader] = {
-    "vulkan": _one_of(VulkanVersion),
-    "optimize": _one_of(Optimize),
-    "debug_info": Node.flag,
-    "strip": Node.flag,
-    "layout": _one_of(Layout),
-    "packing": _one_of(Packing),
-    "invert_y": Node.flag,
-    "dynamic_uniform_buffers": Node.flag,
-    "shifts": _shifts,
-    "remap": _remap,
-}
-_SETTING_READERS: dict[str, _Reader] = {
+_SETTING_READERS: dict[str, Reader] = {
     "manifests": _paths,
-    "out": _path,
-    "cache": _path,
+    "out": read_path,
+    "cache": read_path,
     "cache_limit": _size,
     "shared_cache": _location,
     "shared_cache_read_only": Node.flag,
@@ -201,12 +136,13 @@ _SETTING_READERS: dict[str, _Reader] = {
     "include_aliases": _aliases,
     "defines": read_defines,
     "compiler": Node.name,
+    "shared_sets": read_shared_sets,
     "pack": _pack,
-    "compression": _one_of(Compression),
+    "compression": one_of(Compression),
     "used": _paths,
     "budget": _budget,
-    "limits": lambda node, key: {name: limit.number(name) for name, limit in node.mapping(key, GUARANTEED).items()},
+    "limits": read_limits,
     "warnings_as_errors": Node.flag,
     "timeout": lambda node, key: node.number(key, least=1),
 }
-CONFIG_KEYS = (*_SETTING_READERS, *_OPTION_READERS)
+CONFIG_KEYS = (*_SETTING_READERS, *OPTION_READERS)

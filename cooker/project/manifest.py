@@ -6,36 +6,28 @@ from msgspec import Struct
 
 from cooker.base import documents
 from cooker.base.documents import Node
-from cooker.model import stages
-from cooker.model.defines import read_defines
+from cooker.model.pipeline import Group
+from cooker.project.option_keys import OPTION_READERS, read_limits, read_shared_sets
 from cooker.project.permutations import Permutations, read_permutations
+from cooker.project.stage_keys import StageSource, read_stages
 
-SHADER_KEYS = ("source", "stages", "defines", "permutations", "exclude", "compiler")
-STAGE_KEYS = ("source", "entry", "defines")
-_OTHER_NAMES = {"fragment": "pixel", "frag": "pixel", "task": "amplification", "tesc": "hull", "tese": "domain"}
-
-
-class StageSource(Struct, frozen=True):
-    stage: str
-    source: str
-    """Relative to the manifest."""
-    entry: str
-    defines: dict[str, str]
-    """The shader's and the stage's own."""
-    feeds_rasterizer: bool
-    line: int
-
-    @property
-    def is_ready_made(self) -> bool:
-        return self.source.lower().endswith(".spv")
+SHADER_KEYS = (
+    *("source", "stages", "hit_groups", "stream_output", "defines", "permutations", "exclude"),
+    *("compiler", "shared_sets", "limits", *OPTION_READERS),
+)
 
 
 class ShaderSource(Struct, frozen=True):
     name: str
     stages: tuple[StageSource, ...]
     """In pipeline order."""
+    groups: tuple[Group, ...]
     permutations: Permutations
     compiler: str | None
+    options: dict[str, object]
+    """Those that it sets for itself."""
+    shared_sets: dict[int, Path] | None
+    limits: dict[str, int]
     manifest: Path
     line: int
 
@@ -55,29 +47,20 @@ def _read_shader(name: str, node: Node, line: int) -> ShaderSource:
     if not name or not name.isprintable():
         node.fail("a shader's name must be printable text")
     keys = node.mapping(f"shader '{name}'", SHADER_KEYS)
-    for theirs in _OTHER_NAMES.keys() & keys["stages"].mapping("stages").keys() if "stages" in keys else ():
-        keys["stages"].fail(f"the {theirs} stage is called '{_OTHER_NAMES[theirs]}' here", theirs)
-    listed = keys["stages"].mapping("stages", stages.IN_PIPELINE_ORDER) if "stages" in keys else {}
-    if not listed:
-        node.fail(f"shader '{name}' needs 'stages'")
-    if not stages.share_a_pipeline(listed):
-        keys["stages"].fail(f"the stages {', '.join(listed)} cannot be in one pipeline: make separate shaders of them")
-
+    sources, groups = read_stages(name, node, keys)
     permutations = read_permutations(keys.get("permutations"), keys.get("exclude"))
-    sources = tuple(_read_stage(stage, listed[stage], keys) for stage in stages.IN_PIPELINE_ORDER if stage in listed)
     for axis in permutations.axes:
         if any(axis.name in source.defines for source in sources):
             keys["permutations"].fail(f"{axis.name} is both an axis and a define", axis.name)
-    compiler = keys["compiler"].name("compiler") if "compiler" in keys else None
-    return ShaderSource(name, sources, permutations, compiler, node.file, line)
-
-
-def _read_stage(stage: str, node: Node, shader: dict[str, Node]) -> StageSource:
-    keys = {"entry": node} if isinstance(node.value, str) else node.mapping(f"stage {stage}", STAGE_KEYS)
-    source = keys.get("source") or shader.get("source") or node.fail(f"stage {stage} needs a 'source'")
-    entry = (keys.get("entry") or node.fail(f"stage {stage} needs an 'entry'")).name("the entry point")
-    if not (entry.isascii() and entry.isidentifier()):
-        node.fail(f"'{entry}' cannot be the name of an entry point")
-    defines = read_defines(shader.get("defines"), "defines") | read_defines(keys.get("defines"), "defines")
-    is_last = stage == stages.last_before_rasterizer(shader["stages"].mapping("stages"))
-    return StageSource(stage, source.path("source"), entry, defines, is_last, source.line)
+    return ShaderSource(
+        name=name,
+        stages=sources,
+        groups=groups,
+        permutations=permutations,
+        compiler=keys["compiler"].name("compiler") if "compiler" in keys else None,
+        options={key: read(keys[key], key) for key, read in OPTION_READERS.items() if key in keys},
+        shared_sets=read_shared_sets(keys["shared_sets"], "shared_sets") if "shared_sets" in keys else None,
+        limits=read_limits(keys["limits"], "limits") if "limits" in keys else {},
+        manifest=node.file,
+        line=line,
+    )

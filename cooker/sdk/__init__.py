@@ -9,11 +9,12 @@ from cooker.model.defines import check_define
 from cooker.model.facts import COUNTER_SUFFIX, GLOBALS, Facts, MemberFacts
 from cooker.model.header import Descriptor, Member, SpecializationConstant
 from cooker.model.limits import MAX_PERMUTATIONS
-from cooker.model.options import Slot
+from cooker.model.options import CompilerSettings, Slot
 from cooker.model.remap import Remapper
 from cooker.model.stages import CLASSIC as CLASSIC_STAGES
 from cooker.model.stages import IN_PIPELINE_ORDER as ALL_STAGES
 from cooker.model.stages import RAY_TRACING as RAY_TRACING_STAGES
+from cooker.sdk.arguments import refuse_arguments
 from cooker.sdk.exporter import Binding, Exporter, ExportOptions, StageToExport, Translation
 from cooker.sdk.importer import ImportedProject, ImportedShader, Importer, can_compile_with
 from cooker.sdk.libraries import in_vulkan_sdk, load_library
@@ -29,6 +30,7 @@ __all__ = [
     "Binding",
     "Compiled",
     "Compiler",
+    "CompilerSettings",
     "Descriptor",
     "Diagnostic",
     "ExportOptions",
@@ -58,6 +60,7 @@ __all__ = [
     "load_library",
     "read_text",
     "read_yaml",
+    "refuse_arguments",
     "shown",
     "suggest",
 ]

@@ -6,7 +6,7 @@ from cooker.model.compiler import Compiled, Unit
 __all__ = ["compile_unit", "version"]
 
 
-def compile_unit(unit: Unit) -> Compiled:
+def compile_unit(unit: Unit, short_circuit: bool = False) -> Compiled:
     from cooker.glslang import compile  # slow to load, and a cook with nothing to do needs only the version
 
-    return compile.compile_unit(unit)
+    return compile.compile_unit(unit, short_circuit)

@@ -8,6 +8,7 @@ from cooker.spirv.flip import undo_flip
 from cooker.spirv.meaning import define_integer_arithmetic, loosen_float_functions, zero_statics
 from cooker.spirv.module import WHOLE, Module, from_text
 from cooker.spirv.ready_made import keep_entry_point
+from cooker.spirv.streams import separate_streams
 from cooker.spirv.types import number, without_arrays
 
 __all__ = [
@@ -25,6 +26,7 @@ __all__ = [
     "loosen_float_functions",
     "number",
     "run_passes",
+    "separate_streams",
     "tools_version",
     "undo_flip",
     "without_arrays",

@@ -3,16 +3,20 @@
 from msgspec.structs import replace
 
 from cooker.base.notes import Note, ShaderFault
+from cooker.layout.claims import Place
+from cooker.layout.places import assign_places
+from cooker.layout.scheme import Scheme
 from cooker.model.facts import Facts
-from cooker.model.header import Descriptor, PushConstants
-from cooker.model.options import Options, Slot
+from cooker.model.header import Descriptor, Member, PushConstants
+from cooker.model.options import Options
 from cooker.model.remap import Remapper
-from cooker.spirv import bindings, blocks, capabilities, images
+from cooker.spirv import blocks, capabilities, images
 from cooker.spirv.accesses import Accesses, retype
 from cooker.spirv.enums import Decoration, StorageClass
 from cooker.spirv.module import Module
 from cooker.spirv.packing import REGISTER, BadPackoffset, Field, Rules, differences, pack, round_up
 from cooker.spirv.resources import Resource, element_type, find_resources, image_of, is_writable, kind_of
+from cooker.spirv.root_constants import merge_blocks
 from cooker.spirv.types import number, without_arrays
 
 _WITH_MEMBERS = ("cbuffer", "tbuffer", "structured_buffer", "storage_block")
@@ -22,42 +26,67 @@ class ResourceLayout:
     """Edits the module on construction."""
 
     def __init__(
-        self, module: Module, accesses: Accesses, stage: str, facts: Facts, options: Options, remapper: Remapper
+        self,
+        module: Module,
+        accesses: Accesses,
+        stage: str,
+        facts: Facts,
+        options: Options,
+        remapper: Remapper,
+        scheme: Scheme,
     ) -> None:
         self._module, self._accesses, self._facts, self._options = module, accesses, facts, options
         self._writer = blocks.LayoutWriter(module)
         self.notes: list[Note] = []
 
         resources = find_resources(module, facts)
-        pushed = [resource for resource in resources if _is_pushed(resource, stage, remapper)]
-        bound = [resource for resource in resources if resource not in pushed]
-        bindings.check_registers(bound)
-        slots = bindings.assign_slots(bound, stage, facts, options, remapper)
+        self._places = places = assign_places(resources, stage, facts, options, remapper, scheme)
+        self._declared = {each.name: each.facts for each in resources} | facts.resources
+        pushed = [each for each in resources if not places[each.name].slot]
+        bound = [each for each in resources if places[each.name].slot]
         if facts.from_source:
             images.set_storage_formats(module, bound, accesses)
         capabilities.declare_array_indexing(module, bound, accesses)
-        self.descriptors = tuple(
-            self._bind(each, slots[each.name]) for each in sorted(bound, key=lambda r: slots[r.name])
+        descriptors = sorted(
+            (self._bind(each, places[each.name]) for each in bound), key=lambda each: (each.set, each.binding)
         )
-        self.push_constants = self._push(pushed) if pushed else None
+        samplers = {each.sampler for each in descriptors}
+        self.descriptors = tuple(each for each in descriptors if each.name not in samplers)
+        push = self._push_root_constants if options.layout == "root_signature" else self._push
+        self.push_constants = push(pushed) if pushed else None
+        self.shader_record = self._record()
 
-    def _bind(self, resource: Resource, slot: Slot) -> Descriptor:
-        module, variable = self._module, resource.variables[0]
+    def _bind(self, resource: Resource, place: Place) -> Descriptor:
+        module, variable, slot = self._module, resource.variables[0], place.slot
+        assert slot
         for alias in resource.variables:
             module.decorated(alias).update({Decoration.DescriptorSet: [slot.set], Decoration.Binding: [slot.binding]})
-        dynamic = self._options.dynamic_uniform_buffers and resource.descriptor_type == "uniform_buffer"
+        type = "combined_image_sampler" if place.partner else resource.descriptor_type
+        is_dynamic = self._options.dynamic_uniform_buffers if place.is_dynamic is None else place.is_dynamic
         descriptor = Descriptor(
             name=resource.name,
             set=slot.set,
             binding=slot.binding,
             count=resource.count,
-            descriptor_type="uniform_buffer_dynamic" if dynamic else resource.descriptor_type,
-            register=resource.register,
+            descriptor_type="uniform_buffer_dynamic" if is_dynamic and type == "uniform_buffer" else type,
+            register=str(place.register) if place.register and not resource.counter_of else resource.register,
             space=resource.facts.space,
             kind=kind_of(module, resource),
             writable=is_writable(module, variable, resource.descriptor_type),
             counter_of=resource.counter_of,
+            immutable=place.immutable,
+            pinned=place.pinned and resource.count != 1,
         )
+        if place.partner and resource.descriptor_type != "sampler":
+            sampler = self._declared[place.partner]
+            register, compares = sampler.register and str(sampler.register), sampler.kind == "comparison_sampler"
+            descriptor = replace(
+                descriptor,
+                sampler=place.partner,
+                sampler_register=register,
+                sampler_space=sampler.space,
+                compares=compares,
+            )
         if image := image_of(module, variable):
             component = number(module, image.sampled_type)
             return replace(
@@ -94,6 +123,43 @@ class ResourceLayout:
         members = blocks.describe_members(block, self._paths(variable))
         return PushConstants(name=resource.name, size=round_up(block.size, 4), members=members)
 
+    def _push_root_constants(self, pushed: list[Resource]) -> PushConstants:
+        blocks_at, members = {}, list[Member]()
+        pushed = sorted(pushed, key=lambda each: self._room(each).start)
+        for resource in pushed:
+            room, block = self._room(resource), self._push([resource])
+            if past := next(
+                (each for each in block.members if each.used and each.offset + each.size > len(room)), None
+            ):
+                message = f"'{past.name}' lies past the {len(room) // 4} root constants that '{resource.name}' gets"
+                raise ShaderFault(message, subject=f"{resource.name}.{past.name}")
+            inside = (each for each in block.members if each.offset + each.size <= len(room))
+            members += (replace(each, offset=room.start + each.offset) for each in inside)
+            blocks_at[resource.variables[0]] = room
+        merge_blocks(self._module, blocks_at)
+        name = "+".join(each.name for each in pushed)
+        return PushConstants(
+            name=name, size=round_up(max(m.offset + m.size for m in members), 4), members=tuple(members)
+        )
+
+    def _room(self, resource: Resource) -> range:
+        return self._places[resource.name].root_constants or range(0)
+
+    def _record(self) -> PushConstants | None:
+        """It is packed as a structured buffer's element is, which is DXC's way."""
+        module, facts = self._module, self._facts
+        for variable in module.variables(StorageClass.ShaderRecordBufferKHR):
+            old = module.pointee(variable)
+            name = module.name(variable) or module.name(old)
+            declared = facts.resources.get(name)
+            block = blocks.read_field(module, old, declared.contents if declared else None)
+            if declared:
+                block = self._repack(name, block, Rules(in_registers=False))
+                retype(module, variable, self._accesses[variable], self._writer.write(old, block))
+            members = blocks.describe_members(block, self._paths(variable))
+            return PushConstants(name=name, size=round_up(block.size, 4), members=members)
+        return None
+
     def _pack(self, resource: Resource, storage: StorageClass | None = None) -> Field:
         module, variable = self._module, resource.variables[0]
         old = new = element_type(module, variable)
@@ -126,11 +192,3 @@ class ResourceLayout:
         skipped = len(without_arrays(self._module, self._module.pointee(variable))[1])
         uses = (use for use in self._accesses[variable] if not use.makes_pointer)
         return [tuple(map(self._module.integer, use.indices[skipped:])) for use in uses]
-
-
-def _is_pushed(resource: Resource, stage: str, remapper: Remapper) -> bool:
-    facts = resource.facts
-    is_cbuffer = facts.kind == "cbuffer"
-    return facts.push_constant or (
-        is_cbuffer and remapper.is_push_constant(stage, resource.name, resource.register, facts.space)
-    )

@@ -1,8 +1,10 @@
 """From an optimized module to the one that is stored, with its header."""
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from cooker.base.notes import Note, ShaderFault
+from cooker.layout.scheme import Scheme
 from cooker.model.facts import Facts
 from cooker.model.header import Header
 from cooker.model.options import Options
@@ -16,14 +18,24 @@ from cooker.spirv.flip import flip_y
 from cooker.spirv.linking import Links, place
 from cooker.spirv.module import Module
 from cooker.spirv.reflect import reflect
+from cooker.spirv.stream_output import capture_outputs
 from cooker.spirv.varyings import ports
 
 
+class Surroundings(Struct, frozen=True):
+    """What its pipeline, its manifest and the config mean for one stage."""
+
+    links: Links
+    scheme: Scheme
+    stream_output: tuple[tuple[str, ...], ...]
+    options: Options
+    """`invert_y` says whether this very stage flips."""
+
+
 def finish(
-    spirv: bytes, stage: str, facts: Facts, links: Links, options: Options, remapper: Remapper
+    spirv: bytes, stage: str, facts: Facts, around: Surroundings, remapper: Remapper
 ) -> tuple[bytes, Header, list[Note]]:
-    """`options.invert_y` says whether this very stage flips."""
-    module = Module(spirv)
+    module, links, options = Module(spirv), around.links, around.options
     refuse_undefined_derivatives(module, stage)
     if options.optimize != "none":
         peephole.reuse_image_loads(module)
@@ -31,13 +43,14 @@ def finish(
     accesses = find_accesses(module)
     if facts.non_uniform:
         capabilities.mark_non_uniform(module, accesses)
-    resources = ResourceLayout(module, accesses, stage, facts, options, remapper)
+    resources = ResourceLayout(module, accesses, stage, facts, options, remapper, around.scheme)
     _relocate(module, stage, links.locations)
     _mark_per_primitive(module, stage, links.per_primitive)
     if stage == "vertex":
         _remap_vertex_inputs(module, facts, remapper)
+    captured = capture_outputs(module, stage, around.stream_output) if around.stream_output else ()
     if options.invert_y:
-        flip_y(module, accesses)
+        flip_y(module, find_accesses(module) if captured else accesses)
     if facts.from_source:
         meaning.define_float_arithmetic(module)
     header = reflect(module, stage, resources, facts, options)
@@ -57,7 +70,11 @@ def finish(
         requires.add("subgroupSizeControl")
     if links.reads_less_than_written:
         requires.add("maintenance4")
-    return spirv, replace(header, requires=tuple(sorted(filter(None, requires)))), resources.notes
+    return (
+        spirv,
+        replace(header, stream_output=captured, requires=tuple(sorted(filter(None, requires)))),
+        resources.notes,
+    )
 
 
 def _relocate(module: Module, stage: str, locations: dict[str, int]) -> None:

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Sequence
 from itertools import count, pairwise
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from cooker.base.errors import suggest
 from cooker.base.notes import Note, ShaderFault
 from cooker.model.facts import Facts, varying_subject
-from cooker.model.stages import RAY_TRACING
+from cooker.model.stages import RAY_TRACING, kind_of
 from cooker.spirv.types import Number
 from cooker.spirv.varyings import Interface, Port
 
@@ -33,16 +34,19 @@ class Links(Struct):
 
 
 def link(stages: Sequence[Linkable]) -> tuple[dict[str, Links], list[tuple[str, Note]]]:
-    """Each stage's links, and the errors, each after the stage that it is reported in."""
+    """Each stage's links, and the notes, each after the stage that it is reported in."""
     links = {each.stage: Links() for each in stages}
     errors: list[tuple[str, Note]] = []
     for writer, reader in pairwise(stages):
-        if writer.stage in (*RAY_TRACING, "amplification"):
+        if kind_of(writer.stage) in (*RAY_TRACING, "amplification"):
             continue
-        notes = [*_check_varyings(writer, reader, links[reader.stage]), *_check_builtins(writer, reader)]
+        inputs, warnings = _meet_by_location(writer, reader)
+        notes = [*_check_varyings(writer, reader, inputs, links[reader.stage]), *_check_builtins(writer, reader)]
+        notes = [each for each in warnings if each.severity == "error"] or notes
         notes += _check_tessellation(writer, reader)
         try:
-            written, read = (writer.interface.outputs, reader.interface.inputs)
+            written = writer.interface.outputs
+            read = tuple(port for port, partner in inputs.items() if port == partner)  # the others keep their locations
             pinned = [port for port in written if port.subject in writer.facts.pinned]
             pinned += [port for port in read if port.subject in reader.facts.pinned]
             locations = {} if notes else place(written + read, {port: port.location for port in pinned})
@@ -51,7 +55,7 @@ def link(stages: Sequence[Linkable]) -> tuple[dict[str, Links], list[tuple[str, 
         else:
             for port, location in locations.items():
                 links[writer.stage if port.output else reader.stage].locations[port.subject] = location
-        errors += [(reader.stage, note) for note in notes]
+        errors += [(reader.stage, note) for note in notes or warnings]
     return links, errors
 
 
@@ -89,12 +93,40 @@ def _rows(port: Port) -> list[_Row]:
     return [(port.patch, port.name, port.index + row) for row in range(len(port.rows))]
 
 
-def _check_varyings(writer: Linkable, reader: Linkable, links: Links) -> Iterable[Note]:
-    written = {row: kind for port in writer.interface.outputs for row, kind in zip(_rows(port), port.rows, strict=True)}
+def _meet_by_location(writer: Linkable, reader: Linkable) -> tuple[dict[Port, Port], list[Note]]:
+    """Each input, and the same under the semantic that it reads. Where both sides are pinned, the location decides."""
+    pinned = [port for port in writer.interface.outputs if port.subject in writer.facts.pinned and not port.stream]
+    locations = {row: port.location + at for port in pinned for at, row in enumerate(_rows(port))}
+    rows = {location: row for row, location in locations.items() if not row[1].startswith("COMPONENT")}
+    inputs, notes = {port: port for port in reader.interface.inputs}, []
+    for port in (
+        port for port in inputs if port.subject in reader.facts.pinned and not port.name.startswith("COMPONENT")
+    ):
+        there, named = rows.get(port.location), locations.get(_rows(port)[0], port.location)
+        if there and there[0] == port.patch:
+            inputs[port] = replace(port, name=there[1], index=there[2])
+        if named != port.location:
+            message = (
+                f"the locations given for {port.semantic()} disagree: "
+                f"{named} in the {writer.stage} stage, and {port.location} in the {reader.stage} stage"
+            )
+            message += f", which so reads {there[1]}{there[2]}" if there else ""
+            notes.append(Note("warning" if there else "error", message, subject=port.subject))
+    return inputs, notes
+
+
+def _check_varyings(writer: Linkable, reader: Linkable, inputs: dict[Port, Port], links: Links) -> Iterable[Note]:
+    outputs = [port for port in writer.interface.outputs if not port.stream]
+    written = {row: kind for port in outputs for row, kind in zip(_rows(port), port.rows, strict=True)}
+    by_location = {port.location + at: row for port in outputs for at, row in enumerate(_rows(port))}
     per_primitive = {row for port in writer.interface.outputs if port.per_primitive for row in _rows(port)}
-    for port in reader.interface.inputs:
-        links.per_primitive += [port.subject] * (_rows(port)[0] in per_primitive)
-        for row, wanted in zip(_rows(port), port.rows, strict=True):
+    for port, partner in inputs.items():
+        read = _rows(partner)
+        if port != partner:  # an array may lie over several outputs
+            read = [by_location.get(port.location + at, row) for at, row in enumerate(read)]
+        if read[0] in per_primitive:
+            links.per_primitive.append(port.subject)
+        for row, wanted in zip(read, port.rows, strict=True):
             reads = f"the {reader.stage} stage reads {row[1]}{row[2]}"
             if not (given := written.get(row)):
                 known = [f"{name}{index}" for patch, name, index in written if patch == port.patch]

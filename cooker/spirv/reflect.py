@@ -13,7 +13,7 @@ from cooker.spirv.enums import BuiltIn, Capability, Decoration, ExecutionMode, O
 from cooker.spirv.module import Module
 from cooker.spirv.types import number
 
-_MASK_BITS = 64
+_MASK_BITS, _MOST = 64, 0xFFFFFFFF
 _PRIMITIVES: dict[int, str] = {
     ExecutionMode.InputPoints: "point",
     ExecutionMode.InputLines: "line",
@@ -48,6 +48,10 @@ def reflect(module: Module, stage: str, resources: ResourceLayout, facts: Facts,
         y_flipped=options.invert_y,
         output_vertices=interface.output_vertices,
         shared_memory=_shared_memory(module),
+        shader_record=resources.shader_record,
+        payload_size=_largest(module, StorageClass.RayPayloadKHR, StorageClass.IncomingRayPayloadKHR),
+        attribute_size=_largest(module, StorageClass.HitAttributeKHR),
+        callable_data_size=_largest(module, StorageClass.CallableDataKHR, StorageClass.IncomingCallableDataKHR),
     )
 
 
@@ -65,8 +69,10 @@ def _count(descriptors: tuple[Descriptor, ...]) -> DescriptorCounts:
 def _mask(descriptors: tuple[Descriptor, ...], kind: str) -> tuple[int, int]:
     mask, slots = 0, 2 * _MASK_BITS
     for each in descriptors:
-        if each.register and each.register[0] == kind and not each.space:
-            mask |= (1 << min(each.count or slots, slots)) - 1 << min(int(each.register[1:]), slots)
+        is_combined = kind == "s" and each.sampler
+        register, space = (each.sampler_register, each.sampler_space) if is_combined else (each.register, each.space)
+        if register and register[0] == kind and not space:
+            mask |= (1 << min(each.count or slots, slots)) - 1 << min(int(register[1:]), slots)
     high, low = divmod(mask % (1 << slots), 1 << _MASK_BITS)
     return low, high
 
@@ -100,7 +106,21 @@ def _workgroup_size(module: Module) -> tuple[int, int, int] | None:
 
 
 def _shared_memory(module: Module) -> int:
-    """Without the padding that a driver may add. Blocks lie over each other."""
+    """Blocks lie over each other."""
+    if Capability.WorkgroupMemoryExplicitLayoutKHR in module.capabilities:
+        return _largest(module, StorageClass.Workgroup)
+    return min(sum(_sizes(module, StorageClass.Workgroup)), _MOST)
+
+
+def _largest(module: Module, *storage: int) -> int:
+    return min(max(_sizes(module, *storage), default=0), _MOST)
+
+
+def _sizes(module: Module, *storage: int) -> list[int]:
+    """Of variables, without the padding that a driver may add."""
+
+    if not (variables := module.variables(*storage)):
+        return []
 
     @cache
     def size(type_id: int) -> int:
@@ -113,6 +133,4 @@ def _shared_memory(module: Module) -> int:
         found = number(module, type_id)
         return found.width * found.rows * found.columns if found else 0
 
-    sizes = [size(module.pointee(variable)) for variable in module.variables(StorageClass.Workgroup)]
-    are_blocks = Capability.WorkgroupMemoryExplicitLayoutKHR in module.capabilities
-    return min(max(sizes, default=0) if are_blocks else sum(sizes), 0xFFFFFFFF)
+    return [size(module.pointee(variable)) for variable in variables]

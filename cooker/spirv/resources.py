@@ -3,8 +3,10 @@
 import math
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from cooker.base.notes import ShaderFault
+from cooker.layout.claims import Claim
 from cooker.model.facts import COUNTER_SUFFIX, Facts, ResourceFacts
 from cooker.model.options import Slot
 from cooker.spirv.enums import Decoration, Dim, Op, StorageClass
@@ -36,19 +38,9 @@ class Image(Struct, frozen=True):
     format: int
 
 
-class Resource(Struct):
-    name: str
+class Resource(Claim, kw_only=True):
     variables: list[int]
     """More than one where a texture is both sampled and compared."""
-    descriptor_type: str
-    count: int
-    facts: ResourceFacts
-    """For a counter, those of its buffer but for the kind."""
-    counter_of: str | None = None
-
-    @property
-    def register(self) -> str | None:
-        return str(self.facts.register) if self.facts.register and not self.counter_of else None
 
 
 def element_type(module: Module, variable: int) -> int:
@@ -80,15 +72,18 @@ def find_resources(module: Module, facts: Facts) -> list[Resource]:
         if not facts.from_source:
             known = _facts_from_module(module, variable, descriptor_type)
             name = name or (f"set{known.binding.set}_binding{known.binding.binding}" if known.binding else "constants")
-            resource = found.setdefault(known.binding, Resource(name, [], descriptor_type, count, known))
+            known = replace(known, count=count, descriptor_type=descriptor_type, combined=True)
+            name += f"_{descriptor_type}" if any(each.name == name for each in found.values()) else ""
+            resource = Resource(name=name, variables=[], descriptor_type=descriptor_type, count=count, facts=known)
+            resource = found.setdefault((known.binding, descriptor_type), resource)
         else:
             owner = name.removesuffix(COUNTER_SUFFIX)
             if not (declared := facts.resources.get(owner)):
                 raise ShaderFault(f"cannot find the declaration of the resource '{owner}', so its register is unknown")
-            resource = Resource(name, [], descriptor_type, count, declared)
+            resource = Resource(name=name, variables=[], descriptor_type=descriptor_type, count=count, facts=declared)
             if owner != name:
                 resource.counter_of = owner
-                resource.facts = ResourceFacts("counter", "u", declared.register, declared.space)
+                resource.facts = ResourceFacts("counter", "u", declared.register, declared.space, heap=declared.heap)
             resource = found.setdefault(name, resource)
         resource.variables.append(variable)
     order = {name: index for index, name in enumerate(facts.resources)}

@@ -31,6 +31,7 @@ class Port(Struct, frozen=True):
     rows: tuple[Number, ...]
     blend_index: int = 0
     per_primitive: bool = False
+    stream: int = 0
 
     def semantic(self, row: int = 0) -> str:
         return f"{self.name}{self.index + row}"
@@ -76,7 +77,8 @@ def ports(module: Module, stage: str, output: bool) -> dict[int, Port]:
             name, index = split_semantic(to_text(decorations.get(Decoration.UserSemantic, ())) or unnamed)
             patch, blend_index = Decoration.Patch in decorations, module.decoration(variable, Decoration.Index) or 0
             rows, per_primitive = tuple(_rows(module, type_id)), Decoration.PerPrimitiveEXT in decorations
-            found[variable] = Port(name, index, output, patch, location, rows, blend_index, per_primitive)
+            stream = module.decoration(variable, Decoration.Stream) or 0
+            found[variable] = Port(name, index, output, patch, location, rows, blend_index, per_primitive, stream)
     return dict(sorted(found.items(), key=lambda item: (item[1].location, item[1].blend_index)))
 
 
@@ -88,6 +90,7 @@ def describe(listed: tuple[Port, ...]) -> tuple[Varying, ...]:
             format=found.vk_format,
             patch=port.patch,
             index=port.blend_index,
+            stream=port.stream,
         )
         for port in listed
         for row, found in enumerate(port.rows)
@@ -98,6 +101,7 @@ def _variables(module: Module, stage: str, output: bool) -> Iterator[tuple[int, 
     for variable in module.variables(StorageClass.Output if output else StorageClass.Input):
         type_id = module.pointee(variable)
         per_vertex = (stage, output) in _PER_VERTEX and Decoration.Patch not in module.decorated(variable)
+        per_vertex |= Decoration.PerVertexKHR in module.decorated(variable)
         yield variable, module[type_id].operands[1] if per_vertex and module[type_id].op in ARRAYS else type_id
 
 
@@ -113,6 +117,8 @@ def _rows(module: Module, type_id: int) -> Iterator[Number]:
 
 def _builtins(module: Module, stage: str, output: bool) -> Iterator[tuple[str, int]]:
     for variable, type_id in _variables(module, stage, output):
+        if module.decoration(variable, Decoration.Stream):  # only stream 0 goes on to the rasterizer
+            continue
         candidates = [(variable, WHOLE, type_id)]
         block = without_arrays(module, type_id)[0]
         if module[block].op == Op.TypeStruct:

@@ -65,7 +65,9 @@ def _catch_up(use: Use, version: Version) -> Kind | None:
         return None
     if headers is None:
         return "code" if _header_digests(held) == _header_digests(version.digests) else "layout"
-    return "layout" if layout_differences(headers, version.headers) else "code"
+    stages_end = 2 * DIGEST_SIZE * len(headers)  # a stored pipeline's digest follows, twice
+    is_alike = held[stages_end:] == version.digests[stages_end:] and not layout_differences(headers, version.headers)
+    return "code" if is_alike else "layout"
 
 
 def _header_digests(digests: bytes) -> list[bytes]:

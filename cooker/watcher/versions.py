@@ -67,11 +67,12 @@ def _version(cooked: Cooked, workspace: Workspace) -> Version:
     defines, is_strict = defines_of(plan.axes, row), workspace.config.warnings_as_errors
     if errors := [str(each) for each in cooked.diagnostics if each.severity == "error" or is_strict]:
         return Version("\n".join(errors), defines, probes=cooked.probes)
-    products = dict(zip((stage.stage for stage in plan.recipe.stages), cooked.permutations[row], strict=True))
+    products = dict(zip((stage.label for stage in plan.recipe.stages), cooked.permutations[row], strict=True))
     return Version(
         defines=defines,
         bundle=bytes(write_bundle([cooked.table()], spool.load, "none")),
-        digests=b"".join(product.module + product.header for product in products.values()),
+        digests=b"".join(product.module + product.header for product in products.values())
+        + 2 * cooked.pipelines.get(row, b""),
         headers={stage: msgpack.decode(spool.load(each.header), type=Header) for stage, each in products.items()},
         basis=basis_of(request_for_shader(plan), cooked.probes, plan.plugins),
         probes=cooked.probes,

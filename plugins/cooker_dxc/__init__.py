@@ -1,5 +1,6 @@
 """Microsoft's DirectX Shader Compiler, in process, through the Vulkan SDK's library."""
 
+import re
 from functools import cached_property
 
 from cooker.sdk import (
@@ -7,15 +8,20 @@ from cooker.sdk import (
     RAY_TRACING_STAGES,
     Compiled,
     Compiler,
+    CompilerSettings,
     Include,
+    PluginError,
     Preprocessed,
     Unit,
+    refuse_arguments,
 )
-from cooker.sdk import CLASSIC_STAGES as CLASSIC_STAGES
+from cooker_dxc.arguments import REFUSED
 from cooker_dxc.library import Library
 
 _PROFILES = {"vertex": "vs", "hull": "hs", "domain": "ds", "geometry": "gs", "pixel": "ps", "compute": "cs"}
 _PROFILES |= {"mesh": "ms", "amplification": "as"} | dict.fromkeys(RAY_TRACING_STAGES, "lib")
+# To name one extension forbids all others. These two leave the module again.
+_REFLECTION = ("-fspv-extension=SPV_GOOGLE_hlsl_functionality1", "-fspv-extension=SPV_GOOGLE_user_type")
 
 
 class Dxc(Compiler):
@@ -28,6 +34,15 @@ class Dxc(Compiler):
 
     def version(self) -> str:
         return self._library.version
+
+    def check_settings(self, settings: CompilerSettings) -> None:
+        refuse_arguments(settings.arguments, REFUSED)
+        if settings.shader_model and settings.shader_model < "6":
+            raise PluginError(f"DXC starts at Shader Model 6.0, and has no {settings.shader_model}")
+        if settings.short_circuit and re.search(
+            r"HV ?20(?!2)\d\d(?!.*HV)", " ".join((*self.dialect, *settings.arguments))
+        ):
+            raise PluginError("with DXC, 'short_circuit' needs HLSL 2021: set 'compiler: dxc'")
 
     # These import late, so that a cook with nothing to do does not load them.
 
@@ -43,7 +58,9 @@ class Dxc(Compiler):
 
     def _arguments(self, stage: str, vulkan_minor: int) -> list[str]:
         target = f"-fspv-target-env=vulkan1.{min(vulkan_minor, 3)}"  # Vulkan 1.4 keeps SPIR-V 1.6
-        return ["-spirv", target, "-T", f"{_PROFILES[stage]}_6_7", *self.dialect]
+        model, own = (self.settings.shader_model or "6.7").replace(".", "_"), self.settings.arguments
+        reflection = _REFLECTION if any("fspv-extension" in each for each in own) else ()
+        return ["-spirv", target, "-T", f"{_PROFILES[stage]}_{model}", *self.dialect, *own, *reflection]
 
 
 class Dxc2018(Dxc):

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from cooker.sdk import COUNTER_SUFFIX, Compiled, Note, Unit
-from cooker.sdk.hlsl import Outline, without_annotations
+from cooker.sdk import COUNTER_SUFFIX, RAY_TRACING_STAGES, Compiled, Note, Unit
+from cooker.sdk.hlsl import Outline, without_annotations, without_attributes
 from cooker.sdk.spirv import (
     WHOLE,
     Code,
@@ -15,6 +15,7 @@ from cooker.sdk.spirv import (
     define_integer_arithmetic,
     keep_entry_point,
     run_passes,
+    separate_streams,
 )
 from cooker_dxc import repairs
 from cooker_dxc.library import Library
@@ -29,6 +30,7 @@ _HANDLED = ("Wave size is not supported", "variable initializer will be ignored"
 
 def compile_unit(library: Library, arguments: list[str], unit: Unit) -> Compiled:
     code_for_dxc = without_annotations(unit.code, "packoffset")  # it refuses those that descend
+    code_for_dxc = without_attributes(code_for_dxc, "vk::combinedImageSampler")
     spirv, log = library.run(code_for_dxc, ["unit", *arguments, "-E", unit.entry, *_ALWAYS, *_options(unit)])
     notes = [
         Note(each.severity, repairs.HINTS.get(each.message, each.message), each.token)
@@ -43,6 +45,7 @@ def compile_unit(library: Library, arguments: list[str], unit: Unit) -> Compiled
     keep_entry_point(module, unit.stage, unit.entry)
     _name_counters(module)
     _pass_the_payload(module)
+    separate_streams(module, outline.streams)
     repairs.refuse_row_major_in_raw_buffers(outline, unit.code)
     code = Code(module)
     if re.search(r"\nis(nan|inf|finite)\n", unit.code):
@@ -58,6 +61,8 @@ def _options(unit: Unit) -> Iterator[str]:
         yield "-fvk-use-dx-layout"
     elif unit.vulkan_minor == 0:
         yield "-fvk-use-gl-layout"
+    if unit.stage in RAY_TRACING_STAGES and "\nraypayload\n" not in unit.code:
+        yield "-disable-payload-qualifiers"  # from Shader Model 6.7 on, it insists on them
     if unit.lines:
         yield "-fspv-debug=line"
 

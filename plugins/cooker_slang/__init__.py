@@ -6,15 +6,29 @@ from cooker.sdk import (
     ALL_STAGES,
     Compiled,
     Compiler,
+    CompilerSettings,
     Include,
     Preprocessed,
     Unit,
+    refuse_arguments,
 )
-from cooker.sdk import CLASSIC_STAGES as CLASSIC_STAGES
-from cooker.sdk import RAY_TRACING_STAGES as RAY_TRACING_STAGES
 from cooker_slang.library import Library
 
 _PREDEFINED = ("__SLANG_COMPILER__ 1", "__spirv__ 1", "__HLSL_VERSION 2021")
+# The arguments that would undo the cooker's work, each with what to use in its place.
+_REFUSED = {
+    r"fvk-(.-shift|bind-.*)|bindless-space-index|preserve-params|parameter-blocks.*": "'layout', 'shifts' and 'remap'",
+    r"fvk-use-(dx|gl|scalar|c)-layout|force-glsl-scalar-layout": "'packing'",
+    r"matrix-layout-row-major": "row_major",
+    r"fvk-invert-y": "'invert_y'",
+    r"target|profile|emit-spirv-via-glsl": "'vulkan'",
+    r"entry|stage|lang": "the manifest's 'stages'",
+    r"O\d?": "'optimize'",
+    r"g\d?|obfuscate|no-mangle": "'debug_info' and 'strip'",
+    r"[DU].*": "'defines'",
+    r"disable-short-circuit": "'compiler: dxc-2018'",
+    r"I.*|r|(load|save|dump|extract)-.*|o|E|depfile|reflection-json|output-.*": "#include, and the bundle",
+}
 
 
 class Slang(Compiler):
@@ -27,6 +41,9 @@ class Slang(Compiler):
     def version(self) -> str:
         return self._library.version
 
+    def check_settings(self, settings: CompilerSettings) -> None:
+        refuse_arguments(settings.arguments, _REFUSED)
+
     # These import late, so that a cook with nothing to do does not load them.
 
     def preprocess(self, source: str, stage: str, vulkan_minor: int, include: Include) -> Preprocessed:
@@ -38,4 +55,4 @@ class Slang(Compiler):
     def compile(self, unit: Unit) -> Compiled:
         from cooker_slang.compile import compile_unit
 
-        return compile_unit(self._library, unit)
+        return compile_unit(self._library, unit, self.settings.arguments)

@@ -2,7 +2,7 @@
 
 from cooker.sdk import Compiled, LogFormat, Unit
 from cooker.sdk.hlsl import Outline
-from cooker.sdk.spirv import Code, Module, define_integer_arithmetic, zero_statics
+from cooker.sdk.spirv import Code, Module, define_integer_arithmetic, separate_streams, zero_statics
 from cooker_slang import repairs, source
 from cooker_slang.library import Library
 
@@ -20,8 +20,8 @@ _LOG = LogFormat(
 )
 
 
-def compile_unit(library: Library, unit: Unit) -> Compiled:
-    arguments = [*_ALWAYS, *_HANDLED, "-profile", _SPIRV[unit.vulkan_minor]]
+def compile_unit(library: Library, unit: Unit, given: tuple[str, ...]) -> Compiled:
+    arguments = [*_ALWAYS, *_HANDLED, "-profile", _SPIRV[unit.vulkan_minor], *given]
     if unit.packing == "d3d":
         arguments.append("-fvk-use-dx-layout")
     if unit.lines:
@@ -36,6 +36,7 @@ def compile_unit(library: Library, unit: Unit) -> Compiled:
     repairs.drop_offsets_of_varyings(module)
     repairs.leave_spacing_to_the_hull(module, unit.stage)
     repairs.call_the_source_hlsl(module)
+    separate_streams(module, outline.streams)
     zero_statics(module)
     define_integer_arithmetic(Code(module), unit.code)
     return outline.compiled(module.to_bytes(), notes)

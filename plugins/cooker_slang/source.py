@@ -3,12 +3,14 @@
 import re
 
 from cooker.sdk import ShaderFault
-from cooker.sdk.hlsl import without_annotations
+from cooker.sdk.hlsl import without_annotations, without_attributes
 
 _IMPORT = re.compile(r"(?:\A|[;}]\n)(?:__exported\n)?(import|__import|__include|implementing)\n[\w\"]")
 _TEXTURE_BUFFER = re.compile(r"(?m)^(tbuffer|TextureBuffer)$")
 _NARROW = re.compile(r"(?m)^(?:half|min1[06]float|min1[26](int)|min16(uint))((?:[1-4](?:x[1-4])?)?)$")
 _HALF_LITERAL = re.compile(r"(?m)^([0-9.][0-9.eE+-]*+)[hH]$")
+_RECORD = re.compile(r"(?m)^shader_record_(ext|nv)$")  # Slang would make an ordinary cbuffer of it
+_ROOT_SIGNATURE = re.compile(r'(?mi)^\[\nRootSignature\n\(\n(?:".*\n)*+\)\n\]$')  # which the cooker reads itself
 _ZERO = re.compile(r"0*\.?0*[fFuU]?|false")
 
 
@@ -23,6 +25,8 @@ def prepared(code: str) -> str:
     _refuse_spreading_casts(code.split("\n"))
     # These have 16 bits in Slang, and 32 in Direct3D. `float16_t` stays.
     code = _NARROW.sub(lambda match: (match[1] or match[2] or "float") + match[3], _HALF_LITERAL.sub(r"\1f", code))
+    code = _RECORD.sub("shader_record", without_attributes(code, "vk::combinedImageSampler"))
+    code = _ROOT_SIGNATURE.sub(lambda match: "\n" * match[0].count("\n"), code)
     return without_annotations(code, "register", "packoffset")  # it crashes on the register of an append buffer
 
 

@@ -2,7 +2,6 @@
 
 from functools import cached_property
 
-from cooker.sdk import ALL_STAGES as ALL_STAGES
 from cooker.sdk import (
     CLASSIC_STAGES,
     Exporter,
@@ -11,7 +10,6 @@ from cooker.sdk import (
     StageToExport,
     Translation,
 )
-from cooker.sdk import RAY_TRACING_STAGES as RAY_TRACING_STAGES
 from cooker_spirv_cross.backends import BACKENDS
 from cooker_spirv_cross.library import Library
 from cooker_spirv_cross.prepare import prepare

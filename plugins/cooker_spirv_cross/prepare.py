@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from cooker.sdk import Descriptor, ExportOptions, ShaderFault, SpecializationConstant, StageToExport
 from cooker.sdk.spirv import (
@@ -14,6 +16,7 @@ from cooker.sdk.spirv import (
     loosen_float_functions,
     run_passes,
     undo_flip,
+    without_arrays,
 )
 
 PUSH_CONSTANTS = (0xFFFFFFFF, 0)  # the set and binding by which SPIRV-Cross knows them
@@ -91,10 +94,13 @@ def _resources(module: Module, stage: StageToExport) -> Iterator[Resource]:
     for variable in module.variables(*_BOUND):
         slot = module.decoration(variable, Decoration.DescriptorSet), module.decoration(variable, Decoration.Binding)
         slots.setdefault(slot, []).append(variable)
+    for first, second in pairwise(stage.header.descriptors):
+        if (first.set, first.binding) == (second.set, second.binding):
+            raise ShaderFault(f"'{first.name}' and '{second.name}' share a binding, which only Vulkan allows")
     for descriptor in stage.header.descriptors:
         for variable in slots.get((descriptor.set, descriptor.binding), ()):
             module.decorated(variable).update({Decoration.DescriptorSet: [0], Decoration.Binding: [variable]})
-            yield Resource(variable, (0, variable), descriptor)
+            yield Resource(variable, (0, variable), _half_of(descriptor, module, variable))
     for variable in module.variables(StorageClass.PushConstant):
         name = stage.header.push_constants.name if stage.header.push_constants else ""
         as_cbuffer = Descriptor(
@@ -108,3 +114,13 @@ def _resources(module: Module, stage: StageToExport) -> Iterator[Resource]:
             kind="cbuffer",
         )
         yield Resource(variable, PUSH_CONSTANTS, as_cbuffer, is_pushed=True)
+
+
+def _half_of(descriptor: Descriptor, module: Module, variable: int) -> Descriptor:
+    """From HLSL, a combined image sampler is still two variables."""
+    op = module[without_arrays(module, module.pointee(variable))[0]].op
+    if descriptor.descriptor_type != "combined_image_sampler" or op == Op.TypeSampledImage:
+        return descriptor
+    if op == Op.TypeSampler:
+        return replace(descriptor, name=descriptor.sampler or descriptor.name, descriptor_type="sampler")
+    return replace(descriptor, descriptor_type="sampled_image")

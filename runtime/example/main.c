@@ -59,7 +59,8 @@ static GpuPicture draw(const CookerStageSet *set)
                                  {"NORMAL0", scene.normals},
                                  {"TANGENT0", scene.tangents},
                                  {"TEXCOORD0", scene.uvs}};
-    GpuJob job = {set, resources, COUNT(resources), attributes, COUNT(attributes), VERTEX_COUNT, DRAWN, DRAWN, {0}};
+    GpuJob job = {set, resources, COUNT(resources), attributes, COUNT(attributes), VERTEX_COUNT, DRAWN, DRAWN, {0},
+                  NULL};
     GpuPicture picture = gpu_run(&gpu, &job);
     for (int at = 0; at < 3; at++)
         free(resources[at].data);

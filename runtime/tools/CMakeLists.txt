@@ -16,7 +16,8 @@ if(NOT Vulkan_FOUND)
     return()
 endif()
 
-add_library(gpu STATIC gpu/device.c gpu/job.c gpu/memory.c gpu/needs.c gpu/pipeline.c gpu/stand_in.c)
+add_library(gpu STATIC gpu/descriptors.c gpu/device.c gpu/job.c gpu/memory.c gpu/needs.c gpu/pipeline.c gpu/rays.c
+                       gpu/stand_in.c)
 target_link_libraries(gpu PUBLIC cooker_vulkan tool_support)
 
 add_tool(cooker-vkcheck vkcheck.c gpu)

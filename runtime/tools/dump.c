@@ -18,6 +18,8 @@
             print(&(record)->field[item]);                \
         printf("0],");                                    \
     } while (0)
+#define REAL(record, field) printf("\"" #field "\":%.17g,", (double)(record)->field)
+#define REGISTER(record, field) (NUMBER(record, field.kind), NUMBER(record, field.slot), NUMBER(record, field.space))
 #define BEGIN() printf("{")
 #define END() printf("\"\":0},")
 
@@ -50,10 +52,11 @@ static void print_member(const CookerMember *member)
 static void print_descriptor(const CookerDescriptor *each)
 {
     BEGIN(), TEXT(each, name), NUMBER(each, set), NUMBER(each, binding), NUMBER(each, count), NUMBER(each, type);
-    NUMBER(each, hlsl.kind), NUMBER(each, hlsl.slot), NUMBER(each, hlsl.space), NUMBER(each, kind);
+    REGISTER(each, hlsl), NUMBER(each, kind);
     NUMBER(each, writable), NUMBER(each, arrayed), NUMBER(each, multisampled), NUMBER(each, sampled_type);
     TEXT(each, format), NUMBER(each, input_attachment_index), TEXT(each, counter_of), NUMBER(each, size);
-    NUMBER(each, stride), TEXT(each, struct_name);
+    NUMBER(each, stride), TEXT(each, struct_name), TEXT(each, sampler), REGISTER(each, sampler_hlsl);
+    NUMBER(each, compares), NUMBER(each, immutable), NUMBER(each, pinned);
     LIST(each, members, each->member_count, print_member);
     END();
 }
@@ -68,6 +71,18 @@ static void print_constant(const CookerSpecializationConstant *each)
 static void print_varying(const CookerVarying *each)
 {
     BEGIN(), TEXT(each, semantic), NUMBER(each, location), TEXT(each, format), NUMBER(each, patch), NUMBER(each, index);
+    NUMBER(each, stream), END();
+}
+
+static void print_capture(const CookerCapture *each)
+{
+    BEGIN(), TEXT(each, semantic), NUMBER(each, offset), TEXT(each, format), END();
+}
+
+static void print_capture_buffer(const CookerCaptureBuffer *each)
+{
+    BEGIN(), NUMBER(each, buffer), NUMBER(each, stream), NUMBER(each, stride);
+    LIST(each, captures, each->capture_count, print_capture);
     END();
 }
 
@@ -77,7 +92,11 @@ static void print_header(const CookerHeader *header)
     NUMBER(header, descriptor_counts.buffers), NUMBER(header, descriptor_counts.texel_buffers);
     TEXT(header, push_constants.name), NUMBER(header, push_constants.size), NUMBER(header, patch_control_points);
     NUMBER(header, input_primitive), NUMBER(header, wave_size), NUMBER(header, y_flipped);
-    NUMBER(header, shared_memory), NUMBER(header, output_vertices);
+    NUMBER(header, shared_memory), NUMBER(header, output_vertices), NUMBER(header, payload_size);
+    NUMBER(header, attribute_size), NUMBER(header, callable_data_size);
+    TEXT(header, shader_record.name), NUMBER(header, shader_record.size);
+    LIST(header, shader_record.members, header->shader_record.member_count, print_member);
+    LIST(header, stream_output, header->stream_output_count, print_capture_buffer);
     LIST(header, features, header->feature_count, print_name);
     LIST(header, descriptors, header->descriptor_count, print_descriptor);
     LIST(header, slot_masks.b, 2, PRINT_INTEGER);
@@ -102,6 +121,59 @@ static void print_stage(const CookerStage *stage)
     END();
 }
 
+static void print_sampler(const CookerSampler *each)
+{
+    BEGIN(), NUMBER(each, mag_filter), NUMBER(each, min_filter), NUMBER(each, mipmap_mode), NUMBER(each, compares);
+    NUMBER(each, compare_op), NUMBER(each, border_color), NUMBER(each, reduction), REAL(each, mip_lod_bias);
+    REAL(each, max_anisotropy), REAL(each, min_lod), REAL(each, max_lod);
+    LIST(each, address_modes, 3, PRINT_INTEGER);
+    END();
+}
+
+static void print_binding(const CookerBinding *each)
+{
+    BEGIN(), NUMBER(each, set), NUMBER(each, binding), NUMBER(each, type), NUMBER(each, count), NUMBER(each, stages);
+    NUMBER(each, flags), TEXT(each, name), REGISTER(each, hlsl), NUMBER(each, size), NUMBER(each, root_parameter);
+    LIST(each, mutable_types, each->mutable_type_count, PRINT_INTEGER);
+    LIST(each, sampler, each->sampler != NULL, print_sampler);
+    END();
+}
+
+static void print_root_parameter(const CookerRootParameter *each)
+{
+    BEGIN(), NUMBER(each, kind), NUMBER(each, stages), NUMBER(each, set), NUMBER(each, binding), NUMBER(each, offset);
+    NUMBER(each, size), REGISTER(each, hlsl), END();
+}
+
+static void print_group(const CookerGroup *each)
+{
+    BEGIN(), TEXT(each, name), NUMBER(each, kind), NUMBER(each, general), NUMBER(each, closesthit);
+    NUMBER(each, anyhit), NUMBER(each, intersection), NUMBER(each, record_size), END();
+}
+
+static void print_pipeline(const CookerStageSet *set)
+{
+    const CookerStoredPipeline *stored = set->stages[0].stored;
+    CookerPushRange range = cooker_push_range(set);
+    CookerBinding binding;
+    CookerGroup group;
+    printf("\"pipeline\":"), BEGIN(), NUMBER(&range, size), NUMBER(&range, stages);
+    LIST(stored, features, stored ? stored->feature_count : 0, print_name);
+    printf("\"layout\":[");
+    for (uint64_t cursor = 0; cooker_next_binding(set, &cursor, &binding);)
+        print_binding(&binding);
+    printf("0],\"set_digests\":[");
+    for (uint32_t at = 0; at < cooker_set_count(set); at++)
+        printf("\"%016" PRIx64 "\",", cooker_set_digest(set, at));
+    printf("0],\"root_parameters\":[");
+    for (uint32_t at = 0; cooker_root_parameter(set, at); at++)
+        print_root_parameter(cooker_root_parameter(set, at));
+    printf("0],\"groups\":[");
+    for (uint32_t at = 0; cooker_group(set, at, &group); at++)
+        print_group(&group);
+    printf("0],"), END();
+}
+
 static void check(CookerResult result)
 {
     if (result != COOKER_OK)
@@ -116,6 +188,7 @@ static void print_permutation(const CookerShader *shader, uint32_t permutation)
     check(cooker_load(shader, permutation, &set));
     BEGIN(), TEXT(shader, name);
     LIST(set, stages, set->stage_count, print_stage);
+    print_pipeline(set);
     printf("\"defines\":[");
     for (uint32_t axis = 0; axis < shader->axis_count; axis++)
         print_text(defines[axis].name), print_text(defines[axis].value);

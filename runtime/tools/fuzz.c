@@ -55,6 +55,26 @@ static void walk_stage(const CookerStage *stage)
         sink += strlen(header->features[at]);
     for (uint32_t at = 0; at < header->input_count; at++)
         sink += strlen(header->inputs[at].semantic) + strlen(header->inputs[at].format);
+    walk_members(header->shader_record.members, header->shader_record.member_count);
+    for (uint32_t at = 0; at < header->stream_output_count; at++) {
+        for (uint32_t capture = 0; capture < header->stream_output[at].capture_count; capture++)
+            sink += strlen(header->stream_output[at].captures[capture].semantic);
+    }
+    for (uint32_t at = 0; stage->stored && at < stage->stored->feature_count; at++)
+        sink += strlen(stage->stored->features[at]);
+}
+
+static void walk_pipeline(const CookerStageSet *set)
+{
+    CookerBinding binding;
+    CookerGroup group;
+    sink += cooker_set_count(set) + cooker_push_range(set).size;
+    for (uint64_t cursor = 0; cooker_next_binding(set, &cursor, &binding);)
+        sink += cooker_set_digest(set, binding.set) + (binding.name ? strlen(binding.name) : 0);
+    for (uint32_t at = 0; cooker_root_parameter(set, at); at++)
+        sink += cooker_root_parameter(set, at)->size;
+    for (uint32_t at = 0; cooker_group(set, at, &group); at++)
+        sink += strlen(group.name) + (group.general == COOKER_NONE ? 0 : set->stages[group.general].spirv[0]);
 }
 
 /* Returns whether it loaded. */
@@ -70,6 +90,7 @@ static bool walk_permutation(const CookerBundle *bundle, const CookerShader *sha
         return false;
     for (uint32_t at = 0; at < set->stage_count; at++)
         walk_stage(&set->stages[at]);
+    walk_pipeline(set);
     cooker_free_stage_set(set);
     return true;
 }

@@ -6,6 +6,7 @@
  *   --bind WHERE FILE FORMAT WIDTH HEIGHT    as a GpuResource; FILE is written back afterwards
  *   --attribute SEMANTIC FILE
  *   --dispatch X Y Z
+ *   --then SHADER                            a second dispatch, of that compute shader's default permutation
  *   --draw VERTICES WIDTH HEIGHT FILE        FILE gets each colour target in turn
  */
 #include <stdio.h>
@@ -26,7 +27,7 @@ int main(int argc, char **argv)
     CookerDefine *defines = NEW(CookerDefine, most);
     GpuResource *resources = NEW(GpuResource, most);
     GpuAttribute *attributes = NEW(GpuAttribute, most);
-    const char **files = NEW(const char *, most), *picture = NULL;
+    const char **files = NEW(const char *, most), *picture = NULL, *then = NULL;
     GpuJob job = {.resources = resources, .attributes = attributes};
     char **at = argv + 3, **end = argv + argc;
 
@@ -45,6 +46,9 @@ int main(int argc, char **argv)
             for (int axis = 0; axis < 3; axis++)
                 job.groups[axis] = number(at[1 + axis]);
             at += 4;
+        } else if (!strcmp(*at, "--then") && at + 1 < end) {
+            then = at[1];
+            at += 2;
         } else if (!strcmp(*at, "--draw") && at + 4 < end) {
             job.vertex_count = number(at[1]), job.width = number(at[2]), job.height = number(at[3]), picture = at[4];
             at += 5;
@@ -58,8 +62,15 @@ int main(int argc, char **argv)
     }
 
     static Gpu gpu;
-    job.stages = load_permutation(open_bundle(argv[1]), argv[2], defines, define_count);
-    gpu_open(&gpu, GPU_VALIDATE, job.stages);
+    const CookerBundle *bundle = open_bundle(argv[1]);
+    job.stages = load_permutation(bundle, argv[2], defines, define_count);
+    job.then = then ? load_permutation(bundle, then, NULL, 0) : NULL;
+    CookerStageSet all = *job.stages;
+    if (then && (all.stages->kind != COOKER_STAGE_COMPUTE || job.then->stages->kind != COOKER_STAGE_COMPUTE))
+        fail("--then is for compute shaders");
+    if (then)
+        all.stages[all.stage_count++] = job.then->stages[0];
+    gpu_open(&gpu, GPU_VALIDATE | GPU_TO_RUN, &all);
     GpuPicture drawn = gpu_run(&gpu, &job);
     gpu_close(&gpu);
     for (size_t index = 0; index < job.resource_count; index++)

@@ -53,6 +53,8 @@ static uint64_t hash_needs(const CookerStageSet *set)
     for (const CookerStage *stage = set->stages; stage < set->stages + set->stage_count; stage++) {
         for (uint32_t at = 0; at < stage->header.feature_count; at++)
             hash += hash_of(stage->header.features[at]);
+        for (uint32_t at = 0; stage->stored && at < stage->stored->feature_count; at++)
+            hash += hash_of(stage->stored->features[at]);
     }
     return hash;
 }

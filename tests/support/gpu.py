@@ -41,9 +41,9 @@ class Gpu:
         """The lines that cooker-vkcheck prints."""
         return self._run("cooker-vkcheck", *bundles, ok=ok).stdout.splitlines()
 
-    def dispatch(self, bundle, bind, groups=(1, 1, 1), shader="main", defines=None):
-        """Returns each resource's bytes afterwards."""
-        return self._job(bundle, shader, defines, bind, "--dispatch", *groups)
+    def dispatch(self, bundle, bind, groups=(1, 1, 1), shader="main", defines=None, then=None):
+        """Or traces rays. Returns each resource's bytes afterwards."""
+        return self._job(bundle, shader, defines, bind, "--dispatch", *groups, *(["--then", then] if then else []))
 
     def draw(self, bundle, attributes, bind=None, size=4, count=None, shader="main", defines=None):
         """Returns each target as rows of pixels. An attribute is a list of floats for each vertex, or bytes."""

@@ -10,15 +10,16 @@ from msgspec.structs import replace
 from cooker.base.notes import Note, ShaderFault
 from cooker.base.plugins import Plugin
 from cooker.bundle.format import MAX_HEADER_SIZE
+from cooker.cooking.steps.compilers import load_compiler
 from cooker.cooking.steps.prepare import DebugSources
+from cooker.hlsl.heaps import declare_heaps
 from cooker.model.compiler import Compiled, Compiler, Unit
 from cooker.model.facts import Facts
-from cooker.model.options import Optimize, Options
+from cooker.model.options import CompilerSettings, Optimize
 from cooker.model.remap import Remapper, TableRemapper
 from cooker.spirv import tools
 from cooker.spirv.debug import attach_sources
-from cooker.spirv.finish import finish
-from cooker.spirv.linking import Links
+from cooker.spirv.finish import Surroundings, finish
 from cooker.spirv.module import Module
 from cooker.spirv.ready_made import adopt
 from cooker.spirv.varyings import Interface, read_interface
@@ -55,13 +56,20 @@ def _faults_become(result: Callable[..., Result]) -> Callable[[Callable[[AnyJob]
 
 class CompileJob(Struct, frozen=True, tag=True):
     compiler: Plugin
+    settings: CompilerSettings
     unit: Unit
     debug: DebugSources | None
 
     @_faults_become(Compiled)
     def run(self) -> Compiled:
-        compiler: Compiler = self.compiler.load()
-        compiled = compiler.compile(self.unit)
+        if not (heaps := declare_heaps(self.unit.code)):
+            return self._compile()
+        debug = self.debug and replace(self.debug, origins=tuple(self.debug.origins[at] for at in heaps.origins))
+        return heaps.taken_back(replace(self, unit=replace(self.unit, code=heaps.code), debug=debug)._compile())
+
+    @_faults_become(Compiled)
+    def _compile(self) -> Compiled:
+        compiled = load_compiler(self.compiler, self.settings).compile(self.unit)
         if not (self.debug and compiled.spirv):
             return compiled
         module = Module(compiled.spirv)
@@ -99,14 +107,13 @@ class FinishJob(Struct, frozen=True, tag=True):
     spirv: bytes
     stage: str
     facts: Facts
-    links: Links
-    options: Options
+    around: Surroundings
     remapper: Plugin | None
 
     @_faults_become(Finished)
     def run(self) -> Finished:
-        remapper = TableRemapper(self.options.remap, self.remapper.load() if self.remapper else Remapper())
-        spirv, header, notes = finish(self.spirv, self.stage, self.facts, self.links, self.options, remapper)
+        remapper = TableRemapper(self.around.options.remap, self.remapper.load() if self.remapper else Remapper())
+        spirv, header, notes = finish(self.spirv, self.stage, self.facts, self.around, remapper)
         if len(encoded := msgpack.encode(header)) > MAX_HEADER_SIZE:
             raise ShaderFault(
                 f"the stage's buffers have too many members: a header takes {MAX_HEADER_SIZE >> 20} MB at most"

@@ -13,6 +13,7 @@ from cooker.base.errors import Diagnostic
 from cooker.base.files import Fingerprints, merge_probes
 from cooker.base.hashing import key_of
 from cooker.base.notes import Note
+from cooker.bundle.format import MAX_HEADER_SIZE
 from cooker.bundle.writer import Product, ShaderTable
 from cooker.cooking.steps.jobs import AdoptJob, CompileJob, Finished, FinishJob, Optimized, OptimizeJob
 from cooker.cooking.steps.messages import DiagnosticsByRow, locate
@@ -20,12 +21,17 @@ from cooker.cooking.steps.prepare import PreparedStage, PrepareJob
 from cooker.cooking.steps.shader_plan import ShaderPlan
 from cooker.cooking.workers.job import Crash, Job
 from cooker.cooking.workspace import Workspace
+from cooker.layout.assemble import assemble
+from cooker.layout.scheme import Scheme, settle
+from cooker.layout.shared_sets import SharedSets
 from cooker.model.axes import Row, defines_of
 from cooker.model.compiler import Compiled
 from cooker.model.header import Header
 from cooker.model.idle_axes import idle_axes
+from cooker.model.pipeline import implied_pipeline
+from cooker.project.stage_keys import StageSource
+from cooker.spirv.finish import Surroundings
 from cooker.spirv.linking import Linkable, Links, link
-from cooker.spirv.pipeline_checks import check_pipeline
 
 WINDOW = 1024  # permutations in flight at once, which bounds the memory
 
@@ -41,6 +47,8 @@ class Cooked(Struct, eq=False):
     plan: ShaderPlan
     permutations: dict[Row, tuple[Product, ...]] = {}
     """Those that did not fail."""
+    pipelines: dict[Row, bytes] = {}
+    """The digest of each pipeline that its headers do not imply."""
     keys: dict[Product, bytes] = {}
     """Where the cache has each product."""
     probes: Fingerprints = {}
@@ -52,7 +60,8 @@ class Cooked(Struct, eq=False):
 
     def table(self) -> ShaderTable:
         plan = self.plan
-        return ShaderTable(plan.name, tuple(each.stage for each in plan.recipe.stages), plan.axes, self.permutations)
+        labels = tuple(each.label for each in plan.recipe.stages)
+        return ShaderTable(plan.name, labels, plan.axes, self.permutations, self.pipelines)
 
 
 class _Stage(Struct, eq=False):
@@ -69,10 +78,11 @@ class _Stage(Struct, eq=False):
     compile_key: bytes = b""
     optimized: Optimized = Optimized()
     links: Links | None = None
+    scheme: Scheme = Scheme()
 
     @property
-    def name(self) -> str:
-        return self.plan.recipe.stages[self.index].stage
+    def source(self) -> StageSource:
+        return self.plan.recipe.stages[self.index]
 
     def report(self, note: Note) -> None:
         recipe = self.plan.recipe
@@ -83,7 +93,7 @@ class _Stage(Struct, eq=False):
 
 def cook_permutations(workspace: Workspace, plans: Sequence[ShaderPlan]) -> list[Cooked]:
     run = _Run(workspace, plans)
-    waiting = ((plan, row) for plan in plans for row in plan.rows)
+    waiting = ((plan, row) for plan in run.read_shared_sets() for row in plan.rows)
     while window := list(islice(waiting, WINDOW)):
         permutations = run.prepare(window)
         stages = [stage for permutation in permutations for stage in permutation]
@@ -104,6 +114,19 @@ class _Run:
         self._reading = urandom(8)
         self._total = sum(len(plan.rows) for plan in plans)
         self._done = self._in_flight = 0
+        self._shared: dict[ShaderPlan, SharedSets] = {}
+
+    def read_shared_sets(self) -> list[ShaderPlan]:
+        """Returns the shaders that can go on."""
+        if plans := [plan for plan in self.cooked if plan.shared]:
+            from cooker.cooking.steps.shared import read_shared  # it loads the whole front end
+
+            with self._workspace.timed("preprocess"):
+                for plan, result in zip(plans, read_shared(plans, self._reading, self._workspace.workers), strict=True):
+                    self._shared[plan] = result.sets
+                    merge_probes(self.cooked[plan].probes, result.probes)
+                    self.cooked[plan].diagnostics += result.errors
+        return [plan for plan, cooked in self.cooked.items() if not cooked.diagnostics]
 
     def prepare(self, window: list[tuple[ShaderPlan, Row]]) -> list[list[_Stage]]:
         self._done, self._in_flight = self._done + self._in_flight, len(window)
@@ -132,9 +155,8 @@ class _Run:
         def job(stage: _Stage) -> CompileJob | AdoptJob:
             prepared, recipe = stage.prepared, stage.plan.recipe
             if prepared.unit:
-                return CompileJob(recipe.compiler, prepared.unit, prepared.debug)
-            entry = recipe.stages[stage.index].entry
-            return AdoptJob(prepared.spirv or b"", stage.name, entry, recipe.options.vulkan_minor)
+                return CompileJob(recipe.compiler, recipe.options.for_compiler, prepared.unit, prepared.debug)
+            return AdoptJob(prepared.spirv or b"", stage.source.stage, stage.source.entry, recipe.options.vulkan_minor)
 
         for stage, compiled in self._step("compile", stages, job, Compiled, lambda stage: stage):
             stage.compiled, stage.compile_key = compiled, stage.key
@@ -142,38 +164,46 @@ class _Run:
     def optimize(self, stages: list[_Stage]) -> None:
         def job(stage: _Stage) -> OptimizeJob:
             options = stage.plan.recipe.options
-            return OptimizeJob(stage.compiled.spirv, stage.name, options.optimize, options.vulkan_minor)
+            return OptimizeJob(stage.compiled.spirv, stage.source.stage, options.optimize, options.vulkan_minor)
 
-        for stage, optimized in self._step("optimize", stages, job, Optimized, lambda stage: stage.key):
+        for stage, optimized in self._step("optimize", stages, job, Optimized, lambda stage: (stage.plan, stage.key)):
             stage.optimized = optimized
 
     def link(self, permutations: list[list[_Stage]]) -> None:
-        known: dict[bytes, tuple[dict[str, Links], _StageNotes]] = {}
+        """What the stages of a pipeline mean for each other: their varyings, and the scheme of their layout."""
+        linked: dict[bytes, tuple[dict[str, Links], _StageNotes]] = {}
+        settled: dict[tuple[object, ...], tuple[Scheme, _StageNotes]] = {}
         with self._workspace.timed("link"):
             for stages in filter(_none_failed, permutations):
                 linkable = [
-                    Linkable(stage.name, stage.optimized.interface, replace(stage.compiled.facts, resources={}))
-                    for stage in stages
-                    if stage.optimized.interface
+                    Linkable(each.source.label, each.optimized.interface, replace(each.compiled.facts, resources={}))
+                    for each in stages
+                    if each.optimized.interface
                 ]
-                if (key := key_of(linkable)) not in known:
-                    known[key] = link(linkable)
-                links, errors = known[key]
-                _report(stages, errors)
-                for stage in stages:
-                    stage.links = None if errors else links[stage.name]
+                if (key := key_of(linkable)) not in linked:
+                    linked[key] = link(linkable)
+                plan, facts = stages[0].plan, {each.source.label: each.compiled.facts for each in stages}
+                bases = (each.compile_key if plan.groups else each.compiled.facts.root_signature for each in stages)
+                if (basis := (plan, *bases)) not in settled:
+                    settled[basis] = settle(
+                        facts, self._shared.get(plan, SharedSets()), plan.recipe.options, bool(plan.groups)
+                    )
+                (links, notes), (scheme, errors) = linked[key], settled[basis]
+                _report(stages, [*notes, *errors])
+                for stage in stages if _none_failed(stages) else ():
+                    stage.links, stage.scheme = links[stage.source.label], scheme
 
     def finish(self, stages: list[_Stage]) -> dict[bytes, Finished]:
         def job(stage: _Stage) -> FinishJob:
             assert stage.links
-            recipe, facts = stage.plan.recipe, stage.compiled.facts
+            source, options, facts = stage.source, stage.plan.recipe.options, stage.compiled.facts
             # Ready-made SPIR-V was written for Vulkan's clip space.
-            flips = recipe.options.invert_y and recipe.stages[stage.index].feeds_rasterizer and facts.from_source
-            options = replace(recipe.options, invert_y=flips)
-            return FinishJob(stage.optimized.spirv, stage.name, facts, stage.links, options, stage.plan.remapper)
+            options = replace(options, invert_y=options.invert_y and source.feeds_rasterizer and facts.from_source)
+            around = Surroundings(stage.links, stage.scheme, source.stream_output, options)
+            return FinishJob(stage.optimized.spirv, source.stage, facts, around, stage.plan.remapper)
 
         def same_as(stage: _Stage) -> object:
-            return stage.compile_key, id(stage.links)
+            return stage.compile_key, id(stage.links), id(stage.scheme)  # a scheme serves one shader
 
         steps = self._step("reflect and validate", [each for each in stages if each.links], job, Finished, same_as)
         return {stage.key: finished for stage, finished in steps}
@@ -183,16 +213,27 @@ class _Run:
         with self._workspace.timed("link"):
             products = {key: Product(spool.add(each.spirv), spool.add(each.header)) for key, each in finished.items()}
             decoded = {key: msgpack.decode(each.header, type=Header) for key, each in finished.items()}
-            known: dict[tuple[object, ...], _StageNotes] = {}
+            known: dict[tuple[object, ...], tuple[bytes | None, _StageNotes]] = {}
             for stages in filter(_none_failed, permutations):
-                if (key := tuple((stage.name, products[stage.key].header) for stage in stages)) not in known:
-                    headers = {each.name: decoded[each.key] for each in stages}
-                    known[key] = list(check_pipeline(headers, stages[0].plan.limits))
-                _report(stages, known[key])
+                if (key := (id(stages[0].scheme), *(products[stage.key].header for stage in stages))) not in known:
+                    known[key] = self._assemble(stages[0], {each.source.label: decoded[each.key] for each in stages})
+                pipeline, notes = known[key]
+                _report(stages, notes)
                 if _none_failed(stages):
-                    result = self.cooked[stages[0].plan]
-                    result.permutations[stages[0].row] = tuple(products[stage.key] for stage in stages)
+                    result, row = self.cooked[stages[0].plan], stages[0].row
+                    result.permutations[row] = tuple(products[stage.key] for stage in stages)
                     result.keys.update((products[stage.key], stage.key) for stage in stages)
+                    if pipeline:
+                        result.pipelines[row] = pipeline
+
+    def _assemble(self, first: _Stage, headers: dict[str, Header]) -> tuple[bytes | None, _StageNotes]:
+        plan = first.plan
+        pipeline, notes = assemble(headers, first.scheme, plan.groups, plan.recipe.options, plan.limits)
+        if pipeline == implied_pipeline(headers) and not plan.groups:
+            return None, notes
+        if len(encoded := msgpack.encode(pipeline)) > MAX_HEADER_SIZE:
+            notes.append((first.source.label, Note("error", f"the layout takes more than {MAX_HEADER_SIZE >> 20} MB")))
+        return self._workspace.spool.add(encoded), notes
 
     def _step(
         self,
@@ -249,12 +290,13 @@ def _none_failed(stages: list[_Stage]) -> bool:
 
 def _report(stages: list[_Stage], notes: _StageNotes) -> None:
     for name, note in notes:
-        next(stage for stage in stages if stage.name == name).report(note)
+        next(stage for stage in stages if stage.source.label == name).report(note)
 
 
 def _idle_axes(cooked: Cooked) -> Iterator[Diagnostic]:
     plan = cooked.plan
     if cooked.ok and plan.complete:
-        for axis in idle_axes(plan.axes, cooked.permutations):
+        results = {row: (each, cooked.pipelines.get(row)) for row, each in cooked.permutations.items()}
+        for axis in idle_axes(plan.axes, results):
             message = f"axis {axis.name} changes nothing in shader '{plan.name}': is it misspelt, or no longer used?"
             yield Diagnostic("warning", plan.recipe.manifest, plan.line, message)

@@ -11,14 +11,15 @@ from cooker.base.files import Fingerprints, Probe, SourceFiles
 from cooker.base.paths import relative
 from cooker.base.plugins import Plugin
 from cooker.base.text import decode
+from cooker.cooking.steps.compilers import load_compiler
 from cooker.hlsl import places
 from cooker.hlsl.chunks import Span
 from cooker.hlsl.includes import DEFINES_LABEL, Includer, SearchPath, forget_files
 from cooker.hlsl.live import Source
 from cooker.hlsl.named_values import Numbering, is_name, number_names
-from cooker.model.compiler import Compiler, Preprocessed, Unit
+from cooker.model.compiler import Preprocessed, Unit
 from cooker.model.options import Options
-from cooker.project.manifest import StageSource
+from cooker.project.stage_keys import StageSource
 
 
 class Recipe(Struct, frozen=True):
@@ -122,7 +123,7 @@ class PrepareJob(Struct, frozen=True):
                 f"#error a condition tests the value {name} but nothing defines it here",
                 "#endif",
             ]
-        compiler: Compiler = self.recipe.compiler.load()
+        compiler = load_compiler(self.recipe.compiler, self.recipe.options.for_compiler)
         result = compiler.preprocess(
             "\n".join([*lines, ""]), stage.stage, self.recipe.options.vulkan_minor, includer.include
         )
@@ -149,7 +150,7 @@ class PrepareJob(Struct, frozen=True):
             return PreparedStage(
                 diagnostics=(*diagnostics, Diagnostic("error", self.recipe.manifest, stage.line, message))
             )
-        live = source.live_code(stage.entry, implied_registers=options.layout == "per_space")
+        live = source.live_code(stage.entry, options.layout == "per_space", _may_combine(options))
         lines = options.debug_info and not options.strip
         return PreparedStage(
             unit=Unit(
@@ -179,6 +180,12 @@ class PrepareJob(Struct, frozen=True):
         found = includer.open_source(Probe(os.path.dirname(manifest), stage.source), manifest, stage.line)
         probes |= includer.probes
         return PreparedStage(spirv=found.data if found else None, diagnostics=tuple(includer.diagnostics))
+
+
+def _may_combine(options: Options) -> bool:
+    """Whether the config can put a texture and a sampler on one binding."""
+    slots = options.remap.registers.values()
+    return len(set(slots)) < len(slots) or (options.layout == "per_space" and options.shifts.t == options.shifts.s)
 
 
 @lru_cache(maxsize=1)

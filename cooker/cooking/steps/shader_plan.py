@@ -8,15 +8,28 @@ from msgspec.structs import replace
 
 from cooker.base import plugins
 from cooker.base.errors import PluginError, ProjectError
+from cooker.base.paths import relative
 from cooker.base.plugins import Plugin
+from cooker.cooking.steps.compilers import load_compiler
 from cooker.cooking.steps.prepare import Recipe
 from cooker.hlsl.includes import SearchPath
 from cooker.hlsl.named_values import is_name
 from cooker.model.axes import Axis, Row
 from cooker.model.limits import MAX_PERMUTATIONS
+from cooker.model.options import Options
+from cooker.model.pipeline import Group
 from cooker.model.stages import CLASSIC
 from cooker.project.config import Config
 from cooker.project.manifest import ShaderSource
+
+
+class SharedFiles(Struct, frozen=True):
+    """With the config's own defines and options, so that every pipeline gets the same sets."""
+
+    sources: dict[int, str]
+    """By set, relative to the manifest."""
+    defines: dict[str, str]
+    options: Options
 
 
 class ShaderPlan(Struct, frozen=True, eq=False):
@@ -30,6 +43,8 @@ class ShaderPlan(Struct, frozen=True, eq=False):
     recipe: Recipe
     remapper: Plugin | None
     limits: dict[str, int]
+    groups: tuple[Group, ...]
+    shared: SharedFiles | None
 
     @property
     def plugins(self) -> tuple[Plugin, ...]:
@@ -38,7 +53,7 @@ class ShaderPlan(Struct, frozen=True, eq=False):
 
 def plan_shader(shader: ShaderSource, config: Config, rows: Sequence[Row] | None = None) -> ShaderPlan:
     """For the given rows, or else for all."""
-    axes, options = shader.permutations.axes, config.options
+    axes, options = shader.permutations.axes, _options_for(shader, config)
     axis_names = {axis.name for axis in axes}
     defines = {name: value for name, value in config.defines.items() if name not in axis_names}
     recipe = Recipe(
@@ -49,12 +64,28 @@ def plan_shader(shader: ShaderSource, config: Config, rows: Sequence[Row] | None
             tuple(map(os.path.abspath, config.include_dirs)),
             {prefix: os.path.abspath(folder) for prefix, folder in config.include_aliases.items()},
         ),
-        compiler=_compiler_for(shader, config),
+        compiler=_compiler_for(shader, config, options),
         options=options,
     )
     remapper = plugins.find("remappers", options.remap.plugin) if options.remap.plugin else None
     chosen = _all_rows(shader) if rows is None else rows
-    return ShaderPlan(shader.name, shader.line, axes, chosen, rows is None, recipe, remapper, config.limits)
+    limits, shared = config.limits | shader.limits, _shared_files(shader, config)
+    return ShaderPlan(
+        shader.name, shader.line, axes, chosen, rows is None, recipe, remapper, limits, shader.groups, shared
+    )
+
+
+def _options_for(shader: ShaderSource, config: Config) -> Options:
+    options = config.options
+    if shader.compiler not in (None, config.compiler):  # those were meant for the other one
+        options = replace(options, compiler_args=(), shader_model=None)
+    return replace(options, **shader.options)
+
+
+def _shared_files(shader: ShaderSource, config: Config) -> SharedFiles | None:
+    files = config.shared_sets if shader.shared_sets is None else shader.shared_sets
+    sources = {number: relative(os.path.abspath(file), shader.manifest.parent) for number, file in files.items()}
+    return SharedFiles(sources, config.defines, config.options) if sources else None
 
 
 def _all_rows(shader: ShaderSource) -> list[Row]:
@@ -69,16 +100,17 @@ def _all_rows(shader: ShaderSource) -> list[Row]:
     return rows
 
 
-def _compiler_for(shader: ShaderSource, config: Config) -> Plugin:
+def _compiler_for(shader: ShaderSource, config: Config, options: Options) -> Plugin:
     try:
         compiler = plugins.find("compilers", shader.compiler or config.compiler)
         compiler.version()
+        load_compiler(compiler, options.for_compiler)
     except PluginError as error:
         raise ProjectError(error.diagnostic.message, shader.manifest, shader.line) from error
     for stage in shader.stages:
         if stage.stage not in compiler.load().stages and not stage.is_ready_made:
             others = "'compiler: dxc'" if stage.stage in CLASSIC else "'compiler: dxc' or 'slang'"
             raise ProjectError(f"{compiler.name} has no {stage.stage} stage: set {others}", shader.manifest, stage.line)
-        if stage.stage not in CLASSIC and config.options.vulkan_minor < 2:
+        if stage.stage not in CLASSIC and options.vulkan_minor < 2:
             raise ProjectError(f"a {stage.stage} stage needs 'vulkan: 1.2' or later", shader.manifest, stage.line)
     return compiler

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from cooker.glslang.per_vertex import AT_VERTEX
 from cooker.glslang.printer import names
 from cooker.glslang.printer.declarations import DeclarationPrinter
 from cooker.hlsl.lower.arithmetic import is_wide_integer
@@ -125,6 +126,8 @@ class ExpressionPrinter(DeclarationPrinter):
         name = found.name
         if name == "bits":
             return self._instruction(Op.Bitcast, found.type, *found.arguments)
+        if name == "GetAttributeAtVertex":
+            return self._instruction(AT_VERTEX, found.type, *found.arguments)
         if name == "component":
             vector, index = (self.type(each.type) for each in found.arguments)
             body = f"(const {vector} p0, const {index} p1) {{ return p0[p1]; }}"
@@ -145,7 +148,9 @@ class ExpressionPrinter(DeclarationPrinter):
         if name == "Stride":
             return self._stand_in(f"stride_{receiver}", UINT.one)
         if isinstance(found.object.type, Object) and not found.object.type.kind and arguments:
-            return f"{receiver}.Append({names.of_wrapper(names.FLATTEN)}({self.listed(arguments.values())}))"
+            flat = f"{names.of_wrapper(names.FLATTEN)}({self.listed(arguments.values())})"
+            stream = self._stand_in(f"stream_{self.type(arguments['value'].type)}", VOID)
+            return f"({stream}, {receiver}.Append({flat}))"
         before = (
             [self._stand_in("clamp", VOID, build.convert(FLOAT.one, arguments.pop("clamp")))]
             if "clamp" in arguments

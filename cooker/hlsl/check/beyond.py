@@ -8,8 +8,8 @@ _BOTH, _DXC = "set 'compiler: dxc' or 'slang'", "set 'compiler: dxc'"
 _REMEDIES = {
     r"(u?int|float)16_t[1-4x]*|as(u?int|float)16|dot2add": "set 'compiler: dxc-16bit'",
     r"template|operator|RayQuery|RayDesc|TraceRay|RaytracingAccelerationStructure|RAY_FLAG_\w+": _BOTH,
-    r"(Resource|Sampler)DescriptorHeap|RasterizerOrdered\w+|RWTexture2DMS\w*|FeedbackTexture\w+": _BOTH,
-    r"Wave(Match|MultiPrefix\w+)|Quad(Any|All)|IsHelperLane|GetAttributeAtVertex|SampleCmp(Level|Bias|Grad)": _BOTH,
+    r"RasterizerOrdered\w+|RWTexture2DMS\w*|FeedbackTexture\w+": _BOTH,
+    r"Wave(Match|MultiPrefix\w+)|Quad(Any|All)|IsHelperLane|SampleCmp(Level|Bias|Grad)": _BOTH,
     r"SetMeshOutputCounts|DispatchMesh|Interlocked\w+(64|Float|FloatBitwise)": _BOTH,
     r"(un)?pack_\w+|u?int8_t4_packed|GatherRaw|Barrier|vk::\w+": _DXC,
     r"tex(1D|2D|3D|CUBE)(bias|grad|lod|proj)?": "it is Direct3D 9's: use a texture's Sample methods",

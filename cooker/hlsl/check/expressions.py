@@ -121,11 +121,13 @@ class ExpressionChecker(TypeResolver):
         if operator == ",":
             right = conversions.concrete(right)
             return nodes.Sequence(right.type, left, right)
-        return operators.binary(operator, left, right, found.at)
+        result = operators.binary(operator, left, right, found.at)
+        return operators.short_circuited(result) if self.scope.top.short_circuits else result
 
     def _conditional(self, found: syntax.Conditional) -> Expression:
         condition, first, second = [self.expression(each) for each in (found.condition, found.first, found.second)]
-        return operators.conditional(condition, first, second, found.at)
+        result = operators.conditional(condition, first, second, found.at)
+        return operators.short_circuited(result) if self.scope.top.short_circuits else result
 
     def _cast(self, found: syntax.Cast) -> Expression:
         return conversions.cast(self.expression(found.operand), self.resolve(found.type)[0], found.at)

@@ -78,6 +78,7 @@ _TABLE: list[tuple[str, str, _Scalars]] = [
     ("f32tof16", "uint*(T)", (FLOAT,)),
     ("EvaluateAttributeCentroid EvaluateAttributeAtCentroid", "T(T)", FLOATS),
     ("EvaluateAttributeAtSample", "T(T, uint)", FLOATS),
+    ("GetAttributeAtVertex", "T(T, uint)", ANY),
     ("EvaluateAttributeSnapped", "T(T, int2)", FLOATS),
     ("CheckAccessFullyMapped", "bool(uint)", ()),
     ("NonUniformResourceIndex", "T(T)", ANY),

@@ -54,6 +54,17 @@ def conditional(condition: Expression, first: Expression, second: Expression, at
     return build.select(condition, build.convert(scalar.of(shape), first), build.convert(scalar.of(shape), second))
 
 
+def short_circuited(found: Expression) -> Expression:
+    """Of `?:`, `&&` or `||`. On vectors, which HLSL 2021 refuses, they still evaluate both sides."""
+    if isinstance(found, nodes.Select) and found.condition.type.size == 1 and not found.type.holds_objects:
+        return nodes.Branch(found.type, found.condition, found.first, found.second)
+    if isinstance(found, nodes.Binary) and found.operator in ("&&", "||") and found.type.size == 1:
+        decided = build.constant(found.type, found.operator == "||")
+        sides = (decided, found.right) if found.operator == "||" else (found.right, decided)
+        return nodes.Branch(found.type, found.left, *sides)
+    return found
+
+
 def update(operator: str, target: Expression, value: Expression, at: int, gives_old_value: bool = False) -> Expression:
     check_writable(target, at)
     a, b = _numeric(operator, target, at), _numeric(operator, value, at)

@@ -45,4 +45,7 @@ def read_placement(resolver: TypeResolver, declarator: Declarator) -> Placement:
         builtin=text("builtin"),
         constant_id=number("constant_id"),
         input_attachment_index=number("input_attachment_index"),
+        combined=text("combinedimagesampler") is not None,
+        counter_binding=number("counter_binding"),
+        is_record=any(text(name) is not None for name in ("shader_record_ext", "shader_record_nv", "shader_record")),
     )

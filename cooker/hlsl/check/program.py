@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
+from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -37,8 +38,13 @@ class _Piece(Struct, eq=False):
     declarations: list[syntax.Declaration]
 
 
+class _Reading(NamedTuple):
+    is_strict: bool
+    short_circuits: bool
+
+
 class Program:
-    def __init__(self, code: str, is_strict: bool = True) -> None:
+    def __init__(self, code: str, is_strict: bool = True, short_circuits: bool = False) -> None:
         """`is_strict` is false for another compiler's code, of which only the declarations are needed."""
         self.uniforms: list[Variable | Block] = []
         self.statics: list[Static] = []
@@ -52,7 +58,7 @@ class Program:
         with self.reading():
             if is_strict:
                 _check_characters(code)
-            self._declare(self._parse(code, is_strict), is_strict)
+            self._declare(self._parse(code, is_strict), _Reading(is_strict, short_circuits))
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -129,18 +135,18 @@ class Program:
             self._starts[pieces[0].first // _PIECE] = 0
         return [_library(), *pieces] if is_strict and library.is_needed(code) else pieces
 
-    def _declare(self, pieces: list[_Piece], is_strict: bool) -> None:
+    def _declare(self, pieces: list[_Piece], how: _Reading) -> None:
         known, packs_rows = self._symbols, False
         for declaration in (each for piece in pieces for each in piece.declarations):
             meanings = (*map(known.get, declaration.words), known.get(USING))
             try:
-                declared = _declared(declaration, meanings, packs_rows, is_strict)
+                declared = _declared(declaration, meanings, packs_rows, how)
             except ShaderFault:  # again with every name at hand, which makes for a better suggestion
-                _check(declaration, dict(known), packs_rows, is_strict)
+                _check(declaration, dict(known), packs_rows, how)
                 raise
             for symbol in declared.symbols:
                 known[symbol.name] = (*known.get(symbol.name, ()), symbol)
-            self._define(declared.definitions, is_strict)
+            self._define(declared.definitions, how.is_strict)
             self.uniforms += declared.uniforms
             self.statics += declared.statics
             self._notes += declared.notes
@@ -175,20 +181,20 @@ def _library() -> _Piece:
     return _Piece(first, parse(chunks.tokenize(library.source())[0], first))
 
 
-def _check(declaration: syntax.Declaration, visible: Symbols, packs_rows: bool, is_strict: bool) -> DeclarationChecker:
+def _check(declaration: syntax.Declaration, visible: Symbols, packs_rows: bool, how: _Reading) -> DeclarationChecker:
     scope = Scope(visible, declaration.namespace, declaration.namespace)
-    scope.packs_rows = packs_rows
-    checker = DeclarationChecker(scope, is_strict)
+    scope.packs_rows, scope.short_circuits = packs_rows, how.short_circuits
+    checker = DeclarationChecker(scope, how.is_strict)
     checker.declaration(declaration.statement)
     return checker
 
 
 @lru_cache(maxsize=REMEMBERED)
 def _declared(
-    declaration: syntax.Declaration, meanings: tuple[tuple[Symbol, ...] | None, ...], packs_rows: bool, is_strict: bool
+    declaration: syntax.Declaration, meanings: tuple[tuple[Symbol, ...] | None, ...], packs_rows: bool, how: _Reading
 ) -> DeclarationChecker:
     pairs = zip((*declaration.words, USING), meanings, strict=True)
-    return _check(declaration, {word: symbols for word, symbols in pairs if symbols}, packs_rows, is_strict)
+    return _check(declaration, {word: symbols for word, symbols in pairs if symbols}, packs_rows, how)
 
 
 def _checked(definition: Definition) -> Checked:

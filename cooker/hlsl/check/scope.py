@@ -21,11 +21,13 @@ class Scope:
         self.top: Scope = outer.top if outer else self
         self.packs_rows = False
         """In the outermost: what `#pragma pack_matrix` says."""
+        self.short_circuits = False
+        """In the outermost too."""
 
     def in_namespace(self, namespace: Path) -> "Scope":
         """Another outermost scope, with the same symbols."""
         scope = Scope(self.symbols, namespace, namespace)
-        scope.packs_rows = self.packs_rows
+        scope.packs_rows, scope.short_circuits = self.packs_rows, self.short_circuits
         return scope
 
     def inner(self, symbols: Symbols | None = None, path: Path | None = None) -> "Scope":

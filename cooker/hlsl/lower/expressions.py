@@ -119,6 +119,18 @@ class Expressions(Accesses):
             self.doubt(causes.TEXTURE_VARIABLE)
         return self.by_rows(self.select, condition, first, second)
 
+    def _branch(self, found: nodes.Branch) -> Expression:
+        condition = self.value(found.condition)
+        if isinstance(condition, Constant):
+            return self.value(found.first if condition.values[0] else found.second)
+        chosen = self.temporary(plain(found.type))
+
+        def evaluate(side: Expression) -> None:
+            self.store(chosen, self.value(side))
+
+        self.choose([(condition, partial(evaluate, found.first)), (None, partial(evaluate, found.second))])
+        return chosen
+
     def _sequence(self, found: nodes.Sequence) -> Expression:
         self.effect(found.first)
         return self.value(found.second)
@@ -236,6 +248,7 @@ _LOWERINGS: dict[type, Callable[[Expressions, Any], Expression]] = {
     nodes.Unary: Expressions._unary,
     nodes.Binary: Expressions._binary,
     nodes.Select: Expressions._select,
+    nodes.Branch: Expressions._branch,
     nodes.Sequence: Expressions._sequence,
     nodes.Assign: Expressions._assign,
     nodes.Update: Expressions._update,

@@ -74,6 +74,14 @@ class Select(Expression):
     second: Expression
 
 
+class Branch(Expression):
+    """As HLSL 2021 has `?:`, `&&` and `||`: it evaluates one side only."""
+
+    condition: Expression
+    first: Expression
+    second: Expression
+
+
 class Assign(Expression):
     target: Expression
     value: Expression

@@ -31,6 +31,9 @@ class Placement(Struct, frozen=True):
     builtin: str | None = None
     constant_id: int | None = None
     input_attachment_index: int | None = None
+    combined: bool = False
+    counter_binding: int | None = None
+    is_record: bool = False
 
 
 class Symbol(Struct, eq=False, kw_only=True, weakref=True):

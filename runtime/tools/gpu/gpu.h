@@ -4,7 +4,7 @@
 #ifndef GPU_H
 #define GPU_H
 
-#include "cooker_vulkan.h"
+#include "cooker_rays.h"
 
 enum { GPU_UNBOUNDED = 4, GPU_MAX_TARGETS = 8, GPU_MAX_EXTENSIONS = 32 };
 
@@ -20,12 +20,14 @@ typedef struct Gpu {
     VkDevice device;
     uint32_t family;
     VkQueue queue;
+    VkBufferUsageFlags more_usage; /* that extensions allow */
     unsigned complaints; /* the validation layer's errors so far */
 } Gpu;
 
 enum {
     GPU_VALIDATE = 1,
-    GPU_ALL_OF_CORE = 2 /* also the shader features of the device's version, for stages that may yet be reloaded */
+    GPU_TO_RUN = 2,     /* also what gpu_run itself needs */
+    GPU_ALL_OF_CORE = 4 /* also the shader features of the device's version, for stages that may yet be reloaded */
 };
 
 /* Takes the first device, with only the version and the features that the headers require. So the layer reports any
@@ -34,6 +36,7 @@ void gpu_open(Gpu *gpu, unsigned flags, const CookerStageSet *stages);
 void gpu_close(Gpu *gpu);
 const char *gpu_missing(const Gpu *gpu, const CookerStageSet *stages);
 void gpu_check(VkResult result, const char *call);
+#define GPU_EXTENSION(gpu, name) ((PFN_##name)vkGetDeviceProcAddr((gpu)->device, #name))
 #define GPU_CHECK(call) gpu_check(call, #call)
 
 typedef struct GpuPipeline {
@@ -50,7 +53,9 @@ VkResult gpu_create_pipeline(const Gpu *gpu, const CookerStageSet *stages, GpuPi
 void gpu_destroy_pipeline(const Gpu *gpu, GpuPipeline *pipeline);
 
 typedef struct GpuResource {
-    /* A register such as "t0" or "t0,1" (space 1), or a name such as "$Globals". A name serves a whole array. */
+    /* A register such as "t0" or "t0,1" (space 1), or a name such as "$Globals". A name serves a whole array, and
+     * "Name[2]" one element. "so0" is a buffer of the stream output, and "record:NAME" a group's shader record.
+     * An acceleration structure is given as triangles, each a geometry of its own. */
     const char *where;
     void *data; /* it gets what the shader writes */
     size_t size;
@@ -70,7 +75,8 @@ typedef struct GpuJob {
     const GpuAttribute *attributes;
     size_t attribute_count;
     uint32_t vertex_count, width, height;
-    uint32_t groups[3]; /* of a compute or mesh stage */
+    uint32_t groups[3]; /* of a compute, mesh or raygen stage */
+    const CookerStageSet *then; /* a second dispatch, which binds only from the first set that differs */
 } GpuJob;
 
 typedef struct GpuPicture {

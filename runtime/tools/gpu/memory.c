@@ -4,9 +4,12 @@
 
 static VkDeviceMemory allocate(const Gpu *gpu, VkMemoryRequirements needs, VkMemoryPropertyFlags flags)
 {
+    VkMemoryAllocateFlagsInfo addressed = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, NULL,
+                                           VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT, 0};
     VkPhysicalDeviceMemoryProperties offered;
     VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, NULL, needs.size, 0};
     VkDeviceMemory memory;
+    info.pNext = gpu->more_usage & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT ? &addressed : NULL;
     vkGetPhysicalDeviceMemoryProperties(gpu->physical, &offered);
     while (!(needs.memoryTypeBits >> info.memoryTypeIndex & 1) ||
            (offered.memoryTypes[info.memoryTypeIndex].propertyFlags & flags) != flags)
@@ -22,7 +25,7 @@ void create_buffer(const Gpu *gpu, Storage *storage, const void *data, size_t si
                                .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
                                         VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
                                         VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT | VK_BUFFER_USAGE_VERTEX_BUFFER_BIT |
-                                        VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT};
+                                        VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT | gpu->more_usage | storage->usage};
     VkMemoryRequirements needs;
     GPU_CHECK(vkCreateBuffer(gpu->device, &info, NULL, &storage->buffer));
     vkGetBufferMemoryRequirements(gpu->device, storage->buffer, &needs);
@@ -87,6 +90,8 @@ void add_sampler(const Gpu *gpu, Storage *storage, bool linear, bool compares)
 
 void destroy_storage(const Gpu *gpu, const Storage *storage)
 {
+    if (storage->structure)
+        GPU_EXTENSION(gpu, vkDestroyAccelerationStructureKHR)(gpu->device, storage->structure, NULL);
     vkDestroySampler(gpu->device, storage->sampler, NULL);
     vkDestroyBufferView(gpu->device, storage->texels, NULL);
     vkDestroyImageView(gpu->device, storage->view, NULL);

@@ -14,6 +14,8 @@ typedef struct Storage {
     VkImageView view;
     VkBufferView texels;
     VkSampler sampler;
+    VkBufferUsageFlags usage; /* set it before create_buffer, for more than the usual */
+    VkAccelerationStructureKHR structure;
 } Storage;
 
 /* NULL data gives zeros. */

@@ -104,6 +104,12 @@ void enable_needs(Gpu *gpu, const CookerStageSet *stages, unsigned flags)
     for (const CookerStage *stage = stages->stages; stage < stages->stages + stages->stage_count; stage++) {
         for (uint32_t at = 0; at < stage->header.feature_count; at++)
             enable(&offer, stage->header.features[at]);
+        for (uint32_t at = 0; stage->stored && at < stage->stored->feature_count; at++)
+            enable(&offer, stage->stored->features[at]);
+        if (stage->header.stream_output_count)
+            gpu->more_usage |= VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT;
+        if (stage->kind == COOKER_STAGE_RAYGEN && flags & GPU_TO_RUN && enable_feature(&offer, "bufferDeviceAddress"))
+            gpu->more_usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
     }
     for (const struct Feature *row = features; row < features + COUNT(features) && flags & GPU_ALL_OF_CORE; row++) {
         /* With that one on, every geometry stage that emits points must write their size. */

@@ -199,37 +199,29 @@ static VkResult create_compute(const Gpu *gpu, const Modules *modules, GpuPipeli
     return vkCreateComputePipelines(gpu->device, VK_NULL_HANDLE, 1, &info, NULL, &result->pipeline);
 }
 
-/* The hit stages make one group, and each other stage its own. */
-static VkResult create_ray_tracing(const Gpu *gpu, const Modules *modules, GpuPipeline *result)
+static VkResult create_ray_tracing(const Gpu *gpu, const CookerStageSet *set, const Modules *modules,
+                                   GpuPipeline *result)
 {
-    VkRayTracingShaderGroupCreateInfoKHR groups[MAX_STAGES + 1];
-    VkRayTracingShaderGroupCreateInfoKHR general = {
-        VK_STRUCTURE_TYPE_RAY_TRACING_SHADER_GROUP_CREATE_INFO_KHR, NULL, VK_RAY_TRACING_SHADER_GROUP_TYPE_GENERAL_KHR,
-        VK_SHADER_UNUSED_KHR, VK_SHADER_UNUSED_KHR, VK_SHADER_UNUSED_KHR, VK_SHADER_UNUSED_KHR, NULL}, hit = general;
-    uint32_t count = 0;
-    for (uint32_t at = 0; at < modules->count; at++) {
-        switch (modules->stages[at].stage) {
-        case VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR: hit.closestHitShader = at; break;
-        case VK_SHADER_STAGE_ANY_HIT_BIT_KHR: hit.anyHitShader = at; break;
-        case VK_SHADER_STAGE_INTERSECTION_BIT_KHR: hit.intersectionShader = at; break;
-        default: general.generalShader = at, groups[count++] = general;
-        }
-    }
-    hit.type = modules->kinds & COOKER_STAGE_INTERSECTION ? VK_RAY_TRACING_SHADER_GROUP_TYPE_PROCEDURAL_HIT_GROUP_KHR
-                                                          : VK_RAY_TRACING_SHADER_GROUP_TYPE_TRIANGLES_HIT_GROUP_KHR;
-    groups[count] = hit;
+    uint32_t count = cooker_vk_ray_groups(set, NULL, 0);
+    VkRayTracingShaderGroupCreateInfoKHR *groups = NEW(VkRayTracingShaderGroupCreateInfoKHR, count + 1);
+    cooker_vk_ray_groups(set, groups, count);
+    if (modules->count > set->stage_count) /* a stand-in for the raygen stage */
+        groups[count++] = (VkRayTracingShaderGroupCreateInfoKHR){
+            VK_STRUCTURE_TYPE_RAY_TRACING_SHADER_GROUP_CREATE_INFO_KHR, NULL,
+            VK_RAY_TRACING_SHADER_GROUP_TYPE_GENERAL_KHR, set->stage_count, COOKER_NONE, COOKER_NONE, COOKER_NONE,
+            NULL};
     VkRayTracingPipelineCreateInfoKHR info = {.sType = VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CREATE_INFO_KHR,
                                               .stageCount = modules->count,
                                               .pStages = modules->stages,
-                                              .groupCount = count + (count < modules->count),
+                                              .groupCount = count,
                                               .pGroups = groups,
                                               .maxPipelineRayRecursionDepth = 1,
                                               .layout = result->layout.pipeline};
-    PFN_vkCreateRayTracingPipelinesKHR create =
-        (PFN_vkCreateRayTracingPipelinesKHR)vkGetDeviceProcAddr(gpu->device, "vkCreateRayTracingPipelinesKHR");
     result->bind_point = VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR;
-    return create ? create(gpu->device, VK_NULL_HANDLE, VK_NULL_HANDLE, 1, &info, NULL, &result->pipeline)
-                  : VK_ERROR_EXTENSION_NOT_PRESENT;
+    VkResult outcome = GPU_EXTENSION(gpu, vkCreateRayTracingPipelinesKHR)(
+        gpu->device, VK_NULL_HANDLE, VK_NULL_HANDLE, 1, &info, NULL, &result->pipeline);
+    free(groups);
+    return outcome;
 }
 
 VkResult gpu_create_pipeline(const Gpu *gpu, const CookerStageSet *set, GpuPipeline *pipeline)
@@ -244,7 +236,7 @@ VkResult gpu_create_pipeline(const Gpu *gpu, const CookerStageSet *set, GpuPipel
         result = cooker_vk_create_layout(gpu->device, set, GPU_UNBOUNDED, NULL, &pipeline->layout);
     if (result == VK_SUCCESS) {
         result = modules.kinds & COOKER_STAGE_COMPUTE  ? create_compute(gpu, &modules, pipeline)
-                 : modules.kinds & COOKER_STAGE_RAYGEN ? create_ray_tracing(gpu, &modules, pipeline)
+                 : modules.kinds & COOKER_STAGE_RAYGEN ? create_ray_tracing(gpu, set, &modules, pipeline)
                                                        : create_graphics(gpu, set, &modules, pipeline);
     }
     while (modules.count--)

@@ -5,8 +5,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
 from cooker.base.notes import Note
-from cooker.model.header import Descriptor, Header, Varying
+from cooker.model.header import Header, Varying
 from cooker.model.limits import GUARANTEED, RAISED_IN_1_4
+from cooker.model.pipeline import Binding, Pipeline
+from cooker.model.stages import kind_of
 
 _COUNTS_AS = {
     "sampler": ("Samplers",),
@@ -41,7 +43,9 @@ _VARYINGS = {
 _IN_WORKGROUPS = {"compute": "Compute", "amplification": "Task", "mesh": "Mesh"}
 
 
-def past_limits(headers: Mapping[str, Header], limits: Mapping[str, int]) -> Iterator[tuple[str, Note]]:
+def past_limits(
+    headers: Mapping[str, Header], pipeline: Pipeline, limits: Mapping[str, int]
+) -> Iterator[tuple[str, Note]]:
     """Each warning after its stage. The limits of the whole layout go with the first."""
     first = next(iter(headers))
     allowed = GUARANTEED | (RAISED_IN_1_4 if headers[first].vulkan == "1.4" else {})
@@ -49,9 +53,9 @@ def past_limits(headers: Mapping[str, Header], limits: Mapping[str, int]) -> Ite
     allowed |= limits
     for stage, header in headers.items():
         needs = (
-            _of_resources(stage, header)
+            _of_resources(stage, header, pipeline)
             | _of_interface(stage, header)
-            | (_of_layout(headers) if stage == first else {})
+            | (_of_layout(pipeline) if stage == first else {})
         )
         past = {limit: need for limit, need in needs.items() if limit in allowed and need > allowed[limit]}
         for limit in (limit for limit in past if past.keys().isdisjoint(_PARTS.get(limit, ()))):
@@ -60,22 +64,25 @@ def past_limits(headers: Mapping[str, Header], limits: Mapping[str, int]) -> Ite
             yield stage, Note("warning", message)
 
 
-def _of_layout(headers: Mapping[str, Header]) -> dict[str, int]:
-    slots = {(each.set, each.binding): each for header in headers.values() for each in header.descriptors}
-    return {f"maxDescriptorSet{kind}": count for kind, count in _count(slots.values()).items()}
+def _of_layout(pipeline: Pipeline) -> dict[str, int]:
+    return {f"maxDescriptorSet{kind}": count for kind, count in _count(pipeline.layout).items()}
 
 
-def _of_resources(stage: str, header: Header) -> dict[str, int]:
-    descriptors, counts = header.descriptors, _count(header.descriptors)
+def _of_resources(stage: str, header: Header, pipeline: Pipeline) -> dict[str, int]:
+    visible = [each for each in pipeline.layout if kind_of(stage) in each.stages]
+    descriptors, counts = header.descriptors, _count(visible)
     targets = _locations(header.outputs) if stage == "pixel" else 0
     needs = {f"maxPerStageDescriptor{kind}": count for kind, count in counts.items()}
     needs["maxPerStageResources"] = targets + sum(counts[kind] for kind in _RESOURCES)
-    needs["maxBoundDescriptorSets"] = max((each.set + 1 for each in descriptors), default=0)
+    needs["maxBoundDescriptorSets"] = max((each.set + 1 for each in visible), default=0)
     needs["maxUniformBufferRange"] = max((each.size or 0 for each in descriptors if each.kind == "cbuffer"), default=0)
     needs["maxPushConstantsSize"] = header.push_constants.size if header.push_constants else 0
+    if pipeline.root_parameters and pipeline.push_range:
+        needs["maxPushConstantsSize"] = pipeline.push_range.size
     if stage == "pixel":
         needs["maxColorAttachments"] = targets
-        needs["maxFragmentCombinedOutputResources"] = targets + sum(counts[kind] for kind in _WRITTEN)
+        written = (each.count for each in descriptors if each.descriptor_type.startswith("storage"))
+        needs["maxFragmentCombinedOutputResources"] = targets + sum(written)
     return needs
 
 
@@ -101,9 +108,10 @@ def _of_interface(stage: str, header: Header) -> dict[str, int]:
     return needs
 
 
-def _count(descriptors: Iterable[Descriptor]) -> Counter[str]:
+def _count(bindings: Iterable[Binding]) -> Counter[str]:
+    """Those that are updated after binding have limits of their own, which are far higher."""
     counts: Counter[str] = Counter()
-    for each in descriptors:
+    for each in (each for each in bindings if "update_after_bind" not in each.flags):
         counts.update(dict.fromkeys(_COUNTS_AS.get(each.descriptor_type, ()), each.count))
     return counts
 

@@ -1,4 +1,4 @@
-"""What only shows in the headers of a whole pipeline: clashes between stages, and Vulkan's limits."""
+"""What the stages of a pipeline must agree on."""
 
 from collections.abc import Iterator, Mapping
 
@@ -6,30 +6,37 @@ from msgspec.structs import replace
 
 from cooker.base.notes import Note
 from cooker.model.header import Descriptor, Header, Member
-from cooker.spirv.device_limits import past_limits
 
 
-def check_pipeline(headers: Mapping[str, Header], limits: Mapping[str, int]) -> Iterator[tuple[str, Note]]:
-    """Each note after the stage that it is reported in."""
-    yield from _clashes(headers)
-    yield from past_limits(headers, limits)
-
-
-def _clashes(headers: Mapping[str, Header]) -> Iterator[tuple[str, Note]]:
-    owners: dict[tuple[int, int], tuple[str, Descriptor]] = {}
+def clashes(headers: Mapping[str, Header]) -> Iterator[tuple[str, Note]]:
+    """Each error after the stage that it is reported in."""
+    owners: dict[tuple[int, int], list[tuple[str, Descriptor]]] = {}
     for stage, header in headers.items():
         for mine in header.descriptors:
-            other, theirs = owners.setdefault((mine.set, mine.binding), (stage, mine))
-            if mine is not theirs and _without_use(mine) != _without_use(theirs):
+            earlier = owners.setdefault((mine.set, mine.binding), [])
+            for other, theirs in [each for each in earlier if each[0] != stage and not _agree(mine, each[1])][:1]:
                 what = "is declared differently" if mine.name == theirs.name else f"is '{theirs.name}'"
                 message = f"set {mine.set}, binding {mine.binding} is '{mine.name}' in the {stage} stage, but {what}"
                 yield stage, Note("error", f"{message} in the {other} stage", subject=mine.name)
+            earlier.append((stage, mine))
     pushed = [(stage, header.push_constants) for stage, header in headers.items() if header.push_constants]
     for index, (stage, block) in enumerate(pushed):
-        for other, earlier in pushed[:index]:
-            if any(_collide(mine, theirs) for mine in block.members for theirs in earlier.members):
+        for other, before in pushed[:index]:
+            if any(_collide(mine, theirs) for mine in block.members for theirs in before.members):
                 message = f"the push constants '{block.name}' overlap different ones of the {other} stage"
                 yield stage, Note("error", f"{message}: all stages of a pipeline share these bytes", subject=block.name)
+
+
+def _agree(first: Descriptor, second: Descriptor) -> bool:
+    if first.name != second.name and 1 not in (first.count, second.count):  # arrays that lie over each other
+        starts_alike = bool(first.register) and (first.register, first.space) == (second.register, second.space)
+        return (first.pinned and second.pinned) or starts_alike
+    if first.sampler == second.name or second.sampler == first.name:
+        return True
+    if first.kind == second.kind == "cbuffer":  # one may end early
+        shorter = min(len(first.members), len(second.members))
+        first, second = (replace(each, size=None, members=each.members[:shorter]) for each in (first, second))
+    return _without_use(first) == _without_use(second)
 
 
 def _collide(first: Member, second: Member) -> bool:

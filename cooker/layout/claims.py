@@ -1,0 +1,136 @@
+"""A resource that needs a place, and the rules that hold in every layout."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+
+from msgspec import Struct
+
+from cooker.base.notes import ShaderFault
+from cooker.model.facts import Register, ResourceFacts
+from cooker.model.options import Shifts, Slot
+
+UNBOUNDED = 1 << 32
+
+
+class Claim(Struct, kw_only=True):
+    name: str
+    descriptor_type: str
+    count: int
+    facts: ResourceFacts
+    """For a counter, those of its buffer but for the kind."""
+    counter_of: str | None = None
+
+    @property
+    def register(self) -> str | None:
+        return str(self.facts.register) if self.facts.register and not self.counter_of else None
+
+
+class Place(Struct, frozen=True):
+    slot: Slot | None
+    """None for push constants."""
+    pinned: bool = False
+    """Whether the user chose this very binding."""
+    partner: str | None = None
+    """The other half of a combined image sampler."""
+    is_dynamic: bool | None = None
+    """Of a cbuffer. None leaves it to the options."""
+    immutable: bool = False
+    register: Register | None = None
+    """One that the source leaves to the compiler, and that an engine must know."""
+    root_constants: range | None = None
+    """Its bytes among the push constants."""
+
+
+def claim_of(name: str, facts: ResourceFacts) -> Claim:
+    """Of one that is declared, used or not."""
+    return Claim(name=name, descriptor_type=facts.descriptor_type, count=facts.count, facts=facts)
+
+
+def spell_register(register: Register | str | None, space: int) -> str:
+    return f"{register}, space{space}" if space else f"{register}"
+
+
+def check_registers(claims: Sequence[Claim]) -> None:
+    """No two may share a register, and an array takes one for each element."""
+    holders = [(each.facts.register, each) for each in claims if each.facts.register and not each.counter_of]
+    holders.sort(key=lambda holder: (holder[0].kind, holder[1].facts.space, holder[0].slot))
+    for (start, first), (register, second) in pairwise(holders):
+        same_range = (start.kind, first.facts.space) == (register.kind, second.facts.space)
+        if same_range and register.slot < start.slot + (first.count or UNBOUNDED) and not _lie_over(first, second):
+            place = spell_register(register, second.facts.space)
+            raise ShaderFault(f"'{first.name}' and '{second.name}' both use register {place}", subject=second.name)
+
+
+def check_slots(claims: Sequence[Claim], places: Mapping[str, Place]) -> None:
+    """Only arrays that are meant to, and a texture and its sampler, may share a binding."""
+    owners: dict[tuple[Slot, bool], Claim] = {}
+    for claim in claims:
+        place = places[claim.name]
+        if not place.slot:
+            continue
+        owner = owners.setdefault((place.slot, bool(place.partner) and claim.descriptor_type == "sampler"), claim)
+        are_pinned_arrays = place.pinned and places[owner.name].pinned and 1 not in (owner.count, claim.count)
+        if owner is not claim and not are_pinned_arrays and not _lie_over(owner, claim):
+            message = (
+                f"'{owner.name}' and '{claim.name}' both land on set {place.slot.set}, binding {place.slot.binding}"
+            )
+            raise ShaderFault(f"{message}: change a register, 'shifts' or 'remap'", subject=claim.name)
+
+
+def _lie_over(first: Claim, second: Claim) -> bool:
+    """Arrays of several types that start at one register."""
+    a, b = first.facts, second.facts
+    starts_alike = bool(a.register) and (a.register, a.space) == (b.register, b.space)
+    return (
+        starts_alike and 1 not in (first.count, second.count) and (a.type != b.type or first.count == second.count == 0)
+    )
+
+
+def pair_up(declared: Mapping[str, ResourceFacts], slots: Mapping[str, Slot]) -> dict[str, str]:
+    """From each texture to the sampler that it is combined with. `slots` has those that are known so far."""
+
+    def meeting_points(name: str, facts: ResourceFacts) -> Iterator[object]:
+        if name in slots:
+            yield slots[name]
+        if facts.combined:
+            yield "by attribute", facts.binding or (facts.register and facts.register.slot, facts.space)
+
+    def of_type(wanted: str) -> Iterator[tuple[str, object]]:
+        listed = (item for item in declared.items() if item[1].descriptor_type == wanted)
+        return ((name, point) for name, facts in listed for point in meeting_points(name, facts))
+
+    samplers = {point: name for name, point in of_type("sampler")}
+    pairs = {name: samplers[point] for name, point in of_type("sampled_image") if point in samplers}
+    for texture, sampler in pairs.items():
+        if declared[texture].count != declared[sampler].count:
+            message = f"'{texture}' and '{sampler}' make one combined image sampler, so they need the same length"
+            raise ShaderFault(message, subject=texture)
+    for name, facts in declared.items():
+        if facts.combined and facts.type and name not in (*pairs, *pairs.values()):
+            message = f"'{name}' has vk::combinedImageSampler, but no partner has that and its binding or register"
+            raise ShaderFault(message, subject=name)
+    return pairs
+
+
+def shifted(register: Register, shifts: Shifts, is_counter: bool = False) -> int:
+    shift: int = getattr(shifts, "counter" if is_counter else register.kind)
+    return register.slot + shift
+
+
+def with_implied_registers(resources: Mapping[str, ResourceFacts]) -> Iterator[tuple[str, Register]]:
+    """A resource without a register takes the first that none of these has."""
+    taken: dict[tuple[str, int], list[range]] = {}
+
+    def take(name: str, resource: ResourceFacts, register: Register) -> tuple[str, Register]:
+        slots = range(register.slot, register.slot + max(resource.count, 1))
+        taken.setdefault((register.kind, resource.space), []).append(slots)
+        return name, register
+
+    yield from (take(name, each, each.register) for name, each in resources.items() if each.register)
+    for name, resource in resources.items():
+        if not (resource.register or resource.push_constant or resource.heap or resource.is_record):
+            slot = 0
+            for used in sorted(taken.get((resource.register_kind, resource.space), []), key=lambda used: used.start):
+                if used.start < slot + max(resource.count, 1):
+                    slot = max(slot, used.stop)
+            yield take(name, resource, Register(resource.register_kind, slot))

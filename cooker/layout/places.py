@@ -1,0 +1,113 @@
+"""Gives each resource of a stage its descriptor set and binding, or its place among the push constants."""
+
+from collections.abc import Sequence
+from itertools import count, islice
+
+from msgspec.structs import replace
+
+from cooker.base.notes import ShaderFault
+from cooker.layout import claims
+from cooker.layout.bindings import HEAP_NAMES
+from cooker.layout.claims import Claim, Place
+from cooker.layout.scheme import Scheme, identity, order_in_a_set
+from cooker.model.facts import Facts
+from cooker.model.options import Options, Slot
+from cooker.model.remap import Remapper
+from cooker.model.stages import DESCRIPTOR_SET
+
+
+def assign_places(
+    used: Sequence[Claim], stage: str, facts: Facts, options: Options, remapper: Remapper, scheme: Scheme
+) -> dict[str, Place]:
+    placer = _Placer(used, stage, facts, options, remapper, scheme)
+    return placer.by_root_signature() if options.layout == "root_signature" else placer.by_registers()
+
+
+class _Placer:
+    def __init__(
+        self, used: Sequence[Claim], stage: str, facts: Facts, options: Options, remapper: Remapper, scheme: Scheme
+    ) -> None:
+        self._used, self._stage, self._options, self._remapper, self._scheme = used, stage, options, remapper, scheme
+        self._declared = facts.resources if facts.from_source else {each.name: each.facts for each in used}
+        # Those that are declared count, used or not, so that a binding stays put.
+        self._registers = dict(claims.with_implied_registers(self._declared)) if options.layout == "per_space" else {}
+
+    def by_root_signature(self) -> dict[str, Place]:
+        places = {each.name: place for each in self._used if (place := self._exception(each))}
+        rest = [each for each in self._used if each.name not in places]
+        if rest and self._scheme.root_signature is None:
+            message = "no stage has a [RootSignature]: add one, or set 'root_signature' or another 'layout'"
+            raise ShaderFault(message, subject=rest[0].name)
+        claims.check_registers(rest)
+        shared = {name: facts for name, facts in self._declared.items() if name in self._scheme.shared.resources}
+        slots = {name: self._scheme.shared.resources[name].slot for name in shared}
+        places = _with_partners(places, claims.pair_up(shared, slots))
+        return places | self._scheme.root_layout(self._options).places(rest, self._stage)
+
+    def by_registers(self) -> dict[str, Place]:
+        halves = {name: each for name, each in self._declared.items() if each.descriptor_type.startswith("sample")}
+        everyone = {name: claims.claim_of(name, each) for name, each in halves.items() if not each.heap}
+        everyone |= {each.name: each for each in self._used}
+        places = {name: place for name, each in everyone.items() if (place := self._fixed(each))}
+        pairs = claims.pair_up(halves, {name: place.slot for name, place in places.items() if place.slot})
+        textures = {sampler: texture for texture, sampler in pairs.items()}
+        places |= {sampler: places[texture] for sampler, texture in textures.items() if texture in places}
+
+        places = {each.name: places[each.name] for each in self._used if each.name in places}
+        places |= self._in_own_set([each for each in self._used if each.name not in places], places, textures)
+        places = _with_partners(places, pairs)
+        claims.check_registers([each for each in self._used if places[each.name].slot])
+        claims.check_slots(self._used, places)
+        return places
+
+    def _fixed(self, claim: Claim) -> Place | None:
+        """A place that does not depend on what else the stage uses."""
+        facts = claim.facts
+        is_remapped = facts.kind == "cbuffer" and self._remapper.is_push_constant(
+            self._stage, claim.name, claim.register, facts.space
+        )
+        if facts.push_constant or is_remapped:
+            return Place(None)
+        if (place := self._exception(claim)) or self._options.layout != "per_space":
+            return place
+        if facts.binding:
+            return Place(facts.binding, pinned=True)
+        register = self._registers[claim.counter_of or claim.name]
+        return Place(Slot(facts.space, claims.shifted(register, self._options.shifts, bool(claim.counter_of))))
+
+    def _exception(self, claim: Claim) -> Place | None:
+        """To any layout: a heap, a shared set, or `remap`."""
+        if key := claim.facts.heap:
+            if claim.counter_of:
+                raise ShaderFault("a buffer from a heap has no counter in Vulkan", subject=claim.counter_of)
+            if not (heap := getattr(self._options.heaps, key)):
+                message = f"say where {HEAP_NAMES[key]} lies, as in 'heaps: {{{key}: {{set: 1, binding: 0}}}}'"
+                raise ShaderFault(message, subject=claim.name)
+            return Place(Slot(heap.set, heap.binding), pinned=True, is_dynamic=False)
+        if place := self._scheme.shared.place_of(claim):
+            return place
+        slot = self._remapper.slot(self._stage, claim.name, claim.register, claim.facts.space)
+        return Place(slot, pinned=True) if slot else None
+
+    def _in_own_set(self, rest: list[Claim], others: dict[str, Place], textures: dict[str, str]) -> dict[str, Place]:
+        together, taken_sets = self._scheme.together, self._scheme.taken_sets(self._options)
+        sets = (number for number in count() if number not in taken_sets)
+        own = next(islice(sets, DESCRIPTOR_SET[self._stage] if together is None else 0, None))
+        taken = {place.slot for place in others.values()}
+        if together is not None:  # the other stages may use what this one does not
+            taken = {*self._options.remap.registers.values()}
+        free = (slot for binding in count() if (slot := Slot(own, binding)) not in taken)
+        slots = dict(zip(together or (), free, strict=False))
+        places = {}
+        for claim in sorted(rest, key=lambda each: order_in_a_set(each.facts)):
+            name = textures.get(claim.name, claim.name)
+            key = name if claim.counter_of else identity(name, self._declared[name])
+            if key not in slots:
+                slots[key] = next(free)
+            places[claim.name] = Place(slots[key])
+        return places
+
+
+def _with_partners(places: dict[str, Place], pairs: dict[str, str]) -> dict[str, Place]:
+    partners = pairs | {sampler: texture for texture, sampler in pairs.items()}
+    return {name: replace(place, partner=partners.get(name)) for name, place in places.items()}

@@ -1,0 +1,71 @@
+"""What a whole pipeline settles before any of its stages is laid out."""
+
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from cooker.base.notes import Note, ShaderFault
+from cooker.layout import root_signature
+from cooker.layout.root_layout import RootLayout
+from cooker.layout.shared_sets import SharedSets
+from cooker.model.facts import COUNTER_SUFFIX, ROOT_SIGNATURE, Facts, ResourceFacts
+from cooker.model.options import Options
+
+
+class Scheme(Struct, frozen=True):
+    shared: SharedSets = SharedSets()
+    root_signature: str | None = None
+    together: tuple[str, ...] | None = None
+    """Where `per_stage` has one set for all stages: the identity of each resource, at its binding."""
+
+    def taken_sets(self, options: Options) -> set[int]:
+        heaps = options.heaps.resources, options.heaps.samplers
+        return {*self.shared.files, *(heap.set for heap in heaps if heap)}
+
+    def root_layout(self, options: Options) -> RootLayout:
+        return RootLayout(root_signature.parse(self.root_signature or ""), self.taken_sets(options), options)
+
+
+def identity(name: str, facts: ResourceFacts) -> str:
+    """In `per_stage`, resources with the same one have one binding."""
+    is_alias = facts.count != 1 and facts.register
+    return f"{facts.register} {facts.space}" if is_alias else name
+
+
+def settle(
+    stages: Mapping[str, Facts], shared: SharedSets, options: Options, has_groups: bool
+) -> tuple[Scheme, list[tuple[str, Note]]]:
+    """With the errors, each after the stage that it is reported in."""
+    if options.layout == "root_signature":
+        text, errors = _one_root_signature(stages)
+        return Scheme(shared, options.root_signature if text is None else text), errors
+    if options.layout == "per_stage" and has_groups:
+        declared = [
+            item for facts in stages.values() for item in facts.resources.items() if item[0] not in shared.resources
+        ]
+        declared.sort(key=lambda item: (*order_in_a_set(item[1]), item[0]))
+        counters = [name + COUNTER_SUFFIX for name, each in declared if each.kind == "structured_buffer"]
+        return Scheme(shared, together=tuple(dict.fromkeys([*(identity(*item) for item in declared), *counters]))), []
+    return Scheme(shared), []
+
+
+def order_in_a_set(facts: ResourceFacts) -> tuple[int, int, bool, int]:
+    return (
+        "btsu".index(facts.register_kind),
+        facts.space,
+        not facts.register,
+        facts.register.slot if facts.register else 0,
+    )
+
+
+def _one_root_signature(stages: Mapping[str, Facts]) -> tuple[str | None, list[tuple[str, Note]]]:
+    """One stage may name it for all."""
+    given = [(label, facts.root_signature) for label, facts in stages.items() if facts.root_signature is not None]
+    for label, text in given:
+        try:
+            if root_signature.parse(text) != root_signature.parse(given[0][1]):
+                message = f"the {label} stage has another root signature than the {given[0][0]} stage"
+                raise ShaderFault(message, subject=ROOT_SIGNATURE)
+        except ShaderFault as fault:
+            return None, [(label, fault.note)]
+    return given[0][1] if given else None, []

@@ -1,0 +1,156 @@
+"""Sets that every pipeline has whole, each filled by the resources of one HLSL file."""
+
+from collections.abc import Iterator, Mapping
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from cooker.base.notes import ShaderFault
+from cooker.layout import claims
+from cooker.layout.bindings import binding_for, bindless_flags
+from cooker.layout.claims import Claim, Place, spell_register
+from cooker.model.facts import COUNTER_SUFFIX, GLOBALS, MemberFacts, ResourceFacts
+from cooker.model.options import Options, Slot
+from cooker.model.pipeline import Binding
+from cooker.model.remap import Remapper, TableRemapper
+from cooker.model.stages import IN_PIPELINE_ORDER
+
+
+class SharedResource(Struct, frozen=True):
+    facts: ResourceFacts
+    slot: Slot
+    counter: Slot | None
+    origin: str
+    """Its file's name and its line."""
+
+
+class SharedSets(Struct, frozen=True):
+    files: dict[int, str] = {}
+    """Each set with its file's name."""
+    resources: dict[str, SharedResource] = {}
+    bindings: tuple[Binding, ...] = ()
+
+    def place_of(self, claim: Claim) -> Place | None:
+        """A shader's resource is a shared one if it has that one's name or register."""
+        name, facts = claim.counter_of or claim.name, claim.facts
+        if name not in self.resources and facts.register:
+            holders = (key for key, each in self.resources.items() if _register(each.facts) == _register(facts))
+            name = next(holders, name)
+        if not (shared := self.resources.get(name)):
+            return None
+        if claim.counter_of:
+            return Place(shared.counter, pinned=True) if shared.counter else None
+        if how := _difference(facts, shared.facts):
+            message = f"'{claim.name}' differs from the shared '{name}' at {shared.origin}: {how}"
+            raise ShaderFault(message, subject=claim.name)
+        [binding] = (each for each in self.bindings if Slot(each.set, each.binding) == shared.slot)
+        return Place(shared.slot, pinned=True, is_dynamic=binding.descriptor_type.endswith("dynamic"))
+
+
+def with_set(
+    shared: SharedSets,
+    number: int,
+    file: str,
+    declared: Mapping[str, ResourceFacts],
+    origins: Mapping[str, str],
+    options: Options,
+) -> SharedSets:
+    """Adds a set. What an earlier set has, through an include, stays there."""
+    if GLOBALS in declared:
+        raise ShaderFault("a shared set's file cannot have loose globals: move this to a cbuffer", subject=GLOBALS)
+    for name in declared.keys() & shared.resources.keys():
+        if origins[name] != shared.resources[name].origin:
+            raise ShaderFault(f"'{name}' is shared already, from {shared.resources[name].origin}", subject=name)
+    own = {name: facts for name, facts in declared.items() if name not in shared.resources}
+    slots = dict(_slots(number, own, options))
+    pairs = claims.pair_up({name: own[name] for name in own if name in slots}, slots)
+    slots |= {sampler: slots[texture] for texture, sampler in pairs.items()}
+    partners = pairs | {sampler: texture for texture, sampler in pairs.items()}
+
+    listed = [each for name, facts in own.items() for each in _with_counter(name, facts) if each.name in slots]
+    places = {each.name: Place(slots[each.name], bool(each.facts.binding), partners.get(each.name)) for each in listed}
+    claims.check_registers(listed)
+    claims.check_slots(listed, places)
+    resources = {
+        name: SharedResource(facts, slots[name], slots.get(name + COUNTER_SUFFIX), origins[name])
+        for name, facts in own.items()
+        if name in slots
+    }
+    bindings = _bindings(listed, places, options)
+    return SharedSets(shared.files | {number: file}, shared.resources | resources, (*shared.bindings, *bindings))
+
+
+def _slots(number: int, own: Mapping[str, ResourceFacts], options: Options) -> Iterator[tuple[str, Slot]]:
+    """Without the resources that are no descriptors, or that `remap` sends elsewhere."""
+    remapper = TableRemapper(options.remap, Remapper())
+    for name, register in claims.with_implied_registers(own):
+        facts, given = own[name], str(register) if own[name].register else None
+        slot = remapper.slot("", name, given, facts.space)
+        is_pushed = facts.push_constant or (
+            facts.kind == "cbuffer" and remapper.is_push_constant("", name, given, facts.space)
+        )
+        if is_pushed or facts.is_record or (slot and slot.set != number):
+            continue
+        if not slot and facts.binding and facts.binding.set != number:
+            message = f"'{name}' has a vk::binding in set {facts.binding.set}, but its file fills set {number}"
+            raise ShaderFault(message, subject=name)
+        yield name, slot or facts.binding or Slot(number, claims.shifted(register, options.shifts))
+        if facts.counter_binding is not None:
+            yield name + COUNTER_SUFFIX, Slot(number, facts.counter_binding)
+        elif facts.type.startswith(("Append", "Consume")):
+            yield name + COUNTER_SUFFIX, Slot(number, claims.shifted(register, options.shifts, is_counter=True))
+
+
+def _with_counter(name: str, facts: ResourceFacts) -> Iterator[Claim]:
+    yield (claim := claims.claim_of(name, facts))
+    yield replace(claim, name=name + COUNTER_SUFFIX, counter_of=name)
+
+
+def _bindings(listed: list[Claim], places: Mapping[str, Place], options: Options) -> Iterator[Binding]:
+    by_slot: dict[Slot, list[Claim]] = {}
+    for claim in sorted(listed, key=lambda each: each.descriptor_type == "sampler"):
+        if slot := places[claim.name].slot:
+            by_slot.setdefault(slot, []).append(claim)
+    for slot, (first, *others) in by_slot.items():
+        types = {
+            "combined_image_sampler" if places[each.name].partner else each.descriptor_type for each in (first, *others)
+        }
+        if types == {"uniform_buffer"} and options.dynamic_uniform_buffers and first.count:
+            types = {"uniform_buffer_dynamic"}
+        stages = ("pixel",) if "input_attachment" in types else IN_PIPELINE_ORDER
+        binding = binding_for(slot, types, [each.count for each in (first, *others)], stages)
+        flags = () if binding.count else bindless_flags(options)
+        yield replace(binding, name=first.name, register=first.register, space=first.facts.space, flags=flags)
+
+
+def _register(facts: ResourceFacts) -> str:
+    return spell_register(facts.register, facts.space) if facts.register else "no register"
+
+
+def _difference(mine: ResourceFacts, shared: ResourceFacts) -> str | None:
+    def spelt(facts: ResourceFacts) -> str:
+        type = facts.kind if facts.kind in ("cbuffer", "tbuffer") else facts.type
+        return type + ("" if facts.count == 1 else f"[{facts.count or ''}]")
+
+    if not mine.type:  # ready-made SPIR-V says no more than its descriptor, which the whole pipeline is checked by
+        return None
+    for ours, theirs in ((_register(mine), _register(shared)), (spelt(mine), spelt(shared))):
+        if ours != theirs:
+            return f"this has {ours}, and that {theirs}"
+    if mine.binding != shared.binding:
+        return "their vk::binding is not the same"
+    return _first_other_member(mine.contents, shared.contents, may_be_shorter=mine.kind == "cbuffer")
+
+
+def _first_other_member(mine: MemberFacts, shared: MemberFacts, may_be_shorter: bool) -> str | None:
+    theirs = list(shared.members.items())
+    for at, (name, member) in enumerate(mine.members.items()):
+        if at == len(theirs):
+            return f"that has no member '{name}'"
+        if (name, member) != theirs[at]:
+            is_spelt_alike = (name, member.type) == (theirs[at][0], theirs[at][1].type)
+            other = "one that is laid out otherwise" if is_spelt_alike else f"'{theirs[at][1].type} {theirs[at][0]}'"
+            return f"this has the member '{member.type} {name}', and that {other}"
+    if len(mine.members) < len(theirs) and not may_be_shorter:
+        return f"this has no member '{theirs[len(mine.members)][0]}'"
+    return None

@@ -1,0 +1,18 @@
+"""Checks a project's `compiler_args`."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from cooker.base.errors import PluginError
+
+
+def refuse_arguments(arguments: Iterable[str], refused: Mapping[str, str]) -> None:
+    """`refused` has patterns for options without their dashes, each with what to use in its place."""
+    for argument in arguments:
+        if not re.fullmatch(r"(--?|/)[A-Za-z?][^/\\]*|[\w=,+]+(\.\d+)?", argument):
+            raise PluginError(
+                f"'{argument}' is no option, and the cooker would not see a change to a file that it names"
+            )
+        for pattern, remedy in refused.items():
+            if argument[0] in "-/" and re.fullmatch(pattern, argument.lstrip("-/")):
+                raise PluginError(f"'{argument}' in 'compiler_args' would undo what the cooker does: use {remedy}")

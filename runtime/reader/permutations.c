@@ -1,0 +1,99 @@
+/* Permutations. */
+
+static CookerResult read_permutation(const Shader *shader, uint32_t index, const uint8_t **record)
+{
+    if (index >= shader->open.permutation_count)
+        return COOKER_NOT_FOUND;
+    uint32_t size = shader->key_size + 8 * shader->open.stage_count + (shader->has_pipelines ? 4 : 0);
+    return read_record(shader->bundle->file, shader->table, index, size, record);
+}
+
+static bool is_word(const char *text, const char *lower_case)
+{
+    for (; *lower_case; text++, lower_case++) {
+        if ((*text | 0x20) != *lower_case)
+            return false;
+    }
+    return !*text;
+}
+
+/* Sets the axis's bits in a key. Returns false if it has no such value. */
+static bool put_value(const Shader *shader, uint32_t axis, const char *value, uint8_t *key)
+{
+    const AxisIndex *index = &shader->indices[axis];
+    const char *const *wanted = &value;
+    uint32_t count = shader->open.axes[axis].value_count;
+    void *found = bsearch(&wanted, index->sorted, count, sizeof wanted, compare_values);
+    if (!found && value && (!*value || is_word(value, "true") || is_word(value, "false")))
+        return put_value(shader, axis, !*value ? NULL : is_word(value, "true") ? "1" : "0", key);
+    size_t number = found ? (size_t)(*(const char *const **)found - shader->open.axes[axis].values) : 0;
+    for (uint32_t bit = index->first_bit; number; bit++, number >>= 1)
+        key[shader->key_size - 1 - bit / 8] |= (uint8_t)((number & 1) << bit % 8);
+    return found != NULL;
+}
+
+static CookerResult find_key(const Shader *shader, const uint8_t *key, uint32_t *permutation)
+{
+    for (uint32_t low = 0, high = shader->open.permutation_count; low < high;) {
+        const uint8_t *record;
+        uint32_t middle = low + (high - low) / 2;
+        TRY(read_permutation(shader, middle, &record));
+        int order = memcmp(record, key, shader->key_size);
+        if (!order) {
+            *permutation = middle;
+            return COOKER_OK;
+        }
+        *(order < 0 ? &low : &high) = middle + (order < 0);
+    }
+    return COOKER_NOT_FOUND;
+}
+
+static const CookerDefine *find_define(const CookerDefine *defines, size_t count, const char *name)
+{
+    for (size_t index = 0; index < count; index++) {
+        if (!strcmp(defines[index].name, name))
+            return &defines[index];
+    }
+    return NULL;
+}
+
+/* The explicit row that defines just the named axes, if there is one. Else the others take their defaults. */
+CookerResult cooker_find_permutation(const CookerShader *open, const CookerDefine *defines, size_t count,
+                                     uint32_t *permutation)
+{
+    const Shader *shader = (const Shader *)open;
+    uint8_t with_defaults[MAX_KEY] = {0}, exact[MAX_KEY] = {0};
+    size_t named = 0;
+    bool may_be_exact = true;
+    for (uint32_t axis = 0; axis < open->axis_count; axis++) {
+        const CookerDefine *define = find_define(defines, count, open->axes[axis].name);
+        named += define && put_value(shader, axis, define->value, with_defaults);
+        may_be_exact = may_be_exact && put_value(shader, axis, define ? define->value : NULL, exact);
+    }
+    if (named != count)
+        return COOKER_NOT_FOUND;
+    CookerResult result = may_be_exact ? find_key(shader, exact, permutation) : COOKER_NOT_FOUND;
+    return result == COOKER_NOT_FOUND ? find_key(shader, with_defaults, permutation) : result;
+}
+
+static CookerResult value_of(const Shader *shader, uint32_t permutation, uint32_t axis, const char **value)
+{
+    const AxisIndex *index = &shader->indices[axis];
+    const uint8_t *key;
+    uint32_t number = 0;
+    TRY(read_permutation(shader, permutation, &key));
+    for (uint32_t bit = index->first_bit + index->bit_count; bit-- > index->first_bit;)
+        number = number << 1 | (key[shader->key_size - 1 - bit / 8] >> bit % 8 & 1);
+    REQUIRE(number < shader->open.axes[axis].value_count);
+    *value = shader->open.axes[axis].values[number];
+    return COOKER_OK;
+}
+
+CookerResult cooker_permutation_defines(const CookerShader *shader, uint32_t permutation, CookerDefine *defines)
+{
+    for (uint32_t axis = 0; axis < shader->axis_count; axis++) {
+        defines[axis].name = shader->axes[axis].name;
+        TRY(value_of((const Shader *)shader, permutation, axis, &defines[axis].value));
+    }
+    return permutation < shader->permutation_count ? COOKER_OK : COOKER_NOT_FOUND;
+}

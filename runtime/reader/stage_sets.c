@@ -1,0 +1,107 @@
+/* Stage-sets. */
+
+typedef struct StageSet {
+    CookerStageSet open;
+    CookerStoredPipeline stored;
+    Arena arena;
+} StageSet;
+
+static CookerResult load_pipeline(Loader *loader, uint32_t index, StageSet *set)
+{
+    CookerStoredPipeline *stored = &set->stored;
+    TRY(load_record(loader, index, &a_pipeline, stored, stored->digest, &set->arena));
+    for (uint32_t at = 0; at < stored->group_count; at++) {
+        const CookerGroup *group = &stored->groups[at];
+        REQUIRE(!at || group[-1].kind <= group->kind);
+        uint32_t members[] = {group->general, group->closesthit, group->anyhit, group->intersection};
+        for (size_t role = 0; role < COUNT(members); role++)
+            REQUIRE(members[role] < set->open.stage_count || members[role] == COOKER_NONE);
+    }
+    for (uint32_t at = 0; at < set->open.stage_count; at++)
+        set->open.stages[at].stored = stored;
+    return COOKER_OK;
+}
+
+static CookerResult load_stages(Loader *loader, const CookerShader *shader, const uint8_t *blobs, StageSet *set)
+{
+    set->open.stage_count = shader->stage_count;
+    for (uint32_t at = 0; at < shader->stage_count; at++) {
+        set->open.stages[at].kind = shader->stages[at];
+        TRY(load_module(loader, le32(blobs + 8 * at), &set->open.stages[at], &set->arena));
+    }
+    for (uint32_t at = 0; at < shader->stage_count; at++) {
+        CookerStage *stage = &set->open.stages[at];
+        uint32_t index = le32(blobs + 8 * at + 4);
+        TRY(load_record(loader, index, &a_header, &stage->header, stage->header_digest, &set->arena));
+    }
+    uint32_t pipeline = ((const Shader *)shader)->has_pipelines ? le32(blobs + 8 * shader->stage_count) : COOKER_NONE;
+    return pipeline == COOKER_NONE ? COOKER_OK : load_pipeline(loader, pipeline, set);
+}
+
+CookerResult cooker_load(const CookerShader *open, uint32_t permutation, const CookerStageSet **stages)
+{
+    const Shader *shader = (const Shader *)open;
+    Arena arena = new_arena(shader->bundle->allocator, sizeof(StageSet));
+    Loader loader = {shader->bundle, arena, NULL, 0, 0, {NULL, 0}};
+    const uint8_t *record;
+    StageSet *set;
+    *stages = NULL;
+    TRY(read_permutation(shader, permutation, &record));
+    TRY(take(&arena, 1, sizeof *set, &set));
+    set->arena = arena;
+    CookerResult result = load_stages(&loader, open, record + shader->key_size, set);
+    ZSTD_freeDCtx(loader.zstd);
+    free_arena(loader.scratch);
+    if (result == COOKER_OK)
+        *stages = &set->open;
+    else
+        free_arena(set->arena);
+    return result;
+}
+
+void cooker_free_stage_set(const CookerStageSet *stages)
+{
+    if (stages)
+        free_arena(((const StageSet *)stages)->arena);
+}
+
+CookerResult cooker_load_by_name(const CookerBundle *bundle, const char *name, const CookerDefine *defines,
+                                 size_t count, const CookerStageSet **stages)
+{
+    const CookerShader *shader;
+    uint32_t permutation = 0;
+    *stages = NULL;
+    TRY(cooker_find_shader(bundle, name, &shader));
+    CookerResult result = cooker_find_permutation(shader, defines, count, &permutation);
+    if (result == COOKER_OK)
+        result = cooker_load(shader, permutation, stages);
+    cooker_free_shader(shader);
+    return result;
+}
+
+const CookerStage *cooker_find_stage(const CookerStageSet *stages, CookerStageKind kind)
+{
+    for (uint32_t at = 0; at < stages->stage_count; at++) {
+        if (stages->stages[at].kind == kind)
+            return &stages->stages[at];
+    }
+    return NULL;
+}
+
+static bool covers(CookerRegister first, uint32_t count, CookerRegister wanted)
+{
+    bool is_inside = wanted.slot >= first.slot && (!count || wanted.slot - first.slot < count);
+    return first.kind == wanted.kind && first.space == wanted.space && is_inside;
+}
+
+const CookerDescriptor *cooker_find_register(const CookerHeader *header, char kind, uint32_t slot, uint32_t space)
+{
+    CookerRegister wanted = {kind, slot, space};
+    for (uint32_t at = 0; at < header->descriptor_count; at++) {
+        const CookerDescriptor *each = &header->descriptors[at];
+        bool is_its_sampler = each->sampler && covers(each->sampler_hlsl, each->count, wanted);
+        if (is_its_sampler || covers(each->hlsl, each->count, wanted))
+            return each;
+    }
+    return NULL;
+}
