@@ -16,7 +16,7 @@ from cooker.model.facts import Facts
 _NO_DERIVATIVES = "only a pixel stage has derivatives, so this samples level 0. Direct3D refuses it: use SampleLevel"
 
 
-def compile_unit(unit: Unit, short_circuit: bool) -> Compiled:
+def compile_unit(unit: Unit, short_circuit: bool = False) -> Compiled:
     program = Program(unit.code, short_circuits=short_circuit)
     with program.reading():
         resources = read_resources(program)

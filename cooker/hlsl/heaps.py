@@ -82,11 +82,12 @@ class _Reader:
         self._types: dict[str, list[tuple[int, _Type]]] = {}  # of variables, members and functions' results
         self._parameters: dict[tuple[str, int], set[_Type]] = {}
         self._read_brackets()
+        self._closers = {opener: closer for closer, opener in self._openers.items()}
         self._read_declarations()
 
     def wanted_type(self, at: int) -> _Type:
         heap = self._tokens[at]
-        types = set(self._destinations(at)) if self._tokens[at + 1] == "[" else set()
+        types = set(self._destinations(at)) if self._is_whole_element(at) else set()
         if len(types) != 1:
             example = "SamplerState s" if _HEAPS[heap] == "samplers" else "Texture2D t"
             raise ShaderFault(f"cannot tell which type this takes from the heap: write '{example} = {heap}[i];'", at)
@@ -94,6 +95,10 @@ class _Reader:
         if (_kind(type)[1] == "s") != (_HEAPS[heap] == "samplers"):
             raise ShaderFault(f"{heap} holds no {type[0]}", at)
         return type
+
+    def _is_whole_element(self, at: int) -> bool:
+        end = self._closers.get(at + 1, at)
+        return self._tokens[at + 1] == "[" and self._tokens[end + 1] not in (".", "[")
 
     def _destinations(self, at: int) -> Iterator[_Type]:
         tokens = self._tokens

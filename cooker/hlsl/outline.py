@@ -1,11 +1,12 @@
 """What a stage's source declares, for a compiler that reads the bodies and builds the interface by itself."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 from msgspec import Struct as Record
 
-from cooker.base.notes import Note
+from cooker.base.notes import Note, ShaderFault
 from cooker.hlsl.check.program import Program
 from cooker.hlsl.entry import Parameter, attribute_numbers, describe, find_functions, read_parameters, streams_of
 from cooker.hlsl.resources import read_resources
@@ -61,6 +62,10 @@ class Outline:
         with self._program.reading():
             facts = Facts(patch_control_points=self._control_points, wave_size=self._wave_size())
             resources, places = read_resources(self._program), {"": self._entry.own.at}
+            short = Counter(name.rpartition("::")[2] for name in resources.facts)
+            for name in (name for name in resources.facts if "::" in name and short[name.rpartition("::")[2]] > 1):
+                message = f"this compiler cannot tell '{name}' from its namesake in another namespace: rename one"
+                raise ShaderFault(message, resources.places[name])
             return describe(
                 self._program, self._entry, resources, Compiled(spirv, tuple(notes), facts), self._varyings, places
             )

@@ -77,6 +77,7 @@ def find_resources(module: Module, facts: Facts) -> list[Resource]:
             resource = Resource(name=name, variables=[], descriptor_type=descriptor_type, count=count, facts=known)
             resource = found.setdefault((known.binding, descriptor_type), resource)
         else:
+            name = _with_namespace(name, facts)
             owner = name.removesuffix(COUNTER_SUFFIX)
             if not (declared := facts.resources.get(owner)):
                 raise ShaderFault(f"cannot find the declaration of the resource '{owner}', so its register is unknown")
@@ -88,6 +89,14 @@ def find_resources(module: Module, facts: Facts) -> list[Resource]:
         resource.variables.append(variable)
     order = {name: index for index, name in enumerate(facts.resources)}
     return sorted(found.values(), key=lambda each: (order.get(each.counter_of or each.name, 0), bool(each.counter_of)))
+
+
+def _with_namespace(name: str, facts: Facts) -> str:
+    """DXC and Slang leave it out."""
+    if (owner := name.removesuffix(COUNTER_SUFFIX)) in facts.resources:
+        return name
+    matches = [each for each in facts.resources if each.rpartition("::")[2] == owner]
+    return matches[0] + name[len(owner) :] if len(matches) == 1 else name
 
 
 def _descriptor_type(module: Module, variable: int) -> str:

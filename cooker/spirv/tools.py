@@ -5,7 +5,7 @@ import re
 from cooker import _native
 from cooker.base.notes import ShaderFault
 from cooker.model.options import Optimize
-from cooker.spirv.enums import Op, StorageClass
+from cooker.spirv.enums import Decoration, Op, StorageClass
 from cooker.spirv.module import Module
 from cooker.spirv.zeros import spell_out_zeros
 
@@ -34,7 +34,10 @@ def optimize(spirv: bytes, level: Optimize, vulkan_minor: int) -> tuple[bytes, M
         optimized, module = _run(spirv, [*_PASSES[level], "--interpolate-fixup"], vulkan_minor)
         if not _keeps_resources_in_variables(module):
             return optimized, module
-    return _run(spirv, ["--legalize-hlsl", *_PASSES[level]], vulkan_minor)
+    optimized, module = _run(spirv, ["--legalize-hlsl", *_PASSES[level]], vulkan_minor)
+    if level == "none" and _keeps_resources_in_variables(module):  # as DXC does a ConstantBuffer from an array
+        return _run(optimized, _PASSES["performance"], vulkan_minor)
+    return optimized, module
 
 
 def validate(spirv: bytes, vulkan_minor: int) -> str | None:
@@ -55,7 +58,7 @@ def _run(spirv: bytes, passes: list[str], vulkan_minor: int) -> tuple[bytes, Mod
 
 
 def _keeps_resources_in_variables(module: Module) -> bool:
-    opaque: set[int] = set()
+    opaque = {target for (target, _), each in module.decorations.items() if Decoration.Block in each}
     for each in module.globals:
         op, operands = each.op, each.operands
         if (

@@ -50,6 +50,8 @@ def compile_unit(library: Library, arguments: list[str], unit: Unit) -> Compiled
     code = Code(module)
     if re.search(r"\nis(nan|inf|finite)\n", unit.code):
         repairs.fix_tests_of_buffer_elements(code)
+    if "\nConstantBuffer\n" in unit.code:
+        repairs.read_constant_buffers_in_place(code)
     define_integer_arithmetic(code, unit.code)
     compiled = outline.compiled(module.to_bytes(), [*notes, *_warn_of_matrix_inputs(outline, unit)])
     repairs.refuse_mixed_bit_fields(compiled)

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from cooker.sdk import Compiled, MemberFacts, ShaderFault
 from cooker.sdk.hlsl import Outline
-from cooker.sdk.spirv import Code, Op, number
+from cooker.sdk.spirv import Code, Decoration, Op, StorageClass, number
 
 _RAW_ACCESS = re.compile(
     r"\.\n(Load|Store)\n(?:<\n((?:[^<>();]|<[^<>]*+>)*+)>\n)?\((?=(?:(?<=Store\n\()[^;]*\n(\w++)\n\)\n;)?)"
@@ -56,3 +56,28 @@ def refuse_mixed_bit_fields(compiled: Compiled) -> None:
         if is_mixed(resource.contents):
             message = f"DXC does not pack the bit fields in '{name}' as Direct3D does: give those of a word one type"
             raise ShaderFault(message, compiled.places.get(name))
+
+
+def read_constant_buffers_in_place(code: Code) -> None:
+    """DXC copies a ConstantBuffer into a local variable, with a type that is invalid there."""
+    module, sources = code.module, dict[int, list[int]]()
+    blocks = {target for (target, _), each in module.decorations.items() if Decoration.Block in each}
+    local = {
+        each.operands[1]
+        for each in code.all(Op.Variable)
+        if each.operands[2] == StorageClass.Function and module[each.operands[0]].operands[2] in blocks
+    }
+    for store in (each for each in code.all(Op.Store) if each.operands[0] in local):
+        value = code.results[store.operands[1]]
+        sources.setdefault(store.operands[0], []).append(value.operands[2] if value.op == Op.Load else 0)
+    # Only one that is set once can stand for its source.
+    pointers = {variable: found[0] for variable, found in sources.items() if len(found) == 1 and found[0]}
+    for each in code.all(Op.AccessChain, Op.Load) if pointers else ():
+        if source := pointers.get(each.operands[2]):
+            each.operands[2] = source
+            if each.op == Op.AccessChain:
+                storage, pointee = module[code.type_of(source)].operands[1], module[each.operands[0]].operands[2]
+                each.operands[0] = module.intern(Op.TypePointer, storage, pointee)
+                pointers[each.operands[1]] = each.operands[1]
+                if Decoration.NonUniform in module.decorated(source):
+                    module.decorated(each.operands[1])[Decoration.NonUniform] = []

@@ -11,6 +11,8 @@ _NARROW = re.compile(r"(?m)^(?:half|min1[06]float|min1[26](int)|min16(uint))((?:
 _HALF_LITERAL = re.compile(r"(?m)^([0-9.][0-9.eE+-]*+)[hH]$")
 _RECORD = re.compile(r"(?m)^shader_record_(ext|nv)$")  # Slang would make an ordinary cbuffer of it
 _ROOT_SIGNATURE = re.compile(r'(?mi)^\[\nRootSignature\n\(\n(?:".*\n)*+\)\n\]$')  # which the cooker reads itself
+_STREAM = r"(?:Point|Line|Triangle)Stream\n<"
+_SECOND_STREAM = re.compile(rf"\n{_STREAM}(?>[^(){{}};]*?\n({_STREAM}))")
 _ZERO = re.compile(r"0*\.?0*[fFuU]?|false")
 
 
@@ -22,6 +24,9 @@ def prepared(code: str) -> str:
     if match := _TEXTURE_BUFFER.search(code):
         message = f"Slang cannot compile a {match[1]} for Vulkan: use a cbuffer, or 'compiler: glslang' or 'dxc'"
         raise ShaderFault(message, code.count("\n", 0, match.start()))
+    if match := _SECOND_STREAM.search(code):
+        message = "Slang crashes on a second output stream: set 'compiler: glslang' or 'dxc'"
+        raise ShaderFault(message, code.count("\n", 0, match.start(1)))
     _refuse_spreading_casts(code.split("\n"))
     # These have 16 bits in Slang, and 32 in Direct3D. `float16_t` stays.
     code = _NARROW.sub(lambda match: (match[1] or match[2] or "float") + match[3], _HALF_LITERAL.sub(r"\1f", code))

@@ -89,9 +89,18 @@ def test_the_compact_codec_is_lossless_for_any_module(seed):
 
 
 @pytest.mark.parametrize("name", ["v1-fast", "v1-max"])
-def test_a_stored_bundle_of_each_format_version_still_opens(name):
+def test_a_stored_bundle_of_version_1_still_opens(name):
     with cooker.Bundle(STORED / f"{name}.bundle") as bundle:
         assert cooker.verify(bundle) == 5
         stages = bundle["main"].permutation({"LEVEL": 2}).stages
         assert stages["vertex"].header.descriptors[0].members[0].name == "Offset"
         assert "%float_2_25" in stages["pixel"].disassemble()
+        assert [each.stages for each in bundle["main"].permutation().pipeline.layout] == [("vertex",)]
+
+
+def test_a_stored_bundle_of_version_2_still_opens():
+    with cooker.Bundle(STORED / "v2.bundle") as bundle:
+        assert cooker.verify(bundle) == 12
+        assert bundle["rays"].permutation().pipeline.groups[4].name == "foliage"
+        assert bundle["signed"].permutation().pipeline.layout[1].sampler.mip_lod_bias == 0.5
+        assert bundle["heaps"].permutation().pipeline.layout[0].name == "Frame"

@@ -37,15 +37,14 @@ def test_spirv_cross_agrees_on_every_module_of_the_samples(samples, tmp_path):
         (tmp_path / "module.spv").write_bytes(stage.spirv)
         theirs, ours = json.loads(run("spirv-cross", tmp_path / "module.spv", "--reflect").stdout), stage.header
         listed = {
-            (each["set"], each["binding"]): (kind, each)
+            (each["set"], each["binding"], kind): each
             for key, kind in THEIR_KINDS.items()
             for each in theirs.get(key, ())
         }
-        assert {slot: kind for slot, (kind, _) in listed.items()} == {
-            (each.set, each.binding): each.descriptor_type for each in ours.descriptors
-        }
+        assert listed.keys() == {(each.set, each.binding, each.descriptor_type) for each in ours.descriptors}
         for descriptor in (each for each in ours.descriptors if each.members):
-            members = their_members(theirs["types"], listed[descriptor.set, descriptor.binding][1]["type"])
+            found = listed[descriptor.set, descriptor.binding, descriptor.descriptor_type]
+            members = their_members(theirs["types"], found["type"])
             if not descriptor.stride:
                 assert members == our_members(descriptor.members)
             else:

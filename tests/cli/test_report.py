@@ -39,7 +39,7 @@ def show(tmp_path):
 
 def test_the_picker_the_layouts_and_the_disassembly(show, samples):
     page = show(samples)
-    assert page.locator("#map button").count() == 7
+    assert page.locator("#map button").count() == 8
     assert page.locator("#costs tr").nth(1).inner_text().startswith("SHADOWS")
     assert "ShadowMap" not in page.inner_text("#stages")
     page.select_option("select[name=SHADOWS]", "SOFT")

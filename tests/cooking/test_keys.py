@@ -19,7 +19,16 @@ SOURCE = """
 #include "@lib/scale.hlsli"
 cbuffer Object : register(b0) { float2 Pad; float3 Offset; float Last[2]; };
 float4 VS(float4 position : POSITION) : SV_Position { return position + Offset.x * (MOVED + SCALE) + Last[1]; }
-float4 PS() : SV_Target { return Tint() * (Last[0] + Offset.x) * (Last[0] + Offset.x); }
+#ifndef __SHADER_TARGET_MINOR
+#define __SHADER_TARGET_MINOR 0
+#endif
+Texture2D Many[] : register(t0);
+float4 PS() : SV_Target
+{
+    float mark = __SHADER_TARGET_MINOR, calls = 0;
+    bool both = Offset.x > 0 && (calls += Last[1]) > 0;
+    return Tint() * (Last[0] + Offset.x) * (Last[0] + Offset.x) + Many[0].Load(0) + mark + calls + both;
+}
 """
 CHANGES = {
     "vulkan": "1.2",
@@ -44,7 +53,17 @@ CHANGES = {
     "shared_cache_read_only": True,
     "warnings_as_errors": True,
     "budget": {"permutations": 1},
+    "shared_sets": {1: "src/frame.hlsli"},
+    "heaps": {"samplers": {"set": 1, "binding": 0}},
+    "bindless": ["partially_bound"],
+    "root_signature": "CBV(b0), DescriptorTable(SRV(t0, numDescriptors=9))",
+    "shader_model": "6.2",
+    "compiler_args": "-DOffset=Shift",
+    "short_circuit": True,
 }
+# What those need in order to count.
+BESIDE = {"shader_model": {"compiler": "dxc"}, "compiler_args": {"compiler": "dxc"}}
+BESIDE["root_signature"] = {"layout": "root_signature", "root_signature": "CBV(b0), DescriptorTable(SRV(t0))"}
 OF_THE_CACHE = ("shared_cache", "shared_cache_read_only", "warnings_as_errors")
 SETTINGS = {*cooker.Config.__struct_fields__, *cooker.Options.__struct_fields__} - {"options"}
 
@@ -52,13 +71,15 @@ SETTINGS = {*cooker.Config.__struct_fields__, *cooker.Options.__struct_fields__}
 @pytest.mark.parametrize("name", sorted((SETTINGS - NOT_IN_A_BUNDLE) | CHANGES.keys()))
 def test_every_setting_in_turn(project, name):
     """A new setting fails here until it has a row above, or is declared to be in no bundle."""
-    need_plugin(CHANGES[name] if name == "compiler" else "glslang")
+    need_plugin("dxc" if name in ("compiler", "shader_model", "compiler_args") else "glslang")
     for folder, value in {"a": "1", "b": "2"}.items():
         project.write(f"{folder}/tint.hlsli", TINT.replace("0.25", value))
         project.write(f"{folder}/scale.hlsli", f"#define SCALE {value}")
     project.add(SOURCE, permutations={"MOVED": [0, 1]})
     (project.root / "used.yaml").write_text("used: {main: [{MOVED: 1}]}")
     project.settings |= {"layout": "per_space", "include_dirs": "src/a", "include_aliases": {"@lib": "src/a"}}
+    project.settings |= BESIDE.get(name, {})
+    project.write("frame.hlsli", "SamplerState Linear;")
     before = project.cook().diagnostics, bundles_in(project.out)
 
     project.settings[name] = CHANGES[name]

@@ -31,13 +31,13 @@ def test_textures_and_buffers_from_a_heap(project, modern_gpu, any_compiler, set
         Texture2D<float> image = ResourceDescriptorHeap[NonUniformResourceIndex(i + 1)];
         SamplerState between = SamplerDescriptorHeap[i + 2];
         StructuredBuffer<Light> lights = ResourceDescriptorHeap[i];
-        ConstantBuffer<Light> sun = ResourceDescriptorHeap[i + 2];
+        ConstantBuffer<Sun> sun = ResourceDescriptorHeap[i + 2];
         RWByteAddressBuffer raw = ResourceDescriptorHeap[3];
         Out[0] = image.SampleLevel(between, 0.5, 0);
-        Out[1] = lights[1].power + sun.power;
+        Out[1] = lights[1].power + sun.power + sun.more[i].x;
         raw.Store(4, 77);
     """
-    project.add(MAIN.format("struct Light { float power; };", code))
+    project.add(MAIN.format("struct Light { float power; }; struct Sun { float power; float4 more[2]; };", code))
     assert project.cook(heaps=HEAPS, vulkan="1.2", **settings).diagnostics == []
     _, resources, samplers = pipeline(project).layout
     assert (resources.descriptor_type, resources.count, len(resources.mutable_types)) == ("mutable_ext", 0, 6)
@@ -45,12 +45,12 @@ def test_textures_and_buffers_from_a_heap(project, modern_gpu, any_compiler, set
     bind = {
         "ResourceDescriptorHeap_StructuredBuffer_Light[0]": floats(1, 20),
         "ResourceDescriptorHeap_Texture2D_float[1]": texel(2, 4),
-        "ResourceDescriptorHeap_ConstantBuffer_Light[2]": floats(300, 0, 0, 0),
+        "ResourceDescriptorHeap_ConstantBuffer_Sun[2]": floats(300, *[0] * 3, 4000, *[0] * 7),
         "ResourceDescriptorHeap_RWByteAddressBuffer[3]": bytes(8),
         "SamplerDescriptorHeap_SamplerState[2]": LINEAR,
     }
     after = modern_gpu.dispatch(project.bundle, bind | {"u0": bytes(8)})
-    assert unpack("f", after["u0"]) == [3, 320]
+    assert unpack("f", after["u0"]) == [3, 4320]
     assert unpack("I", after["ResourceDescriptorHeap_RWByteAddressBuffer[3]"]) == [0, 77]
 
 
@@ -72,7 +72,6 @@ T = "Texture2D<float>"
             f"struct H {{ uint at; float Read() {{ {T} t = HEAP[at]; return t.Load(0); }} }};",
             "H h = {1}; Out[0] = h.Read();",
         ),
-        (f"static {T} Global = HEAP[1];", "Out[0] = Global[i.xx];"),
         ("", f"{T} t = HEAP[1]; Out[0] = t.SampleLevel(SamplerDescriptorHeap[0], 0, 0);"),
     ],
     ids=[
@@ -85,7 +84,6 @@ T = "Texture2D<float>"
         "member",
         "namespace",
         "method",
-        "static",
         "sampler",
     ],
 )

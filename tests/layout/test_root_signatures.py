@@ -39,7 +39,8 @@ def summary(layout):
 def test_constants_tables_descriptors_and_a_static_sampler(project, gpu, any_compiler, settings):
     project.add("""
         #define SIGNATURE "RootFlags(0), RootConstants(num32BitConstants = 1, b0)," \\
-            "DescriptorTable(CBV(b2), SRV(t0, numDescriptors = 2)), RootConstants(b1, num32BitConstants = 4), UAV(u0)," \\
+            "DescriptorTable(CBV(b2), SRV(t0, numDescriptors = 2))," \
+            "RootConstants(b1, num32BitConstants = 4), UAV(u0)," \\
             "StaticSampler(s0, filter = FILTER_MIN_MAG_MIP_LINEAR, addressU = TEXTURE_ADDRESS_CLAMP)," \\
             "StaticSampler(s1, filter = FILTER_MIN_MAG_MIP_POINT, addressU = TEXTURE_ADDRESS_BORDER)"
         struct Pair { float2 a, b; };
@@ -78,7 +79,8 @@ def test_two_stages_each_with_a_b0(project, gpu, any_compiler, kind):
     signature = ", ".join(kind.format(f"visibility = SHADER_VISIBILITY_{stage}") for stage in ("VERTEX", "PIXEL"))
     project.add(f"""
         cbuffer Mesh : register(b0) {{ float4 v; }}; cbuffer Look : register(b0) {{ float4 c; }};
-        [RootSignature("{signature}")] float4 VS(float4 p : POSITION, out float x : X) : SV_Position {{ x = v.w; return p; }}
+        [RootSignature("{signature}")]
+        float4 VS(float4 p : POSITION, out float x : X) : SV_Position {{ x = v.w; return p; }}
         float4 PS(float x : X) : SV_Target {{ return c * x; }}
     """)
     project.cook()
@@ -106,12 +108,14 @@ def test_shaders_with_one_signature_share_their_layouts(project):
 def test_arrays_long_ranges_counters_and_ranges_that_overlap(project, modern_gpu):
     signature = (
         "DescriptorTable(SRV(t0, numDescriptors=4), UAV(u0), SRV(t10, numDescriptors=200)),"
-        "DescriptorTable(SRV(t0, space=1, numDescriptors=unbounded), SRV(t0, space=2, numDescriptors=unbounded, offset=0)),"
+        "DescriptorTable(SRV(t0, space=1, numDescriptors=unbounded),"
+        "  SRV(t0, space=2, numDescriptors=unbounded, offset=0)),"
         "DescriptorTable(UAV(u1, numDescriptors=300))"
     )
     declarations = """
         Buffer<float> Few[2] : register(t1); AppendStructuredBuffer<float> Out : register(u0);
-        Texture2D<float> Many[] : register(t10), All[] : register(t0, space1); ByteAddressBuffer Raw[] : register(t0, space2);
+        Texture2D<float> Many[] : register(t10), All[] : register(t0, space1);
+        ByteAddressBuffer Raw[] : register(t0, space2);
     """
     code = "Out.Append(Few[1][0] + Many[3].Load(0) + All[1].Load(int3(1, 0, 0)) + asfloat(Raw[2].Load(0)));"
     project.add(compute(signature, declarations, code))
@@ -149,7 +153,8 @@ def test_resources_without_a_register_take_those_that_direct3d_gives(project):
 def test_denied_stages_and_every_kind_of_static_sampler(project, modern_gpu):
     project.add("""
         Texture2D T : register(t0); SamplerComparisonState S : register(s0);
-        [RootSignature("RootFlags(DENY_VERTEX_SHADER_ROOT_ACCESS | DENY_HULL_SHADER_ROOT_ACCESS), DescriptorTable(SRV(t0)),"
+        [RootSignature("RootFlags(DENY_VERTEX_SHADER_ROOT_ACCESS | DENY_HULL_SHADER_ROOT_ACCESS),"
+            "DescriptorTable(SRV(t0)),"
             "staticsampler(S0, filter=filter_min_mag_linear_mip_point, comparisonFunc=COMPARISON_GREATER_EQUAL),"
             "StaticSampler(s1, filter=FILTER_MINIMUM_MIN_POINT_MAG_MIP_LINEAR, addressV=TEXTURE_ADDRESS_MIRROR_ONCE,"
             "  mipLODBias=-1.5f, minLOD=1, maxLOD=3.402823466e+38f, borderColor=STATIC_BORDER_COLOR_OPAQUE_BLACK)")]
@@ -219,7 +224,8 @@ def test_a_signature_that_does_not_read(project, signature, message):
 
 
 def test_no_text_gives_a_traceback():
-    good = "RootFlags(A|B),CBV(b0,space=1),DescriptorTable(SRV(t0,numDescriptors=2,offset=1)),StaticSampler(s0,minLOD=1.5f)"
+    good = "RootFlags(A|B),CBV(b0,space=1),DescriptorTable(SRV(t0,numDescriptors=2,offset=1)),"
+    good += "StaticSampler(s0,minLOD=1.5f)"
     chance, refused = random.Random(0), 0
     for _ in range(3000):
         start, piece = chance.randrange(len(good)), chance.choice([*"(),=|-.9é ", "", "nan", "inf", "1e999"])

@@ -8,7 +8,8 @@ from support.gpu import FULL_SCREEN, floats, unpack
 from support.project import place
 
 PINNED = """
-struct Given { float4 p : SV_Position; [[vk::location(0)]] float2 a : COLOR0; [[vk::location(1)]] float2 b : NORMAL0; float c : FREE; };
+struct Given { float4 p : SV_Position; [[vk::location(0)]] float2 a : COLOR0;
+               [[vk::location(1)]] float2 b : NORMAL0; float c : FREE; };
 Given VS(float4 p : POSITION) { Given o; o.p = p; o.a = float2(1, 2); o.b = float2(3, 4); o.c = 5; return o; }
 struct Taken { [[vk::location(0)]] float2 x : FIRST; [[vk::location(AT)]] float2 y : SECOND; };
 float4 PS(Taken i) : SV_Target { return float4(i.x, i.y); }
@@ -40,7 +41,7 @@ def test_semantics_that_match_at_other_locations_are_said(pinned, gpu):
     assert gpu.draw(project.bundle, {"POSITION0": FULL_SCREEN})[0][0][0] == pytest.approx((1, 2, 3, 4))
     error = pinned("COLOR0", "NORMAL0", at=7).error()
     assert (place(error), "1 in the vertex stage, and 7 in the pixel stage" in error.message) == (
-        ("main.hlsl", 4),
+        ("main.hlsl", 5),
         True,
     )
 
@@ -55,7 +56,8 @@ struct V { float4 p : SV_Position; nointerpolation float3 c : COLOR; nointerpola
 V VS(float4 p : POSITION) { V v; v.p = p; v.c = p.xyz; v.id = 1; v.uv = p.xy; return v; }
 float4 PS(V v, float3 b : SV_Barycentrics) : SV_Target
 {
-    return float4(GetAttributeAtVertex(v.c, 1) * b.y + GetAttributeAtVertex(v.c, 2) * b.z, GetAttributeAtVertex(v.id, 2) + v.uv.x);
+    return float4(GetAttributeAtVertex(v.c, 1) * b.y + GetAttributeAtVertex(v.c, 2) * b.z,
+                  GetAttributeAtVertex(v.id, 2) + v.uv.x);
 }
 """
 
@@ -72,7 +74,7 @@ def test_the_default_compiler_reads_the_vertex_that_is_named(project):
         float Third(float3 c) { return GetAttributeAtVertex(c.y, 2); }
         float2 PS(nointerpolation float3 c : COLOR) : SV_Target { return float2(Third(c), c.x); }"""
     text = project.stages(source)["pixel"].disassemble()
-    assert re.findall(r"OpAccessChain \S+ %in_COLOR %uint_(\d)", text) == ["0", "2"]
+    assert re.findall(r"OpAccessChain \S+ %in_COLOR0 %uint_(\d)", text) == ["0", "2"]
     assert "needs a nointerpolation input" in project.error(source.replace("nointerpolation", "")).message
 
 
@@ -125,6 +127,9 @@ def test_a_geometry_stages_streams_stay_apart(project, gpu, any_compiler):
     project.add(
         STREAMS + "float4 PS(float age : AGE) : SV_Target { return age; }", stream_output=[["AGE"], ["WHERE.yx"]]
     )
+    if any_compiler == "slang":
+        assert "second output stream" in project.error().message
+        return
     header = project.stages()["geometry"].header
     assert ([each.stream for each in header.stream_output], "geometryStreams" in header.requires) == ([0, 1], True)
     assert captured(gpu, project, 12, 16) == [floats(1, 3, 0), floats(3, -1, 0, 0)]

@@ -77,7 +77,7 @@ def test_the_samples_keep_their_layout(project, modern, modern_gpu, samples):
     result = project.run(replace(config, compiler=modern))
     assert result.ok, result.diagnostics
     assert {each.kind for each in cooker.diff(cooker.Library(samples), cooker.Library(project.out))} == {"code"}
-    assert modern_gpu.check(*result.bundles)[-1] == "260 pipelines, 0 errors, 0 skipped"
+    assert modern_gpu.check(*result.bundles)[-1] == "262 pipelines, 0 errors, 0 skipped"
 
 
 def test_a_mesh_pipeline_draws(project, modern, modern_gpu):

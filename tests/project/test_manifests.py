@@ -10,6 +10,7 @@ import yaml
 import cooker
 from cooker.project.config import CONFIG_KEYS
 from cooker.project.manifest import SHADER_KEYS
+from cooker.project.option_keys import OPTION_READERS
 from support.project import REPOSITORY, place
 
 HEAD = "shaders:\n  main:\n    source: main.hlsl\n    stages: {compute: CS}\n"
@@ -143,6 +144,8 @@ def schema(name):
 def test_the_schemas_know_every_key_and_accept_the_samples():
     assert set(schema("config")["properties"]) == set(CONFIG_KEYS)
     assert all(f'"{key}"' in json.dumps(schema("manifest")) for key in SHADER_KEYS)
+    own = schema("manifest")["definitions"]["shader"]["properties"]
+    assert all(own[key] == schema("config")["properties"][key] for key in (*OPTION_READERS, "limits", "shared_sets"))
     for folder, name in (("configs", "config"), ("shaders", "manifest")):
         for file in (REPOSITORY / folder).glob("*.yaml"):
             jsonschema.validate(yaml.safe_load(file.read_text()), schema(name))

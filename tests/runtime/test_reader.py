@@ -1,32 +1,25 @@
 """The C reader: it agrees with the Python reader, and survives anything."""
 
-import json
 import random
+import sys
 from array import array
 from pathlib import Path
 
 import pytest
+from msgspec import msgpack
 
 import cooker
 from cooker.base.hashing import digest
+from cooker.bundle.format import NO_BLOB
 from cooker.bundle.writer import Product, ShaderTable, write_bundle
 from cooker.model.axes import Axis
 from support.modules import random_module
+from support.pipelines import add_whole_pipelines
 from support.project import REPOSITORY
+from support.readers import assert_readers_agree, dump
 from support.tools import need, run
 
 RUNTIME = REPOSITORY / "runtime"
-TYPES = "- struct bool half float double int8_t uint8_t int16_t uint16_t int uint int64_t uint64_t".split()  # noqa: SIM905
-KINDS = (
-    *("cbuffer", "tbuffer", "structured_buffer", "byte_address_buffer", "storage_block", "counter", "texel_buffer"),
-    *("texture_1d", "texture_2d", "texture_3d", "texture_cube", "subpass_input", "sampler", "comparison_sampler"),
-)
-DESCRIPTOR_TYPES = (  # in the order of VkDescriptorType
-    *("sampler", "combined_image_sampler", "sampled_image", "storage_image", "uniform_texel_buffer"),
-    *("storage_texel_buffer", "uniform_buffer", "storage_buffer", "uniform_buffer_dynamic", "", "input_attachment"),
-)
-STAGES = ("vertex", "hull", "domain", "geometry", "pixel", "compute")  # in the order of VkShaderStageFlagBits
-PRIMITIVES = (None, "point", "line", "lineadj", "triangle", "triangleadj")
 RARE = """
     [[vk::constant_id(1)]] const int Low = -70000;
     [[vk::constant_id(2)]] const float Gain = 0.1;
@@ -44,105 +37,6 @@ RARE = """
 """
 
 
-def tidy(value):
-    """Drops the entries that spare dump.c the counting of commas."""
-    if isinstance(value, list):
-        return [tidy(each) for each in value[:-1]]
-    return {key: tidy(each) for key, each in value.items() if key} if isinstance(value, dict) else value
-
-
-def dump(runtime, *arguments):
-    return [tidy(json.loads(line)) for line in run(runtime / "cooker-dump", *arguments).stdout.splitlines()]
-
-
-def as_c(record, **special):
-    """Every field of the Python record: those not named in `special` are copied, with 0 for an absent number."""
-    fields = {}
-    for name in record.__struct_fields__:
-        value = getattr(record, name)
-        if name in special:
-            fields |= special[name](value)
-        else:
-            is_text = name in ("format", "counter_of")
-            fields[name] = list(value) if isinstance(value, tuple) else value if is_text else value or 0
-    return fields
-
-
-def listed(key, convert):
-    return lambda records: {key: [convert(each) for each in records]}
-
-
-def member(record):
-    return as_c(
-        record,
-        name=lambda name: {"name": name},
-        type=lambda name: {"type": TYPES.index(name)},
-        struct=lambda name: {"struct_name": name},
-        members=listed("members", member),
-    )
-
-
-def descriptor(record):
-    return as_c(
-        record,
-        descriptor_type=lambda name: {"type": DESCRIPTOR_TYPES.index(name)},
-        register=lambda text: {"hlsl.kind": ord(text[0]) if text else 0, "hlsl.slot": int(text[1:]) if text else 0},
-        space=lambda space: {"hlsl.space": space},
-        kind=lambda name: {"kind": KINDS.index(name)},
-        sampled_type=lambda name: {"sampled_type": TYPES.index(name or "-")},
-        struct=lambda name: {"struct_name": name},
-        members=listed("members", member),
-    )
-
-
-def constant(record):
-    return as_c(
-        record,
-        type=lambda name: {"type": TYPES.index(name)},
-        default=lambda value: (
-            {"integer": 0, "real": value} if isinstance(value, float) else {"integer": value, "real": 0}
-        ),
-    )
-
-
-def nested(prefix, fields):
-    return {f"{prefix}.{name}": value for name, value in fields.items()}
-
-
-def push_constants(block):
-    fields = as_c(block, members=listed("members", member)) if block else {"name": None, "size": 0, "members": []}
-    return nested("push_constants", fields)
-
-
-def stage(kind, found):
-    header = as_c(
-        found.header,
-        requires=lambda names: {"features": list(names)},
-        descriptors=listed("descriptors", descriptor),
-        descriptor_counts=lambda counts: nested("descriptor_counts", as_c(counts)),
-        slot_masks=lambda masks: nested("slot_masks", as_c(masks)),
-        push_constants=push_constants,
-        specialization_constants=listed("specialization_constants", constant),
-        inputs=listed("inputs", as_c),
-        outputs=listed("outputs", as_c),
-        workgroup_size=lambda size: {"workgroup_size": list(size or (0, 0, 0))},
-        input_primitive=lambda name: {"input_primitive": PRIMITIVES.index(name)},
-    )
-    code = {"spirv": array("I", found.spirv).tolist(), "module_digest": list(bytes.fromhex(found.module))}
-    return {"kind": 1 << STAGES.index(kind), **code, **header}
-
-
-def assert_readers_agree(runtime, path):
-    rows = [(shader, row) for shader in cooker.Bundle(path).values() for row in shader]
-    for dumped, (shader, row) in zip(dump(runtime, path), rows, strict=True):
-        defines = [part for axis in shader.axes for part in (axis.name, row.defines.get(axis.name))]
-        assert dumped == {
-            "name": shader.name,
-            "defines": defines,
-            "stages": [stage(*each) for each in row.stages.items()],
-        }
-
-
 def test_the_readers_agree_on_the_samples(runtime, samples):
     assert_readers_agree(runtime, samples)
 
@@ -156,14 +50,22 @@ def test_the_readers_agree_on_rare_fields(runtime, project, compression):
     assert dump(runtime, project.bundle, "é")[0]["name"] == "é"
 
 
-@pytest.mark.parametrize("name", ["v1-fast", "v1-max"])
+@pytest.mark.parametrize("name", ["v1-fast", "v1-max", "v2"])
 def test_the_readers_agree_on_stored_bundles(runtime, name):
     assert_readers_agree(runtime, Path(__file__).parents[1] / f"bundle/stored/{name}.bundle")
 
 
+def test_the_readers_agree_on_whole_pipelines(runtime, project):
+    add_whole_pipelines(project).cook()
+    assert_readers_agree(runtime, project.out / "whole.bundle")
+
+
+def test_the_one_file_is_made_of_its_parts():
+    assert not run(sys.executable, "-m", "scripts.reader", "--check", cwd=REPOSITORY).stdout
+
+
 def test_the_compact_decoder_on_random_modules(runtime, samples, tmp_path):
-    container = cooker.Bundle(samples)._container
-    header = container.read(container.blob(container.blob_count - 1))
+    header = msgpack.encode(cooker.Bundle(samples)["blur"].permutation().stages["compute"].header)
     modules = [random_module(random.Random(seed)) for seed in range(40)]
     blobs = {digest(each): each for each in (*modules, header)}
     rows = {(at,): (Product(digest(module), digest(header)),) for at, module in enumerate(modules)}
@@ -193,7 +95,7 @@ def test_lookups_agree(runtime, samples, shader, choices):
 @pytest.mark.parametrize(
     ("request_", "message"),
     [
-        ("lite", "no shader 'lite'; known: blur, lit, particles"),
+        ("lite", "no shader 'lite'; known: bindless, blur, lit"),
         ("lit FOGG=1", "no axis 'FOGG'; known: QUALITY, SKINNED"),
         ("lit SHADOWS=PCF", "no value 'PCF'; known: NONE, HARD, SOFT"),
         ("lit FOG=1 FOG=0", "named twice"),
@@ -207,14 +109,14 @@ def test_a_miss_says_what_exists(runtime, samples, request_, message):
 def test_damage_gives_an_error_code(runtime, project):
     project.add_small().cook()
     good = project.bundle.read_bytes()
-    spoilt = {"truncated": good[:-9], "newer": good[:8] + b"\2" + good[9:], "damaged": good[:99] + b"??" + good[101:]}
+    spoilt = {"truncated": good[:-9], "newer": good[:8] + b"\3" + good[9:], "damaged": good[:99] + b"??" + good[101:]}
     for message, data in spoilt.items():
         project.bundle.write_bytes(data)
         assert message in run(runtime / "cooker-dump", project.bundle, ok=1).stderr
 
 
 def test_the_sources_compile_as_cpp(runtime, gpu):
-    sources = [RUNTIME / name for name in ("cooker.c", "cooker_vulkan.c", "cooker_live.c")]
+    sources = [RUNTIME / name for name in ("cooker.c", "cooker_vulkan.c", "cooker_rays.c", "cooker_live.c")]
     assert not run(need("c++"), "-x", "c++", "-fsyntax-only", "-Wall", "-Wextra", "-Werror", *sources).stderr
 
 
@@ -224,6 +126,7 @@ def test_fuzzing_under_sanitizers(runtime, project, tmp_path):
     run(need("cc"), *flags, "-DCOOKER_SKIP_CHECKSUMS", f"-I{RUNTIME}", *sources, "-lzstd", "-o", tmp_path / "fuzz")
     project.add_small().write("rare.hlsl", RARE)
     project.manifest("rare.yaml", rare={"source": "rare.hlsl", "stages": {"pixel": "PS"}})
+    add_whole_pipelines(project)
     bundles = [project.cook(compression=each, out=each, pack="all").bundles[0] for each in ("none", "fast", "max")]
     # Damage to compressed bytes rarely gets past zstd, so this one has its compact SPIR-V in raw zstd blocks.
     bundles.append(with_raw_blocks(bundles[-1], tmp_path / "raw.bundle"))
@@ -242,6 +145,7 @@ def with_raw_blocks(path, target):
             shader.stages,
             shader.axes,
             {row._row: tuple(Product(*each._digests) for each in row.stages.values()) for row in shader},
+            {row._row: container.blob(row._pipeline).digest for row in shader if row._pipeline != NO_BLOB},
         )
         for shader in cooker.Bundle(path).values()
     ]

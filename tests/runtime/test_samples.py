@@ -23,14 +23,16 @@ def frame(view_projection=IDENTITY):
 
 
 def test_every_pipeline_of_the_samples(gpu, samples):
-    assert gpu.check(samples)[-1] == "260 pipelines, 0 errors, 0 skipped"
+    *_, skipped, total = gpu.check(samples)
+    assert ", 0 errors, " in total
+    assert total.startswith("262") or (total.startswith("260") and skipped.startswith("skipped: bindless"))
 
 
 @pytest.mark.parametrize("config", ["debug", "development"])
 def test_the_other_configs_cook_without_a_message(project, modern_gpu, config):
     result = project.run(project.redirect(cooker.load_config(REPOSITORY / f"configs/{config}.yaml")))
     assert result.diagnostics == []
-    assert modern_gpu.check(*result.bundles)[-1] == "260 pipelines, 0 errors, 0 skipped"
+    assert modern_gpu.check(*result.bundles)[-1] == "262 pipelines, 0 errors, 0 skipped"
 
 
 @pytest.mark.parametrize("shadowed", [False, True])
@@ -54,6 +56,21 @@ def test_the_lit_material(gpu, samples, shadowed):
         for albedo, light, emission in zip((0.5, 0.25, 0.5), (point_light, 0, 0), (0, 0, 0.125), strict=True)
     ]
     assert pixel == pytest.approx((*expected, 1), rel=1e-3)
+
+
+def test_the_bindless_material(modern_gpu, samples):
+    materials = bytes(32) + floats((1, 1, 0.5, 1), 1, 0) + struct.pack("<2I", 3, 1)
+    bind = {
+        "b0": frame(),
+        "Current": floats(IDENTITY) + struct.pack("<2I", 2, 1),
+        "ResourceDescriptorHeap_StructuredBuffer_Material[2]": materials,
+        "ResourceDescriptorHeap_Texture2D[3]": Texels(floats(0.5, 0.25, 1, 1), 1, 1),
+        "SamplerDescriptorHeap_SamplerState[1]": LINEAR,
+    }
+    attributes = {"POSITION0": COVERING, "NORMAL0": [(0, 0, -1)] * 3, "TEXCOORD0": [(0, 0)] * 3}
+    [[[pixel]]] = modern_gpu.draw(samples, attributes, bind, size=1, shader="bindless")
+    highlight = 0.04 / math.pi * 0.25
+    assert pixel == pytest.approx([*(each * (0.2 + 1 / math.pi) + highlight for each in (0.5, 0.25, 0.5)), 1], rel=1e-3)
 
 
 def test_tonemap_with_push_constants(gpu, samples):

@@ -78,6 +78,18 @@ static VkSampler combined_sampler(Run *run, const CookerDescriptor *texture, uin
     return storage_of(run, &sampler, given)->sampler;
 }
 
+static void write_storage(const Run *run, VkDescriptorSet set, uint32_t binding, uint32_t element, uint32_t type,
+                          const Storage *storage, VkSampler sampler)
+{
+    VkDescriptorImageInfo image = {sampler, storage->view, VK_IMAGE_LAYOUT_GENERAL};
+    VkDescriptorBufferInfo buffer = {storage->buffer, 0, VK_WHOLE_SIZE};
+    VkWriteDescriptorSetAccelerationStructureKHR scene = {
+        VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_ACCELERATION_STRUCTURE_KHR, NULL, 1, &storage->structure};
+    VkWriteDescriptorSet write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, storage->structure ? &scene : NULL, set,
+                                  binding, element, 1, (VkDescriptorType)type, &image, &buffer, &storage->texels};
+    vkUpdateDescriptorSets(run->gpu->device, 1, &write, 0, NULL);
+}
+
 /* Returns whether the job has a resource for it. */
 static bool write_descriptor(Run *run, const Pass *pass, const CookerDescriptor *descriptor, uint32_t element)
 {
@@ -86,14 +98,7 @@ static bool write_descriptor(Run *run, const Pass *pass, const CookerDescriptor 
         return false;
     const Storage *storage = storage_of(run, descriptor, given);
     VkSampler sampler = descriptor->sampler ? combined_sampler(run, descriptor, element) : storage->sampler;
-    VkDescriptorImageInfo image = {sampler, storage->view, VK_IMAGE_LAYOUT_GENERAL};
-    VkDescriptorBufferInfo buffer = {storage->buffer, 0, VK_WHOLE_SIZE};
-    VkWriteDescriptorSetAccelerationStructureKHR scene = {
-        VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_ACCELERATION_STRUCTURE_KHR, NULL, 1, &storage->structure};
-    VkWriteDescriptorSet write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, storage->structure ? &scene : NULL,
-                                  pass->sets[descriptor->set], descriptor->binding, element, 1,
-                                  (VkDescriptorType)descriptor->type, &image, &buffer, &storage->texels};
-    vkUpdateDescriptorSets(run->gpu->device, 1, &write, 0, NULL);
+    write_storage(run, pass->sets[descriptor->set], descriptor->binding, element, descriptor->type, storage, sampler);
     return true;
 }
 
@@ -118,11 +123,33 @@ static void allocate_sets(Run *run, Pass *pass)
     }
 }
 
+/* A binding that no stage uses may stay unwritten, but lavapipe 22 crashes on one. Later writes replace these. */
+static void write_placeholders(Run *run, const Pass *pass)
+{
+    Storage *any = run->placeholder;
+    CookerBinding each;
+    for (uint64_t cursor = (uint64_t)pass->first_set << 32; cooker_next_binding(pass->stages, &cursor, &each);) {
+        bool is_named = each.name || each.root_parameter != COOKER_NONE;
+        if (!is_named || each.flags || each.type > COOKER_DESCRIPTOR_UNIFORM_BUFFER_DYNAMIC)
+            continue;
+        if (!any->buffer) {
+            create_buffer(run->gpu, any, NULL, sizeof(float[4]));
+            add_texel_view(run->gpu, any, VK_FORMAT_R32_SFLOAT);
+            add_sampler(run->gpu, any, false, false);
+            add_image(run->gpu, any, VK_IMAGE_VIEW_TYPE_2D, VK_FORMAT_R32_SFLOAT, (VkExtent3D){1, 1, 1},
+                      VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_STORAGE_BIT);
+        }
+        for (uint32_t element = 0; element < each.count; element++)
+            write_storage(run, pass->sets[each.set], each.binding, element, each.type, any, any->sampler);
+    }
+}
+
 /* An array needs only one of its elements: its binding may be partially bound, or hold other arrays too. */
 void write_descriptors(Run *run, Pass *pass)
 {
     const CookerStageSet *set = pass->stages;
     allocate_sets(run, pass);
+    write_placeholders(run, pass);
     for (const CookerStage *stage = set->stages; stage < set->stages + set->stage_count; stage++) {
         for (uint32_t at = 0; at < stage->header.descriptor_count; at++) {
             const CookerDescriptor *each = &stage->header.descriptors[at];

@@ -164,7 +164,8 @@ GpuPicture gpu_run(const Gpu *gpu, const GpuJob *job)
     run.all = NEW(Storage, run.count);
     run.targets = run.all + job->resource_count;
     run.vertices = run.targets + GPU_MAX_TARGETS + 1;
-    run.next_helper = run.vertices + 1;
+    run.placeholder = run.vertices + 1;
+    run.next_helper = run.placeholder + 1;
     for (Pass *pass = run.passes; pass < run.passes + run.pass_count; pass++) {
         const char *missing = gpu_missing(gpu, pass->stages);
         if (missing)

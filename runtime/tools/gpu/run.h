@@ -4,7 +4,7 @@
 
 #include "memory.h"
 
-enum { MAX_HELPERS = 8 };
+enum { MAX_HELPERS = 9 };
 
 typedef struct Pass {
     const CookerStageSet *stages;
@@ -22,7 +22,7 @@ typedef struct Run {
     uint32_t pass_count;
     Storage *all; /* the job's resources, then the targets, the depth target, the vertices and the helpers */
     size_t count;
-    Storage *targets, *vertices, *next_helper;
+    Storage *targets, *vertices, *placeholder, *next_helper;
     VkFramebuffer framebuffer;
 } Run;
 
