@@ -111,6 +111,6 @@ def test_the_samples_export_but_for_stages_that_it_cannot_express(samples, tmp_p
     errors = cooker.export(cooker.Library(samples), tmp_path)
     assert sorted(error.message.split()[3] for error in errors) == ["domain", "geometry", "hull", "pixel"]
     assert "share a binding" in errors[0].message  # in the bindless material
-    assert all("only for vertex, pixel, compute" in error.message for error in errors)
+    assert all("only for vertex, pixel, compute" in error.message for error in errors[1:])
     index = json.loads((tmp_path / "index.json").read_text())["shaders"]
     assert (len(index["lit"]), index["terrain"]) == (240, [])
