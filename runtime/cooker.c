@@ -1116,16 +1116,26 @@ typedef struct StageSet {
     Arena arena;
 } StageSet;
 
+static bool lies_within(const CookerGroup *group, uint32_t stage_count)
+{
+    uint32_t members[] = {group->general, group->closesthit, group->anyhit, group->intersection};
+    for (size_t role = 0; role < COUNT(members); role++) {
+        if (members[role] >= stage_count && members[role] != COOKER_NONE)
+            return false;
+    }
+    return true;
+}
+
 static CookerResult load_pipeline(Loader *loader, uint32_t index, StageSet *set)
 {
     CookerStoredPipeline *stored = &set->stored;
     TRY(load_record(loader, index, &a_pipeline, stored, stored->digest, &set->arena));
+    for (uint32_t at = 0; at < stored->binding_count; at++)
+        REQUIRE(!stored->bindings[at].sampler || stored->bindings[at].count == 1);
     for (uint32_t at = 0; at < stored->group_count; at++) {
         const CookerGroup *group = &stored->groups[at];
         REQUIRE(!at || group[-1].kind <= group->kind);
-        uint32_t members[] = {group->general, group->closesthit, group->anyhit, group->intersection};
-        for (size_t role = 0; role < COUNT(members); role++)
-            REQUIRE(members[role] < set->open.stage_count || members[role] == COOKER_NONE);
+        REQUIRE(lies_within(group, set->open.stage_count));
     }
     for (uint32_t at = 0; at < set->open.stage_count; at++)
         set->open.stages[at].stored = stored;
@@ -1380,7 +1390,7 @@ bool cooker_group(const CookerStageSet *stages, uint32_t index, CookerGroup *gro
     if (stored && stored == stages->stages[stages->stage_count - 1].stored) {
         if (index < stored->group_count)
             *group = stored->groups[index];
-        return index < stored->group_count;
+        return index < stored->group_count && lies_within(group, stages->stage_count);
     }
     for (int kind = COOKER_GROUP_RAYGEN; kind <= COOKER_GROUP_CALLABLE; kind++) {
         if (imply_group(stages, (CookerGroupKind)kind, group) && !index--)

@@ -380,7 +380,7 @@ const char *cooker_explain_miss(const CookerBundle *bundle, const char *shader, 
                                 size_t count, char *text, size_t capacity);
 
 /* These return NULL if there is none. An array is found by any of its registers, and a combined image
- * sampler by either of its two. */
+ * sampler by either of its two. Root constants are no descriptor: see cooker_root_parameter. */
 const CookerStage *cooker_find_stage(const CookerStageSet *stages, CookerStageKind kind);
 const CookerDescriptor *cooker_find_register(const CookerHeader *header, char kind, uint32_t slot, uint32_t space);
 
@@ -397,7 +397,8 @@ uint64_t cooker_set_digest(const CookerStageSet *stages, uint32_t set);
 CookerPushRange cooker_push_range(const CookerStageSet *stages);
 /* NULL past the last. */
 const CookerRootParameter *cooker_root_parameter(const CookerStageSet *stages, uint32_t index);
-/* A ray-tracing pipeline's groups, in the order of their kinds. Returns false past the last. */
+/* A ray-tracing pipeline's groups, in the order of their kinds. Returns false past the last. A stage-set that you
+ * have put together has one group of each kind at most: for more, list the stages in one shader of a manifest. */
 bool cooker_group(const CookerStageSet *stages, uint32_t index, CookerGroup *group);
 
 const char *cooker_result_text(CookerResult result);

@@ -406,6 +406,11 @@ const char *cooker_vk_missing(const CookerStageSet *stages, VkPhysicalDevice phy
         if (limit)
             return limit;
     }
+    CookerBinding binding;
+    for (uint64_t cursor = 0; cooker_next_binding(stages, &cursor, &binding);) {
+        float bias = binding.sampler ? binding.sampler->mip_lod_bias : 0;
+        LIMIT(maxSamplerLodBias, bias < 0 ? -bias : bias);
+    }
     LIMIT(maxPushConstantsSize, cooker_push_range(stages).size);
     LIMIT(maxBoundDescriptorSets, cooker_set_count(stages));
     return NULL;

@@ -85,9 +85,13 @@ class Permutation:
         if self._pipeline == fmt.NO_BLOB:
             return implied_pipeline({label: each.header for label, each in self.stages.items()})
         try:
-            return msgpack.decode(container.read(container.blob(self._pipeline)), type=Pipeline)
+            pipeline = msgpack.decode(container.read(container.blob(self._pipeline)), type=Pipeline)
         except (DecodeError, RecursionError) as error:
             raise container.damaged(f"a pipeline does not decode: {error}") from error
+        lacks_stages = any(not 0 <= at < len(self._shader.stages) for each in pipeline.groups for at in each.stages)
+        if lacks_stages or any(each.sampler and each.count != 1 for each in pipeline.layout):
+            raise container.damaged("a pipeline is impossible")
+        return pipeline
 
     @property
     def defines(self) -> dict[str, str]:

@@ -99,11 +99,10 @@ def print_pipeline(pipeline: Pipeline, labels: Sequence[str]) -> None:
     print_line("layout")
     rows = []
     for row in pipeline.layout:
+        register = row.register and row.register + (f" space{row.space}" if row.space else "")
         parameter = None if row.root_parameter is None else f"root parameter {row.root_parameter}"
         types = f"of {' '.join(row.mutable_types)}" if row.mutable_types else None
-        remarks = filter(
-            None, (row.name, row.register, parameter, "immutable" if row.sampler else None, types, *row.flags)
-        )
+        remarks = filter(None, (row.name, register, parameter, "immutable" if row.sampler else None, types, *row.flags))
         rows.append(
             (row.set, row.binding, row.descriptor_type, row.count or "any", stages(row.stages), ", ".join(remarks))
         )

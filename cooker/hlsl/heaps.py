@@ -7,7 +7,6 @@ chose another, the compiler would refuse the code, since no resource converts to
 
 import re
 from collections.abc import Iterator
-from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -16,10 +15,9 @@ from cooker.base.notes import ShaderFault
 from cooker.hlsl.parse.cursor import is_name
 from cooker.hlsl.tree.types import object_kind
 from cooker.model.compiler import Compiled
+from cooker.model.options import HEAP_NAMES, HeapKey
 
-HeapKey = Literal["resources", "samplers"]
-
-_HEAPS: dict[str, HeapKey] = {"ResourceDescriptorHeap": "resources", "SamplerDescriptorHeap": "samplers"}
+_HEAPS = {name: key for key, name in HEAP_NAMES.items()}
 _OPENERS = {")": "(", "]": "[", "}": "{"}
 _Type = tuple[str, ...]
 

@@ -67,6 +67,7 @@ def _facts(uniform: Variable | Block) -> ResourceFacts:
     if UNKNOWN_LENGTH in lengths:
         raise ShaderFault(f"cannot work out the length of '{uniform.name}': use a plain constant", uniform.at)
     facts = ResourceFacts(type.kind, type.register_kind, count=math.prod(lengths), type=type.name)
+    facts = replace(facts, coherent="globallycoherent" in uniform.modifiers)
     if type.element and type.kind != "texture":
         facts = replace(facts, contents=_Members().contents(uniform, type.element))
     return _placed(facts, uniform.full_name, uniform.placement, uniform.at)

@@ -1,6 +1,6 @@
 """From the headers of a pipeline's stages to its whole layout."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from msgspec.structs import replace
 
@@ -42,6 +42,7 @@ def assemble(
         }
         found = {Slot(each.set, each.binding): each for each in root.bindings(bindings, kinds, comparing)}
         bindings = {slot: each for slot, each in (bindings | found).items() if each.stages}
+        notes += _hidden_samplers(users, found.values(), scheme)
         pipeline = replace(pipeline, push_range=root.push_range(kinds), root_parameters=tuple(root.parameters(kinds)))
     else:
         notes += clashes({stage: _without_shared(header, scheme) for stage, header in headers.items()})
@@ -52,10 +53,9 @@ def assemble(
         bindings |= fixed
         size = limits.get("maxPushConstantsSize", GUARANTEED["maxPushConstantsSize"])
         if pipeline.push_range and pipeline.push_range.size > size:
-            message = f"pipelines that share sets all have {size} bytes of push constants, and this needs "
-            notes.append(
-                _at_first(headers, f"{message}{pipeline.push_range.size}: raise maxPushConstantsSize in 'limits'")
-            )
+            needs, remedy = pipeline.push_range.size, "raise maxPushConstantsSize in the config's 'limits'"
+            message = f"pipelines that share sets all have {size} bytes of push constants, and this needs {needs}"
+            notes.append(_at_first(headers, f"{message}: {remedy}"))
         pipeline = replace(pipeline, push_range=PushRange(size=size, stages=IN_PIPELINE_ORDER))
 
     layout = _in_order(bindings)
@@ -87,10 +87,14 @@ def _misfits(users: _Users, fixed: Mapping[Slot, Binding], scheme: Scheme) -> It
     for slot, listed in users.items():
         for stage, each in listed:
             binding, file = fixed.get(slot), shared.files.get(slot.set)
-            if not binding and not file:
-                continue
             name, lands = each.counter_of or each.name, f"'{each.name}' lands on set {slot.set}, binding {slot.binding}"
-            if not binding or not (each.pinned or _is_shared(each, slot, scheme)):
+            if not binding and not file:
+                if any(other.set == slot.set for other in fixed):
+                    message = (
+                        f"{lands}, beside a heap. So other pipelines cannot share that set: move it to another space"
+                    )
+                    yield stage, Note("warning", message, subject=name)
+            elif not binding or not (each.pinned or _is_shared(each, slot, scheme)):
                 held = f"which '{binding.name}' has" if binding else f"but only {file} fills that set"
                 remedy = (
                     "give its buffer a vk::counter_binding there" if each.counter_of else "move it to another space"
@@ -99,7 +103,16 @@ def _misfits(users: _Users, fixed: Mapping[Slot, Binding], scheme: Scheme) -> It
             elif each.descriptor_type not in types_of(binding) or 0 < binding.count < each.count:
                 holds = f"{binding.count or 'any number'} of {', '.join(types_of(binding))}"
                 message = f"{lands} as {each.descriptor_type}, but '{binding.name}' there holds {holds}"
+                message += "" if slot.set in shared.files else ": see the heap's 'types' and 'count'"
                 yield stage, Note("error", message, subject=name)
+
+
+def _hidden_samplers(users: _Users, root: Iterable[Binding], scheme: Scheme) -> Iterator[tuple[str, Note]]:
+    static = {(each.register, each.space) for each in root if each.sampler}
+    for stage, each in (user for slot, listed in users.items() if slot.set in scheme.shared.files for user in listed):
+        if (each.register, each.space) in static:
+            message = f"'{each.name}' is the shared set's {each.register}, not the root signature's static sampler"
+            yield stage, Note("warning", message, subject=each.name)
 
 
 def _is_shared(descriptor: Descriptor, slot: Slot, scheme: Scheme) -> bool:

@@ -4,16 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from cooker.model.options import BindingFlag, Options, Slot
+from cooker.model.options import HEAP_NAMES, HEAP_TYPES, BindingFlag, Options, Slot
 from cooker.model.pipeline import DESCRIPTOR_TYPES, Binding
 from cooker.model.stages import IN_PIPELINE_ORDER, in_order
-
-# What every device with VK_EXT_mutable_descriptor_type allows on one binding.
-_HEAP_TYPES = (
-    *("sampled_image", "storage_image", "uniform_texel_buffer"),
-    *("storage_texel_buffer", "uniform_buffer", "storage_buffer"),
-)
-HEAP_NAMES = {"resources": "ResourceDescriptorHeap", "samplers": "SamplerDescriptorHeap"}
 
 
 def binding_for(slot: Slot, types: Iterable[str], counts: Sequence[int], stages: Iterable[str]) -> Binding:
@@ -39,7 +32,8 @@ def bindless_flags(options: Options) -> tuple[BindingFlag, ...]:
 
 
 def heap_bindings(options: Options) -> Iterator[Binding]:
-    for key, usual in (("resources", _HEAP_TYPES), ("samplers", ("sampler",))):
+    for key, name in HEAP_NAMES.items():
         if heap := getattr(options.heaps, key):
+            usual = HEAP_TYPES if key == "resources" else ("sampler",)
             binding = binding_for(Slot(heap.set, heap.binding), heap.types or usual, [heap.count], IN_PIPELINE_ORDER)
-            yield replace(binding, name=HEAP_NAMES[key], flags=bindless_flags(options))
+            yield replace(binding, name=name, flags=bindless_flags(options))

@@ -74,7 +74,8 @@ def check_slots(claims: Sequence[Claim], places: Mapping[str, Place]) -> None:
             message = (
                 f"'{owner.name}' and '{claim.name}' both land on set {place.slot.set}, binding {place.slot.binding}"
             )
-            raise ShaderFault(f"{message}: change a register, 'shifts' or 'remap'", subject=claim.name)
+            alias = "" if 1 in (owner.count, claim.count) else ", or give both arrays the same vk::binding"
+            raise ShaderFault(f"{message}: change a register, 'shifts' or 'remap'{alias}", subject=claim.name)
 
 
 def _lie_over(first: Claim, second: Claim) -> bool:

@@ -7,11 +7,10 @@ from msgspec.structs import replace
 
 from cooker.base.notes import ShaderFault
 from cooker.layout import claims
-from cooker.layout.bindings import HEAP_NAMES
 from cooker.layout.claims import Claim, Place
 from cooker.layout.scheme import Scheme, identity, order_in_a_set
 from cooker.model.facts import Facts
-from cooker.model.options import Options, Slot
+from cooker.model.options import HEAP_NAMES, Options, Slot
 from cooker.model.remap import Remapper
 from cooker.model.stages import DESCRIPTOR_SET
 
@@ -42,10 +41,19 @@ class _Placer:
         shared = {name: facts for name, facts in self._declared.items() if name in self._scheme.shared.resources}
         slots = {name: self._scheme.shared.resources[name].slot for name in shared}
         places = _with_partners(places, claims.pair_up(shared, slots))
-        return places | self._scheme.root_layout(self._options).places(rest, self._stage)
+        own = self._scheme.root_layout(self._options).places(rest, self._used, self._stage)
+        for claim in rest if places else ():  # among themselves, the signature's resources may overlap
+            claims.check_slots([claim, *(each for each in self._used if each.name in places)], places | own)
+        return places | own
 
     def by_registers(self) -> dict[str, Place]:
-        halves = {name: each for name, each in self._declared.items() if each.descriptor_type.startswith("sample")}
+        # One that no stage uses makes no pair just by the number of its register.
+        meant = {*(each.name for each in self._used), *self._scheme.handles, *self._scheme.shared.resources}
+        halves = {
+            name: each
+            for name, each in self._declared.items()
+            if each.descriptor_type.startswith("sample") and (name in meant or each.binding or each.combined)
+        }
         everyone = {name: claims.claim_of(name, each) for name, each in halves.items() if not each.heap}
         everyone |= {each.name: each for each in self._used}
         places = {name: place for name, each in everyone.items() if (place := self._fixed(each))}

@@ -47,12 +47,12 @@ class RootLayout:
                 slot = Slot(next(sets), 0) if each.kind == "table" else Slot(root_set, at)
             self._entries.append(_Entry(each, None if each.sampler else at, slot, offset))
 
-    def places(self, used: Sequence[Claim], stage: str) -> dict[str, Place]:
+    def places(self, wanted: Sequence[Claim], used: Sequence[Claim], stage: str) -> dict[str, Place]:
         """As in Direct3D, only the resources that a stage uses count when the free registers are handed out."""
         facts = {each.name: replace(each.facts, push_constant=False) for each in used if not each.counter_of}
         registers = dict(claims.with_implied_registers(facts))
         places = {}
-        for claim in used:
+        for claim in wanted:
             register = registers.get(claim.counter_of or claim.name, claim.facts.register)
             if not register:
                 raise ShaderFault(f"the counter of '{claim.counter_of}' needs a u register", subject=claim.counter_of)
@@ -151,7 +151,7 @@ def _has(part: Range, register: Register, space: int) -> bool:
 
 
 def _of_table(table: Parameter, number: int, used: Mapping[Slot, Binding]) -> Iterator[Binding]:
-    """An array that the range gives its length is marked with a flag."""
+    """An unbounded array in a bounded range gets that length, and a flag by which the caller knows it as bindless."""
     own = {slot.binding: each for slot, each in sorted(used.items()) if slot.set == number}
     found: dict[int, Binding] = {}
     for part in table.ranges:
@@ -165,7 +165,15 @@ def _of_table(table: Parameter, number: int, used: Mapping[Slot, Binding]) -> It
                 following = min((each for each in own if at < each < end), default=end if part.count else at)
                 length = 1 if 0 < part.count <= _ONE_BY_ONE else following - at
                 binding = binding_for(Slot(number, at), [_IN_A_TABLE[part.first.kind]], [length], ())
-            register = Register(part.first.kind, part.first.slot + at - part.offset)
-            found.setdefault(at, replace(binding, register=str(register), space=part.space))
+            if at not in found or (binding.count or UNBOUNDED) > (found[at].count or UNBOUNDED):
+                found[at] = _with_register(binding, part)
             at += binding.count or UNBOUNDED
-    yield from (own | found).values()
+    for at in own.keys() - found.keys():  # a counter, or one that starts inside another's array
+        holders = [part for part in table.ranges if 0 <= at - part.offset < (part.count or UNBOUNDED)]
+        found[at] = _with_register(own[at], holders[-1]) if holders else own[at]
+    yield from found.values()
+
+
+def _with_register(binding: Binding, part: Range) -> Binding:
+    register = Register(part.first.kind, part.first.slot + binding.binding - part.offset)
+    return replace(binding, register=str(register), space=part.space)

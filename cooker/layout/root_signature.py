@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Literal, NoReturn, TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from cooker.base.errors import suggest
 from cooker.base.notes import ShaderFault
@@ -43,6 +44,12 @@ _SAMPLER_KEYS = (
     *("FILTER", "ADDRESSU", "ADDRESSV", "ADDRESSW", "MIPLODBIAS", "MAXANISOTROPY", "COMPARISONFUNC"),
     *("BORDERCOLOR", "MINLOD", "MAXLOD", "SPACE", "VISIBILITY"),
 )
+_ROOT_FLAGS = (
+    *(f"DENY_{name}_SHADER_ROOT_ACCESS" for name in _STAGES),
+    *("ALLOW_INPUT_ASSEMBLER_INPUT_LAYOUT", "ALLOW_STREAM_OUTPUT"),
+    *("CBV_SRV_UAV_HEAP_DIRECTLY_INDEXED", "SAMPLER_HEAP_DIRECTLY_INDEXED"),
+)
+_MAX_BIAS = 16
 _NO_CLAMP = 1000.0  # VK_LOD_CLAMP_NONE
 
 
@@ -105,6 +112,12 @@ class _Clause(Struct):
             self.fail(f"'{text}' is no {key}; {suggest(text, choices)}")
         return choices[text]
 
+    def flags(self, text: str, known: Collection[str]) -> set[str]:
+        flags = set(text.split("|")) - {"", "0"}
+        for flag in sorted(flags.difference(known)):
+            self.fail(f"'{flag}' is no flag here; {suggest(flag, known)}")
+        return flags
+
     def range(self, kind: str, count: int = 1, offset: int = 0) -> Range:
         if len(self.words) != 1 or self.inner or not re.fullmatch(kind.upper() + "[0-9]{1,9}", self.words[0]):
             self.fail(f"it needs one {kind} register, such as {kind}0")
@@ -123,7 +136,7 @@ def parse(text: str) -> RootSignature:
     parameters, samplers, denied = [], [], set[str]()
     for clause in whole.inner:
         if clause.name == "ROOTFLAGS":
-            flags = "|".join(clause.words).split("|")
+            flags = clause.flags("|".join(clause.words), _ROOT_FLAGS)
             denied |= {stage for name, stage in _STAGES.items() if f"DENY_{name}_SHADER_ROOT_ACCESS" in flags}
         elif clause.name == "STATICSAMPLER":
             samplers.append(_static_sampler(clause))
@@ -177,7 +190,23 @@ def _parameter(clause: _Clause) -> Parameter:
     clause.allow(("VISIBILITY",))
     if clause.words or not clause.inner:
         clause.fail("it needs ranges, such as SRV(t0)")
-    return Parameter("table", clause.visibility, tuple(_ranges(clause)), words=1)
+    ranges = _joined(_ranges(clause))
+    if len({each.first.kind == "s" for each in ranges}) > 1:
+        clause.fail("samplers need a table of their own")
+    return Parameter("table", clause.visibility, ranges, words=1)
+
+
+def _joined(ranges: Iterator[Range]) -> tuple[Range, ...]:
+    """A range that goes on where the last one ends is part of it, so that an array can span both."""
+    joined = [next(ranges)]
+    for each in ranges:
+        last = joined[-1]
+        following = Register(last.first.kind, last.first.slot + last.count), last.space, last.offset + last.count
+        if last.count and each.count and (each.first, each.space, each.offset) == following:
+            joined[-1] = replace(last, count=last.count + each.count)
+        else:
+            joined.append(each)
+    return tuple(joined)
 
 
 def _ranges(table: _Clause) -> Iterator[Range]:
@@ -218,4 +247,6 @@ def _static_sampler(clause: _Clause) -> Parameter:
         border_color=clause.choice("BORDERCOLOR", _BORDERS, "STATIC_BORDER_COLOR_OPAQUE_WHITE"),
         reduction={"MINIMUM_": "min", "MAXIMUM_": "max"}.get(reduction, "weighted_average"),
     )
+    if sampler.min_lod > sampler.max_lod or abs(sampler.mip_lod_bias) > _MAX_BIAS:
+        clause.fail(f"minLOD must not be above maxLOD, nor mipLODBias further than {_MAX_BIAS} from 0")
     return Parameter("descriptor", clause.visibility, (clause.range("s"),), sampler=sampler)

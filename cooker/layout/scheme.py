@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from cooker.base.notes import Note, ShaderFault
 from cooker.layout import root_signature
@@ -17,6 +18,8 @@ class Scheme(Struct, frozen=True):
     root_signature: str | None = None
     together: tuple[str, ...] | None = None
     """Where `per_stage` has one set for all stages: the identity of each resource, at its binding."""
+    handles: tuple[str, ...] = ()
+    """Where the options may combine them: the textures and samplers that some stage uses."""
 
     def taken_sets(self, options: Options) -> set[int]:
         heaps = options.heaps.resources, options.heaps.samplers
@@ -33,20 +36,20 @@ def identity(name: str, facts: ResourceFacts) -> str:
 
 
 def settle(
-    stages: Mapping[str, Facts], shared: SharedSets, options: Options, has_groups: bool
+    scheme: Scheme, stages: Mapping[str, Facts], options: Options, has_groups: bool
 ) -> tuple[Scheme, list[tuple[str, Note]]]:
     """With the errors, each after the stage that it is reported in."""
     if options.layout == "root_signature":
         text, errors = _one_root_signature(stages)
-        return Scheme(shared, options.root_signature if text is None else text), errors
+        return replace(scheme, root_signature=options.root_signature if text is None else text), errors
     if options.layout == "per_stage" and has_groups:
-        declared = [
-            item for facts in stages.values() for item in facts.resources.items() if item[0] not in shared.resources
-        ]
+        shared = scheme.shared.resources
+        declared = [item for facts in stages.values() for item in facts.resources.items() if item[0] not in shared]
         declared.sort(key=lambda item: (*order_in_a_set(item[1]), item[0]))
         counters = [name + COUNTER_SUFFIX for name, each in declared if each.kind == "structured_buffer"]
-        return Scheme(shared, together=tuple(dict.fromkeys([*(identity(*item) for item in declared), *counters]))), []
-    return Scheme(shared), []
+        together = dict.fromkeys([*(identity(*item) for item in declared), *counters])
+        return replace(scheme, together=tuple(together)), []
+    return scheme, []
 
 
 def order_in_a_set(facts: ResourceFacts) -> tuple[int, int, bool, int]:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from cooker.base.notes import ShaderFault
 from cooker.layout import claims
-from cooker.layout.bindings import binding_for, bindless_flags
+from cooker.layout.bindings import binding_for, bindless_flags, heap_bindings
 from cooker.layout.claims import Claim, Place, spell_register
 from cooker.model.facts import COUNTER_SUFFIX, GLOBALS, MemberFacts, ResourceFacts
 from cooker.model.options import Options, Slot
@@ -24,11 +24,26 @@ class SharedResource(Struct, frozen=True):
     """Its file's name and its line."""
 
 
+class Unlike(Struct, frozen=True):
+    """Where a shader's own settings would lay out a buffer otherwise than the config's."""
+
+    packing: bool = False
+    halves: bool = False
+
+    def effect_on(self, contents: MemberFacts) -> str | None:
+        if self.packing and contents.members:
+            return "this shader has another 'packing' than the config"
+        if self.halves and contents.type.startswith(("half", "min1")):
+            return f"{contents.type} has another size in this shader than with the config's compiler"
+        return next(filter(None, map(self.effect_on, contents.members.values())), None)
+
+
 class SharedSets(Struct, frozen=True):
     files: dict[int, str] = {}
     """Each set with its file's name."""
     resources: dict[str, SharedResource] = {}
     bindings: tuple[Binding, ...] = ()
+    unlike: Unlike = Unlike()
 
     def place_of(self, claim: Claim) -> Place | None:
         """A shader's resource is a shared one if it has that one's name or register."""
@@ -40,7 +55,7 @@ class SharedSets(Struct, frozen=True):
             return None
         if claim.counter_of:
             return Place(shared.counter, pinned=True) if shared.counter else None
-        if how := _difference(facts, shared.facts):
+        if how := _difference(facts, shared.facts) or self.unlike.effect_on(facts.contents):
             message = f"'{claim.name}' differs from the shared '{name}' at {shared.origin}: {how}"
             raise ShaderFault(message, subject=claim.name)
         [binding] = (each for each in self.bindings if Slot(each.set, each.binding) == shared.slot)
@@ -71,13 +86,19 @@ def with_set(
     places = {each.name: Place(slots[each.name], bool(each.facts.binding), partners.get(each.name)) for each in listed}
     claims.check_registers(listed)
     claims.check_slots(listed, places)
+    heaps = {Slot(each.set, each.binding): each.name for each in heap_bindings(options)}
+    for name, slot in slots.items():
+        if slot in heaps:
+            raise ShaderFault(f"'{name}' lands on the binding of {heaps[slot]}: move one of them", subject=name)
     resources = {
         name: SharedResource(facts, slots[name], slots.get(name + COUNTER_SUFFIX), origins[name])
         for name, facts in own.items()
         if name in slots
     }
     bindings = _bindings(listed, places, options)
-    return SharedSets(shared.files | {number: file}, shared.resources | resources, (*shared.bindings, *bindings))
+    return SharedSets(
+        shared.files | {number: file}, shared.resources | resources, (*shared.bindings, *bindings), shared.unlike
+    )
 
 
 def _slots(number: int, own: Mapping[str, ResourceFacts], options: Options) -> Iterator[tuple[str, Slot]]:
@@ -148,9 +169,9 @@ def _first_other_member(mine: MemberFacts, shared: MemberFacts, may_be_shorter: 
         if at == len(theirs):
             return f"that has no member '{name}'"
         if (name, member) != theirs[at]:
-            is_spelt_alike = (name, member.type) == (theirs[at][0], theirs[at][1].type)
-            other = "one that is laid out otherwise" if is_spelt_alike else f"'{theirs[at][1].type} {theirs[at][0]}'"
-            return f"this has the member '{member.type} {name}', and that {other}"
+            if (name, member.type) == (theirs[at][0], theirs[at][1].type):
+                return f"their member '{name}' is laid out otherwise, by row_major, packoffset or its own members"
+            return f"this has the member '{member.type} {name}', and that '{theirs[at][1].type} {theirs[at][0]}'"
     if len(mine.members) < len(theirs) and not may_be_shorter:
         return f"this has no member '{theirs[len(mine.members)][0]}'"
     return None

@@ -55,6 +55,11 @@ class Compiler(ABC):
     settings = CompilerSettings()
     """Where a shader has any, the cooker checks them, and sets them on a copy of the compiler."""
 
+    @property
+    def has_16_bit_halves(self) -> bool:
+        """Whether `half` and the `min16` types take two bytes in a buffer."""
+        return False
+
     def check_settings(self, settings: CompilerSettings) -> None:
         """Raises PluginError for those that it cannot honour."""
         if settings.arguments or settings.short_circuit:

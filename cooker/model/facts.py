@@ -69,6 +69,7 @@ class ResourceFacts(Struct, frozen=True, omit_defaults=True):
     """Of an array that stands for a descriptor heap."""
     is_record: bool = False
     """Whether it is a ray-tracing shader's record."""
+    coherent: bool = False
 
 
 class Facts(Struct, frozen=True, omit_defaults=True):
@@ -84,6 +85,8 @@ class Facts(Struct, frozen=True, omit_defaults=True):
     non_uniform: bool = False
     """Whether each computed index into an array of descriptors is to count as `NonUniformResourceIndex`."""
     root_signature: str | None = None
+    transposed: tuple[str, ...] = ()
+    """The semantics of outputs that hold a row of a matrix, where Direct3D has a column."""
 
 
 def varying_subject(semantic: str, output: bool, patch: bool) -> str:

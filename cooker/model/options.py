@@ -7,9 +7,17 @@ from msgspec import Struct
 Optimize = Literal["performance", "size", "none"]
 Layout = Literal["per_stage", "per_space", "root_signature"]
 BindingFlag = Literal["partially_bound", "variable_count", "update_after_bind"]
+HeapKey = Literal["resources", "samplers"]
 Packing = Literal["d3d", "vulkan"]
 Compression = Literal["fast", "max", "none"]
 VulkanVersion = Literal["1.0", "1.1", "1.2", "1.3", "1.4"]
+
+# What every device with VK_EXT_mutable_descriptor_type allows on one binding.
+HEAP_TYPES = (
+    *("sampled_image", "storage_image", "uniform_texel_buffer"),
+    *("storage_texel_buffer", "uniform_buffer", "storage_buffer"),
+)
+HEAP_NAMES: dict[HeapKey, str] = {"resources": "ResourceDescriptorHeap", "samplers": "SamplerDescriptorHeap"}
 
 
 class Slot(Struct, frozen=True, order=True):
@@ -81,6 +89,12 @@ class Options(Struct, frozen=True, kw_only=True):
     @property
     def for_compiler(self) -> CompilerSettings:
         return CompilerSettings(self.shader_model, self.compiler_args, self.short_circuit)
+
+    @property
+    def may_combine(self) -> bool:
+        """Whether these settings can put a texture and a sampler on one binding."""
+        slots = self.remap.registers.values()
+        return len(set(slots)) < len(slots) or (self.layout == "per_space" and self.shifts.t == self.shifts.s)
 
     @property
     def vulkan_minor(self) -> int:

@@ -9,15 +9,24 @@ from typing import Any, get_args
 from cooker.base.documents import Node
 from cooker.base.notes import ShaderFault
 from cooker.model.limits import GUARANTEED
-from cooker.model.options import BindingFlag, Heap, Heaps, Layout, Optimize, Packing, Remap, Shifts, Slot, VulkanVersion
+from cooker.model.options import (
+    HEAP_TYPES,
+    BindingFlag,
+    Heap,
+    Heaps,
+    Layout,
+    Optimize,
+    Packing,
+    Remap,
+    Shifts,
+    Slot,
+    VulkanVersion,
+)
 
 Reader = Callable[[Node, str], Any]
 
 MAX_SET = 31
-_IN_A_HEAP = (
-    *("sampled_image", "storage_image", "uniform_texel_buffer", "storage_texel_buffer"),
-    *("uniform_buffer", "storage_buffer", "acceleration_structure_khr"),
-)
+_IN_A_HEAP = (*HEAP_TYPES, "acceleration_structure_khr")
 
 
 def read_path(node: Node, key: str) -> Path:

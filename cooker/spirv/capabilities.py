@@ -17,6 +17,7 @@ _INDEXED = {
     "uniform_texel_buffer": "UniformTexelBuffer",
     "storage_texel_buffer": "StorageTexelBuffer",
 }
+_STORES = (Op.Store, Op.AtomicStore, Op.CopyMemory)  # which have no result
 # By the bytes of a scalar: the capabilities for buffers and for push constants, their extension, and its version.
 _SMALL_SCALARS = {
     2: (Capability.UniformAndStorageBuffer16BitAccess, Capability.StoragePushConstant16, "SPV_KHR_16bit_storage", 3),
@@ -29,15 +30,24 @@ def require_indexing(module: Module, capability: Capability) -> None:
     module.require(capability, None if is_core else "SPV_EXT_descriptor_indexing")
 
 
-def mark_non_uniform(module: Module, accesses: Accesses) -> None:
-    """Stands in for NonUniformResourceIndex: every computed index into an array of descriptors counts as one."""
+def mark_non_uniform(module: Module, accesses: Accesses, every_index: bool) -> None:
+    """Vulkan needs the mark on all that follows from a non-uniform index, and DXC loses it at a variable or a call.
+
+    `every_index` stands in for NonUniformResourceIndex: each computed index into an array of descriptors counts.
+    """
+    if not every_index and Capability.ShaderNonUniform not in module.capabilities:
+        return
+
+    def varies(index: int) -> bool:
+        return module.integer(index) is None and (every_index or Decoration.NonUniform in module.decorated(index))
+
     marked = set()
     for variable in module.variables(StorageClass.UniformConstant, StorageClass.Uniform, StorageClass.StorageBuffer):
         if module[module.pointee(variable)].op in ARRAYS:
-            computed = (use for use in accesses[variable] if use.indices and module.integer(use.indices[0]) is None)
-            marked |= {use.instruction.operands[1] for use in computed if use.instruction.op != Op.Store}
+            computed = (use for use in accesses[variable] if use.indices and varies(use.indices[0]))
+            marked |= {use.instruction.operands[1] for use in computed if use.instruction.op not in _STORES}
     for each in module.body:
-        if each.op in (Op.SampledImage, Op.Image) and not marked.isdisjoint(each.operands[2:]):
+        if each.op in (Op.SampledImage, Op.Image, Op.CopyObject) and not marked.isdisjoint(each.operands[2:]):
             marked.add(each.operands[1])
     for result in sorted(marked):
         module.decorated(result)[Decoration.NonUniform] = []

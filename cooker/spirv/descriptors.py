@@ -61,6 +61,8 @@ class ResourceLayout:
         assert slot
         for alias in resource.variables:
             module.decorated(alias).update({Decoration.DescriptorSet: [slot.set], Decoration.Binding: [slot.binding]})
+            if resource.facts.coherent:  # glslang says so on a type, which the first of its buffers decides
+                module.decorated(alias)[Decoration.Coherent] = []
         type = "combined_image_sampler" if place.partner else resource.descriptor_type
         is_dynamic = self._options.dynamic_uniform_buffers if place.is_dynamic is None else place.is_dynamic
         descriptor = Descriptor(

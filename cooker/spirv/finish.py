@@ -41,14 +41,14 @@ def finish(
         peephole.reuse_image_loads(module)
         peephole.construct_from_whole_vectors(module)
     accesses = find_accesses(module)
-    if facts.non_uniform:
-        capabilities.mark_non_uniform(module, accesses)
+    if facts.from_source:
+        capabilities.mark_non_uniform(module, accesses, facts.non_uniform)
     resources = ResourceLayout(module, accesses, stage, facts, options, remapper, around.scheme)
     _relocate(module, stage, links.locations)
     _mark_per_primitive(module, stage, links.per_primitive)
     if stage == "vertex":
         _remap_vertex_inputs(module, facts, remapper)
-    captured = capture_outputs(module, stage, around.stream_output) if around.stream_output else ()
+    captured = capture_outputs(module, stage, around.stream_output, facts.transposed) if around.stream_output else ()
     if options.invert_y:
         flip_y(module, find_accesses(module) if captured else accesses)
     if facts.from_source:

@@ -44,6 +44,9 @@ def adopt(spirv: bytes, stage: str, entry: str, vulkan_minor: int) -> tuple[byte
 def keep_entry_point(module: Module, stage: str, entry: str) -> None:
     candidates = {each.name: each for each in module.entry_points if each.model == EXECUTION_MODELS[stage]}
     if entry not in candidates:
+        kinds = {model: name for name, model in EXECUTION_MODELS.items()}
+        for model in (each.model for each in module.entry_points if each.name == entry and each.model in kinds):
+            raise ShaderFault(f"'{entry}' is a {kinds[ExecutionModel(model)]} entry point, not a {stage} one")
         raise ShaderFault(f"the module has no {stage} entry point '{entry}'; {suggest(entry, candidates)}")
     module.entry_points = [candidates[entry]]
     module.modes = [mode for mode in module.modes if mode.operands[0] == module.entry.function]

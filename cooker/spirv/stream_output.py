@@ -23,8 +23,12 @@ class _Row(Struct, frozen=True):
     stream: int
 
 
-def capture_outputs(module: Module, stage: str, buffers: Sequence[Sequence[str]]) -> tuple[CaptureBuffer, ...]:
+def capture_outputs(
+    module: Module, stage: str, buffers: Sequence[Sequence[str]], transposed: Sequence[str]
+) -> tuple[CaptureBuffer, ...]:
     """An entry is a semantic with its index and perhaps a mask, such as `COLOR0.xy`, or a number of bytes to skip."""
+    for semantic in sorted({entry.partition(".")[0] for entries in buffers for entry in entries} & {*transposed}):
+        raise ShaderFault(f"this compiler puts a row in {semantic}, and Direct3D a column: declare it row_major")
     capturer = _Capturer(module, stage)
     found = tuple(capturer.fill(at, entries) for at, entries in enumerate(buffers) if entries)
     module.modes.append(Instruction(Op.ExecutionMode, [module.entry.function, ExecutionMode.Xfb]))
@@ -76,7 +80,8 @@ class _Capturer:
         components = ["xyzw".index(letter) for letter in mask] or list(range(whole.columns))
         if whole.width != 4 or max(components) >= whole.columns:
             raise ShaderFault(
-                f"{semantic} is a {whole.base}{whole.columns}: 'stream_output' takes its own components, of 32 bits"
+                f"{semantic} is a {whole.base}{whole.columns}, "
+                + ("and 'stream_output' takes only 32-bit numbers" if whole.width != 4 else f"which has no .{mask}")
             )
         return row, whole, components
 

@@ -35,6 +35,10 @@ class Dxc(Compiler):
     def version(self) -> str:
         return self._library.version
 
+    @property
+    def has_16_bit_halves(self) -> bool:
+        return any(each.endswith("enable-16bit-types") for each in (*self.dialect, *self.settings.arguments))
+
     def check_settings(self, settings: CompilerSettings) -> None:
         refuse_arguments(settings.arguments, REFUSED)
         if settings.shader_model and settings.shader_model < "6":

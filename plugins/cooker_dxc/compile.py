@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from cooker.sdk import COUNTER_SUFFIX, RAY_TRACING_STAGES, Compiled, Note, Unit
 from cooker.sdk.hlsl import Outline, without_annotations, without_attributes
 from cooker.sdk.spirv import (
@@ -55,7 +57,8 @@ def compile_unit(library: Library, arguments: list[str], unit: Unit) -> Compiled
     define_integer_arithmetic(code, unit.code)
     compiled = outline.compiled(module.to_bytes(), [*notes, *_warn_of_matrix_inputs(outline, unit)])
     repairs.refuse_mixed_bit_fields(compiled)
-    return compiled
+    columns = tuple(f"{each.name}{each.index}" for each in outline.signature if each.is_column and each.output)
+    return replace(compiled, facts=replace(compiled.facts, transposed=columns))
 
 
 def _options(unit: Unit) -> Iterator[str]:

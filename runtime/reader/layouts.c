@@ -162,7 +162,7 @@ bool cooker_group(const CookerStageSet *stages, uint32_t index, CookerGroup *gro
     if (stored && stored == stages->stages[stages->stage_count - 1].stored) {
         if (index < stored->group_count)
             *group = stored->groups[index];
-        return index < stored->group_count;
+        return index < stored->group_count && lies_within(group, stages->stage_count);
     }
     for (int kind = COOKER_GROUP_RAYGEN; kind <= COOKER_GROUP_CALLABLE; kind++) {
         if (imply_group(stages, (CookerGroupKind)kind, group) && !index--)

@@ -6,16 +6,26 @@ typedef struct StageSet {
     Arena arena;
 } StageSet;
 
+static bool lies_within(const CookerGroup *group, uint32_t stage_count)
+{
+    uint32_t members[] = {group->general, group->closesthit, group->anyhit, group->intersection};
+    for (size_t role = 0; role < COUNT(members); role++) {
+        if (members[role] >= stage_count && members[role] != COOKER_NONE)
+            return false;
+    }
+    return true;
+}
+
 static CookerResult load_pipeline(Loader *loader, uint32_t index, StageSet *set)
 {
     CookerStoredPipeline *stored = &set->stored;
     TRY(load_record(loader, index, &a_pipeline, stored, stored->digest, &set->arena));
+    for (uint32_t at = 0; at < stored->binding_count; at++)
+        REQUIRE(!stored->bindings[at].sampler || stored->bindings[at].count == 1);
     for (uint32_t at = 0; at < stored->group_count; at++) {
         const CookerGroup *group = &stored->groups[at];
         REQUIRE(!at || group[-1].kind <= group->kind);
-        uint32_t members[] = {group->general, group->closesthit, group->anyhit, group->intersection};
-        for (size_t role = 0; role < COUNT(members); role++)
-            REQUIRE(members[role] < set->open.stage_count || members[role] == COOKER_NONE);
+        REQUIRE(lies_within(group, set->open.stage_count));
     }
     for (uint32_t at = 0; at < set->open.stage_count; at++)
         set->open.stages[at].stored = stored;

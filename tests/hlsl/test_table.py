@@ -251,7 +251,7 @@ OF_VECTORS = [
     ("dst(a, b)", NUMBERS, [(4,)], None, lambda a, b: [1, a[1] * b[1], a[2], b[3]], ANY, ANY),
 ]
 # These need other stages, lanes or memory, and have tests of their own.
-ELSEWHERE = ("ddx", "ddy", "fwidth", "clip", "Evaluate", "Wave", "Quad", "CheckAccess", "Barrier")
+ELSEWHERE = ("ddx", "ddy", "fwidth", "clip", "Evaluate", "Wave", "Quad", "CheckAccess", "Barrier", "AtVertex")
 
 
 class Table:

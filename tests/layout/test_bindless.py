@@ -1,6 +1,7 @@
 """Descriptor heaps, arrays that share a binding, and combined image samplers."""
 
 import json
+import re
 
 import pytest
 
@@ -249,3 +250,39 @@ def test_ready_made_spirv_with_a_texture_and_a_sampler_on_one_binding(project, g
         ("combined_image_sampler", "S")
     ]
     assert gpu.check(project.bundle)[-1] == "1 pipelines, 0 errors, 0 skipped"
+
+
+@pytest.mark.parametrize("optimize", ["performance", "none"])
+def test_what_no_stage_uses_makes_no_pair_by_its_register(project, any_compiler, optimize):
+    project.add("""
+        Texture2D A : register(t0), B : register(t1), C : register(t2), Many[4] : register(t3);
+        SamplerState R : register(s0), S : register(s1), T : register(s2), U : register(s3);
+        float4 VS() : SV_Position { return C.Load(0); }
+        float4 PS() : SV_Target { return A.Sample(S, 0) + C.Sample(T, 0) + Many[1].Load(0); }""")
+    stages = project.stages(layout="per_space", shifts={"t": 0, "s": 0}, optimize=optimize)
+    types = ["sampled_image", "sampler", "combined_image_sampler", "sampled_image"]
+    assert [each.descriptor_type for each in pipeline(project).layout] == types
+    assert stages["vertex"].header.descriptors[0].descriptor_type == "combined_image_sampler"
+
+
+def test_a_coherent_buffer_beside_a_plain_one_of_its_type(project, any_compiler):
+    source = """
+        RWStructuredBuffer<uint> P; globallycoherent RWStructuredBuffer<uint> Q;
+        [numthreads(1, 1, 1)] void CS(uint i : SV_DispatchThreadID) { P[i] = 1; P[i + 1] = Q[i]; }"""
+    assert "OpDecorate %Q Coherent" in project.stages(source)["compute"].disassemble()
+
+
+@pytest.mark.parametrize("optimize", ["performance", "none"])
+def test_a_non_uniform_index_reaches_each_use_through_variables(project, any_compiler, optimize):
+    source = """
+        Texture2D Maps[]; StructuredBuffer<float4> Lists[] : register(t0, space1); SamplerState S;
+        Texture2D Map(uint id) { return Maps[NonUniformResourceIndex(id)]; }
+        float4 PS(nointerpolation uint id : ID) : SV_Target
+        {
+            StructuredBuffer<float4> list = Lists[NonUniformResourceIndex(id + 1)];
+            return Map(id).Sample(S, 0) + list[0];
+        }"""
+    stage = project.stages(source, optimize=optimize)["pixel"]
+    text = stage.disassemble()
+    assert f"OpDecorate {re.search(r'(%[0-9]+) = OpSampledImage', text)[1]} NonUniform" in text
+    assert "shaderStorageBufferArrayNonUniformIndexing" in stage.header.requires

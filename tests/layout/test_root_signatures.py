@@ -10,7 +10,7 @@ import cooker
 from cooker.base.notes import ShaderFault
 from cooker.layout.root_signature import parse
 from support.gpu import FULL_SCREEN, Texels, floats, unpack
-from support.project import place
+from support.project import by_name, place
 
 ROOMY = {
     f"maxPerStageDescriptor{kind}": 2000 for kind in ("SampledImages", "StorageImages", "StorageBuffers", "Samplers")
@@ -216,6 +216,10 @@ def test_none_at_all_and_two_that_differ(project):
         ("RootConstants(b0, num32BitConstants=65)", "allows 64"),
         ("DescriptorTable(SRV(t0, numDescriptors=unbounded), UAV(u0))", "needs an offset"),
         ("StaticSampler(s0, filter=FILTER_LINEAR)", "is no FILTER"),
+        ("StaticSampler(s0, minLOD=4, maxLOD=1)", "above maxLOD"),
+        ("StaticSampler(s0, mipLODBias=500)", "further than 16"),
+        ("RootFlags(DENY_PIXL_SHADER_ROOT_ACCESS)", "did you mean 'DENY_PIXEL"),
+        ("DescriptorTable(SRV(t0), Sampler(s0))", "a table of their own"),
     ],
 )
 def test_a_signature_that_does_not_read(project, signature, message):
@@ -224,7 +228,7 @@ def test_a_signature_that_does_not_read(project, signature, message):
 
 
 def test_no_text_gives_a_traceback():
-    good = "RootFlags(A|B),CBV(b0,space=1),DescriptorTable(SRV(t0,numDescriptors=2,offset=1)),"
+    good = "RootFlags(0|0),CBV(b0,space=1),DescriptorTable(SRV(t0,numDescriptors=2,offset=1)),"
     good += "StaticSampler(s0,minLOD=1.5f)"
     chance, refused = random.Random(0), 0
     for _ in range(3000):
@@ -234,3 +238,51 @@ def test_no_text_gives_a_traceback():
         except ShaderFault:
             refused += 1
     assert 1000 < refused < 3000
+
+
+@pytest.mark.parametrize(
+    ("ranges", "length"),
+    [
+        ("SRV(t0, numDescriptors=4), SRV(t0, space=1, numDescriptors=100, offset=0)", 100),
+        ("SRV(t0, space=1, numDescriptors=8), SRV(t8, space=1, numDescriptors=8)", 16),
+    ],
+)
+def test_an_unbounded_array_gets_all_of_its_range(project, ranges, length):
+    declarations = "Texture2D B[] : register(t0, space1); RWStructuredBuffer<float4> Out;"
+    project.stages(compute(f"UAV(u0), DescriptorTable({ranges})", declarations, "Out[0] = B[9].Load(0);"))
+    assert [(each.count, each.space) for each in pipeline(project).layout if each.set == 1] == [(length, 1)]
+
+
+def test_a_shared_resource_takes_its_register_from_those_without_one(project):
+    project.write("frame.hlsli", "Texture2D Sky : register(t0);")
+    declarations = '#include "frame.hlsli"\nTexture2D Mine; RWStructuredBuffer<float4> Out;'
+    source = compute(
+        "UAV(u0), DescriptorTable(SRV(t0, numDescriptors=3))", declarations, "Out[0] = Sky.Load(0) + Mine.Load(0);"
+    )
+    mine = by_name(project.header(source, shared_sets={0: "src/frame.hlsli"}).descriptors)["Mine"]
+    assert (mine.register, mine.binding) == ("t1", 1)
+
+
+def test_a_remap_onto_a_parameter_is_an_error(project):
+    declarations = "Texture2D T : register(t3); RWStructuredBuffer<float4> Out;"
+    remap = {"registers": {"t3": {"set": 0, "binding": 0}}}
+    assert "both land on" in project.error(compute("UAV(u0)", declarations, "Out[0] = T.Load(0);"), remap=remap).message
+
+
+def test_each_block_of_root_constants_has_a_struct_from_its_own_start(project):
+    signature = "RootConstants(b0, num32BitConstants=1), RootConstants(b1, num32BitConstants=2), UAV(u0)"
+    declarations = "cbuffer P { float p; }; cbuffer Q { float q, r; }; RWStructuredBuffer<float> Out;"
+    project.stages(compute(signature, declarations, "Out[0] = p + q + r;"))
+    text = cooker.host_header(cooker.Bundle(project.bundle))
+    assert all(
+        f"({each})" in text for each in ("sizeof(main_P) == 4", "offsetof(main_Q, r) == 4", "sizeof(main_Q) == 8")
+    )
+
+
+def test_a_shared_sampler_that_hides_a_static_one_is_said(project):
+    project.write("frame.hlsli", "SamplerState Shared : register(s0);")
+    declarations = "SamplerState Point : register(s0); Texture2D T; RWStructuredBuffer<float4> Out;"
+    signature = "UAV(u0), DescriptorTable(SRV(t0)), StaticSampler(s0)"
+    project.add(compute(signature, declarations, "Out[0] = T.SampleLevel(Point, 0, 0);"))
+    [warning] = project.cook(shared_sets={0: "src/frame.hlsli"}).diagnostics
+    assert "not the root signature's static sampler" in warning.message

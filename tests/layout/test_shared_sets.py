@@ -5,6 +5,7 @@ import pytest
 import cooker
 from support.gpu import FULL_SCREEN, Texels, floats, unpack
 from support.project import bundles_in, place
+from support.tools import need_plugin
 from support.watching import Engine, watching
 
 FRAME = """\
@@ -215,3 +216,30 @@ def test_an_engine_hears_of_a_new_shared_resource(shared):
         assert engine.hear()[0] == "code"
         shared.write("frame.hlsli", FRAME + "Texture2D More : register(t9);")
         assert engine.hear()[0] == "layout"
+
+
+@pytest.mark.parametrize(
+    ("own", "message"),
+    [
+        ({"limits": {"maxPushConstantsSize": 256}}, "in the config"),
+        ({"packing": "vulkan"}, "another 'packing'"),
+        ({"compiler": "dxc-16bit"}, "half has another size"),
+        ({"compiler": "dxc", "compiler_args": "-DEXTRA"}, None),
+    ],
+)
+def test_a_shaders_own_settings_cannot_change_a_shared_set(project, own, message):
+    need_plugin(own.get("compiler", "glslang"))
+    project.settings["shared_sets"] = {0: "src/frame.hlsli"}
+    project.write("frame.hlsli", "cbuffer Frame { half a, b; };\n#ifdef EXTRA\nTexture2D Extra;\n#endif")
+    project.add('#include "frame.hlsli"\nfloat4 PS() : SV_Target { return b; }', **own)
+    if message:
+        assert message in project.error().message
+    else:
+        project.cook()
+        assert [each.name for each in pipelines(project)["main"].layout] == ["Frame"]
+
+
+def test_a_heap_keeps_its_binding_and_its_set(shared):
+    assert "binding of ResourceDescriptorHeap" in shared.error(heaps={"resources": {"set": 0, "binding": 0}}).message
+    [warning] = shared.cook(layout="per_space", heaps={"samplers": {"set": 1, "binding": 0}}).diagnostics
+    assert "'Own' lands on set 1, binding 128, beside a heap" in warning.message

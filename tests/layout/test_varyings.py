@@ -6,6 +6,7 @@ import pytest
 
 from support.gpu import FULL_SCREEN, floats, unpack
 from support.project import place
+from support.tools import need_plugin
 
 PINNED = """
 struct Given { float4 p : SV_Position; [[vk::location(0)]] float2 a : COLOR0;
@@ -139,7 +140,7 @@ def test_a_geometry_stages_streams_stay_apart(project, gpu, any_compiler):
     ("source", "buffers", "message"),
     [
         (CAPTURED, [["COLOR"]], "COLOR0, which the vertex stage does not write"),
-        (CAPTURED, [["POSITION.w"]], "takes its own components"),
+        (CAPTURED, [["POSITION.w"]], "which has no .w"),
         (CAPTURED, ["POSITION"], "each a list"),
         (CAPTURED, [["POSITION", 3]], "multiple of 4"),
         (STREAMS, [["AGE", "WHERE"]], "exactly one stream"),
@@ -157,3 +158,12 @@ def test_a_geometry_stages_streams_stay_apart(project, gpu, any_compiler):
 def test_slips_in_stream_output(project, source, buffers, message):
     project.add(source, stream_output=buffers)
     assert message in project.error().message
+
+
+def test_dxc_cannot_capture_a_column(project):
+    need_plugin("dxc")
+    source = "float4 VS(float4 p : POSITION, out float2x2 m : M) : SV_Position { m = float2x2(p); return p; }"
+    project.add(source, compiler="dxc", stream_output=[["M1"]])
+    assert "declare it row_major" in project.error().message
+    project.edit("main.hlsl", "out float2x2", "out row_major float2x2")
+    project.cook()

@@ -19,6 +19,7 @@ from cooker.model.options import CompilerSettings, Optimize
 from cooker.model.remap import Remapper, TableRemapper
 from cooker.spirv import tools
 from cooker.spirv.debug import attach_sources
+from cooker.spirv.enums import StorageClass
 from cooker.spirv.finish import Surroundings, finish
 from cooker.spirv.module import Module
 from cooker.spirv.ready_made import adopt
@@ -31,6 +32,8 @@ Result = TypeVar("Result")
 class Optimized(Struct, frozen=True):
     spirv: bytes = b""
     interface: Interface | None = None
+    handles: tuple[str, ...] = ()
+    """The names of the textures and samplers that it still has."""
     notes: tuple[Note, ...] = ()
 
 
@@ -100,7 +103,8 @@ class OptimizeJob(Struct, frozen=True, tag=True):
     @_faults_become(Optimized)
     def run(self) -> Optimized:
         spirv, module = tools.optimize(self.spirv, self.level, self.vulkan_minor)
-        return Optimized(spirv, read_interface(module, self.stage))
+        handles = tuple(map(module.name, module.variables(StorageClass.UniformConstant)))
+        return Optimized(spirv, read_interface(module, self.stage), handles)
 
 
 class FinishJob(Struct, frozen=True, tag=True):

@@ -184,10 +184,11 @@ class _Run:
                     linked[key] = link(linkable)
                 plan, facts = stages[0].plan, {each.source.label: each.compiled.facts for each in stages}
                 bases = (each.compile_key if plan.groups else each.compiled.facts.root_signature for each in stages)
-                if (basis := (plan, *bases)) not in settled:
-                    settled[basis] = settle(
-                        facts, self._shared.get(plan, SharedSets()), plan.recipe.options, bool(plan.groups)
-                    )
+                options = plan.recipe.options
+                handles = {name for each in stages for name in each.optimized.handles} if options.may_combine else ()
+                start = Scheme(self._shared.get(plan, SharedSets()), handles=tuple(sorted(handles)))
+                if (basis := (plan, start.handles, *bases)) not in settled:
+                    settled[basis] = settle(start, facts, options, bool(plan.groups))
                 (links, notes), (scheme, errors) = linked[key], settled[basis]
                 _report(stages, [*notes, *errors])
                 for stage in stages if _none_failed(stages) else ():

@@ -150,7 +150,7 @@ class PrepareJob(Struct, frozen=True):
             return PreparedStage(
                 diagnostics=(*diagnostics, Diagnostic("error", self.recipe.manifest, stage.line, message))
             )
-        live = source.live_code(stage.entry, options.layout == "per_space", _may_combine(options))
+        live = source.live_code(stage.entry, options.layout == "per_space", options.may_combine)
         lines = options.debug_info and not options.strip
         return PreparedStage(
             unit=Unit(
@@ -180,12 +180,6 @@ class PrepareJob(Struct, frozen=True):
         found = includer.open_source(Probe(os.path.dirname(manifest), stage.source), manifest, stage.line)
         probes |= includer.probes
         return PreparedStage(spirv=found.data if found else None, diagnostics=tuple(includer.diagnostics))
-
-
-def _may_combine(options: Options) -> bool:
-    """Whether the config can put a texture and a sampler on one binding."""
-    slots = options.remap.registers.values()
-    return len(set(slots)) < len(slots) or (options.layout == "per_space" and options.shifts.t == options.shifts.s)
 
 
 @lru_cache(maxsize=1)

@@ -14,9 +14,10 @@ from cooker.cooking.steps.compilers import load_compiler
 from cooker.cooking.steps.prepare import Recipe
 from cooker.hlsl.includes import SearchPath
 from cooker.hlsl.named_values import is_name
+from cooker.layout.shared_sets import Unlike
 from cooker.model.axes import Axis, Row
 from cooker.model.limits import MAX_PERMUTATIONS
-from cooker.model.options import Options
+from cooker.model.options import Heaps, Options
 from cooker.model.pipeline import Group
 from cooker.model.stages import CLASSIC
 from cooker.project.config import Config
@@ -24,12 +25,14 @@ from cooker.project.manifest import ShaderSource
 
 
 class SharedFiles(Struct, frozen=True):
-    """With the config's own defines and options, so that every pipeline gets the same sets."""
+    """With the config's own defines, compiler and options, so that every pipeline gets the same sets."""
 
     sources: dict[int, str]
     """By set, relative to the manifest."""
     defines: dict[str, str]
+    compiler: Plugin
     options: Options
+    unlike: Unlike
 
 
 class ShaderPlan(Struct, frozen=True, eq=False):
@@ -48,7 +51,7 @@ class ShaderPlan(Struct, frozen=True, eq=False):
 
     @property
     def plugins(self) -> tuple[Plugin, ...]:
-        return (self.recipe.compiler, self.remapper) if self.remapper else (self.recipe.compiler,)
+        return tuple(filter(None, (self.recipe.compiler, self.remapper, self.shared.compiler if self.shared else None)))
 
 
 def plan_shader(shader: ShaderSource, config: Config, rows: Sequence[Row] | None = None) -> ShaderPlan:
@@ -69,7 +72,7 @@ def plan_shader(shader: ShaderSource, config: Config, rows: Sequence[Row] | None
     )
     remapper = plugins.find("remappers", options.remap.plugin) if options.remap.plugin else None
     chosen = _all_rows(shader) if rows is None else rows
-    limits, shared = config.limits | shader.limits, _shared_files(shader, config)
+    limits, shared = _limits_for(shader, config, options), _shared_files(shader, config, recipe)
     return ShaderPlan(
         shader.name, shader.line, axes, chosen, rows is None, recipe, remapper, limits, shader.groups, shared
     )
@@ -82,10 +85,31 @@ def _options_for(shader: ShaderSource, config: Config) -> Options:
     return replace(options, **shader.options)
 
 
-def _shared_files(shader: ShaderSource, config: Config) -> SharedFiles | None:
+def _limits_for(shader: ShaderSource, config: Config, options: Options) -> dict[str, int]:
+    """Pipelines that share the config's sets must have its range of push constants too."""
+    has_its_heaps = options.heaps == config.options.heaps != Heaps()
+    if "maxPushConstantsSize" in shader.limits and (
+        has_its_heaps or (config.shared_sets and shader.shared_sets is None)
+    ):
+        message = "pipelines that share sets all have the same push constants: set maxPushConstantsSize in the config"
+        raise ProjectError(message, shader.manifest, shader.line)
+    return config.limits | shader.limits
+
+
+def _shared_files(shader: ShaderSource, config: Config, recipe: Recipe) -> SharedFiles | None:
     files = config.shared_sets if shader.shared_sets is None else shader.shared_sets
     sources = {number: relative(os.path.abspath(file), shader.manifest.parent) for number, file in files.items()}
-    return SharedFiles(sources, config.defines, config.options) if sources else None
+    if not sources:
+        return None
+    compiler = _find_compiler(config.compiler, config.options, shader)
+    theirs, mine = (
+        load_compiler(compiler, config.options.for_compiler),
+        load_compiler(recipe.compiler, recipe.options.for_compiler),
+    )
+    unlike = Unlike(
+        recipe.options.packing != config.options.packing, mine.has_16_bit_halves != theirs.has_16_bit_halves
+    )
+    return SharedFiles(sources, config.defines, compiler, config.options, unlike)
 
 
 def _all_rows(shader: ShaderSource) -> list[Row]:
@@ -100,13 +124,18 @@ def _all_rows(shader: ShaderSource) -> list[Row]:
     return rows
 
 
-def _compiler_for(shader: ShaderSource, config: Config, options: Options) -> Plugin:
+def _find_compiler(name: str, options: Options, shader: ShaderSource) -> Plugin:
     try:
-        compiler = plugins.find("compilers", shader.compiler or config.compiler)
+        compiler = plugins.find("compilers", name)
         compiler.version()
         load_compiler(compiler, options.for_compiler)
     except PluginError as error:
         raise ProjectError(error.diagnostic.message, shader.manifest, shader.line) from error
+    return compiler
+
+
+def _compiler_for(shader: ShaderSource, config: Config, options: Options) -> Plugin:
+    compiler = _find_compiler(shader.compiler or config.compiler, options, shader)
     for stage in shader.stages:
         if stage.stage not in compiler.load().stages and not stage.is_ready_made:
             others = "'compiler: dxc'" if stage.stage in CLASSIC else "'compiler: dxc' or 'slang'"

@@ -36,15 +36,18 @@ class SharedJob(Struct, frozen=True):
     reading: bytes
 
     def run(self) -> SharedResult:
-        result = SharedResult()
+        result = SharedResult(SharedSets(unlike=self.files.unlike))
         for number, source in sorted(self.files.sources.items()):
             if not result.errors:
                 self._add(number, source, result)
         return result
 
     def _add(self, number: int, source: str, result: SharedResult) -> None:
-        stage = StageSource("pixel", source, "", self.files.defines, False, 1)
-        expanded = PrepareJob(self.recipe, {}, self.reading).expand(stage)
+        files = self.files
+        stage = StageSource("pixel", source, "", files.defines, False, 1)
+        expanded = PrepareJob(
+            replace(self.recipe, compiler=files.compiler, options=files.options), {}, self.reading
+        ).expand(stage)
         result.probes |= expanded.includer.probes
         if expanded.failed:
             result.errors += (each for each in expanded.result.diagnostics if each.severity == "error")
@@ -65,7 +68,7 @@ class SharedJob(Struct, frozen=True):
             tokens = {name: program.token(resources.places[name]) for name in resources.facts}
             origins = {name: os.path.basename("{}:{}".format(*place(at))) for name, at in tokens.items()}
             file = os.path.basename(source)
-            result.sets = with_set(result.sets, number, file, resources.facts, origins, self.files.options)
+            result.sets = with_set(result.sets, number, file, resources.facts, origins, files.options)
         except ShaderFault as fault:
             token = tokens.get(fault.note.subject or "", fault.note.token)
             result.errors.append(Diagnostic("error", *place(token), fault.note.message))
