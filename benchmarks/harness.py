@@ -19,6 +19,7 @@ import cooker
 from cooker.project.catalog import Catalog
 from cooker.project.discovery import find_targets
 from cooker.project.manifest import ShaderSource, parse_manifest
+from cooker.project.tier import Tier
 
 COOKER = str(Path(sys.executable).with_name("cooker"))
 
@@ -39,7 +40,7 @@ def copy_of(workload: Path) -> Iterator[Path]:
 
 def shaders_of(config: cooker.Config) -> list[ShaderSource]:
     manifests = (item for target in find_targets(config) for item in target.manifests.items())
-    return [shader for path, data in manifests for shader in parse_manifest(data, path)]
+    return [shader for path, data in manifests for shader in parse_manifest(data, path, Tier.of(config))]
 
 
 def largest_shader() -> ShaderSource:

@@ -33,14 +33,18 @@ if TYPE_CHECKING:
     from cooker.bundle.verify import verify as verify
     from cooker.codegen.array import c_array as c_array
     from cooker.codegen.host import host_header as host_header
+    from cooker.codegen.runtime import runtime_folder as runtime_folder
     from cooker.convert.exporting import export as export
     from cooker.convert.importing import import_project as import_project
     from cooker.cooking.cook import cook as cook
+    from cooker.cooking.cooker import Cooker as Cooker
     from cooker.cooking.depfile import depfile as depfile
+    from cooker.cooking.from_memory import SourceResult as SourceResult
     from cooker.cooking.preprocess import preprocess as preprocess
     from cooker.cooking.result import CookResult as CookResult
     from cooker.cooking.upkeep import cache_stats as cache_stats
     from cooker.cooking.upkeep import prune_cache as prune_cache
+    from cooker.model.constants import Constant as Constant
     from cooker.model.header import Header as Header
     from cooker.model.options import Options as Options
     from cooker.model.pipeline import Pipeline as Pipeline
@@ -66,13 +70,17 @@ _EXPORTS = {
     "bundle.verify": ("verify",),
     "codegen.array": ("c_array",),
     "codegen.host": ("host_header",),
+    "codegen.runtime": ("runtime_folder",),
     "convert.exporting": ("export",),
     "convert.importing": ("import_project",),
     "cooking.cook": ("cook",),
+    "cooking.cooker": ("Cooker",),
+    "cooking.from_memory": ("SourceResult",),
     "cooking.depfile": ("depfile",),
     "cooking.preprocess": ("preprocess",),
     "cooking.result": ("CookResult",),
     "cooking.upkeep": ("cache_stats", "prune_cache"),
+    "model.constants": ("Constant",),
     "model.header": ("Header",),
     "model.options": ("Options",),
     "model.pipeline": ("Pipeline",),

@@ -88,4 +88,5 @@ if(CAN_USE_SCRATCH)
 endif()
 
 install(TARGETS _native LIBRARY DESTINATION cooker)
+install(DIRECTORY ../runtime DESTINATION cooker PATTERN reader EXCLUDE)
 include(notices.cmake)

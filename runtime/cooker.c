@@ -24,6 +24,7 @@
 
 enum { FORMAT_VERSION = 2, SEAL_SIZE = 4, PREAMBLE_SIZE = 60, DIRECTORY_SIZE = 12, BLOB_SIZE = 32, BLOCK_SIZE = 20 };
 enum { MAX_BLOCK = 64 << 20, MAX_EXPANSION = 1024, MAX_HEADER = 4 << 20, MAX_KEY = 64, MAX_DEPTH = 256 };
+enum { FLAG_INCOMPLETE = 1 };
 enum { CODEC_STORED, CODEC_ZSTD, CODEC_COMPACT_SPIRV };
 
 /* Memory. */
@@ -104,7 +105,7 @@ struct CookerBundle {
     Bytes file;
     CookerAllocator allocator;
     uint64_t directory, blobs, blocks;
-    uint32_t shader_count, blob_count, block_count;
+    uint32_t shader_count, blob_count, block_count, flags;
 };
 
 static uint32_t le32(const uint8_t *at)
@@ -664,11 +665,19 @@ typedef struct AxisIndex {
     const char *const **sorted;    /* the axis's values, for a binary search */
 } AxisIndex;
 
+typedef struct SpecializedAxis {
+    CookerConstant constant;
+    uint32_t position, word_count;
+    const uint32_t *words; /* for each of the axis's values */
+} SpecializedAxis;
+
 typedef struct Shader {
     CookerShader open; /* first, so that one pointer serves for both */
     const CookerBundle *bundle;
     uint64_t table;
     bool has_pipelines;
+    uint32_t specialized_count;
+    const SpecializedAxis *specialized;
     uint32_t key_size;
     AxisIndex *indices;
     Arena arena;
@@ -678,13 +687,21 @@ static const Field axis_fields[] = {
     FIELD(CookerAxis, name, a_text, NEEDED),
     LIST_OF(CookerAxis, values, value_count, a_text_or_nil)};
 static const Shape an_axis = SHAPE(TUPLE, CookerAxis, axis_fields);
+static const Field specialized_fields[] = {
+    FIELD(SpecializedAxis, constant.name, a_text, NEEDED),
+    FIELD(SpecializedAxis, position, a_u32, NEEDED),
+    FIELD(SpecializedAxis, constant.id, a_u32, NEEDED),
+    FIELD(SpecializedAxis, constant.type, a_type, NEEDED),
+    LIST_OF(SpecializedAxis, words, word_count, a_u32)};
+static const Shape a_specialized_axis = SHAPE(TUPLE, SpecializedAxis, specialized_fields);
 static const Field shader_fields[] = {
     FIELD(Shader, open.name, a_text, NEEDED),
     LIST_OF(Shader, open.stages, open.stage_count, a_stage),
     LIST_OF(Shader, open.axes, open.axis_count, an_axis),
     FIELD(Shader, table, a_u64, NEEDED),
     FIELD(Shader, open.permutation_count, a_u32, NEEDED),
-    FIELD(Shader, has_pipelines, a_flag, MAYBE)};
+    FIELD(Shader, has_pipelines, a_flag, MAYBE),
+    LIST_OF(Shader, specialized, specialized_count, a_specialized_axis)};
 static const Shape a_shader = SHAPE(TUPLE, Shader, shader_fields);
 
 /* Compact SPIR-V. cooker/bundle/compact.py gives the reasons. */
@@ -903,8 +920,9 @@ CookerResult cooker_open(const void *data, size_t size, const CookerAllocator *a
     if (size < le64(at + 16))
         return COOKER_TRUNCATED;
     REQUIRE(size == le64(at + 16) && le32(at + 12) <= size / DIRECTORY_SIZE);
-    CookerBundle read = {file,          allocator ? *allocator : standard, le64(at + 24), le64(at + 32),
-                         le64(at + 40), le32(at + 12),                     le32(at + 48), le32(at + 52)};
+    CookerBundle read = {file,          allocator ? *allocator : standard,
+                         le64(at + 24), le64(at + 32), le64(at + 40),
+                         le32(at + 12), le32(at + 48), le32(at + 52), le32(at + 56)};
     void *memory = read.allocator.allocate(read.allocator.user, sizeof read);
     if (!memory)
         return COOKER_OUT_OF_MEMORY;
@@ -916,6 +934,11 @@ void cooker_close(const CookerBundle *bundle)
 {
     if (bundle)
         bundle->allocator.release(bundle->allocator.user, (void *)bundle);
+}
+
+bool cooker_is_incomplete(const CookerBundle *bundle)
+{
+    return (bundle->flags & FLAG_INCOMPLETE) != 0;
 }
 
 uint32_t cooker_shader_count(const CookerBundle *bundle)
@@ -964,6 +987,11 @@ static CookerResult read_shader(Bytes description, Shader *shader)
         for (uint32_t value = 0; value < axis->value_count; value++)
             index->sorted[value] = &axis->values[value];
         qsort(index->sorted, axis->value_count, sizeof *index->sorted, compare_values);
+    }
+    REQUIRE(shader->specialized_count <= COOKER_MAX_CONSTANTS);
+    for (uint32_t at = 0; at < shader->specialized_count; at++) {
+        const SpecializedAxis *each = &shader->specialized[at];
+        REQUIRE(each->position < open->axis_count && each->word_count == open->axes[each->position].value_count);
     }
     shader->key_size = (bits + 7) / 8;
     return COOKER_OK;
@@ -1027,19 +1055,33 @@ static bool is_word(const char *text, const char *lower_case)
     return !*text;
 }
 
+/* Returns -1 if the axis has no such value. */
+static int64_t find_value(const Shader *shader, uint32_t axis, const char *value)
+{
+    const CookerAxis *own = &shader->open.axes[axis];
+    const char *const *wanted = &value;
+    void *found = bsearch(&wanted, shader->indices[axis].sorted, own->value_count, sizeof wanted, compare_values);
+    if (!found && value && (!*value || is_word(value, "true") || is_word(value, "false")))
+        return find_value(shader, axis, !*value ? NULL : is_word(value, "true") ? "1" : "0");
+    return found ? *(const char *const **)found - own->values : -1;
+}
+
 /* Sets the axis's bits in a key. Returns false if it has no such value. */
 static bool put_value(const Shader *shader, uint32_t axis, const char *value, uint8_t *key)
 {
-    const AxisIndex *index = &shader->indices[axis];
-    const char *const *wanted = &value;
-    uint32_t count = shader->open.axes[axis].value_count;
-    void *found = bsearch(&wanted, index->sorted, count, sizeof wanted, compare_values);
-    if (!found && value && (!*value || is_word(value, "true") || is_word(value, "false")))
-        return put_value(shader, axis, !*value ? NULL : is_word(value, "true") ? "1" : "0", key);
-    size_t number = found ? (size_t)(*(const char *const **)found - shader->open.axes[axis].values) : 0;
-    for (uint32_t bit = index->first_bit; number; bit++, number >>= 1)
+    int64_t found = find_value(shader, axis, value), number = found;
+    for (uint32_t bit = shader->indices[axis].first_bit; number > 0; bit++, number >>= 1)
         key[shader->key_size - 1 - bit / 8] |= (uint8_t)((number & 1) << bit % 8);
-    return found != NULL;
+    return found >= 0;
+}
+
+static uint32_t get_value(const Shader *shader, uint32_t axis, const uint8_t *key)
+{
+    const AxisIndex *index = &shader->indices[axis];
+    uint32_t number = 0;
+    for (uint32_t bit = index->first_bit + index->bit_count; bit-- > index->first_bit;)
+        number = number << 1 | (key[shader->key_size - 1 - bit / 8] >> bit % 8 & 1);
+    return number;
 }
 
 static CookerResult find_key(const Shader *shader, const uint8_t *key, uint32_t *permutation)
@@ -1068,32 +1110,42 @@ static const CookerDefine *find_define(const CookerDefine *defines, size_t count
 }
 
 /* The explicit row that defines just the named axes, if there is one. Else the others take their defaults. */
-CookerResult cooker_find_permutation(const CookerShader *open, const CookerDefine *defines, size_t count,
-                                     uint32_t *permutation)
+static CookerResult look_up(const Shader *shader, const CookerDefine *defines, size_t count, bool all_must_be_axes,
+                            uint32_t *permutation)
 {
-    const Shader *shader = (const Shader *)open;
     uint8_t with_defaults[MAX_KEY] = {0}, exact[MAX_KEY] = {0};
     size_t named = 0;
     bool may_be_exact = true;
-    for (uint32_t axis = 0; axis < open->axis_count; axis++) {
-        const CookerDefine *define = find_define(defines, count, open->axes[axis].name);
-        named += define && put_value(shader, axis, define->value, with_defaults);
+    for (uint32_t axis = 0; axis < shader->open.axis_count; axis++) {
+        const CookerDefine *define = find_define(defines, count, shader->open.axes[axis].name);
+        if (define && !put_value(shader, axis, define->value, with_defaults))
+            return COOKER_NOT_FOUND;
+        named += define != NULL;
         may_be_exact = may_be_exact && put_value(shader, axis, define ? define->value : NULL, exact);
     }
-    if (named != count)
+    if (all_must_be_axes && named != count)
         return COOKER_NOT_FOUND;
     CookerResult result = may_be_exact ? find_key(shader, exact, permutation) : COOKER_NOT_FOUND;
     return result == COOKER_NOT_FOUND ? find_key(shader, with_defaults, permutation) : result;
 }
 
+CookerResult cooker_find_permutation(const CookerShader *shader, const CookerDefine *defines, size_t count,
+                                     uint32_t *permutation)
+{
+    return look_up((const Shader *)shader, defines, count, true, permutation);
+}
+
+CookerResult cooker_match_permutation(const CookerShader *shader, const CookerDefine *defines, size_t count,
+                                      uint32_t *permutation)
+{
+    return look_up((const Shader *)shader, defines, count, false, permutation);
+}
+
 static CookerResult value_of(const Shader *shader, uint32_t permutation, uint32_t axis, const char **value)
 {
-    const AxisIndex *index = &shader->indices[axis];
     const uint8_t *key;
-    uint32_t number = 0;
     TRY(read_permutation(shader, permutation, &key));
-    for (uint32_t bit = index->first_bit + index->bit_count; bit-- > index->first_bit;)
-        number = number << 1 | (key[shader->key_size - 1 - bit / 8] >> bit % 8 & 1);
+    uint32_t number = get_value(shader, axis, key);
     REQUIRE(number < shader->open.axes[axis].value_count);
     *value = shader->open.axes[axis].values[number];
     return COOKER_OK;
@@ -1106,6 +1158,84 @@ CookerResult cooker_permutation_defines(const CookerShader *shader, uint32_t per
         TRY(value_of((const Shader *)shader, permutation, axis, &defines[axis].value));
     }
     return permutation < shader->permutation_count ? COOKER_OK : COOKER_NOT_FOUND;
+}
+
+/* The nearest permutation, as in cooker/model/axes.py. */
+
+/* An axis that tells permutations apart takes a bit of their keys, so there are no more of those than this. */
+enum { MAX_VARYING_AXES = 8 * MAX_KEY };
+
+typedef struct Wish {
+    uint32_t axis;
+    int64_t value; /* -1 if the axis lacks it */
+} Wish;
+
+/* An axis that is not named is undefined, or else has its default. */
+static int64_t wanted_value(const Shader *shader, uint32_t axis, const CookerDefine *define)
+{
+    int64_t found = find_value(shader, axis, define ? define->value : NULL);
+    return define || found >= 0 ? found : 0;
+}
+
+static int64_t steps(const Shader *shader, const Wish *wish, const uint8_t *key)
+{
+    int64_t apart = get_value(shader, wish->axis, key) - wish->value;
+    return apart < 0 ? -apart : apart;
+}
+
+/* By how many axes differ, and then by how many steps, from the first axis on. */
+static bool is_nearer(const Shader *shader, const Wish *wishes, uint32_t count, const uint8_t *key, const uint8_t *best)
+{
+    int64_t more_axes = 0, more_steps = 0;
+    for (uint32_t at = 0; at < count; at++) {
+        int64_t mine = steps(shader, &wishes[at], key), theirs = steps(shader, &wishes[at], best);
+        more_axes += (mine != 0) - (theirs != 0);
+        more_steps = more_steps ? more_steps : mine - theirs;
+    }
+    return (more_axes ? more_axes : more_steps) < 0;
+}
+
+static CookerResult scan(const Shader *shader, const CookerDefine *defines, size_t count, uint32_t *permutation)
+{
+    Wish wishes[MAX_VARYING_AXES];
+    uint32_t varying = 0;
+    for (uint32_t axis = 0; axis < shader->open.axis_count; axis++) {
+        Wish wish = {axis, wanted_value(shader, axis, find_define(defines, count, shader->open.axes[axis].name))};
+        if (shader->indices[axis].bit_count)
+            wishes[varying++] = wish;
+    }
+    const uint8_t *best, *key;
+    TRY(read_permutation(shader, *permutation = 0, &best));
+    for (uint32_t at = 1; at < shader->open.permutation_count; at++) {
+        TRY(read_permutation(shader, at, &key));
+        if (is_nearer(shader, wishes, varying, key, best))
+            best = key, *permutation = at;
+    }
+    return COOKER_OK;
+}
+
+CookerResult cooker_find_nearest(const CookerShader *open, const CookerDefine *defines, size_t count,
+                                 uint32_t *permutation, CookerDifference *differences, uint32_t *difference_count)
+{
+    const Shader *shader = (const Shader *)open;
+    CookerResult result = cooker_match_permutation(open, defines, count, permutation);
+    *difference_count = 0;
+    if (result != COOKER_NOT_FOUND)
+        return result;
+    TRY(scan(shader, defines, count, permutation));
+    for (uint32_t axis = 0; axis < open->axis_count; axis++) {
+        const CookerAxis *own = &open->axes[axis];
+        const CookerDefine *define = find_define(defines, count, own->name);
+        int64_t wanted = wanted_value(shader, axis, define);
+        CookerDifference difference = {own->name, wanted < 0 ? define->value : own->values[wanted], NULL};
+        TRY(value_of(shader, *permutation, axis, &difference.found));
+        if (wanted >= 0 && difference.found == difference.wanted)
+            continue;
+        if (differences)
+            differences[*difference_count] = difference;
+        ++*difference_count;
+    }
+    return COOKER_OK;
 }
 
 /* Stage-sets. */
@@ -1158,6 +1288,29 @@ static CookerResult load_stages(Loader *loader, const CookerShader *shader, cons
     return pipeline == COOKER_NONE ? COOKER_OK : load_pipeline(loader, pipeline, set);
 }
 
+static CookerResult load_constants(const Shader *shader, const uint8_t *key, StageSet *set)
+{
+    CookerConstant *constants;
+    set->arena.budget = SIZE_MAX; /* they take no more than the shader's description has */
+    TRY(take(&set->arena, shader->specialized_count, sizeof *constants, &constants));
+    for (uint32_t at = 0; at < shader->specialized_count; at++) {
+        const SpecializedAxis *each = &shader->specialized[at];
+        uint32_t value = get_value(shader, each->position, key);
+        size_t size = strlen(each->constant.name) + 1;
+        char *name;
+        REQUIRE(value < each->word_count);
+        TRY(take(&set->arena, size, 1, &name));
+        constants[at] = each->constant;
+        constants[at].name = (const char *)memcpy(name, each->constant.name, size);
+        constants[at].bits = each->words[value];
+    }
+    for (uint32_t at = 0; at < set->open.stage_count; at++) {
+        set->open.stages[at].constant_count = shader->specialized_count;
+        set->open.stages[at].constants = constants;
+    }
+    return COOKER_OK;
+}
+
 CookerResult cooker_load(const CookerShader *open, uint32_t permutation, const CookerStageSet **stages)
 {
     const Shader *shader = (const Shader *)open;
@@ -1170,6 +1323,8 @@ CookerResult cooker_load(const CookerShader *open, uint32_t permutation, const C
     TRY(take(&arena, 1, sizeof *set, &set));
     set->arena = arena;
     CookerResult result = load_stages(&loader, open, record + shader->key_size, set);
+    if (result == COOKER_OK && shader->specialized_count)
+        result = load_constants(shader, record, set);
     ZSTD_freeDCtx(loader.zstd);
     free_arena(loader.scratch);
     if (result == COOKER_OK)

@@ -17,6 +17,7 @@ extern "C" {
 #endif
 
 #define COOKER_MAX_STAGES 64
+#define COOKER_MAX_CONSTANTS 64
 #define COOKER_DIGEST_SIZE 16
 #define COOKER_NONE UINT32_MAX /* in place of an index */
 #define COOKER_ALL_STAGES 0x3FFFu
@@ -308,6 +309,14 @@ typedef struct CookerStoredPipeline {
     uint8_t digest[COOKER_DIGEST_SIZE];
 } CookerStoredPipeline;
 
+/* What a specialized axis must be set to. */
+typedef struct CookerConstant {
+    const char *name;
+    uint32_t id;
+    CookerType type; /* int, uint or float */
+    uint32_t bits;
+} CookerConstant;
+
 typedef struct CookerStage {
     CookerStageKind kind;
     const uint32_t *spirv;
@@ -316,6 +325,8 @@ typedef struct CookerStage {
     uint8_t module_digest[COOKER_DIGEST_SIZE]; /* equal for equal SPIR-V: a key for your VkShaderModules */
     uint8_t header_digest[COOKER_DIGEST_SIZE];
     const CookerStoredPipeline *stored; /* or NULL */
+    uint32_t constant_count;            /* the permutation's own: pass them on with cooker_vk_specialize */
+    const CookerConstant *constants;
 } CookerStage;
 
 /* One permutation's stages, in pipeline order. It owns all that it points to, and may outlive its bundle. */
@@ -343,6 +354,11 @@ typedef struct CookerDefine {
     const char *name, *value;
 } CookerDefine;
 
+/* NULL stands for undefined. */
+typedef struct CookerDifference {
+    const char *axis, *wanted, *found;
+} CookerDifference;
+
 /* `allocate` aligns as malloc does, and may return NULL. */
 typedef struct CookerAllocator {
     void *(*allocate)(void *user, size_t size);
@@ -355,6 +371,8 @@ typedef struct CookerBundle CookerBundle;
 /* Reads the first 64 bytes only. `data` must outlive the bundle. A NULL allocator means malloc and free. */
 CookerResult cooker_open(const void *data, size_t size, const CookerAllocator *allocator, const CookerBundle **bundle);
 void cooker_close(const CookerBundle *bundle);
+/* Whether `--keep-going` wrote it in spite of errors, so that some permutations are old or missing. */
+bool cooker_is_incomplete(const CookerBundle *bundle);
 
 /* Shaders are sorted by name. Free each before you close its bundle. */
 uint32_t cooker_shader_count(const CookerBundle *bundle);
@@ -365,6 +383,13 @@ void cooker_free_shader(const CookerShader *shader);
 /* The defines may come in any order, and an axis that is not named takes its default. Allocates nothing. */
 CookerResult cooker_find_permutation(const CookerShader *shader, const CookerDefine *defines, size_t count,
                                      uint32_t *permutation);
+/* The same, but it skips the defines that the shader has no axis for. */
+CookerResult cooker_match_permutation(const CookerShader *shader, const CookerDefine *defines, size_t count,
+                                      uint32_t *permutation);
+/* As cooker_match_permutation, or else the one that differs in the fewest axes, for which it reads them all.
+ * `differences` is NULL or has room for each axis, and `difference_count` gets 0 for the very one. */
+CookerResult cooker_find_nearest(const CookerShader *shader, const CookerDefine *defines, size_t count,
+                                 uint32_t *permutation, CookerDifference *differences, uint32_t *difference_count);
 /* Fills in one define for each axis. */
 CookerResult cooker_permutation_defines(const CookerShader *shader, uint32_t permutation, CookerDefine *defines);
 

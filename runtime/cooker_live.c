@@ -45,7 +45,7 @@ typedef struct Use {
     uint32_t id;
     Buffer request; /* the shader and its defines, encoded */
     uint32_t held_size;
-    uint8_t held[(COOKER_MAX_STAGES + 1) * 2 * COOKER_DIGEST_SIZE];
+    uint8_t held[(COOKER_MAX_STAGES + 1 + COOKER_MAX_CONSTANTS) * 2 * COOKER_DIGEST_SIZE];
 } Use;
 
 struct CookerLive {
@@ -248,6 +248,12 @@ static void hold(Use *use, const CookerStageSet *stages)
     const CookerStoredPipeline *stored = use->held_size ? stages->stages[0].stored : NULL;
     for (int twice = 0; stored && twice < 2; twice++, use->held_size += COOKER_DIGEST_SIZE)
         memcpy(use->held + use->held_size, stored->digest, COOKER_DIGEST_SIZE);
+    uint32_t constants = use->held_size ? stages->stages[0].constant_count : 0;
+    for (uint32_t at = 0; at < constants; at++, use->held_size += 2 * COOKER_DIGEST_SIZE) {
+        memset(use->held + use->held_size, 0, 2 * COOKER_DIGEST_SIZE);
+        for (int byte = 0; byte < 4; byte++)
+            use->held[use->held_size + (size_t)byte] = (uint8_t)(stages->stages[0].constants[at].bits >> 8 * byte);
+    }
 }
 
 /* An update carries a bundle with one permutation. */

@@ -237,6 +237,21 @@ void cooker_vk_destroy_layout(VkDevice device, CookerVkLayout *layout, const VkA
     memset(layout, 0, sizeof *layout);
 }
 
+/* ---- Specialization ---- */
+
+const VkSpecializationInfo *cooker_vk_specialize(const CookerStage *stage, CookerVkSpecialization *room)
+{
+    uint32_t count = stage->constant_count;
+    for (uint32_t at = 0; at < count; at++) {
+        room->entries[at].constantID = stage->constants[at].id;
+        room->entries[at].offset = (uint32_t)(at * sizeof(CookerConstant) + offsetof(CookerConstant, bits));
+        room->entries[at].size = sizeof stage->constants[at].bits;
+    }
+    VkSpecializationInfo info = {count, room->entries, count * sizeof(CookerConstant), stage->constants};
+    room->info = info;
+    return count ? &room->info : NULL;
+}
+
 /* ---- Requirements ---- */
 
 typedef struct Device {

@@ -73,6 +73,14 @@ uint32_t cooker_vk_pool_sizes(const CookerStageSet *stages, uint32_t unbounded, 
 uint32_t cooker_vk_vertex_attributes(const CookerStageSet *stages, VkVertexInputAttributeDescription *attributes,
                                      uint32_t capacity, uint32_t *stride);
 
+typedef struct CookerVkSpecialization {
+    VkSpecializationInfo info;
+    VkSpecializationMapEntry entries[COOKER_MAX_CONSTANTS];
+} CookerVkSpecialization;
+
+/* For pSpecializationInfo: NULL if the stage has no constants. It points into `room` and into the stage-set. */
+const VkSpecializationInfo *cooker_vk_specialize(const CookerStage *stage, CookerVkSpecialization *room);
+
 /* VK_FORMAT_UNDEFINED for NULL. `size`, if not NULL, gets the bytes of one texel. */
 VkFormat cooker_vk_format(const char *name, uint32_t *size);
 

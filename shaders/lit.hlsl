@@ -76,9 +76,8 @@ float4 PSMain(Varyings pixel) : SV_Target
         float falloff = Falloff(dot(toLight, toLight), Lights[index].range);
         color += Reflected(surface, normalize(toLight), Lights[index].color * falloff);
     }
-#if EMISSIVE
-    color += Emission;
-#endif
+    if (EMISSIVE)
+        color += Emission;
 #if FOG
     color = lerp(SkyColor, color, exp(-FogDensity * distance(Eye, pixel.position)));
 #endif

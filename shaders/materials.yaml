@@ -12,6 +12,7 @@ shaders:
       EMISSIVE: [false, true]
       SHADOWS: [NONE, HARD, SOFT]
       FOG: [false, true]
+    specialize: [QUALITY, EMISSIVE]  # they change no resource and no varying, so their values can share modules
     exclude:
       - {ALPHA_TEST: true, ALBEDO_MAP: false}  # nothing to cut out
       - {QUALITY: LOW, SHADOWS: SOFT}

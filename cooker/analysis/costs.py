@@ -34,11 +34,14 @@ class AxisCost(Struct, frozen=True):
     """Whether it has several values and changes nothing."""
     isolated: bool
     """False if it varies only together with other axes, whose effects its figures then include."""
+    specialized: bool = False
+    """Whether it is a specialization constant that the code reads. Its values then share their modules."""
 
 
 def axis_costs(shader: Shader) -> list[AxisCost]:
     rows = {each._row: each for each in shader}
     idle = list(idle_axes(shader.axes, {row: each._blobs for row, each in rows.items()}))
+    specialized = _read_as_constants(shader)
     whole, measures = footprint(shader, list(rows.values())), Measures()
     costs = []
     for position, axis in enumerate(shader.axes):
@@ -69,11 +72,19 @@ def axis_costs(shader: Shader) -> list[AxisCost]:
                 whole.bytes - without.bytes,
                 whole.stored_bytes - without.stored_bytes,
                 tuple(effects),
-                axis in idle,
+                axis in idle and axis.name not in specialized,
                 isolated,
+                axis.name in specialized,
             )
         )
     return costs
+
+
+def _read_as_constants(shader: Shader) -> set[str]:
+    specialized = shader._description.specialized
+    stages = {stage for each in shader for stage in each.stages.values()} if specialized else ()
+    ids = {each.id for stage in stages for each in stage.header.specialization_constants}
+    return {each.name for each in specialized if each.id in ids}
 
 
 def _against_first(rows: dict[Row, Permutation], position: int, default: int) -> _Pairs:

@@ -26,6 +26,10 @@ class Node:
     def fail(self, message: str, key: str | None = None) -> NoReturn:
         raise ProjectError(message, self.file, self.key_lines.get(key or "", self.line))
 
+    def like(self, value: "str | list[Node] | dict[str, Node]") -> "Node":
+        """Another value at this place."""
+        return Node(value, self.file, self.line)
+
     def text(self, what: str) -> str:
         if not isinstance(self.value, str):
             self.fail(f"{what} must be a single value")
@@ -70,6 +74,28 @@ class Node:
             if keys is not None and key not in keys:
                 self.fail(f"unknown key '{key}' in {what}; {suggest(key, keys)}", key)
         return self.value
+
+
+class _Merged(Node):
+    """A mapping whose keys come from several files."""
+
+    def __init__(self, under: Node, over: Node, value: dict[str, Node]) -> None:
+        super().__init__(value, over.file, over.line)
+        self._under, self._over = under, over
+
+    def fail(self, message: str, key: str | None = None) -> NoReturn:
+        is_inherited = key and key not in self._over.mapping("a mapping")
+        (self._under if is_inherited else self._over).fail(message, key)
+
+
+def merged(under: Node, over: Node) -> Node:
+    """Mappings merge at every depth. Any other value replaces the one under it."""
+    if not isinstance(under.value, dict) or not (isinstance(over.value, dict) or over.value == ""):
+        return over
+    value = dict(under.value)
+    for key, each in over.mapping("a mapping").items():
+        value[key] = merged(value[key], each) if key in value else each
+    return _Merged(under, over, value)
 
 
 def read_bytes(path: Path) -> bytes:

@@ -9,6 +9,7 @@ import os
 import stat
 from contextlib import suppress
 from functools import lru_cache
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -122,6 +123,15 @@ class SourceFiles:
                 pass  # not a folder, or one that may be entered but not listed
         entries = self._listings[folder].get(name.casefold(), [])
         return [name] if name in entries or (not entries and os.path.exists(os.path.join(folder, name))) else entries
+
+
+def spelt_on_disk(path: Path) -> Path:
+    """An absolute path as Windows would find it, in any letter case. One that names nothing stays as it is."""
+    return (
+        path
+        if os.path.exists(path)
+        else Path(SourceFiles().spelling(path.anchor, path.relative_to(path.anchor).as_posix()) or path)
+    )
 
 
 def source_line(file: str, line: int) -> str:

@@ -24,6 +24,7 @@ def parse(data: bytes, path: Path) -> Node:
         line = error.problem_mark.line + 1 if error.problem_mark else None
         hint = ". In double quotes a backslash starts an escape" if "double-quoted" in str(error) else ""
         hint = ". Indent with spaces, not tabs" if line and "\t" in "".join(text.split("\n")[line - 1 : line]) else hint
+        hint = '. Put a wildcard in quotes: "*"' if "scanning an alias" in str(error) else hint
         raise ProjectError(f"bad YAML: {error.problem}{hint}", path, line) from error
     except yaml.reader.ReaderError as error:
         line = text.encode()[: error.position].count(b"\n") + 1

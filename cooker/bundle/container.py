@@ -26,10 +26,11 @@ class Blob(Struct, frozen=True):
 
 
 class Container:
-    def __init__(self, path: Path, holds_file: bool) -> None:
+    def __init__(self, path: Path, holds_file: bool, data: bytes | None = None) -> None:
+        """With `data`, the path only names it."""
         self.path = path
         try:
-            with open(path, "rb") as file:
+            with open(path, "rb") if data is None else io.BytesIO(data) as file:
                 self._check_start(file.read(fmt.PREAMBLE.size + fmt.SEAL_SIZE))
                 self._data = _mapped(file) if holds_file else _copied(file)
         except OSError as error:
@@ -37,7 +38,7 @@ class Container:
         self.size = len(self._data)
         fields = self.record(fmt.PREAMBLE, 0, 0, 1)
         self.shader_count, size, self.directory = fields[2:5]
-        self._blobs, self._blocks, self.blob_count, self._block_count = fields[5:9]
+        self._blobs, self._blocks, self.blob_count, self._block_count, self.flags = fields[5:]
         if self.size != size:
             state = "truncated" if self.size < size else "damaged"
             raise BundleError(f"the bundle is {state}: it has {self.size} bytes, not {size}", path)
@@ -111,13 +112,13 @@ class Container:
         return last[1:]
 
 
-def _mapped(file: io.BufferedReader) -> mmap.mmap:
+def _mapped(file: io.BufferedIOBase) -> mmap.mmap:
     return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 
 
-def _copied(file: io.BufferedReader) -> mmap.mmap:
+def _copied(file: io.BufferedIOBase) -> mmap.mmap:
     """A mapping of a file holds a handle, of which a process may have as few as 256. This holds none."""
-    data = mmap.mmap(-1, os.fstat(file.fileno()).st_size)
+    data = mmap.mmap(-1, file.seek(0, os.SEEK_END))
     file.seek(0)
     file.readinto(data)
     return data

@@ -14,13 +14,15 @@ from msgspec import Struct
 
 from cooker.base.hashing import DIGEST_SIZE
 from cooker.model.axes import Axis, Row
+from cooker.model.constants import SpecializedAxis
 
 MAGIC = b"COOKER\r\n"  # a transfer that converts line ends spoils it
-VERSION = 2  # a bundle without a stored pipeline is written as version 1, which older readers open too
+VERSION = 2  # a bundle that needs nothing of it is written as version 1, which older readers open too
 NO_BLOB = 0xFFFFFFFF
+INCOMPLETE = 1  # among the preamble's flags
 
 SEAL_SIZE = 4
-# magic, version, shaders, file size, the offsets of the directory, blobs and blocks, blobs, blocks, zero
+# magic, version, shaders, file size, the offsets of the directory, blobs and blocks, blobs, blocks, flags
 PREAMBLE = struct.Struct("<8sIIQQQQIII")
 # a shader's description: offset, size
 DIRECTORY_ENTRY = struct.Struct("<QI")
@@ -49,6 +51,7 @@ class Description(Struct, frozen=True, array_like=True):
     """The offset of its permutations, which are sorted by key."""
     count: int
     has_pipelines: bool = False
+    specialized: tuple[SpecializedAxis, ...] = ()
 
 
 def seal(data: bytes | memoryview, offset: int) -> bytes:

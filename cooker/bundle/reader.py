@@ -4,6 +4,7 @@ import math
 import os
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import lru_cache
 from itertools import product
 from pathlib import Path
@@ -14,8 +15,9 @@ from msgspec import DecodeError, msgpack
 from cooker.base.errors import NotFoundError, suggest
 from cooker.bundle import format as fmt
 from cooker.bundle.container import Container
-from cooker.model.axes import Choices, Row, choose_row, defines_of, indices_of
+from cooker.model.axes import Choices, Row, choose_row, defines_of, distance, indices_of, wanted_row
 from cooker.model.conditions import describe
+from cooker.model.constants import Constant
 from cooker.model.header import Header
 from cooker.model.pipeline import Pipeline, implied_pipeline
 
@@ -98,6 +100,11 @@ class Permutation:
         return defines_of(self._shader.axes, self._row)
 
     @property
+    def constants(self) -> tuple[Constant, ...]:
+        """What its specialized axes must be set to, in each of its stages."""
+        return tuple(each.constant(self._row) for each in self._shader._description.specialized)
+
+    @property
     def stages(self) -> dict[str, Stage]:
         """In pipeline order."""
         shader, pairs = self._shader, zip(self._blobs[::2], self._blobs[1::2], strict=True)
@@ -125,13 +132,26 @@ class Shader:
     def __iter__(self) -> Iterator[Permutation]:
         return map(self._at, range(len(self)))
 
-    def permutation(self, choices: Choices | None = None) -> Permutation:
-        """The one with these axis values. An axis that is not named takes its default."""
-        found = self._find(
-            choose_row(self.name, self.axes, choices or {}, lambda row: bool(self._find(row)), self._rows())
-        )
+    def permutation(self, choices: Choices | None = None, *, ignore_unknown: bool = False) -> Permutation:
+        """The one with these axis values. An axis that is not named takes its default.
+
+        `ignore_unknown` skips the names that are no axis of this shader.
+        """
+        names = {axis.name for axis in self.axes}
+        choices = {name: value for name, value in (choices or {}).items() if name in names or not ignore_unknown}
+        found = self._find(choose_row(self.name, self.axes, choices, lambda row: bool(self._find(row)), self._rows()))
         assert found
         return found
+
+    def nearest(self, choices: Choices | None = None) -> tuple[Permutation, dict[str, str | None]]:
+        """The closest that was cooked, and its values where they are not the wanted ones. Skips unknown names."""
+        with suppress(NotFoundError):
+            return self.permutation(choices, ignore_unknown=True), {}
+        wanted = wanted_row(self.axes, choices or {})
+        if not (found := min(self, key=lambda each: distance(wanted, each._row), default=None)):
+            raise NotFoundError(f"shader '{self.name}' has no permutation")
+        pairs = zip(self.axes, wanted, found._row, strict=True)
+        return found, {axis.name: axis.values[index] for axis, wish, index in pairs if wish != index}
 
     def permutations(self, choices: Choices | None = None) -> Iterator[Permutation]:
         """All that have these axis values."""
@@ -165,11 +185,13 @@ class Shader:
 class Bundle(Mapping[str, Shader]):
     """A bundle file, as a mapping from names to shaders. Close it: Windows cannot replace a file that is open."""
 
-    def __init__(self, path: str | os.PathLike[str], *, in_memory: bool = False) -> None:
-        """`in_memory` reads all of the file now, and lets go of it."""
+    def __init__(self, path: str | os.PathLike[str], *, in_memory: bool = False, data: bytes | None = None) -> None:
+        """`in_memory` reads all of the file now, and lets go of it. With `data`, the path only names it in errors."""
         self.path = Path(path)
-        self._container = Container(self.path, holds_file=not in_memory)
+        self._container = Container(self.path, not in_memory and data is None, data)
         self.size = self._container.size
+        self.incomplete = bool(self._container.flags & fmt.INCOMPLETE)
+        """Whether a cook with `keep_going` wrote it in spite of errors."""
 
     def __enter__(self) -> Self:
         return self
@@ -206,5 +228,7 @@ class Bundle(Mapping[str, Shader]):
         except (DecodeError, UnicodeError, RecursionError) as error:
             raise container.damaged(f"a shader's description does not decode: {error}") from error
         if not 0 <= description.count <= self.size or not all(axis.values for axis in description.axes):
+            raise container.damaged("a shader's description is impossible")
+        if not all(each.fits(description.axes) for each in description.specialized):
             raise container.damaged("a shader's description is impossible")
         return description

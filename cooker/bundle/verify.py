@@ -22,6 +22,9 @@ def verify(bundle: Bundle) -> int:
                         f"{name} stage of '{shader.name}' {spell(permutation.defines)}: {fault}", bundle.path
                     )
                 checked.add((stage._module, stage._header))
+    if bundle.incomplete:
+        message = "the bundle is incomplete: it was written in spite of errors, so some permutations are old or missing"
+        raise BundleError(message, bundle.path)
     return len({module for module, _ in checked})
 
 

@@ -1,16 +1,18 @@
 """Turns cooked shaders into the bytes of a bundle. The same shaders always give the same bytes."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 
 import zstandard
 from msgspec import Struct, msgpack
-from msgspec.structs import astuple
 
 from cooker.base.hashing import digest
 from cooker.bundle import compact
 from cooker.bundle import format as fmt
 from cooker.bundle.format import Codec
+from cooker.bundle.reader import Shader
 from cooker.model.axes import Axis, Row
+from cooker.model.constants import SpecializedAxis
 from cooker.model.options import Compression
 
 # What a block holds with `max`, unless one blob is larger. Compact SPIR-V is under a third of its size here, so the
@@ -33,9 +35,26 @@ class ShaderTable(Struct, frozen=True):
     axes: tuple[Axis, ...]
     permutations: dict[Row, tuple[Product, ...]]
     pipelines: dict[Row, bytes] = {}
+    specialized: tuple[SpecializedAxis, ...] = ()
 
 
-def write_bundle(shaders: Iterable[ShaderTable], load: Callable[[bytes], bytes], compression: Compression) -> bytearray:
+def table_of(shader: Shader, keep: Callable[[bytes], bytes]) -> ShaderTable:
+    """To write it again. `keep` takes each blob, and gives its digest."""
+    container = shader._container
+    kept = cache(lambda index: keep(container.read(container.blob(index))))
+    permutations, pipelines = {}, {}
+    for each in shader:
+        permutations[each._row] = tuple(map(Product, map(kept, each._blobs[::2]), map(kept, each._blobs[1::2])))
+        if each._pipeline != fmt.NO_BLOB:
+            pipelines[each._row] = kept(each._pipeline)
+    return ShaderTable(
+        shader.name, shader.stages, shader.axes, permutations, pipelines, shader._description.specialized
+    )
+
+
+def write_bundle(
+    shaders: Iterable[ShaderTable], load: Callable[[bytes], bytes], compression: Compression, incomplete: bool = False
+) -> bytearray:
     """`load` gives the blob with a digest."""
     ordered = sorted(shaders, key=lambda shader: shader.name.encode())
     # Stage by stage, so that the neighbours in a block are alike.
@@ -51,7 +70,8 @@ def write_bundle(shaders: Iterable[ShaderTable], load: Callable[[bytes], bytes],
     writer.add_blobs(dict.fromkeys(product.header for product in products), are_modules=False)
     pipelines = dict.fromkeys(digest for shader in ordered for _, digest in sorted(shader.pipelines.items()))
     writer.add_blobs(pipelines, are_modules=False)
-    return writer.finish([writer.add_shader(shader) for shader in ordered], fmt.VERSION if pipelines else 1)
+    version = fmt.VERSION if pipelines or any(shader.specialized for shader in ordered) else 1
+    return writer.finish([writer.add_shader(shader) for shader in ordered], version, fmt.INCOMPLETE * incomplete)
 
 
 class _Writer:
@@ -89,17 +109,16 @@ class _Writer:
             return layout.record.pack(layout.key(row), *blobs)
 
         table = self._append(map(record, sorted(shader.permutations)))
-        fields = astuple(
-            fmt.Description(shader.name, shader.stages, shader.axes, table, len(shader.permutations), True)
-        )
-        description = msgpack.encode(fields if shader.pipelines else fields[:-1])
+        fields = [shader.name, shader.stages, shader.axes, table, len(shader.permutations)]
+        later = [bool(shader.pipelines), shader.specialized] if shader.specialized else [True] * bool(shader.pipelines)
+        description = msgpack.encode([*fields, *later])
         return fmt.DIRECTORY_ENTRY.pack(self._append([description]), len(description))
 
-    def finish(self, directory: list[bytes], version: int) -> bytearray:
+    def finish(self, directory: list[bytes], version: int, flags: int) -> bytearray:
         offsets = [self._append(table) for table in (directory, self._blobs, self._blocks)]
         self._data += digest(memoryview(self._data)[fmt.PREAMBLE.size + fmt.SEAL_SIZE :])
         counts = len(self._blobs), len(self._blocks)
-        preamble = fmt.PREAMBLE.pack(fmt.MAGIC, version, len(directory), len(self._data), *offsets, *counts, 0)
+        preamble = fmt.PREAMBLE.pack(fmt.MAGIC, version, len(directory), len(self._data), *offsets, *counts, flags)
         self._data[: fmt.PREAMBLE.size + fmt.SEAL_SIZE] = preamble + fmt.seal(preamble, 0)
         return self._data
 

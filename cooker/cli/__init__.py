@@ -23,6 +23,7 @@ COMMANDS = {
     "verify": "check every byte and every module of bundles",
     "codegen": "write C structs for the shaders' buffers",
     "embed": "write a bundle as a C array",
+    "runtime": "print the folder of the C runtime",
     "export": "translate bundles to HLSL, MSL or GLSL",
     "import": "write manifests for another tool's project",
     "cache": "show or shrink the local cache",
@@ -40,7 +41,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     command = import_module(f"cooker.cli.{name}")  # only this one, to start quickly
     parser = argparse.ArgumentParser(prog=f"cooker {name}", description=command.__doc__, allow_abbrev=False)
     command.add_arguments(parser)
-    options = parser.parse_intermixed_args(arguments[1:])
+    options = _parse(parser, arguments[1:], hasattr(command, "TAKES_THE_REST"))
     try:
         status: int = command.run(options)
         return status
@@ -69,6 +70,15 @@ def run_and_exit() -> None:
         status = status or 1
     gc.freeze()  # or the interpreter would look once more as it ends
     sys.exit(status)
+
+
+def _parse(parser: argparse.ArgumentParser, arguments: list[str], takes_the_rest: bool) -> argparse.Namespace:
+    if not takes_the_rest:
+        return parser.parse_intermixed_args(arguments)
+    end = arguments.index("--") if "--" in arguments else len(arguments)
+    options, unknown = parser.parse_known_intermixed_args(arguments[:end])
+    options.rest = [*unknown, *arguments[end + 1 :]]
+    return options
 
 
 def _report(diagnostic: Diagnostic, options: argparse.Namespace) -> None:

@@ -25,7 +25,8 @@ def positive(text: str) -> int:
 
 
 def add_config(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("-c", "--config", type=path, help=f"default: {DEFAULT_CONFIG}, where no manifest is named")
+    meaning = f"default: {DEFAULT_CONFIG}, where no manifest is named. cook takes several"
+    parser.add_argument("-c", "--config", dest="configs", type=path, action="append", metavar="CONFIG", help=meaning)
     parser.add_argument("--cache", type=path, metavar="DIR", help="the cache folder")
 
 
@@ -33,6 +34,7 @@ def add_sources(parser: argparse.ArgumentParser) -> None:
     add_config(parser)
     parser.add_argument("-I", dest="include_dirs", type=path, action="append", metavar="DIR", help="an include folder")
     parser.add_argument("-D", dest="defines", action="append", metavar="NAME=VALUE", help="a define for every shader")
+    parser.add_argument("--narrow", action="append", metavar="AXIS=VALUE,...", help="cook only these of its values")
     parser.add_argument("--compiler", metavar="NAME", help="for the shaders that name none")
 
 
@@ -45,6 +47,7 @@ def add_cook(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--shared-cache", metavar="URL|DIR", help="a cache behind the local one")
     parser.add_argument("--shared-cache-read-only", action="store_true")
     parser.add_argument("--warnings-as-errors", action="store_true")
+    parser.add_argument("-k", "--keep-going", action="store_true", help="write what cooks, and keep what was last good")
     parser.add_argument("--msvc", action="store_true", help="print places as file(line), for Visual Studio")
     parser.add_argument("--json", action="store_true", help="print JSON on standard output")
 
@@ -66,19 +69,34 @@ def choices_of(options: argparse.Namespace) -> dict[str, str]:
     return choices
 
 
-def config_file(options: argparse.Namespace) -> Path | None:
+def config_files(options: argparse.Namespace) -> list[Path]:
     by_default = not getattr(options, "manifests", None) and DEFAULT_CONFIG.is_file()
-    return Path(os.path.abspath(options.config or DEFAULT_CONFIG)) if options.config or by_default else None
+    return list(dict.fromkeys(Path(os.path.abspath(each)) for each in options.configs or [DEFAULT_CONFIG] * by_default))
+
+
+def configs_of(options: argparse.Namespace) -> list[Config]:
+    """With several, `-o` holds a folder for each."""
+    if len(files := config_files(options)) < 2:
+        return [config_of(options)]
+    configs = [_with_flags(file, options) for file in files]
+    return [
+        replace(each, out=options.out / file.stem) if options.out else each
+        for each, file in zip(configs, files, strict=True)
+    ]
 
 
 def config_of(options: argparse.Namespace) -> Config:
-    """The config, with the flags laid over it."""
-    file = config_file(options)
+    """The last that was named."""
+    return _with_flags([None, *config_files(options)][-1], options)
+
+
+def _with_flags(file: Path | None, options: argparse.Namespace) -> Config:
     config = load_config(file) if file else Config()
     flags = {name: value for name, value in vars(options).items() if value and name in Config.__struct_fields__}
     flags = {name: tuple(value) if isinstance(value, list) else value for name, value in flags.items()}
     flags["include_dirs"] = (*flags.get("include_dirs", ()), *config.include_dirs)
     flags["defines"] = config.defines | dict(map(define, flags.get("defines", ())))
+    flags["narrow"] = config.narrow | dict(map(_narrowing, flags.get("narrow", ())))
     if getattr(options, "no_cache", False):
         flags |= {"cache": None, "shared_cache": None}
     return replace(config, **flags)
@@ -89,3 +107,10 @@ def define(text: str) -> tuple[str, str]:
     if fault := check_define(name, value):
         raise ProjectError(f"-D: {fault}")
     return name, value if equals else "1"
+
+
+def _narrowing(text: str) -> tuple[str, tuple[str, ...]]:
+    name, _, values = text.partition("=")
+    if not values:
+        raise ProjectError(f"--narrow {text}: give an axis and its values, as in QUALITY=LOW,MEDIUM")
+    return name, tuple(value.strip() for value in values.split(","))

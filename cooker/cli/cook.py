@@ -28,15 +28,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    start, config = time.perf_counter(), arguments.config_of(options)
-    if not config.file and arguments.DEFAULT_CONFIG.is_file():
+    start, configs = time.perf_counter(), arguments.configs_of(options)
+    if not configs[0].file and arguments.DEFAULT_CONFIG.is_file():
         say(f"note: {arguments.DEFAULT_CONFIG} is not used, since manifests are named. To use it, add -c")
-    with closing(ProgressDisplay()) as progress:
-        result = cooker.cook(config, dry_run=options.dry_run, progress=progress)
+    with closing(ProgressDisplay()) as progress, cooker.Cooker(configs[0]) as shared:
+        result = shared.cook(*configs, dry_run=options.dry_run, progress=progress)
     seconds = time.perf_counter() - start
     if result.ok and not options.dry_run:
         if options.depfile:
-            _write_depfile(options, config, result)
+            _write_depfile(options, configs, result)
         if options.stamp:
             options.stamp.parent.mkdir(parents=True, exist_ok=True)
             options.stamp.touch()
@@ -53,10 +53,10 @@ def run(options: argparse.Namespace) -> int:
     return 0 if result.ok else WRONG_USAGE if result.project_at_fault else 1
 
 
-def _write_depfile(options: argparse.Namespace, config: cooker.Config, result: cooker.CookResult) -> None:
+def _write_depfile(options: argparse.Namespace, configs: list[cooker.Config], result: cooker.CookResult) -> None:
     file = options.depfile
     if Path(os.path.abspath(file)) in result.inputs:
         raise cooker.ProjectError("the depfile would overwrite this input of the cook", file)
     # As they were typed, since a build tool knows its rule by that text.
     targets = [options.stamp] if options.stamp else result.bundles if options.out else map(shown, result.bundles)
-    write_file(file, cooker.depfile(config, result, targets, links=file.with_name(f".{file.name}.links")))
+    write_file(file, cooker.depfile(configs, result, targets, links=file.with_name(f".{file.name}.links")))

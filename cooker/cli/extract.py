@@ -4,7 +4,7 @@ import argparse
 
 import cooker
 from cooker.cli import arguments
-from cooker.cli.output import write_file
+from cooker.cli.output import say, write_file
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,4 +19,6 @@ def run(options: argparse.Namespace) -> int:
     with cooker.Library(options.bundles) as library:
         permutation = library[options.shader].permutation(arguments.choices_of(options))
         write_file(options.out, permutation.stage(options.stage).spirv)
+    if constants := ", ".join(f"{each.id} ({each.name}) to {each.value}" for each in permutation.constants):
+        say(f"note: other permutations share this module. For this one, set the specialization constants {constants}")
     return 0

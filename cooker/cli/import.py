@@ -1,4 +1,7 @@
-"""Writes manifests and a config for another tool's project. Then run `cooker cook -c FOLDER/cooker.yaml`."""
+"""Writes manifests and a config for another tool's project. Then run `cooker cook -c FOLDER/cooker.yaml`.
+
+Other arguments, and all after `--`, are the importer's own.
+"""
 
 import argparse
 
@@ -6,9 +9,11 @@ from cooker import import_project
 from cooker.cli import arguments
 from cooker.cli.output import count, print_diagnostic, say
 
+TAKES_THE_REST = True
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("importer", help="flax, shadermake, or another that `cooker plugins` lists")
+    parser.add_argument("importer", help="flax, msbuild, shadermake, or another that `cooker plugins` lists")
     parser.add_argument("path", type=arguments.path, metavar="PATH")
     parser.add_argument("-o", "--out", type=arguments.path, required=True, metavar="FOLDER")
     parser.add_argument("-D", dest="defines", action="append", default=[], metavar="NAME=VALUE", help="as the tool had")
@@ -17,7 +22,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     defines = dict(map(arguments.define, options.defines))
-    project = import_project(options.importer, options.path, options.out, defines=defines, overwrite=options.force)
+    project = import_project(
+        options.importer, options.path, options.out, defines=defines, overwrite=options.force, arguments=options.rest
+    )
     for warning in project.warnings:
         print_diagnostic(warning)
     shaders = [shader for listed in project.manifests.values() for shader in listed]

@@ -99,12 +99,17 @@ def _show_summary(library: Library, chosen: _Filter, options: argparse.Namespace
     if library and not any(rows for _, rows in found):
         raise misses[0] if len(misses) == len(library) else chosen.nothing_matches()
     if options.json:
-        bundles = [{"path": shown(each.path), "size": each.size, "shaders": _summaries(rows)} for each, rows in found]
+        bundles = [
+            {"path": shown(each.path), "size": each.size, "incomplete": each.incomplete, "shaders": _summaries(rows)}
+            for each, rows in found
+        ]
         return print_json({"bundles": bundles})
     room = sys.maxsize if options.all else _MAX_ROWS
     for bundle, rows in sorted(found, key=lambda item: -item[0].size):
         if room > 0 and (rows or not bundle):
             print_line(f"{shown(bundle.path)}: {count(bundle.size, 'byte')}, {count(len(bundle), 'shader')}")
+            if bundle.incomplete:
+                print_line("incomplete: some permutations are old or missing")
             views.print_summary(rows[:room])
         room -= len(rows)
     if room < 0:
@@ -145,6 +150,8 @@ def _show_shader(shader: Shader, chosen: _Filter, options: argparse.Namespace) -
         views.print_detail(shader.name, first[0].defines, chosen.stages(first[0]), chosen.resource)
         if not (chosen.stage or chosen.resource):
             views.print_pipeline(first[0].pipeline, shader.stages)
+        for each in first[0].constants:
+            print_line(f"specialized: {each.name} is {each.type} constant {each.id}, set to {each.value}", indent=2)
         views.print_disassembly(chosen.stages(first[0]) if options.disassemble else {})
     else:
         total = len(first) + sum(1 for _ in matches) if chosen.choices or chosen.resource else len(shader)
@@ -173,5 +180,6 @@ def _print_as_json(shader: Shader, permutations: list[Permutation], chosen: _Fil
     write = sys.stdout.buffer.write
     write(json.encode({"shader": shader.name, "axes": _axes(shader)})[:-1] + b',"permutations":[')
     for index, (permutation, stages, pipeline) in enumerate(described):
-        write(b"," * bool(index) + json.encode({"defines": permutation.defines, "stages": stages} | pipeline))
+        fields = {"defines": permutation.defines, "constants": permutation.constants, "stages": stages}
+        write(b"," * bool(index) + json.encode(fields | pipeline))
     write(b"]}\n")

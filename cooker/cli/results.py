@@ -16,6 +16,7 @@ def as_json(result: CookResult) -> dict[str, object]:
         "optimized": result.optimized,
         "written": [shown(path) for path in result.written],
         "removed": [shown(path) for path in result.removed],
+        "incomplete": [shown(path) for path in result.incomplete],
         "out_of_date": {shown(path): reason for path, reason in result.out_of_date.items()},
         "diagnostics": [to_builtins(replace(each, file=each.file and shown(each.file))) for each in result.diagnostics],
     }
@@ -26,6 +27,8 @@ def print_result(result: CookResult, seconds: float, msvc: bool) -> None:
         print_diagnostic(diagnostic, msvc)
     for path in result.removed:
         say(f"removed {shown(path)}")
+    for path in result.incomplete:
+        say(f"{shown(path)} is incomplete: what failed is old or missing")
     work = f"{count(result.permutations, 'permutation')}, {result.compiled} compiled, {result.optimized} optimized"
     written = shown(result.written[0]) if len(result.written) == 1 else count(len(result.written), "bundle")
     outcome = f"wrote {written}" if result.written else "up to date"

@@ -45,7 +45,8 @@ def print_costs(costs: Sequence[AxisCost]) -> None:
         (
             (
                 cost.axis,
-                " ".join(cost.stages) or ("nothing" if cost.idle else "(one value)"),
+                " ".join(cost.stages)
+                or ("nothing" if cost.idle else "a constant" if cost.specialized else "(one value)"),
                 cost.modules,
                 cost.bytes,
                 cost.stored_bytes,

@@ -27,11 +27,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    options.config = arguments.config_file(options)  # so that it stays the config while an editor replaces it
-    if not (options.config.exists() if options.config else options.manifests):
-        raise cooker.ProjectError(
-            "nothing to watch: name a manifest or a folder, or a config that exists", options.config
-        )
+    options.configs = arguments.config_files(options)  # so that it stays the config while an editor replaces it
+    *others, file = options.configs or [None]
+    if not (file.exists() if file else options.manifests):
+        raise cooker.ProjectError("nothing to watch: name a manifest or a folder, or a config that exists", file)
+    if others:
+        say(f"note: a watcher follows one config, here {file}. Start one for each: they can share a cache")
     for each in options.defines or ():
         arguments.define(each)
     for number in (signal.SIGINT, signal.SIGTERM):

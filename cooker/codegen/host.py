@@ -1,9 +1,10 @@
-"""A C and C++ header with each shader's buffers as structs, and constants for its axes and registers."""
+"""A C and C++ header with each shader's buffers as structs, and constants for its axes, registers and constant ids."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from cooker.bundle.format import NO_BLOB
@@ -35,7 +36,15 @@ _START = """\
 #pragma pack(push, 1) /* all padding is written out */
 """
 
-_Fact = tuple[tuple[Member, ...], int] | tuple[int, int]  # a struct's members and size, or a register's slot and space
+
+class _Struct(Struct, frozen=True):
+    hlsl_name: str
+    members: tuple[Member, ...]
+    size: int
+
+
+_Numbers = tuple[tuple[str, int], ...]  # each after the end of its name
+_Fact = _Struct | _Numbers
 
 
 def host_header(shaders: Mapping[str, Shader], prefix: str = "", warn: Callable[[str], None] | None = None) -> str:
@@ -58,11 +67,11 @@ def host_header(shaders: Mapping[str, Shader], prefix: str = "", warn: Callable[
                     lines.append(f"/* {literal(message)} */")
                     if warn:
                         warn(message)
-                if isinstance(fact[0], int):
-                    slot, space = scope.claim(name, "REGISTER"), scope.claim(name, "SPACE")
-                    lines += [f"enum {{ {slot} = {fact[0]}, {space} = {fact[1]} }};", ""]
+                if isinstance(fact, _Struct):
+                    structs.struct(name, fact.hlsl_name, fact.members, fact.size)
                 else:
-                    structs.struct(name, fact[0], fact[1])
+                    numbers = ", ".join(f"{scope.claim(name, suffix)} = {number}" for suffix, number in fact)
+                    lines += [f"enum {{ {numbers} }};", ""]
     return "\n".join([*lines, "#pragma pack(pop)", ""])
 
 
@@ -75,7 +84,7 @@ def _defines(shader: Shader, stem: str, scope: Scope) -> Iterator[str]:
 
 
 def _facts(shader: Shader) -> dict[tuple[str, str], dict[_Fact, tuple[set[Row], dict[str, None]]]]:
-    """For each resource's struct and register, the variants, each with its rows and stages."""
+    """For each resource's struct and register and each constant's id, the variants, each with its rows and stages."""
 
     @cache
     def of_header(index: int, root: tuple[RootParameter, ...]) -> list[tuple[tuple[str, str], _Fact]]:
@@ -98,12 +107,14 @@ def _facts(shader: Shader) -> dict[tuple[str, str], dict[_Fact, tuple[set[Row], 
 def _of_header(header: Header, root: tuple[RootParameter, ...]) -> Iterator[tuple[tuple[str, str], _Fact]]:
     for each in header.descriptors:
         if each.register:
-            yield (each.name, "register"), (int(each.register[1:]), each.space)
+            yield (each.name, "register"), (("REGISTER", int(each.register[1:])), ("SPACE", each.space))
         if size := each.members and (each.stride or each.size):
-            yield (each.name, "struct"), (shape_of(each.members), size)
+            yield (each.name, "struct"), _Struct(each.struct or each.name, shape_of(each.members), size)
     pushed = _by_parameter(header.push_constants, root) if header.push_constants and root else [header.push_constants]
     for block in filter(None, (*pushed, header.shader_record)):
-        yield (block.name, "struct"), (shape_of(block.members), block.size)
+        yield (block.name, "struct"), _Struct(block.name, shape_of(block.members), block.size)
+    for constant in header.specialization_constants:
+        yield (constant.name, "id"), (("ID", constant.id),)
 
 
 def _by_parameter(pushed: PushConstants, root: tuple[RootParameter, ...]) -> Iterator[PushConstants]:

@@ -37,9 +37,14 @@ class StructWriter:
     def __init__(self, scope: Scope, lines: list[str]) -> None:
         self._scope, self._lines = scope, lines
         self._written: dict[object, str] = {}
+        self._bodies: dict[tuple[str, ...], str] = {}
 
-    def struct(self, wanted_name: str, members: Sequence[Member], size: int) -> str:
-        """Writes it after the structs that it needs, and returns its name."""
+    def struct(self, wanted_name: str, hlsl_name: str, members: Sequence[Member], size: int) -> str:
+        """Writes it after the structs that it needs, and returns its name.
+
+        One with the HLSL name and the members of an earlier one is another name for that. It is a macro, which unlike
+        a typedef can follow `struct`.
+        """
         if (key := (wanted_name, shape_of(members), size)) in self._written:
             return self._written[key]
         name = self._written[key] = self._scope.claim(wanted_name)
@@ -57,6 +62,10 @@ class StructWriter:
             checks.append(f"offsetof({name}, {names[index]}) == {member.offset}")
         if size > end:
             body.append(f"uint8_t {scope.claim('padding', str(end))}[{size - end}];")
+        if (first := self._bodies.setdefault((hlsl_name, *body), name)) != name:
+            self._lines += [f"#define {name} {first}", ""]
+            self._written[key] = first
+            return first
         self._lines += [f"typedef struct {name} {{", *(f"    {line}" for line in body), f"}} {name};"]
         self._lines += [*(f"COOKER_CHECK({check});" for check in (*checks, f"sizeof({name}) == {size}")), ""]
         return name
@@ -79,15 +88,16 @@ class StructWriter:
     def _element(self, owner: str, element: Member, declarator: str, stride: int) -> str:
         name = f"{owner}_{element.name or 'value'}"
         if element.type == "struct":
-            return f"struct {self.struct(name, element.members, stride)} {declarator};"
+            return f"struct {self.struct(name, element.struct or element.name, element.members, stride)} {declarator};"
         [(declaration, size), *rest] = self._declare_one(owner, element, declarator, stride, self._scope.inner())
         if size == stride and not rest:
             return declaration
-        return f"struct {self.struct(name, [replace(element, name='value')], stride)} {declarator};"
+        return f"struct {self.struct(name, element.name, [replace(element, name='value')], stride)} {declarator};"
 
     def _declare_one(self, owner: str, member: Member, name: str, room: int, scope: Scope) -> Iterator[tuple[str, int]]:
         if member.type == "struct":
-            yield f"struct {self.struct(f'{owner}_{member.name}', member.members, member.size)} {name};", member.size
+            struct = self.struct(f"{owner}_{member.name}", member.struct or member.name, member.members, member.size)
+            yield f"struct {struct} {name};", member.size
             return
         scalar, width = _SCALARS[member.type]
         if not (stride := member.matrix_stride):

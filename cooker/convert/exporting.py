@@ -9,6 +9,7 @@ from pathlib import Path
 from threading import Event
 
 from msgspec import Struct, json
+from msgspec.structs import replace
 
 from cooker.base import plugins
 from cooker.base.errors import Diagnostic, NotFoundError, ProjectError, suggest
@@ -18,6 +19,7 @@ from cooker.bundle.reader import Shader, Stage
 from cooker.cooking.workers.job import Crash
 from cooker.cooking.workers.pool import Pool
 from cooker.model.axes import spell
+from cooker.model.constants import Constant
 from cooker.model.header import Varying
 from cooker.sdk.exporter import Exporter, ExportOptions, StageToExport, Translation
 
@@ -47,6 +49,12 @@ class _File(Struct, frozen=True):
     kind: str
     stage: Stage
     fed_by: tuple[Varying, ...]
+    constants: tuple[Constant, ...]
+
+    def job(self, exporter: plugins.Plugin, options: ExportOptions) -> _ExportJob:
+        own = {str(each.id): str(each.value) for each in self.constants}
+        stage = StageToExport(self.kind, self.stage.spirv, self.stage.header, self.fed_by)
+        return _ExportJob(exporter, stage, replace(options, constants={**options.constants, **own}))
 
 
 def export(
@@ -63,8 +71,7 @@ def export(
     waiting = iter(files.values())
     with closing(Pool(None, _TIMEOUT)) as pool:
         while window := list(islice(waiting, _WINDOW)):
-            stages = (StageToExport(each.kind, each.stage.spirv, each.stage.header, each.fed_by) for each in window)
-            for at, result in sorted(pool.run([_ExportJob(plugin, stage, options) for stage in stages], Event())):
+            for at, result in sorted(pool.run([each.job(plugin, options) for each in window], Event())):
                 if isinstance(result, Crash):
                     errors.setdefault((window[at].shader, window[at].kind, result.message), window[at])
                     failed.add(window[at].name)
@@ -91,9 +98,11 @@ def _list_permutations(
     for permutation in shader:
         names, fed_by = {}, tuple[Varying, ...]()
         for kind, stage in permutation.stages.items():
-            if (key := (shader.name, stage._digests, fed_by)) not in files:
+            ids = {each.id for each in stage.header.specialization_constants}
+            constants = tuple(each for each in permutation.constants if each.id in ids)
+            if (key := (shader.name, stage._digests, fed_by, *constants)) not in files:
                 name = f"{stem}-{kind}-{key_of(key)[:6].hex()}.{options.language}"
-                files[key] = _File(name, shader.name, permutation.defines, kind, stage, fed_by)
+                files[key] = _File(name, shader.name, permutation.defines, kind, stage, fed_by, constants)
             names[kind], fed_by = files[key].name, stage.header.outputs
         yield permutation.defines, names
 
@@ -107,6 +116,10 @@ def _check(options: ExportOptions, files: list[_File]) -> plugins.Plugin:
         raise ProjectError("an offset for each set is for HLSL of Shader Model 5.1")
     constants = (each for file in files for each in file.stage.header.specialization_constants)
     known = {name for each in constants for name in (each.name, str(each.id))} if options.constants else set()
+    for name in options.constants.keys() & {
+        name for file in files for each in file.constants for name in (each.name, str(each.id))
+    }:
+        raise ProjectError(f"the constant '{name}' is a specialized axis, so each permutation has its own value")
     for name in options.constants.keys() - known:
         raise NotFoundError(f"there is no specialization constant '{name}'; {suggest(name, sorted(known))}")
     return plugin

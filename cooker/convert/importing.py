@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import yaml
@@ -21,20 +21,23 @@ def import_project(
     *,
     defines: Mapping[str, str] | None = None,
     overwrite: bool = False,
+    arguments: Sequence[str] = (),
 ) -> ImportedProject:
-    """Writes `cooker.yaml` and its manifests into the folder."""
+    """Writes `cooker.yaml` and its manifests into the folder. `arguments` are the importer's own."""
     reader: Importer = plugins.find("importers", importer).load()
-    project = reader.read(
-        Path(os.path.abspath(path)), {name: as_hlsl(value) for name, value in (defines or {}).items()}
-    )
+    defines = {name: as_hlsl(value) for name, value in (defines or {}).items()}
+    project = reader.read_with(Path(os.path.abspath(path)), defines, arguments)
     if not any(project.manifests.values()):
         raise ProjectError("there is no shader to import", path)
+    common = _common_settings([shader for shaders in project.manifests.values() for shader in shaders])
     documents: dict[Path, object] = {
-        Path(folder, "manifests", f"{name}.yaml"): {"shaders": {shader.name: _entry(shader) for shader in shaders}}
+        Path(folder, "manifests", f"{name}.yaml"): {
+            "shaders": {shader.name: _entry(shader, common) for shader in shaders}
+        }
         for name, shaders in project.manifests.items()
         if shaders
     }
-    documents[Path(folder, "cooker.yaml")] = {"manifests": list(documents), **project.config}
+    documents[Path(folder, "cooker.yaml")] = {"manifests": list(documents), **project.config, **common}
     texts = {file: _dump(document, file.parent).encode() for file, document in documents.items()}
     for file, text in texts.items():
         if not overwrite and file.exists() and file.read_bytes() != text:
@@ -45,7 +48,15 @@ def import_project(
     return project
 
 
-def _entry(shader: ImportedShader) -> dict[str, object]:
+def _common_settings(shaders: list[ImportedShader]) -> dict[str, object]:
+    """A shader with another compiler would not get the config's arguments or its shader model."""
+    settings = [{"compiler": each.compiler, **each.settings} for each in shaders]
+    common = {key: value for key, value in settings[0].items() if all(each.get(key) == value for each in settings)}
+    skipped = () if "compiler" in common else ("shader_model", "compiler_args")
+    return {key: value for key, value in common.items() if value and key not in skipped}
+
+
+def _entry(shader: ImportedShader, common: dict[str, object]) -> dict[str, object]:
     rows = list({tuple(sorted(row.items())): row for row in shader.rows}.values())
     values = {name: list(dict.fromkeys(row.get(name) for row in rows)) for row in rows for name in row}
     defines = {name: listed[0] for name, listed in values.items() if len(listed) == 1}
@@ -58,8 +69,9 @@ def _entry(shader: ImportedShader) -> dict[str, object]:
         "stages": {shader.stage: shader.entry},
         "defines": defines,
         "permutations": axes if is_product else explicit,
+        **shader.settings,
     }
-    return {key: value for key, value in entry.items() if value}
+    return {key: value for key, value in entry.items() if value and key not in common}
 
 
 def _dump(document: object, base: Path) -> str:

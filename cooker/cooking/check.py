@@ -30,8 +30,11 @@ def check(workspace: Workspace) -> Survey:
         project, files = read_project(workspace.config), SourceFiles()
         requests, saved = requests_for_bundles(project), Stamps(workspace.cache, project.out)
         stamps = {name: stamp for name in requests if (stamp := saved.load(name))}
-        reasons = {
-            name: why_stale(stamps[name].basis, request, files) if name in stamps else "the cache has no record of it"
-            for name, request in requests.items()
-        }
+        reasons = {name: _why(stamps.get(name), request, files) for name, request in requests.items()}
         return Survey(project, files, requests, stamps, {name: why for name, why in reasons.items() if why})
+
+
+def _why(stamp: Stamp | None, request: Request, files: SourceFiles) -> str | None:
+    if not stamp:
+        return "the cache has no record of it"
+    return "it is incomplete" if stamp.incomplete else why_stale(stamp.basis, request, files)

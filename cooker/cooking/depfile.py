@@ -6,7 +6,7 @@ from the working folder, or through a link. Without one, the rule depends on a f
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -23,23 +23,27 @@ _PLAIN = re.compile(r"(?:[A-Za-z]:(?=/))?(?!~)[A-Za-z0-9+,/_.~(){}@!#$ \x80-\U00
 _NEVER_THERE = ".cooker-always"
 
 
-def depfile(config: Config, result: CookResult, targets: Iterable[AnyPath], links: AnyPath | None = None) -> bytes:
+def depfile(
+    config: Config | Sequence[Config], result: CookResult, targets: Iterable[AnyPath], links: AnyPath | None = None
+) -> bytes:
     """Spell the targets as your rule does. `links` is a folder of this depfile's own, made only if it is needed."""
     targets = list[AnyPath]([targets] if isinstance(targets, str) else targets)
-    names = [next(filter(_PLAIN.fullmatch, _names(path, links))) for path in _inputs(checked(config), result, targets)]
+    configs = [checked(each) for each in ([config] if isinstance(config, Config) else config)]
+    names = [next(filter(_PLAIN.fullmatch, _names(path, links))) for path in _inputs(configs, result, targets)]
     inputs = [_escape(name) for name in dict.fromkeys(names)]
     rule = " \\\n  ".join([f"{' '.join(map(_target, targets))}:", *inputs])
     # With a rule of its own, a file that is renamed makes the cook run, where Make would stop.
     return os.fsencode("\n".join([rule, "", *(f"{each}:" for each in inputs), ""]))
 
 
-def _inputs(config: Config, result: CookResult, targets: list[AnyPath]) -> list[Path]:
+def _inputs(configs: list[Config], result: CookResult, targets: list[AnyPath]) -> list[Path]:
     """A depfile cannot name a file that may yet appear. Its folder stands in: that changes when the file is made."""
     sought_in = {next(filter(Path.is_dir, path.parents)) for path in result.absent}
     # A build folder among the manifests changes with every build.
     built_in = {Path(os.path.abspath(each)).parent for each in targets}
     built_in -= {folder for path in result.inputs for folder in path.parents}
-    searched = {each for each in searched_folders(config) if built_in.isdisjoint((each, *each.parents))}
+    folders = {each for config in configs for each in searched_folders(config)}
+    searched = {each for each in folders if built_in.isdisjoint((each, *each.parents))}
     return sorted(result.inputs | sought_in | searched | set(map(Path, toolchain.files_of_plugins())))
 
 

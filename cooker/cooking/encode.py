@@ -28,7 +28,7 @@ class Draft(Struct, frozen=True):
     """The project as it would be written."""
 
     stamps: dict[str, Stamp]
-    """Of the bundles that are good, be they fresh or new. The workspace's spool has a new one under its digest."""
+    """Of the bundles that may be written, fresh or new. The workspace's spool has a new one under its digest."""
     probes: Fingerprints
     """Of all shaders, also those that failed."""
     diagnostics: list[Diagnostic]
@@ -50,33 +50,43 @@ def encode(workspace: Workspace, survey: Survey, plan: Plan, cooked: Mapping["Sh
         merge_probes(probes, shader.probes)
         diagnostics += shader.diagnostics
 
-    for bundle in plan.bundles:
-        if bundle.ok and all(shader in cooked and cooked[shader].ok for shader in bundle.shaders):
+    config = project.config
+    for bundle in () if plan.refusals else plan.bundles:
+        shaders = [cooked[each] for each in bundle.shaders]
+        warned = bundle.diagnostics or any(each.diagnostics for each in shaders)
+        is_good = bundle.ok and all(each.ok for each in shaders) and not (warned and config.warnings_as_errors)
+        if is_good or config.keep_going:
             with workspace.timed("compress"):
-                stamps[bundle.name] = _encode_bundle(
-                    workspace, survey, bundle, [cooked[each] for each in bundle.shaders]
-                )
+                stamps[bundle.name] = _encode_bundle(workspace, survey, bundle, shaders, incomplete=not is_good)
 
     broken = [*plan.refusals, *rules.check_project(project, stamps)]
     errors = [each for each in broken if each.severity == "error"]
     diagnostics += broken
-    if project.config.warnings_as_errors:
+    if config.warnings_as_errors:
         diagnostics = [replace(each, severity="error") for each in diagnostics]
-        stamps = {name: stamp for name, stamp in stamps.items() if not stamp.diagnostics}
+        stamps = {name: stamp for name, stamp in stamps.items() if stamp.incomplete or not stamp.diagnostics}
+    diagnostics += rules.ignored_defines(config, stamps)
     in_a_manifest = any(each.line for each in errors) or not all(bundle.ok for bundle in plan.bundles)
     return Draft({} if errors else stamps, probes, diagnostics, in_a_manifest)
 
 
-def _encode_bundle(workspace: Workspace, survey: Survey, bundle: BundlePlan, shaders: list["Cooked"]) -> Stamp:
+def _encode_bundle(
+    workspace: Workspace, survey: Survey, bundle: BundlePlan, shaders: list["Cooked"], incomplete: bool
+) -> Stamp:
     from cooker.bundle.writer import write_bundle  # a cook with nothing to do does not load it
 
     out, spool, compression = survey.project.out, workspace.spool, workspace.config.compression
-    tables = [shader.table() for shader in shaders if shader.permutations]
-    contents, last = key_of(tables, compression, toolchain.of_cooker()), survey.stamps.get(bundle.name)
+    if incomplete:
+        from cooker.cooking.last_good import with_last_good
+
+        tables = with_last_good(workspace, out / bundle.name, shaders, are_all_known=bundle.ok)
+    else:
+        tables = [shader.table() for shader in shaders if shader.permutations]
+    contents, last = key_of(tables, compression, incomplete, toolchain.of_cooker()), survey.stamps.get(bundle.name)
     if last and last.contents == contents and digest_of_file(out / bundle.name) == last.digest:
         digest, size = last.digest, last.size  # which saves compressing it again
     else:
-        digest = spool.add(write_bundle(tables, spool.load, compression))
+        digest = spool.add(write_bundle(tables, spool.load, compression, incomplete))
         size = spool.size(digest)
 
     probes: Fingerprints = {}
@@ -85,8 +95,10 @@ def _encode_bundle(workspace: Workspace, survey: Survey, bundle: BundlePlan, sha
         merge_probes(probes, shader.probes)
         plan, code_size = shader.plan, sum(map(spool.size, {product.module for product in shader.keys}))
         manifest = relative(plan.recipe.manifest, out)
-        summaries.append(ShaderSummary(plan.name, manifest, plan.line, len(plan.rows), code_size))
+        summaries.append(ShaderSummary(plan.name, manifest, plan.line, len(plan.rows), code_size, plan.declared))
     plugins = (plugin for shader in shaders for plugin in shader.plan.plugins)
     basis = basis_of(survey.requests[bundle.name], probes, plugins, {bundle.name: digest})
     diagnostics = [*bundle.diagnostics, *(each for shader in shaders for each in shader.diagnostics)]
-    return Stamp(basis, tuple(summaries), portable.pack_diagnostics(diagnostics, out), contents, digest, size)
+    return Stamp(
+        basis, tuple(summaries), portable.pack_diagnostics(diagnostics, out), contents, digest, size, incomplete
+    )

@@ -27,9 +27,9 @@ if TYPE_CHECKING:
 # Every other setting counts for a bundle, so a new one cannot be forgotten.
 NOT_IN_A_BUNDLE = frozenset(
     {
-        *("manifests", "listed_manifests", "file", "out"),  # they decide which bundles there are
+        *("manifests", "listed_manifests", "file", "extends", "out"),  # they decide which bundles there are
         *("cache", "cache_limit", "jobs", "timeout", "cluster"),  # they decide how the work is done
-        *("budget", "warnings_as_errors"),  # each cook applies them anew, to fresh bundles too
+        *("budget", "warnings_as_errors", "keep_going"),  # each cook applies them anew, to fresh bundles too
     }
 )
 

@@ -1,5 +1,7 @@
 """The second step of a cook: the shaders and permutations of the stale bundles."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -56,13 +58,21 @@ def _plan_bundles(workspace: Workspace, survey: Survey) -> list[BundlePlan]:
 def _plan_bundle(target: Target, config: Config, used: "UsedList | None") -> BundlePlan:
     from cooker.cooking.steps.shader_plan import plan_shader
     from cooker.project.manifest import parse_manifest
+    from cooker.project.tier import Tier
 
     bundle = BundlePlan(target.name, [], [])
-    for path, data in target.manifests.items():
+
+    @contextmanager
+    def reported() -> Iterator[None]:
         try:
-            for shader in parse_manifest(data, path):
-                rows = used.rows_of(shader, bundle.diagnostics) if used else None
-                bundle.shaders.append(plan_shader(shader, config, rows))
+            yield
         except ProjectError as error:
             bundle.diagnostics.append(error.diagnostic)
+
+    for path, data in target.manifests.items():
+        with reported():
+            for shader in parse_manifest(data, path, Tier.of(config)):
+                with reported():
+                    rows = used.rows_of(shader, bundle.diagnostics) if used else None
+                    bundle.shaders.append(plan_shader(shader, config, rows))
     return bundle

@@ -1,6 +1,6 @@
 """What a cook tells its caller."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from msgspec import Struct
@@ -9,6 +9,9 @@ from cooker.base.errors import Diagnostic
 
 Progress = Callable[[float, int], None]
 """Gets the permutations done so far, and the number to do."""
+
+_ADDED = ("permutations", "compiled", "optimized", "written", "removed", "bundles", "incomplete")
+_UNITED = ("project_at_fault", "out_of_date", "inputs", "absent")
 
 
 class CookResult(Struct, kw_only=True):
@@ -32,7 +35,23 @@ class CookResult(Struct, kw_only=True):
     """The files that were sought in vain. One that appears can change the result."""
     timings: dict[str, float] = {}
     """Seconds by phase."""
+    incomplete: list[Path] = []
+    """The bundles that `keep_going` has written in spite of errors."""
 
     @property
     def ok(self) -> bool:
         return not any(diagnostic.severity == "error" for diagnostic in self.diagnostics)
+
+
+def joined(results: Sequence[CookResult]) -> CookResult:
+    """Of several configs, as one."""
+    whole = results[0]
+    for each in results[1:]:
+        sums = {name: getattr(whole, name) + getattr(each, name) for name in _ADDED}
+        unions = {name: getattr(whole, name) | getattr(each, name) for name in _UNITED}
+        timings = {
+            phase: whole.timings.get(phase, 0) + each.timings.get(phase, 0) for phase in whole.timings | each.timings
+        }
+        diagnostics = Diagnostic.merged([*whole.diagnostics, *each.diagnostics])
+        whole = CookResult(**sums, **unions, timings=timings, diagnostics=diagnostics)
+    return whole

@@ -1,11 +1,11 @@
-"""The rules that span a project: its budget, distinct names, and a used list that names what exists."""
+"""The rules that span a project: its budget, distinct names, and settings that name what exists."""
 
 from collections.abc import Collection, Iterator, Mapping
 
-from cooker.base.errors import Diagnostic
+from cooker.base.errors import Diagnostic, suggest
 from cooker.base.paths import absolute, shown
 from cooker.cooking.stamps import ShaderSummary, Stamp
-from cooker.project.config import Config
+from cooker.project.config import Config, place_in
 from cooker.project.discovery import Project
 
 _NAMED = 5  # of the largest shaders
@@ -26,7 +26,11 @@ def check_project(project: Project, stamps: Mapping[str, Stamp]) -> Iterator[Dia
     if limit is not None and total > limit:
         sizes = [(shader.name, shader.code_size) for shader in shaders]
         yield _over_budget(project.config, f"{total:,} bytes", limit, sizes, " bytes of SPIR-V")
-    if project.used and len(stamps) == len(project.targets):
+    if len(stamps) < len(project.targets) or any(stamp.incomplete for stamp in stamps.values()):
+        return
+    if project.config.manifests == project.config.listed_manifests or not project.config.file:
+        yield from _narrowed_in_vain(project.config, shaders)
+    if project.used:
         from cooker.project.used import missing_shaders  # slow to load
 
         yield from missing_shaders(project.used, {shader.name for shader in shaders})
@@ -34,6 +38,34 @@ def check_project(project: Project, stamps: Mapping[str, Stamp]) -> Iterator[Dia
             yield Diagnostic(
                 "error", str(next(iter(project.used))), None, "no used permutation exists: nothing to cook"
             )
+
+
+def ignored_defines(config: Config, stamps: Mapping[str, Stamp]) -> Iterator[Diagnostic]:
+    """These never become errors: a config that has cooked with `warnings_as_errors` must go on doing so."""
+    for name, value in config.defines.items():
+        shaders = (shader for _, stamp in sorted(stamps.items()) for shader in stamp.shaders)
+        ignoring = next((each for each in shaders if each.axes.get(name, (value,)) != (value,)), None)
+        if ignoring and name not in config.narrow:
+            message = (
+                f"the define {name}={value} does not reach '{ignoring.name}', which has that axis and cooks all its "
+                f"values. To cook only this one, set 'narrow: {{{name}: {value}}}' or pass --narrow {name}={value}"
+            )
+            yield Diagnostic("warning", *place_in(config, "defines", name), message)
+
+
+def _narrowed_in_vain(config: Config, shaders: list[ShaderSummary]) -> Iterator[Diagnostic]:
+    axes = {name: set(values) for name, values in config.axes.items()}
+    for name, values in (item for shader in shaders for item in shader.axes.items()) if config.narrow else ():
+        axes.setdefault(name, set()).update(values)
+    for name, values in config.narrow.items():
+        if name not in axes:
+            message = f"cannot narrow {name}: no shader has that axis; {suggest(name, sorted(axes))}"
+            yield Diagnostic("error", *place_in(config, "narrow", name), message)
+        for value in (each for each in values if name in axes and each not in axes[name]):
+            message = (
+                f"cannot narrow {name} to '{value}': no shader has that value; {suggest(value, sorted(axes[name]))}"
+            )
+            yield Diagnostic("error", *place_in(config, "narrow", name), message)
 
 
 def _over_budget(config: Config, total: str, limit: int, sizes: Collection[tuple[str, int]], unit: str) -> Diagnostic:

@@ -21,6 +21,8 @@ class ShaderSummary(Struct, frozen=True, array_like=True):
     line: int
     permutations: int
     code_size: int
+    axes: dict[str, tuple[str, ...]]
+    """Before the config narrowed them."""
 
 
 class Stamp(Struct, frozen=True):
@@ -33,6 +35,8 @@ class Stamp(Struct, frozen=True):
     """A hash of what went into the bundle."""
     digest: bytes
     size: int
+    incomplete: bool = False
+    """Whether `keep_going` wrote it in spite of errors. It is then never fresh."""
 
 
 class Stamps:

@@ -39,7 +39,7 @@ def summarize(workspace: Workspace, survey: Survey, plan: Plan, draft: Draft, ch
     reasons = survey.stale | (dict.fromkeys(changes.outdated, "it would be removed") if workspace.dry_run else {})
     found = {probe: survey.files.find(probe) for probe in draft.probes}
     documents = [path for target in survey.project.targets for path in target.manifests]
-    documents += filter(None, (config.file, *survey.project.used))
+    documents += filter(None, (config.file, *config.extends, *survey.project.used))
     sources = [Path(each.path) for each in found.values() if each]
     result = CookResult(
         permutations=plan.permutations,
@@ -50,6 +50,7 @@ def summarize(workspace: Workspace, survey: Survey, plan: Plan, draft: Draft, ch
         diagnostics=Diagnostic.merged([*draft.diagnostics, *changes.diagnostics, *workspace.finish()]),
         project_at_fault=draft.project_at_fault,
         bundles=[out / name for name in survey.requests],
+        incomplete=[out / name for name, stamp in draft.stamps.items() if stamp.incomplete],
         out_of_date={out / name: why for name, why in reasons.items()},
         inputs={Path(os.path.abspath(path)) for path in documents + sources},
         absent={Path(absolute(probe.name, probe.folder)) for probe, each in found.items() if not each},

@@ -25,6 +25,8 @@ class SearchPath(Struct, frozen=True):
     folders: tuple[str, ...] = ()
     aliases: dict[str, str] = {}
     """An include that starts with one of these prefixes is sought in its folder, and nowhere else."""
+    in_memory: dict[str, str] = {}
+    """By path, texts that stand in front of the files on disk."""
 
 
 class Includer:
@@ -107,6 +109,10 @@ class Includer:
         return [Probe(folder, name) for folder in dict.fromkeys(folders)]
 
     def _look(self, probe: Probe) -> Found | None:
+        path = os.path.normpath(os.path.join(probe.folder, probe.name)).casefold() if self._search.in_memory else ""
+        for name, text in self._search.in_memory.items():
+            if name.casefold() == path:
+                return Found(name, text.encode(errors="replace"), b"", name)
         self.probes[probe] = self._files.fingerprint(probe)
         return self._files.find(probe)
 

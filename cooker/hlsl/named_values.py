@@ -2,7 +2,7 @@
 
 To the preprocessor every unknown name is 0, so that test would always hold. Where a condition reads a define whose
 values are names, the names are therefore defined as 1, 2, 3... Elsewhere they are left alone: they may be types,
-functions or halves of a token.
+functions or halves of a token. Those of a specialized axis always get numbers, unless the source gives them.
 """
 
 import re
@@ -44,14 +44,20 @@ def is_name(value: str) -> bool:
     return value.isidentifier()
 
 
-def number_names(values: Mapping[str, Sequence[str]], defined: frozenset[str], files: Sequence[Found]) -> Numbering:
+def number_names(
+    values: Mapping[str, Sequence[str]], defined: frozenset[str], files: Sequence[Found], specialized: Sequence[str]
+) -> Numbering:
     """`values` has each define that takes a name, with all its values. `defined` has the names of all defines."""
-    return _number(tuple((name, tuple(listed)) for name, listed in values.items()), defined, tuple(files))
+    pairs = tuple((name, tuple(listed)) for name, listed in values.items())
+    return _number(pairs, defined, tuple(files), tuple(specialized))
 
 
 @lru_cache(maxsize=64)
 def _number(
-    values: tuple[tuple[str, tuple[str, ...]], ...], defined: frozenset[str], files: tuple[Found, ...]
+    values: tuple[tuple[str, tuple[str, ...]], ...],
+    defined: frozenset[str],
+    files: tuple[Found, ...],
+    specialized: tuple[str, ...],
 ) -> Numbering:
     expressions = [expression for file in files for expression in _expressions(file)]
     macros = {expression.macro for expression in expressions}
@@ -61,9 +67,19 @@ def _number(
     needs_source = []
     for define, listed in values:
         tests = [test for test in evaluated if re.search(rf"\b{define}\b", test.text)]
-        names = [value for value in listed if tests and is_name(value) and value not in defined]
+        names = [
+            value for value in listed if (tests or define in specialized) and is_name(value) and value not in defined
+        ]
         needs_source += [name for name in names if name in macros]
         unknown = [name for name in names if name not in macros]
+        if define in specialized:
+            unknown, tests = (
+                [name for name in unknown if not _is_declared(name, files)],
+                list(_orderings(define, files)),
+            )
+            if unknown and len(unknown) < len(listed):
+                mixed = f"{define} is specialized, and only some of its values are defined: define {unknown[0]} too"
+                return Numbering(fault=Diagnostic("error", files[0].path, 1, mixed))
         for name in unknown:
             if name not in numbers:
                 numbers[name] = next(free for free in range(1, len(taken) + 2) if free not in taken)
@@ -72,6 +88,23 @@ def _number(
             if message := _fault_of(test.text, define, [numbers[name] for name in unknown], unknown):
                 return Numbering(fault=Diagnostic("error", test.file, test.line, message))
     return Numbering(numbers, tuple(needs_source))
+
+
+def _is_declared(name: str, files: Sequence[Found]) -> bool:
+    """As a constant, or in an enum."""
+    pattern = rf"\bconst\b[^;(){{}}]{{0,1000}}\b{name}\s*=(?!=)|\benum\b[^;{{]{{0,200}}\{{[^}}]*\b{name}\b"
+    return any(re.search(pattern, _code(file)) for file in files)
+
+
+def _orderings(define: str, files: Sequence[Found]) -> Iterator[_Expression]:
+    """The first place in each file where code asks whether it is less or greater than a name."""
+    for file in files:
+        if match := re.search(rf"\b{define}\s*[<>]=?\s*{_NAME}|{_NAME}\s*[<>]=?\s*{define}\b", code := _code(file)):
+            yield _Expression(None, match[0], file.path, code.count("\n", 0, match.start()) + 1)
+
+
+def _code(file: Found) -> str:
+    return _COMMENT_OR_STRING.sub(lambda match: " " + "\n" * match[0].count("\n"), decode(file.data))
 
 
 def _fault_of(test: str, define: str, numbers: list[int], names: list[str]) -> str | None:
@@ -112,7 +145,7 @@ def _names(text: str) -> set[str]:
 
 
 def _expressions(file: Found) -> Iterator[_Expression]:
-    text = _COMMENT_OR_STRING.sub(lambda match: " " + "\n" * match[0].count("\n"), decode(file.data))
+    text = _code(file)
     line, position = 1, 0
     for match in _DIRECTIVE.finditer(text):
         line, position = line + text.count("\n", position, match.start()), match.start()

@@ -34,7 +34,7 @@ def loose_globals(program: Program) -> tuple[Variable, ...]:
 def read_resources(program: Program) -> Resources:
     found = Resources({}, {})
     if loose := loose_globals(program):  # first, as it has first pick of the free registers
-        found.facts[GLOBALS] = _of_loose_globals(loose)
+        found.facts[GLOBALS] = replace(_of_loose_globals(loose), declared_after=program.uniforms.index(loose[0]))
         found.places.update({GLOBALS: loose[0].at} | {f"{GLOBALS}.{each.full_name}": each.at for each in loose})
     for uniform in program.uniforms:
         if isinstance(uniform, Variable) and uniform.storage == "uniform":

@@ -113,7 +113,9 @@ def pair_up(declared: Mapping[str, ResourceFacts], slots: Mapping[str, Slot]) ->
     return pairs
 
 
-def shifted(register: Register, shifts: Shifts, is_counter: bool = False) -> int:
+def shifted(register: Register, space: int, shifts: Shifts, is_counter: bool = False) -> int:
+    if shifts.spaces is not None and space >= shifts.spaces and not is_counter:
+        return register.slot
     shift: int = getattr(shifts, "counter" if is_counter else register.kind)
     return register.slot + shift
 

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from cooker.base.notes import ShaderFault
 from cooker.layout import claims
 from cooker.layout.claims import Claim, Place
+from cooker.layout.like_dxc import slots_like_dxc
 from cooker.layout.scheme import Scheme, identity, order_in_a_set
 from cooker.model.facts import Facts
 from cooker.model.options import HEAP_NAMES, Options, Slot
@@ -30,6 +31,9 @@ class _Placer:
         self._declared = facts.resources if facts.from_source else {each.name: each.facts for each in used}
         # Those that are declared count, used or not, so that a binding stays put.
         self._registers = dict(claims.with_implied_registers(self._declared)) if options.layout == "per_space" else {}
+        counted = {each.counter_of for each in used if each.counter_of}
+        is_like_dxc = options.auto_bindings == "dxc" and facts.from_source
+        self._like_dxc = slots_like_dxc(self._declared, counted, options.shifts) if is_like_dxc else {}
 
     def by_root_signature(self) -> dict[str, Place]:
         places = {each.name: place for each in self._used if (place := self._exception(each))}
@@ -80,8 +84,12 @@ class _Placer:
             return place
         if facts.binding:
             return Place(facts.binding, pinned=True)
+        if claim.name in self._like_dxc:
+            return Place(self._like_dxc[claim.name])
         register = self._registers[claim.counter_of or claim.name]
-        return Place(Slot(facts.space, claims.shifted(register, self._options.shifts, bool(claim.counter_of))))
+        return Place(
+            Slot(facts.space, claims.shifted(register, facts.space, self._options.shifts, bool(claim.counter_of)))
+        )
 
     def _exception(self, claim: Claim) -> Place | None:
         """To any layout: a heap, a shared set, or `remap`."""

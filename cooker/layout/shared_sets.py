@@ -32,7 +32,7 @@ class Unlike(Struct, frozen=True):
 
     def effect_on(self, contents: MemberFacts) -> str | None:
         if self.packing and contents.members:
-            return "this shader has another 'packing' than the config"
+            return "this shader has another 'packing' or 'row_major' than the config"
         if self.halves and contents.type.startswith(("half", "min1")):
             return f"{contents.type} has another size in this shader than with the config's compiler"
         return next(filter(None, map(self.effect_on, contents.members.values())), None)
@@ -115,11 +115,14 @@ def _slots(number: int, own: Mapping[str, ResourceFacts], options: Options) -> I
         if not slot and facts.binding and facts.binding.set != number:
             message = f"'{name}' has a vk::binding in set {facts.binding.set}, but its file fills set {number}"
             raise ShaderFault(message, subject=name)
-        yield name, slot or facts.binding or Slot(number, claims.shifted(register, options.shifts))
+        yield name, slot or facts.binding or Slot(number, claims.shifted(register, facts.space, options.shifts))
         if facts.counter_binding is not None:
             yield name + COUNTER_SUFFIX, Slot(number, facts.counter_binding)
         elif facts.type.startswith(("Append", "Consume")):
-            yield name + COUNTER_SUFFIX, Slot(number, claims.shifted(register, options.shifts, is_counter=True))
+            yield (
+                name + COUNTER_SUFFIX,
+                Slot(number, claims.shifted(register, facts.space, options.shifts, is_counter=True)),
+            )
 
 
 def _with_counter(name: str, facts: ResourceFacts) -> Iterator[Claim]:

@@ -63,3 +63,23 @@ def choose_row(
         hint = f". It has, among others,{listed}" if listed else ""
         raise NotFoundError(f"shader '{shader}' has no permutation {spell(defines_of(axes, row))}{hint}")
     return row
+
+
+def wanted_row(axes: Sequence[Axis], choices: Choices) -> Row:
+    """With -1 for a value that its axis lacks. An axis that is not named is undefined, or else has its default."""
+
+    def index(axis: Axis) -> int:
+        if axis.name not in choices:
+            return axis.values.index(None) if None in axis.values else 0
+        try:
+            return indices_of("", [axis], {axis.name: choices[axis.name]})[0]
+        except NotFoundError:
+            return -1
+
+    return tuple(map(index, axes))
+
+
+def distance(wanted: Row, row: Row) -> tuple[int, list[int]]:
+    """How many axes differ, and then by how many steps, from the first axis on. The C reader agrees."""
+    steps = [abs(wish - index) for wish, index in zip(wanted, row, strict=True)]
+    return sum(map(bool, steps)), steps

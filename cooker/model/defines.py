@@ -32,3 +32,14 @@ def read_value(name: str, node: Node) -> str:
 
 def read_defines(node: Node | None, what: str) -> dict[str, str]:
     return {name: read_value(name, value) for name, value in node.mapping(what).items()} if node else {}
+
+
+def read_values(name: str, node: Node) -> tuple[str, ...]:
+    """Of an axis."""
+    values: dict[str, None] = {}
+    for item in node.items(f"axis {name}"):
+        value = read_value(name, item)
+        if value in values:
+            item.fail(f"axis {name} has the value {value} twice")
+        values[value] = None
+    return tuple(values) or node.fail(f"axis {name} is empty")

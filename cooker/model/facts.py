@@ -70,6 +70,8 @@ class ResourceFacts(Struct, frozen=True, omit_defaults=True):
     is_record: bool = False
     """Whether it is a ray-tracing shader's record."""
     coherent: bool = False
+    declared_after: int = 0
+    """Of `$Globals`: how many resources stand before its first member."""
 
 
 class Facts(Struct, frozen=True, omit_defaults=True):

@@ -8,7 +8,8 @@ Optimize = Literal["performance", "size", "none"]
 Layout = Literal["per_stage", "per_space", "root_signature"]
 BindingFlag = Literal["partially_bound", "variable_count", "update_after_bind"]
 HeapKey = Literal["resources", "samplers"]
-Packing = Literal["d3d", "vulkan"]
+Packing = Literal["d3d", "vulkan", "dxc"]
+AutoBindings = Literal["registers", "dxc"]
 Compression = Literal["fast", "max", "none"]
 VulkanVersion = Literal["1.0", "1.1", "1.2", "1.3", "1.4"]
 
@@ -35,6 +36,8 @@ class Shifts(Struct, frozen=True):
     s: int = 256
     u: int = 384
     counter: int = 512
+    spaces: int | None = None
+    """Only the spaces below it are shifted."""
 
 
 class Remap(Struct, frozen=True):
@@ -85,6 +88,9 @@ class Options(Struct, frozen=True, kw_only=True):
     shader_model: str | None = None
     compiler_args: tuple[str, ...] = ()
     short_circuit: bool = False
+    auto_bindings: AutoBindings = "registers"
+    row_major: bool = False
+    debug_variables: bool = True
 
     @property
     def for_compiler(self) -> CompilerSettings:
@@ -94,7 +100,8 @@ class Options(Struct, frozen=True, kw_only=True):
     def may_combine(self) -> bool:
         """Whether these settings can put a texture and a sampler on one binding."""
         slots = self.remap.registers.values()
-        return len(set(slots)) < len(slots) or (self.layout == "per_space" and self.shifts.t == self.shifts.s)
+        are_level = self.shifts.t == self.shifts.s or self.shifts.spaces is not None
+        return len(set(slots)) < len(slots) or (self.layout == "per_space" and are_level)
 
     @property
     def vulkan_minor(self) -> int:

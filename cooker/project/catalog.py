@@ -6,6 +6,7 @@ from cooker.base.errors import NotFoundError, ProjectError, suggest
 from cooker.project.config import Config
 from cooker.project.discovery import find_targets
 from cooker.project.manifest import ShaderSource, parse_manifest
+from cooker.project.tier import Tier
 
 _parse = lru_cache(maxsize=4096)(parse_manifest)
 
@@ -18,7 +19,7 @@ class Catalog:
         self._faults: list[ProjectError] = []
         for path, data in (item for target in find_targets(config) for item in target.manifests.items()):
             try:
-                for shader in _parse(data, path):
+                for shader in _parse(data, path, Tier.of(config)):
                     self._shaders.setdefault(shader.name, []).append(shader)
             except ProjectError as fault:
                 self._faults.append(fault)

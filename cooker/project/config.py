@@ -2,18 +2,27 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct, ValidationError, convert, to_builtins
 from msgspec.structs import replace
 
-from cooker.base import documents
 from cooker.base.documents import Node
 from cooker.base.errors import ProjectError
-from cooker.model.defines import as_hlsl, check_define, read_defines
+from cooker.model.defines import as_hlsl, check_define, read_defines, read_values
 from cooker.model.options import Compression, Options
-from cooker.project.option_keys import OPTION_READERS, Reader, one_of, read_limits, read_path, read_shared_sets
+from cooker.project.extends import read_config_files
+from cooker.project.option_keys import (
+    OPTION_READERS,
+    Reader,
+    one_of,
+    read_limits,
+    read_path,
+    read_paths,
+    read_shared_sets,
+)
 
 _Count = Annotated[int, Meta(ge=0)]
 
@@ -53,17 +62,30 @@ class Config(Struct, frozen=True, kw_only=True):
     """Where this config was read from."""
     listed_manifests: tuple[Path, ...] = ()
     """`manifests` as the file has them. Only a cook of them all removes the bundle of one that has left the list."""
+    extends: tuple[Path, ...] = ()
+    """The files that it extends, however indirectly. Their keys are in the other fields already."""
+    axes: dict[str, tuple[str, ...]] = {}
+    narrow: dict[str, tuple[str, ...]] = {}
+    keep_going: bool = False
 
 
 def load_config(path: str | os.PathLike[str]) -> Config:
     file = Path(os.path.abspath(path))
-    keys = documents.read_yaml(file).mapping("a config", CONFIG_KEYS)
+    keys, extends = read_config_files(file, CONFIG_KEYS)
     options = {key: read(keys[key], key) for key, read in OPTION_READERS.items() if key in keys}
     settings = {key: read(keys[key], key) for key, read in _SETTING_READERS.items() if key in keys}
     defaults: dict[str, Any] = {"out": file.parent / "out", "cache": file.parent / ".cooker-cache"}
-    return Config(
-        **defaults | settings, options=Options(**options), file=file, listed_manifests=settings.get("manifests", ())
-    )
+    origin = {"file": file, "extends": tuple(extends), "listed_manifests": settings.get("manifests", ())}
+    return Config(**defaults | settings | origin, options=Options(**options))
+
+
+def place_in(config: Config, key: str, name: str) -> tuple[str | None, int | None]:
+    """The file and line of a name in one of its mappings, unless a flag or Python gave it."""
+    with suppress(ProjectError, KeyError):
+        if config.file:
+            node = read_config_files(config.file, CONFIG_KEYS)[0][key].mapping(key)[name]
+            return str(node.file), node.line
+    return None, None
 
 
 def checked(config: Config) -> Config:
@@ -79,10 +101,18 @@ def checked(config: Config) -> Config:
         raise ProjectError(f"a wrong value in the config{name and f', for {name!r}'}: {why}") from error
     if config.used is not None and not config.used:
         raise ProjectError("'used' names no list, so nothing would be cooked", config.file)
-    for define in config.defines.items():
+    listed = (*config.axes.items(), *config.narrow.items())
+    for define in (*config.defines.items(), *((name, value) for name, values in listed for value in values)):
         if fault := check_define(*define):
             raise ProjectError(fault)
-    return replace(config, defines={name: as_hlsl(value) for name, value in config.defines.items()})
+    for name in (name for name, values in listed if not values):
+        raise ProjectError(f"axis {name} is empty")
+    defines = {name: as_hlsl(value) for name, value in config.defines.items()}
+    return replace(config, defines=defines, axes=_as_hlsl(config.axes), narrow=_as_hlsl(config.narrow))
+
+
+def _as_hlsl(axes: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
+    return {name: tuple(dict.fromkeys(map(as_hlsl, values))) for name, values in axes.items()}
 
 
 def parse_size(text: str) -> int | None:
@@ -96,14 +126,14 @@ def _size(node: Node, key: str) -> int:
     return node.fail(f"{key} must be a size, such as 110000 or 500 MB") if size is None else size
 
 
-def _paths(node: Node, key: str) -> tuple[Path, ...]:
-    return tuple(read_path(item, key) for item in node.items(key))
-
-
 def _aliases(node: Node, key: str) -> dict[str, Path]:
     return {
         prefix.replace("\\", "/").rstrip("/"): read_path(folder, key) for prefix, folder in node.mapping(key).items()
     }
+
+
+def _axes(node: Node, key: str) -> dict[str, tuple[str, ...]]:
+    return {name: read_values(name, values) for name, values in node.mapping(key).items()}
 
 
 def _location(node: Node, key: str) -> str:
@@ -126,23 +156,26 @@ def _budget(node: Node, key: str) -> Budget:
 
 
 _SETTING_READERS: dict[str, Reader] = {
-    "manifests": _paths,
+    "manifests": read_paths,
     "out": read_path,
     "cache": read_path,
     "cache_limit": _size,
     "shared_cache": _location,
     "shared_cache_read_only": Node.flag,
-    "include_dirs": _paths,
+    "include_dirs": read_paths,
     "include_aliases": _aliases,
     "defines": read_defines,
+    "axes": _axes,
+    "narrow": _axes,
     "compiler": Node.name,
     "shared_sets": read_shared_sets,
     "pack": _pack,
     "compression": one_of(Compression),
-    "used": _paths,
+    "used": read_paths,
     "budget": _budget,
     "limits": read_limits,
     "warnings_as_errors": Node.flag,
+    "keep_going": Node.flag,
     "timeout": lambda node, key: node.number(key, least=1),
 }
-CONFIG_KEYS = (*_SETTING_READERS, *OPTION_READERS)
+CONFIG_KEYS = ("extends", *_SETTING_READERS, *OPTION_READERS)

@@ -11,6 +11,7 @@ from cooker.base.notes import ShaderFault
 from cooker.model.limits import GUARANTEED
 from cooker.model.options import (
     HEAP_TYPES,
+    AutoBindings,
     BindingFlag,
     Heap,
     Heaps,
@@ -31,6 +32,10 @@ _IN_A_HEAP = (*HEAP_TYPES, "acceleration_structure_khr")
 
 def read_path(node: Node, key: str) -> Path:
     return Path(os.path.normpath(node.file.parent / os.path.expanduser(node.path(key))))
+
+
+def read_paths(node: Node, key: str) -> tuple[Path, ...]:
+    return tuple(read_path(item, key) for item in node.items(key))
 
 
 def read_limits(node: Node, key: str) -> dict[str, int]:
@@ -149,4 +154,7 @@ OPTION_READERS: dict[str, Reader] = {
     "shader_model": _shader_model,
     "compiler_args": _arguments,
     "short_circuit": Node.flag,
+    "auto_bindings": one_of(AutoBindings),
+    "row_major": Node.flag,
+    "debug_variables": Node.flag,
 }

@@ -1,7 +1,7 @@
-"""A shader's `permutations` and `exclude`."""
+"""A shader's `permutations`, `axes` and `exclude`, as a config narrows them."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import product
 
@@ -10,7 +10,9 @@ from msgspec import Struct
 from cooker.base.documents import Node
 from cooker.base.errors import suggest
 from cooker.model.axes import Axis, Row
-from cooker.model.defines import read_defines, read_value
+from cooker.model.defines import read_defines, read_value, read_values
+from cooker.model.limits import MAX_PERMUTATIONS
+from cooker.project.tier import Tier
 
 MAX_KEY_BITS = 512  # of a permutation's key in a bundle
 
@@ -29,6 +31,10 @@ class Permutations(Struct, frozen=True, dict=True):
     explicit: tuple[Row, ...] | None = None
     """The rows, unless they are the product of the axes."""
     exclusions: tuple[Exclusion, ...] = ()
+    declared: tuple[Axis, ...] = ()
+    """The axes before the config narrowed them."""
+    depends_on_config: bool = False
+    """Whether the config has dropped any rows. It may drop them all."""
 
     def size_before_exclusions(self) -> int:
         return math.prod(len(axis.values) for axis in self.axes) if self.explicit is None else len(self.explicit)
@@ -36,6 +42,12 @@ class Permutations(Struct, frozen=True, dict=True):
     def __iter__(self) -> Iterator[Row]:
         rows = product(*(range(len(axis.values)) for axis in self.axes)) if self.explicit is None else self.explicit
         return (row for row in rows if not self._excluded(row))
+
+    def among(self, allowed: Sequence[Sequence[int]]) -> Iterator[Row]:
+        """Those that have, on each axis, one of its allowed values."""
+        if self.explicit is None:
+            return filter(self.__contains__, product(*allowed))
+        return (row for row in self if all(value in each for value, each in zip(row, allowed, strict=True)))
 
     def __contains__(self, row: Row) -> bool:
         return (self.explicit is None or row in self._explicit_set) and not self._excluded(row)
@@ -48,30 +60,65 @@ class Permutations(Struct, frozen=True, dict=True):
         return any(exclusion.matches(row) for exclusion in self.exclusions)
 
 
-def read_permutations(node: Node | None, exclude: Node | None) -> Permutations:
-    axes: tuple[Axis, ...] = ()
-    rows = None
+def read_permutations(shader: Node, keys: Mapping[str, Node], tier: Tier) -> Permutations:
+    declared, rows = _with_shared_axes(*_read_own(keys.get("permutations")), keys.get("axes"), tier)
+    if sum((len(axis.values) - 1).bit_length() for axis in declared) > MAX_KEY_BITS:
+        keys.get("permutations", shader).fail(f"the shader has more than {MAX_KEY_BITS} bits' worth of axes")
+    axes = tuple(_narrowed(axis, dict(tier.narrow).get(axis.name), shader) for axis in declared)
+    if rows and axes != declared:
+        places = [{value: at for at, value in enumerate(axis.values)} for axis in axes]
+        moved = ([places[at].get(declared[at].values[value], -1) for at, value in enumerate(row)] for row in rows)
+        rows = tuple(tuple(row) for row in moved if -1 not in row)
+
+    defines = dict(tier.defines) | read_defines(keys.get("defines"), "defines")
+    exclusions, depends_on_config = [], axes != declared
+    for row in keys["exclude"].items("exclude") if "exclude" in keys else ():
+        tests = _read_exclusion(row, declared, defines)
+        on_axes = {at: tests.pop(axis.name) for at, axis in enumerate(axes) if axis.name in tests}
+        if all(defines[name] in values for name, values in tests.items()):
+            exclusions.append(Exclusion({at: _indices(axes[at], values) for at, values in on_axes.items()}))
+            depends_on_config |= bool(tests)
+    return Permutations(axes, rows, tuple(exclusions), declared, depends_on_config)
+
+
+def _read_own(node: Node | None) -> tuple[tuple[Axis, ...], tuple[Row, ...] | None]:
     if node and isinstance(node.value, list):
-        axes, rows = _read_rows(node)
-    elif node:
-        axes = tuple(_read_axis(name, values) for name, values in node.mapping("permutations").items())
-    if node and sum((len(axis.values) - 1).bit_length() for axis in axes) > MAX_KEY_BITS:
-        node.fail(f"the shader has more than {MAX_KEY_BITS} bits' worth of axes")
-    return Permutations(
-        axes, rows, tuple(_read_exclusion(row, axes) for row in exclude.items("exclude")) if exclude else ()
-    )
+        return _read_rows(node)
+    listed = node.mapping("permutations") if node else {}
+    return tuple(Axis(name, read_values(name, values)) for name, values in listed.items()), None
 
 
-def _read_axis(name: str, node: Node) -> Axis:
-    values: dict[str, None] = {}
-    for item in node.items(f"axis {name}"):
-        value = read_value(name, item)
-        if value in values:
-            item.fail(f"axis {name} has the value {value} twice")
-        values[value] = None
-    if not values:
-        node.fail(f"axis {name} is empty")
-    return Axis(name, tuple(values))
+def _with_shared_axes(
+    axes: tuple[Axis, ...], rows: tuple[Row, ...] | None, node: Node | None, tier: Tier
+) -> tuple[tuple[Axis, ...], tuple[Row, ...] | None]:
+    """Those of the config come last, and multiply explicit rows too."""
+    shared = dict(tier.axes)
+    if node and isinstance(node.value, dict):
+        node.fail("'axes' lists names from the config's 'axes': a shader's own go in 'permutations'")
+    for item in node.items("axes") if node else ():
+        if (name := item.name("an axis")) not in shared:
+            item.fail(f"the config's 'axes' has no {name}; {suggest(name, shared)}")
+        if any(axis.name == name for axis in axes):
+            item.fail(f"the shader has the axis {name} twice")
+        if rows and len(rows) * len(shared[name]) > MAX_PERMUTATIONS:
+            item.fail(f"with this axis, the shader has more than {MAX_PERMUTATIONS:,} explicit rows")
+        axes += (Axis(name, shared[name]),)
+        rows = rows and tuple((*row, value) for row in rows for value in range(len(shared[name])))
+    return axes, rows
+
+
+def _narrowed(axis: Axis, kept: Sequence[str] | None, shader: Node) -> Axis:
+    """A row that leaves the name undefined stays."""
+    if not kept:
+        return axis
+    if not (values := tuple(value for value in axis.values if value is None or value in kept)):
+        has = ", ".join(filter(None, axis.values))
+        shader.fail(f"the config narrows {axis.name} to {', '.join(kept)}, and this shader has only {has}")
+    return Axis(axis.name, values)
+
+
+def _indices(axis: Axis, values: Sequence[str]) -> tuple[int, ...]:
+    return tuple(at for at, value in enumerate(axis.values) if value in values)
 
 
 def _read_rows(node: Node) -> tuple[tuple[Axis, ...], tuple[Row, ...]]:
@@ -89,14 +136,15 @@ def _read_rows(node: Node) -> tuple[tuple[Axis, ...], tuple[Row, ...]]:
     return tuple(Axis(name, tuple(known)) for name, known in indices.items()), tuple(lines)
 
 
-def _read_exclusion(node: Node, axes: tuple[Axis, ...]) -> Exclusion:
-    positions = {axis.name: position for position, axis in enumerate(axes)}
-    excluded = {}
-    for name, listed in node.mapping("a row of exclude", positions).items():
-        known = axes[positions[name]].values
-        values = [read_value(name, item) for item in listed.items(name)] or listed.fail(f"{name} needs a value")
-        for value in values:
-            if value not in known:
-                listed.fail(f"axis {name} has no value '{value}'; {suggest(value, filter(None, known))}")
-        excluded[positions[name]] = tuple(known.index(value) for value in values)
-    return Exclusion(excluded) if excluded else node.fail("an empty row would exclude every permutation")
+def _read_exclusion(node: Node, axes: tuple[Axis, ...], defines: Mapping[str, str]) -> dict[str, list[str]]:
+    """The values that it tests each axis or define for."""
+    known, tests = {axis.name: axis.values for axis in axes}, {}
+    for name, listed in node.mapping("a row of exclude").items():
+        if name not in known and name not in defines:
+            unknown = f"unknown key '{name}' in a row of exclude; {suggest(name, [*known, *defines])}"
+            node.fail(f"{unknown}. A define that is tested here needs a value in every config", name)
+        tests[name] = [read_value(name, item) for item in listed.items(name)] or listed.fail(f"{name} needs a value")
+        for value in tests[name] if name in known else ():
+            if value not in known[name]:
+                listed.fail(f"axis {name} has no value '{value}'; {suggest(value, filter(None, known[name]))}")
+    return tests or node.fail("an empty row would exclude every permutation")

@@ -67,7 +67,9 @@ def read_stages(name: str, node: Node, shader: dict[str, Node]) -> tuple[tuple[S
 
 def _read_stage(stage: str, node: Node, shader: dict[str, Node]) -> StageSource:
     if isinstance(node.value, list):
-        node.fail(f"only {', '.join(_TAKE_LISTS)} take a list" + (": use 'hit_groups'" if stage in HIT_STAGES else ""))
+        node.fail(
+            f"only pixel, {', '.join(_TAKE_LISTS)} take a list" + (": use 'hit_groups'" if stage in HIT_STAGES else "")
+        )
     keys = {"entry": node} if isinstance(node.value, str) else node.mapping(f"stage {stage}", STAGE_KEYS)
     source = keys.get("source") or shader.get("source") or node.fail(f"stage {stage} needs a 'source'")
     entry = (keys.get("entry") or node.fail(f"stage {stage} needs an 'entry'")).name("the entry point")

@@ -2,6 +2,7 @@
 
 from cooker.base.documents import read_text, read_yaml
 from cooker.base.errors import Diagnostic, PluginError, ProjectError, suggest
+from cooker.base.files import spelt_on_disk
 from cooker.base.notes import Note, ShaderFault
 from cooker.base.paths import shown
 from cooker.model.compiler import Compiled, Compiler, Include, Preprocessed, Unit
@@ -16,7 +17,15 @@ from cooker.model.stages import IN_PIPELINE_ORDER as ALL_STAGES
 from cooker.model.stages import RAY_TRACING as RAY_TRACING_STAGES
 from cooker.sdk.arguments import refuse_arguments
 from cooker.sdk.exporter import Binding, Exporter, ExportOptions, StageToExport, Translation
-from cooker.sdk.importer import ImportedProject, ImportedShader, Importer, can_compile_with
+from cooker.sdk.importer import (
+    ImportedProject,
+    ImportedShader,
+    Importer,
+    ImporterArguments,
+    can_compile_with,
+    library_entry_points,
+    why_not_compile_with,
+)
 from cooker.sdk.libraries import in_vulkan_sdk, load_library
 from cooker.sdk.logs import LogFormat
 
@@ -39,6 +48,7 @@ __all__ = [
     "ImportedProject",
     "ImportedShader",
     "Importer",
+    "ImporterArguments",
     "Include",
     "LogFormat",
     "Member",
@@ -57,10 +67,13 @@ __all__ = [
     "can_compile_with",
     "check_define",
     "in_vulkan_sdk",
+    "library_entry_points",
     "load_library",
     "read_text",
     "read_yaml",
     "refuse_arguments",
     "shown",
+    "spelt_on_disk",
     "suggest",
+    "why_not_compile_with",
 ]

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from cooker.base.notes import Note, ShaderFault
 from cooker.layout.claims import Place
+from cooker.layout.like_dxc import unsure_counters
 from cooker.layout.places import assign_places
 from cooker.layout.scheme import Scheme
 from cooker.model.facts import Facts
@@ -41,6 +42,10 @@ class ResourceLayout:
 
         resources = find_resources(module, facts)
         self._places = places = assign_places(resources, stage, facts, options, remapper, scheme)
+        if (options.layout, options.auto_bindings) == ("per_space", "dxc"):
+            for name in unsure_counters(facts.resources, {each.counter_of for each in resources if each.counter_of}):
+                message = f"DXC may give the counter of '{name}' another binding: fix it with vk::counter_binding"
+                self.notes.append(Note("warning", message, subject=name))
         self._declared = {each.name: each.facts for each in resources} | facts.resources
         pushed = [each for each in resources if not places[each.name].slot]
         bound = [each for each in resources if places[each.name].slot]
@@ -185,6 +190,8 @@ class ResourceLayout:
             raise ShaderFault(str(fault), subject=f"{name}.{fault.member}") from None
         if self._options.packing == "d3d":
             return d3d
+        if self._options.packing == "dxc":
+            return pack(block, replace(rules, d3d=False, like_dxc=True))
         ours = pack(block, replace(rules, d3d=False, relaxed=self._options.vulkan_minor > 0))
         for path, how in differences(ours, d3d, name):
             self.notes.append(Note("warning", f"with 'packing: vulkan', '{path}' {how}", subject=path))

@@ -21,6 +21,8 @@ class Rules(Struct, frozen=True):
     d3d: bool = True
     relaxed: bool = True
     """For Vulkan's rules: whether a vector may start at any component, as it may from 1.1 on."""
+    like_dxc: bool = False
+    """For Vulkan's rules: DXC relaxes them in every struct, but not for vectors of 64-bit numbers."""
 
 
 class Field(Struct, frozen=True, cache_hash=True):
@@ -106,6 +108,8 @@ def _pack_struct(field: Field, rules: Rules) -> Field:
             # Members of minimum precision share no register with others.
             end = round_up(end, REGISTER) if member.is_minimum != in_minimum_row else end
             in_minimum_row = member.is_minimum
+        if rules.like_dxc:
+            squeeze = bool(member.number and member.number.width <= 4)
         offset = _first_place(member, max(end, member.packoffset or 0), squeeze)
         if rules.d3d and member.packoffset not in (None, offset):
             overlaps = (member.packoffset or 0) < end

@@ -178,7 +178,7 @@ class Watcher:
         probes = self._passes.probes | (self._reloader.probes if self._reloader else {})
         files = {Path(absolute(probe.name, probe.folder)) for probe in probes} | result.inputs
         files.update(fixed_part(Path(os.path.abspath(wanted))) for wanted in config.manifests)
-        files.update(filter(None, (config.file, *(config.used or ()))))
+        files.update(filter(None, (config.file, *config.extends, *(config.used or ()))))
         self._monitor.follow(files, searched_folders(config), result.bundles)
 
     def _wait(self, to_retry: bool) -> bool:

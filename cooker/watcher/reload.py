@@ -65,8 +65,8 @@ def _catch_up(use: Use, version: Version) -> Kind | None:
         return None
     if headers is None:
         return "code" if _header_digests(held) == _header_digests(version.digests) else "layout"
-    stages_end = 2 * DIGEST_SIZE * len(headers)  # a stored pipeline's digest follows, twice
-    is_alike = held[stages_end:] == version.digests[stages_end:] and not layout_differences(headers, version.headers)
+    pipelines = [_header_digests(each)[len(headers) :] for each in (held, version.digests)]
+    is_alike = pipelines[0] == pipelines[1] and not layout_differences(headers, version.headers)
     return "code" if is_alike else "layout"
 
 

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from cooker.base.errors import CookerError
 from cooker.base.files import Fingerprints, SourceFiles
+from cooker.base.hashing import DIGEST_SIZE
 from cooker.bundle.writer import write_bundle
 from cooker.cooking.freshness import Basis, basis_of, request_for_shader, why_stale
 from cooker.cooking.steps.permutations import Cooked, cook_permutations
@@ -68,11 +69,14 @@ def _version(cooked: Cooked, workspace: Workspace) -> Version:
     if errors := [str(each) for each in cooked.diagnostics if each.severity == "error" or is_strict]:
         return Version("\n".join(errors), defines, probes=cooked.probes)
     products = dict(zip((stage.label for stage in plan.recipe.stages), cooked.permutations[row], strict=True))
+    # In pairs, as the protocol has them. Permutations that differ in a constant alone have the same modules.
+    digests = [product.module + product.header for product in products.values()]
+    digests.append(2 * cooked.pipelines.get(row, b""))
+    digests += (each.words[row[each.position]].to_bytes(2 * DIGEST_SIZE, "little") for each in plan.specialized)
     return Version(
         defines=defines,
         bundle=bytes(write_bundle([cooked.table()], spool.load, "none")),
-        digests=b"".join(product.module + product.header for product in products.values())
-        + 2 * cooked.pipelines.get(row, b""),
+        digests=b"".join(digests),
         headers={stage: msgpack.decode(spool.load(each.header), type=Header) for stage, each in products.items()},
         basis=basis_of(request_for_shader(plan), cooked.probes, plan.plugins),
         probes=cooked.probes,

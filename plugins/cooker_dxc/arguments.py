@@ -5,7 +5,7 @@ REFUSED = {
     r"fspv-(flatten-resource-arrays|preserve-.*)|fvk-stage-io-order.*|pack[-_].*|force[-_]rootsig.*": "'layout'",
     r"rootsig-define.*|setrootsignature": "'root_signature'",
     r"fvk-use-(dx|gl|scalar)-layout|no-legacy-cbuf-layout|not_use_legacy_cbuf_load": "'packing'",
-    r"Zpr": "'#pragma pack_matrix(row_major)'",
+    r"Zpr": "'row_major'",
     r"fvk-invert-y": "'invert_y'",
     r"fspv-target-env.*": "'vulkan'",
     r"T.*": "'shader_model'",

@@ -26,7 +26,9 @@ def read_entry_points(
     for mark in _MARK.finditer(text):
         line = text.count("\n", 0, mark.start()) + 1
         shader = _read_function(text, mark, file, line, prefix)
-        if _is_wanted(mark[2], defines, file, line, warnings) and shaders.setdefault(shader.name, shader) is not shader:
+        if not shader or not _is_wanted(mark[2], defines, file, line, warnings):
+            continue
+        if shaders.setdefault(shader.name, shader) is not shader:
             raise ProjectError(f"there are two entry points named {shader.entry}", file, line)
     return list(shaders.values())
 
@@ -42,10 +44,13 @@ def _is_wanted(arguments: str, defines: Mapping[str, str], file: Path, line: int
     return visible in ("true", "1") and _LEVELS[level] <= (int(allowed) if allowed.isdecimal() else FEATURE_LEVEL)
 
 
-def _read_function(text: str, mark: re.Match[str], file: Path, line: int, prefix: str) -> ImportedShader:
+def _read_function(text: str, mark: re.Match[str], file: Path, line: int, prefix: str) -> ImportedShader | None:
+    """None if it is hidden."""
     rows, position = [], mark.end()
     while match := _PREFIX.match(text, position):
         macro, position = match[1] or "", match.end()
+        if macro == "META_FLAG" and match[2].strip().lower() == "hidden":
+            return None
         if macro.startswith("META_PERMUTATION_"):
             rows.append(_read_row(macro, match[2], file, line + text.count("\n", mark.start(), position)))
     if not (function := _FUNCTION.match(text, position)):

@@ -1,82 +1,121 @@
-"""Imports a ShaderMake config. Each shader is named like ShaderMake's output file."""
+"""Imports a ShaderMake config, to ShaderMake's bindings and offsets. Each shader is named like its output file."""
 
-import re
-from collections.abc import Iterator, Mapping
+from argparse import Namespace
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
 from cooker.sdk import (
     CLASSIC_STAGES,
-    RAY_TRACING_STAGES,
     Diagnostic,
     ImportedProject,
     ImportedShader,
     Importer,
     ProjectError,
     can_compile_with,
-    read_text,
+    library_entry_points,
+    why_not_compile_with,
 )
-from cooker.sdk import PluginError as PluginError
+from cooker_shadermake.arguments import config_keys, read_arguments
 from cooker_shadermake.lines import Command, read_commands
 
 _STAGES = {"vs": "vertex", "hs": "hull", "ds": "domain", "gs": "geometry", "ps": "pixel", "cs": "compute"}
 _STAGES |= {"ms": "mesh", "as": "amplification"}
-_EXPORT = re.compile(rf'\[\s*shader\s*\(\s*"({"|".join(RAY_TRACING_STAGES)}|raygeneration)"\s*\)\s*\]\s*void\s+(\w+)')
+_FIRST_WITH_16_BITS = (6, 2)
 
 
 class ShaderMake(Importer):
     def read(self, path: Path, defines: Mapping[str, str]) -> ImportedProject:
-        # ShaderMake's own defaults, so that an engine finds everything where it was.
-        shifts = {"s": "100", "t": "200", "b": "300", "u": "400", "counter": "500"}
-        project = ImportedProject(config={"layout": "per_space", "shifts": shifts, "invert_y": "false"})
-        project.config |= {"include_dirs": [path.parent], **({"defines": dict(defines)} if defines else {})}
-        warnings: dict[Diagnostic, None] = {}
+        return self.read_with(path, defines, ())
+
+    def read_with(self, path: Path, defines: Mapping[str, str], arguments: Sequence[str]) -> ImportedProject:
+        given = read_arguments(arguments, path)
+        reader, defines = _Reader(path, given), {**defines, **given.define}
         shaders: dict[str, ImportedShader] = {}
         for command in read_commands(path, defines):
-            for shader in _shaders_of(command, path, warnings):
+            for shader in reader.shaders_of(command):
                 first = shaders.setdefault(shader.name, shader)
                 if (first.source, first.stage) != (shader.source, shader.stage):
                     shader.name += f".{shader.stage}"  # ShaderMake would write one over the other
                     first = shaders.setdefault(shader.name, shader)
                 if first.source != shader.source:
                     raise ProjectError(f"two sources give the output '{shader.name}'", path, command.line)
-                first.rows.append(command.defines)
-        if any(shader.compiler for shader in shaders.values()):
-            project.config["vulkan"] = "1.2"
-        project.manifests[path.stem], project.warnings = list(shaders.values()), list(warnings)
-        return project
+                if (first.compiler, first.settings) != (shader.compiler, shader.settings):
+                    reader.warn(f"all of '{shader.name}' gets the options of its first line", command.line)
+                # ShaderMake puts the defines of its command line last, so they win.
+                first.rows.append({name: value for name, value in command.defines.items() if name not in defines})
+        config = config_keys(given) | ({"defines": defines} if defines else {})
+        return ImportedProject(manifests={path.stem: [*shaders.values()]}, config=config, warnings=[*reader.warnings])
 
 
-def _shaders_of(command: Command, config: Path, warnings: dict[Diagnostic, None]) -> Iterator[ImportedShader]:
-    def warn(message: str) -> None:
-        warnings[Diagnostic("warning", str(config), command.line, message)] = None
+class _Reader:
+    def __init__(self, config: Path, given: Namespace) -> None:
+        self.warnings: dict[Diagnostic, None] = {}
+        self._config, self._given = config, given
+        self._installed = [name for name in ("dxc", "slang") if can_compile_with(name)]
+        if given.vulkanMemoryLayout in ("gl", "scalar"):
+            self.warn(f"buffers get DXC's default layout, not '{given.vulkanMemoryLayout}': check their offsets")
+        if given.slang:
+            self.warn("buffers, and resources without a register, are laid out as by DXC, not as by Slang")
 
-    for option in command.ignored:
-        warn(f"{option} is dropped: the cooker's config sets this for the whole project")
-    source, name = config.parent / command.source, _output_name(command)
-    if command.profile == "lib":
-        exports = _EXPORT.findall(read_text(source))
-        entries = [(f"{name}.{entry}", stage.replace("raygeneration", "raygen"), entry) for stage, entry in exports]
-        if not entries:
-            warn("this library is left out: its source has no [shader(...)] function")
-    elif command.profile in _STAGES:
-        entries = [(name, _STAGES[command.profile], command.entry)]
-    else:
-        raise ProjectError(
-            f"unknown profile '{command.profile}'; known: {', '.join(_STAGES)}, lib", config, command.line
-        )
-    for name, stage, entry in entries:
-        compiler = None if stage in CLASSIC_STAGES else _modern_compiler()
-        if compiler or stage in CLASSIC_STAGES:
-            yield ImportedShader(name=name, source=source, stage=stage, entry=entry, rows=[], compiler=compiler)
+    def warn(self, message: str, line: int | None = None) -> None:
+        self.warnings[Diagnostic("warning", str(self._config), line, message)] = None
+
+    def shaders_of(self, command: Command) -> Iterator[ImportedShader]:
+        source, name = self._given.sourceDir / command.source, _output_name(command, self._given.flatten)
+        if command.profile == "lib":
+            entries = [(f"{name}.{entry}", stage, entry) for stage, entry in library_entry_points(source)]
+            if not entries:
+                self.warn("this library is left out: its source has no [shader(...)] function", command.line)
+        elif command.profile in _STAGES:
+            entries = [(name, _STAGES[command.profile], command.entry)]
         else:
-            warn(f"this {stage} shader is left out: set up dxc or slang (see `cooker plugins`), and import again")
+            message = f"unknown profile '{command.profile}'; known: {', '.join(_STAGES)}, lib"
+            raise ProjectError(message, self._config, command.line)
+        for name, stage, entry in entries:
+            compiler, settings = self._compiler_for(command, stage)
+            if compiler or stage in CLASSIC_STAGES:
+                yield ImportedShader(
+                    name=name, source=source, stage=stage, entry=entry, rows=[], compiler=compiler, settings=settings
+                )
+            else:
+                self.warn(
+                    f"this {stage} shader is left out: set up dxc or slang (see `cooker plugins`), and import again",
+                    command.line,
+                )
+
+    def _compiler_for(self, command: Command, stage: str) -> tuple[str | None, dict[str, object]]:
+        """ShaderMake's own where it is installed."""
+        given = self._given
+        model = tuple(map(int, (command.model or given.shaderModel).split("_")))
+        options = [*(word for each in given.compilerOptions for word in each.split()), *command.compiler_options]
+        settings: dict[str, object] = (
+            {"optimize": "none"} if (command.optimization or given.optimization) == "0" else {}
+        )
+        theirs = "slang" if given.slang else "dxc"
+        compiler = theirs if theirs in self._installed and model >= (6, 0) else None
+        if not compiler and stage not in CLASSIC_STAGES:
+            compiler = next(iter(self._installed), None)
+        if compiler == "dxc":
+            compiler = "dxc-16bit" if model >= _FIRST_WITH_16_BITS else "dxc"
+            settings["shader_model"] = "{}.{}".format(*max(model, (6, 0)))
+        elif model >= _FIRST_WITH_16_BITS:
+            self.warn(
+                "ShaderMake gives 'half' and the min16 types 16 bits, and here they have 32, in buffers too. "
+                "To match it, set up dxc (see `cooker plugins`), and import again"
+            )
+        if not compiler:
+            settings["short_circuit"] = "true"  # DXC reads HLSL 2021
+        if options and (why := why_not_compile_with(compiler or "glslang", options)):
+            self.warn(
+                f"the options {' '.join(options)} are dropped: {why}",
+                command.line if command.compiler_options else None,
+            )
+        elif options:
+            settings["compiler_args"] = options
+        return compiler, settings
 
 
-def _output_name(command: Command) -> str:
+def _output_name(command: Command, flatten: bool) -> str:
     parts = [part for part in PurePosixPath(command.source).with_suffix("").parts if part not in ("..", "/")]
-    path = PurePosixPath(command.folder, parts[-1]) if command.folder else PurePosixPath(*parts)
+    path = PurePosixPath(command.folder, parts[-1]) if command.folder or flatten else PurePosixPath(*parts)
     return f"{path}{'' if command.entry == 'main' else f'_{command.entry}'}{command.suffix}"
-
-
-def _modern_compiler() -> str | None:
-    return next(filter(can_compile_with, ("dxc", "slang")), None)

@@ -13,7 +13,7 @@ from cooker.sdk import MAX_PERMUTATIONS, ProjectError, check_define, read_text, 
 _SHORT = {"-T": "--profile", "-E": "--entryPoint", "-D": "--define", "-o": "--output", "-s": "--outputSuffix"}
 _SHORT |= {"-O": "--optimization", "-m": "--shaderModel"}
 _OPTIONS = (*_SHORT.values(), "--compilerOptionsDXIL", "--compilerOptionsSPIRV")
-_IGNORED = ("--optimization", "--compilerOptionsSPIRV")  # the other two mean nothing for SPIR-V
+MODEL = r"[56]_[0-9]{1,2}"
 _WORD = re.compile(r'(?:[^\s"]|"[^"]*"?)+')
 
 
@@ -27,7 +27,9 @@ class Command(Struct, frozen=True):
     folder: str
     suffix: str
     defines: dict[str, str]
-    ignored: tuple[str, ...]
+    model: str | None
+    optimization: str | None
+    compiler_options: tuple[str, ...]
 
 
 class _BadLine(Exception):
@@ -81,6 +83,7 @@ def _command(line: str, number: int) -> Command:
     source = next(words, "").replace("\\", "/")
     options: dict[str, str] = {}
     defines: dict[str, str] = {}
+    for_spirv: list[str] = []
     for word in words:
         option, value = word.partition("=")[::2] if word.startswith("--") else (_SHORT.get(word[:2], word), word[2:])
         if option not in _OPTIONS:
@@ -88,6 +91,7 @@ def _command(line: str, number: int) -> Command:
         if (given := value or next(words, None)) is None:
             raise _BadLine(f"{word} needs a value")
         options[option] = given
+        for_spirv += given.split() if option == "--compilerOptionsSPIRV" else ()
         if option == "--define" and given:
             name, equals, value = given.partition("=")
             if fault := check_define(name, value):
@@ -95,6 +99,8 @@ def _command(line: str, number: int) -> Command:
             defines[name] = value if equals else "1"
     if "--profile" not in options or PurePosixPath(source).name in ("", ".."):
         raise _BadLine("the line needs a source and a profile, such as blit.hlsl -T ps")
+    if not re.fullmatch(MODEL, options.get("--shaderModel", "6_5")):
+        raise _BadLine("a shader model is written like 6_5")
     return Command(
         number,
         source,
@@ -103,5 +109,7 @@ def _command(line: str, number: int) -> Command:
         options.get("--output", "").replace("\\", "/"),
         options.get("--outputSuffix", ""),
         defines,
-        tuple(option for option in _IGNORED if option in options),
+        options.get("--shaderModel"),
+        options.get("--optimization"),
+        tuple(for_spirv),
     )

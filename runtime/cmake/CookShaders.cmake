@@ -1,13 +1,17 @@
-# cooker_add_shaders(<target> CONFIG <file> [OUT <folder>] [BUNDLES <name>...] [EMBED <name>] [ARGS <argument>...])
+# cooker_add_shaders(<target> CONFIG <file> [OUT <folder>] [BUNDLES <name>...] [EMBED <name>]
+#                    [STRUCTS <header> [PREFIX <text>]] [ARGS <argument>...])
 #
 # Makes <target> cook before it builds, and creates it if it does not exist. OUT defaults to shaders/ in the build
 # folder. List the BUNDLES that other rules depend on. EMBED compiles that bundle into <target> as a C array.
+# STRUCTS writes the header of `cooker codegen`, where <target> finds it by that name.
 function(cooker_add_shaders target)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "CONFIG;OUT;EMBED" "BUNDLES;ARGS")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "CONFIG;OUT;EMBED;STRUCTS;PREFIX" "BUNDLES;ARGS")
     if(NOT arg_CONFIG OR arg_UNPARSED_ARGUMENTS)
-        message(FATAL_ERROR "cooker_add_shaders takes CONFIG, and may take OUT, BUNDLES, EMBED and ARGS")
+        message(FATAL_ERROR "cooker_add_shaders takes CONFIG, and may take OUT, BUNDLES, EMBED, STRUCTS, PREFIX and ARGS")
     endif()
-    find_program(COOKER_EXECUTABLE cooker REQUIRED)
+    # Off the path, it is in the Python environment that holds this file.
+    set(lib "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../../../..")
+    find_program(COOKER_EXECUTABLE cooker PATHS "${lib}/../../bin" "${lib}/../Scripts" REQUIRED)
     if(NOT arg_OUT)
         set(arg_OUT shaders)
     endif()
@@ -28,18 +32,42 @@ function(cooker_add_shaders target)
         DEPFILE "${stem}/depfile"
         COMMENT "Cooking the shaders of ${target}"
         VERBATIM)
-    add_custom_target(${target}_cook DEPENDS "${stem}/stamp")
+    set(stamps "${stem}/stamp")
+    if(arg_STRUCTS)
+        # Only a header that has changed makes its users compile again.
+        add_custom_command(
+            OUTPUT "${stem}/structs"
+            BYPRODUCTS "${stem}/include/${arg_STRUCTS}"
+            COMMAND "${COOKER_EXECUTABLE}" codegen "${arg_OUT}" -o "${stem}/structs" "--prefix=${arg_PREFIX}"
+            COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${stem}/structs" "${stem}/include/${arg_STRUCTS}"
+            COMMAND "${CMAKE_COMMAND}" -E touch "${stem}/structs"
+            DEPENDS "${stem}/stamp"
+            VERBATIM)
+        list(APPEND stamps "${stem}/structs")
+    endif()
+    add_custom_target(${target}_cook DEPENDS ${stamps})
     if(NOT TARGET ${target})
         add_custom_target(${target} ALL)
     endif()
     add_dependencies(${target} ${target}_cook)
 
+    get_target_property(type ${target} TYPE)
+    if(arg_STRUCTS AND type STREQUAL INTERFACE_LIBRARY)
+        target_include_directories(${target} INTERFACE "$<BUILD_INTERFACE:${stem}/include>")
+    elseif(arg_STRUCTS AND NOT type STREQUAL UTILITY)
+        target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${stem}/include>")
+    endif()
+
     if(arg_EMBED)
+        set(embedded "${stem}/embedded.c")
+        if(NOT CMAKE_C_COMPILER_LOADED) # as in project(game CXX)
+            set(embedded "${stem}/embedded.cpp")
+        endif()
         add_custom_command(
-            OUTPUT "${stem}/embedded.c"
-            COMMAND "${COOKER_EXECUTABLE}" embed "${arg_OUT}/${arg_EMBED}" -o "${stem}/embedded.c"
+            OUTPUT "${embedded}"
+            COMMAND "${COOKER_EXECUTABLE}" embed "${arg_OUT}/${arg_EMBED}" -o "${embedded}"
             DEPENDS "${arg_OUT}/${arg_EMBED}"
             VERBATIM)
-        target_sources(${target} PRIVATE "${stem}/embedded.c")
+        target_sources(${target} PRIVATE "${embedded}")
     endif()
 endfunction()

@@ -17,19 +17,33 @@ static bool is_word(const char *text, const char *lower_case)
     return !*text;
 }
 
+/* Returns -1 if the axis has no such value. */
+static int64_t find_value(const Shader *shader, uint32_t axis, const char *value)
+{
+    const CookerAxis *own = &shader->open.axes[axis];
+    const char *const *wanted = &value;
+    void *found = bsearch(&wanted, shader->indices[axis].sorted, own->value_count, sizeof wanted, compare_values);
+    if (!found && value && (!*value || is_word(value, "true") || is_word(value, "false")))
+        return find_value(shader, axis, !*value ? NULL : is_word(value, "true") ? "1" : "0");
+    return found ? *(const char *const **)found - own->values : -1;
+}
+
 /* Sets the axis's bits in a key. Returns false if it has no such value. */
 static bool put_value(const Shader *shader, uint32_t axis, const char *value, uint8_t *key)
 {
-    const AxisIndex *index = &shader->indices[axis];
-    const char *const *wanted = &value;
-    uint32_t count = shader->open.axes[axis].value_count;
-    void *found = bsearch(&wanted, index->sorted, count, sizeof wanted, compare_values);
-    if (!found && value && (!*value || is_word(value, "true") || is_word(value, "false")))
-        return put_value(shader, axis, !*value ? NULL : is_word(value, "true") ? "1" : "0", key);
-    size_t number = found ? (size_t)(*(const char *const **)found - shader->open.axes[axis].values) : 0;
-    for (uint32_t bit = index->first_bit; number; bit++, number >>= 1)
+    int64_t found = find_value(shader, axis, value), number = found;
+    for (uint32_t bit = shader->indices[axis].first_bit; number > 0; bit++, number >>= 1)
         key[shader->key_size - 1 - bit / 8] |= (uint8_t)((number & 1) << bit % 8);
-    return found != NULL;
+    return found >= 0;
+}
+
+static uint32_t get_value(const Shader *shader, uint32_t axis, const uint8_t *key)
+{
+    const AxisIndex *index = &shader->indices[axis];
+    uint32_t number = 0;
+    for (uint32_t bit = index->first_bit + index->bit_count; bit-- > index->first_bit;)
+        number = number << 1 | (key[shader->key_size - 1 - bit / 8] >> bit % 8 & 1);
+    return number;
 }
 
 static CookerResult find_key(const Shader *shader, const uint8_t *key, uint32_t *permutation)
@@ -58,32 +72,42 @@ static const CookerDefine *find_define(const CookerDefine *defines, size_t count
 }
 
 /* The explicit row that defines just the named axes, if there is one. Else the others take their defaults. */
-CookerResult cooker_find_permutation(const CookerShader *open, const CookerDefine *defines, size_t count,
-                                     uint32_t *permutation)
+static CookerResult look_up(const Shader *shader, const CookerDefine *defines, size_t count, bool all_must_be_axes,
+                            uint32_t *permutation)
 {
-    const Shader *shader = (const Shader *)open;
     uint8_t with_defaults[MAX_KEY] = {0}, exact[MAX_KEY] = {0};
     size_t named = 0;
     bool may_be_exact = true;
-    for (uint32_t axis = 0; axis < open->axis_count; axis++) {
-        const CookerDefine *define = find_define(defines, count, open->axes[axis].name);
-        named += define && put_value(shader, axis, define->value, with_defaults);
+    for (uint32_t axis = 0; axis < shader->open.axis_count; axis++) {
+        const CookerDefine *define = find_define(defines, count, shader->open.axes[axis].name);
+        if (define && !put_value(shader, axis, define->value, with_defaults))
+            return COOKER_NOT_FOUND;
+        named += define != NULL;
         may_be_exact = may_be_exact && put_value(shader, axis, define ? define->value : NULL, exact);
     }
-    if (named != count)
+    if (all_must_be_axes && named != count)
         return COOKER_NOT_FOUND;
     CookerResult result = may_be_exact ? find_key(shader, exact, permutation) : COOKER_NOT_FOUND;
     return result == COOKER_NOT_FOUND ? find_key(shader, with_defaults, permutation) : result;
 }
 
+CookerResult cooker_find_permutation(const CookerShader *shader, const CookerDefine *defines, size_t count,
+                                     uint32_t *permutation)
+{
+    return look_up((const Shader *)shader, defines, count, true, permutation);
+}
+
+CookerResult cooker_match_permutation(const CookerShader *shader, const CookerDefine *defines, size_t count,
+                                      uint32_t *permutation)
+{
+    return look_up((const Shader *)shader, defines, count, false, permutation);
+}
+
 static CookerResult value_of(const Shader *shader, uint32_t permutation, uint32_t axis, const char **value)
 {
-    const AxisIndex *index = &shader->indices[axis];
     const uint8_t *key;
-    uint32_t number = 0;
     TRY(read_permutation(shader, permutation, &key));
-    for (uint32_t bit = index->first_bit + index->bit_count; bit-- > index->first_bit;)
-        number = number << 1 | (key[shader->key_size - 1 - bit / 8] >> bit % 8 & 1);
+    uint32_t number = get_value(shader, axis, key);
     REQUIRE(number < shader->open.axes[axis].value_count);
     *value = shader->open.axes[axis].values[number];
     return COOKER_OK;

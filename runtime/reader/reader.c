@@ -22,6 +22,7 @@
 
 enum { FORMAT_VERSION = 2, SEAL_SIZE = 4, PREAMBLE_SIZE = 60, DIRECTORY_SIZE = 12, BLOB_SIZE = 32, BLOCK_SIZE = 20 };
 enum { MAX_BLOCK = 64 << 20, MAX_EXPANSION = 1024, MAX_HEADER = 4 << 20, MAX_KEY = 64, MAX_DEPTH = 256 };
+enum { FLAG_INCOMPLETE = 1 };
 enum { CODEC_STORED, CODEC_ZSTD, CODEC_COMPACT_SPIRV };
 
 #include "memory.c"
@@ -35,6 +36,7 @@ enum { CODEC_STORED, CODEC_ZSTD, CODEC_COMPACT_SPIRV };
 #include "blobs.c"
 #include "shaders.c"
 #include "permutations.c"
+#include "nearest.c"
 #include "stage_sets.c"
 #include "layouts.c"
 #include "messages.c"

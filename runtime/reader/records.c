@@ -9,7 +9,7 @@ struct CookerBundle {
     Bytes file;
     CookerAllocator allocator;
     uint64_t directory, blobs, blocks;
-    uint32_t shader_count, blob_count, block_count;
+    uint32_t shader_count, blob_count, block_count, flags;
 };
 
 static uint32_t le32(const uint8_t *at)

@@ -5,11 +5,19 @@ typedef struct AxisIndex {
     const char *const **sorted;    /* the axis's values, for a binary search */
 } AxisIndex;
 
+typedef struct SpecializedAxis {
+    CookerConstant constant;
+    uint32_t position, word_count;
+    const uint32_t *words; /* for each of the axis's values */
+} SpecializedAxis;
+
 typedef struct Shader {
     CookerShader open; /* first, so that one pointer serves for both */
     const CookerBundle *bundle;
     uint64_t table;
     bool has_pipelines;
+    uint32_t specialized_count;
+    const SpecializedAxis *specialized;
     uint32_t key_size;
     AxisIndex *indices;
     Arena arena;
@@ -19,11 +27,19 @@ static const Field axis_fields[] = {
     FIELD(CookerAxis, name, a_text, NEEDED),
     LIST_OF(CookerAxis, values, value_count, a_text_or_nil)};
 static const Shape an_axis = SHAPE(TUPLE, CookerAxis, axis_fields);
+static const Field specialized_fields[] = {
+    FIELD(SpecializedAxis, constant.name, a_text, NEEDED),
+    FIELD(SpecializedAxis, position, a_u32, NEEDED),
+    FIELD(SpecializedAxis, constant.id, a_u32, NEEDED),
+    FIELD(SpecializedAxis, constant.type, a_type, NEEDED),
+    LIST_OF(SpecializedAxis, words, word_count, a_u32)};
+static const Shape a_specialized_axis = SHAPE(TUPLE, SpecializedAxis, specialized_fields);
 static const Field shader_fields[] = {
     FIELD(Shader, open.name, a_text, NEEDED),
     LIST_OF(Shader, open.stages, open.stage_count, a_stage),
     LIST_OF(Shader, open.axes, open.axis_count, an_axis),
     FIELD(Shader, table, a_u64, NEEDED),
     FIELD(Shader, open.permutation_count, a_u32, NEEDED),
-    FIELD(Shader, has_pipelines, a_flag, MAYBE)};
+    FIELD(Shader, has_pipelines, a_flag, MAYBE),
+    LIST_OF(Shader, specialized, specialized_count, a_specialized_axis)};
 static const Shape a_shader = SHAPE(TUPLE, Shader, shader_fields);

@@ -16,8 +16,9 @@ CookerResult cooker_open(const void *data, size_t size, const CookerAllocator *a
     if (size < le64(at + 16))
         return COOKER_TRUNCATED;
     REQUIRE(size == le64(at + 16) && le32(at + 12) <= size / DIRECTORY_SIZE);
-    CookerBundle read = {file,          allocator ? *allocator : standard, le64(at + 24), le64(at + 32),
-                         le64(at + 40), le32(at + 12),                     le32(at + 48), le32(at + 52)};
+    CookerBundle read = {file,          allocator ? *allocator : standard,
+                         le64(at + 24), le64(at + 32), le64(at + 40),
+                         le32(at + 12), le32(at + 48), le32(at + 52), le32(at + 56)};
     void *memory = read.allocator.allocate(read.allocator.user, sizeof read);
     if (!memory)
         return COOKER_OUT_OF_MEMORY;
@@ -29,6 +30,11 @@ void cooker_close(const CookerBundle *bundle)
 {
     if (bundle)
         bundle->allocator.release(bundle->allocator.user, (void *)bundle);
+}
+
+bool cooker_is_incomplete(const CookerBundle *bundle)
+{
+    return (bundle->flags & FLAG_INCOMPLETE) != 0;
 }
 
 uint32_t cooker_shader_count(const CookerBundle *bundle)
@@ -77,6 +83,11 @@ static CookerResult read_shader(Bytes description, Shader *shader)
         for (uint32_t value = 0; value < axis->value_count; value++)
             index->sorted[value] = &axis->values[value];
         qsort(index->sorted, axis->value_count, sizeof *index->sorted, compare_values);
+    }
+    REQUIRE(shader->specialized_count <= COOKER_MAX_CONSTANTS);
+    for (uint32_t at = 0; at < shader->specialized_count; at++) {
+        const SpecializedAxis *each = &shader->specialized[at];
+        REQUIRE(each->position < open->axis_count && each->word_count == open->axes[each->position].value_count);
     }
     shader->key_size = (bits + 7) / 8;
     return COOKER_OK;

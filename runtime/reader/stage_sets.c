@@ -48,6 +48,29 @@ static CookerResult load_stages(Loader *loader, const CookerShader *shader, cons
     return pipeline == COOKER_NONE ? COOKER_OK : load_pipeline(loader, pipeline, set);
 }
 
+static CookerResult load_constants(const Shader *shader, const uint8_t *key, StageSet *set)
+{
+    CookerConstant *constants;
+    set->arena.budget = SIZE_MAX; /* they take no more than the shader's description has */
+    TRY(take(&set->arena, shader->specialized_count, sizeof *constants, &constants));
+    for (uint32_t at = 0; at < shader->specialized_count; at++) {
+        const SpecializedAxis *each = &shader->specialized[at];
+        uint32_t value = get_value(shader, each->position, key);
+        size_t size = strlen(each->constant.name) + 1;
+        char *name;
+        REQUIRE(value < each->word_count);
+        TRY(take(&set->arena, size, 1, &name));
+        constants[at] = each->constant;
+        constants[at].name = (const char *)memcpy(name, each->constant.name, size);
+        constants[at].bits = each->words[value];
+    }
+    for (uint32_t at = 0; at < set->open.stage_count; at++) {
+        set->open.stages[at].constant_count = shader->specialized_count;
+        set->open.stages[at].constants = constants;
+    }
+    return COOKER_OK;
+}
+
 CookerResult cooker_load(const CookerShader *open, uint32_t permutation, const CookerStageSet **stages)
 {
     const Shader *shader = (const Shader *)open;
@@ -60,6 +83,8 @@ CookerResult cooker_load(const CookerShader *open, uint32_t permutation, const C
     TRY(take(&arena, 1, sizeof *set, &set));
     set->arena = arena;
     CookerResult result = load_stages(&loader, open, record + shader->key_size, set);
+    if (result == COOKER_OK && shader->specialized_count)
+        result = load_constants(shader, record, set);
     ZSTD_freeDCtx(loader.zstd);
     free_arena(loader.scratch);
     if (result == COOKER_OK)

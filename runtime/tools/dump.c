@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "support.h"
 
@@ -180,6 +181,11 @@ static void check(CookerResult result)
         fail("%s", cooker_result_text(result));
 }
 
+static void print_value(const CookerConstant *each)
+{
+    printf("[\"%s\",%" PRIu32 ",%d,%" PRIu32 ",0],", each->name, each->id, (int)each->type, each->bits);
+}
+
 static void print_permutation(const CookerShader *shader, uint32_t permutation)
 {
     CookerDefine *defines = NEW(CookerDefine, shader->axis_count);
@@ -189,6 +195,7 @@ static void print_permutation(const CookerShader *shader, uint32_t permutation)
     BEGIN(), TEXT(shader, name);
     LIST(set, stages, set->stage_count, print_stage);
     print_pipeline(set);
+    LIST(set->stages, constants, set->stages->constant_count, print_value);
     printf("\"defines\":[");
     for (uint32_t axis = 0; axis < shader->axis_count; axis++)
         print_text(defines[axis].name), print_text(defines[axis].value);
@@ -210,14 +217,34 @@ static void print_one(const CookerBundle *bundle, const char *name, char **texts
     print_permutation(shader, permutation);
 }
 
+/* After a line for each axis that differs. */
+static void print_nearest(const CookerBundle *bundle, const char *name, char **texts, size_t count)
+{
+    CookerDefine *defines = NEW(CookerDefine, count);
+    const CookerShader *shader;
+    uint32_t permutation, differing;
+    for (size_t at = 0; at < count; at++)
+        defines[at] = parse_define(texts[at]);
+    check(cooker_find_shader(bundle, name, &shader));
+    CookerDifference *differences = NEW(CookerDifference, shader->axis_count);
+    check(cooker_find_nearest(shader, defines, count, &permutation, differences, &differing));
+    for (const CookerDifference *each = differences; each < differences + differing; each++)
+        printf("["), print_text(each->axis), print_text(each->wanted), print_text(each->found), printf("0]\n");
+    print_permutation(shader, permutation);
+}
+
 int main(int argc, char **argv)
 {
     if (argc < 2) {
-        fputs("usage: cooker-dump BUNDLE [SHADER [NAME=VALUE ...]]\n", stderr);
+        fputs("usage: cooker-dump BUNDLE [[--nearest] SHADER [NAME=VALUE ...]]\n", stderr);
         return EXIT_USAGE;
     }
     const CookerBundle *bundle = open_bundle(argv[1]);
-    if (argc > 2)
+    if (cooker_is_incomplete(bundle))
+        fputs("the bundle is incomplete\n", stderr);
+    if (argc > 3 && !strcmp(argv[2], "--nearest"))
+        print_nearest(bundle, argv[3], argv + 4, (size_t)argc - 4);
+    else if (argc > 2)
         print_one(bundle, argv[2], argv + 3, (size_t)argc - 3);
     for (uint32_t index = 0; argc == 2 && index < cooker_shader_count(bundle); index++) {
         const CookerShader *shader;

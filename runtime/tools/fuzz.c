@@ -60,6 +60,8 @@ static void walk_stage(const CookerStage *stage)
         for (uint32_t capture = 0; capture < header->stream_output[at].capture_count; capture++)
             sink += strlen(header->stream_output[at].captures[capture].semantic);
     }
+    for (uint32_t at = 0; at < stage->constant_count; at++)
+        sink += strlen(stage->constants[at].name) + stage->constants[at].bits;
     for (uint32_t at = 0; stage->stored && at < stage->stored->feature_count; at++)
         sink += strlen(stage->stored->features[at]);
 }
@@ -85,6 +87,11 @@ static bool walk_permutation(const CookerBundle *bundle, const CookerShader *sha
     char why[200];
     if (cooker_permutation_defines(shader, permutation, defines) == COOKER_OK)
         sink += strlen(cooker_explain_miss(bundle, shader->name, defines, below(shader->axis_count + 1), why, 200));
+    uint32_t nearest, differing;
+    if (shader->axis_count && defines[0].name) {
+        defines[0].value = "none of its values";
+        sink += cooker_find_nearest(shader, defines, 1, &nearest, NULL, &differing) == COOKER_OK ? differing : 0;
+    }
     free(defines);
     if (cooker_load(shader, permutation, &set) != COOKER_OK)
         return false;

@@ -1,6 +1,9 @@
 // Direct light on a surface. QUALITY is LOW (Blinn-Phong) or HIGH (GGX).
 #pragma once
 
+#define LOW 0
+#define HIGH 1
+
 static const float Pi = 3.14159265;
 
 struct Surface
@@ -21,15 +24,15 @@ float Highlight(Surface surface, float3 halfway, float lightCosine)
 {
     float alpha = max(surface.roughness * surface.roughness, 0.002);
     float halfCosine = saturate(dot(surface.normal, halfway));
-#if QUALITY == HIGH
+    if (QUALITY == LOW)
+    {
+        float power = max(2.0 / (alpha * alpha) - 2.0, 1.0);
+        return (power + 8.0) / (8.0 * Pi) * pow(halfCosine, power);
+    }
     float eyeCosine = max(dot(surface.normal, surface.toEye), 1e-4);
     float spread = alpha / (halfCosine * halfCosine * (alpha * alpha - 1.0) + 1.0);
     float visibility = 0.5 / lerp(2.0 * lightCosine * eyeCosine, lightCosine + eyeCosine, alpha);
     return spread * spread / Pi * visibility;
-#else
-    float power = max(2.0 / (alpha * alpha) - 2.0, 1.0);
-    return (power + 8.0) / (8.0 * Pi) * pow(halfCosine, power);
-#endif
 }
 
 float3 Reflected(Surface surface, float3 toLight, float3 radiance)

@@ -60,6 +60,8 @@ CHANGES = {
     "shader_model": "6.2",
     "compiler_args": "-DOffset=Shift",
     "short_circuit": True,
+    "axes": {"TIER": [5]},
+    "narrow": {"MOVED": 1},
 }
 # What those need in order to count.
 BESIDE = {"shader_model": {"compiler": "dxc"}, "compiler_args": {"compiler": "dxc"}}
@@ -75,7 +77,8 @@ def test_every_setting_in_turn(project, name):
     for folder, value in {"a": "1", "b": "2"}.items():
         project.write(f"{folder}/tint.hlsli", TINT.replace("0.25", value))
         project.write(f"{folder}/scale.hlsli", f"#define SCALE {value}")
-    project.add(SOURCE, permutations={"MOVED": [0, 1]})
+    project.add(SOURCE, permutations={"MOVED": [0, 1]}, axes="TIER")
+    project.settings["axes"] = {"TIER": [4]}
     (project.root / "used.yaml").write_text("used: {main: [{MOVED: 1}]}")
     project.settings |= {"layout": "per_space", "include_dirs": "src/a", "include_aliases": {"@lib": "src/a"}}
     project.settings |= BESIDE.get(name, {})

@@ -72,3 +72,18 @@ def test_a_struct_that_differs_between_permutations_is_said_to(project):
     text = (project.root / "shaders.h").read_text()
     assert "N=1" in text
     assert "N=2" in text
+
+
+@pytest.mark.parametrize("language", LANGUAGES, ids=lambda each: each[2])
+def test_a_struct_that_shaders_share_is_written_once_and_keeps_each_name(project, tmp_path, language):
+    project.write(
+        "main.hlsl",
+        "struct Lamp { float3 at; float range; }; cbuffer Frame { Lamp lamps[2]; float time; };"
+        "cbuffer Other { Lamp lamps2[2]; float more; }; float4 PS() : SV_Target { return time + more; }",
+    )
+    project.manifest(**{name: {"source": "main.hlsl", "stages": {"pixel": "PS"}} for name in "abc"})
+    project.cook()
+    header = cooker.host_header(cooker.Library(project.out))
+    assert header.count("typedef struct") == 3
+    body = 'struct c_Frame frame; b_Frame *same = &frame; printf("%d", (int)(sizeof *same + sizeof(c_Frame_lamps)));'
+    assert run_program(tmp_path, header, body, language) == ["64"]

@@ -10,7 +10,6 @@ from msgspec import msgpack
 
 import cooker
 from cooker.base.hashing import digest
-from cooker.bundle.format import NO_BLOB
 from cooker.bundle.writer import Product, ShaderTable, write_bundle
 from cooker.model.axes import Axis
 from support.modules import random_module
@@ -137,19 +136,44 @@ def test_fuzzing_under_sanitizers(runtime, project, tmp_path):
 def with_raw_blocks(path, target):
     from cooker.bundle import writer
 
-    container = cooker.Bundle(path)._container
-    blobs = {blob.digest: container.read(blob) for blob in map(container.blob, range(container.blob_count))}
-    tables = [
-        ShaderTable(
-            shader.name,
-            shader.stages,
-            shader.axes,
-            {row._row: tuple(Product(*each._digests) for each in row.stages.values()) for row in shader},
-            {row._row: container.blob(row._pipeline).digest for row in shader if row._pipeline != NO_BLOB},
-        )
-        for shader in cooker.Bundle(path).values()
-    ]
+    blobs = {}
+
+    def keep(blob):
+        blobs[digest(blob)] = blob
+        return digest(blob)
+
+    tables = [writer.table_of(shader, keep) for shader in cooker.Bundle(path).values()]
     with pytest.MonkeyPatch.context() as patch:
         patch.setitem(writer._LEVELS, "max", -100_000)
         target.write_bytes(write_bundle(tables, blobs.get, "max"))
     return target
+
+
+def test_the_nearest_permutation_is_the_same_in_both_and_none_is_nearer(runtime, samples, tmp_path):
+    stage, chance = cooker.Bundle(samples)["blur"].permutation().stages["compute"], random.Random(3)
+    blobs = {digest(each): each for each in (stage.spirv, msgpack.encode(stage.header))}
+    axes = (Axis("A", ("0", "1")), Axis("ONE", ("1",)), Axis("B", ("X", "Y", None)), Axis("C", tuple("01234")))
+    rows = {tuple(chance.randrange(len(axis.values)) for axis in axes): (Product(*blobs),) for _ in range(7)}
+    (path := tmp_path / "few.bundle").write_bytes(
+        write_bundle([ShaderTable("s", ("compute",), axes, rows)], blobs.get, "fast")
+    )
+    shader, inexact = cooker.Bundle(path)["s"], 0
+    for _ in range(60):
+        wish = {axis.name: chance.choice([*filter(None, axis.values), "9"]) for axis in axes if chance.random() < 0.9}
+        found, differs = shader.nearest(wish | {"NO_AXIS": 1})
+        *lines, dumped = dump(runtime, path, "--nearest", "s", "NO_AXIS=1", *map("=".join, wish.items()))
+        assert dumped["defines"][1::2] == [found.defines.get(axis.name) for axis in axes]
+        assert {axis: value for axis, _, value in lines} == differs
+        assert all(wanted == wish.get(axis, wanted) for axis, wanted, _ in lines)
+        if len(wish) == len(axes):
+            assert len(differs) == min(len(wish.items() - each.defines.items()) for each in shader)
+        inexact += bool(differs)
+    assert 20 < inexact < 60
+
+
+def test_a_lookup_may_skip_what_is_no_axis(samples):
+    lit = cooker.Bundle(samples)["lit"]
+    assert lit.permutation({"FOG": 1, "WIND": 1}, ignore_unknown=True).defines == lit.permutation({"FOG": 1}).defines
+    with pytest.raises(cooker.NotFoundError, match="no value"):
+        lit.permutation({"FOG": 2}, ignore_unknown=True)
+    assert lit.nearest({"QUALITY": "LOW", "SHADOWS": "SOFT"})[1] == {"SHADOWS": "HARD"}

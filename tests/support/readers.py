@@ -180,6 +180,10 @@ def pipeline(record):
     )
 
 
+def bits(value):
+    return array("I", array("f", [value]).tobytes())[0] if isinstance(value, float) else value % 2**32
+
+
 def assert_readers_agree(runtime, path):
     rows = [(shader, row) for shader in cooker.Bundle(path).values() for row in shader]
     for dumped, (shader, row) in zip(dump(runtime, path), rows, strict=True):
@@ -188,5 +192,6 @@ def assert_readers_agree(runtime, path):
             "name": shader.name,
             "defines": defines,
             "stages": [stage(*each) for each in row.stages.items()],
+            "constants": [[each.name, each.id, TYPES.index(each.type), bits(each.value)] for each in row.constants],
             "pipeline": pipeline(row.pipeline),
         }

@@ -57,7 +57,7 @@ function drawCosts(costs) {
       const samples = effect.samples ? `, ${signed(effect.samples)} samples` : "";
       return `${spell(effect.value)}: ${effect.stage} ${signed(effect.instructions)}${samples}`;
     });
-    const stages = cost.stages.join(", ") || (cost.idle ? "nothing" : "(one value)");
+    const stages = cost.stages.join(", ") || (cost.idle ? "nothing" : cost.specialized ? "a constant" : "(one value)");
     return [cost.axis, stages, signed(cost.modules), [bar, signed(cost.stored_bytes)], effects.join(" · ")];
   });
   byId("costs").replaceChildren(...rows(["axis", "changes", "modules", "stored bytes", "instructions by value"], body));

@@ -12,6 +12,7 @@ from cooker.base.plugins import Plugin
 from cooker.bundle.format import MAX_HEADER_SIZE
 from cooker.cooking.steps.compilers import load_compiler
 from cooker.cooking.steps.prepare import DebugSources
+from cooker.cooking.steps.specialize import Specialization, refuse_in_declarations, refuse_in_sizes
 from cooker.hlsl.heaps import declare_heaps
 from cooker.model.compiler import Compiled, Compiler, Unit
 from cooker.model.facts import Facts
@@ -62,9 +63,17 @@ class CompileJob(Struct, frozen=True, tag=True):
     settings: CompilerSettings
     unit: Unit
     debug: DebugSources | None
+    specialized: tuple[Specialization, ...] = ()
 
     @_faults_become(Compiled)
     def run(self) -> Compiled:
+        refuse_in_declarations(self.unit.code, self.specialized)
+        compiled = self._with_heaps()
+        if self.specialized and compiled.spirv:
+            refuse_in_sizes(Module(compiled.spirv), self.unit.code, self.specialized)
+        return compiled
+
+    def _with_heaps(self) -> Compiled:
         if not (heaps := declare_heaps(self.unit.code)):
             return self._compile()
         debug = self.debug and replace(self.debug, origins=tuple(self.debug.origins[at] for at in heaps.origins))

@@ -8,15 +8,16 @@ from msgspec.structs import replace
 from cooker.base.errors import Diagnostic
 from cooker.base.files import source_line
 from cooker.base.notes import Note
-from cooker.cooking.steps.prepare import PreparedStage
+from cooker.cooking.steps.prepare import PreparedStage, Recipe
 from cooker.cooking.steps.shader_plan import ShaderPlan
 from cooker.hlsl import places
 from cooker.hlsl.chunks import Span
+from cooker.hlsl.includes import DEFINES_LABEL
 from cooker.model.axes import Row
 from cooker.model.conditions import describe
 
 
-def locate(note: Note, prepared: PreparedStage, subjects: Mapping[str, int], manifest: str, line: int) -> Diagnostic:
+def locate(note: Note, prepared: PreparedStage, subjects: Mapping[str, int], recipe: Recipe, line: int) -> Diagnostic:
     """At its token, or else at its subject, the entry point, or the stage's line in the manifest."""
     subject = note.subject or ""
     while subject and subject not in subjects:  # from a member to what holds it
@@ -26,11 +27,17 @@ def locate(note: Note, prepared: PreparedStage, subjects: Mapping[str, int], man
         tokens = prepared.unit.code.split("\n")
         token = max((at for at, each in enumerate(tokens) if each == prepared.unit.entry), default=None)
     if token is None:
-        return Diagnostic(note.severity, manifest, line, note.message)
+        return Diagnostic(note.severity, recipe.manifest, line, note.message)
     origin = places.locate(msgpack.decode(prepared.spans, type=list[Span]), token)
     path = prepared.paths.get(origin.label)
-    column = origin.column(source_line(path, origin.line)) if path else None
-    return Diagnostic(note.severity, path or origin.label, origin.line, note.message, column=column)
+    if not path:
+        place = (recipe.manifest, line) if origin.label == DEFINES_LABEL else (origin.label, origin.line)
+        return Diagnostic(note.severity, *place, note.message)
+    text = recipe.search.in_memory.get(path)
+    written = (
+        source_line(path, origin.line) if text is None else "".join(text.split("\n")[origin.line - 1 : origin.line])
+    )
+    return Diagnostic(note.severity, path, origin.line, note.message, column=origin.column(written))
 
 
 class DiagnosticsByRow:
@@ -50,6 +57,7 @@ class DiagnosticsByRow:
 
     def _condition(self, rows: set[Row], stages: set[int]) -> str:
         plan = self._plan
+        rows = {row for row in plan.rows if plan.compiled_as(row) in rows} if plan.specialized else rows
         shader = f"{plan.name} ({', '.join(plan.recipe.stages[stage].entry for stage in sorted(stages))})"
         if len(rows) < len(plan.rows):
             return f"{shader} in {len(rows)} of {len(plan.rows)} permutations: {describe(plan.axes, rows, plan.rows)}"

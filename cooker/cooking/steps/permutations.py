@@ -36,6 +36,7 @@ from cooker.spirv.linking import Linkable, Links, link
 WINDOW = 1024  # permutations in flight at once, which bounds the memory
 
 Step = TypeVar("Step", Compiled, Optimized, Finished)
+Value = TypeVar("Value")
 _StageNotes = list[tuple[str, Note]]
 # How far each phase takes a permutation, for the progress bar.
 _SHARES = {"preprocess": (0, 0.2), "compile": (0.2, 0.4), "optimize": (0.4, 0.9), "reflect and validate": (0.9, 1)}
@@ -61,7 +62,7 @@ class Cooked(Struct, eq=False):
     def table(self) -> ShaderTable:
         plan = self.plan
         labels = tuple(each.label for each in plan.recipe.stages)
-        return ShaderTable(plan.name, labels, plan.axes, self.permutations, self.pipelines)
+        return ShaderTable(plan.name, labels, plan.axes, self.permutations, self.pipelines, plan.specialized)
 
 
 class _Stage(Struct, eq=False):
@@ -86,14 +87,14 @@ class _Stage(Struct, eq=False):
 
     def report(self, note: Note) -> None:
         recipe = self.plan.recipe
-        located = locate(note, self.prepared, self.compiled.places, recipe.manifest, recipe.stages[self.index].line)
+        located = locate(note, self.prepared, self.compiled.places, recipe, recipe.stages[self.index].line)
         self.diagnostics.add(located, self.row, self.index)
         self.failed |= note.severity == "error"
 
 
 def cook_permutations(workspace: Workspace, plans: Sequence[ShaderPlan]) -> list[Cooked]:
     run = _Run(workspace, plans)
-    waiting = ((plan, row) for plan in run.read_shared_sets() for row in plan.rows)
+    waiting = ((plan, row) for plan in run.read_shared_sets() for row in run.rows[plan])
     while window := list(islice(waiting, WINDOW)):
         permutations = run.prepare(window)
         stages = [stage for permutation in permutations for stage in permutation]
@@ -102,7 +103,9 @@ def cook_permutations(workspace: Workspace, plans: Sequence[ShaderPlan]) -> list
         run.link(permutations)
         run.collect(permutations, run.finish(stages))
     for plan, cooked in run.cooked.items():
-        cooked.diagnostics += [*run.diagnostics[plan], *_idle_axes(cooked)]
+        if plan.specialized:
+            cooked.permutations, cooked.pipelines = _spread(plan, cooked.permutations), _spread(plan, cooked.pipelines)
+        cooked.diagnostics += [*run.diagnostics[plan], *_idle_axes(cooked, workspace)]
     return list(run.cooked.values())
 
 
@@ -110,9 +113,10 @@ class _Run:
     def __init__(self, workspace: Workspace, plans: Sequence[ShaderPlan]) -> None:
         self.cooked = {plan: Cooked(plan) for plan in plans}
         self.diagnostics = {plan: DiagnosticsByRow(plan) for plan in plans}
+        self.rows = {plan: list(dict.fromkeys(map(plan.compiled_as, plan.rows))) for plan in plans}
         self._workspace = workspace
         self._reading = urandom(8)
-        self._total = sum(len(plan.rows) for plan in plans)
+        self._total = sum(map(len, self.rows.values()))
         self._done = self._in_flight = 0
         self._shared: dict[ShaderPlan, SharedSets] = {}
 
@@ -155,7 +159,8 @@ class _Run:
         def job(stage: _Stage) -> CompileJob | AdoptJob:
             prepared, recipe = stage.prepared, stage.plan.recipe
             if prepared.unit:
-                return CompileJob(recipe.compiler, recipe.options.for_compiler, prepared.unit, prepared.debug)
+                used = tuple(each for each in recipe.specialized if each.concerns(prepared.unit.code))
+                return CompileJob(recipe.compiler, recipe.options.for_compiler, prepared.unit, prepared.debug, used)
             return AdoptJob(prepared.spirv or b"", stage.source.stage, stage.source.entry, recipe.options.vulkan_minor)
 
         for stage, compiled in self._step("compile", stages, job, Compiled, lambda stage: stage):
@@ -294,10 +299,19 @@ def _report(stages: list[_Stage], notes: _StageNotes) -> None:
         next(stage for stage in stages if stage.source.label == name).report(note)
 
 
-def _idle_axes(cooked: Cooked) -> Iterator[Diagnostic]:
+def _spread(plan: ShaderPlan, compiled: dict[Row, Value]) -> dict[Row, Value]:
+    """Gives each value of a specialized axis what its first has."""
+    return {row: compiled[first] for row in plan.rows if (first := plan.compiled_as(row)) in compiled}
+
+
+def _idle_axes(cooked: Cooked, workspace: Workspace) -> Iterator[Diagnostic]:
     plan = cooked.plan
     if cooked.ok and plan.complete:
         results = {row: (each, cooked.pipelines.get(row)) for row, each in cooked.permutations.items()}
-        for axis in idle_axes(plan.axes, results):
+        digests = {each.header for each in cooked.keys} if plan.specialized else ()
+        headers = (msgpack.decode(workspace.spool.load(each), type=Header) for each in digests)
+        ids = {constant.id for header in headers for constant in header.specialization_constants}
+        read = {each.name for each in plan.specialized if each.id in ids}
+        for axis in (each for each in idle_axes(plan.axes, results) if each.name not in read):
             message = f"axis {axis.name} changes nothing in shader '{plan.name}': is it misspelt, or no longer used?"
             yield Diagnostic("warning", plan.recipe.manifest, plan.line, message)

@@ -12,6 +12,7 @@ from cooker.base.paths import relative
 from cooker.base.plugins import Plugin
 from cooker.base.text import decode
 from cooker.cooking.steps.compilers import load_compiler
+from cooker.cooking.steps.specialize import Specialization, with_constants
 from cooker.hlsl import places
 from cooker.hlsl.chunks import Span
 from cooker.hlsl.includes import DEFINES_LABEL, Includer, SearchPath, forget_files
@@ -20,6 +21,8 @@ from cooker.hlsl.named_values import Numbering, is_name, number_names
 from cooker.model.compiler import Preprocessed, Unit
 from cooker.model.options import Options
 from cooker.project.stage_keys import StageSource
+
+_COUNTING = ("Counter", "Append", "Consume")  # a hidden counter's binding then depends on all other resources
 
 
 class Recipe(Struct, frozen=True):
@@ -30,6 +33,7 @@ class Recipe(Struct, frozen=True):
     """Their defines include the config's."""
     axes: dict[str, tuple[str, ...]]
     """Those that have a name among their values."""
+    specialized: tuple[Specialization, ...]
     search: SearchPath
     compiler: Plugin
     options: Options
@@ -91,20 +95,43 @@ class PrepareJob(Struct, frozen=True):
 
     def expand(self, stage: StageSource) -> Expanded:
         """Whether named values need numbers shows only in the sources, and which sources count can depend on that."""
-        defines = stage.defines | self.defines
+        specialized = self.recipe.specialized
+        defines = stage.defines | self.defines | {each.name: each.macro() for each in specialized}
         named = {name: (value,) for name, value in stage.defines.items() if is_name(value)} | self.recipe.axes
         includer = Includer(_files(self.reading), self.recipe.search)
         numbering, opened = Numbering(), -1
         while True:
             result = self._preprocess(stage, defines, numbering, includer)
+            if specialized and Expanded(result, includer).failed and not includer.failed:
+                result = self._blame_an_axis(result, stage, defines, numbering, includer)
             if not named or len(includer.opened) == opened:
                 return Expanded(result, includer)
             opened, before = len(includer.opened), numbering
-            numbering = number_names(named, frozenset(defines), list(includer.opened.values()))
+            numbering = number_names(
+                named, frozenset(defines), list(includer.opened.values()), [each.name for each in specialized]
+            )
             if numbering.fault:
                 return Expanded(Preprocessed("", (numbering.fault,)), includer)
             if numbering == before:
                 return Expanded(result, includer)
+
+    def _blame_an_axis(
+        self,
+        result: Preprocessed,
+        stage: StageSource,
+        defines: dict[str, str],
+        numbering: Numbering,
+        includer: Includer,
+    ) -> Preprocessed:
+        """If the first error goes away once specialized axes are plain values, the last of those is its cause."""
+        error, plain = next(each for each in result.diagnostics if each.severity == "error"), dict(defines)
+        for axis in self.recipe.specialized:
+            plain[axis.name] = axis.values[0]
+            again = self._preprocess(stage, plain, numbering, includer).diagnostics
+            if not any((each.severity, each.file, each.line) == ("error", error.file, error.line) for each in again):
+                message = f"{axis.name} is specialized, so '#if' and '##' cannot know its value: use 'if'"
+                return Preprocessed("", (replace(error, message=message),))
+        return result
 
     def _preprocess(
         self, stage: StageSource, defines: dict[str, str], numbering: Numbering, includer: Includer
@@ -115,6 +142,8 @@ class PrepareJob(Struct, frozen=True):
         if includer.failed:
             return Preprocessed("", tuple(includer.diagnostics))
         lines = [f'#line 1 "{DEFINES_LABEL}"']
+        lines += ["#pragma pack_matrix(row_major)"] * self.recipe.options.row_major
+        lines += (each.declaration() for each in self.recipe.specialized)
         lines += (f"#define {name} {value}" for name, value in (numbering.numbers | defines).items())
         lines += [f'#line 1 "{label}"', text, f'#line 1 "{DEFINES_LABEL}"']
         for name in (name for name in numbering.needs_source if name in defines.values()):
@@ -138,7 +167,8 @@ class PrepareJob(Struct, frozen=True):
             return replace(diagnostic, file=opened.path) if opened else diagnostic
 
         reported = () if includer.failed else tuple(map(with_path, result.diagnostics))
-        return replace(result, diagnostics=(*includer.diagnostics, *reported))
+        text = with_constants(result.text) if self.recipe.specialized else result.text
+        return replace(result, text=text, diagnostics=(*includer.diagnostics, *reported))
 
     def _stage(self, stage: StageSource, expanded: Expanded, source: Source) -> PreparedStage:
         diagnostics, options = expanded.result.diagnostics, self.recipe.options
@@ -150,7 +180,8 @@ class PrepareJob(Struct, frozen=True):
             return PreparedStage(
                 diagnostics=(*diagnostics, Diagnostic("error", self.recipe.manifest, stage.line, message))
             )
-        live = source.live_code(stage.entry, options.layout == "per_space", options.may_combine)
+        counts_bindings = options.auto_bindings == "dxc" and any(each in expanded.result.text for each in _COUNTING)
+        live = source.live_code(stage.entry, options.layout == "per_space", options.may_combine or counts_bindings)
         lines = options.debug_info and not options.strip
         return PreparedStage(
             unit=Unit(

@@ -12,10 +12,12 @@ from cooker.base.paths import relative
 from cooker.base.plugins import Plugin
 from cooker.cooking.steps.compilers import load_compiler
 from cooker.cooking.steps.prepare import Recipe
+from cooker.cooking.steps.specialize import Specialization
 from cooker.hlsl.includes import SearchPath
 from cooker.hlsl.named_values import is_name
 from cooker.layout.shared_sets import Unlike
 from cooker.model.axes import Axis, Row
+from cooker.model.constants import SpecializedAxis
 from cooker.model.limits import MAX_PERMUTATIONS
 from cooker.model.options import Heaps, Options
 from cooker.model.pipeline import Group
@@ -32,6 +34,8 @@ class SharedFiles(Struct, frozen=True):
     defines: dict[str, str]
     compiler: Plugin
     options: Options
+    own_folders: int
+    """How many of the first include folders are the shader's own, and do not count here."""
     unlike: Unlike
 
 
@@ -39,15 +43,23 @@ class ShaderPlan(Struct, frozen=True, eq=False):
     name: str
     line: int
     axes: tuple[Axis, ...]
+    declared: dict[str, tuple[str, ...]]
+    """Each axis's values before the config narrowed them."""
     rows: Sequence[Row]
     """The permutations to cook."""
     complete: bool
-    """Whether those are all of them."""
+    """Whether those are all that the manifest has."""
     recipe: Recipe
     remapper: Plugin | None
     limits: dict[str, int]
     groups: tuple[Group, ...]
     shared: SharedFiles | None
+    specialized: tuple[SpecializedAxis, ...]
+
+    def compiled_as(self, row: Row) -> Row:
+        """The row whose modules it has. That one need not be a permutation."""
+        specialized = {each.position for each in self.specialized}
+        return tuple(0 if at in specialized else value for at, value in enumerate(row)) if specialized else row
 
     @property
     def plugins(self) -> tuple[Plugin, ...]:
@@ -57,14 +69,15 @@ class ShaderPlan(Struct, frozen=True, eq=False):
 def plan_shader(shader: ShaderSource, config: Config, rows: Sequence[Row] | None = None) -> ShaderPlan:
     """For the given rows, or else for all."""
     axes, options = shader.permutations.axes, _options_for(shader, config)
-    axis_names = {axis.name for axis in axes}
-    defines = {name: value for name, value in config.defines.items() if name not in axis_names}
+    declared = {axis.name: tuple(filter(None, axis.values)) for axis in shader.permutations.declared}
+    defines = {name: value for name, value in config.defines.items() if name not in declared}
     recipe = Recipe(
         manifest=str(shader.manifest),
         stages=tuple(replace(stage, defines=defines | stage.defines) for stage in shader.stages),
-        axes={axis.name: values for axis in axes if any(map(is_name, values := tuple(filter(None, axis.values))))},
+        axes={name: values for name, values in declared.items() if any(map(is_name, values))},
+        specialized=tuple(Specialization.of(each, axes[each.position].values) for each in shader.specialized),
         search=SearchPath(
-            tuple(map(os.path.abspath, config.include_dirs)),
+            tuple(map(os.path.abspath, (*shader.include_dirs, *config.include_dirs))),
             {prefix: os.path.abspath(folder) for prefix, folder in config.include_aliases.items()},
         ),
         compiler=_compiler_for(shader, config, options),
@@ -73,8 +86,20 @@ def plan_shader(shader: ShaderSource, config: Config, rows: Sequence[Row] | None
     remapper = plugins.find("remappers", options.remap.plugin) if options.remap.plugin else None
     chosen = _all_rows(shader) if rows is None else rows
     limits, shared = _limits_for(shader, config, options), _shared_files(shader, config, recipe)
+    is_complete = rows is None and not shader.permutations.depends_on_config
     return ShaderPlan(
-        shader.name, shader.line, axes, chosen, rows is None, recipe, remapper, limits, shader.groups, shared
+        name=shader.name,
+        line=shader.line,
+        axes=axes,
+        declared=declared,
+        rows=chosen,
+        complete=is_complete,
+        recipe=recipe,
+        remapper=remapper,
+        limits=limits,
+        groups=shader.groups,
+        shared=shared,
+        specialized=shader.specialized,
     )
 
 
@@ -107,9 +132,10 @@ def _shared_files(shader: ShaderSource, config: Config, recipe: Recipe) -> Share
         load_compiler(recipe.compiler, recipe.options.for_compiler),
     )
     unlike = Unlike(
-        recipe.options.packing != config.options.packing, mine.has_16_bit_halves != theirs.has_16_bit_halves
+        (recipe.options.packing, recipe.options.row_major) != (config.options.packing, config.options.row_major),
+        mine.has_16_bit_halves != theirs.has_16_bit_halves,
     )
-    return SharedFiles(sources, config.defines, compiler, config.options, unlike)
+    return SharedFiles(sources, config.defines, compiler, config.options, len(shader.include_dirs), unlike)
 
 
 def _all_rows(shader: ShaderSource) -> list[Row]:
@@ -119,7 +145,7 @@ def _all_rows(shader: ShaderSource) -> list[Row]:
             "Drop an axis, or cook only a list of used ones"
         )
         raise ProjectError(message, shader.manifest, shader.line)
-    if not (rows := list(shader.permutations)):
+    if not (rows := list(shader.permutations)) and not shader.permutations.depends_on_config:
         raise ProjectError(f"'exclude' drops every permutation of '{shader.name}'", shader.manifest, shader.line)
     return rows
 

@@ -45,9 +45,9 @@ class SharedJob(Struct, frozen=True):
     def _add(self, number: int, source: str, result: SharedResult) -> None:
         files = self.files
         stage = StageSource("pixel", source, "", files.defines, False, 1)
-        expanded = PrepareJob(
-            replace(self.recipe, compiler=files.compiler, options=files.options), {}, self.reading
-        ).expand(stage)
+        search = replace(self.recipe.search, folders=self.recipe.search.folders[files.own_folders :])
+        recipe = replace(self.recipe, search=search, compiler=files.compiler, options=files.options)
+        expanded = PrepareJob(recipe, {}, self.reading).expand(stage)
         result.probes |= expanded.includer.probes
         if expanded.failed:
             result.errors += (each for each in expanded.result.diagnostics if each.severity == "error")
@@ -76,7 +76,11 @@ class SharedJob(Struct, frozen=True):
 
 def read_shared(plans: Sequence[ShaderPlan], reading: bytes, workers: Workers) -> list[SharedResult]:
     """One result for each shader. Most shaders of a manifest have the same job."""
-    jobs = [SharedJob(each.shared, replace(each.recipe, stages=(), axes={}), reading) for each in plans if each.shared]
+    jobs = [
+        SharedJob(each.shared, replace(each.recipe, stages=(), axes={}, specialized=()), reading)
+        for each in plans
+        if each.shared
+    ]
     distinct = {key_of(job): job for job in jobs}
     keys, results = list(distinct), {}
     for index, result in workers.run_here(list(distinct.values())):

@@ -240,6 +240,10 @@ class _Expansion:
                 result += tokens
             elif macro.variadic and macro.parameters and (result[-1], token) == (",", macro.parameters[-1]):
                 result[-1:] = [",", *tokens] if arguments[token] else [""]  # `, ##__VA_ARGS__` drops a lone comma
+            elif _joins_a_string(result[-1], tokens[0]):
+                raise Fault(
+                    f"'##' in the macro '{macro.name}' cannot join a string with a name or a number", self._lines
+                )
             else:
                 result[-1:] = [*(_TOKEN.findall(result[-1] + tokens[0]) or [""]), *tokens[1:]]
         return [token for token in result if token]
@@ -255,6 +259,10 @@ class _Expansion:
         if not NAME.fullmatch(name):
             raise Fault("'defined' needs a macro's name", 0)
         return " 1 " if name in self._macros else " 0 "
+
+
+def _joins_a_string(left: str, right: str) -> bool:
+    return (left[-1:] == '"' and re.match(r"[\w.]", right) is not None) or (right[:1] == '"' and left[-1:].isalnum())
 
 
 def _trimmed(tokens: list[str]) -> list[str]:

@@ -14,6 +14,7 @@ typedef struct Modules {
     uint32_t count;
     VkPipelineShaderStageCreateInfo stages[MAX_STAGES];
     VkPipelineShaderStageRequiredSubgroupSizeCreateInfo waves[MAX_STAGES];
+    CookerVkSpecialization constants[MAX_STAGES];
 } Modules;
 
 static void add_module(Modules *modules, CookerStageKind kind, const char *entry, const uint32_t *code, size_t size)
@@ -34,6 +35,7 @@ static void add_stage(Modules *modules, const CookerStage *stage)
     modules->waves[at].sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO;
     modules->waves[at].requiredSubgroupSize = stage->header.wave_size;
     modules->stages[at].pNext = stage->header.wave_size ? &modules->waves[at] : NULL;
+    modules->stages[at].pSpecializationInfo = cooker_vk_specialize(stage, &modules->constants[at]);
 }
 
 static void add_stand_in(Modules *modules, CookerStageKind kind, const CookerHeader *next)

@@ -1,0 +1,70 @@
+"""For a program that cooks more than once."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from threading import Lock
+from typing import TYPE_CHECKING, Self
+
+from msgspec.structs import replace
+
+from cooker.base.errors import ProjectError
+from cooker.base.paths import shown
+from cooker.cooking.cook import cook_with
+from cooker.cooking.result import CookResult, Progress, joined
+from cooker.cooking.workers.workers import Workers
+from cooker.cooking.workspace import Workspace
+from cooker.project.config import Config, checked
+from cooker.project.discovery import read_project
+
+if TYPE_CHECKING:
+    from cooker.cooking.from_memory import SourceResult
+
+
+class Cooker:
+    """Keeps its workers, and its config's cache, from call to call. Threads may share it: they take turns."""
+
+    def __init__(self, config: Config | None = None) -> None:
+        self.config = checked(config or Config())
+        self._workers = Workers()
+        self._turn = Lock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        with self._turn:
+            self._workers.close()
+
+    def cook(self, *configs: Config, dry_run: bool = False, progress: Progress | None = None) -> CookResult:
+        """Brings the bundles of these configs up to date, or else those of its own."""
+        own = self.config
+        listed = [checked(replace(each, cache=own.cache, jobs=own.jobs)) for each in configs] or [own]
+        if len(listed) > 1:
+            _refuse_rivals(listed)
+        with self._turn:
+            return joined([cook_with(self._workers, each, dry_run, progress).result_or_raise() for each in listed])
+
+    def cook_source(
+        self, source: str, *, name: str = "shader", includes: Mapping[str, str] | None = None, **keys: object
+    ) -> "SourceResult":
+        """`keys` are those of a shader in a manifest, such as `stages`. `includes` has more texts, by file name."""
+        from cooker.cooking.from_memory import cook_source  # a cook with nothing to do does not load it
+
+        with self._turn, closing(Workspace(self.config, self._workers)) as workspace:
+            return cook_source(workspace, name, source, includes or {}, keys)
+
+
+def _refuse_rivals(configs: Sequence[Config]) -> None:
+    """One cook would replace or remove the other's bundles."""
+    owners: dict[tuple[object, object], int] = {}
+    for number, project in enumerate(map(read_project, configs)):
+        out = project.out.resolve()
+        for claim in (each for target in project.targets for each in (target.name.casefold(), *target.manifests)):
+            if (first := owners.setdefault((out, claim), number)) != number:
+                other = shown(configs[first].file or "another config")
+                raise ProjectError(
+                    f"this and {other} both cook to {shown(out)}: give each an 'out'", project.config.file
+                )

@@ -1,0 +1,44 @@
+"""For `keep_going`: fills in for what failed, from the bundle that is on disk."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from cooker.base.errors import BundleError
+from cooker.bundle.reader import Bundle
+from cooker.bundle.writer import ShaderTable, table_of
+from cooker.cooking.steps.permutations import Cooked
+from cooker.cooking.workspace import Workspace
+from cooker.model.axes import Row, defines_of
+
+
+def with_last_good(
+    workspace: Workspace, path: Path, shaders: Sequence[Cooked], are_all_known: bool
+) -> list[ShaderTable]:
+    """Unless all shaders are known, as after an error in a manifest, each of the old ones stays."""
+    old: dict[str, ShaderTable] = {}
+    with suppress(BundleError), Bundle(path, in_memory=True) as bundle:
+        old = {name: table_of(shader, workspace.spool.add) for name, shader in bundle.items()}
+    tables = {} if are_all_known else dict(old)
+    for cooked in shaders:
+        new, last = cooked.table(), old.get(cooked.plan.name)
+        if cooked.diagnostics and workspace.config.warnings_as_errors:
+            new = replace(new, permutations={}, pipelines={})
+        if last and len(new.permutations) < len(cooked.plan.rows):
+            new = _filled(new, cooked.plan.rows, last) if new.permutations else last
+        tables[new.name] = new
+    return [table for table in tables.values() if table.permutations]
+
+
+def _filled(new: ShaderTable, rows: Sequence[Row], last: ShaderTable) -> ShaderTable:
+    """An old permutation fits if it has the same defines, stages and constants."""
+    if (new.stages, new.specialized) != (last.stages, last.specialized):
+        return new
+    by_defines = {frozenset(defines_of(last.axes, row).items()): row for row in last.permutations}
+    failed = (row for row in rows if row not in new.permutations)
+    found = {row: by_defines.get(frozenset(defines_of(new.axes, row).items())) for row in failed}
+    permutations = {row: last.permutations[was] for row, was in found.items() if was is not None}
+    pipelines = {row: last.pipelines[was] for row, was in found.items() if was is not None and was in last.pipelines}
+    return replace(new, permutations=new.permutations | permutations, pipelines=new.pipelines | pipelines)

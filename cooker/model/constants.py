@@ -1,0 +1,42 @@
+"""Axes whose values are specialization constants, so that they share their modules."""
+
+import struct
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from cooker.model.axes import Axis, Row
+
+FIRST_ID = 1000  # above those that sources give their own constants
+MAX_CONSTANTS = 64
+
+ConstantType = Literal["int", "uint", "float"]
+FORMATS = {"int": "<i", "uint": "<I", "float": "<f"}
+_Word = Annotated[int, Meta(ge=0, lt=2**32)]
+
+
+class Constant(Struct, frozen=True):
+    """What a specialized axis must be set to."""
+
+    name: str
+    id: int
+    type: ConstantType
+    value: int | float
+
+
+class SpecializedAxis(Struct, frozen=True, array_like=True):
+    name: str
+    position: _Word
+    """Among the shader's axes."""
+    id: _Word
+    type: ConstantType
+    words: tuple[_Word, ...]
+    """The constant's bits for each of the axis's values."""
+
+    def constant(self, row: Row) -> Constant:
+        [value] = struct.unpack(FORMATS[self.type], struct.pack("<I", self.words[row[self.position]]))
+        return Constant(self.name, self.id, self.type, value)
+
+    def fits(self, axes: Sequence[Axis]) -> bool:
+        return self.position < len(axes) and len(axes[self.position].values) == len(self.words)

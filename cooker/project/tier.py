@@ -1,0 +1,21 @@
+"""What a config says about the permutations of its manifests."""
+
+from typing import Self
+
+from msgspec import Struct
+
+from cooker.project.config import Config
+
+_Axes = tuple[tuple[str, tuple[str, ...]], ...]
+
+
+class Tier(Struct, frozen=True):
+    """With pairs for mappings, so that it can be part of a key."""
+
+    defines: tuple[tuple[str, str], ...] = ()
+    axes: _Axes = ()
+    narrow: _Axes = ()
+
+    @classmethod
+    def of(cls, config: Config) -> Self:
+        return cls(tuple(config.defines.items()), tuple(config.axes.items()), tuple(config.narrow.items()))

@@ -1,0 +1,93 @@
+"""Imports the FxCompile items of a Visual C++ project, and of those that it refers to: a manifest for each project."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+
+from cooker.sdk import (
+    Diagnostic,
+    ImportedProject,
+    ImportedShader,
+    Importer,
+    ImporterArguments,
+    ProjectError,
+    read_text,
+    suggest,
+)
+from cooker_msbuild.evaluation import Evaluation
+from cooker_msbuild.shaders import shaders_of
+from cooker_msbuild.xml import read_xml
+
+
+class MsBuild(Importer):
+    def read(self, path: Path, defines: Mapping[str, str]) -> ImportedProject:
+        return self.read_with(path, defines, ())
+
+    def read_with(self, path: Path, defines: Mapping[str, str], arguments: Sequence[str]) -> ImportedProject:
+        parser = ImporterArguments("msbuild")
+        parser.add_argument("--configuration", default="", metavar="NAME[|PLATFORM]")
+        parser.add_argument("--property", action="append", default=[], metavar="NAME=VALUE")
+        parser.add_argument("--layout", choices=("per_stage", "per_space", "root_signature"))
+        given = parser.parse_args(arguments)
+        properties = {"solutiondir": f"{_solution_folder(path)}/", **_configuration(path, given.configuration)}
+        properties |= {name.lower(): value for name, _, value in (each.partition("=") for each in given.property)}
+
+        project = ImportedProject(
+            config={key: value for key, value in (("layout", given.layout), ("defines", dict(defines))) if value}
+        )
+        waiting = [path]
+        for each in waiting:
+            shaders, references = _read_project(each, properties, project.warnings)
+            project.manifests.setdefault(each.stem, []).extend(shaders)
+            waiting += (reference for reference in dict.fromkeys(references) if reference not in waiting)
+        _tell_namesakes_apart(project.manifests)
+        sources = (shader.source for shaders in project.manifests.values() for shader in shaders)
+        if not given.layout and any("[RootSignature" in read_text(each) for each in sources):
+            message = "these shaders have root signatures. To make those the layout, add --layout root_signature"
+            project.warnings.append(Diagnostic("warning", str(path), None, message))
+        project.warnings = list(dict.fromkeys(project.warnings))
+        return project
+
+
+def _read_project(
+    path: Path, properties: Mapping[str, str], warnings: list[Diagnostic]
+) -> tuple[list[ImportedShader], list[Path]]:
+    """Its shaders, and the C++ projects that it refers to."""
+    evaluation, shaders, references = Evaluation(path, properties, warnings), list[ImportedShader](), []
+    for item in evaluation.items["fxcompile"]:
+        if item.metadata.get("excludedfrombuild", "").lower() != "true":
+            shaders += shaders_of(item, path.parent, partial(evaluation.warn, item.element))
+    for item in (each for each in evaluation.items["projectreference"] if each.path.suffix.lower() == ".vcxproj"):
+        if item.path.is_file():
+            references.append(item.path)
+        else:
+            evaluation.warn(item.element, f"cannot find {item.path.name}, so its shaders are left out")
+    return shaders, references
+
+
+def _configuration(path: Path, wanted: str) -> dict[str, str]:
+    """Release and x64, unless another is wanted or the project has none."""
+    elements = (each for each in read_xml(path).descendants() if each.tag == "projectconfiguration")
+    known = [each.attributes.get("include", "") for each in elements] or [wanted or "Release|x64"]
+    fitting = [each for each in known if wanted.lower() in ("", each.lower(), each.lower().partition("|")[0])]
+    if not fitting:
+        raise ProjectError(f"there is no configuration '{wanted}'; {suggest(wanted, known)}", path)
+    name, _, platform = min(
+        fitting, key=lambda each: (not each.startswith("Release"), not each.endswith("|x64"))
+    ).partition("|")
+    return {"configuration": name, "platform": platform or "x64"}
+
+
+def _solution_folder(project: Path) -> Path:
+    return next((each for each in project.parents if any(each.glob("*.sln*"))), project.parent)
+
+
+def _tell_namesakes_apart(manifests: dict[str, list[ImportedShader]]) -> None:
+    """By their projects, then by their entry points, and then by number."""
+    shaders = [(project, shader) for project, listed in manifests.items() for shader in listed]
+    for rename in ("{project}/{name}", "{name}.{entry}", "{name}.{number}"):
+        counts, seen = Counter(shader.name for _, shader in shaders), Counter[str]()
+        for project, shader in (each for each in shaders if counts[each[1].name] > 1):
+            seen[shader.name] += 1
+            shader.name = rename.format(project=project, name=shader.name, entry=shader.entry, number=seen[shader.name])

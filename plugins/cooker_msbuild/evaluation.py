@@ -1,0 +1,170 @@
+"""Evaluates a project in MSBuild's order: properties and imports, then item definitions, then items."""
+
+import glob
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from msgspec import Struct
+
+from cooker.sdk import Diagnostic, ProjectError, spelt_on_disk
+from cooker_msbuild.expressions import UNKNOWN, Condition, Unsure, as_path, expand, without_unknown_metadata
+from cooker_msbuild.xml import Element, read_xml
+
+MAX_FILES = 200
+
+_KINDS = ("fxcompile", "projectreference")
+_NOT_METADATA = ("include", "exclude", "update", "remove", "condition", "label")
+# Visual Studio's own files are not read. Each of these would bring in the nearest file of that name.
+_BRINGS_IN = {
+    "microsoft.cpp.default.props": "Directory.Build.props",
+    "microsoft.cpp.targets": "Directory.Build.targets",
+}
+_OF_VISUAL_STUDIO = ("$(vctargetspath)", "$(userrootdir)", "$(msbuildextensionspath")
+
+
+class Item(Struct):
+    path: Path
+    metadata: dict[str, str]
+    """By names in lower case."""
+    element: Element
+
+
+class Evaluation:
+    def __init__(self, path: Path, given: Mapping[str, str], warnings: list[Diagnostic]) -> None:
+        """`given` has the global properties, which no file can change, by names in lower case."""
+        self._folder, self._given, self._warnings = path.parent, given, warnings
+        self.properties = {name.lower(): value for name, value in os.environ.items()}
+        self.properties |= {"msbuildprojectdirectory": str(path.parent), "projectdir": f"{path.parent}/"}
+        self.properties |= {"msbuildprojectname": path.stem, "projectname": path.stem, **given}
+        self._files: set[str] = set()
+        self._groups: list[Element] = []
+        self._read(path)
+
+        definitions: dict[str, str] = {}
+        for element in self._inside("itemdefinitiongroup"):
+            if element.tag == "fxcompile":
+                self._set_metadata(element, definitions)
+        self.items: dict[str, list[Item]] = {kind: [] for kind in _KINDS}
+        for element in self._inside("itemgroup"):
+            self._change_items(element, self.items[element.tag], definitions)
+
+    def warn(self, element: Element, message: str) -> None:
+        self._warnings.append(Diagnostic("warning", str(element.file), element.line, message))
+
+    def _read(self, path: Path) -> None:
+        if os.path.realpath(path) not in self._files:
+            if len(self._files) == MAX_FILES:
+                raise ProjectError(f"a project may import {MAX_FILES} files", path)
+            self._files.add(os.path.realpath(path))
+            self._walk(read_xml(path))
+
+    def _walk(self, parent: Element) -> None:
+        for element in parent.children:
+            if element.tag in ("itemgroup", "itemdefinitiongroup"):
+                self._groups.append(element)
+            elif element.tag == "choose":
+                if chosen := next(filter(self._holds, element.children), None):
+                    self._walk(chosen)
+            elif element.tag == "propertygroup":
+                self._set_properties(element)
+            elif element.tag == "importgroup" and self._holds(element):
+                self._walk(element)
+            elif element.tag == "import" and self._holds(element):
+                self._import(element)
+            elif element.tag == "target" and any(each.tag == "fxcompile" for each in element.descendants()):
+                self.warn(element, "this target changes the shaders, and the import runs no target")
+
+    def _set_properties(self, group: Element) -> None:
+        in_group = self._truth(group, {})
+        for element in (each for each in group.children if each.tag not in self._given and in_group is not False):
+            if (truth := self._truth(element, {})) is not False:
+                self.properties[element.tag] = (
+                    self._expand(element.text.strip(), element, {}) if in_group and truth else UNKNOWN
+                )
+
+    def _import(self, element: Element) -> None:
+        written = element.attributes.get("project", "")
+        if written.lower().startswith(_OF_VISUAL_STUDIO):
+            name = _BRINGS_IN.get(written.lower().replace("\\", "/").rpartition("/")[2].rpartition(")")[2])
+            above = (each / name for each in (self._folder, *self._folder.parents) if name)
+            if nearest := next(filter(Path.is_file, above), None):
+                self._read(nearest)
+            return
+        paths = list(self._paths(element, "project", element.file.parent))
+        for path in paths:
+            if path.is_file():
+                self._read(path)
+            else:
+                self.warn(element, f"cannot find '{written}', so what it says of shaders is left out")
+
+    def _inside(self, tag: str) -> Iterator[Element]:
+        for group in (each for each in self._groups if each.tag == tag):
+            wanted = [each for each in group.children if each.tag in _KINDS]
+            yield from filter(self._holds, wanted if wanted and self._holds(group) else ())
+
+    def _change_items(self, element: Element, items: list[Item], definitions: dict[str, str]) -> None:
+        excluded, updated, removed = (
+            set(self._paths(element, key, self._folder)) for key in ("exclude", "update", "remove")
+        )
+        if removed:
+            items[:] = (each for each in items if each.path not in removed)
+        paths = (each for each in self._paths(element, "include", self._folder) if each not in excluded)
+        added = [Item(path, definitions | _well_known(path, self._folder), element) for path in paths]
+        for item in (*added, *(each for each in (items if updated else ()) if each.path in updated)):
+            self._set_metadata(element, item.metadata)
+            item.metadata = {
+                name: without_unknown_metadata(self._expand(value, element, item.metadata))
+                for name, value in item.metadata.items()
+            }
+        items += added
+
+    def _set_metadata(self, element: Element, metadata: dict[str, str]) -> None:
+        def set_one(name: str, text: str, place: Element) -> None:
+            metadata[name] = self._expand(text.strip(), place, {name: "", **metadata})
+
+        for name, text in element.attributes.items():
+            if name not in _NOT_METADATA:
+                set_one(name, text, element)
+        for child in element.children:
+            if self._holds(child, metadata):
+                set_one(child.tag, child.text, child)
+
+    def _paths(self, element: Element, attribute: str, folder: Path) -> Iterator[Path]:
+        for text in filter(str.strip, self._expand(element.attributes.get(attribute, ""), element, {}).split(";")):
+            if UNKNOWN in text:
+                self.warn(element, f"only MSBuild can work out '{element.attributes[attribute]}', so it is left out")
+            elif "*" in text or "?" in text:
+                pattern = text.strip().replace("\\", "/").replace("[", "[[]")
+                yield from sorted(as_path(each, folder) for each in glob.glob(pattern, root_dir=folder, recursive=True))
+            else:
+                yield spelt_on_disk(as_path(text, folder))
+
+    def _expand(self, text: str, place: Element, metadata: Mapping[str, str]) -> str:
+        self.properties["msbuildthisfiledirectory"] = f"{place.file.parent}/"
+        self.properties["msbuildthisfilename"] = place.file.stem
+        return expand(text, self.properties, metadata)
+
+    def _truth(self, element: Element, metadata: Mapping[str, str]) -> bool | None:
+        folder = element.file.parent if element.tag.startswith("import") else self._folder
+        try:
+            return Condition(
+                element.attributes.get("condition", ""), lambda text: self._expand(text, element, metadata), folder
+            ).holds()
+        except Unsure:
+            return None
+
+    def _holds(self, element: Element, metadata: Mapping[str, str] | None = None) -> bool:
+        if (truth := self._truth(element, metadata or {})) is None:
+            self.warn(element, "only MSBuild can work out this condition, so it counts as false")
+        return bool(truth)
+
+
+def _well_known(path: Path, folder: Path) -> dict[str, str]:
+    identity = os.path.relpath(path, folder) if path.drive == folder.drive else str(path)
+    return {
+        "filename": path.stem,
+        "extension": path.suffix,
+        "fullpath": str(path),
+        "identity": identity.replace("/", "\\"),
+    }

@@ -1,0 +1,123 @@
+"""MSBuild's `$(Property)`, `%(Metadata)` and conditions."""
+
+import operator
+import os
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from urllib.parse import unquote
+
+UNKNOWN = "\0"  # stands for what only MSBuild can work out
+MAX_LENGTH = 1 << 20
+
+_PLAIN = re.compile(r"([$%])\(\s*(?:\w+\.(?=\w+\s*\))(?<=FxCompile\.))?([\w-]+)\s*\)")
+_ABOVE = re.compile(r"\$\(\[MSBuild\]::Get(DirectoryName|Path)OfFileAbove\(([^()]*)\)\)", re.IGNORECASE)
+_OTHER = re.compile(r"[$%@]\((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+\)")
+_TOKEN = re.compile(rf"'(?:{_OTHER.pattern}|[^'])*+'|{_OTHER.pattern}|[=!<>]=|[\w.-]+|\S")
+_ORDERS: dict[str, Callable[[list[int], list[int]], bool]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+_TRUTHS = dict.fromkeys(("true", "on", "yes"), True) | dict.fromkeys(("false", "off", "no"), False)
+
+
+class Unsure(Exception):
+    """The condition needs more of MSBuild than is here."""
+
+
+def as_path(text: str, folder: Path) -> Path:
+    return Path(os.path.normpath(folder / unquote(text.strip()).replace("\\", "/")))
+
+
+def expand(text: str, properties: Mapping[str, str], metadata: Mapping[str, str]) -> str:
+    """The names in both are in lower case. Metadata that is not known yet stays, as `%(Filename)` in a definition."""
+
+    def plain(match: re.Match[str]) -> str:
+        name = match[2].lower()
+        return properties.get(name, "") if match[1] == "$" else metadata.get(name, match[0])
+
+    def above(match: re.Match[str]) -> str:
+        first, _, second = (part.strip(" '\"`") for part in match[2].partition(","))
+        name, start = (first, second) if match[1].lower() == "path" else (second, first)
+        folder = as_path(start, Path(properties["msbuildthisfiledirectory"]))
+        found = next((each for each in (folder, *folder.parents) if os.path.isfile(each / name)), None)
+        return str(found / name if match[1].lower() == "path" else found) if found else ""
+
+    text = _ABOVE.sub(above, _PLAIN.sub(plain, text))
+    text = _OTHER.sub(lambda match: match[0] if _PLAIN.fullmatch(match[0]) else UNKNOWN, text)
+    return text if len(text) <= MAX_LENGTH else UNKNOWN
+
+
+def without_unknown_metadata(text: str) -> str:
+    return _PLAIN.sub("", text)
+
+
+class Condition:
+    def __init__(self, text: str, value_of: Callable[[str], str], folder: Path) -> None:
+        self._tokens = ["", *reversed(_TOKEN.findall(text))]
+        self._value_of, self._folder = value_of, folder
+
+    def holds(self) -> bool:
+        """Raises Unsure."""
+        try:
+            result = len(self._tokens) == 1 or self._either()
+        except (IndexError, RecursionError):
+            raise Unsure from None
+        if self._tokens != [""] or result is None:
+            raise Unsure
+        return result
+
+    def _take(self, token: str) -> bool:
+        return self._tokens[-1].lower() == token and bool(self._tokens.pop())
+
+    def _either(self) -> bool | None:
+        """None is a truth that is not known, which the other operands may make up for."""
+        terms = [self._both()]
+        while self._take("or"):
+            terms.append(self._both())
+        return True if True in terms else None if None in terms else False
+
+    def _both(self) -> bool | None:
+        terms = [self._term()]
+        while self._take("and"):
+            terms.append(self._term())
+        return False if False in terms else None if None in terms else True
+
+    def _term(self) -> bool | None:
+        if self._take("!"):
+            return None if (inner := self._term()) is None else not inner
+        if self._take("("):
+            inner = self._either()
+            return inner if self._take(")") else None
+        left = self._operand()
+        if self._take("("):
+            return self._call(left.lower(), self._operand()) if self._tokens[-2:-1] == [")"] else None
+        if (symbol := self._tokens[-1]) not in ("==", "!=", *_ORDERS):
+            return _TRUTHS.get(left.lower())
+        self._tokens.pop()
+        return _compare(left.lower(), symbol, self._operand().lower())
+
+    def _call(self, function: str, argument: str) -> bool | None:
+        self._take(")")
+        if UNKNOWN in argument or function not in ("exists", "hastrailingslash"):
+            return None
+        return (
+            bool(argument) and os.path.exists(as_path(argument, self._folder))
+            if function == "exists"
+            else argument.endswith(("/", "\\"))
+        )
+
+    def _operand(self) -> str:
+        return without_unknown_metadata(self._value_of(self._tokens.pop().strip("'")))
+
+
+def _compare(left: str, symbol: str, right: str) -> bool | None:
+    if UNKNOWN in left + right:
+        return None
+    if symbol in ("==", "!="):
+        return (_TRUTHS.get(left, left) == _TRUTHS.get(right, right)) == (symbol == "==")
+    if not all(re.fullmatch(r"[0-9]{1,9}(\.[0-9]{1,9})*", each) for each in (left, right)):
+        return None
+    return _ORDERS[symbol](list(map(int, left.split("."))), list(map(int, right.split("."))))

@@ -1,0 +1,77 @@
+/* The nearest permutation, as in cooker/model/axes.py. */
+
+/* An axis that tells permutations apart takes a bit of their keys, so there are no more of those than this. */
+enum { MAX_VARYING_AXES = 8 * MAX_KEY };
+
+typedef struct Wish {
+    uint32_t axis;
+    int64_t value; /* -1 if the axis lacks it */
+} Wish;
+
+/* An axis that is not named is undefined, or else has its default. */
+static int64_t wanted_value(const Shader *shader, uint32_t axis, const CookerDefine *define)
+{
+    int64_t found = find_value(shader, axis, define ? define->value : NULL);
+    return define || found >= 0 ? found : 0;
+}
+
+static int64_t steps(const Shader *shader, const Wish *wish, const uint8_t *key)
+{
+    int64_t apart = get_value(shader, wish->axis, key) - wish->value;
+    return apart < 0 ? -apart : apart;
+}
+
+/* By how many axes differ, and then by how many steps, from the first axis on. */
+static bool is_nearer(const Shader *shader, const Wish *wishes, uint32_t count, const uint8_t *key, const uint8_t *best)
+{
+    int64_t more_axes = 0, more_steps = 0;
+    for (uint32_t at = 0; at < count; at++) {
+        int64_t mine = steps(shader, &wishes[at], key), theirs = steps(shader, &wishes[at], best);
+        more_axes += (mine != 0) - (theirs != 0);
+        more_steps = more_steps ? more_steps : mine - theirs;
+    }
+    return (more_axes ? more_axes : more_steps) < 0;
+}
+
+static CookerResult scan(const Shader *shader, const CookerDefine *defines, size_t count, uint32_t *permutation)
+{
+    Wish wishes[MAX_VARYING_AXES];
+    uint32_t varying = 0;
+    for (uint32_t axis = 0; axis < shader->open.axis_count; axis++) {
+        Wish wish = {axis, wanted_value(shader, axis, find_define(defines, count, shader->open.axes[axis].name))};
+        if (shader->indices[axis].bit_count)
+            wishes[varying++] = wish;
+    }
+    const uint8_t *best, *key;
+    TRY(read_permutation(shader, *permutation = 0, &best));
+    for (uint32_t at = 1; at < shader->open.permutation_count; at++) {
+        TRY(read_permutation(shader, at, &key));
+        if (is_nearer(shader, wishes, varying, key, best))
+            best = key, *permutation = at;
+    }
+    return COOKER_OK;
+}
+
+CookerResult cooker_find_nearest(const CookerShader *open, const CookerDefine *defines, size_t count,
+                                 uint32_t *permutation, CookerDifference *differences, uint32_t *difference_count)
+{
+    const Shader *shader = (const Shader *)open;
+    CookerResult result = cooker_match_permutation(open, defines, count, permutation);
+    *difference_count = 0;
+    if (result != COOKER_NOT_FOUND)
+        return result;
+    TRY(scan(shader, defines, count, permutation));
+    for (uint32_t axis = 0; axis < open->axis_count; axis++) {
+        const CookerAxis *own = &open->axes[axis];
+        const CookerDefine *define = find_define(defines, count, own->name);
+        int64_t wanted = wanted_value(shader, axis, define);
+        CookerDifference difference = {own->name, wanted < 0 ? define->value : own->values[wanted], NULL};
+        TRY(value_of(shader, *permutation, axis, &difference.found));
+        if (wanted >= 0 && difference.found == difference.wanted)
+            continue;
+        if (differences)
+            differences[*difference_count] = difference;
+        ++*difference_count;
+    }
+    return COOKER_OK;
+}
