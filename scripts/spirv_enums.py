@@ -27,6 +27,10 @@ def python(grammars: Path, vulkan_capabilities: Collection[str]) -> str:
 
     enums = {"Op": members(core["instructions"], "Op"), **{kind: members(kinds[kind], kind) for kind in _KINDS}}
     enums["GlslFunction"] = members(_read(grammars / "extinst.glsl.std.450.grammar.json")["instructions"], "Op")
+    debug = _read(grammars / "extinst.nonsemantic.shader.debuginfo.100.grammar.json")
+    enums["DebugOp"] = ((each["opname"].removeprefix("Debug"), each["opcode"]) for each in debug["instructions"])
+    [encodings] = (each["enumerants"] for each in debug["operand_kinds"] if each["kind"].endswith("AttributeEncoding"))
+    enums["DebugEncoding"] = members(encodings, "DebugEncoding")
     lines = [
         '"""SPIR-V\'s numbers that Vulkan allows, less vendors\' operations. scripts/tables.py writes this file."""',
         "\nfrom enum import IntEnum\n",
@@ -34,7 +38,18 @@ def python(grammars: Path, vulkan_capabilities: Collection[str]) -> str:
     ]
     for kind, listed in enums.items():
         lines += [f"\n\nclass {kind}(IntEnum):", *(f"    {name} = {value}" for name, value in listed)]
-    return "\n".join([*lines, ""])
+    lines += [
+        "\n\n# Among the operands of a debug instruction: where its source, its lines and its columns are.",
+        "DEBUG_PLACES: dict[int, tuple[tuple[int, ...], ...]] = {",
+    ]
+    for each in debug["instructions"]:
+        names = [operand.get("name", "").strip("'") for operand in each.get("operands", ())]
+        places = [
+            [at for at, name in enumerate(names) if word in name.split()] for word in ("Source", "Line", "Column")
+        ]
+        if places[0] or places[1]:
+            lines.append(f"    DebugOp.{each['opname'].removeprefix('Debug')}: {tuple(map(tuple, places))},")
+    return "\n".join([*lines, "}", ""])
 
 
 def capability_numbers(grammars: Path) -> dict[str, int]:

@@ -8,6 +8,7 @@ from cooker.glslang.printer import names
 from cooker.glslang.printer.declarations import UNBOUNDED, DeclarationPrinter
 from cooker.glslang.printer.program import Printout
 from cooker.glslang.stand_ins import StandIns
+from cooker.glslang.variables import describe_variables
 from cooker.glslang.wrapper import Wrapper
 from cooker.model.compiler import Unit
 from cooker.model.facts import COUNTER_SUFFIX, ResourceFacts, varying_subject
@@ -35,6 +36,8 @@ def complete(
         StandIns(module, printed, arrays, resources, streams, unit).replace()
     separate_streams(module, wrapper.streams)
     _unbound_arrays(module)
+    if unit.variables:
+        describe_variables(module, printed, unit.code)
     if f"op_{AT_VERTEX.name}" in source.stand_ins:
         return read_per_vertex(module.to_bytes(), unit.vulkan_minor)
     return module.to_bytes()

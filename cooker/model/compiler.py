@@ -37,6 +37,8 @@ class Unit(Struct, frozen=True):
     packing: Packing
     lines: bool
     """Whether to emit OpLine."""
+    variables: bool = False
+    """Whether to emit NonSemantic.Shader.DebugInfo.100, with or without OpLine."""
 
 
 class Compiled(Struct, frozen=True):

@@ -2,24 +2,31 @@
 
 from collections.abc import Mapping, Sequence
 
+from cooker.spirv import debug_info
+from cooker.spirv.debug_info import CHARACTERS_PER_INSTRUCTION
 from cooker.spirv.enums import Decoration, Op, SourceLanguage
 from cooker.spirv.module import Instruction, Module, from_text, to_text
 
 _HLSL_VERSION = 500
-_CHARACTERS_PER_INSTRUCTION = 60_000  # at four bytes each, they still fit
 _REFLECTION_EXTENSIONS = ("SPV_GOOGLE_hlsl_functionality1", "SPV_GOOGLE_user_type", "SPV_GOOGLE_decorate_string")
 
 
 def attach_sources(module: Module, origins: Sequence[tuple[str, int]], sources: Mapping[str, str]) -> None:
     """The compiler saw one token a line. `origins` has each token's real file and line, `sources` each file's text."""
-    files = {name: module.new_id() for name in dict.fromkeys([*sources, *(name for name, _ in origins)])}
+    if debug_info.find_set(module):
+        debug_info.move_to_sources(module, origins, sources)
+    known = {to_text(each.operands[1:]): each.operands[0] for each in module.sources if each.op == Op.String}
+    names = dict.fromkeys([*sources, *(name for name, _ in origins)])
+    files = {name: known.get(name) or module.new_id() for name in names}
     compiled = {operand for each in module.sources if each.op == Op.Source for operand in each.operands[2:3]}
     compiled |= {each.operands[0] for each in (*module.globals, *module.body) if each.op == Op.Line}
+    compiled -= {*files.values()}
+    compiled -= {operand for each in module.globals if each.op == Op.ExtInst for operand in each.operands}
     module.sources = [each for each in module.sources if each.op == Op.String and each.operands[0] not in compiled]
-    module.sources += [Instruction(Op.String, [string, *from_text(name)]) for name, string in files.items()]
+    module.sources += [Instruction(Op.String, [files[name], *from_text(name)]) for name in files if name not in known]
     for name, text in sources.items():
-        for start in range(0, len(text) or 1, _CHARACTERS_PER_INSTRUCTION):
-            words = from_text(text[start : start + _CHARACTERS_PER_INSTRUCTION])
+        for start in range(0, len(text) or 1, CHARACTERS_PER_INSTRUCTION):
+            words = from_text(text[start : start + CHARACTERS_PER_INSTRUCTION])
             first = Instruction(Op.Source, [SourceLanguage.HLSL, _HLSL_VERSION, files[name], *words])
             module.sources.append(Instruction(Op.SourceContinued, words) if start else first)
     for each in (*module.globals, *module.body):

@@ -981,3 +981,85 @@ class GlslFunction(IntEnum):
     NMin = 79
     NMax = 80
     NClamp = 81
+
+
+class DebugOp(IntEnum):
+    InfoNone = 0
+    CompilationUnit = 1
+    TypeBasic = 2
+    TypePointer = 3
+    TypeQualifier = 4
+    TypeArray = 5
+    TypeVector = 6
+    Typedef = 7
+    TypeFunction = 8
+    TypeEnum = 9
+    TypeComposite = 10
+    TypeMember = 11
+    TypeInheritance = 12
+    TypePtrToMember = 13
+    TypeTemplate = 14
+    TypeTemplateParameter = 15
+    TypeTemplateTemplateParameter = 16
+    TypeTemplateParameterPack = 17
+    GlobalVariable = 18
+    FunctionDeclaration = 19
+    Function = 20
+    LexicalBlock = 21
+    LexicalBlockDiscriminator = 22
+    Scope = 23
+    NoScope = 24
+    InlinedAt = 25
+    LocalVariable = 26
+    InlinedVariable = 27
+    Declare = 28
+    Value = 29
+    Operation = 30
+    Expression = 31
+    MacroDef = 32
+    MacroUndef = 33
+    ImportedEntity = 34
+    Source = 35
+    FunctionDefinition = 101
+    SourceContinued = 102
+    Line = 103
+    NoLine = 104
+    BuildIdentifier = 105
+    StoragePath = 106
+    EntryPoint = 107
+    TypeMatrix = 108
+
+
+class DebugEncoding(IntEnum):
+    Unspecified = 0
+    Address = 1
+    Boolean = 2
+    Float = 3
+    Signed = 4
+    SignedChar = 5
+    Unsigned = 6
+    UnsignedChar = 7
+
+
+# Among the operands of a debug instruction: where its source, its lines and its columns are.
+DEBUG_PLACES: dict[int, tuple[tuple[int, ...], ...]] = {
+    DebugOp.CompilationUnit: ((2,), (), ()),
+    DebugOp.Typedef: ((2,), (3,), (4,)),
+    DebugOp.TypeEnum: ((2,), (3,), (4,)),
+    DebugOp.TypeComposite: ((2,), (3,), (4,)),
+    DebugOp.TypeMember: ((2,), (3,), (4,)),
+    DebugOp.TypeTemplateParameter: ((3,), (4,), (5,)),
+    DebugOp.TypeTemplateTemplateParameter: ((2,), (3,), (4,)),
+    DebugOp.TypeTemplateParameterPack: ((1,), (2,), (3,)),
+    DebugOp.GlobalVariable: ((2,), (3,), (4,)),
+    DebugOp.FunctionDeclaration: ((2,), (3,), (4,)),
+    DebugOp.Function: ((2,), (3, 8), (4,)),
+    DebugOp.LexicalBlock: ((0,), (1,), (2,)),
+    DebugOp.LexicalBlockDiscriminator: ((0,), (), ()),
+    DebugOp.InlinedAt: ((), (0,), ()),
+    DebugOp.LocalVariable: ((2,), (3,), (4,)),
+    DebugOp.MacroDef: ((0,), (1,), ()),
+    DebugOp.MacroUndef: ((0,), (1,), ()),
+    DebugOp.ImportedEntity: ((2,), (4,), (5,)),
+    DebugOp.Line: ((0,), (1, 2), (3, 4)),
+}

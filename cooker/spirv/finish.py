@@ -9,7 +9,7 @@ from cooker.model.facts import Facts
 from cooker.model.header import Header
 from cooker.model.options import Options
 from cooker.model.remap import Remapper
-from cooker.spirv import capabilities, debug, features, meaning, peephole, tools
+from cooker.spirv import capabilities, debug, debug_info, features, meaning, peephole, tools
 from cooker.spirv.accesses import drop_unused_types, find_accesses
 from cooker.spirv.descriptors import ResourceLayout
 from cooker.spirv.enums import Capability, Decoration
@@ -57,6 +57,8 @@ def finish(
 
     drop_unused_types(module)
     debug.remove_reflection(module)
+    if debug_info.find_set(module):
+        debug_info.settle(module)
     if options.strip:
         debug.strip(module)
     spirv = module.to_bytes()

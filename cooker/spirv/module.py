@@ -16,7 +16,13 @@ _SETUP = {Op.ExtInstImport, Op.MemoryModel}
 _MODES = {Op.ExecutionMode, Op.ExecutionModeId}
 _SOURCES = {Op.String, Op.Source, Op.SourceContinued, Op.SourceExtension}
 _WITHOUT_RESULT = {Op.Line, Op.NoLine, Op.TypeForwardPointer}
-_WITH_TYPE = {Op.Undef, Op.ExtInst, Op.Variable, *range(Op.ConstantTrue, Op.SpecConstantOp + 1)}
+_WITH_TYPE = {
+    Op.Undef,
+    Op.ExtInst,
+    Op.ExtInstWithForwardRefsKHR,
+    Op.Variable,
+    *range(Op.ConstantTrue, Op.SpecConstantOp + 1),
+}
 _DECORATE = {Op.Decorate, Op.DecorateId, Op.DecorateString}
 _MEMBER_DECORATE = {Op.MemberDecorate, Op.MemberDecorateString}
 _BEFORE_THE_GLOBALS = {*_SETUP, *_MODES, *_SOURCES, *_DECORATE, *_MEMBER_DECORATE, Op.MemberName, Op.ModuleProcessed}

@@ -27,7 +27,12 @@ from cooker_dxc.log import LOG
 _ALWAYS = ("-O0", "-Vd", "-fspv-reflect", "-fvk-use-dx-position-w")
 _COUNTER_PREFIX = "counter.var."
 # What these are about, the cooker applies or reports itself.
-_HANDLED = ("Wave size is not supported", "variable initializer will be ignored", "initializer of external global")
+_HANDLED = (
+    "Wave size is not supported",
+    "variable initializer will be ignored",
+    "initializer of external global",
+    "Member functions will not be linked",
+)
 
 
 def compile_unit(library: Library, arguments: list[str], unit: Unit) -> Compiled:
@@ -69,7 +74,7 @@ def _options(unit: Unit) -> Iterator[str]:
     if unit.stage in RAY_TRACING_STAGES and "\nraypayload\n" not in unit.code:
         yield "-disable-payload-qualifiers"  # from Shader Model 6.7 on, it insists on them
     if unit.lines:
-        yield "-fspv-debug=line"
+        yield "-fspv-debug=vulkan" if unit.variables else "-fspv-debug=line"
 
 
 def _name_counters(module: Module) -> None:

@@ -25,7 +25,7 @@ def compile_unit(library: Library, unit: Unit, given: tuple[str, ...]) -> Compil
     if unit.packing == "d3d":
         arguments.append("-fvk-use-dx-layout")
     if unit.lines:
-        arguments.append("-g1")
+        arguments.append("-g2" if unit.variables else "-g1")
     spirv, log = library.run(source.prepared(unit.code), unit.stage, unit.entry, arguments)
     notes = _LOG.notes(log, not spirv, unit)
     if not spirv:

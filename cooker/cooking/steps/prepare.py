@@ -192,6 +192,7 @@ class PrepareJob(Struct, frozen=True):
                 options.vulkan_minor,
                 options.packing,
                 lines,
+                lines and options.debug_variables,
             ),
             debug=self._debug_sources(live.spans, expanded.includer) if lines else None,
             spans=msgpack.encode(live.spans),

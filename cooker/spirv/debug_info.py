@@ -1,0 +1,127 @@
+"""NonSemantic.Shader.DebugInfo, by which a debugger steps through the source with its variables."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from cooker.spirv.code import Code
+from cooker.spirv.enums import DEBUG_PLACES, DebugOp, Op
+from cooker.spirv.module import Instruction, Module, from_text, to_text
+
+NAME = "NonSemantic.Shader.DebugInfo.100"
+CHARACTERS_PER_INSTRUCTION = 60_000  # at four bytes each, they still fit
+
+_FIRST = 4  # the operands before those are the type, the result, the set and the instruction
+_CALLS = (Op.ExtInst, Op.ExtInstWithForwardRefsKHR)
+_GLOBALS_VARIABLE = _FIRST + 7
+
+
+def find_set(module: Module) -> int | None:
+    imports = (each.operands for each in module.setup if each.op == Op.ExtInstImport)
+    return next((each[0] for each in imports if to_text(each[1:]) == NAME), None)
+
+
+class DebugInfo:
+    """Finds and makes a module's debug instructions. In those, every number is the id of a constant."""
+
+    def __init__(self, module: Module) -> None:
+        self.module = module
+        self.set = find_set(module) or self._import()
+        self.void, self._uint = module.intern(Op.TypeVoid), module.intern(Op.TypeInt, 32, 0)
+        self._numbers: dict[int, int] = {}
+        self._strings: dict[str, int] = {}
+
+    def among(self, instructions: Iterable[Instruction], *ops: int) -> list[Instruction]:
+        ours = (each for each in instructions if each.op in _CALLS and each.operands[2] == self.set)
+        return [each for each in ours if not ops or each.operands[3] in ops]
+
+    def number(self, value: int) -> int:
+        if value not in self._numbers:
+            self._numbers[value] = self.module.add(Op.Constant, self._uint, value)
+        return self._numbers[value]
+
+    def string(self, text: str) -> int:
+        if text not in self._strings:
+            self._strings[text] = self.module.new_id()
+            self.module.sources.insert(0, Instruction(Op.String, [self._strings[text], *from_text(text)]))
+        return self._strings[text]
+
+    def define(self, op: DebugOp, *operands: int) -> int:
+        return self.module.add(Op.ExtInst, self.void, self.set, op, *operands)
+
+    def in_code(self, op: DebugOp, *operands: int) -> Instruction:
+        return Instruction(Op.ExtInst, [self.void, self.module.new_id(), self.set, op, *operands])
+
+    def move_last(self, instructions: Sequence[Instruction]) -> None:
+        """Behind what has been defined for them since."""
+        moved = set(map(id, instructions))
+        self.module.globals[:] = [*(each for each in self.module.globals if id(each) not in moved), *instructions]
+
+    def _import(self) -> int:
+        self.module.setup.insert(0, Instruction(Op.ExtInstImport, [found := self.module.new_id(), *from_text(NAME)]))
+        self.module.extensions += ["SPV_KHR_non_semantic_info"] * (self.module.version < (1, 6))
+        return found
+
+
+def move_to_sources(module: Module, origins: Sequence[tuple[str, int]], texts: Mapping[str, str]) -> None:
+    """The compiler saw one token a line. `origins` has each token's real file and line, `texts` each file's text."""
+    info = DebugInfo(module)
+    described = info.among(module.globals)
+    units = info.among(described, DebugOp.CompilationUnit)
+    seen = {each.operands[_FIRST + 2] for each in units}  # the others are the compiler's own library
+    names = dict.fromkeys([*texts, *(name for name, _ in origins)])
+    sources = {name: _source(info, name, texts.get(name)) for name in names}
+
+    def origin(line: int) -> tuple[str, int]:
+        return origins[min(max((module.integer(line) or 1) - 1, 0), len(origins) - 1)]
+
+    for each in (*described, *info.among(module.body)):
+        source, lines, columns = (
+            [_FIRST + at for at in listed] for listed in DEBUG_PLACES.get(each.operands[3], ((), (), ()))
+        )
+        if (source or lines) and seen.issuperset(each.operands[at] for at in source):
+            name, line = origin(each.operands[lines[0]]) if lines else (next(iter(sources)), 0)
+            for places, value in ((source, sources[name]), (lines, info.number(line)), (columns, info.number(0))):
+                for at in places:
+                    each.operands[at] = value
+    dropped = {each.operands[1] for each in _with_continuations(described, seen)}
+    texts_dropped = {operand for result in dropped for operand in module[result].operands[_FIRST:]}
+    module.remove(dropped)
+    info.move_last([each for each in described if each.operands[1] not in dropped])
+    texts_dropped -= {operand for each in info.among(module.globals) for operand in each.operands[_FIRST:]}
+    module.sources = [each for each in module.sources if each.op != Op.String or each.operands[0] not in texts_dropped]
+
+
+def settle(module: Module) -> None:
+    """After the cooker's edits, which move and replace variables. It adds OpLine too, for tools that read only that."""
+    info, known = DebugInfo(module), Code(module).results
+    described = info.among(module.globals)
+    for each in info.among(described, DebugOp.GlobalVariable):
+        if each.operands[_GLOBALS_VARIABLE] not in module:
+            each.operands[_GLOBALS_VARIABLE] = info.define(DebugOp.InfoNone)
+    info.move_last(described)
+
+    body = []
+    for each in module.body:
+        op = each.operands[3] if each.op in _CALLS and each.operands[2] == info.set else None
+        if op == DebugOp.Line:
+            source, line = each.operands[_FIRST : _FIRST + 2]
+            body.append(Instruction(Op.Line, [module[source].operands[_FIRST], module.integer(line) or 0, 0]))
+        if op not in (DebugOp.Declare, DebugOp.Value) or each.operands[_FIRST + 1] in known:
+            body.append(each)
+    module.body[:] = body
+
+
+def _source(info: DebugInfo, name: str, text: str | None) -> int:
+    starts = range(0, len(text or ""), CHARACTERS_PER_INSTRUCTION)
+    parts = [info.string(text[at : at + CHARACTERS_PER_INSTRUCTION]) for at in starts if text]
+    source = info.define(DebugOp.Source, info.string(name), *parts[:1])
+    for part in parts[1:]:
+        info.define(DebugOp.SourceContinued, part)
+    return source
+
+
+def _with_continuations(described: list[Instruction], sources: set[int]) -> Iterator[Instruction]:
+    is_chosen = False
+    for each in described:
+        is_chosen = each.operands[1] in sources or (is_chosen and each.operands[3] == DebugOp.SourceContinued)
+        if is_chosen:
+            yield each
