@@ -58,7 +58,10 @@ class _Describer:
         info, module = self._info, self._module
         function = next(each.operands[1] for each in code if each.op == Op.Function)
         line = next((each.operands[1] for each in code if each.op == Op.Line), 1)
-        name, flags = info.string(module.name(function)), info.number(_PUBLIC)
+        name, flags = (
+            info.string(module.name(function) if function in self._users else module.entry.name),
+            info.number(_PUBLIC),
+        )
         type = info.define(DebugOp.TypeFunction, flags, info.void)
         scope = info.define(
             DebugOp.Function, name, type, *self._place(line), self._unit, name, flags, info.number(line)

@@ -17,6 +17,7 @@ MAX_DEPTH = 128
 MAX_INCLUDES = 100_000  # for one permutation
 
 _PRAGMA_ONCE = re.compile(r"^(?:[ \t]|/\*(?>.*?\*/))*+#[ \t]*+pragma[ \t]++once\b", re.MULTILINE)
+_GLSL = re.compile(r"(?:\s|//[^\n]*+|/\*(?>.*?\*/))*+#[ \t]*+version[ \t]++\d", re.DOTALL)
 # In Shift-JIS, GBK and Big5, the second byte of a character can be that of a backslash.
 _FALSE_CONTINUATION = re.compile(r"^(?>.*?//).*\ufffd\\\n", re.MULTILINE)
 
@@ -144,6 +145,11 @@ def _prepare(found: Found) -> tuple[str, Diagnostic | None]:
     text = decode(found.data).removesuffix("\x1a") + "\n"
     if "\0" in text:
         return "", Diagnostic("error", found.path, 1, NUL_MESSAGE)
+    if match := _GLSL.match(text):
+        message = (
+            "this is GLSL, and the cooker reads HLSL and Slang: compile it with glslc, and name the .spv as the source"
+        )
+        return "", Diagnostic("error", found.path, text.count("\n", 0, match.end()) + 1, message)
     if "\ufffd\\\n" in text and (match := _FALSE_CONTINUATION.search(text)):
         message = (
             "this comment ends in a character of a legacy code page whose last byte reads as a backslash, "

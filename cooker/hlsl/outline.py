@@ -9,12 +9,12 @@ from msgspec import Struct as Record
 from cooker.base.notes import Note, ShaderFault
 from cooker.hlsl.check.program import Program
 from cooker.hlsl.entry import Parameter, attribute_numbers, describe, find_functions, read_parameters, streams_of
-from cooker.hlsl.resources import read_resources
+from cooker.hlsl.resources import read_resources, resources_inside
 from cooker.hlsl.signature import Element
-from cooker.hlsl.tree.symbols import Alias, Field, Symbol
-from cooker.hlsl.tree.types import Numeric, Struct, innermost, numeric_type
+from cooker.hlsl.tree.symbols import Alias, Field, Symbol, Variable
+from cooker.hlsl.tree.types import Numeric, Object, Struct, innermost, numeric_type
 from cooker.model.compiler import Compiled, Unit
-from cooker.model.facts import Facts, varying_subject
+from cooker.model.facts import Facts, ResourceFacts, varying_subject
 from cooker.model.stages import RAY_TRACING
 
 
@@ -69,6 +69,13 @@ class Outline:
             return describe(
                 self._program, self._entry, resources, Compiled(spirv, tuple(notes), facts), self._varyings, places
             )
+
+    def resources_inside(self, name: str) -> dict[str, ResourceFacts]:
+        """Those among the members of this ConstantBuffer, by paths such as `name.member`."""
+        buffers = (each for each in self._program.uniforms if isinstance(each, Variable) and each.full_name == name)
+        elements = (type.element for each in buffers if isinstance(type := each.type, Object) and type.element)
+        with self._program.reading():
+            return {path: facts for element in elements for path, facts in resources_inside(name, element)}
 
     def holds_row_major(self, name: str) -> bool:
         """Whether a type or a member of this name is, or holds, a row_major matrix."""

@@ -48,6 +48,17 @@ def read_resources(program: Program) -> Resources:
     return found
 
 
+def resources_inside(name: str, type: Type, count: int = 1) -> Iterator[tuple[str, ResourceFacts]]:
+    """Those among the members of a struct, by their paths, for a compiler that takes them out of it."""
+    for field in struct.fields if isinstance(struct := innermost(type), Struct) else ():
+        path, many = f"{name}.{field.name}", count * math.prod(_lengths(field.type))
+        if isinstance(inner := innermost(field.type), Object):
+            facts = _of_object(field, inner, many)
+            yield path, replace(facts, descriptor_type=_descriptor_type(facts))
+        elif inner.holds_objects:
+            yield from resources_inside(path, inner, many)
+
+
 @lru_cache(maxsize=64)
 def _of_loose_globals(members: tuple[Variable, ...]) -> ResourceFacts:
     return ResourceFacts(
@@ -66,11 +77,17 @@ def _facts(uniform: Variable | Block) -> ResourceFacts:
     assert isinstance(type, Object)
     if UNKNOWN_LENGTH in lengths:
         raise ShaderFault(f"cannot work out the length of '{uniform.name}': use a plain constant", uniform.at)
-    facts = ResourceFacts(type.kind, type.register_kind, count=math.prod(lengths), type=type.name)
-    facts = replace(facts, coherent="globallycoherent" in uniform.modifiers)
-    if type.element and type.kind != "texture":
-        facts = replace(facts, contents=_Members().contents(uniform, type.element))
-    return _placed(facts, uniform.full_name, uniform.placement, uniform.at)
+    return _placed(_of_object(uniform, type, math.prod(lengths)), uniform.full_name, uniform.placement, uniform.at)
+
+
+def _of_object(owner: Typed, type: Object, count: int) -> ResourceFacts:
+    is_coherent = "globallycoherent" in owner.modifiers
+    facts = ResourceFacts(type.kind, type.register_kind, count=count, type=type.name, coherent=is_coherent)
+    return (
+        replace(facts, contents=_Members().contents(owner, type.element))
+        if type.element and type.kind != "texture"
+        else facts
+    )
 
 
 def _lengths(type: Type) -> Iterator[int]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from cooker.spirv.code import Code
-from cooker.spirv.enums import DEBUG_PLACES, DebugOp, Op
+from cooker.spirv.enums import DEBUG_PLACES, DebugOp, Op, StorageClass
 from cooker.spirv.module import Instruction, Module, from_text, to_text
 
 NAME = "NonSemantic.Shader.DebugInfo.100"
@@ -64,6 +64,7 @@ class DebugInfo:
 def move_to_sources(module: Module, origins: Sequence[tuple[str, int]], texts: Mapping[str, str]) -> None:
     """The compiler saw one token a line. `origins` has each token's real file and line, `texts` each file's text."""
     info = DebugInfo(module)
+    _look_through_references(info)
     described = info.among(module.globals)
     units = info.among(described, DebugOp.CompilationUnit)
     seen = {each.operands[_FIRST + 2] for each in units}  # the others are the compiler's own library
@@ -108,6 +109,19 @@ def settle(module: Module) -> None:
         if op not in (DebugOp.Declare, DebugOp.Value) or each.operands[_FIRST + 1] in known:
             body.append(each)
     module.body[:] = body
+
+
+def _look_through_references(info: DebugInfo) -> None:
+    """Slang describes an `inout` parameter as a pointer, which validation layers from before 2024 refuse."""
+    pointers = (each.operands for each in info.among(info.module.globals, DebugOp.TypePointer))
+    bases = {
+        each[1]: each[_FIRST]
+        for each in pointers
+        if info.module.integer(each[_FIRST + 1]) != StorageClass.PhysicalStorageBuffer
+    }
+    for each in info.among(info.module.globals) if bases else ():
+        each.operands[_FIRST:] = [bases.get(operand, operand) for operand in each.operands[_FIRST:]]
+    info.module.remove(set(bases))
 
 
 def _source(info: DebugInfo, name: str, text: str | None) -> int:

@@ -5,6 +5,7 @@ import re
 from cooker import _native
 from cooker.base.notes import ShaderFault
 from cooker.model.options import Optimize
+from cooker.spirv import debug_info, debug_values
 from cooker.spirv.enums import Decoration, Op, StorageClass
 from cooker.spirv.module import Module
 from cooker.spirv.zeros import spell_out_zeros
@@ -37,7 +38,19 @@ def optimize(spirv: bytes, level: Optimize, vulkan_minor: int) -> tuple[bytes, M
     optimized, module = _run(spirv, ["--legalize-hlsl", *_PASSES[level]], vulkan_minor)
     if level == "none" and _keeps_resources_in_variables(module):  # as DXC does a ConstantBuffer from an array
         return _run(optimized, _PASSES["performance"], vulkan_minor)
+    if level == "none" and debug_info.find_set(module):
+        return _with_values(spirv, module, vulkan_minor) or (optimized, module)
     return optimized, module
+
+
+def _with_values(spirv: bytes, plain: Module, vulkan_minor: int) -> tuple[bytes, Module] | None:
+    """None where showing the values of variables would keep a resource or an input that the plain module lacks."""
+    disguised = debug_values.disguised(spirv, vulkan_minor)
+    if not disguised or not (legal := _native.optimize(disguised, vulkan_minor, ["--legalize-hlsl", *_TIDY])[0]):
+        return None
+    debug_values.undisguise(module := Module(legal))
+    counts = [sum(each.op == Op.Variable for each in either.globals) for either in (module, plain)]
+    return (module.to_bytes(), module) if counts[0] == counts[1] and not _keeps_resources_in_variables(module) else None
 
 
 def validate(spirv: bytes, vulkan_minor: int) -> str | None:

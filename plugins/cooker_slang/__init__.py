@@ -2,6 +2,8 @@
 
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from cooker.sdk import (
     ALL_STAGES,
     Compiled,
@@ -48,9 +50,11 @@ class Slang(Compiler):
 
     def preprocess(self, source: str, stage: str, vulkan_minor: int, include: Include) -> Preprocessed:
         """With the cooker's preprocessor: the output of Slang's says nothing of files and lines."""
-        from cooker.sdk.hlsl import preprocess
+        from cooker_slang.as_hlsl import with_semicolons
+        from cooker_slang.modules import Reader
 
-        return preprocess(source, stage, include, _PREDEFINED)
+        result = Reader(source, stage, include, _PREDEFINED).read()
+        return replace(result, text=with_semicolons(result.text))
 
     def compile(self, unit: Unit) -> Compiled:
         from cooker_slang.compile import compile_unit

@@ -1,9 +1,11 @@
 """One stage through Slang."""
 
+from msgspec.structs import replace
+
 from cooker.sdk import Compiled, LogFormat, Unit
 from cooker.sdk.hlsl import Outline
 from cooker.sdk.spirv import Code, Module, define_integer_arithmetic, separate_streams, zero_statics
-from cooker_slang import repairs, source
+from cooker_slang import as_hlsl, modules, repairs, source
 from cooker_slang.library import Library
 
 _SPIRV = ("spirv_1_0", "spirv_1_3", "spirv_1_5", "spirv_1_6", "spirv_1_6")  # by Vulkan's minor version
@@ -16,7 +18,7 @@ _HANDLED = ("-warnings-disable", "38052,39001,39019,39029,41012,41017")
 _LOG = LogFormat(
     "Slang",
     r"^(?:fatal |internal )?(?P<severity>error|warning)\[E?\d+\]: (?P<message>.*)"
-    r"(?:\n *--> unit:(?P<line>\d+):.*(?:\n.*){3}\^ (?P<detail>.*))?",
+    r"(?:\n *--> cooker_\d+:(?P<line>\d+):.*(?:\n.*){3}\^ (?P<detail>.*))?",
 )
 
 
@@ -26,11 +28,11 @@ def compile_unit(library: Library, unit: Unit, given: tuple[str, ...]) -> Compil
         arguments.append("-fvk-use-dx-layout")
     if unit.lines:
         arguments.append("-g2" if unit.variables else "-g1")
-    spirv, log = library.run(source.prepared(unit.code), unit.stage, unit.entry, arguments)
+    spirv, log = library.run(modules.parted(source.prepared(unit.code)), unit.stage, unit.entry, arguments)
     notes = _LOG.notes(log, not spirv, unit)
     if not spirv:
         return Compiled(notes=tuple(notes))
-    outline, module = Outline(unit), Module(spirv)
+    outline, module = Outline(replace(unit, code=as_hlsl.for_outline(unit.code))), Module(spirv)
     repairs.restore_resource_names(module)
     repairs.restore_semantics(module, outline)
     repairs.drop_offsets_of_varyings(module)
@@ -39,4 +41,4 @@ def compile_unit(library: Library, unit: Unit, given: tuple[str, ...]) -> Compil
     separate_streams(module, outline.streams)
     zero_statics(module)
     define_integer_arithmetic(Code(module), unit.code)
-    return outline.compiled(module.to_bytes(), notes)
+    return as_hlsl.with_parameter_blocks(outline.compiled(module.to_bytes(), notes), outline, module, unit.code)

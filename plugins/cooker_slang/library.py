@@ -1,7 +1,7 @@
 """Slang's C interface through ctypes. Its Python interface would need a GPU device."""
 
 import ctypes
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from ctypes import byref, c_char_p, c_size_t, c_void_p
 from functools import cached_property
 from importlib.util import find_spec
@@ -40,19 +40,22 @@ class Library:
     def _session(self) -> c_void_p:
         return c_void_p(self._slang.spCreateSession(None))
 
-    def run(self, source: str, stage: str, entry: str, arguments: Sequence[str]) -> tuple[bytes, str]:
-        """Returns the SPIR-V, which is empty after an error, and the log."""
+    def run(
+        self, modules: Iterable[tuple[str, str]], stage: str, entry: str, arguments: Sequence[str]
+    ) -> tuple[bytes, str]:
+        """Takes each module's name and code, the entry point's last. Returns the SPIR-V, if any, and the log."""
         slang = self._slang
         request = c_void_p(slang.spCreateCompileRequest(self._session))
         try:
             listed = (c_char_p * len(arguments))(*(argument.encode() for argument in arguments))
             failed = slang.spProcessCommandLineArguments(request, listed, len(listed))
-            unit = slang.spAddTranslationUnit(request, _SLANG_LANGUAGE, b"unit")
-            slang.spAddTranslationUnitSourceString(request, unit, b"unit", source.encode())
+            for name, code in modules:
+                unit = slang.spAddTranslationUnit(request, _SLANG_LANGUAGE, name.encode())
+                slang.spAddTranslationUnitSourceString(request, unit, name.encode(), code.encode())
             slang.spAddEntryPoint(request, unit, entry.encode(), 1 + _STAGES.index(stage))
             size = c_size_t()
-            code = 0 if failed or slang.spCompile(request) else slang.spGetCompileRequestCode(request, byref(size))
+            spirv = 0 if failed or slang.spCompile(request) else slang.spGetCompileRequestCode(request, byref(size))
             log = slang.spGetDiagnosticOutput(request) or b""
-            return ctypes.string_at(code, size.value) if code else b"", log.decode(errors="replace")
+            return ctypes.string_at(spirv, size.value) if spirv else b"", log.decode(errors="replace")
         finally:
             slang.spDestroyCompileRequest(request)

@@ -5,7 +5,7 @@ import re
 from cooker.sdk import ShaderFault
 from cooker.sdk.hlsl import without_annotations, without_attributes
 
-_IMPORT = re.compile(r"(?:\A|[;}]\n)(?:__exported\n)?(import|__import|__include|implementing)\n[\w\"]")
+_UNFOLLOWED = re.compile(r"(?:\A|[;{}]\n)(?:__exported\n|public\n)?(import|__import|__include)\n(?!cooker_)[\w\"]")
 _TEXTURE_BUFFER = re.compile(r"(?m)^(tbuffer|TextureBuffer)$")
 _NARROW = re.compile(r"(?m)^(?:half|min1[06]float|min1[26](int)|min16(uint))((?:[1-4](?:x[1-4])?)?)$")
 _HALF_LITERAL = re.compile(r"(?m)^([0-9.][0-9.eE+-]*+)[hH]$")
@@ -18,8 +18,8 @@ _ZERO = re.compile(r"0*\.?0*[fFuU]?|false")
 
 def prepared(code: str) -> str:
     """Each token keeps its line."""
-    if match := _IMPORT.search(code):
-        message = f"the cooker would not see a change to what '{match[1]}' reads: use #include"
+    if match := _UNFOLLOWED.search(code):
+        message = f"the cooker cannot follow this '{match[1]}': write it on one line, outside any braces"
         raise ShaderFault(message, code.count("\n", 0, match.start(1)))
     if match := _TEXTURE_BUFFER.search(code):
         message = f"Slang cannot compile a {match[1]} for Vulkan: use a cbuffer, or 'compiler: glslang' or 'dxc'"

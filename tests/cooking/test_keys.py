@@ -17,12 +17,12 @@ from support.watching import watching
 SOURCE = """
 #include <tint.hlsli>
 #include "@lib/scale.hlsli"
-cbuffer Object : register(b0) { float2 Pad; float3 Offset; float Last[2]; };
+cbuffer Object : register(b0) { float2 Pad; float3 Offset; float Last[2]; float2x3 Turn; };
 float4 VS(float4 position : POSITION) : SV_Position { return position + Offset.x * (MOVED + SCALE) + Last[1]; }
 #ifndef __SHADER_TARGET_MINOR
 #define __SHADER_TARGET_MINOR 0
 #endif
-Texture2D Many[] : register(t0);
+Texture2D Many[];
 float4 PS() : SV_Target
 {
     float mark = __SHADER_TARGET_MINOR, calls = 0;
@@ -60,11 +60,15 @@ CHANGES = {
     "shader_model": "6.2",
     "compiler_args": "-DOffset=Shift",
     "short_circuit": True,
+    "auto_bindings": "dxc",
+    "row_major": True,
+    "debug_variables": False,
     "axes": {"TIER": [5]},
     "narrow": {"MOVED": 1},
 }
 # What those need in order to count.
 BESIDE = {"shader_model": {"compiler": "dxc"}, "compiler_args": {"compiler": "dxc"}}
+BESIDE["debug_variables"] = {"debug_info": True}
 BESIDE["root_signature"] = {"layout": "root_signature", "root_signature": "CBV(b0), DescriptorTable(SRV(t0))"}
 OF_THE_CACHE = ("shared_cache", "shared_cache_read_only", "warnings_as_errors")
 SETTINGS = {*cooker.Config.__struct_fields__, *cooker.Options.__struct_fields__} - {"options"}

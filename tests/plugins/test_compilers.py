@@ -166,7 +166,7 @@ def test_the_dialects_of_dxc(project):
 
 def test_slang_may_not_read_files_behind_the_cookers_back(project):
     need_plugin("slang")
-    assert "use #include" in project.error("import other;\nvoid PS() {}", compiler="slang").message
+    assert "the module 'other.slang'" in project.error("import other;\nvoid PS() {}", compiler="slang").message
 
 
 def test_ready_made_spirv_beside_hlsl(project, gpu):

@@ -82,6 +82,7 @@ class DeclarationParser(Cursor):
         if self.accept("using"):
             return self._using(at)
         attributes = self.attributes()
+        self._visibility()
         if self.peek() in ("cbuffer", "tbuffer"):
             return self._buffer(attributes)
         modifiers = self._modifiers()  # they may stand on either side of the attributes
@@ -133,10 +134,27 @@ class DeclarationParser(Cursor):
         self.descend()
         self.expect("{")
         while not self.accept("}"):
-            if member := self.declaration(in_struct):
+            if member := self._of_struct() if in_struct else self.declaration():
                 members.append(member)
         self.depth -= 1
         return members
+
+    def _of_struct(self) -> Statement | None:
+        """A member that only another compiler can read, such as a property, does not hide the fields."""
+        start, depth = self.index, self.depth
+        try:
+            return self.declaration(in_struct=True)
+        except ShaderFault as fault:
+            self.index, self.depth, self._open_templates = start, depth, 0
+            self._skip()
+            if self.tokens[self.index - 1] != "}" or not self.peek():
+                raise
+            return syntax.Unread(fault.note.token or self.first, fault.note.message)
+
+    def _visibility(self) -> None:
+        """Slang's. In HLSL these are names."""
+        is_declaration = self.peek(1).isidentifier() and self.peek(2) not in (";", ",", "=", "[", "(")
+        self.index += self.peek() in ("public", "internal", "private") and is_declaration
 
     def _function(self, result: TypeName, attributes: tuple[Attribute, ...], qualifier: Path) -> Statement:
         at, name = self.at, self.take()

@@ -1,0 +1,46 @@
+"""Keeps the values of variables visible to a debugger, in a module that is not optimized but must be made legal.
+
+That turns variables into DebugValue instructions, which SPIRV-Tools' removal of dead code then drops, even where the
+value lives. It keeps a printf. So those whose values live pass through it as one.
+"""
+
+from cooker import _native
+from cooker.spirv.code import Code
+from cooker.spirv.debug_info import DebugInfo
+from cooker.spirv.enums import DebugOp, Op
+from cooker.spirv.module import Instruction, Module, from_text
+
+_TO_VALUES = """
+    wrap-opkill eliminate-dead-branches merge-return inline-entry-points-exhaustive eliminate-dead-functions
+    private-to-local fix-storage-class scalar-replacement=0 convert-local-access-chains ssa-rewrite
+"""
+_PRINTF = from_text("NonSemantic.DebugPrintf")
+_SET, _INSTRUCTION, _VALUE = 2, 3, 5  # among the operands
+
+
+def disguised(spirv: bytes, vulkan_minor: int) -> bytes:
+    """Empty if the optimizer fails."""
+    spirv = _native.optimize(spirv, vulkan_minor, [f"--{name}" for name in _TO_VALUES.split()])[0]
+    if not spirv or not (pruned := _native.optimize(spirv, vulkan_minor, ["--eliminate-dead-code-aggressive"])[0]):
+        return b""
+    module, after = Module(spirv), Module(pruned)
+    info, printf = DebugInfo(module), module.new_id()
+    live = {*Code(after).results, *(each.operands[0] for each in after.body if each.op == Op.Label)}
+    live.update(each.operands[1] for each in module.globals if Op.ConstantTrue <= each.op <= Op.ConstantNull)
+    values, block = set(map(id, info.among(module.body, DebugOp.Value))), 0
+    for each in module.body:
+        block = each.operands[0] if each.op == Op.Label else block
+        if id(each) in values and live.issuperset((block, each.operands[_VALUE])):
+            each.operands[_SET] = printf
+    module.setup.insert(0, Instruction(Op.ExtInstImport, [printf, *_PRINTF]))
+    return module.to_bytes()
+
+
+def undisguise(module: Module) -> None:
+    printfs = {each.operands[0] for each in module.setup if each.operands[1:] == _PRINTF}
+    calls = [each.operands for each in module.body if each.op == Op.ExtInst and each.operands[_SET] in printfs]
+    debug_set = DebugInfo(module).set
+    for operands in (each for each in calls if each[_INSTRUCTION] == DebugOp.Value):
+        operands[_SET] = debug_set
+    unused = printfs - {operands[_SET] for operands in calls}
+    module.setup = [each for each in module.setup if each.op != Op.ExtInstImport or each.operands[0] not in unused]

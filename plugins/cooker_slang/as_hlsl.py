@@ -1,0 +1,65 @@
+"""Slang's own syntax, as far as the cooker must read it: for resources, their members, and an entry point."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from cooker.sdk import Compiled, ShaderFault, Slot
+from cooker.sdk.hlsl import Outline
+from cooker.sdk.spirv import Decoration, Module, StorageClass
+
+_PART = re.compile(r'"(?:[^"\\\n]|\\.)*+"|\#[^\n]*+|\b(?:struct|class|interface|enum|extension)\b|[{};=]')
+_GOES_ON = re.compile(r"(?:\s|\#[^\n]*+)*+(?:;|\w+\s*+[;,:=]|\w+\s*+\[[^\]]*+\]\s*+[;,:=\[])")
+_BLOCK = re.compile(r"(?m)^ParameterBlock\n<\n(?:[\w:.]++\n)++>\n(\w++)\n(\[)?")
+_RESOURCES = (StorageClass.UniformConstant, StorageClass.Uniform, StorageClass.StorageBuffer)
+
+
+def with_semicolons(text: str) -> str:
+    """Slang needs none after a type's definition, and does not mind one."""
+    defines_a_type, open_ = False, list[bool]()
+
+    def completed(match: re.Match[str]) -> str:
+        nonlocal defines_a_type
+        if match[0] == "{":
+            open_.append(defines_a_type)
+        defines_a_type = match[0].isalpha() or (defines_a_type and match[0][0] in '"#')
+        return "};" if match[0] == "}" and open_ and open_.pop() and not _GOES_ON.match(text, match.end()) else match[0]
+
+    return _PART.sub(completed, text)
+
+
+def for_outline(code: str) -> str:
+    return _BLOCK.sub(lambda match: match[0].replace("ParameterBlock", "ConstantBuffer", 1), code)
+
+
+def with_parameter_blocks(compiled: Compiled, outline: Outline, module: Module, code: str) -> Compiled:
+    """As in Slang, a block has a set of its own, in which its resources follow its plain members."""
+    resources, blocks = dict(compiled.facts.resources), list(_blocks(code))
+    taken = {
+        each.binding.set if each.binding else each.space
+        for name, each in resources.items()
+        if name not in blocks and not each.push_constant
+    }
+    given = {name: each.binding.set if each.binding else each.space for name in blocks if (each := resources.get(name))}
+    taken |= set(filter(None, given.values()))
+    free = (number for number in range(len(taken) + len(blocks)) if number not in taken)
+    bindings = {
+        module.name(each): module.decoration(each, Decoration.Binding) or 0 for each in module.variables(*_RESOURCES)
+    }
+    for block, wanted in given.items():
+        number = wanted or next(free)
+        members = {block: resources.pop(block), **outline.resources_inside(block)}
+        for name in (name for name in members if name in bindings):
+            resources[name] = replace(members[name], register=None, space=number, binding=Slot(number, bindings[name]))
+    return replace(compiled, facts=replace(compiled.facts, resources=resources))
+
+
+def _blocks(code: str) -> Iterator[str]:
+    for match in _BLOCK.finditer(code):
+        before = code[: match.start()]
+        if before.count("\n(") == before.count("\n)"):  # else it is a function's parameter
+            if match[2] or before.count("\n{") > before.count("\n}"):
+                message = "a ParameterBlock must be a plain global: not an array, and not in a struct or a namespace"
+                raise ShaderFault(message, before.count("\n"))
+            yield match[1]

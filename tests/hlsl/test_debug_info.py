@@ -1,0 +1,96 @@
+"""What a debugger gets: the user's own names, files and lines."""
+
+import pytest
+
+from cooker.spirv.debug_info import NAME, DebugInfo
+from cooker.spirv.enums import DebugOp
+from cooker.spirv.module import Module, to_text
+from support.gpu import floats, unpack
+
+HEADER = """\
+struct Lamp { float3 color; float range; };
+
+float Falloff(Lamp lamp, float distance)
+{
+    float edge = 1 - distance / lamp.range;
+    return edge * edge;
+}
+"""
+SOURCE = """\
+#include "lib/lamp.hlsli"
+cbuffer Scene : register(b0) { float4 Sun; };
+Texture2D Unused : register(t0);
+RWStructuredBuffer<float> Out : register(u0);
+[numthreads(1, 1, 1)] void CS()
+{
+    Lamp sun = {Sun.xyz, Sun.w};
+    float total = 0;
+    for (int step = 1; step < Sun.x; step++)
+        total += Falloff(sun, step);
+    Out[0] = total;
+}
+"""
+
+
+class Debugger:
+    def __init__(self, spirv):
+        self.module = Module(spirv)
+        self.info = DebugInfo(self.module)
+        self.strings = {each.operands[0]: to_text(each.operands[1:]) for each in self.module.sources if each.op == 7}
+
+    def all(self, *ops):
+        return [each.operands[4:] for each in self.info.among((*self.module.globals, *self.module.body), *ops)]
+
+    def place(self, source, line):
+        return self.strings[self.module[source].operands[4]], self.module.integer(line)
+
+    def declared(self, op):
+        return {self.strings[name]: self.place(source, line) for name, _, source, line, *_ in self.all(op)}
+
+
+@pytest.mark.parametrize("optimize", ["none", "performance"])
+def test_variables_functions_and_lines(project, gpu, any_compiler, optimize):
+    project.write("lib/lamp.hlsli", HEADER)
+    project.add(SOURCE)
+    plain = project.header(optimize=optimize)
+    assert project.cook(debug_info=True, optimize=optimize).diagnostics == []
+    stage = project.stages(debug_info=True, optimize=optimize)["compute"]
+    assert (stage.header.descriptors, stage.header.requires) == (
+        plain.descriptors,
+        ("VK_KHR_shader_non_semantic_info",),
+    )
+    assert unpack("f", gpu.dispatch(project.bundle, {"b0": floats(3, 0, 0, 4), "u0": bytes(4)})["u0"]) == [0.8125]
+
+    debugger = Debugger(stage.spirv)
+    texts = {debugger.strings[each[0]]: debugger.strings[each[1]] for each in debugger.all(DebugOp.Source) if each[1:]}
+    assert (texts["main.hlsl"], texts["lib/lamp.hlsli"]) == (SOURCE, HEADER)
+    lines = {debugger.place(*each[:2]) for each in debugger.all(DebugOp.Line)}
+    assert lines >= {("main.hlsl", 10), ("main.hlsl", 11), ("lib/lamp.hlsli", 5), ("lib/lamp.hlsli", 6)}
+    assert all(0 < line <= texts[file].count("\n") for file, line in lines)
+    if optimize != "none":
+        return
+    variables = debugger.declared(DebugOp.LocalVariable)
+    assert {
+        "total": ("main.hlsl", 8),
+        "step": ("main.hlsl", 9),
+        "edge": ("lib/lamp.hlsli", 5),
+    }.items() <= variables.items()
+    assert variables.keys() <= {"sun", "total", "step", "lamp", "distance", "edge"} or any_compiler == "slang"
+    assert debugger.declared(DebugOp.Function)["Falloff"] == ("lib/lamp.hlsli", 3)
+    with_values = {
+        debugger.strings[debugger.module[each[0]].operands[4]] for each in debugger.all(DebugOp.Value, DebugOp.Declare)
+    }
+    assert with_values >= {"total", "step", "edge"}
+
+
+def test_without_variables_a_device_needs_nothing_more(project, any_compiler):
+    project.write("lib/lamp.hlsli", HEADER)
+    stage = project.stages(SOURCE, debug_info=True, debug_variables=False)["compute"]
+    assert (NAME in stage.disassemble(), "OpLine" in stage.disassemble(), stage.header.requires) == (False, True, ())
+
+
+def test_a_long_source_stays_whole(project):
+    project.write("lib/lamp.hlsli", long := HEADER + "// ünïcödé\n" * 15_000)
+    debugger = Debugger(project.stages(SOURCE, debug_info=True)["compute"].spirv)
+    parts = (each[-1] for each in debugger.all(DebugOp.Source, DebugOp.SourceContinued))
+    assert "".join(debugger.strings[each] for each in parts) == SOURCE + long
