@@ -1167,20 +1167,41 @@ enum { MAX_VARYING_AXES = 8 * MAX_KEY };
 
 typedef struct Wish {
     uint32_t axis;
-    int64_t value; /* -1 if the axis lacks it */
+    int64_t value; /* for one that the axis lacks, -1 less the index of the closest */
 } Wish;
+
+static bool read_whole(const char *text, long *number)
+{
+    size_t digits = text ? strspn(text + (*text == '-'), "0123456789") : 0;
+    if (!digits || digits > 9 || text[digits + (*text == '-')])
+        return false;
+    *number = strtol(text, NULL, 10);
+    return true;
+}
+
+/* By value among whole numbers, and else the default. */
+static uint32_t closest_value(const CookerAxis *axis, const char *text)
+{
+    long wanted, each, least = -1;
+    uint32_t closest = 0;
+    for (uint32_t at = 0; at < axis->value_count && read_whole(text, &wanted); at++) {
+        if (read_whole(axis->values[at], &each) && (least < 0 || labs(each - wanted) < least))
+            closest = at, least = labs(each - wanted);
+    }
+    return closest;
+}
 
 /* An axis that is not named is undefined, or else has its default. */
 static int64_t wanted_value(const Shader *shader, uint32_t axis, const CookerDefine *define)
 {
     int64_t found = find_value(shader, axis, define ? define->value : NULL);
-    return define || found >= 0 ? found : 0;
+    return found >= 0 ? found : define ? -1 - (int64_t)closest_value(&shader->open.axes[axis], define->value) : 0;
 }
 
 static int64_t steps(const Shader *shader, const Wish *wish, const uint8_t *key)
 {
-    int64_t apart = get_value(shader, wish->axis, key) - wish->value;
-    return apart < 0 ? -apart : apart;
+    int64_t apart = get_value(shader, wish->axis, key) - (wish->value < 0 ? -1 - wish->value : wish->value);
+    return (apart < 0 ? -apart : apart) + (wish->value < 0);
 }
 
 /* By how many axes differ, and then by how many steps, from the first axis on. */

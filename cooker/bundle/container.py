@@ -47,6 +47,9 @@ class Container:
     def close(self) -> None:
         self._data.close()
 
+    def whole(self) -> bytes:
+        return self._data[:]
+
     def damaged(self, how: str) -> BundleError:
         return BundleError(f"the bundle is damaged: {how}", self.path)
 

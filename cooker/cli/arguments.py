@@ -6,7 +6,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+import cooker
 from cooker import Config, ProjectError, load_config
+from cooker.cli.output import print_diagnostic
 from cooker.sdk import check_define
 
 DEFAULT_CONFIG = Path("cooker.yaml")
@@ -54,6 +56,19 @@ def add_cook(parser: argparse.ArgumentParser) -> None:
 
 def add_bundles(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("bundles", type=path, metavar="OUT|BUNDLE")
+
+
+def open_library(path: Path) -> "cooker.Library":
+    library = cooker.Library(path)
+    for bundle in library.bundles:
+        warn_if_incomplete(bundle)
+    return library
+
+
+def warn_if_incomplete(bundle: "cooker.Bundle") -> None:
+    if bundle.incomplete:
+        message = "the bundle is incomplete: some permutations are old or missing"
+        print_diagnostic(cooker.Diagnostic("warning", str(bundle.path), None, message))
 
 
 def add_choices(parser: argparse.ArgumentParser, meaning: str) -> None:

@@ -17,6 +17,6 @@ def run(options: argparse.Namespace) -> int:
     def warn(message: str) -> None:
         print_diagnostic(cooker.Diagnostic("warning", str(options.out), None, message))
 
-    with cooker.Library(options.bundles) as library:
+    with arguments.open_library(options.bundles) as library:
         write_file(options.out, cooker.host_header(library, options.prefix, warn).encode())
     return 0

@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
-from cooker import Change, Library, NotFoundError, ProjectError, Shader, diff
+from cooker import Change, NotFoundError, ProjectError, Shader, diff
 from cooker.cli import arguments
 from cooker.cli.output import count, print_json, printable
 from cooker.cli.tables import print_line
@@ -31,7 +31,7 @@ def run(options: argparse.Namespace) -> int:
     choices, name = arguments.choices_of(options), options.shader
     if (choices or options.disassemble) and not name:
         raise ProjectError("-p and --disassemble need a SHADER")
-    with Library(options.old) as old_library, Library(options.new) as new_library:
+    with arguments.open_library(options.old) as old_library, arguments.open_library(options.new) as new_library:
         if name and name not in old_library and name not in new_library:
             raise NotFoundError(f"there is no shader '{name}'; {suggest(name, new_library)}")
         old, new = ({each: at[each] for each in at if name in (None, each)} for at in (old_library, new_library))

@@ -17,5 +17,6 @@ def run(options: argparse.Namespace) -> int:
     if not options.bundle.is_file():
         raise cooker.NotFoundError("no such bundle", options.bundle)
     with cooker.Bundle(options.bundle) as bundle:
+        arguments.warn_if_incomplete(bundle)
         write_file(options.out, cooker.c_array(bundle, options.name or options.bundle.name).encode())
     return 0

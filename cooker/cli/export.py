@@ -32,7 +32,7 @@ def run(options: argparse.Namespace) -> int:
         keep_flip=options.keep_flip,
         exporter=options.exporter,
     )
-    with cooker.Library(options.bundles) as library:
+    with arguments.open_library(options.bundles) as library:
         errors = cooker.export({name: library[name] for name in options.shaders or library}, options.out, settings)
     for error in cooker.Diagnostic.merged(errors):
         print_diagnostic(error)

@@ -2,7 +2,6 @@
 
 import argparse
 
-import cooker
 from cooker.cli import arguments
 from cooker.cli.output import say, write_file
 
@@ -16,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    with cooker.Library(options.bundles) as library:
+    with arguments.open_library(options.bundles) as library:
         permutation = library[options.shader].permutation(arguments.choices_of(options))
         write_file(options.out, permutation.stage(options.stage).spirv)
     if constants := ", ".join(f"{each.id} ({each.name}) to {each.value}" for each in permutation.constants):

@@ -43,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    with Library(options.bundles) as library:
+    with arguments.open_library(options.bundles) as library:
         if options.costs:
             _show_costs([library[name] for name in ([options.shader] if options.shader else library)], options)
         elif options.shader:
@@ -108,8 +108,6 @@ def _show_summary(library: Library, chosen: _Filter, options: argparse.Namespace
     for bundle, rows in sorted(found, key=lambda item: -item[0].size):
         if room > 0 and (rows or not bundle):
             print_line(f"{shown(bundle.path)}: {count(bundle.size, 'byte')}, {count(len(bundle), 'shader')}")
-            if bundle.incomplete:
-                print_line("incomplete: some permutations are old or missing")
             views.print_summary(rows[:room])
         room -= len(rows)
     if room < 0:

@@ -14,6 +14,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    with cooker.Library(options.bundles) as library:
+    with arguments.open_library(options.bundles) as library:
         write_file(options.out, cooker.report(library).encode())
     return 0

@@ -28,6 +28,8 @@ def import_project(
     defines = {name: as_hlsl(value) for name, value in (defines or {}).items()}
     project = reader.read_with(Path(os.path.abspath(path)), defines, arguments)
     if not any(project.manifests.values()):
+        for why in project.warnings[-1:]:
+            raise ProjectError(f"there is no shader to import: {why.message}", why.file, why.line)
         raise ProjectError("there is no shader to import", path)
     common = _common_settings([shader for shaders in project.manifests.values() for shader in shaders])
     documents: dict[Path, object] = {

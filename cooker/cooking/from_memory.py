@@ -48,7 +48,9 @@ def cook_source(
     config = workspace.config
     folder = Path(os.path.abspath(config.file.parent if config.file else os.curdir))
     texts = {f"{name}.hlsl": source, **includes}
-    in_memory = {os.path.normpath(folder / path.replace("\\", "/")): text for path, text in texts.items()}
+    if not all(isinstance(text, str) for text in texts.values()):
+        raise ProjectError("a source and its includes must be text, not bytes")
+    in_memory = {os.path.normpath(folder / os.fspath(path).replace("\\", "/")): text for path, text in texts.items()}
     try:
         node = _as_node({"source": f"{name}.hlsl", **keys}, Node("", folder / f"<{name.replace('/', '_')}>", 1))
         plan = plan_shader(read_shader(name, node, 1, Tier.of(config)), config)

@@ -12,6 +12,7 @@ from cooker.bundle.writer import ShaderTable, table_of
 from cooker.cooking.steps.permutations import Cooked
 from cooker.cooking.workspace import Workspace
 from cooker.model.axes import Row, defines_of
+from cooker.model.constants import Constant
 
 
 def with_last_good(
@@ -34,11 +35,18 @@ def with_last_good(
 
 def _filled(new: ShaderTable, rows: Sequence[Row], last: ShaderTable) -> ShaderTable:
     """An old permutation fits if it has the same defines, stages and constants."""
-    if (new.stages, new.specialized) != (last.stages, last.specialized):
+    if new.stages != last.stages:
         return new
     by_defines = {frozenset(defines_of(last.axes, row).items()): row for row in last.permutations}
     failed = (row for row in rows if row not in new.permutations)
     found = {row: by_defines.get(frozenset(defines_of(new.axes, row).items())) for row in failed}
-    permutations = {row: last.permutations[was] for row, was in found.items() if was is not None}
-    pipelines = {row: last.pipelines[was] for row, was in found.items() if was is not None and was in last.pipelines}
+    fitting = {
+        row: was for row, was in found.items() if was is not None and _constants(new, row) == _constants(last, was)
+    }
+    permutations = {row: last.permutations[was] for row, was in fitting.items()}
+    pipelines = {row: last.pipelines[was] for row, was in fitting.items() if was in last.pipelines}
     return replace(new, permutations=new.permutations | permutations, pipelines=new.pipelines | pipelines)
+
+
+def _constants(table: ShaderTable, row: Row) -> set[Constant]:
+    return {each.constant(row) for each in table.specialized}

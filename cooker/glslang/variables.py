@@ -26,13 +26,20 @@ def describe_variables(module: Module, printed: Mapping[tuple[int, int], str], c
     ours = (target for (target, _), name in printed.items() if name != names.original(name))
     describer = _Describer(module, {each for each in ours if module.name(each).rpartition("::")[2] in words})
     module.globals[:] = (each for each in module.globals if each.op not in (Op.Line, Op.NoLine))
-    for variable in module.variables(StorageClass.Private):
-        describer.static(variable)
+    statics, line = set(module.variables(StorageClass.Private)), 1
     functions: list[list[Instruction]] = [[]]
     for each in module.body:
+        line = each.operands[1] if each.op == Op.Line else line
+        for variable in sorted(statics.intersection(_used_by(each))):
+            describer.static(variable, line)
+            statics.remove(variable)
         functions[-1].append(each)
         functions += [[]] * (each.op == Op.FunctionEnd)
     module.body[:] = [each for function in functions[:-1] for each in describer.function(function)]
+
+
+def _used_by(instruction: Instruction) -> list[int]:
+    return instruction.operands[_USES[Op(instruction.op)]] if instruction.op in _USES else []
 
 
 class _Describer:
@@ -45,11 +52,11 @@ class _Describer:
         self._as_it_is = info.define(DebugOp.Expression)
         self._types: dict[int, tuple[int, int] | None] = {}
 
-    def static(self, variable: int) -> None:
+    def static(self, variable: int, line: int) -> None:
         info = self._info
         if variable in self._users and (type := self._type(self._module.pointee(variable))):
             name = info.string(self._module.name(variable))
-            place = self._place(1)
+            place = self._place(line)
             info.define(
                 DebugOp.GlobalVariable, name, type[0], *place, self._unit, name, variable, info.number(_DEFINITION)
             )
@@ -86,7 +93,7 @@ class _Describer:
                     yield info.in_code(DebugOp.Line, self._source, *map(info.number, (line, line, 0, 0)))
                 yield from opening
                 shown, opening = line, []
-                for used in each.operands[_USES[Op(each.op)]] if each.op in _USES else ():
+                for used in _used_by(each):
                     yield from self._declare(undeclared.pop(used), scope, line) if used in undeclared else ()
             previous = Op(each.op)
             yield each

@@ -58,7 +58,9 @@ def _read_parameter(variable: Variable, stage: str) -> Parameter:
     type, modifiers, how = variable.declared_type or variable.type, variable.modifiers, mode(variable)
     keyword = type.keyword if isinstance(type, Object) else ""
     if "uniform" in modifiers:
-        raise ShaderFault(f"move the uniform parameter '{variable.name}' to a cbuffer", variable.at)
+        raise ShaderFault(
+            f"move the uniform parameter '{variable.name}' to a cbuffer, or make it a global", variable.at
+        )
 
     def of_vertices(role: Role, is_output: bool, count: int = 0) -> Parameter:
         return Parameter(variable, role, elements(variable, _vertex_of(type)), not is_output, is_output, count)

@@ -21,6 +21,12 @@ _COMMENT_OR_STRING = re.compile(r'/\*.*?(?:\*/|\Z)|//[^\n]*|"[^"\n]*"', re.DOTAL
 _DIRECTIVE = re.compile(rf"^[ \t]*#[ \t]*(?:(?:el)?if\b|define[ \t]+({_NAME}))((?:\\\n|.)*)", re.MULTILINE)
 _NOT_EVALUATED = re.compile(rf"\bdefined[\s(]*{_NAME}|(?:{_NAME}\s*##\s*)+\w+")
 _COMPARISON = re.compile(rf"({_NAME})[\s)]*(==|!=|[<>]=?)[\s(]*({_NAME})")
+# In code, for a specialized axis.
+_ORDERED = r"\b{0}\s*[<>]=?\s*[A-Za-z_]\w*|\b[A-Za-z_]\w*\s*[<>]=?\s*{0}\b"
+_AS_A_NUMBER = (
+    r"(?:\b(?:if|while)\s*\(|&&|\|\|)\s*{0}\s*(?:\)|&&|\|\|)|!\s*{0}\b|(?:[(,]|[^=!<>]=|\breturn)\s*{0}\s*(?:\?|&&|\|\|)"
+    r"|\b{0}\s*(?:[=!]=|[<>]=?)\s*(?:\d|true\b|false\b)"
+)
 _PASTING_CALL = r"\b{}\s*\((?:[^()]|\([^()]*\))*\)"
 
 
@@ -75,11 +81,16 @@ def _number(
         if define in specialized:
             unknown, tests = (
                 [name for name in unknown if not _is_declared(name, files)],
-                list(_orderings(define, files)),
+                list(_found(_ORDERED.format(define), files)),
             )
             if unknown and len(unknown) < len(listed):
                 mixed = f"{define} is specialized, and only some of its values are defined: define {unknown[0]} too"
                 return Numbering(fault=Diagnostic("error", files[0].path, 1, mixed))
+        if define in specialized and unknown and (use := next(_found(_AS_A_NUMBER.format(define), files), None)):
+            wrong = (
+                f"{define} takes names, which have no numbers of yours: compare it with one ({define} == {unknown[0]})"
+            )
+            return Numbering(fault=Diagnostic("error", use.file, use.line, wrong))
         for name in unknown:
             if name not in numbers:
                 numbers[name] = next(free for free in range(1, len(taken) + 2) if free not in taken)
@@ -96,10 +107,10 @@ def _is_declared(name: str, files: Sequence[Found]) -> bool:
     return any(re.search(pattern, _code(file)) for file in files)
 
 
-def _orderings(define: str, files: Sequence[Found]) -> Iterator[_Expression]:
-    """The first place in each file where code asks whether it is less or greater than a name."""
+def _found(pattern: str, files: Sequence[Found]) -> Iterator[_Expression]:
+    """The first match in each file."""
     for file in files:
-        if match := re.search(rf"\b{define}\s*[<>]=?\s*{_NAME}|{_NAME}\s*[<>]=?\s*{define}\b", code := _code(file)):
+        if match := re.search(pattern, code := _code(file)):
             yield _Expression(None, match[0], file.path, code.count("\n", 0, match.start()) + 1)
 
 

@@ -82,10 +82,11 @@ def _facts(uniform: Variable | Block) -> ResourceFacts:
 
 def _of_object(owner: Typed, type: Object, count: int) -> ResourceFacts:
     is_coherent = "globallycoherent" in owner.modifiers
-    facts = ResourceFacts(type.kind, type.register_kind, count=count, type=type.name, coherent=is_coherent)
+    kind, register_kind = type.kind or "texture", type.register_kind or "u"  # as for a WTexture2D, which glslang lacks
+    facts = ResourceFacts(kind, register_kind, count=count, type=type.name, coherent=is_coherent)
     return (
         replace(facts, contents=_Members().contents(owner, type.element))
-        if type.element and type.kind != "texture"
+        if type.element and kind != "texture"
         else facts
     )
 

@@ -1,5 +1,6 @@
 """Axes and rows: how manifests and bundles alike name a permutation."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import islice
 
@@ -12,6 +13,8 @@ Row = tuple[int, ...]
 
 Choices = Mapping[str, str | int | bool | None]
 """Axis values as a caller names them. None leaves a name undefined."""
+
+_WHOLE = re.compile(r"-?[0-9]{1,9}")
 
 
 class Axis(Struct, frozen=True, array_like=True):
@@ -66,7 +69,7 @@ def choose_row(
 
 
 def wanted_row(axes: Sequence[Axis], choices: Choices) -> Row:
-    """With -1 for a value that its axis lacks. An axis that is not named is undefined, or else has its default."""
+    """An axis that is not named is undefined, or has its default. A value that it lacks is `~index` of the closest."""
 
     def index(axis: Axis) -> int:
         if axis.name not in choices:
@@ -74,12 +77,20 @@ def wanted_row(axes: Sequence[Axis], choices: Choices) -> Row:
         try:
             return indices_of("", [axis], {axis.name: choices[axis.name]})[0]
         except NotFoundError:
-            return -1
+            return ~_closest(axis, str(choices[axis.name]))
 
     return tuple(map(index, axes))
 
 
+def _closest(axis: Axis, wanted: str) -> int:
+    """By value among whole numbers, and else the default."""
+    numbers = {at: int(each) for at, each in enumerate(axis.values) if each and _WHOLE.fullmatch(each)}
+    return min(numbers, key=lambda at: abs(numbers[at] - int(wanted))) if numbers and _WHOLE.fullmatch(wanted) else 0
+
+
 def distance(wanted: Row, row: Row) -> tuple[int, list[int]]:
     """How many axes differ, and then by how many steps, from the first axis on. The C reader agrees."""
-    steps = [abs(wish - index) for wish, index in zip(wanted, row, strict=True)]
+    steps = [
+        abs(wish - index) if wish >= 0 else abs(~wish - index) + 1 for wish, index in zip(wanted, row, strict=True)
+    ]
     return sum(map(bool, steps)), steps

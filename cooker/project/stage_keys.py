@@ -66,6 +66,8 @@ def read_stages(name: str, node: Node, shader: dict[str, Node]) -> tuple[tuple[S
 
 
 def _read_stage(stage: str, node: Node, shader: dict[str, Node]) -> StageSource:
+    if isinstance(node.value, list) and stage == "pixel":
+        node.fail("a list of pixel stages makes several shaders, which only a manifest can")
     if isinstance(node.value, list):
         node.fail(
             f"only pixel, {', '.join(_TAKE_LISTS)} take a list" + (": use 'hit_groups'" if stage in HIT_STAGES else "")

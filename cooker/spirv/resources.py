@@ -80,7 +80,8 @@ def find_resources(module: Module, facts: Facts) -> list[Resource]:
             name = _with_namespace(name, facts)
             owner = name.removesuffix(COUNTER_SUFFIX)
             if not (declared := facts.resources.get(owner)):
-                raise ShaderFault(f"cannot find the declaration of the resource '{owner}', so its register is unknown")
+                message = f"cannot find the declaration of the resource '{owner}', so its register is unknown"
+                raise ShaderFault(f"{message}: make it a global with one of HLSL's types, such as Texture2D")
             resource = Resource(name=name, variables=[], descriptor_type=descriptor_type, count=count, facts=declared)
             if owner != name:
                 resource.counter_of = owner

@@ -30,6 +30,8 @@ class MsBuild(Importer):
         parser.add_argument("--property", action="append", default=[], metavar="NAME=VALUE")
         parser.add_argument("--layout", choices=("per_stage", "per_space", "root_signature"))
         given = parser.parse_args(arguments)
+        if path.suffix.lower() in (".sln", ".slnx"):
+            raise ProjectError("this is a solution: name a .vcxproj, and those that it refers to come along", path)
         properties = {"solutiondir": f"{_solution_folder(path)}/", **_configuration(path, given.configuration)}
         properties |= {name.lower(): value for name, _, value in (each.partition("=") for each in given.property)}
 

@@ -26,7 +26,6 @@ _WITH_A_VALUE = re.compile(r"[-/](HV|[DIET]|F[a-z]+|Vn)(.*)")
 _IDLE = re.compile(
     r"[-/](Q\w+|Z[is]\w*|O\w|W\w*|Wno-.*|Ges|nologo|no-warnings|all[-_]resources[-_]bound|enable_unbounded\w+)"
 )
-_NEWEST_FOR_THE_DEFAULT_COMPILER = (6, 2)
 
 
 class _Command:
@@ -103,15 +102,17 @@ def shaders_of(item: Item, folder: Path, warn: Callable[[str], None]) -> Iterato
 
 
 def _compiler_for(command: _Command, stage: str, warn: Callable[[str], None]) -> tuple[str | None, dict[str, object]]:
-    """The default one, which keeps closest to Direct3D, unless the shader may need more."""
+    """DXC from Shader Model 6 on, as in Visual Studio, if it is set up."""
     model = tuple(int(each) for each in re.findall(r"[0-9]{1,2}", command.model)[:2])
     is_2021, has_16_bits = model >= (6, 0) and command.language >= "2021", "enable-16bit-types" in command.flags
     needs_dxc = has_16_bits or stage not in CLASSIC_STAGES
-    if (needs_dxc or model > _NEWEST_FOR_THE_DEFAULT_COMPILER) and can_compile_with("dxc"):
+    if (needs_dxc or model >= (6, 0)) and can_compile_with("dxc"):
         settings: dict[str, object] = {"shader_model": "{}.{}".format(*model)} if model >= (6, 0) else {}
         settings |= {"compiler_args": ["-enable-16bit-types"]} if has_16_bits else {}
         return "dxc" if is_2021 else "dxc-2018", settings | ({} if stage in CLASSIC_STAGES else {"vulkan": "1.2"})
     if needs_dxc:
         effect = "'half' has 32 bits here" if stage in CLASSIC_STAGES else f"this {stage} shader is left out"
         warn(f"{effect}: set up dxc (see `cooker plugins`), and import again")
+    elif model >= (6, 0):
+        warn("DXC is not set up, so Shader Model 6 goes to the default compiler, which lacks its macros and templates")
     return None, {"short_circuit": "true"} if is_2021 else {}

@@ -1,5 +1,6 @@
 """Imports a ShaderMake config, to ShaderMake's bindings and offsets. Each shader is named like its output file."""
 
+import re
 from argparse import Namespace
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PurePosixPath
@@ -21,6 +22,7 @@ from cooker_shadermake.lines import Command, read_commands
 _STAGES = {"vs": "vertex", "hs": "hull", "ds": "domain", "gs": "geometry", "ps": "pixel", "cs": "compute"}
 _STAGES |= {"ms": "mesh", "as": "amplification"}
 _FIRST_WITH_16_BITS = (6, 2)
+_AS_SETTINGS = {"-Zpr": {"row_major": "true"}, "-fvk-use-dx-layout": {"packing": "d3d"}}
 
 
 class ShaderMake(Importer):
@@ -55,7 +57,7 @@ class _Reader:
         if given.vulkanMemoryLayout in ("gl", "scalar"):
             self.warn(f"buffers get DXC's default layout, not '{given.vulkanMemoryLayout}': check their offsets")
         if given.slang:
-            self.warn("buffers, and resources without a register, are laid out as by DXC, not as by Slang")
+            self.warn("unlike in Slang, 'half' has 32 bits, and offsets and automatic bindings are DXC's")
 
     def warn(self, message: str, line: int | None = None) -> None:
         self.warnings[Diagnostic("warning", str(self._config), line, message)] = None
@@ -98,21 +100,26 @@ class _Reader:
         if compiler == "dxc":
             compiler = "dxc-16bit" if model >= _FIRST_WITH_16_BITS else "dxc"
             settings["shader_model"] = "{}.{}".format(*max(model, (6, 0)))
-        elif model >= _FIRST_WITH_16_BITS:
+        elif model >= _FIRST_WITH_16_BITS and not given.slang:
             self.warn(
                 "ShaderMake gives 'half' and the min16 types 16 bits, and here they have 32, in buffers too. "
                 "To match it, set up dxc (see `cooker plugins`), and import again"
             )
         if not compiler:
             settings["short_circuit"] = "true"  # DXC reads HLSL 2021
-        if options and (why := why_not_compile_with(compiler or "glslang", options)):
-            self.warn(
-                f"the options {' '.join(options)} are dropped: {why}",
-                command.line if command.compiler_options else None,
-            )
-        elif options:
-            settings["compiler_args"] = options
-        return compiler, settings
+        return compiler, settings | self._for_options(options, compiler, command.line)
+
+    def _for_options(self, options: list[str], compiler: str | None, line: int) -> dict[str, object]:
+        settings: dict[str, object] = {}
+        kept = []
+        for words in map(str.split, re.split(r" (?=-)", " ".join(options)) if options else ()):
+            if words[0] in _AS_SETTINGS:
+                settings |= _AS_SETTINGS[words[0]]
+            elif why := why_not_compile_with(compiler or "glslang", words):
+                self.warn(f"the option {' '.join(words)} is dropped: {why}", line)
+            else:
+                kept += words
+        return settings | {"compiler_args": kept}
 
 
 def _output_name(command: Command, flatten: bool) -> str:

@@ -16,7 +16,7 @@ from cooker.sdk import (
 )
 from cooker_slang.library import Library
 
-_PREDEFINED = ("__SLANG_COMPILER__ 1", "__spirv__ 1", "__HLSL_VERSION 2021")
+_PREDEFINED = ("__SLANG__ 1", "__SLANG_COMPILER__ 1", "__spirv__ 1", "__HLSL_VERSION 2021")
 # The arguments that would undo the cooker's work, each with what to use in its place.
 _REFUSED = {
     r"fvk-(.-shift|bind-.*)|bindless-space-index|preserve-params|parameter-blocks.*": "'layout', 'shifts' and 'remap'",

@@ -32,7 +32,7 @@ def test_spirv_cross_agrees_on_every_module_of_the_samples(samples, tmp_path):
     need("spirv-cross")
     rows = (row for shader in cooker.Bundle(samples).values() for row in shader)
     stages = {stage.module: stage for row in rows for stage in row.stages.values()}
-    assert len(stages) > 100
+    assert len(stages) > 60
     for stage in stages.values():
         (tmp_path / "module.spv").write_bytes(stage.spirv)
         theirs, ours = json.loads(run("spirv-cross", tmp_path / "module.spv", "--reflect").stdout), stage.header

@@ -61,7 +61,7 @@ def test_a_terminal_gets_a_progress_bar(project):
     project.config()
     script = "import pty, sys; pty.spawn(sys.argv[1:])"
     shown = run(sys.executable, "-c", script, *COOKER, "cook", cwd=project.root, input="", env={"TERM": "xterm"}).stdout
-    assert "/262" in shown
+    assert "/100" in shown  # a specialized axis's values count once
     assert "\x1b[" not in project.cli("cook", "--no-cache").stderr
 
 

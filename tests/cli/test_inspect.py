@@ -37,7 +37,7 @@ def test_what_this_one_binds(samples):
 
 def test_why_the_pack_is_so_big(samples):
     [bundle] = ask(samples)["bundles"]
-    assert (bundle["shaders"][0]["name"], bundle["shaders"][0]["modules"]) == ("lit", 120 + 4)
+    assert (bundle["shaders"][0]["name"], bundle["shaders"][0]["modules"]) == ("lit", 36 + 4)
     assert bundle["size"] / 3 < sum(each["stored_bytes"] for each in bundle["shaders"]) < bundle["size"]
 
 
@@ -47,7 +47,7 @@ def test_what_each_axis_costs(samples):
     assert (costs["NORMAL_MAP"]["stages"], costs["FOG"]["stages"], costs["FOG"]["modules"]) == (
         ["vertex", "pixel"],
         ["pixel"],
-        60,
+        18,
     )
     assert [(each["value"], each["samples"]) for each in costs["SHADOWS"]["effects"]] == [("HARD", 1), ("SOFT", 9)]
     assert not any(each["idle"] for each in costs.values())

@@ -31,6 +31,8 @@ def test_what_failed_keeps_its_last_good_version(project, runtime, cache):
     assert {key for key, module in modules(project).items() if module == before[key]} == {("0", "2"), ("1", "2")}
     assert "incomplete" in project.cli("verify", "out", ok=1).stderr
     assert "incomplete" in run(runtime / "cooker-dump", project.bundle).stderr
+    for command in ("inspect out main", "embed out/main.bundle -o a.c", "codegen out -o a.h"):
+        assert "incomplete" in project.cli(*command.split()).stderr
     project.cli("cook", ok=1)
 
     project.edit("tint.hlsli", "0.3", "0.25")

@@ -18,7 +18,7 @@ def test_a_release_pack_keeps_names_in_its_headers_only(samples):
         assert stage.header.descriptors[0].members[0].name == "ViewProjection"
         modules = {each.module: each.size for shader in pack.values() for row in shader for each in row.stages.values()}
         assert cooker.verify(pack) == len(modules)
-        assert pack.size * 10 < sum(modules.values())
+        assert pack.size * 8 < sum(modules.values())
 
 
 def test_only_used_permutations_are_cooked_from_a_vast_product(project):

@@ -181,7 +181,7 @@ def test_shadermakes_command_line(project):
         *line.split(),
         env={"COOKER_DXC": "none"},
     )
-    assert "a.cfg:1: warning: the options -fvk-invert-y are dropped" in done.stderr
+    assert "a.cfg:1: warning: the option -fvk-invert-y is dropped" in done.stderr
     project.cli("cook", "-c", "imported/cooker.yaml")
     assert sizes(cooker.Library(project.root / "imported/out")["a"]) == [(8, 1)]
     assert "--tRegShift" in project.cli("import", "shadermake", "src/a.cfg", "-o", "x", "--tShift", "1", ok=2).stderr

@@ -120,3 +120,25 @@ def test_an_error_is_in_its_module(modules, file, old, new, line, message):
 def test_glsl_is_named(project, any_compiler):
     error = project.error("// A post effect.\n#version 450\nlayout(location = 0) out vec4 color;\nvoid PS() {}")
     assert (place(error), "this is GLSL" in error.message) == (("main.hlsl", 2), True)
+
+
+def test_slangs_other_declarations_are_no_uniforms(project):
+    need_plugin("slang")
+    project.add(
+        """
+        public extension float3 { public property float lum { get { return this.x; } } }
+        typealias Numbers = RWStructuredBuffer<float>;
+        [SpecializationConstant] const int N = 3;
+        struct P { float3 k; Numbers o; WTexture2D<float4> image; }
+        ParameterBlock<P> p;
+        #if __SLANG__
+        [numthreads(1, 1, 1)] void CS() { p.o[0] = p.k.lum * N; p.image.Store(uint2(0), 1); }
+        #endif""",
+        compiler="slang",
+    )
+    assert project.cook(layout="per_space").diagnostics == []
+    assert [(each.set, each.binding) for each in project.header(layout="per_space").descriptors] == [
+        (0, 0),
+        (0, 1),
+        (0, 2),
+    ]

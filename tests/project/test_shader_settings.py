@@ -69,7 +69,7 @@ def test_arguments_reach_slang_and_no_other_compiler(project):
         ("dxc", "-fvk-t-shift 1 0", "'shifts'"),
         ("dxc", "/fvk-invert-y", "'invert_y'"),
         ("dxc", "-fvk-use-scalar-layout", "'packing'"),
-        ("dxc", "-Zpr", "pack_matrix"),
+        ("dxc", "-Zpr", "row_major"),
         ("dxc", "-Tps_6_0", "'shader_model'"),
         ("dxc", "-Fo out", "commands"),
         ("dxc", "-O3", "'optimize'"),

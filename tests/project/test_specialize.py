@@ -142,3 +142,13 @@ def test_an_engine_that_holds_another_value_gets_the_constants(levels, tmp_path)
         kind, number, bundle = engine.hear()
         [permutation] = cooker.Bundle("update", data=bundle)["main"]
         assert (kind, number, permutation.constants[0].value) == ("code", 2, 2)
+
+
+@pytest.mark.parametrize("test", ["N", "!N", "K && N", "(N ? 1 : 0)", "N == 0"])
+def test_names_are_no_truths_and_no_numbers(project, test):
+    source = f"#ifndef N\n#endif\nfloat4 PS() : SV_Target {{ if ({test}) return 1; return 0; }}"
+    project.add(source, permutations={"N": ["OFF", "ON"]}, defines={"K": 1}, specialize="N")
+    error = project.error()
+    assert (place(error), "N == OFF" in error.message) == (("main.hlsl", 3), True)
+    project.edit("main.hlsl", f"({test})", "(K && ON == N ? N != OFF : K)")
+    project.cook()

@@ -177,3 +177,4 @@ def test_a_lookup_may_skip_what_is_no_axis(samples):
     with pytest.raises(cooker.NotFoundError, match="no value"):
         lit.permutation({"FOG": 2}, ignore_unknown=True)
     assert lit.nearest({"QUALITY": "LOW", "SHADOWS": "SOFT"})[1] == {"SHADOWS": "HARD"}
+    assert cooker.Bundle(samples)["blur"].nearest({"RADIUS": 16})[1] == {"RADIUS": "8"}

@@ -117,7 +117,8 @@ class DeclarationChecker(StructureChecker):
         element = types.innermost(variable.type)
         if element is types.STRING:
             return
-        if variable.placement.constant_id is not None:
+        is_slangs = not self.is_strict and syntax.find_attribute(declarator.attributes, "specializationconstant")
+        if variable.placement.constant_id is not None or is_slangs:
             self._specialization(variable, declarator)
         elif "groupshared" in variable.modifiers:
             variable.storage = "groupshared"

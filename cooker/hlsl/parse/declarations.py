@@ -65,6 +65,7 @@ class DeclarationParser(Cursor):
             self.index = len(self.tokens) - 1
 
     def declaration(self, in_struct: bool = False) -> Statement | None:
+        self._visibility()
         at, token = self.at, self.peek()
         if self.accept(";"):
             return None
@@ -79,7 +80,7 @@ class DeclarationParser(Cursor):
             raise ShaderFault("layout(...) is GLSL: use an attribute such as [[vk::binding(...)]]", at)
         if self.accept("template"):
             return self._template(at, in_struct)
-        if self.accept("using"):
+        if self.accept("using") or (self.peek(2) == "=" and self.accept("typealias")):
             return self._using(at)
         attributes = self.attributes()
         self._visibility()
