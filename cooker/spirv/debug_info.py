@@ -106,7 +106,9 @@ def settle(module: Module) -> None:
         if op == DebugOp.Line:
             source, line = each.operands[_FIRST : _FIRST + 2]
             body.append(Instruction(Op.Line, [module[source].operands[_FIRST], module.integer(line) or 0, 0]))
-        if op not in (DebugOp.Declare, DebugOp.Value) or each.operands[_FIRST + 1] in known:
+        subject = known.get(each.operands[_FIRST + 1]) if op in (DebugOp.Declare, DebugOp.Value) else each
+        # An inlined `inout` parameter can be a part of a variable, which DebugDeclare cannot name.
+        if subject and (op != DebugOp.Declare or subject.op in (Op.Variable, Op.FunctionParameter)):
             body.append(each)
     module.body[:] = body
 

@@ -14,16 +14,29 @@ _TO_VALUES = """
     wrap-opkill eliminate-dead-branches merge-return inline-entry-points-exhaustive eliminate-dead-functions
     private-to-local fix-storage-class scalar-replacement=0 convert-local-access-chains ssa-rewrite
 """
+# The rest of what makes HLSL legal, but for unrolling.
+_TO_LEGAL = """
+    eliminate-dead-code-aggressive scalar-replacement=0 ssa-rewrite ccp eliminate-dead-branches simplify-instructions
+    eliminate-dead-code-aggressive copy-propagate-arrays interpolate-fixup eliminate-dead-code-aggressive
+"""
 _PRINTF = from_text("NonSemantic.DebugPrintf")
 _SET, _INSTRUCTION, _VALUE = 2, 3, 5  # among the operands
 
 
-def disguised(spirv: bytes, vulkan_minor: int) -> bytes:
-    """Empty if the optimizer fails."""
-    spirv = _native.optimize(spirv, vulkan_minor, [f"--{name}" for name in _TO_VALUES.split()])[0]
-    if not spirv or not (pruned := _native.optimize(spirv, vulkan_minor, ["--eliminate-dead-code-aggressive"])[0]):
-        return b""
-    module, after = Module(spirv), Module(pruned)
+def legalize(spirv: bytes, vulkan_minor: int, last_passes: list[str]) -> Module | None:
+    """None if the optimizer fails."""
+
+    def run(spirv: bytes, names: str, *more: str) -> bytes:
+        return spirv and _native.optimize(spirv, vulkan_minor, [*(f"--{name}" for name in names.split()), *more])[0]
+
+    spirv = run(spirv, _TO_VALUES)
+    pruned = run(spirv, "eliminate-dead-code-aggressive")
+    legal = pruned and run(_disguised(Module(spirv), Module(pruned)), _TO_LEGAL, *last_passes)
+    return _undisguised(Module(legal)) if legal else None
+
+
+def _disguised(module: Module, after: Module) -> bytes:
+    """`after` is the module without its dead code."""
     info, printf = DebugInfo(module), module.new_id()
     live = {*Code(after).results, *(each.operands[0] for each in after.body if each.op == Op.Label)}
     live.update(each.operands[1] for each in module.globals if Op.ConstantTrue <= each.op <= Op.ConstantNull)
@@ -36,7 +49,7 @@ def disguised(spirv: bytes, vulkan_minor: int) -> bytes:
     return module.to_bytes()
 
 
-def undisguise(module: Module) -> None:
+def _undisguised(module: Module) -> Module:
     printfs = {each.operands[0] for each in module.setup if each.operands[1:] == _PRINTF}
     calls = [each.operands for each in module.body if each.op == Op.ExtInst and each.operands[_SET] in printfs]
     debug_set = DebugInfo(module).set
@@ -44,3 +57,4 @@ def undisguise(module: Module) -> None:
         operands[_SET] = debug_set
     unused = printfs - {operands[_SET] for operands in calls}
     module.setup = [each for each in module.setup if each.op != Op.ExtInstImport or each.operands[0] not in unused]
+    return module

@@ -34,6 +34,12 @@ def refuse_undefined_derivatives(module: Module, stage: str) -> None:
         raise ShaderFault(f"this needs derivatives, which a {stage} stage lacks", subject=causes.DERIVATIVE)
 
 
+def has_computed_offsets(module: Module) -> bool:
+    """Whether it samples or fetches with an offset that is not constant."""
+    positions = _SAMPLES | dict.fromkeys((Op.ImageFetch, Op.ImageSparseFetch), 4)
+    return any(each.op in positions and sum(each.operands[positions[each.op] :][:1]) & _OFFSET for each in module.body)
+
+
 def refuse_known_causes(module: Module, stage: str) -> None:
     """For a module that the validator has refused: raises the error in the user's words, if there is one."""
     ops = {each.op for each in module.body}

@@ -7,6 +7,7 @@ from cooker.base.notes import ShaderFault
 from cooker.model.options import Optimize
 from cooker.spirv import debug_info, debug_values
 from cooker.spirv.enums import Decoration, Op, StorageClass
+from cooker.spirv.explain import has_computed_offsets
 from cooker.spirv.module import Module
 from cooker.spirv.zeros import spell_out_zeros
 
@@ -44,13 +45,20 @@ def optimize(spirv: bytes, level: Optimize, vulkan_minor: int) -> tuple[bytes, M
 
 
 def _with_values(spirv: bytes, plain: Module, vulkan_minor: int) -> tuple[bytes, Module] | None:
-    """None where showing the values of variables would keep a resource or an input that the plain module lacks."""
-    disguised = debug_values.disguised(spirv, vulkan_minor)
-    if not disguised or not (legal := _native.optimize(disguised, vulkan_minor, ["--legalize-hlsl", *_TIDY])[0]):
+    """None where that keeps a resource or an input that the plain module lacks, or a loop that must be unrolled."""
+    module = debug_values.legalize(spirv, vulkan_minor, _TIDY)
+    if not module or _keeps_resources_in_variables(module) or _needs(module) != _needs(plain):
         return None
-    debug_values.undisguise(module := Module(legal))
-    counts = [sum(each.op == Op.Variable for each in either.globals) for either in (module, plain)]
-    return (module.to_bytes(), module) if counts[0] == counts[1] and not _keeps_resources_in_variables(module) else None
+    return module.to_bytes(), module
+
+
+def _needs(module: Module) -> tuple[int, bool, bool]:
+    handles = {each.operands[0] for each in module.globals if each.op in _OPAQUE}
+    return (
+        sum(each.op == Op.Variable for each in module.globals),
+        any(each.op in (Op.Phi, Op.Select, Op.Undef) and each.operands[0] in handles for each in module.body),
+        has_computed_offsets(module),
+    )
 
 
 def validate(spirv: bytes, vulkan_minor: int) -> str | None:

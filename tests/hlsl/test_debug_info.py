@@ -94,3 +94,19 @@ def test_a_long_source_stays_whole(project):
     debugger = Debugger(project.stages(SOURCE, debug_info=True)["compute"].spirv)
     parts = (each[-1] for each in debugger.all(DebugOp.Source, DebugOp.SourceContinued))
     assert "".join(debugger.strings[each] for each in parts) == SOURCE + long
+
+
+def test_what_needs_unrolling_or_passes_a_part_of_an_array(project, any_compiler):
+    source = """
+        Texture2D T; SamplerState S; uint Count;
+        void Add(inout float4 sum, float4 more) { sum += more; }
+        float4 PS() : SV_Target
+        {
+            float4 sums[4] = (float4[4])0;
+            [unroll] for (int tap = 0; tap < 2; tap++)
+                Add(sums[tap], T.Sample(S, 0, int2(tap, 0)) + T.Load(0, int2(0, tap)));
+            Add(sums[Count], 1);
+            return sums[Count / 2];
+        }"""
+    source = source.replace("int2(0, tap)", "0") if any_compiler == "dxc" else source  # which it refuses
+    assert NAME in project.stages(source, debug_info=True, optimize="none")["pixel"].disassemble()
