@@ -104,3 +104,6 @@ def test_a_stored_bundle_of_version_2_still_opens():
         assert bundle["rays"].permutation().pipeline.groups[4].name == "foliage"
         assert bundle["signed"].permutation().pipeline.layout[1].sampler.mip_lod_bias == 0.5
         assert bundle["heaps"].permutation().pipeline.layout[0].name == "Frame"
+    with cooker.Bundle(STORED / "v2-specialized.bundle") as bundle:
+        assert cooker.verify(bundle) == 3
+        assert bundle["main"].permutation({"LEVEL": 2}).constants == (cooker.Constant("LEVEL", 1000, "int", 2),)

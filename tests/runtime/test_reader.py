@@ -49,7 +49,7 @@ def test_the_readers_agree_on_rare_fields(runtime, project, compression):
     assert dump(runtime, project.bundle, "é")[0]["name"] == "é"
 
 
-@pytest.mark.parametrize("name", ["v1-fast", "v1-max", "v2"])
+@pytest.mark.parametrize("name", ["v1-fast", "v1-max", "v2", "v2-specialized"])
 def test_the_readers_agree_on_stored_bundles(runtime, name):
     assert_readers_agree(runtime, Path(__file__).parents[1] / f"bundle/stored/{name}.bundle")
 
