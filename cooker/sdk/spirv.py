@@ -3,7 +3,7 @@
 from cooker._native import optimize as run_passes
 from cooker._native import spirv_tools_version as tools_version
 from cooker.spirv.code import Code
-from cooker.spirv.enums import Decoration, ExecutionMode, Op, SourceLanguage, StorageClass
+from cooker.spirv.enums import Capability, Decoration, ExecutionMode, Op, SourceLanguage, StorageClass
 from cooker.spirv.flip import undo_flip
 from cooker.spirv.meaning import define_integer_arithmetic, loosen_float_functions, zero_statics
 from cooker.spirv.module import WHOLE, Module, from_text
@@ -13,6 +13,7 @@ from cooker.spirv.types import number, without_arrays
 
 __all__ = [
     "WHOLE",
+    "Capability",
     "Code",
     "Decoration",
     "ExecutionMode",

@@ -52,6 +52,7 @@ def compile_unit(library: Library, arguments: list[str], unit: Unit) -> Compiled
     keep_entry_point(module, unit.stage, unit.entry)
     _name_counters(module)
     _pass_the_payload(module)
+    repairs.drop_unused_ray_queries(module)
     separate_streams(module, outline.streams)
     repairs.refuse_row_major_in_raw_buffers(outline, unit.code)
     code = Code(module)

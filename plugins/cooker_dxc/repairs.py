@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from cooker.sdk import Compiled, MemberFacts, ShaderFault
 from cooker.sdk.hlsl import Outline
-from cooker.sdk.spirv import Code, Decoration, Op, StorageClass, number
+from cooker.sdk.spirv import Capability, Code, Decoration, Module, Op, StorageClass, number
 
 _RAW_ACCESS = re.compile(
     r"\.\n(Load|Store)\n(?:<\n((?:[^<>();]|<[^<>]*+>)*+)>\n)?\((?=(?:(?<=Store\n\()[^;]*\n(\w++)\n\)\n;)?)"
@@ -81,3 +81,11 @@ def read_constant_buffers_in_place(code: Code) -> None:
                 pointers[each.operands[1]] = each.operands[1]
                 if Decoration.NonUniform in module.decorated(source):
                     module.decorated(each.operands[1])[Decoration.NonUniform] = []
+
+
+def drop_unused_ray_queries(module: Module) -> None:
+    """DXC declares them for any acceleration structure. Some devices trace rays without them."""
+    if Capability.RayTracingKHR in module.capabilities and all(
+        each.op != Op.TypeRayQueryKHR for each in module.globals
+    ):
+        module.forgo(Capability.RayQueryKHR, "SPV_KHR_ray_query")

@@ -34,6 +34,7 @@ def test_rays_reach_two_hit_groups_and_two_miss_shaders(rays, modern_gpu, layout
 def test_reflection(rays):
     stages = rays.stages()
     assert list(stages) == ["raygen", "miss:Sky", "miss:Shadow", "closesthit", "anyhit", "callable"]
+    assert stages["raygen"].header.requires == ("accelerationStructure", "rayTracingPipeline")
     sizes = [
         (each.header.payload_size, each.header.attribute_size, each.header.callable_data_size)
         for each in stages.values()
