@@ -1,6 +1,7 @@
 """The contents of buffers: from SPIR-V types to fields, and from packed fields back to decorations and headers."""
 
 from collections.abc import Iterable
+from functools import cache
 from itertools import pairwise
 
 from msgspec.structs import replace
@@ -9,7 +10,7 @@ from cooker.base.notes import ShaderFault
 from cooker.model.facts import BitField, MemberFacts
 from cooker.model.header import Member
 from cooker.spirv.accesses import copy_type
-from cooker.spirv.enums import Decoration, Op
+from cooker.spirv.enums import Decoration, Op, StorageClass
 from cooker.spirv.module import Module
 from cooker.spirv.packing import Field
 from cooker.spirv.types import ARRAYS, Number, array_length, number
@@ -177,3 +178,27 @@ def describe_member(field: Field, paths: list[Path]) -> Member:
 
 def _wrapped(field: Field) -> Field | None:
     return field.members[0] if len(field.members) == 1 and field.members[0].inline else None
+
+
+def has_tight_strides(module: Module) -> bool:
+    """Whether a buffer's array has a stride that only the scalar layout allows. Some validators miss that."""
+    is_tight = False
+
+    @cache
+    def alignment(type_id: int) -> int:
+        nonlocal is_tight
+        op, (_, *parts) = module[type_id].op, module[type_id].operands
+        if op == Op.TypeStruct:
+            return max(map(alignment, parts), default=1)
+        if op in ARRAYS:
+            needed = alignment(parts[0])
+            is_tight |= bool((module.decoration(type_id, Decoration.ArrayStride) or 0) % needed)
+            return needed
+        if not (found := number(module, type_id)):
+            return 1
+        length = found.columns if found.rows == 1 else min(found.rows, found.columns)  # whichever way a matrix lies
+        return found.width * (4 if length == 3 else length)
+
+    for variable in module.variables(StorageClass.Uniform, StorageClass.StorageBuffer, StorageClass.PushConstant):
+        alignment(module.pointee(variable))
+    return is_tight

@@ -9,7 +9,7 @@ from cooker.model.facts import Facts
 from cooker.model.header import Header
 from cooker.model.options import Options
 from cooker.model.remap import Remapper
-from cooker.spirv import capabilities, debug, debug_info, features, meaning, peephole, tools
+from cooker.spirv import blocks, capabilities, debug, debug_info, features, meaning, peephole, tools
 from cooker.spirv.accesses import drop_unused_types, find_accesses
 from cooker.spirv.descriptors import ResourceLayout
 from cooker.spirv.enums import Capability, Decoration
@@ -67,6 +67,8 @@ def finish(
     except ShaderFault:
         refuse_known_causes(module, stage)
         raise
+    if blocks.has_tight_strides(module):
+        requires = {"scalarBlockLayout"}
     requires |= features.required_features(module, stage, header.descriptors, options.vulkan)
     if header.wave_size:
         requires.add("subgroupSizeControl")

@@ -5,6 +5,8 @@ import struct
 
 import pytest
 
+from cooker.spirv.blocks import has_tight_strides
+from cooker.spirv.module import Module
 from support.gpu import floats, unpack
 from support.packing import RandomBuffer
 from support.project import by_name, place
@@ -155,3 +157,12 @@ def test_impossible_layouts_are_refused(project, members, message):
     error = project.error(cbuffer(members))
     assert message in error.message
     assert place(error) == ("main.hlsl", 1)
+
+
+@pytest.mark.parametrize(
+    ("members", "is_tight"), [("float2 v; uint n;", True), ("float3 v;", True), ("float2 v, n;", False)]
+)
+def test_a_tight_stride_requires_the_scalar_layout(project, members, is_tight):
+    source = f"struct S {{ {members} }}; StructuredBuffer<S> B; float4 PS() : SV_Target {{ return B[1].v.x; }}"
+    stage = project.stages(source)["pixel"]
+    assert has_tight_strides(Module(stage.spirv)) == ("scalarBlockLayout" in stage.header.requires) == is_tight
