@@ -1,5 +1,6 @@
 """What each axis of a shader costs."""
 
+from collections.abc import Iterator
 from statistics import fmean
 
 from msgspec import Struct
@@ -7,7 +8,8 @@ from msgspec import Struct
 from cooker.analysis.measure import Measures, footprint
 from cooker.bundle.reader import Permutation, Shader
 from cooker.model.axes import Row
-from cooker.model.idle_axes import idle_axes, neighbours
+from cooker.model.header import Header
+from cooker.model.idle_axes import idle_axes, neighbours, read_as_constants
 
 _Pairs = list[tuple[Permutation, Permutation]]
 
@@ -41,7 +43,7 @@ class AxisCost(Struct, frozen=True):
 def axis_costs(shader: Shader) -> list[AxisCost]:
     rows = {each._row: each for each in shader}
     idle = list(idle_axes(shader.axes, {row: each._blobs for row, each in rows.items()}))
-    specialized = _read_as_constants(shader)
+    specialized = read_as_constants(shader._description.specialized, _headers(shader))
     whole, measures = footprint(shader, list(rows.values())), Measures()
     costs = []
     for position, axis in enumerate(shader.axes):
@@ -80,11 +82,9 @@ def axis_costs(shader: Shader) -> list[AxisCost]:
     return costs
 
 
-def _read_as_constants(shader: Shader) -> set[str]:
-    specialized = shader._description.specialized
-    stages = {stage for each in shader for stage in each.stages.values()} if specialized else ()
-    ids = {each.id for stage in stages for each in stage.header.specialization_constants}
-    return {each.name for each in specialized if each.id in ids}
+def _headers(shader: Shader) -> Iterator[Header]:
+    for stage in {stage for each in shader for stage in each.stages.values()}:
+        yield stage.header
 
 
 def _against_first(rows: dict[Row, Permutation], position: int, default: int) -> _Pairs:

@@ -227,8 +227,10 @@ class Bundle(Mapping[str, Shader]):
             description = msgpack.decode(container.sealed(*place), type=fmt.Description)
         except (DecodeError, UnicodeError, RecursionError) as error:
             raise container.damaged(f"a shader's description does not decode: {error}") from error
-        if not 0 <= description.count <= self.size or not all(axis.values for axis in description.axes):
-            raise container.damaged("a shader's description is impossible")
-        if not all(each.fits(description.axes) for each in description.specialized):
+        if not (
+            0 <= description.count <= self.size
+            and all(axis.values for axis in description.axes)
+            and all(each.fits(description.axes) for each in description.specialized)
+        ):
             raise container.damaged("a shader's description is impossible")
         return description

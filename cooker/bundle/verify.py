@@ -8,7 +8,7 @@ from cooker.spirv.tools import validate
 
 
 def verify(bundle: Bundle) -> int:
-    """Checks every byte, decodes every header and pipeline, and validates every module. Returns how many those are."""
+    """Checks every byte, decodes every header and pipeline, and validates every module. Returns the modules' count."""
     bundle._container.check_every_byte()
     checked: set[tuple[int, int]] = set()
     pipelines = {}

@@ -42,8 +42,8 @@ def check_project(project: Project, stamps: Mapping[str, Stamp]) -> Iterator[Dia
 
 def ignored_defines(config: Config, stamps: Mapping[str, Stamp]) -> Iterator[Diagnostic]:
     """These never become errors: a config that has cooked with `warnings_as_errors` must go on doing so."""
+    shaders = [shader for _, stamp in sorted(stamps.items()) for shader in stamp.shaders] if config.defines else []
     for name, value in config.defines.items():
-        shaders = (shader for _, stamp in sorted(stamps.items()) for shader in stamp.shaders)
         ignoring = next((each for each in shaders if each.axes.get(name, (value,)) != (value,)), None)
         if ignoring and name not in config.narrow:
             message = (

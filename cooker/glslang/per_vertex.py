@@ -4,12 +4,12 @@ Its argument is an input that has passed through our wrapper and any number of c
 instructions between that input and the argument are repeated for the vertex that is asked for.
 """
 
-from cooker import _native
 from cooker.base.notes import ShaderFault
 from cooker.spirv.accesses import find_accesses
 from cooker.spirv.code import Code
 from cooker.spirv.enums import Capability, Decoration, Op, StorageClass
 from cooker.spirv.module import Instruction, Module
+from cooker.spirv.tools import after_passes
 
 AT_VERTEX = Op.SubgroupReadInvocationKHR  # stands in: it takes a value and an index, and the optimizer leaves it alone
 
@@ -22,10 +22,7 @@ _REPEATABLE: dict[int, slice] = {
 
 
 def read_per_vertex(spirv: bytes, vulkan_minor: int) -> bytes:
-    inlined, log = _native.optimize(spirv, vulkan_minor, ["--legalize-hlsl"])
-    if not inlined:
-        raise ShaderFault(f"the optimizer failed: {' '.join(log.split())}")
-    module = Module(inlined)
+    module = Module(after_passes(spirv, ["--legalize-hlsl"], vulkan_minor))
     code, accesses = Code(module), find_accesses(module)
     loads = {
         use.instruction.operands[1]: (variable, use.indices)

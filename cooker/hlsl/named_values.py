@@ -79,18 +79,10 @@ def _number(
         needs_source += [name for name in names if name in macros]
         unknown = [name for name in names if name not in macros]
         if define in specialized:
-            unknown, tests = (
-                [name for name in unknown if not _is_declared(name, files)],
-                list(_found(_ORDERED.format(define), files)),
-            )
-            if unknown and len(unknown) < len(listed):
-                mixed = f"{define} is specialized, and only some of its values are defined: define {unknown[0]} too"
-                return Numbering(fault=Diagnostic("error", files[0].path, 1, mixed))
-        if define in specialized and unknown and (use := next(_found(_AS_A_NUMBER.format(define), files), None)):
-            wrong = (
-                f"{define} takes names, which have no numbers of yours: compare it with one ({define} == {unknown[0]})"
-            )
-            return Numbering(fault=Diagnostic("error", use.file, use.line, wrong))
+            unknown = [name for name in unknown if not _is_declared(name, files)]
+            tests = list(_found(_ORDERED.format(define), files))
+            if unknown and (fault := _fault_of_specialized(define, listed, unknown, files)):
+                return Numbering(fault=fault)
         for name in unknown:
             if name not in numbers:
                 numbers[name] = next(free for free in range(1, len(taken) + 2) if free not in taken)
@@ -99,6 +91,18 @@ def _number(
             if message := _fault_of(test.text, define, [numbers[name] for name in unknown], unknown):
                 return Numbering(fault=Diagnostic("error", test.file, test.line, message))
     return Numbering(numbers, tuple(needs_source))
+
+
+def _fault_of_specialized(
+    define: str, values: Sequence[str], unknown: list[str], files: Sequence[Found]
+) -> Diagnostic | None:
+    if len(unknown) < len(values):
+        mixed = f"{define} is specialized, and only some of its values are defined: define {unknown[0]} too"
+        return Diagnostic("error", files[0].path, 1, mixed)
+    if use := next(_found(_AS_A_NUMBER.format(define), files), None):
+        wrong = f"{define} takes names, which have no numbers of yours: compare it with one ({define} == {unknown[0]})"
+        return Diagnostic("error", use.file, use.line, wrong)
+    return None
 
 
 def _is_declared(name: str, files: Sequence[Found]) -> bool:

@@ -8,6 +8,7 @@ from msgspec import Struct
 from cooker.base.notes import ShaderFault
 from cooker.model.facts import Register, ResourceFacts
 from cooker.model.options import Shifts, Slot
+from cooker.model.remap import Remapper
 
 UNBOUNDED = 1 << 32
 
@@ -44,6 +45,21 @@ class Place(Struct, frozen=True):
 def claim_of(name: str, facts: ResourceFacts) -> Claim:
     """Of one that is declared, used or not."""
     return Claim(name=name, descriptor_type=facts.descriptor_type, count=facts.count, facts=facts)
+
+
+def is_pushed(claim: Claim, remapper: Remapper, stage: str) -> bool:
+    facts = claim.facts
+    is_remapped = facts.kind == "cbuffer" and remapper.is_push_constant(stage, claim.name, claim.register, facts.space)
+    return facts.push_constant or is_remapped
+
+
+def always_has_counter(facts: ResourceFacts) -> bool:
+    return facts.type.startswith(("Append", "Consume"))
+
+
+def partners(pairs: Mapping[str, str]) -> dict[str, str]:
+    """From each half of a combined image sampler to the other."""
+    return {**pairs, **{sampler: texture for texture, sampler in pairs.items()}}
 
 
 def spell_register(register: Register | str | None, space: int) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from itertools import count
 
-from cooker.layout.claims import shifted
+from cooker.layout.claims import always_has_counter, shifted
 from cooker.model.facts import COUNTER_SUFFIX, GLOBALS, ResourceFacts
 from cooker.model.options import Shifts, Slot
 
@@ -27,7 +27,7 @@ def slots_like_dxc(declared: Mapping[str, ResourceFacts], counted: Collection[st
             waiting.append((name, number))
         if facts.counter_binding is not None:
             slots[name + COUNTER_SUFFIX] = Slot(number, facts.counter_binding)
-        elif facts.type.startswith(("Append", "Consume")):
+        elif always_has_counter(facts):
             waiting.append((name + COUNTER_SUFFIX, number))
         elif name in counted:
             late.append((name + COUNTER_SUFFIX, number))

@@ -75,10 +75,7 @@ class _Placer:
     def _fixed(self, claim: Claim) -> Place | None:
         """A place that does not depend on what else the stage uses."""
         facts = claim.facts
-        is_remapped = facts.kind == "cbuffer" and self._remapper.is_push_constant(
-            self._stage, claim.name, claim.register, facts.space
-        )
-        if facts.push_constant or is_remapped:
+        if claims.is_pushed(claim, self._remapper, self._stage):
             return Place(None)
         if (place := self._exception(claim)) or self._options.layout != "per_space":
             return place
@@ -125,5 +122,5 @@ class _Placer:
 
 
 def _with_partners(places: dict[str, Place], pairs: dict[str, str]) -> dict[str, Place]:
-    partners = pairs | {sampler: texture for texture, sampler in pairs.items()}
+    partners = claims.partners(pairs)
     return {name: replace(place, partner=partners.get(name)) for name, place in places.items()}

@@ -80,7 +80,7 @@ def with_set(
     slots = dict(_slots(number, own, options))
     pairs = claims.pair_up({name: own[name] for name in own if name in slots}, slots)
     slots |= {sampler: slots[texture] for texture, sampler in pairs.items()}
-    partners = pairs | {sampler: texture for texture, sampler in pairs.items()}
+    partners = claims.partners(pairs)
 
     listed = [each for name, facts in own.items() for each in _with_counter(name, facts) if each.name in slots]
     places = {each.name: Place(slots[each.name], bool(each.facts.binding), partners.get(each.name)) for each in listed}
@@ -105,12 +105,9 @@ def _slots(number: int, own: Mapping[str, ResourceFacts], options: Options) -> I
     """Without the resources that are no descriptors, or that `remap` sends elsewhere."""
     remapper = TableRemapper(options.remap, Remapper())
     for name, register in claims.with_implied_registers(own):
-        facts, given = own[name], str(register) if own[name].register else None
-        slot = remapper.slot("", name, given, facts.space)
-        is_pushed = facts.push_constant or (
-            facts.kind == "cbuffer" and remapper.is_push_constant("", name, given, facts.space)
-        )
-        if is_pushed or facts.is_record or (slot and slot.set != number):
+        facts, claim = own[name], claims.claim_of(name, own[name])
+        slot = remapper.slot("", name, claim.register, facts.space)
+        if claims.is_pushed(claim, remapper, "") or facts.is_record or (slot and slot.set != number):
             continue
         if not slot and facts.binding and facts.binding.set != number:
             message = f"'{name}' has a vk::binding in set {facts.binding.set}, but its file fills set {number}"
@@ -118,7 +115,7 @@ def _slots(number: int, own: Mapping[str, ResourceFacts], options: Options) -> I
         yield name, slot or facts.binding or Slot(number, claims.shifted(register, facts.space, options.shifts))
         if facts.counter_binding is not None:
             yield name + COUNTER_SUFFIX, Slot(number, facts.counter_binding)
-        elif facts.type.startswith(("Append", "Consume")):
+        elif claims.always_has_counter(facts):
             yield (
                 name + COUNTER_SUFFIX,
                 Slot(number, claims.shifted(register, facts.space, options.shifts, is_counter=True)),

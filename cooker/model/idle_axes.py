@@ -1,9 +1,11 @@
 """Finds the axes that change nothing."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
 from cooker.model.axes import Axis, Row
+from cooker.model.constants import SpecializedAxis
+from cooker.model.header import Header
 
 Value = TypeVar("Value")
 
@@ -29,3 +31,11 @@ def idle_axes(axes: Sequence[Axis], results: Mapping[Row, object]) -> Iterator[A
                 yield axis
         elif first[0] == first[1] and all(one == other for one, other in pairs):
             yield axis
+
+
+def read_as_constants(specialized: Sequence[SpecializedAxis], headers: Iterable[Header]) -> set[str]:
+    """These axes change no module, and yet are not idle. Without specialized axes, no header is looked at."""
+    if not specialized:
+        return set()
+    ids = {constant.id for header in headers for constant in header.specialization_constants}
+    return {each.name for each in specialized if each.id in ids}

@@ -44,9 +44,7 @@ def read_limits(node: Node, key: str) -> dict[str, int]:
 
 def read_shared_sets(node: Node, key: str) -> dict[int, Path]:
     files = node.mapping(key).items()
-    return {
-        Node(text, each.file, each.line).number("a set", most=MAX_SET): read_path(each, key) for text, each in files
-    }
+    return {each.like(text).number("a set", most=MAX_SET): read_path(each, key) for text, each in files}
 
 
 def _shifts(node: Node, key: str) -> Shifts:
@@ -83,7 +81,7 @@ def _remapped_inputs(node: Node) -> dict[str, int]:
 
 def _remap(node: Node, key: str) -> Remap:
     table = node.mapping(key, Remap.__struct_fields__)
-    absent = Node("", node.file, node.line)
+    absent = node.like("")
     cbuffers = [item.name("a cbuffer") for item in table.get("push_constants", absent).items("push_constants")]
     return Remap(
         registers=_remapped_registers(table.get("registers", absent)),

@@ -44,7 +44,7 @@ class StageSource(Struct, frozen=True):
 
 def read_stages(name: str, node: Node, shader: dict[str, Node]) -> tuple[tuple[StageSource, ...], tuple[Group, ...]]:
     """In pipeline order. The groups are empty unless there are lists or hit groups."""
-    given = shader.get("stages") or Node("", node.file, node.line)
+    given = shader.get("stages") or node.like("")
     for theirs in _OTHER_NAMES.keys() & given.mapping("stages").keys():
         given.fail(f"the {theirs} stage is called '{_OTHER_NAMES[theirs]}' here", theirs)
     listed = given.mapping("stages", stages.IN_PIPELINE_ORDER)

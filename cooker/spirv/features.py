@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from cooker.base.notes import ShaderFault
 from cooker.model.header import Descriptor
 from cooker.spirv import registry
+from cooker.spirv.code import Code
 from cooker.spirv.enums import BuiltIn, Capability, Decoration, ExecutionMode, Op, Scope, StorageClass
 from cooker.spirv.module import Instruction, Module
 from cooker.spirv.types import Number, number
@@ -98,12 +99,13 @@ def _of_stage(stage: str, descriptors: tuple[Descriptor, ...]) -> Iterator[str]:
 def _of_code(module: Module) -> Iterator[str]:
     if not (telling := [each for each in module.body if each.op in _TELLING]):
         return
-    types = _types_of_values(module)
+    code = Code(module)
     for each in telling:
         if each.op in _ATOMICS:
-            yield from _of_atomic(module, each.op, module[types[each.operands[0 if each.op == Op.AtomicStore else 2]]])
+            pointer = each.operands[0 if each.op == Op.AtomicStore else 2]
+            yield from _of_atomic(module, each.op, module[code.type_of(pointer)])
         elif each.op in _SUBGROUP:
-            value = types[each.operands[3]] if each.op == Op.GroupNonUniformAllEqual else each.operands[0]
+            value = code.type_of(each.operands[3]) if each.op == Op.GroupNonUniformAllEqual else each.operands[0]
             yield from _of_subgroup_operation(module, each, number(module, value))
         elif each.op == Op.ReadClockKHR:
             yield "shaderDeviceClock" if module.integer(each.operands[2]) == Scope.Device else "shaderSubgroupClock"
@@ -126,11 +128,3 @@ def _of_subgroup_operation(module: Module, operation: Instruction, value: Number
     is_broadcast = operation.op in (Op.GroupNonUniformBroadcast, Op.GroupNonUniformQuadBroadcast)
     if is_broadcast and operation.operands[4] not in module:
         yield "subgroupBroadcastDynamicId"
-
-
-def _types_of_values(module: Module) -> dict[int, int]:
-    types = {each.operands[0] for each in module.globals if Op.TypeVoid <= each.op <= Op.TypeFunction}
-    values = (
-        each.operands for each in (*module.globals, *module.body) if not Op.TypeVoid <= each.op <= Op.TypeFunction
-    )
-    return {operands[1]: operands[0] for operands in values if len(operands) > 1 and operands[0] in types}

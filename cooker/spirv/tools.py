@@ -71,10 +71,15 @@ def validate(spirv: bytes, vulkan_minor: int) -> str | None:
     raise ShaderFault(f"the compiler made invalid SPIR-V of this: {_one_line(complaint)}")
 
 
-def _run(spirv: bytes, passes: list[str], vulkan_minor: int) -> tuple[bytes, Module]:
-    optimized, log = _native.optimize(spirv, vulkan_minor, [*passes, *_TIDY])
+def after_passes(spirv: bytes, passes: list[str], vulkan_minor: int) -> bytes:
+    optimized, log = _native.optimize(spirv, vulkan_minor, passes)
     if not optimized:
         raise ShaderFault(f"the optimizer failed: {_one_line(log)}")
+    return optimized
+
+
+def _run(spirv: bytes, passes: list[str], vulkan_minor: int) -> tuple[bytes, Module]:
+    optimized = after_passes(spirv, [*passes, *_TIDY], vulkan_minor)
     return optimized, Module(optimized)
 
 

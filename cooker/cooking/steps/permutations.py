@@ -27,7 +27,7 @@ from cooker.layout.shared_sets import SharedSets
 from cooker.model.axes import Row, defines_of
 from cooker.model.compiler import Compiled
 from cooker.model.header import Header
-from cooker.model.idle_axes import idle_axes
+from cooker.model.idle_axes import idle_axes, read_as_constants
 from cooker.model.pipeline import implied_pipeline
 from cooker.project.stage_keys import StageSource
 from cooker.spirv.finish import Surroundings
@@ -235,7 +235,7 @@ class _Run:
     def _assemble(self, first: _Stage, headers: dict[str, Header]) -> tuple[bytes | None, _StageNotes]:
         plan = first.plan
         pipeline, notes = assemble(headers, first.scheme, plan.groups, plan.recipe.options, plan.limits)
-        if pipeline == implied_pipeline(headers) and not plan.groups:
+        if not plan.groups and pipeline == implied_pipeline(headers):
             return None, notes
         if len(encoded := msgpack.encode(pipeline)) > MAX_HEADER_SIZE:
             notes.append((first.source.label, Note("error", f"the layout takes more than {MAX_HEADER_SIZE >> 20} MB")))
@@ -308,10 +308,9 @@ def _idle_axes(cooked: Cooked, workspace: Workspace) -> Iterator[Diagnostic]:
     plan = cooked.plan
     if cooked.ok and plan.complete:
         results = {row: (each, cooked.pipelines.get(row)) for row, each in cooked.permutations.items()}
-        digests = {each.header for each in cooked.keys} if plan.specialized else ()
+        digests = {each.header for each in cooked.keys}
         headers = (msgpack.decode(workspace.spool.load(each), type=Header) for each in digests)
-        ids = {constant.id for header in headers for constant in header.specialization_constants}
-        read = {each.name for each in plan.specialized if each.id in ids}
+        read = read_as_constants(plan.specialized, headers)
         for axis in (each for each in idle_axes(plan.axes, results) if each.name not in read):
             message = f"axis {axis.name} changes nothing in shader '{plan.name}': is it misspelt, or no longer used?"
             yield Diagnostic("warning", plan.recipe.manifest, plan.line, message)

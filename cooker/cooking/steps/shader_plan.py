@@ -27,15 +27,12 @@ from cooker.project.manifest import ShaderSource
 
 
 class SharedFiles(Struct, frozen=True):
-    """With the config's own defines, compiler and options, so that every pipeline gets the same sets."""
+    """With the config's own defines, folders, compiler and options, so that every pipeline gets the same sets."""
 
     sources: dict[int, str]
     """By set, relative to the manifest."""
     defines: dict[str, str]
-    compiler: Plugin
-    options: Options
-    own_folders: int
-    """How many of the first include folders are the shader's own, and do not count here."""
+    recipe: Recipe
     unlike: Unlike
 
 
@@ -58,12 +55,15 @@ class ShaderPlan(Struct, frozen=True, eq=False):
 
     def compiled_as(self, row: Row) -> Row:
         """The row whose modules it has. That one need not be a permutation."""
+        if not self.specialized:
+            return row
         specialized = {each.position for each in self.specialized}
-        return tuple(0 if at in specialized else value for at, value in enumerate(row)) if specialized else row
+        return tuple(0 if at in specialized else value for at, value in enumerate(row))
 
     @property
     def plugins(self) -> tuple[Plugin, ...]:
-        return tuple(filter(None, (self.recipe.compiler, self.remapper, self.shared.compiler if self.shared else None)))
+        of_shared_sets = self.shared.recipe.compiler if self.shared else None
+        return tuple(filter(None, (self.recipe.compiler, self.remapper, of_shared_sets)))
 
 
 def plan_shader(shader: ShaderSource, config: Config, rows: Sequence[Row] | None = None) -> ShaderPlan:
@@ -135,7 +135,11 @@ def _shared_files(shader: ShaderSource, config: Config, recipe: Recipe) -> Share
         (recipe.options.packing, recipe.options.row_major) != (config.options.packing, config.options.row_major),
         mine.has_16_bit_halves != theirs.has_16_bit_halves,
     )
-    return SharedFiles(sources, config.defines, compiler, config.options, len(shader.include_dirs), unlike)
+    search = replace(recipe.search, folders=recipe.search.folders[len(shader.include_dirs) :])  # its own stand first
+    common = replace(
+        recipe, stages=(), axes={}, specialized=(), search=search, compiler=compiler, options=config.options
+    )
+    return SharedFiles(sources, config.defines, common, unlike)
 
 
 def _all_rows(shader: ShaderSource) -> list[Row]:

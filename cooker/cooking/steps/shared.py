@@ -4,13 +4,12 @@ import os
 from collections.abc import Sequence
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from cooker.base.errors import Diagnostic
 from cooker.base.files import Fingerprints
 from cooker.base.hashing import key_of
 from cooker.base.notes import ShaderFault
-from cooker.cooking.steps.prepare import PrepareJob, Recipe
+from cooker.cooking.steps.prepare import PrepareJob
 from cooker.cooking.steps.shader_plan import ShaderPlan, SharedFiles
 from cooker.cooking.workers.job import Crash
 from cooker.cooking.workers.workers import Workers
@@ -32,7 +31,6 @@ class SharedResult(Struct):
 
 class SharedJob(Struct, frozen=True):
     files: SharedFiles
-    recipe: Recipe
     reading: bytes
 
     def run(self) -> SharedResult:
@@ -45,9 +43,7 @@ class SharedJob(Struct, frozen=True):
     def _add(self, number: int, source: str, result: SharedResult) -> None:
         files = self.files
         stage = StageSource("pixel", source, "", files.defines, False, 1)
-        search = replace(self.recipe.search, folders=self.recipe.search.folders[files.own_folders :])
-        recipe = replace(self.recipe, search=search, compiler=files.compiler, options=files.options)
-        expanded = PrepareJob(recipe, {}, self.reading).expand(stage)
+        expanded = PrepareJob(files.recipe, {}, self.reading).expand(stage)
         result.probes |= expanded.includer.probes
         if expanded.failed:
             result.errors += (each for each in expanded.result.diagnostics if each.severity == "error")
@@ -68,7 +64,7 @@ class SharedJob(Struct, frozen=True):
             tokens = {name: program.token(resources.places[name]) for name in resources.facts}
             origins = {name: os.path.basename("{}:{}".format(*place(at))) for name, at in tokens.items()}
             file = os.path.basename(source)
-            result.sets = with_set(result.sets, number, file, resources.facts, origins, files.options)
+            result.sets = with_set(result.sets, number, file, resources.facts, origins, files.recipe.options)
         except ShaderFault as fault:
             token = tokens.get(fault.note.subject or "", fault.note.token)
             result.errors.append(Diagnostic("error", *place(token), fault.note.message))
@@ -76,20 +72,15 @@ class SharedJob(Struct, frozen=True):
 
 def read_shared(plans: Sequence[ShaderPlan], reading: bytes, workers: Workers) -> list[SharedResult]:
     """One result for each shader. Most shaders of a manifest have the same job."""
-    jobs = [
-        SharedJob(each.shared, replace(each.recipe, stages=(), axes={}, specialized=()), reading)
-        for each in plans
-        if each.shared
-    ]
-    distinct = {key_of(job): job for job in jobs}
-    keys, results = list(distinct), {}
-    for index, result in workers.run_here(list(distinct.values())):
+    jobs = [SharedJob(each.shared, reading) for each in plans if each.shared]
+    keys = [key_of(job) for job in jobs]
+    distinct, results = list(dict(zip(keys, jobs, strict=True)).items()), {}
+    for index, result in workers.run_here([job for _, job in distinct]):
+        key, job = distinct[index]
         if isinstance(result, Crash):
-            result = SharedResult(
-                errors=[Diagnostic("error", distinct[keys[index]].recipe.manifest, 1, result.message)]
-            )
-        results[keys[index]] = result
-    return [results[key_of(job)] for job in jobs]
+            result = SharedResult(errors=[Diagnostic("error", job.files.recipe.manifest, 1, result.message)])
+        results[key] = result
+    return [results[key] for key in keys]
 
 
 def _refuse_what_is_unread(code: str) -> None:
