@@ -1,6 +1,11 @@
-"""glslang and SPIRV-Tools, built from native/. Every call releases the GIL."""
+"""glslang, SPIRV-Tools and our own hot loops, built from native/. Compiling and every pass release the GIL."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
+
+_Instruction = TypeVar("_Instruction")
+_Names = dict[tuple[int, int], str]
+_Decorations = dict[tuple[int, int], dict[int, list[int]]]
 
 def glslang_version() -> str: ...
 def spirv_tools_version() -> str: ...
@@ -20,3 +25,27 @@ def validate(spirv: bytes, vulkan_minor: int, relaxed_layout: bool, scalar_layou
     """Return the validator's complaint, or nothing."""
 
 def disassemble(spirv: bytes, /) -> str: ...
+def flatten(spirv: bytes, /) -> tuple[bytes, bool]:
+    """Inline every call, and turn variables into values. For what glslang has just written.
+
+    Return the result, which is empty for a module with debug information or another feature that the pass leaves
+    alone, and whether it still has variables or a loop to unroll.
+    """
+
+def polish(spirv: bytes, /) -> bytes:
+    """Remove what SPIRV-Tools leaves: repeated loads of a texture, and vectors that are taken apart for nothing."""
+
+def cut(text: str, /) -> list[tuple[int, str]]:
+    """Return each top-level declaration of preprocessed HLSL, after the number of line ends in front of it."""
+
+def read_instructions(code: bytes, make: Callable[[int, list[int]], _Instruction], /) -> list[_Instruction]:
+    """`code` has no header. Raise ValueError if it is damaged."""
+
+def read_declarations(
+    code: bytes, make: Callable[[int, list[int]], _Instruction], /
+) -> tuple[_Names, _Decorations, list[_Instruction], int]:
+    """Read up to the first function. Return the names, the decorations, all other instructions, and their bytes."""
+
+def write_instructions(instructions: list[_Instruction], /) -> bytes: ...
+def write_annotations(names: _Names, decorations: _Decorations, /) -> bytes: ...
+def with_ops(instructions: list[_Instruction], ops: Iterable[int], /) -> list[_Instruction]: ...

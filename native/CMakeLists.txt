@@ -32,14 +32,16 @@ get_target_property(folders glslang::SPIRV INTERFACE_INCLUDE_DIRECTORIES)
 list(FILTER folders EXCLUDE REGEX "/External$")
 set_target_properties(glslang::SPIRV PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "${folders}")
 
-nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS module.cpp glslang.cpp spirv_tools.cpp)
+file(GLOB passes CONFIGURE_DEPENDS spirv/*.cpp)
+nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS
+                    module.cpp chunks.cpp glslang.cpp instructions.cpp passes.cpp spirv_tools.cpp ${passes})
 target_compile_features(_native PRIVATE cxx_std_17)
 target_compile_options(_native PRIVATE "$<IF:$<CXX_COMPILER_ID:MSVC>,/W4,-Wall;-Wextra>")
 # Without it, glslang's headers hide the HLSL calls.
 target_compile_definitions(_native PRIVATE ENABLE_HLSL)
 
 # For the cache's keys, which an edit here must change.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h *.map CMakeLists.txt)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h *.map CMakeLists.txt)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sources})
 foreach(source IN LISTS sources)
   file(READ "${source}" text)

@@ -27,6 +27,9 @@ void exit_when_input_closes() {
 NB_MODULE(_native, module) {
     module.def("source_digest", [] { return COOKER_SOURCE_DIGEST; });
     module.def("exit_when_input_closes", exit_when_input_closes);
+    bind_chunks(module);
     bind_glslang(module);
+    bind_instructions(module);
+    bind_passes(module);
     bind_spirv_tools(module);
 }

@@ -1,40 +1,24 @@
 """Cuts preprocessed HLSL into top-level declarations, and those into tokens.
 
-The permutations of a shader share most of their declarations letter for letter. So the cut is one regular
-expression, and the slower work on each piece is remembered by its text.
+The permutations of a shader share most of their declarations letter for letter. So the cut is quick and native,
+and the slower work on each piece is remembered by its text.
 """
 
 import re
-from collections.abc import Iterator
 from functools import lru_cache
 
 from msgspec import Struct
 
+from cooker import _native
+
 _STRING = r'(?<!\\)"(?:[^"\\\n]|\\.)*+"'
 _CHARACTER = r"'(?:[^'\\\n]|\\.)'"
-_ATOM = rf"{_STRING}|{_CHARACTER}|(?<![.\w])\#[^\n]*+|[\"'\#]"  # these may hold any bracket
-_NESTING = 16  # past it, the rest of the text is one chunk
-
-
-def _nested(opener: str, closer: str, depth: int) -> str:
-    inner = f"|{_nested(opener, closer, depth - 1)}" if depth else ""
-    return rf'\{opener}(?:[^\{opener}\{closer}"\'\#]++|{_ATOM}{inner})*+\{closer}'
-
 
 TOKEN = re.compile(
     rf"[A-Za-z_]\w*|\.?\d(?:[eE][+-]|\#INF|[\w.])*|{_STRING}|{_CHARACTER}|::|\+\+|--|&&|\|\||\.\.\.|->"
     r"|(?:<<|>>|[-+*/%&|^<>=!])=?|[^\t-\r ]"
 )
 _LINE = re.compile(r'#\s*(?:line\s+)?(\d+)(?:\s+"(.*)")?')
-_BRACES = _nested("{", "}", _NESTING)
-_HEAD = rf'(?:[^;{{}}=("\'\#]++|{_nested("(", ")", 3)}|{_ATOM})*+'
-_CHUNK = (  # compiled on first use: that is slow, and only workers need it
-    r"\s*+(\#[^\n]*+"
-    # A struct and an initializer go on after their braces, up to the semicolon. A function or a cbuffer ends there.
-    rf'|(?:(?=[^;{{(]*\b(?:struct|class|interface|enum)\b)|{_HEAD}=)(?:[^;{{}}"\'\#]++|{_ATOM}|{_BRACES})*+;'
-    rf"|{_HEAD}(?:;|{_BRACES}(?:(?:\s|\#line[^\n]*+)*+;)?)"  # the states of a sampler need their semicolon
-    r"|.*)"
-)
 
 
 class Mark(Struct, frozen=True, array_like=True):
@@ -57,22 +41,17 @@ class Span(Struct, frozen=True, array_like=True):
     text: str
 
 
-def pieces(text: str) -> Iterator[tuple[int, str]]:
-    """Each chunk, after where it starts."""
-    return ((match.start(1), match[1]) for match in re.finditer(_CHUNK, text, re.DOTALL) if match[1])
-
-
 def cut(text: str) -> list[tuple[str, int, str]]:
     """Each chunk, after its file's label and its first line."""
     chunks = []
-    file, line, position = "", 1, 0
-    for start, chunk in pieces(text):
-        line += text.count("\n", position, start)
-        position = start
-        chunks.append((file, line, chunk))
+    file, shift = "", 1
+    for lines_before, chunk in _native.cut(text):
+        chunks.append((file, lines_before + shift, chunk))
         if "#" in chunk:
             end = _last_mark(chunk)
-            file, line, position = end.file or file, end.line if end.absolute else line + end.line, start + len(chunk)
+            file = end.file or file
+            if end.absolute:
+                shift = end.line - lines_before - chunk.count("\n")
     return chunks
 
 

@@ -39,9 +39,9 @@ Accesses = dict[int, list[Access]]
 
 
 def find_accesses(module: Module) -> Accesses:
-    accesses: Accesses = {each.operands[1]: [] for each in module.globals if each.op == Op.Variable}
+    accesses: Accesses = {each.operands[1]: [] for each in module.in_globals(Op.Variable)}
     pointers: dict[int, tuple[int, tuple[int, ...]]] = {variable: (variable, ()) for variable in accesses}
-    for instruction in module.body:
+    for instruction in module.in_body(*_CHAINS, *_POINTERS):
         operands = instruction.operands
         if instruction.op in _CHAINS:
             if base := pointers.get(operands[2]):
@@ -99,7 +99,7 @@ def retype(module: Module, variable: int, accesses: list[Access], element: int, 
             code[-1].operands[1] = result
         elif was != now and instruction.op == Op.Load:
             operands[0] = now
-            for copy in (each for each in module.body if each.op == Op.CopyObject and each.operands[2] == operands[1]):
+            for copy in (each for each in module.in_body(Op.CopyObject) if each.operands[2] == operands[1]):
                 copy.operands[0] = now
     splice(module, before, after)
 
@@ -107,14 +107,15 @@ def retype(module: Module, variable: int, accesses: list[Access], element: int, 
 def drop_unused_types(module: Module) -> None:
     """What `retype` leaves behind would still ask for its capabilities, and be checked for its layout."""
     used = {each.operands[0] for each in module.body if each.operands}  # every result type, and more
-    used.update(each.operands[0] for each in module.globals if each.op == Op.TypeForwardPointer)
+    used.update(each.operands[0] for each in module.in_globals(Op.TypeForwardPointer))
     unused = set()
     for each in reversed(module.globals):
         if each.op in _REPLACEABLE and each.operands[0] not in used:
             unused.add(each.operands[0])
         elif each.operands:
             used.update(each.operands[_REPLACEABLE.get(each.op, slice(0, None if each.op in _OF_TYPES else 1))])
-    module.remove(unused)
+    if unused:
+        module.remove(unused)
 
 
 def _convert(module: Module, value: int, source: int, target: int, code: list[Instruction]) -> int:

@@ -46,8 +46,8 @@ def mark_non_uniform(module: Module, accesses: Accesses, every_index: bool) -> N
         if module[module.pointee(variable)].op in ARRAYS:
             computed = (use for use in accesses[variable] if use.indices and varies(use.indices[0]))
             marked |= {use.instruction.operands[1] for use in computed if use.instruction.op not in _STORES}
-    for each in module.body:
-        if each.op in (Op.SampledImage, Op.Image, Op.CopyObject) and not marked.isdisjoint(each.operands[2:]):
+    for each in module.in_body(Op.SampledImage, Op.Image, Op.CopyObject):
+        if not marked.isdisjoint(each.operands[2:]):
             marked.add(each.operands[1])
     for result in sorted(marked):
         module.decorated(result)[Decoration.NonUniform] = []

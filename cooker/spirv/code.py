@@ -23,7 +23,7 @@ class Code:
         return {each.operands[1]: each for each in typed if not Op.TypeVoid <= each.op <= Op.TypeFunction}
 
     def all(self, *ops: int) -> list[Instruction]:
-        return [each for each in self.module.body if each.op in ops]
+        return self.module.in_body(*ops)
 
     def type_of(self, result: int) -> int:
         return (self.module[result] if result in self.module else self.results[result]).operands[0]

@@ -8,6 +8,7 @@ from cooker.spirv.enums import Decoration, Op, SourceLanguage
 from cooker.spirv.module import Instruction, Module, from_text, to_text
 
 _HLSL_VERSION = 500
+_LINES = {Op.Line, Op.NoLine}
 _REFLECTION_EXTENSIONS = ("SPV_GOOGLE_hlsl_functionality1", "SPV_GOOGLE_user_type", "SPV_GOOGLE_decorate_string")
 
 
@@ -37,8 +38,8 @@ def attach_sources(module: Module, origins: Sequence[tuple[str, int]], sources: 
 
 def strip(module: Module) -> None:
     module.names.clear()
-    module.globals[:] = (each for each in module.globals if each.op not in (Op.Line, Op.NoLine))
-    module.body[:] = (each for each in module.body if each.op not in (Op.Line, Op.NoLine))
+    module.globals[:] = (each for each in module.globals if each.op not in _LINES)
+    module.body[:] = (each for each in module.body if each.op not in _LINES)
     # A non-semantic instruction, such as printf, refers to strings.
     keeps_strings = any(to_text(each.operands[1:]).startswith("NonSemantic.") for each in module.setup)
     module.sources = [each for each in module.sources if keeps_strings and each.op == Op.String]

@@ -30,7 +30,7 @@ def refuse_undefined_derivatives(module: Module, stage: str) -> None:
     """Outside a pixel stage, they need a mode that groups the threads. Some versions of the validator miss that."""
     if stage == "pixel" or module.mode(ExecutionMode.DerivativeGroupQuadsKHR, ExecutionMode.DerivativeGroupLinearKHR):
         return
-    if any(each.op in _NEEDS_DERIVATIVES for each in module.body):
+    if module.in_body(*_NEEDS_DERIVATIVES):
         raise ShaderFault(f"this needs derivatives, which a {stage} stage lacks", subject=causes.DERIVATIVE)
 
 

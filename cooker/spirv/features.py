@@ -97,7 +97,7 @@ def _of_stage(stage: str, descriptors: tuple[Descriptor, ...]) -> Iterator[str]:
 
 
 def _of_code(module: Module) -> Iterator[str]:
-    if not (telling := [each for each in module.body if each.op in _TELLING]):
+    if not (telling := module.in_body(*_TELLING)):
         return
     code = Code(module)
     for each in telling:

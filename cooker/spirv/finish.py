@@ -9,7 +9,7 @@ from cooker.model.facts import Facts
 from cooker.model.header import Header
 from cooker.model.options import Options
 from cooker.model.remap import Remapper
-from cooker.spirv import blocks, capabilities, debug, debug_info, features, meaning, peephole, tools
+from cooker.spirv import blocks, capabilities, debug, debug_info, features, meaning, tools
 from cooker.spirv.accesses import drop_unused_types, find_accesses
 from cooker.spirv.descriptors import ResourceLayout
 from cooker.spirv.enums import Capability, Decoration
@@ -37,9 +37,6 @@ def finish(
 ) -> tuple[bytes, Header, list[Note]]:
     module, links, options = Module(spirv), around.links, around.options
     refuse_undefined_derivatives(module, stage)
-    if options.optimize != "none":
-        peephole.reuse_image_loads(module)
-        peephole.construct_from_whole_vectors(module)
     accesses = find_accesses(module)
     if facts.from_source:
         capabilities.mark_non_uniform(module, accesses, facts.non_uniform)

@@ -68,7 +68,7 @@ def _choose_format(module: Module, resource: Resource, image: Image, atomic: boo
 
 
 def _require_formatless_access(module: Module, images: set[int]) -> None:
-    for each in module.body:
+    for each in module.in_body(Op.CopyObject, Op.ImageRead, Op.ImageSparseRead, Op.ImageWrite):
         if each.op == Op.CopyObject and each.operands[2] in images:
             images.add(each.operands[1])
         elif each.op in (Op.ImageRead, Op.ImageSparseRead) and each.operands[2] in images:

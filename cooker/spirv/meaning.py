@@ -17,9 +17,9 @@ _PLAIN_DATA = {Op.TypeBool, Op.TypeInt, Op.TypeFloat, Op.TypeVector, Op.TypeMatr
 def zero_statics(module: Module) -> None:
     """A static without an initializer starts at zero in Direct3D."""
     plain: set[int] = set()
-    for each in module.globals:
+    for each in module.in_globals(*_PLAIN_DATA, Op.TypeArray, Op.TypeStruct):
         parts = each.operands[1:2] if each.op == Op.TypeArray else each.operands[1:]
-        if each.op in _PLAIN_DATA or (each.op in (Op.TypeArray, Op.TypeStruct) and plain.issuperset(parts)):
+        if each.op in _PLAIN_DATA or plain.issuperset(parts):
             plain.add(each.operands[0])
     for variable in module.variables(StorageClass.Private):
         if module.pointee(variable) in plain and not module[variable].operands[3:]:
@@ -46,9 +46,8 @@ def define_float_arithmetic(module: Module) -> None:
     It runs after the optimizer, which folds only the loose forms.
     """
     _replace_functions(module, _STRICTER)
-    for each in module.body:
-        if each.op == Op.FOrdNotEqual:
-            each.op = Op.FUnordNotEqual
+    for each in module.in_body(Op.FOrdNotEqual):
+        each.op = Op.FUnordNotEqual
 
 
 def loosen_float_functions(module: Module) -> None:
@@ -63,7 +62,7 @@ def _replace_functions(module: Module, replacements: dict[int, int]) -> None:
 
 def _glsl_calls(module: Module) -> list[Instruction]:
     imports = {each.operands[0] for each in module.setup if to_text(each.operands[1:]) == "GLSL.std.450"}
-    return [each for each in module.body if each.op == Op.ExtInst and each.operands[2] in imports]
+    return [each for each in module.in_body(Op.ExtInst) if each.operands[2] in imports]
 
 
 def _divide_for_remainders(code: Code) -> None:

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from msgspec import Struct
 
+from cooker import _native
 from cooker.base.notes import ShaderFault
 from cooker.spirv.enums import MAGIC, Decoration, Op
 
@@ -23,13 +24,8 @@ _WITH_TYPE = {
     Op.Variable,
     *range(Op.ConstantTrue, Op.SpecConstantOp + 1),
 }
-_DECORATE = {Op.Decorate, Op.DecorateId, Op.DecorateString}
-_MEMBER_DECORATE = {Op.MemberDecorate, Op.MemberDecorateString}
-_BEFORE_THE_GLOBALS = {*_SETUP, *_MODES, *_SOURCES, *_DECORATE, *_MEMBER_DECORATE, Op.MemberName, Op.ModuleProcessed}
-_BEFORE_THE_GLOBALS |= {Op.Capability, Op.Extension, Op.EntryPoint}
+_BEFORE_THE_GLOBALS = {*_SETUP, *_MODES, *_SOURCES, Op.Capability, Op.Extension, Op.EntryPoint, Op.ModuleProcessed}
 _DAMAGED = "the SPIR-V module is cut short or damaged"
-_STRING_DECORATIONS = {Decoration.UserSemantic, Decoration.UserTypeGOOGLE}
-_ID_DECORATIONS = {Decoration.CounterBuffer, Decoration.UniformId}
 
 
 class Instruction(Struct, gc=False):
@@ -49,38 +45,43 @@ class Module:
 
     def __init__(self, spirv: bytes, local_names: bool = True) -> None:
         """Most names are those of functions and their variables. Only a debugger needs them."""
-        words = to_words(spirv)
-        self._header = words[:HEADER_WORDS]
+        self._header = _read_header(spirv)
         self.capabilities: list[int] = []
         self.extensions: list[str] = []
         self.setup: list[Instruction] = []
         self.entry_points: list[Entry] = []
         self.modes: list[Instruction] = []
         self.sources: list[Instruction] = []
-        self.names: dict[tuple[int, int], str] = {}
-        self.decorations: dict[tuple[int, int], dict[int, list[int]]] = {}
         self.globals: list[Instruction] = []
-        self._defined: dict[int, Instruction] = {}
 
-        at, function, name = HEADER_WORDS, int(Op.Function), int(Op.Name)
-        names = []
-        while at < len(words) and (op := words[at] & 0xFFFF) != function:
-            start, at = at, at + (words[at] >> 16)
-            if not start < at <= len(words):
-                raise ShaderFault(_DAMAGED)
-            if op == name:
-                names.append((words[start + 1], spirv[4 * start + 8 : 4 * at]))
-            elif op in _BEFORE_THE_GLOBALS:
-                self._file(Instruction(op, words[start + 1 : at]))
+        code = spirv[4 * HEADER_WORDS :]
+        try:
+            self.names, self.decorations, declarations, size = _native.read_declarations(code, Instruction)
+        except ValueError:
+            raise ShaderFault(_DAMAGED) from None
+        self._body_bytes = code[size:]
+        for each in declarations:
+            if each.op in _BEFORE_THE_GLOBALS:
+                self._file(each)
             else:
-                self._define(Instruction(op, words[start + 1 : at]))
-        self._body_bytes = spirv[4 * at :]
-        kept = ((target, text) for target, text in names if local_names or target in self._defined)
-        self.names = {(target, WHOLE): _decode(text) for target, text in kept} | self.names
+                self.globals.append(each)
+        with_results = (each for each in self.globals if each.op not in _WITHOUT_RESULT)
+        self._defined = {each.operands[each.op in _WITH_TYPE]: each for each in with_results}
+        if not local_names:
+            self.names = {key: name for key, name in self.names.items() if key[0] in self._defined}
 
     @cached_property
     def body(self) -> list[Instruction]:
-        return list(instructions(array("I", self._body_bytes).tolist()))
+        try:
+            return _native.read_instructions(self._body_bytes, Instruction)
+        except ValueError:
+            raise ShaderFault(_DAMAGED) from None
+
+    def in_body(self, *ops: int) -> list[Instruction]:
+        return _native.with_ops(self.body, ops)
+
+    def in_globals(self, *ops: int) -> list[Instruction]:
+        return _native.with_ops(self.globals, ops)
 
     @property
     def entry(self) -> Entry:
@@ -123,8 +124,7 @@ class Module:
         return next((mode.operands[1:] for mode in self.modes if mode.operands[1] in kinds), None)
 
     def variables(self, *storage: int) -> list[int]:
-        found = (each.operands for each in self.globals if each.op == Op.Variable)
-        return [operands[1] for operands in found if operands[2] in storage]
+        return [each.operands[1] for each in self.in_globals(Op.Variable) if each.operands[2] in storage]
 
     def pointee(self, variable: int) -> int:
         return self[self[variable].operands[0]].operands[2]
@@ -140,14 +140,15 @@ class Module:
         """Defines a type, a constant or a variable. The operands leave out its new id."""
         result = self.new_id()
         at = int(op in _WITH_TYPE)
-        self._define(Instruction(op, [*operands[:at], result, *operands[at:]]))
+        self._defined[result] = Instruction(op, [*operands[:at], result, *operands[at:]])
+        self.globals.append(self._defined[result])
         return result
 
     def intern(self, op: Op, *operands: int) -> int:
         """As `add`, unless an equal definition exists."""
         at, wanted = int(op in _WITH_TYPE), list(operands)
-        for each in self.globals:
-            if each.op == op and each.operands[:at] + each.operands[at + 1 :] == wanted:
+        for each in self.in_globals(op):
+            if each.operands[:at] + each.operands[at + 1 :] == wanted:
                 return each.operands[at]
         return self.add(op, *operands)
 
@@ -174,24 +175,18 @@ class Module:
         self.extensions = [each for each in self.extensions if each != extension]
 
     def to_bytes(self) -> bytes:
-        words = list(self._header)
-        for op, operands in self._declarations():
-            words += [len(operands) + 1 << 16 | op, *operands]
-        parsed = "body" in self.__dict__
-        for each in (*self.globals, *self.body) if parsed else self.globals:
-            words.append(len(each.operands) + 1 << 16 | each.op)
-            words += each.operands
-        return array("I", words).tobytes() + (b"" if parsed else self._body_bytes)
+        parts = (
+            array("I", self._header).tobytes(),
+            _native.write_instructions(list(self._first_sections())),
+            _native.write_annotations(self.names, self.decorations),
+            _native.write_instructions(self.globals),
+            _native.write_instructions(self.body) if "body" in self.__dict__ else self._body_bytes,
+        )
+        return b"".join(parts)
 
     def _file(self, instruction: Instruction) -> None:
         op, operands = instruction.op, instruction.operands
-        if op in _DECORATE:
-            self.decorated(operands[0])[operands[1]] = operands[2:]
-        elif op in _MEMBER_DECORATE:
-            self.decorated(operands[0], operands[1])[operands[2]] = operands[3:]
-        elif op == Op.MemberName:
-            self.names[operands[0], operands[1]] = to_text(operands[2:])
-        elif op == Op.Capability:
+        if op == Op.Capability:
             self.capabilities.append(operands[0])
         elif op == Op.Extension:
             self.extensions.append(to_text(operands))
@@ -201,55 +196,33 @@ class Module:
         elif op in _SETUP or op in _MODES or op in _SOURCES:
             (self.setup if op in _SETUP else self.modes if op in _MODES else self.sources).append(instruction)
 
-    def _define(self, instruction: Instruction) -> None:
-        self.globals.append(instruction)
-        if instruction.op not in _WITHOUT_RESULT:
-            self._defined[instruction.operands[instruction.op in _WITH_TYPE]] = instruction
-
-    def _declarations(self) -> Iterator[tuple[int, list[int]]]:
-        yield from ((Op.Capability, [capability]) for capability in self.capabilities)
-        yield from ((Op.Extension, from_text(extension)) for extension in self.extensions)
-        yield from ((each.op, each.operands) for each in self.setup)
+    def _first_sections(self) -> Iterator[Instruction]:
+        yield from (Instruction(Op.Capability, [capability]) for capability in self.capabilities)
+        yield from (Instruction(Op.Extension, from_text(extension)) for extension in self.extensions)
+        yield from self.setup
         for entry in self.entry_points:
-            yield Op.EntryPoint, [entry.model, entry.function, *from_text(entry.name), *entry.interface]
-        yield from ((each.op, each.operands) for each in (*self.modes, *self.sources))
-        for (target, member), name in self.names.items():
-            op, prefix = (Op.Name, [target]) if member == WHOLE else (Op.MemberName, [target, member])
-            yield op, prefix + from_text(name)
-        for (target, member), decorations in self.decorations.items():
-            for kind, operands in decorations.items():
-                is_text = kind in _STRING_DECORATIONS
-                if member != WHOLE:
-                    yield Op.MemberDecorateString if is_text else Op.MemberDecorate, [target, member, kind, *operands]
-                else:
-                    op = Op.DecorateString if is_text else Op.DecorateId if kind in _ID_DECORATIONS else Op.Decorate
-                    yield op, [target, kind, *operands]
+            yield Instruction(Op.EntryPoint, [entry.model, entry.function, *from_text(entry.name), *entry.interface])
+        yield from (*self.modes, *self.sources)
+
+
+def generator(spirv: bytes) -> int:
+    """The number under which Khronos has registered the tool that wrote it."""
+    return _read_header(spirv)[2] >> 16
 
 
 def to_words(spirv: bytes) -> list[int]:
-    words = array("I", spirv if len(spirv) % 4 == 0 else b"").tolist()
+    return _read_header(spirv) + array("I", spirv[4 * HEADER_WORDS :]).tolist()
+
+
+def _read_header(spirv: bytes) -> list[int]:
+    words = array("I", spirv[: 4 * HEADER_WORDS] if len(spirv) % 4 == 0 else b"").tolist()
     if len(words) < HEADER_WORDS or words[0] != MAGIC:
         raise ShaderFault("this is not a little-endian SPIR-V module")
     return words
 
 
-def instructions(words: list[int]) -> Iterator[Instruction]:
-    at, end = 0, len(words)
-    while at < end:
-        first = words[at]
-        following = at + (first >> 16)
-        if not at < following <= end:
-            raise ShaderFault(_DAMAGED)
-        yield Instruction(first & 0xFFFF, words[at + 1 : following])
-        at = following
-
-
 def to_text(words: Iterable[int]) -> str:
-    return _decode(array("I", words).tobytes())
-
-
-def _decode(data: bytes) -> str:
-    return data.partition(b"\0")[0].decode(errors="replace")
+    return array("I", words).tobytes().partition(b"\0")[0].decode(errors="replace")
 
 
 def from_text(text: str) -> list[int]:

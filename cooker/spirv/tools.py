@@ -8,7 +8,7 @@ from cooker.model.options import Optimize
 from cooker.spirv import debug_info, debug_values
 from cooker.spirv.enums import Decoration, Op, StorageClass
 from cooker.spirv.explain import has_computed_offsets
-from cooker.spirv.module import Module
+from cooker.spirv.module import Module, generator
 from cooker.spirv.zeros import spell_out_zeros
 
 # The passes of -O in its order, less the repeats that find next to nothing and take a fifth of its time.
@@ -21,32 +21,60 @@ _PERFORMANCE = """
     vector-dce eliminate-dead-inserts eliminate-dead-branches simplify-instructions if-conversion
     copy-propagate-arrays reduce-load-size eliminate-dead-code-aggressive merge-blocks redundancy-elimination
 """
-_PASSES = {"performance": [f"--{name}" for name in _PERFORMANCE.split()], "size": ["-Os"], "none": []}
-_TIDY = ["--remove-unused-interface-variables", "--eliminate-dead-variables", "--compact-ids"]
+# What is left of those for a module that `flatten` has taken. Most have no variable left, and no loop to unroll.
+_AFTER_FLATTEN = """
+    ccp eliminate-dead-branches vector-dce simplify-instructions eliminate-dead-branches if-conversion
+    reduce-load-size eliminate-dead-code-aggressive merge-blocks redundancy-elimination
+"""
+_WITH_VARIABLES = """
+    private-to-local scalar-replacement=0 convert-local-access-chains ssa-rewrite ccp loop-unroll
+    eliminate-dead-branches merge-blocks combine-access-chains simplify-instructions scalar-replacement=0
+    convert-local-access-chains ssa-rewrite vector-dce eliminate-dead-inserts eliminate-dead-branches
+    simplify-instructions if-conversion copy-propagate-arrays reduce-load-size eliminate-dead-code-aggressive
+    merge-blocks redundancy-elimination
+"""
+_PASSES = {"performance": _PERFORMANCE, "size": "-Os"}
+_GLSLANG = 8  # its number among the generators
+_TIDY = "remove-unused-interface-variables eliminate-dead-variables compact-ids"
 _OPAQUE = {Op.TypeImage, Op.TypeSampler, Op.TypeSampledImage, Op.TypePointer, Op.TypeRuntimeArray}
 # From the strictest layout rules to the laxest, each with what it requires of a device.
 _LAYOUTS = [(None, False, False), ("VK_KHR_relaxed_block_layout", True, False), ("scalarBlockLayout", True, True)]
 
 
-def optimize(spirv: bytes, level: Optimize, vulkan_minor: int) -> tuple[bytes, Module]:
+def optimize(spirv: bytes, level: Optimize, vulkan_minor: int, from_source: bool = False) -> tuple[bytes, Module]:
     """Also makes HLSL legal for Vulkan, and removes the resources that the code does not use."""
     spirv = spell_out_zeros(spirv)
+    if level == "none":
+        return _legalize(spirv, vulkan_minor)
     # The optimizer's own passes nearly always legalize as well, and running both costs a third more.
-    if level != "none":
-        optimized, module = _run(spirv, [*_PASSES[level], "--interpolate-fixup"], vulkan_minor)
-        if not _keeps_resources_in_variables(module):
-            return optimized, module
-    optimized, module = _run(spirv, ["--legalize-hlsl", *_PASSES[level]], vulkan_minor)
-    if level == "none" and _keeps_resources_in_variables(module):  # as DXC does a ConstantBuffer from an array
-        return _run(optimized, _PASSES["performance"], vulkan_minor)
-    if level == "none" and debug_info.find_set(module):
-        return _with_values(spirv, module, vulkan_minor) or (optimized, module)
+    start, passes = _flattened(spirv) if level == "performance" and from_source else (spirv, _PASSES[level])
+    optimized, module = _run(start, f"{passes} interpolate-fixup", vulkan_minor)
+    if _keeps_resources_in_variables(module):
+        return _run(spirv, f"legalize-hlsl {_PASSES[level]}", vulkan_minor)
     return optimized, module
+
+
+def _flattened(spirv: bytes) -> tuple[bytes, str]:
+    """With the passes that it still needs. Only what glslang writes is known to suit `flatten`."""
+    if generator(spirv) == _GLSLANG:
+        flat, has_more = _native.flatten(spirv)
+        if flat:
+            return flat, _WITH_VARIABLES if has_more else _AFTER_FLATTEN
+    return spirv, _PERFORMANCE
+
+
+def _legalize(spirv: bytes, vulkan_minor: int) -> tuple[bytes, Module]:
+    legal, module = _run(spirv, "legalize-hlsl", vulkan_minor, polishes=False)
+    if _keeps_resources_in_variables(module):  # as DXC does a ConstantBuffer from an array
+        return _run(legal, _PERFORMANCE, vulkan_minor, polishes=False)
+    if debug_info.find_set(module):
+        return _with_values(spirv, module, vulkan_minor) or (legal, module)
+    return legal, module
 
 
 def _with_values(spirv: bytes, plain: Module, vulkan_minor: int) -> tuple[bytes, Module] | None:
     """None where that keeps a resource or an input that the plain module lacks, or a loop that must be unrolled."""
-    module = debug_values.legalize(spirv, vulkan_minor, _TIDY)
+    module = debug_values.legalize(spirv, vulkan_minor, _flags(_TIDY))
     if not module or _keeps_resources_in_variables(module) or _needs(module) != _needs(plain):
         return None
     return module.to_bytes(), module
@@ -78,14 +106,20 @@ def after_passes(spirv: bytes, passes: list[str], vulkan_minor: int) -> bytes:
     return optimized
 
 
-def _run(spirv: bytes, passes: list[str], vulkan_minor: int) -> tuple[bytes, Module]:
-    optimized = after_passes(spirv, [*passes, *_TIDY], vulkan_minor)
+def _run(spirv: bytes, passes: str, vulkan_minor: int, polishes: bool = True) -> tuple[bytes, Module]:
+    optimized = after_passes(spirv, _flags(f"{passes} {_TIDY}"), vulkan_minor)
+    if polishes:
+        optimized = _native.polish(optimized) or optimized
     return optimized, Module(optimized)
+
+
+def _flags(passes: str) -> list[str]:
+    return [name if name.startswith("-") else f"--{name}" for name in passes.split()]
 
 
 def _keeps_resources_in_variables(module: Module) -> bool:
     opaque = {target for (target, _), each in module.decorations.items() if Decoration.Block in each}
-    for each in module.globals:
+    for each in module.in_globals(*_OPAQUE, Op.TypeStruct, Op.TypeArray):
         op, operands = each.op, each.operands
         if (
             op == Op.TypePointer
@@ -93,7 +127,7 @@ def _keeps_resources_in_variables(module: Module) -> bool:
             and operands[2] in opaque
         ):
             return True
-        if op in _OPAQUE or (op in (Op.TypeStruct, Op.TypeArray) and not opaque.isdisjoint(operands[1:])):
+        if op in _OPAQUE or not opaque.isdisjoint(operands[1:]):
             opaque.add(operands[0])
     return False
 

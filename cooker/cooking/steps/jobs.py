@@ -108,10 +108,11 @@ class OptimizeJob(Struct, frozen=True, tag=True):
     stage: str
     level: Optimize
     vulkan_minor: int
+    from_source: bool
 
     @_faults_become(Optimized)
     def run(self) -> Optimized:
-        spirv, module = tools.optimize(self.spirv, self.level, self.vulkan_minor)
+        spirv, module = tools.optimize(self.spirv, self.level, self.vulkan_minor, self.from_source)
         handles = tuple(map(module.name, module.variables(StorageClass.UniformConstant)))
         return Optimized(spirv, read_interface(module, self.stage), handles)
 

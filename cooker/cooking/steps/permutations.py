@@ -169,7 +169,13 @@ class _Run:
     def optimize(self, stages: list[_Stage]) -> None:
         def job(stage: _Stage) -> OptimizeJob:
             options = stage.plan.recipe.options
-            return OptimizeJob(stage.compiled.spirv, stage.source.stage, options.optimize, options.vulkan_minor)
+            return OptimizeJob(
+                stage.compiled.spirv,
+                stage.source.stage,
+                options.optimize,
+                options.vulkan_minor,
+                stage.compiled.facts.from_source,
+            )
 
         for stage, optimized in self._step("optimize", stages, job, Optimized, lambda stage: (stage.plan, stage.key)):
             stage.optimized = optimized

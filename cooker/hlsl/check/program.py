@@ -14,6 +14,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
+from cooker import _native
 from cooker.base.errors import suggest
 from cooker.base.notes import Note, ShaderFault
 from cooker.hlsl import chunks
@@ -123,11 +124,10 @@ class Program:
             self.bodies[function] = checked.body
 
     def _parse(self, code: str, is_strict: bool) -> list[_Piece]:
-        pieces, texts, line, position = [], list(chunks.pieces(code)), 0, 0
+        pieces = []
         seen: dict[str, int] = {}
-        for start, text in texts:
+        for line, text in _native.cut(code):
             seen[text] = seen.get(text, 0) + 1
-            line, position = line + code.count("\n", position, start), start
             pieces.append(_parsed(text, seen[text]))
             self._starts[pieces[-1].first // _PIECE] = line
         if any(isinstance(each.statement, syntax.Unread) for piece in pieces for each in piece.declarations):

@@ -1,0 +1,113 @@
+// Cuts preprocessed HLSL into its top-level declarations, by their brackets alone. See cooker/hlsl/chunks.py.
+#include "binding.h"
+
+#include <algorithm>
+#include <string_view>
+#include <utility>
+
+namespace {
+
+constexpr std::size_t kNever = std::string_view::npos;
+
+bool is_in_word(char letter) {
+    const char lower = static_cast<char>(letter | ' ');
+    return (lower >= 'a' && lower <= 'z') || (letter >= '0' && letter <= '9') || letter == '_' || (letter & 0x80);
+}
+
+bool is_space(char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); }
+
+// Each function takes a position, and returns the one after what starts there. kNever: that does not end.
+class Cutter {
+public:
+    explicit Cutter(std::string_view text) : text_(text) {}
+
+    std::size_t spaces(std::size_t at) const {
+        while (is_space((*this)[at])) at++;
+        return at;
+    }
+
+    // What cannot be cut takes the rest of the text along.
+    std::size_t chunk(std::size_t start) const {
+        if ((*this)[start] == '#') return line(start);
+        // A struct and an initializer go on after their braces, up to the semicolon. A function or a cbuffer ends there.
+        std::size_t at = start;
+        bool goes_on = defines_a_type(start);
+        while (at < text_.size() && text_[at] != ';' && text_[at] != '}') {
+            goes_on |= text_[at] == '=';
+            if (text_[at] == '{' && !goes_on) return with_semicolon(brackets(at, '{', '}'));
+            at = text_[at] == '{' ? brackets(at, '{', '}') : text_[at] == '(' && !goes_on ? brackets(at, '(', ')') : atom(at);
+        }
+        return (*this)[at] == ';' ? at + 1 : text_.size();
+    }
+
+private:
+    char operator[](std::size_t at) const { return at < text_.size() ? text_[at] : '\0'; }
+
+    std::size_t line(std::size_t at) const { return std::min(text_.find('\n', at), text_.size()); }
+
+    bool defines_a_type(std::size_t at) const {
+        while (at < text_.size() && text_[at] != ';' && text_[at] != '{' && text_[at] != '(') {
+            const std::size_t start = at;
+            while (is_in_word((*this)[at])) at++;
+            const std::string_view word = text_.substr(start, at - start);
+            if (word == "struct" || word == "class" || word == "interface" || word == "enum") return true;
+            at += word.empty();
+        }
+        return false;
+    }
+
+    // One character, or else a string, a character literal or a directive. Those may hold any bracket.
+    std::size_t atom(std::size_t at) const {
+        const char letter = text_[at], before = (*this)[at - 1];
+        if (letter == '#' && before != '.' && !is_in_word(before)) return line(at);
+        if (letter == '"' && before != '\\') {
+            for (std::size_t end = at + 1; end < text_.size() && text_[end] != '\n'; end++) {
+                if (text_[end] == '"') return end + 1;
+                end += text_[end] == '\\' && (*this)[end + 1] != '\n';
+            }
+        }
+        if (letter == '\'') {
+            const std::size_t inside = at + 1 + ((*this)[at + 1] == '\\');
+            const bool is_one = (*this)[inside] != '\n' && (*this)[at + 1] != '\'';
+            if (is_one && (*this)[inside + 1] == '\'') return inside + 2;
+        }
+        return at + 1;
+    }
+
+    std::size_t brackets(std::size_t at, char opener, char closer) const {
+        for (std::size_t depth = 0; at < text_.size(); at = atom(at)) {
+            depth += text_[at] == opener;
+            if (text_[at] == closer && --depth == 0) return at + 1;
+        }
+        return kNever;
+    }
+
+    // The states of a sampler need their semicolon.
+    std::size_t with_semicolon(std::size_t end) const {
+        if (end == kNever) return text_.size();
+        std::size_t at = spaces(end);
+        while (text_.substr(at, 5) == "#line") at = spaces(line(at));
+        return (*this)[at] == ';' ? at + 1 : end;
+    }
+
+    std::string_view text_;
+};
+
+nb::list cut(const nb::str& source) {
+    const nb::bytes data(source.attr("encode")("utf-8", "replace"));
+    const std::string_view text(data.c_str(), data.size());
+    const Cutter cutter(text);
+    nb::list chunks;
+    std::ptrdiff_t lines = 0;
+    for (std::size_t counted = 0, start = cutter.spaces(0); start < text.size();) {
+        const std::size_t end = cutter.chunk(start);
+        lines += std::count(text.begin() + std::exchange(counted, start), text.begin() + start, '\n');
+        chunks.append(nb::make_tuple(lines, to_text(text.substr(start, end - start))));
+        start = cutter.spaces(end);
+    }
+    return chunks;
+}
+
+}  // namespace
+
+void bind_chunks(nb::module_& module) { module.def("cut", cut); }

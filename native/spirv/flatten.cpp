@@ -1,0 +1,79 @@
+// SPIRV-Tools pays much for each instruction in each pass, and two thirds of what glslang writes is calls, loads and
+// stores that mean nothing once they are inlined. These steps remove them at a small part of that price. They compute
+// no value and decide no branch: that stays with SPIRV-Tools.
+#include "passes.h"
+
+#include <algorithm>
+#include <string>
+
+namespace spirv {
+namespace {
+
+std::string text_of(const Instruction& instruction) {
+    std::string text;
+    for (const Operand& operand : instruction.operands)
+        for (Word word = operand.word; word; word >>= 8) text += static_cast<char>(word & 0xFF);
+    return text;
+}
+
+void check_support(const Module& module) {
+    int entry_points = 0;
+    for (const Instruction& each : module.declarations) {
+        entry_points += each.op == Op::EntryPoint;
+        if (each.op == Op::ExtInstImport && text_of(each) != "GLSL.std.450")
+            throw Unsupported("it has debug information, or other extended instructions");
+        if (each.op == Op::Decorate && !module.global(each[0])) throw Unsupported("a value is decorated");
+        if (each.op == Op::TypePointer && module[each[1]].op == Op::TypePointer)
+            throw Unsupported("a variable holds a pointer");
+    }
+    if (entry_points != 1) throw Unsupported("it has no single entry point");
+    for (const Instruction& each : module.body)
+        if (each.op == Op::Phi || each.op == Op::Line) throw Unsupported("it has phis or lines");
+}
+
+Instruction entry_function(const Module& module) {
+    const auto entry = std::find_if(module.declarations.begin(), module.declarations.end(),
+                                    [](const Instruction& each) { return each.op == Op::EntryPoint; });
+    for (const Instruction& each : module.body)
+        if (each.result == (*entry)[1]) return each;
+    throw Unsupported("its entry point is missing");
+}
+
+std::vector<Instruction> joined(const Instruction& function, Blocks blocks) {
+    std::vector<Instruction> body = {function, {Op::Label, 0, blocks[0].label}};
+    for (const Block& block : blocks)  // variables must come first
+        for (const Instruction& each : block.code)
+            if (each.op == Op::Variable) body.push_back(each);
+    for (Block& block : blocks) {
+        if (&block != &blocks[0]) body.push_back({Op::Label, 0, block.label});
+        for (Instruction& each : block.code)
+            if (each.op != Op::Variable) body.push_back(std::move(each));
+    }
+    body.push_back({Op::FunctionEnd});
+    return body;
+}
+
+}  // namespace
+
+void flatten(Module& module) {
+    check_support(module);
+    const Instruction function = entry_function(module);
+    Blocks blocks = inline_calls(module, function.result);
+    const Flow flow(blocks);
+    promote_variables(module, blocks, flow);
+    reuse_values(module, blocks, flow);
+    module.body = joined(function, std::move(blocks));
+}
+
+bool has_variables_or_unrolling(const Module& module) {
+    const auto is_static = [&](const Operand& operand) {
+        const Instruction* const found = operand.is_id ? module.global(operand.word) : nullptr;
+        return found && found->op == Op::Variable && found->has(0, StorageClass::Private);
+    };
+    return std::any_of(module.body.begin(), module.body.end(), [&](const Instruction& each) {
+        return each.op == Op::Variable || std::any_of(each.operands.begin(), each.operands.end(), is_static) ||
+               (each.op == Op::LoopMerge && (each[2] & static_cast<Word>(LoopControl::Unroll)));
+    });
+}
+
+}  // namespace spirv

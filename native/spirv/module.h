@@ -1,0 +1,105 @@
+// A SPIR-V module as two lists of instructions, in which each operand knows whether it is an id.
+#pragma once
+
+#include "enums.h"
+
+#include <cstddef>
+#include <deque>
+#include <map>
+#include <stdexcept>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+namespace spirv {
+
+using Word = std::uint32_t;
+using Id = Word;  // 0 is none
+
+// Not an error: the module goes to SPIRV-Tools as it is.
+struct Unsupported : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
+struct Operand {
+    Word word;
+    bool is_id;
+
+    bool operator==(const Operand& other) const { return word == other.word; }
+};
+
+inline Operand id(Id value) { return {value, true}; }
+
+template <class Value>
+Operand literal(Value value) {
+    return {static_cast<Word>(value), false};
+}
+
+struct Instruction {
+    Op op;
+    Id type = 0;
+    Id result = 0;
+    std::vector<Operand> operands = {};  // those after the type and the result
+    bool is_precise = false;             // its NoContraction, which a copy must keep
+    bool is_relaxed = false;             // its RelaxedPrecision
+
+    Word operator[](std::size_t index) const { return operands.at(index).word; }
+
+    template <class Enum>
+    bool has(std::size_t index, Enum value) const {
+        return index < operands.size() && operands[index].word == static_cast<Word>(value);
+    }
+};
+
+class Module {
+public:
+    std::deque<Instruction> declarations;  // all in front of the first function. Adding one moves no other
+    std::vector<Instruction> body;
+
+    explicit Module(const std::vector<Word>& words);
+    // Without the names of what is no longer there.
+    std::vector<Word> to_words() const;
+
+    Id bound() const { return header_[kBound]; }
+    Id new_id();
+
+    // The type, constant or global variable with this id, if it is one.
+    const Instruction* global(Id result) const { return result < globals_.size() ? globals_[result] : nullptr; }
+    const Instruction& operator[](Id result) const;
+    // A type or a constant. It is declared if it is not there yet.
+    Id intern(Op op, Id type, std::vector<Operand> operands = {});
+
+    // How many members, elements, columns or components a type has. 0 for others, and for a length that is not fixed.
+    Word count_parts(Id type) const;
+    Id part_type(Id type, Word index) const;
+
+private:
+    static constexpr std::size_t kBound = 3;
+
+    void declare(Instruction instruction);
+
+    std::vector<Word> header_;
+    std::vector<const Instruction*> globals_;
+    std::map<std::tuple<Op, Id, std::vector<Word>>, Id> interned_;
+};
+
+// The uses of one id become uses of another.
+class Replacements {
+public:
+    void add(Id from, Id to) {
+        if (from >= to_.size()) to_.resize(2 * from);
+        to_[from] = to;
+    }
+
+    bool has(Id from) const { return from < to_.size() && to_[from]; }
+
+    void apply(Instruction& instruction) const {
+        for (Operand& operand : instruction.operands)
+            while (operand.is_id && has(operand.word)) operand.word = to_[operand.word];
+    }
+
+private:
+    std::vector<Id> to_;
+};
+
+}  // namespace spirv

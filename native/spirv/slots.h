@@ -1,0 +1,42 @@
+// Which variables can become values. Each is cut into slots: one for every scalar, vector, matrix or handle in it.
+#pragma once
+
+#include "flow.h"
+
+#include <unordered_map>
+
+namespace spirv {
+
+// What a pointer into such a variable points at.
+struct Place {
+    Id variable;
+    std::size_t slot;              // its first
+    Id type;                       // of that slot, or of the struct or array that starts there
+    std::vector<Word> inside = {};  // the indices that go on into a vector or a matrix
+};
+
+class Slots {
+public:
+    std::vector<Id> types;  // of each slot
+
+    Slots(const Module& module, const Blocks& blocks);
+
+    // Nothing for a pointer into a variable that must stay in memory.
+    const Place* find(Id pointer) const;
+    // How many parts a struct or an array has. 0 for a type that is one slot.
+    Word parts_of(Id type) const;
+    std::size_t size_of(Id type) const { return sizes_.at(type); }
+
+private:
+    void measure(const Instruction& type);
+    void add_variable(const Instruction& variable);
+    void add_slots(Id type);
+    bool follow(const Instruction& chain);
+
+    const Module& module_;
+    std::unordered_map<Id, std::size_t> sizes_;  // by type
+    std::unordered_map<Id, Place> places_;       // by pointer
+    std::vector<bool> stays_;                    // by variable
+};
+
+}  // namespace spirv
