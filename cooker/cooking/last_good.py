@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from cooker.base.errors import BundleError
 from cooker.bundle.reader import Bundle
 from cooker.bundle.writer import ShaderTable, table_of
-from cooker.cooking.steps.permutations import Cooked
+from cooker.cooking.steps.cooked import Cooked
 from cooker.cooking.workspace import Workspace
 from cooker.model.axes import Row, defines_of
 from cooker.model.constants import Constant

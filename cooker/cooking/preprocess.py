@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from cooker.base.errors import CookerError, Diagnostic, NotFoundError, suggest
 from cooker.base.paths import shown
-from cooker.cooking.steps.prepare import PrepareJob
+from cooker.cooking.steps.expand import Expander
 from cooker.cooking.steps.shader_plan import plan_shader
 from cooker.cooking.workers.job import Crash
 from cooker.cooking.workers.pool import Pool
@@ -19,11 +19,11 @@ from cooker.project.stage_keys import StageSource
 
 
 class _ExpandJob(Struct, frozen=True):
-    prepare: PrepareJob
+    expander: Expander
     stage: StageSource
 
     def run(self) -> str | Diagnostic:
-        expanded = self.prepare.expand(self.stage)
+        expanded = self.expander.expand(self.stage)
         if expanded.failed:
             return next(each for each in expanded.result.diagnostics if each.severity == "error")
         names = {label: _quotable(shown(found.path)) for label, found in expanded.includer.opened.items()}
@@ -42,7 +42,7 @@ def preprocess(config: Config, shader: str, choices: Choices | None = None, stag
     if stages[name].is_ready_made:
         raise NotFoundError(f"the {name} stage of '{shader}' is ready-made SPIR-V, which has no source")
     with closing(Pool(1, config.timeout)) as pool:
-        job = _ExpandJob(PrepareJob(plan.recipe, defines_of(plan.axes, row), b""), stages[name])
+        job = _ExpandJob(Expander(plan.recipe, defines_of(plan.axes, row), b""), stages[name])
         [(_, result)] = pool.run([job], Event())
     if isinstance(result, Crash):
         raise CookerError(result.message, source.manifest, source.line)

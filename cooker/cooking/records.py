@@ -10,8 +10,8 @@ from cooker.base.files import SourceFiles
 from cooker.base.hashing import key_of
 from cooker.bundle.writer import Product
 from cooker.cooking.freshness import Basis, basis_of, probes_of, request_for_shader, why_stale
+from cooker.cooking.steps.cooked import Cooked
 from cooker.cooking.steps.jobs import Finished
-from cooker.cooking.steps.permutations import Cooked
 from cooker.cooking.steps.shader_plan import ShaderPlan
 from cooker.cooking.store import portable
 from cooker.cooking.workspace import Workspace

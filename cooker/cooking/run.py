@@ -7,7 +7,7 @@ from cooker.cooking.plan import Plan
 from cooker.cooking.workspace import Workspace
 
 if TYPE_CHECKING:
-    from cooker.cooking.steps.permutations import Cooked
+    from cooker.cooking.steps.cooked import Cooked
     from cooker.cooking.steps.shader_plan import ShaderPlan
 
 

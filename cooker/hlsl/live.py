@@ -17,6 +17,7 @@ from cooker.hlsl.parse.declarations import parse
 from cooker.hlsl.parse.expressions import ASSIGNMENTS
 from cooker.hlsl.parse.registers import names_a_register
 from cooker.hlsl.parse.syntax import find_attribute
+from cooker.hlsl.preprocessor.holes import axes_in
 from cooker.hlsl.tree.types import NUMERIC_NAMES, object_kind
 
 # Names that no identifier can have. A declaration both defines and uses its group's, so that all stay or none does.
@@ -35,6 +36,7 @@ class _Chunk(Struct, frozen=True):
     methods: frozenset[str]
     initializer_calls: frozenset[str]
     unplaced: bool
+    shaping_axes: frozenset[str]
 
 
 class LiveCode(Struct, frozen=True):
@@ -56,6 +58,11 @@ class Source:
             names = (_ALWAYS,) if chunk.initializer_calls & all_functions else ()
             for name in (*chunk.defines, *names):
                 self._definers.setdefault(name, []).append(index)
+
+    @property
+    def shaping_axes(self) -> frozenset[str]:
+        """Those with a hole outside a function's body, where its value might decide what is live."""
+        return frozenset().union(*(chunk.shaping_axes for _, chunk in self._chunks))
 
     def may_define(self, function: str) -> bool:
         unread = (self._chunks[index][1] for index in self._definers.get(_ALWAYS, ()))
@@ -96,11 +103,14 @@ def _read(text: str) -> _Chunk:
     tokens = chunks.tokenize(text)[0] if "#" in text else chunks.TOKEN.findall(text)
     named = {token for before, token in pairwise(["", *tokens]) if before != "."}
     found = _Names(uses={token.strip('"') for token in named})  # a string names the patch constant function
-    for declaration in parse(tokens):
+    declarations = parse(tokens)
+    for declaration in declarations:
         found.defines.update(declaration.namespace)
         found.read(declaration.statement)
     if not found.initializers.isdisjoint(_HAVE_EFFECTS) or ("#" in text and any(each[0] == "#" for each in tokens)):
         found.defines.add(_ALWAYS)
+    is_one_function = [type(each.statement) for each in declarations] == [syntax.Function] and found.functions
+    head = text.partition("{")[0] if is_one_function and not declarations[0].namespace else text
     return _Chunk(
         "\n".join(tokens),
         len(tokens),
@@ -110,6 +120,7 @@ def _read(text: str) -> _Chunk:
         frozenset(found.methods),
         frozenset(found.initializers),
         found.unplaced,
+        frozenset(axes_in(head)),
     )
 
 

@@ -27,6 +27,12 @@ def clashes(headers: Mapping[str, Header]) -> Iterator[tuple[str, Note]]:
                 yield stage, Note("error", f"{message}: all stages of a pipeline share these bytes", subject=block.name)
 
 
+def for_layout(header: Header) -> Header:
+    """Without the word on which members of its buffers a stage uses. Many headers differ in nothing else."""
+    descriptors = (replace(each, members=tuple(map(_unused, each.members))) for each in header.descriptors)
+    return replace(header, descriptors=tuple(descriptors))
+
+
 def _agree(first: Descriptor, second: Descriptor) -> bool:
     if first.name != second.name and 1 not in (first.count, second.count):  # arrays that lie over each other
         starts_alike = bool(first.register) and (first.register, first.space) == (second.register, second.space)

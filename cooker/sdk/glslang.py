@@ -1,12 +1,19 @@
 """The default compiler, for a plugin that builds on it."""
 
 from cooker._native import glslang_version as version
-from cooker.model.compiler import Compiled, Unit
+from cooker.model.compiler import Compiled, Compiler, Include, Preprocessed, Unit
 
-__all__ = ["compile_unit", "version"]
+__all__ = ["compile_unit", "preprocess", "version"]
 
 
 def compile_unit(unit: Unit, short_circuit: bool = False) -> Compiled:
     from cooker.glslang import compile  # slow to load, and a cook with nothing to do needs only the version
 
     return compile.compile_unit(unit, short_circuit)
+
+
+def preprocess(compiler: Compiler, source: str, stage: str, vulkan_minor: int, include: Include) -> Preprocessed:
+    """A method: write `preprocess = glslang.preprocess` in your class. One run can then serve many permutations."""
+    from cooker.hlsl.preprocessor import run
+
+    return run.preprocess(source, stage, include)

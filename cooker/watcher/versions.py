@@ -11,7 +11,8 @@ from cooker.base.files import Fingerprints, SourceFiles
 from cooker.base.hashing import DIGEST_SIZE
 from cooker.bundle.writer import write_bundle
 from cooker.cooking.freshness import Basis, basis_of, request_for_shader, why_stale
-from cooker.cooking.steps.permutations import Cooked, cook_permutations
+from cooker.cooking.steps.cooked import Cooked
+from cooker.cooking.steps.permutations import cook_permutations
 from cooker.cooking.steps.shader_plan import ShaderPlan, plan_shader
 from cooker.cooking.workers.workers import Workers
 from cooker.cooking.workspace import Workspace

@@ -5,9 +5,7 @@ from cooker.sdk import (
     Compiled,
     Compiler,
     CompilerSettings,
-    Include,
     PluginError,
-    Preprocessed,
     Unit,
     glslang,
 )
@@ -15,6 +13,7 @@ from cooker.sdk import (
 
 class Glslang(Compiler):
     stages = CLASSIC_STAGES
+    preprocess = glslang.preprocess
 
     def version(self) -> str:
         return glslang.version()
@@ -22,11 +21,6 @@ class Glslang(Compiler):
     def check_settings(self, settings: CompilerSettings) -> None:
         if settings.arguments:
             raise PluginError("the default compiler takes no 'compiler_args': set 'compiler: dxc' or 'slang'")
-
-    def preprocess(self, source: str, stage: str, vulkan_minor: int, include: Include) -> Preprocessed:
-        from cooker.sdk.hlsl import preprocess  # a cook with nothing to do does not load it
-
-        return preprocess(source, stage, include)
 
     def compile(self, unit: Unit) -> Compiled:
         return glslang.compile_unit(unit, self.settings.short_circuit)

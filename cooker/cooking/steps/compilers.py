@@ -6,6 +6,7 @@ from functools import lru_cache
 from cooker.base.plugins import Plugin
 from cooker.model.compiler import Compiler
 from cooker.model.options import CompilerSettings
+from cooker.sdk import glslang
 
 
 @lru_cache(maxsize=64)
@@ -17,3 +18,8 @@ def load_compiler(plugin: Plugin, settings: CompilerSettings) -> Compiler:
         compiler = copy(compiler)
         compiler.settings = settings
     return compiler
+
+
+def has_our_preprocessor(plugin: Plugin, settings: CompilerSettings) -> bool:
+    """Not if a subclass puts its own steps around it: those might look at the values of defines."""
+    return getattr(load_compiler(plugin, settings).preprocess, "__func__", None) is glslang.preprocess

@@ -11,7 +11,7 @@ from cooker.base.notes import Note, ShaderFault
 from cooker.base.plugins import Plugin
 from cooker.bundle.format import MAX_HEADER_SIZE
 from cooker.cooking.steps.compilers import load_compiler
-from cooker.cooking.steps.prepare import DebugSources
+from cooker.cooking.steps.recipe import DebugSources
 from cooker.cooking.steps.specialize import Specialization, refuse_in_declarations, refuse_in_sizes
 from cooker.hlsl.heaps import declare_heaps
 from cooker.model.compiler import Compiled, Compiler, Unit

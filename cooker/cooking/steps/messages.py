@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from cooker.base.errors import Diagnostic
 from cooker.base.files import source_line
 from cooker.base.notes import Note
-from cooker.cooking.steps.prepare import PreparedStage, Recipe
+from cooker.cooking.steps.recipe import PreparedStage, Recipe
 from cooker.cooking.steps.shader_plan import ShaderPlan
 from cooker.hlsl import places
 from cooker.hlsl.chunks import Span

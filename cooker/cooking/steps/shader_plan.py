@@ -11,7 +11,7 @@ from cooker.base.errors import PluginError, ProjectError
 from cooker.base.paths import relative
 from cooker.base.plugins import Plugin
 from cooker.cooking.steps.compilers import load_compiler
-from cooker.cooking.steps.prepare import Recipe
+from cooker.cooking.steps.recipe import Recipe
 from cooker.cooking.steps.specialize import Specialization
 from cooker.hlsl.includes import SearchPath
 from cooker.hlsl.named_values import is_name

@@ -9,7 +9,7 @@ from cooker.base.errors import Diagnostic
 from cooker.base.files import Fingerprints
 from cooker.base.hashing import key_of
 from cooker.base.notes import ShaderFault
-from cooker.cooking.steps.prepare import PrepareJob
+from cooker.cooking.steps.expand import Expander
 from cooker.cooking.steps.shader_plan import ShaderPlan, SharedFiles
 from cooker.cooking.workers.job import Crash
 from cooker.cooking.workers.workers import Workers
@@ -43,7 +43,7 @@ class SharedJob(Struct, frozen=True):
     def _add(self, number: int, source: str, result: SharedResult) -> None:
         files = self.files
         stage = StageSource("pixel", source, "", files.defines, False, 1)
-        expanded = PrepareJob(files.recipe, {}, self.reading).expand(stage)
+        expanded = Expander(files.recipe, {}, self.reading).expand(stage)
         result.probes |= expanded.includer.probes
         if expanded.failed:
             result.errors += (each for each in expanded.result.diagnostics if each.severity == "error")

@@ -1,7 +1,6 @@
 """What workers are given, and what they give back."""
 
-from collections.abc import Sequence
-from typing import Generic, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 from msgspec import Struct
 
@@ -10,13 +9,6 @@ Result = TypeVar("Result", covariant=True)
 
 class Job(Protocol[Result]):
     def run(self) -> Result: ...
-
-
-class Batch(Struct, Generic[Result], frozen=True):
-    jobs: Sequence[Job[Result]]
-
-    def run(self) -> list[Result]:
-        return [job.run() for job in self.jobs]
 
 
 class Crash(Struct, frozen=True):

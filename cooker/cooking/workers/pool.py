@@ -73,7 +73,7 @@ class _Worker:
 
 class Pool:
     def __init__(self, size: int | None, timeout: float, low_priority: bool = False) -> None:
-        self._size = size or available_cores()
+        self.size = size or available_cores()
         self._timeout, self._low_priority = timeout, low_priority
         self._workers: list[_Worker] = []
         self._results: queue.SimpleQueue[tuple[_Worker, Any]] = queue.SimpleQueue()
@@ -85,7 +85,7 @@ class Pool:
 
     def start(self, wanted: int) -> None:
         """Workers take a while to load, so a caller that will need them can ask early."""
-        while len(self._workers) < min(wanted, self._size):
+        while len(self._workers) < min(wanted, self.size):
             self._workers.append(_Worker(self._results, self._low_priority))
 
     def run(self, jobs: Sequence[Job[Result]], cancel: threading.Event) -> Iterator[tuple[int, Result | Crash]]:
@@ -151,7 +151,7 @@ class Pool:
         if worker in self._workers:
             self._workers.remove(worker)
         self._failed_starts = 0 if worker.ready else self._failed_starts + 1
-        if self._failed_starts > self._size + 2:
+        if self._failed_starts > self.size + 2:
             raise CookerError(f"worker processes fail to start (exit status {worker.process.returncode})")
         if worker.timed_out:
             return Crash(f"the compiler was stopped after {self._timeout:g} seconds (the config's 'timeout')")

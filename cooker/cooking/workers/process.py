@@ -9,7 +9,8 @@ import threading
 from contextlib import suppress
 from typing import BinaryIO
 
-import cooker.cooking.steps.jobs  # noqa: F401  (loaded now, while the parent is still planning)
+import cooker.cooking.steps.jobs
+import cooker.cooking.steps.prepare  # noqa: F401  (both load now, while the parent is still planning)
 from cooker import _native
 from cooker.base.errors import CookerError
 from cooker.cooking.workers.job import Crash, Job

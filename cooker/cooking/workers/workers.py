@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from cooker.base import toolchain
 from cooker.base.errors import Diagnostic
-from cooker.cooking.workers.job import Batch, Crash, Job, Result
+from cooker.cooking.workers.job import Crash, Job, Result
 from cooker.project.config import Config
 
 if TYPE_CHECKING:
@@ -14,8 +14,6 @@ if TYPE_CHECKING:
     from cooker.cooking.workers.pool import Pool
 
 EARLY_WORKERS = 4  # started before the amount of work is known; the others start when it is
-
-_BATCHES, _MAX_BATCH = 64, 16
 
 
 class Workers:
@@ -33,6 +31,11 @@ class Workers:
     @property
     def warnings(self) -> list[Diagnostic]:
         return self._cluster.warnings if self._cluster else []
+
+    @property
+    def count(self) -> int:
+        """Of the local ones, once all have started."""
+        return self._pool.size if self._pool else 1
 
     def start(self, config: Config) -> None:
         """Those that run already stay, if they suit the config."""
@@ -55,19 +58,6 @@ class Workers:
     def run_anywhere(self, jobs: Sequence[Job[Result]]) -> Iterator[tuple[int, Result | Crash]]:
         """For jobs that read no file."""
         return self._cluster.run(jobs, self.cancel) if self._cluster else self.run_here(jobs)
-
-    def run_here_in_batches(self, jobs: Sequence[Job[Result]]) -> Iterator[tuple[int, Result | Crash]]:
-        """For short jobs. Those of a batch that crashes run again one by one, so that the crash costs one job."""
-        size = min(len(jobs) // _BATCHES + 1, _MAX_BATCH)
-        alone = list(range(len(jobs))) if size == 1 else []
-        starts = range(0, 0 if alone else len(jobs), size)
-        for index, results in self.run_here([Batch(jobs[start : start + size]) for start in starts]):
-            if isinstance(results, Crash):
-                alone += range(len(jobs))[starts[index] : starts[index] + size]
-            else:
-                yield from enumerate(results, starts[index])
-        for index, result in self.run_here([jobs[index] for index in alone]):
-            yield alone[index], result
 
     def run_once_in_each(self, job: Job[None]) -> None:
         """Unless they have run this job already."""

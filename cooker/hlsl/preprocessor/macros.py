@@ -7,6 +7,8 @@ from itertools import count, pairwise
 
 from msgspec import Struct, field
 
+from cooker.hlsl.preprocessor.holes import Holes
+
 MAX_TOKENS = 4_000_000  # that one use of a macro may produce, on the way included
 MAX_NESTING = 200  # of macro calls in each other's arguments
 
@@ -37,8 +39,9 @@ class Macro(Struct, frozen=True, eq=False):
     body: tuple[str, ...]
     variadic: bool = False
 
-    def means_the_same_as(self, other: "Macro") -> bool:
-        return self.parameters == other.parameters and "".join(self.body).split() == "".join(other.body).split()
+    def means_the_same_as(self, other: "Macro", holes: Holes) -> bool:
+        mine, theirs = (holes.consult("".join(each.body)).split() for each in (self, other))
+        return self.parameters == other.parameters and mine == theirs
 
 
 class _Painted(str):
@@ -97,7 +100,9 @@ class Passage:
         self._results: dict[object, list[tuple[tuple[str, ...], tuple[Macro | None, ...], str]]] = {}
         self._count = 0
 
-    def expand(self, macros: Mapping[str, Macro], file: str, line: int, is_condition: bool = False) -> str:
+    def expand(
+        self, macros: Mapping[str, Macro], holes: Holes, file: str, line: int, is_condition: bool = False
+    ) -> str:
         if self._names is None:
             self._names = set(NAME.findall(self.text))
         direct = frozenset(filter(None, map(macros.get, self._names)))
@@ -106,9 +111,9 @@ class Passage:
         for names, meanings, result in self._results.get(direct, ()):
             if tuple(map(macros.get, names)) == meanings:
                 return result
-        expansion = _Expansion(macros, file, line, is_condition)
+        expansion = _Expansion(macros, holes, file, line, is_condition)
         result = "".join(expansion.run(_TOKEN.findall(self.text), 0))
-        if not expansion.depends_on_place and self._count < _REMEMBERED:
+        if expansion.can_be_reused and self._count < _REMEMBERED:
             names = tuple(expansion.consulted - self._names)
             self._results.setdefault(direct, []).append((names, tuple(map(macros.get, names)), result))
             self._count += 1
@@ -128,9 +133,10 @@ def built_in() -> list[Macro]:
 
 
 class _Expansion:
-    def __init__(self, macros: Mapping[str, Macro], file: str, line: int, is_condition: bool) -> None:
+    def __init__(self, macros: Mapping[str, Macro], holes: Holes, file: str, line: int, is_condition: bool) -> None:
         self.consulted: set[str] = set()
-        self.depends_on_place = False
+        self.can_be_reused = True
+        self._holes = holes
         self._macros, self._file, self._first_line, self._is_condition = macros, file, line, is_condition
         self._active: set[str] = set()
         self._lines = self._swallowed = self._produced = 0
@@ -171,10 +177,10 @@ class _Expansion:
         if macro.name in self._active:
             return _Painted(macro.name)
         if macro is _LINE or macro is _FILE:
-            self.depends_on_place = True
+            self.can_be_reused = False
             return str(self._first_line + self._lines) if macro is _LINE else f'"{self._file}"'
         if isinstance(macro, _Counter):
-            self.depends_on_place = True
+            self.can_be_reused = False
             return str(next(macro.numbers))
         if not depth and not self._active:
             self._produced = 0
@@ -228,7 +234,7 @@ class _Expansion:
             if token == "##":
                 continue
             if token[0] == "#" and token[1:] in arguments:
-                tokens = [_quoted(arguments[token[1:]])]
+                tokens = [_quoted([self._spelt(each) for each in arguments[token[1:]] if each is not _GAP])]
             elif token not in arguments:
                 tokens = [token]
             else:
@@ -245,8 +251,14 @@ class _Expansion:
                     f"'##' in the macro '{macro.name}' cannot join a string with a name or a number", self._lines
                 )
             else:
-                result[-1:] = [*(_TOKEN.findall(result[-1] + tokens[0]) or [""]), *tokens[1:]]
+                result[-1:] = [*(_TOKEN.findall(self._spelt(result[-1]) + self._spelt(tokens[0])) or [""]), *tokens[1:]]
         return [token for token in result if token]
+
+    def _spelt(self, token: str) -> str:
+        """For `#` and `##`, to which a number's digits matter."""
+        spelt = self._holes.consult(token)
+        self.can_be_reused &= spelt == token
+        return spelt
 
     def _defined(self, waiting: list[str]) -> str:
         def take() -> str:
@@ -271,7 +283,5 @@ def _trimmed(tokens: list[str]) -> list[str]:
 
 
 def _quoted(tokens: list[str]) -> str:
-    parts = (
-        re.sub(r'(["\\])', r"\\\1", token) if token[0] in "\"'" else token for token in tokens if token is not _GAP
-    )
+    parts = (re.sub(r'(["\\])', r"\\\1", token) if token[0] in "\"'" else token for token in tokens)
     return f'"{"".join(parts)}"'

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from cooker.base.errors import Diagnostic, Severity
 from cooker.hlsl.includes import DEFINES_LABEL, without_guard
 from cooker.hlsl.preprocessor.conditions import holds
+from cooker.hlsl.preprocessor.holes import Holes
 from cooker.hlsl.preprocessor.macros import Fault, Macro, Passage, Unfinished, built_in, define
 from cooker.hlsl.preprocessor.scan import Directive, Text, macro_name, scan
 from cooker.model.compiler import Include, Preprocessed
@@ -29,8 +30,14 @@ _NEAR = 8  # up to this many blank lines stand in for a #line
 
 def preprocess(source: str, stage: str, include: Include, predefined: Iterable[str] = ()) -> Preprocessed:
     """`predefined` has more macros, each as it would follow `#define`."""
+    return preprocess_with_holes(source, stage, include, Holes(), predefined)
+
+
+def preprocess_with_holes(
+    source: str, stage: str, include: Include, holes: Holes, predefined: Iterable[str] = ()
+) -> Preprocessed:
     stage_macro = _STAGE_MACROS.get(stage, "GL_COMPUTE_SHADER")
-    run = _Run(include, map(define, (*_PREDEFINED, f"{stage_macro} 1", *predefined)))
+    run = _Run(include, holes, map(define, (*_PREDEFINED, f"{stage_macro} 1", *predefined)))
     try:
         for part in _PART.split(source):
             run.read(part, "", depth=0)
@@ -40,11 +47,11 @@ def preprocess(source: str, stage: str, include: Include, predefined: Iterable[s
 
 
 class _Run:
-    def __init__(self, include: Include, predefined: Iterable[Macro]) -> None:
+    def __init__(self, include: Include, holes: Holes, predefined: Iterable[Macro]) -> None:
         self.output: list[str] = []
         self.diagnostics: list[Diagnostic] = []
         self.depends_on_stage = False
-        self._include = include
+        self._include, self._holes = include, holes
         self._macros = {macro.name: macro for macro in (*built_in(), *predefined)}
         self._given: set[Macro] = set()  # by the manifest or the config
         self._file, self._line = "", 0
@@ -90,7 +97,7 @@ class _Run:
         """A macro's arguments may go on after a directive."""
         self._line = text.line + self._shift
         try:
-            self._write(text.passage.expand(self._macros, self._file, self._line))
+            self._write(text.passage.expand(self._macros, self._holes, self._file, self._line))
         except Fault as fault:
             if isinstance(fault, Unfinished) and len(text.passage.text) < _LONGEST_CALL:
                 return text, fault
@@ -119,7 +126,8 @@ class _Run:
     def _holds(self, directive: Directive) -> bool:
         self._line = directive.line + self._shift
         if directive.condition:
-            return holds(directive.condition.expand(self._macros, self._file, self._line, is_condition=True))
+            expanded = directive.condition.expand(self._macros, self._holes, self._file, self._line, is_condition=True)
+            return holds(self._holes.consult(expanded))
         return directive.name == "else" or (macro_name(directive) in self._macros) == (directive.name == "ifdef")
 
     def _directive(self, directive: Directive, depth: int) -> None:
@@ -146,7 +154,7 @@ class _Run:
 
     def _define(self, macro: Macro) -> None:
         before = self._macros.get(macro.name, macro)
-        if before is not macro and not before.means_the_same_as(macro):
+        if before is not macro and not before.means_the_same_as(macro, self._holes):
             if before in self._given and self._file != DEFINES_LABEL:
                 raise Fault(f"'{macro.name}' is redefined: the manifest or the config defines it. Use #ifndef here")
             self.report("warning", f"the macro '{macro.name}' is redefined")
@@ -165,7 +173,7 @@ class _Run:
         self._file, self._shift = file, shift
 
     def _expanded(self, text: str) -> str:
-        return Passage(text).expand(self._macros, self._file, self._line)
+        return self._holes.consult(Passage(text).expand(self._macros, self._holes, self._file, self._line))
 
 
 def _continued(first: Text, second: Text) -> Text:

@@ -1,0 +1,41 @@
+"""What the first step takes, and what it gives for one stage."""
+
+from msgspec import Struct
+
+from cooker.base.errors import Diagnostic
+from cooker.base.plugins import Plugin
+from cooker.cooking.steps.specialize import Specialization
+from cooker.hlsl.includes import SearchPath
+from cooker.model.compiler import Unit
+from cooker.model.options import Options
+from cooker.project.stage_keys import StageSource
+
+
+class Recipe(Struct, frozen=True):
+    """What all permutations of a shader share."""
+
+    manifest: str
+    stages: tuple[StageSource, ...]
+    """Their defines include the config's."""
+    axes: dict[str, tuple[str, ...]]
+    """Those that have a name among their values."""
+    specialized: tuple[Specialization, ...]
+    search: SearchPath
+    compiler: Plugin
+    options: Options
+
+
+class DebugSources(Struct, frozen=True):
+    origins: tuple[tuple[str, int], ...]
+    texts: dict[str, str]
+
+
+class PreparedStage(Struct, frozen=True):
+    unit: Unit | None = None
+    """None after an error, and for ready-made SPIR-V."""
+    spirv: bytes | None = None
+    debug: DebugSources | None = None
+    spans: bytes = b""
+    """Packed, since few stages ever need them."""
+    paths: dict[str, str] = {}
+    diagnostics: tuple[Diagnostic, ...] = ()
