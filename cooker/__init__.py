@@ -5,8 +5,8 @@ They load on first use, which keeps the start of the command and of each worker 
 
 import os
 from importlib import import_module
-from typing import TYPE_CHECKING
 
+TYPE_CHECKING = False  # `typing` is slow to load
 if TYPE_CHECKING:
     from cooker.analysis.costs import AxisCost as AxisCost
     from cooker.analysis.costs import axis_costs as axis_costs

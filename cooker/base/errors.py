@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from difflib import get_close_matches
 from typing import Literal
 
 from msgspec import Struct
@@ -72,6 +71,8 @@ class PluginError(CookerError):
 
 
 def nearest(wrong: str, right: Iterable[str]) -> str | None:
+    from difflib import get_close_matches  # slow to load
+
     folded = {name.casefold(): name for name in right}
     return next((folded[match] for match in get_close_matches(wrong.casefold(), folded, 1)), None)
 

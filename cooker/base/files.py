@@ -14,6 +14,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from cooker.base.hashing import key_of
+from cooker.base.listing import Listing, try_to_list
 from cooker.base.paths import relative
 from cooker.base.text import decode
 
@@ -53,8 +54,9 @@ class SourceFiles:
     """Remembers all that it reads: make a new one to see changes."""
 
     def __init__(self) -> None:
+        self.listings: dict[str, Listing | None] = {}
         self._found: dict[Probe, Found | None] = {}
-        self._listings: dict[str, dict[str, list[str]]] = {}
+        self._spellings: dict[str, dict[str, list[str]]] = {}
         self._real_folders: dict[str, str] = {}
 
     def find(self, probe: Probe) -> Found | None:
@@ -70,6 +72,11 @@ class SourceFiles:
         """The path as the disk spells it, if it names exactly one thing."""
         paths = self._matches(folder, name)
         return paths[0] if len(paths) == 1 else None
+
+    def _listing(self, folder: str) -> Listing:
+        if folder not in self.listings:
+            self.listings[folder] = try_to_list(folder)
+        return self.listings[folder] or {}
 
     def _read(self, probe: Probe) -> Found | None:
         paths = [path for path in self._matches(probe.folder, probe.name) if not os.path.isdir(path)]
@@ -114,14 +121,11 @@ class SourceFiles:
         return paths
 
     def _entries(self, folder: str, name: str) -> list[str]:
-        if folder not in self._listings:
-            listing = self._listings[folder] = {}
-            try:
-                for entry in sorted(os.listdir(folder)):
-                    listing.setdefault(entry.casefold(), []).append(entry)
-            except OSError:
-                pass  # not a folder, or one that may be entered but not listed
-        entries = self._listings[folder].get(name.casefold(), [])
+        if folder not in self._spellings:
+            spellings = self._spellings[folder] = {}
+            for entry in self._listing(folder):
+                spellings.setdefault(entry.casefold(), []).append(entry)
+        entries = self._spellings[folder].get(name.casefold(), [])
         return [name] if name in entries or (not entries and os.path.exists(os.path.join(folder, name))) else entries
 
 

@@ -20,12 +20,14 @@ _COVERED = sys.stdlib_module_names | {"cooker", "msgspec"}
 _LIBRARY = 200  # files. The imports of a larger package lead to much that it never runs, and are not followed
 _IMPORT = re.compile(rb"^[ \t]*+(?:from[ \t]++(\w++)[\w.]*+[ \t]++import\b|import[ \t]++([\w., \t]++))", re.MULTILINE)
 
+_in_use: set[Plugin] = set()
 _seen: dict[str, tuple[int, bytes]] = {}  # each file that a key covers, with its time and digest
 
 
 @cache
 def of_plugin(plugin: Plugin) -> bytes:
     """Covers the cooker, the tool that the plugin drives, its package, and the packages that this imports."""
+    _in_use.add(plugin)
     version = plugin.version()
     digests: dict[str, bytes] = {}
     waiting = {plugin.target.partition(":")[0].partition(".")[0]}
@@ -43,8 +45,17 @@ def of_cooker() -> bytes:
     return key_of(code, _native.source_digest(), _native.glslang_version(), _native.spirv_tools_version())
 
 
+def plugins_in_use() -> set[Plugin]:
+    """Those that this process has made a key of."""
+    return set(_in_use)
+
+
+def files_in_keys() -> list[str]:
+    return list(_seen)
+
+
 def files_of_plugins() -> list[str]:
-    """Those that this process has made a key of. One of the cooker's own stands for all of them."""
+    """Of those in use. One of the cooker's own stands for all of them."""
     own = os.path.dirname(os.path.dirname(__file__)) + os.sep
     return [__file__, *(file for file in _seen if not file.startswith(own))]
 

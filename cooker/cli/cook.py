@@ -8,9 +8,10 @@ from pathlib import Path
 
 import cooker
 from cooker.cli import WRONG_USAGE, arguments
-from cooker.cli.output import print_json, say, write_file
+from cooker.cli.output import json_line, print_json, say, write_file
 from cooker.cli.progress import ProgressDisplay
-from cooker.cli.results import as_json, print_result
+from cooker.cli.results import as_json, describe_result, print_result
+from cooker.receipts.issue import issue
 from cooker.sdk import shown
 
 
@@ -29,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     start, configs = time.perf_counter(), arguments.configs_of(options)
-    if not configs[0].file and arguments.DEFAULT_CONFIG.is_file():
+    if passes_a_config_over := not configs[0].file and arguments.DEFAULT_CONFIG.is_file():
         say(f"note: {arguments.DEFAULT_CONFIG} is not used, since manifests are named. To use it, add -c")
     with closing(ProgressDisplay()) as progress, cooker.Cooker(configs[0]) as shared:
         result = shared.cook(*configs, dry_run=options.dry_run, progress=progress)
@@ -50,7 +51,17 @@ def run(options: argparse.Namespace) -> int:
         say(f"{phase:>22} {spent:7.3f} s {spent / seconds:4.0%}")
     if options.json:
         print_json(as_json(result) | ({"timings": timings} if options.timings else {}))
+    does_more = any((options.depfile, options.stamp, options.dry_run, options.timings, passes_a_config_over))
+    if result.ok and len(configs) == 1 and not does_more:
+        _leave_a_receipt(options, configs[0])
     return 0 if result.ok else WRONG_USAGE if result.project_at_fault else 1
+
+
+def _leave_a_receipt(options: argparse.Namespace, config: cooker.Config) -> None:
+    def describe(result: cooker.CookResult) -> tuple[str, bytes]:
+        return describe_result(result, options.msvc), json_line(as_json(result)) if options.json else b""
+
+    issue(options.typed, config, lambda: arguments.configs_of(options), arguments.DEFAULT_CONFIG, describe)
 
 
 def _write_depfile(options: argparse.Namespace, configs: list[cooker.Config], result: cooker.CookResult) -> None:

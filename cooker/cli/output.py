@@ -19,10 +19,14 @@ def say(message: str) -> None:
 
 
 def print_json(value: object) -> None:
-    """On one line, in UTF-8 whatever the locale."""
     sys.stdout.flush()
-    sys.stdout.buffer.write(msgspec.json.encode(value) + b"\n")
+    sys.stdout.buffer.write(json_line(value))
     sys.stdout.buffer.flush()
+
+
+def json_line(value: object) -> bytes:
+    """In UTF-8, whatever the locale."""
+    return msgspec.json.encode(value) + b"\n"
 
 
 def write_file(path: Path, data: bytes) -> None:
@@ -33,6 +37,10 @@ def write_file(path: Path, data: bytes) -> None:
 
 
 def print_diagnostic(diagnostic: Diagnostic, msvc: bool = False) -> None:
+    say(describe_diagnostic(diagnostic, msvc))
+
+
+def describe_diagnostic(diagnostic: Diagnostic, msvc: bool) -> str:
     file, line = diagnostic.file, diagnostic.line
     place = "cooker" if not file else os.path.abspath(file) if msvc else shown(file)
     numbers = [str(each) for each in (line, diagnostic.column) if each]
@@ -44,7 +52,7 @@ def print_diagnostic(diagnostic: Diagnostic, msvc: bool = False) -> None:
     lines += (f"      for {condition}" for condition in diagnostic.conditions[:_MAX_CONDITIONS])
     if (more := len(diagnostic.conditions) - _MAX_CONDITIONS) > 0:
         lines.append(f"      and {count(more, 'more shader')}")
-    say("\n".join(map(printable, lines)))
+    return "\n".join(map(printable, lines))
 
 
 def printable(text: str) -> str:

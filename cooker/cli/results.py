@@ -4,7 +4,8 @@ from msgspec import to_builtins
 from msgspec.structs import replace
 
 from cooker import CookResult
-from cooker.cli.output import count, print_diagnostic, say
+from cooker.cli import with_time
+from cooker.cli.output import count, describe_diagnostic, say
 from cooker.sdk import shown
 
 
@@ -23,16 +24,17 @@ def as_json(result: CookResult) -> dict[str, object]:
 
 
 def print_result(result: CookResult, seconds: float, msvc: bool) -> None:
-    for diagnostic in result.diagnostics:
-        print_diagnostic(diagnostic, msvc)
-    for path in result.removed:
-        say(f"removed {shown(path)}")
-    for path in result.incomplete:
-        say(f"{shown(path)} is incomplete: what failed is old or missing")
+    say(with_time(describe_result(result, msvc), seconds))
+
+
+def describe_result(result: CookResult, msvc: bool) -> str:
+    lines = [describe_diagnostic(each, msvc) for each in result.diagnostics]
+    lines += (f"removed {shown(path)}" for path in result.removed)
+    lines += (f"{shown(path)} is incomplete: what failed is old or missing" for path in result.incomplete)
     work = f"{count(result.permutations, 'permutation')}, {result.compiled} compiled, {result.optimized} optimized"
     written = shown(result.written[0]) if len(result.written) == 1 else count(len(result.written), "bundle")
     outcome = f"wrote {written}" if result.written else "up to date"
     if not result.ok:
         errors = count(sum(each.severity == "error" for each in result.diagnostics), "error")
         outcome = f"failed with {errors}" + (f", {outcome}" if result.written else "")
-    say(f"{work}: {outcome} ({seconds:.2f} s)")
+    return "\n".join([*lines, f"{work}: {outcome}"])

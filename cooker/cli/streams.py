@@ -5,7 +5,10 @@ import io
 import os
 import sys
 import time
-from typing import Any
+
+TYPE_CHECKING = False  # `typing` is slow to load
+if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
 
 _faults: dict[str, OSError] = {}
 
@@ -25,7 +28,7 @@ class _Forgiving(io.RawIOBase):
     def fileno(self) -> int:
         return self._raw.fileno() if self._raw else super().fileno()
 
-    def write(self, data: Any) -> int:
+    def write(self, data: "ReadableBuffer") -> int:
         if not self._raw:
             _faults[self._name] = OSError(errno.EBADF, "it is closed")
         while self._raw and self._name not in _faults:
@@ -35,7 +38,7 @@ class _Forgiving(io.RawIOBase):
                 time.sleep(0.01)  # a pipe that its reader has set not to block is full
             except OSError as error:
                 _faults[self._name] = error
-        return len(data)
+        return memoryview(data).nbytes
 
 
 def guard() -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from cooker.base.errors import CookerError, Diagnostic
-from cooker.base.files import Fingerprints
+from cooker.base.files import Fingerprints, SourceFiles
 from cooker.base.paths import absolute
 from cooker.cooking.check import Survey
 from cooker.cooking.commit import Changes
@@ -22,6 +22,8 @@ class Outcome(Struct, frozen=True):
 
     result: CookResult
     project: Project
+    files: SourceFiles
+    """As the cook found them when it began."""
     probes: Fingerprints
     digests: dict[str, bytes]
     """Of the bundles that cooked, by name."""
@@ -57,4 +59,4 @@ def summarize(workspace: Workspace, survey: Survey, plan: Plan, draft: Draft, ch
         timings=dict(workspace.seconds),
     )
     digests = {name: stamp.digest for name, stamp in draft.stamps.items()}
-    return Outcome(result, survey.project, draft.probes, digests, changes.failure)
+    return Outcome(result, survey.project, survey.files, draft.probes, digests, changes.failure)

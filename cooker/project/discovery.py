@@ -12,11 +12,13 @@ from msgspec import Struct
 from cooker.base import documents
 from cooker.base.errors import ProjectError
 from cooker.base.files import SourceFiles
+from cooker.base.listing import Listing, list_folder, try_to_list
 from cooker.base.paths import folders_under
 from cooker.base.text import decode
 from cooker.project.config import CONFIG_KEYS, Config
 
 SUFFIX = ".bundle"
+_YAML_SUFFIXES = (".yaml", ".yml")
 _SOURCE_SUFFIXES = (".hlsl", ".hlsli", ".fx", ".shader", ".slang", ".spv")
 
 
@@ -29,6 +31,18 @@ class Target(Struct, frozen=True):
     """Each manifest with its contents, read once, so that one pass sees one version."""
 
 
+class Search(Struct):
+    """What else decided which manifests there are."""
+
+    listings: dict[str, Listing | None] = {}
+    passed_over: dict[Path, bytes] = {}
+    """The YAML files that are none."""
+
+    def note(self, folder: Path) -> None:
+        if str(folder) not in self.listings:
+            self.listings[str(folder)] = try_to_list(str(folder))
+
+
 class Project(Struct, frozen=True):
     """A config with the files that it names, but for the sources."""
 
@@ -37,20 +51,22 @@ class Project(Struct, frozen=True):
     used: dict[Path, bytes]
     out: Path
     """Absolute."""
+    search: Search
 
 
 def read_project(config: Config) -> Project:
     used = {path: documents.read_bytes(path) for path in config.used or ()}
-    return Project(config, find_targets(config), used, Path(os.path.abspath(config.out)))
+    search = Search()
+    return Project(config, find_targets(config, search), used, Path(os.path.abspath(config.out)), search)
 
 
-def find_targets(config: Config) -> list[Target]:
+def find_targets(config: Config, search: Search | None = None) -> list[Target]:
     if not config.manifests:
         raise ProjectError("nothing to cook: name a manifest or a folder, or set 'manifests' in a config", config.file)
     targets: dict[str, Target] = {}
     seen: set[str] = set()
     for wanted in config.manifests:
-        for path, name, data in _expand(Path(os.path.abspath(wanted)), config):
+        for path, name, data in _expand(Path(os.path.abspath(wanted)), config, search or Search()):
             if (real := os.path.realpath(path)) in seen:
                 continue
             seen.add(real)
@@ -81,18 +97,20 @@ def searched_folders(config: Config) -> set[Path]:
     return {folder for root in roots if root.is_dir() for folder in folders_under(root, enters)}
 
 
-def _matches(root: Path, pattern: Path) -> list[Path]:
+def _matches(root: Path, pattern: Path, search: Search) -> list[Path]:
     """As `glob` gives them, which would follow a circle of links for ever."""
     paths = {root}
     for part in pattern.parts:
         if part == "**":
             paths = {each for path in paths for each in folders_under(path, lambda each: not each.name.startswith("."))}
         else:
+            for path in paths:
+                search.note(path)
             paths = {path / name for path in paths for name in glob.glob(part, root_dir=path)}
     return sorted(paths, key=str)
 
 
-def _expand(wanted: Path, config: Config) -> Iterator[tuple[Path, str, bytes]]:
+def _expand(wanted: Path, config: Config, search: Search) -> Iterator[tuple[Path, str, bytes]]:
     fixed = fixed_part(wanted)
     root = Path(SourceFiles().spelling(fixed.anchor, fixed.relative_to(fixed.anchor).as_posix()) or fixed)
     if not root.exists():
@@ -100,23 +118,29 @@ def _expand(wanted: Path, config: Config) -> Iterator[tuple[Path, str, bytes]]:
     if root.suffix.lower() in _SOURCE_SUFFIXES and root.is_file():
         raise ProjectError("this is a shader's source: name the manifest that lists it", root)
     if root.is_file():
+        search.note(root.parent)
         yield root, root.stem, documents.read_bytes(root)
         return
-    for path in (path for match in _matches(root, wanted.relative_to(fixed)) for path in _yaml_files(match, config)):
-        data = documents.read_bytes(path)
-        if not _is_config_or_list(path, data):
-            yield path, path.relative_to(root).with_suffix("").as_posix(), data
+    for match in _matches(root, wanted.relative_to(fixed), search):
+        for path in _yaml_files(match, search) if match.is_dir() else [match]:
+            if path.suffix.lower() not in _YAML_SUFFIXES or path == config.file:
+                continue
+            if _is_config_or_list(path, data := documents.read_bytes(path)):
+                search.passed_over[path] = data
+            else:
+                yield path, path.relative_to(root).with_suffix("").as_posix(), data
 
 
-def _yaml_files(path: Path, config: Config) -> Iterator[Path]:
-    if not path.is_dir():
-        if path.suffix.lower() in (".yaml", ".yml") and path != config.file:
-            yield path
-        return
-    for entry in sorted(os.scandir(path), key=lambda entry: entry.name):
+def _yaml_files(folder: Path, search: Search) -> Iterator[Path]:
+    listing = search.listings[str(folder)] = list_folder(str(folder))
+    for name, (kind, link) in listing.items():
         # Editors keep their backups in hidden files, and a linked folder can lead in a circle.
-        if not entry.name.startswith((".", "#")) and not (entry.is_symlink() and not entry.is_file()):
-            yield from _yaml_files(Path(entry.path), config)
+        if name.startswith((".", "#")) or (link and kind != "file"):
+            continue
+        if kind == "folder":
+            yield from _yaml_files(folder / name, search)
+        elif name.lower().endswith(_YAML_SUFFIXES):
+            yield folder / name
 
 
 def _is_config_or_list(path: Path, data: bytes) -> bool:

@@ -171,7 +171,7 @@ def test_a_plugins_exception_names_its_line(project, tmp_path):
 def test_the_extension_is_part_of_the_toolchain(project):
     """It carries a digest of native/, which the build takes as this does."""
     digest = ""
-    for source in sorted((REPOSITORY / "native").iterdir(), key=str):
+    for source in sorted((REPOSITORY / "native").rglob("*"), key=str):
         if source.suffix in (".cpp", ".h", ".map") or source.name == "CMakeLists.txt":
             digest = sha256((digest + source.read_text()).encode()).hexdigest()
     assert cooker._native.source_digest() == digest, "install again: the extension is older than native/"
