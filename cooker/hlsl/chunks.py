@@ -19,6 +19,7 @@ TOKEN = re.compile(
     r"|(?:<<|>>|[-+*/%&|^<>=!])=?|[^\t-\r ]"
 )
 _LINE = re.compile(r'#\s*(?:line\s+)?(\d+)(?:\s+"(.*)")?')
+_OUR_LINE = re.compile(r'^#line \d+ "#(?:\d+|defines)"$', re.MULTILINE)
 
 
 class Mark(Struct, frozen=True, array_like=True):
@@ -48,16 +49,28 @@ def cut(text: str) -> list[tuple[str, int, str]]:
     for lines_before, chunk in _native.cut(text):
         chunks.append((file, lines_before + shift, chunk))
         if "#" in chunk:
-            end = _last_mark(chunk)
-            file = end.file or file
-            if end.absolute:
-                shift = end.line - lines_before - chunk.count("\n")
+            for label, line, lines_up_to_it in _line_directives(chunk):
+                file, shift = label or file, line - lines_before - lines_up_to_it
     return chunks
 
 
 @lru_cache(maxsize=4096)
-def _last_mark(chunk: str) -> Mark:
-    return tokenize(chunk)[1][-1]
+def _line_directives(chunk: str) -> list[tuple[str | None, int, int]]:
+    """Each one's label and line, and how many of the chunk's lines end with it."""
+    lines = enumerate(chunk.split("\n"), 1)
+    return [(match[2], int(match[1]), count) for count, text in lines if (match := _LINE.match(text.lstrip()))]
+
+
+def has_own_directives(chunk: str) -> bool:
+    """Whether it has a `#` beyond those of the cooker's `#line`s."""
+    return "#" in chunk and "#" in _OUR_LINE.sub("", chunk)
+
+
+def tokens_of(chunk: str) -> list[str]:
+    """As `tokenize` gives them."""
+    if has_own_directives(chunk):
+        return tokenize(chunk)[0]
+    return TOKEN.findall(_OUR_LINE.sub("", chunk) if "#" in chunk else chunk)
 
 
 def tokenize(chunk: str) -> tuple[list[str], list[Mark]]:

@@ -28,15 +28,23 @@ _HAVE_EFFECTS = ASSIGNMENTS | {"++", "--", "modf", "frexp", "sincos", "Increment
 
 
 class _Chunk(Struct, frozen=True):
-    code: str
-    size: int
+    """What it declares."""
+
     defines: frozenset[str]
-    uses: frozenset[str]
+    groups_used: frozenset[str]
     functions: frozenset[str]
     methods: frozenset[str]
     initializer_calls: frozenset[str]
     unplaced: bool
     shaping_axes: frozenset[str]
+
+
+class _Code(Struct, frozen=True):
+    """The tokens of a chunk. Most functions of a header are never reached, and need none."""
+
+    text: str
+    size: int
+    uses: frozenset[str]
 
 
 class LiveCode(Struct, frozen=True):
@@ -49,43 +57,49 @@ class Source:
     """A preprocessed source, ready to give the live code of any of its entry points."""
 
     def __init__(self, text: str) -> None:
-        self._chunks = [(place, chunk) for place in chunks.cut(text) if (chunk := _read(place[2])).size]
-        self.functions = frozenset().union(*(chunk.functions for _, chunk in self._chunks))
-        all_functions = self.functions.union(*(chunk.methods for _, chunk in self._chunks))
+        self._places = chunks.cut(text)
+        self._chunks = [_read(place[2], True) for place in self._places[:-1]]
+        self._chunks += (_read(place[2], False) for place in self._places[-1:])  # what cannot be cut ends up there
+        self.functions = frozenset().union(*[chunk.functions for chunk in self._chunks])
+        all_functions = self.functions.union(*[chunk.methods for chunk in self._chunks])
         self._definers: dict[str, list[int]] = {}
-        for index, (_, chunk) in enumerate(self._chunks):
-            # A function that runs to initialize a static may do more than return its value.
-            names = (_ALWAYS,) if chunk.initializer_calls & all_functions else ()
-            for name in (*chunk.defines, *names):
+        for index, chunk in enumerate(self._chunks):
+            for name in chunk.defines:
                 self._definers.setdefault(name, []).append(index)
+            # A function that runs to initialize a static may do more than return its value.
+            if not chunk.initializer_calls.isdisjoint(all_functions):
+                self._definers.setdefault(_ALWAYS, []).append(index)
 
     @property
     def shaping_axes(self) -> frozenset[str]:
         """Those with a hole outside a function's body, where its value might decide what is live."""
-        return frozenset().union(*(chunk.shaping_axes for _, chunk in self._chunks))
+        return frozenset().union(*[chunk.shaping_axes for chunk in self._chunks])
 
     def may_define(self, function: str) -> bool:
-        unread = (self._chunks[index][1] for index in self._definers.get(_ALWAYS, ()))
-        return function in self.functions or any(function in chunk.uses for chunk in unread)
+        unread = (self._code(index) for index in self._definers.get(_ALWAYS, ()))
+        return function in self.functions or any(function in code.uses for code in unread)
 
     def live_code(self, entry: str, implied_registers: bool, all_resources: bool = False) -> LiveCode:
         """With `implied_registers`, a resource without a register keeps all others: they decide which are free."""
         live = self._reach({entry, _ALWAYS, _RESOURCES} if all_resources else {entry, _ALWAYS})
-        if implied_registers and any(self._chunks[index][1].unplaced for index in live):
+        if implied_registers and any(self._chunks[index].unplaced for index in live):
             live = self._reach({entry, _ALWAYS, _RESOURCES})
         return self._code_of(sorted(live))
 
     def whole_code(self) -> LiveCode:
         return self._code_of(range(len(self._chunks)))
 
+    def _code(self, index: int) -> _Code:
+        return _tokenized(self._places[index][2])
+
     def _code_of(self, indices: Iterable[int]) -> LiveCode:
-        spans, code, size = [], [], 0
+        spans, texts, size = [], [], 0
         for index in indices:
-            place, chunk = self._chunks[index]
-            spans.append(Span(size, *place))
-            code.append(chunk.code)
-            size += chunk.size
-        return LiveCode("\n".join(code), tuple(spans))
+            if (code := self._code(index)).size:
+                spans.append(Span(size, *self._places[index]))
+                texts.append(code.text)
+                size += code.size
+        return LiveCode("\n".join(texts), tuple(spans))
 
     def _reach(self, names: set[str]) -> set[int]:
         live: set[int] = set()
@@ -94,28 +108,57 @@ class Source:
             unseen -= names
             found = {index for name in names for index in self._definers[name]} - live
             live |= found
-            names = set().union(*(self._chunks[index][1].uses for index in found))
+            names = set()
+            for index in found:
+                names.update(self._code(index).uses, self._chunks[index].groups_used)
         return live
 
 
 @lru_cache(maxsize=8192)
-def _read(text: str) -> _Chunk:
-    tokens = chunks.tokenize(text)[0] if "#" in text else chunks.TOKEN.findall(text)
+def _tokenized(text: str) -> _Code:
+    tokens = chunks.tokens_of(text)
     named = {token for before, token in pairwise(["", *tokens]) if before != "."}
-    found = _Names(uses={token.strip('"') for token in named})  # a string names the patch constant function
+    uses = {token.strip('"') for token in named}  # a string names the patch constant function
+    return _Code("\n".join(tokens), len(tokens), frozenset(uses.difference(NUMERIC_NAMES)))
+
+
+@lru_cache(maxsize=8192)
+def _read(text: str, was_cut_off: bool) -> _Chunk:
+    """A chunk that was cut off at a closing brace has no other pair of them, so a function's head says all."""
+    may_be_a_function = was_cut_off and text.endswith("}") and not chunks.has_own_directives(text)
+    if may_be_a_function and (chunk := _read_function(text.partition("{")[0])):
+        return chunk
+    tokens = chunks.tokens_of(text)
     declarations = parse(tokens)
+    return _describe(declarations, _head_of(text, declarations), "#" in text and any(each[0] == "#" for each in tokens))
+
+
+@lru_cache(maxsize=8192)
+def _read_function(head: str) -> _Chunk | None:
+    declarations = parse([*chunks.tokens_of(head), "{", "}"])
+    return _describe(declarations, head, False) if _is_one_function(declarations) else None
+
+
+def _is_one_function(declarations: list[syntax.Declaration]) -> bool:
+    if len(declarations) != 1 or declarations[0].namespace:
+        return False
+    return isinstance(statement := declarations[0].statement, syntax.Function) and bool(statement.body)
+
+
+def _head_of(text: str, declarations: list[syntax.Declaration]) -> str:
+    return text.partition("{")[0] if _is_one_function(declarations) else text
+
+
+def _describe(declarations: list[syntax.Declaration], head: str, has_a_pragma: bool) -> _Chunk:
+    found = _Names()
     for declaration in declarations:
         found.defines.update(declaration.namespace)
         found.read(declaration.statement)
-    if not found.initializers.isdisjoint(_HAVE_EFFECTS) or ("#" in text and any(each[0] == "#" for each in tokens)):
+    if has_a_pragma or not found.initializers.isdisjoint(_HAVE_EFFECTS):
         found.defines.add(_ALWAYS)
-    is_one_function = [type(each.statement) for each in declarations] == [syntax.Function] and found.functions
-    head = text.partition("{")[0] if is_one_function and not declarations[0].namespace else text
     return _Chunk(
-        "\n".join(tokens),
-        len(tokens),
         frozenset(found.defines - {""}),
-        frozenset(found.uses.difference(NUMERIC_NAMES)),
+        frozenset(found.uses),
         frozenset(found.functions),
         frozenset(found.methods),
         frozenset(found.initializers),
@@ -125,7 +168,7 @@ def _read(text: str) -> _Chunk:
 
 
 class _Names(Struct):
-    uses: set[str]
+    uses: set[str] = set()
     defines: set[str] = set()
     functions: set[str] = set()
     methods: set[str] = set()

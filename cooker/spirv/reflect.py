@@ -78,9 +78,7 @@ def _mask(descriptors: tuple[Descriptor, ...], kind: str) -> tuple[int, int]:
 
 
 def _specialization_constants(module: Module) -> Iterable[SpecializationConstant]:
-    for each in module.globals:
-        if each.op not in (Op.SpecConstant, Op.SpecConstantTrue, Op.SpecConstantFalse):
-            continue
+    for each in module.in_globals(Op.SpecConstant, Op.SpecConstantTrue, Op.SpecConstantFalse):
         type_id, result, *words = each.operands
         found, spec_id = number(module, type_id), module.decoration(result, Decoration.SpecId)
         if found and spec_id is not None:
@@ -97,9 +95,8 @@ def _workgroup_size(module: Module) -> tuple[int, int, int] | None:
     if not mode:
         return None
     constants = mode[1:] if mode[0] == ExecutionMode.LocalSizeId else []
-    for each in module.globals:  # the built-in overrides the mode
-        is_composite = each.op in (Op.ConstantComposite, Op.SpecConstantComposite)
-        if is_composite and module.decoration(each.operands[1], Decoration.BuiltIn) == BuiltIn.WorkgroupSize:
+    for each in module.in_globals(Op.ConstantComposite, Op.SpecConstantComposite):  # the built-in overrides the mode
+        if module.decoration(each.operands[1], Decoration.BuiltIn) == BuiltIn.WorkgroupSize:
             constants = each.operands[2:]
     x, y, z = [module[constant].operands[2] for constant in constants] or mode[1:]
     return x, y, z

@@ -2,7 +2,7 @@
 
 import re
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 LIBRARY = "cooker_library"
 PARTITIONINGS = ("integer", "pow2", "fractional_odd", "fractional_even")  # the values of its `partitioning`
@@ -18,4 +18,4 @@ def is_needed(code: str) -> bool:
 
 @cache
 def source() -> str:
-    return re.sub(r"//.*", "", files(__package__).joinpath("library.hlsl").read_text("utf-8"))
+    return re.sub(r"//.*", "", Path(__file__).with_name("library.hlsl").read_text("utf-8"))
