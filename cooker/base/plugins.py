@@ -26,6 +26,9 @@ class Plugin(Struct, frozen=True):
         return str(plugin.version()) if hasattr(plugin, "version") else ""
 
 
+DEFAULT_COMPILER = Plugin("glslang", "cooker_glslang:Glslang")
+
+
 class PluginStatus(Struct, frozen=True):
     kind: str
     name: str
@@ -54,6 +57,8 @@ def installed(kind: str) -> dict[str, Plugin]:
 
 
 def find(kind: str, name: str) -> Plugin:
+    if (kind, name) == ("compilers", DEFAULT_COMPILER.name):  # the search takes longer than a small cook
+        return DEFAULT_COMPILER
     if name not in installed(kind):
         raise PluginError(f"there is no {kind.removesuffix('s')} '{name}'; {suggest(name, installed(kind))}")
     return installed(kind)[name]

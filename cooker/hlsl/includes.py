@@ -16,6 +16,7 @@ DEFINES_LABEL = "#defines"  # stands for the manifest and the config
 MAX_DEPTH = 128
 MAX_INCLUDES = 100_000  # for one permutation
 
+_SLASHES = re.compile(r"[\\/]+")
 _PRAGMA_ONCE = re.compile(r"^(?:[ \t]|/\*(?>.*?\*/))*+#[ \t]*+pragma[ \t]++once\b", re.MULTILINE)
 _GLSL = re.compile(r"(?:\s|//[^\n]*+|/\*(?>.*?\*/))*+#[ \t]*+version[ \t]++\d", re.DOTALL)
 # In Shift-JIS, GBK and Big5, the second byte of a character can be that of a backslash.
@@ -73,7 +74,7 @@ class Includer:
         if depth > MAX_DEPTH or self._includes > MAX_INCLUDES:
             self._report(True, name, self._why_too_many(depth))
             return None
-        for probe in self._probes_for(re.sub(r"[\\/]+", "/", name), angled):
+        for probe in self._probes_for(_SLASHES.sub("/", name), angled):
             if found := self._look(probe):
                 if found.fault or found.miscased:
                     self._report(bool(found.fault), name, found.fault or _miscased(probe, found))
@@ -105,7 +106,7 @@ class Includer:
             if name.casefold().startswith(f"{prefix}/".casefold()):
                 return [Probe(folder, name[len(prefix) + 1 :])]
         # As in MSVC and DXC. The source's folder comes last for <...>, since FXC looks there too.
-        beside = [os.path.dirname(file.path) for file in reversed(self._stack)]
+        beside = [_folder_of(file.path) for file in reversed(self._stack)]
         folders = [*self._search.folders, *beside] if angled else [*beside, *self._search.folders]
         return [Probe(folder, name) for folder in dict.fromkeys(folders)]
 
@@ -127,6 +128,9 @@ def forget_files() -> None:
     """Between passes, or a watcher's workers would keep every version of every file."""
     _prepare.cache_clear()
     _line_of_include.cache_clear()
+
+
+_folder_of = lru_cache(maxsize=1024)(os.path.dirname)
 
 
 def _miscased(probe: Probe, found: Found) -> str:

@@ -10,7 +10,7 @@ from msgspec.structs import astuple
 from cooker.base import toolchain
 from cooker.base.errors import CookerError
 from cooker.base.hashing import digest
-from cooker.base.plugins import Plugin
+from cooker.base.plugins import DEFAULT_COMPILER
 from cooker.cooking.cook import cook_with
 from cooker.cooking.result import CookResult
 from cooker.cooking.store import cache, outputs
@@ -19,9 +19,6 @@ from cooker.cooking.workers.workers import Workers
 from cooker.project.config import Config
 from cooker.receipts import observe, receipt
 from cooker.receipts.receipt import Printed, Seen
-
-# Any other may find its version in ways that a receipt cannot follow.
-_DEFAULT_COMPILER = Plugin("glslang", "cooker_glslang:Glslang")
 
 
 def issue(
@@ -36,7 +33,8 @@ def issue(
     What the dry run reads is noted as it read it. All else is noted before it is used again, so no edit falls between.
     """
     folder = os.path.abspath(config.cache) if config.cache else ""
-    if folder not in receipt.caches_of(arguments) or toolchain.plugins_in_use() != {_DEFAULT_COMPILER}:
+    # Any other plugin may find its version in ways that a receipt cannot follow.
+    if folder not in receipt.caches_of(arguments) or toolchain.plugins_in_use() != {DEFAULT_COMPILER}:
         return
     with suppress(CookerError, OSError):
         seen = _around(config, folder, also_sought)
@@ -83,7 +81,7 @@ def _note_dry_run(seen: Seen, outcome: Outcome) -> bool:
     return (
         outcome.result.ok
         and not outcome.result.out_of_date
-        and toolchain.plugins_in_use() == {_DEFAULT_COMPILER}
+        and toolchain.plugins_in_use() == {DEFAULT_COMPILER}
         and outputs.read_ledger(project.out).keys() == outcome.digests.keys()  # else other configs' manifests count
         and not any(listing is None and os.path.isdir(folder) for folder, listing in listings.items())
         and all(listings[folder] == listing for folder, listing in project.search.listings.items())

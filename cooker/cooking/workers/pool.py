@@ -20,16 +20,17 @@ from cooker.cooking.workers.job import Cancelled, Crash, Job, Result
 
 _POLL = 0.005  # seconds between looks at the cancel flag and the clock
 _OUTDATED_GRACE = 0.5  # a cancelled job may run on for this long: starting a new worker costs too
-_QUEUED_SECONDS = 0.004  # of work kept waiting at each worker, so that none idles between short jobs
-_MAX_QUEUED = 16
+_BATCH_SECONDS = 0.02  # short jobs travel together, since a message costs as much as some of them
+_MAX_BATCH = 64
+_QUEUED = 2  # batches at each worker, so that none idles between them
 
 _GONE = object()
-_OUTDATED = -1
 
 
 class _Worker:
     def __init__(self, results: "queue.SimpleQueue[tuple[_Worker, Any]]", low_priority: bool) -> None:
-        self.pending: deque[int] = deque()
+        self.pending: deque[list[int]] = deque()
+        """The indices of the jobs in each batch. An empty list stands for one that nobody waits for any more."""
         self.since = time.monotonic()
         self.ready = False
         self.timed_out = False
@@ -45,13 +46,13 @@ class _Worker:
         )
         threading.Thread(target=self._read, args=[results], daemon=True).start()
 
-    def send(self, index: int, job: object) -> None:
+    def send(self, batch: list[int], jobs: Sequence[object]) -> None:
         assert self.process.stdin
         if not self.pending:
             self.since = time.monotonic()
-        self.pending.append(index)
+        self.pending.append(batch)
         with suppress(OSError):  # it has died, which the reader reports
-            self.process.stdin.write(pickle.dumps(job))
+            self.process.stdin.write(pickle.dumps([jobs[index] for index in batch]))
             self.process.stdin.flush()
 
     def stop(self) -> None:
@@ -89,7 +90,8 @@ class Pool:
             self._workers.append(_Worker(self._results, self._low_priority))
 
     def run(self, jobs: Sequence[Job[Result]], cancel: threading.Event) -> Iterator[tuple[int, Result | Crash]]:
-        waiting, left = deque(range(len(jobs))), len(jobs)
+        waiting, left = list(range(len(jobs))), len(jobs)
+        alone: list[int] = []  # after a crash, so that it costs only the job that causes it
         retried: set[int] = set()
         started = time.monotonic()
         try:
@@ -98,50 +100,52 @@ class Pool:
                     raise Cancelled
                 self.start(left)
                 self._stop_overdue()
-                seconds_per_job = (time.monotonic() - started) * len(self._workers) / max(len(jobs) - left, 1e-9)
-                self._dispatch(jobs, waiting, min(2 + int(_QUEUED_SECONDS / max(seconds_per_job, 1e-6)), _MAX_QUEUED))
+                per_second = (len(jobs) - left) / len(self._workers) / max(time.monotonic() - started, 1e-6)
+                self._dispatch(jobs, alone, 1)
+                self._dispatch(jobs, waiting, min(int(_BATCH_SECONDS * per_second) + 1, _MAX_BATCH))
                 try:
-                    worker, result = self._results.get(timeout=_POLL)
+                    worker, results = self._results.get(timeout=_POLL)
                 except queue.Empty:
                     continue
-                index = worker.pending.popleft() if worker.pending else _OUTDATED
+                batch = worker.pending.popleft() if worker.pending else []
                 worker.since = time.monotonic()
-                if result is _GONE:
-                    result = self._bury(worker)
-                    waiting.extendleft(each for each in worker.pending if each != _OUTDATED)
+                if results is _GONE:
+                    results = [self._bury(worker)]
+                    alone += (index for each in worker.pending for index in each)
                     # It may have been killed from outside, even before it got this job.
-                    if index != _OUTDATED and not worker.timed_out and (index not in retried or not worker.ready):
-                        retried.add(index)
-                        waiting.append(index)
+                    is_certain = worker.timed_out or (worker.ready and retried.issuperset(batch))
+                    if len(batch) > 1 or not is_certain:
+                        retried.update(batch)
+                        alone += batch
                         continue
-                if index != _OUTDATED:
-                    left -= 1
-                    yield index, result
+                left -= len(batch)
+                yield from zip(batch, results, strict=False)
         finally:
             for worker in self._workers:
-                worker.pending = deque(_OUTDATED for _ in worker.pending)
+                worker.pending = deque([] for _ in worker.pending)
 
     def close(self) -> None:
         while self._workers:
             self._workers.pop().stop()
 
-    def _dispatch(self, jobs: Sequence[object], waiting: deque[int], depth: int) -> None:
+    def _dispatch(self, jobs: Sequence[object], waiting: list[int], size: int) -> None:
+        count = len(self._workers)
         while waiting:
             worker = min(self._workers, key=lambda worker: len(worker.pending))
             # The last jobs wait for a free worker, so that none is stuck behind a long one.
-            if len(worker.pending) >= (depth if len(waiting) > len(self._workers) else 1):
+            if len(worker.pending) >= (_QUEUED if len(waiting) > count else 1):
                 return
             # Neighbouring jobs share code that a worker remembers, so each worker has its own part of the list.
-            place = self._workers.index(worker) * len(waiting) // len(self._workers)
-            index = waiting[place]
-            del waiting[place]
-            worker.send(index, jobs[index])
+            start = self._workers.index(worker) * len(waiting) // count
+            end = start + min(size, len(waiting) // (2 * _QUEUED * count) + 1)
+            worker.send(waiting[start:end], jobs)
+            del waiting[start:end]
 
     def _stop_overdue(self) -> None:
         now = time.monotonic()
         for worker in self._workers:
             if worker.pending and worker.ready and not worker.timed_out:
-                limit = _OUTDATED_GRACE if worker.pending[0] == _OUTDATED else self._timeout
+                limit = self._timeout if worker.pending[0] else _OUTDATED_GRACE
                 if now - worker.since > limit and self._results.empty():
                     worker.timed_out = True
                     worker.process.kill()

@@ -1,4 +1,4 @@
-"""A worker process: jobs come pickled on standard input, and results go the same way on standard output."""
+"""A worker process: lists of jobs come pickled on standard input, and results go the same way on standard output."""
 
 import gc
 import os
@@ -16,6 +16,8 @@ from cooker.base.errors import CookerError
 from cooker.cooking.workers.job import Crash, Job
 
 MAX_MEMORY = 4 << 30  # a macro that doubles itself forty times must not take the machine down
+_COLLECT_AFTER = 500_000  # new objects
+_IDLE_SECONDS = 1
 
 
 def main() -> None:
@@ -25,20 +27,29 @@ def main() -> None:
     results = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a compiler prints must not get among the results
     _limit_resources(low_priority="--low-priority" in sys.argv)
-    jobs: queue.SimpleQueue[Job[object]] = queue.SimpleQueue()
+    jobs: queue.SimpleQueue[list[Job[object]]] = queue.SimpleQueue()
     threading.Thread(target=_receive, args=[sys.stdin.buffer, jobs], daemon=True).start()
     gc.freeze()
-    gc.set_threshold(50_000)
+    gc.set_threshold(_COLLECT_AFTER)
     result: object = True  # says that the worker is ready
     with suppress(BrokenPipeError):
         while True:
             results.write(pickle.dumps(result))
             results.flush()
-            result = _run(jobs.get())
+            result = [_run(job) for job in _next(jobs)]
     os._exit(0)
 
 
-def _receive(stream: BinaryIO, jobs: "queue.SimpleQueue[Job[object]]") -> None:
+def _next(jobs: "queue.SimpleQueue[list[Job[object]]]") -> list[Job[object]]:
+    """Nearly all that a worker makes, it remembers. So it looks for garbage when it has time."""
+    try:
+        return jobs.get(timeout=_IDLE_SECONDS)
+    except queue.Empty:
+        gc.collect()
+        return jobs.get()
+
+
+def _receive(stream: BinaryIO, jobs: "queue.SimpleQueue[list[Job[object]]]") -> None:
     """The pipe closes when the parent ends, however it does. Then so does this process."""
     try:
         while True:
