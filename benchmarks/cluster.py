@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from benchmarks.harness import add_axis, cold_cook, copy_of, largest_shader, seconds, show
-from cooker.cooking.workers.pool import available_cores
+from cooker.base.processes import available_cores
 
 
 def main() -> None:

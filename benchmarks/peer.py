@@ -9,7 +9,7 @@ from msgspec import Struct
 
 import cooker
 from benchmarks.harness import shaders_of
-from cooker.cooking.workers.pool import available_cores
+from cooker.base.processes import available_cores
 from cooker.model.axes import defines_of
 
 _STAGES = {"vertex": "vert", "hull": "tesc", "domain": "tese", "geometry": "geom", "pixel": "frag", "compute": "comp"}

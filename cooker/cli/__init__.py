@@ -1,8 +1,7 @@
-"""The `cooker` command. It loads next to nothing until it knows that there is work: see cooker/receipts."""
+"""The `cooker` command. It loads next to nothing until it knows that there is work: see cooker/quick."""
 
 import gc
 import sys
-import time
 from collections.abc import Sequence
 
 from cooker.cli import streams
@@ -22,7 +21,7 @@ def run_and_exit() -> None:
     gc.set_threshold(100_000)
     streams.guard()
     try:
-        status = 0 if _repeats_a_cook(sys.argv[1:]) else main()
+        status = _cook() if sys.argv[1:2] == ["cook"] else main()
     except SystemExit as request:  # from argparse
         status = int(request.code or 0)
     except KeyboardInterrupt:
@@ -34,17 +33,7 @@ def run_and_exit() -> None:
     sys.exit(status)
 
 
-def _repeats_a_cook(arguments: list[str]) -> bool:
-    if arguments[:1] != ["cook"]:
-        return False
-    from cooker.receipts import receipt
+def _cook() -> int:
+    from cooker.quick.start import cook_unless_done
 
-    start = time.perf_counter()
-    if printed := receipt.find(arguments):
-        print(with_time(printed[0], time.perf_counter() - start), file=sys.stderr)
-        sys.stdout.buffer.write(printed[1])
-    return bool(printed)
-
-
-def with_time(messages: str, seconds: float) -> str:
-    return f"{messages} ({seconds:.2f} s)"
+    return cook_unless_done(sys.argv[1:], main)

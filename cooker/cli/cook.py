@@ -11,7 +11,7 @@ from cooker.cli import WRONG_USAGE, arguments
 from cooker.cli.output import json_line, print_json, say, write_file
 from cooker.cli.progress import ProgressDisplay
 from cooker.cli.results import as_json, describe_result, print_result
-from cooker.receipts.issue import issue
+from cooker.quick.issue import issue
 from cooker.sdk import shown
 
 

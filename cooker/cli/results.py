@@ -4,8 +4,8 @@ from msgspec import to_builtins
 from msgspec.structs import replace
 
 from cooker import CookResult
-from cooker.cli import with_time
 from cooker.cli.output import count, describe_diagnostic, say
+from cooker.quick.start import with_time
 from cooker.sdk import shown
 
 

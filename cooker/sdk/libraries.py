@@ -1,15 +1,20 @@
 """Loads the shared library that a plugin drives."""
 
-import ctypes
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from cooker.base.errors import PluginError
 
+if TYPE_CHECKING:
+    import ctypes
 
-def load_library(variable: str, candidates: Iterable[str | Path], remedy: str) -> ctypes.CDLL:
+
+def load_library(variable: str, candidates: Iterable[str | Path], remedy: str) -> "ctypes.CDLL":
     """The one that the environment variable names, or else the first candidate that loads."""
+    import ctypes  # slow to load, and the default compiler needs none
+
     chosen, fault = os.environ.get(variable), ""
     for candidate in [chosen] if chosen else candidates:
         try:

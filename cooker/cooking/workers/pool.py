@@ -3,11 +3,8 @@
 The pools of the standard library fail all pending work when a worker dies, and cannot stop one that hangs.
 """
 
-import os
 import pickle
 import queue
-import subprocess
-import sys
 import threading
 import time
 from collections import deque
@@ -16,6 +13,7 @@ from contextlib import suppress
 from typing import Any
 
 from cooker.base.errors import CookerError
+from cooker.base.processes import available_cores, start_worker
 from cooker.cooking.workers.job import Cancelled, Crash, Job, Result
 
 _POLL = 0.005  # seconds between looks at the cancel flag and the clock
@@ -34,16 +32,7 @@ class _Worker:
         self.since = time.monotonic()
         self.ready = False
         self.timed_out = False
-        environment = {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
-        command = [sys.executable, "-P", "-m", "cooker.cooking.workers.process"]
-        self.process = subprocess.Popen(
-            [*command, "--low-priority"] if low_priority else command,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=environment,
-            start_new_session=True,  # Ctrl-C is for the parent, whose exit ends the workers
-            creationflags=_windows_flags(low_priority),
-        )
+        self.process = start_worker(low_priority)
         threading.Thread(target=self._read, args=[results], daemon=True).start()
 
     def send(self, batch: list[int], jobs: Sequence[object]) -> None:
@@ -125,6 +114,8 @@ class Pool:
                 worker.pending = deque([] for _ in worker.pending)
 
     def close(self) -> None:
+        for worker in self._workers:  # all at once, since each takes a while to end
+            worker.process.kill()
         while self._workers:
             self._workers.pop().stop()
 
@@ -160,13 +151,3 @@ class Pool:
         if worker.timed_out:
             return Crash(f"the compiler was stopped after {self._timeout:g} seconds (the config's 'timeout')")
         return Crash(f"the compiler crashed (exit status {worker.process.returncode})")
-
-
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _windows_flags(low_priority: bool) -> int:
-    if sys.platform == "win32":
-        return subprocess.CREATE_NEW_PROCESS_GROUP | (subprocess.BELOW_NORMAL_PRIORITY_CLASS if low_priority else 0)
-    return 0

@@ -17,8 +17,8 @@ from cooker.cooking.store import cache, outputs
 from cooker.cooking.summary import Outcome
 from cooker.cooking.workers.workers import Workers
 from cooker.project.config import Config
-from cooker.receipts import observe, receipt
-from cooker.receipts.receipt import Printed, Seen
+from cooker.quick import observe, receipt
+from cooker.quick.receipt import Printed, Seen
 
 
 def issue(

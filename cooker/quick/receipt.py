@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from blake3 import blake3
 
-from cooker.receipts.observe import DIGEST_SIZE, WAYS, status
+from cooker.quick.observe import DIGEST_SIZE, WAYS, status
 
 DEFAULT_CACHE = ".cooker-cache"
 

@@ -1,0 +1,49 @@
+"""Starts worker processes. It loads little, so that a command can start one before it loads the rest."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+_WORKER = "cooker.cooking.workers.process"
+
+_spares: list["subprocess.Popen[bytes]"] = []
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def start_worker(low_priority: bool) -> "subprocess.Popen[bytes]":
+    if _spares and not low_priority:
+        return _spares.pop()
+    command = [sys.executable, "-P", "-m", _WORKER]
+    return subprocess.Popen(
+        [*command, "--low-priority"] if low_priority else command,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+        start_new_session=True,  # Ctrl-C is for the parent, whose exit ends the workers
+        creationflags=_windows_flags(low_priority),
+    )
+
+
+@contextmanager
+def spare_worker() -> Iterator[None]:
+    """A worker takes as long to load as the command does. On a core that would be idle, it does so meanwhile."""
+    if available_cores() > 1:
+        with suppress(OSError):  # the pool reports that, if it needs a worker
+            _spares.append(start_worker(low_priority=False))
+    try:
+        yield
+    finally:
+        while _spares:
+            with _spares.pop() as unused:
+                unused.kill()
+
+
+def _windows_flags(low_priority: bool) -> int:
+    if sys.platform == "win32":
+        return subprocess.CREATE_NEW_PROCESS_GROUP | (subprocess.BELOW_NORMAL_PRIORITY_CLASS if low_priority else 0)
+    return 0
