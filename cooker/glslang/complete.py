@@ -8,6 +8,7 @@ from cooker.glslang.printer import names
 from cooker.glslang.printer.declarations import UNBOUNDED, DeclarationPrinter
 from cooker.glslang.printer.program import Printout
 from cooker.glslang.stand_ins import StandIns
+from cooker.glslang.tables import fill_tables
 from cooker.glslang.variables import describe_variables
 from cooker.glslang.wrapper import Wrapper
 from cooker.model.compiler import Unit
@@ -29,6 +30,7 @@ def complete(
     _restore_names(module, unit)
     _restore_varyings(module, wrapper.interfaces)
     module.undecorate(Decoration.CounterBuffer)  # it is invalid as glslang places it, and keeps unused ones alive
+    fill_tables(module, printed, source.tables)
     meaning.zero_statics(module)
     if source.stand_ins:
         arrays = _make_arrays_of_buffers(module, resources) if "pick" in source.stand_ins else {}

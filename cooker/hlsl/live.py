@@ -103,9 +103,9 @@ class Source:
 
     def _reach(self, names: set[str]) -> set[int]:
         live: set[int] = set()
-        unseen = set(self._definers)
-        while names := names & unseen:
-            unseen -= names
+        seen: set[str] = set()
+        while names := (self._definers.keys() & names) - seen:
+            seen |= names
             found = {index for name in names for index in self._definers[name]} - live
             live |= found
             names = set()

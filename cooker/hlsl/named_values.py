@@ -8,6 +8,7 @@ functions or halves of a token. Those of a specialized axis always get numbers, 
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import count
 
 from msgspec import Struct
 
@@ -67,12 +68,16 @@ def _number(
 ) -> Numbering:
     expressions = [expression for file in files for expression in _expressions(file)]
     macros = {expression.macro for expression in expressions}
-    evaluated = _evaluated(expressions)
+    tests_of: dict[str, list[_Expression]] = {}
+    for test in _evaluated(expressions):
+        for name in _names(test.text):
+            tests_of.setdefault(name, []).append(test)
     taken = {int(value) for _, listed in values for value in listed if value.isdecimal()}
+    free = (number for number in count(1) if number not in taken)
     numbers: dict[str, int] = {}
     needs_source = []
     for define, listed in values:
-        tests = [test for test in evaluated if re.search(rf"\b{define}\b", test.text)]
+        tests = tests_of.get(define, [])
         names = [
             value for value in listed if (tests or define in specialized) and is_name(value) and value not in defined
         ]
@@ -85,8 +90,7 @@ def _number(
                 return Numbering(fault=fault)
         for name in unknown:
             if name not in numbers:
-                numbers[name] = next(free for free in range(1, len(taken) + 2) if free not in taken)
-                taken.add(numbers[name])
+                numbers[name] = next(free)
         for test in tests if unknown else ():
             if message := _fault_of(test.text, define, [numbers[name] for name in unknown], unknown):
                 return Numbering(fault=Diagnostic("error", test.file, test.line, message))
@@ -126,7 +130,7 @@ def _fault_of(test: str, define: str, numbers: list[int], names: list[str]) -> s
     operators = [operator for left, operator, right in _COMPARISON.findall(test) if define in (left, right)]
     if types := [name for name in names if numeric_type(name)]:
         return f"the preprocessor cannot test {define}: its value {types[0]} is a type. Add a numeric define for this"
-    if len(operators) < len(re.findall(rf"\b{define}\b", test)):
+    if len(operators) < re.findall(_NAME, test).count(define):
         return (
             f"{define} takes names ({', '.join(names)}), and to the preprocessor an unknown name is 0. "
             f"Compare it with one ({define} == {names[0]}), #define the names, or use numbers"

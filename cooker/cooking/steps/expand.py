@@ -92,7 +92,8 @@ class Expander(Struct, frozen=True):
         lines += (each.declaration() for each in self.recipe.specialized)
         lines += (f"#define {name} {value}" for name, value in (numbering.numbers | defines).items())
         lines += [f'#line 1 "{label}"', text, f'#line 1 "{DEFINES_LABEL}"']
-        for name in (name for name in numbering.needs_source if name in defines.values()):
+        values = set(defines.values())
+        for name in (name for name in numbering.needs_source if name in values):
             lines += [
                 f"#ifndef {name}",
                 f"#error a condition tests the value {name} but nothing defines it here",

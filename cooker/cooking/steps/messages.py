@@ -1,6 +1,7 @@
 """Gives each message its place in the user's files, and reports it once, with the permutations that trigger it."""
 
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 
 from msgspec import msgpack
 from msgspec.structs import replace
@@ -28,7 +29,7 @@ def locate(note: Note, prepared: PreparedStage, subjects: Mapping[str, int], rec
         token = max((at for at, each in enumerate(tokens) if each == prepared.unit.entry), default=None)
     if token is None:
         return Diagnostic(note.severity, recipe.manifest, line, note.message)
-    origin = places.locate(msgpack.decode(prepared.spans, type=list[Span]), token)
+    origin = places.locate(_decoded(prepared.spans), token)
     path = prepared.paths.get(origin.label)
     if not path:
         place = (recipe.manifest, line) if origin.label == DEFINES_LABEL else (origin.label, origin.line)
@@ -38,6 +39,11 @@ def locate(note: Note, prepared: PreparedStage, subjects: Mapping[str, int], rec
         source_line(path, origin.line) if text is None else "".join(text.split("\n")[origin.line - 1 : origin.line])
     )
     return Diagnostic(note.severity, path, origin.line, note.message, column=origin.column(written))
+
+
+@lru_cache(maxsize=4)
+def _decoded(spans: bytes) -> list[Span]:
+    return msgpack.decode(spans, type=list[Span])
 
 
 class DiagnosticsByRow:

@@ -1,8 +1,10 @@
 """From one permutation to the live code of each of its stages, in which some axes may still be open."""
 
 import os
+from collections import deque
 
 from msgspec import Struct, msgpack
+from msgspec.structs import replace
 
 from cooker.base.errors import Diagnostic, suggest
 from cooker.base.files import Fingerprints
@@ -18,6 +20,7 @@ from cooker.hlsl.preprocessor.holes import Holes, filled, hole_for
 from cooker.model.compiler import Unit
 from cooker.project.stage_keys import StageSource
 
+_REMEMBERED = 16  # readings
 _COUNTING = ("Counter", "Append", "Consume")  # a hidden counter's binding then depends on all other resources
 
 
@@ -28,23 +31,52 @@ class Template(Struct, frozen=True):
     probes: Fingerprints
 
 
+class _Reading(Struct, frozen=True):
+    stage: StageSource
+    expanded: Expanded
+    source: Source
+    consulted: dict[str, None]
+
+    def serves(self, other: StageSource, manifest: str) -> bool:
+        result = self.expanded.result
+        if result.depends_on_stage and other.stage != self.stage.stage:
+            return False
+        return other.line == self.stage.line or all(each.file != manifest for each in result.diagnostics)
+
+
+_readings: deque[tuple[object, _Reading]] = deque(maxlen=_REMEMBERED)
+
+
 def make_template(expander: Expander) -> Template:
     stages = []
     probes: Fingerprints = {}
-    shared: dict[object, tuple[Expanded, Source]] = {}
     for stage in expander.recipe.stages:
         if stage.is_ready_made:
             found = expander.open_source(stage, includer := expander.includer())
             probes |= includer.probes
             stages.append(PreparedStage(spirv=found.data if found else None, diagnostics=tuple(includer.diagnostics)))
             continue
-        key = stage.source, *stage.defines.items()
-        if key not in shared or shared[key][0].result.depends_on_stage:
-            expanded = expander.expand(stage)
-            shared[key] = expanded, _read("" if expanded.failed else expanded.result.text, expander.holes)
-            probes |= expanded.includer.probes
-        stages.append(_stage(expander.recipe, stage, *shared[key]))
+        reading = _remembered(expander, stage)
+        probes |= reading.expanded.includer.probes
+        if expander.holes:
+            expander.holes.consulted |= reading.consulted
+        stages.append(_stage(expander.recipe, stage, reading.expanded, reading.source))
     return Template(tuple(stages), probes)
+
+
+def _remembered(expander: Expander, stage: StageSource) -> _Reading:
+    """One reading serves all entry points of a file, also those of other shaders."""
+    values = expander.holes.values if expander.holes else {}
+    defines = [*expander.defines.items()], [*values], [*stage.defines.items()]  # their order can show in a message
+    key = defines, expander.reading, stage.source, replace(expander.recipe, stages=())
+    for other, reading in _readings:
+        if key == other and reading.serves(stage, expander.recipe.manifest):
+            return reading
+    holes = Holes(values) if values else None
+    expanded = replace(expander, holes=holes).expand(stage)
+    source = _read("" if expanded.failed else expanded.result.text, holes)
+    _readings.appendleft((key, reading := _Reading(stage, expanded, source, holes.consulted if holes else {})))
+    return reading
 
 
 def _read(text: str, holes: Holes | None) -> Source:

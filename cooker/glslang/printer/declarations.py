@@ -8,6 +8,7 @@ from itertools import islice
 from cooker.base.hashing import digest
 from cooker.base.notes import ShaderFault
 from cooker.glslang.printer import names
+from cooker.glslang.tables import is_long_table
 from cooker.hlsl.check import beyond
 from cooker.hlsl.check.program import REMEMBERED
 from cooker.hlsl.check.type_names import MAX_LENGTH
@@ -31,6 +32,8 @@ _OF_VARYINGS = (*sorted(INTERPOLATION), *PRIMITIVES)
 class DeclarationPrinter:
     def __init__(self) -> None:
         self.needs: Needs = {}
+        self.tables: dict[str, Constant] = {}
+        """Those that are declared without their values, by name."""
         self.at = 0
 
     def type(self, type: Type) -> str:
@@ -71,6 +74,8 @@ class DeclarationPrinter:
         if isinstance(found.type, Numeric):
             return self.initializer(found.type, iter(found.values))
         self.needs |= (needs := _of_table(found))
+        if is_long_table(found):
+            self.tables[next(reversed(needs))] = found
         return next(reversed(needs))
 
     def initializer(self, type: Type, values: Iterator[Number]) -> str:
@@ -134,6 +139,10 @@ def _of_struct(struct: Struct) -> Needs:
 @lru_cache(maxsize=64)
 def _of_table(table: Constant) -> Needs:
     printer = DeclarationPrinter()
+    if is_long_table(table):
+        contents = digest(repr(table.values).encode()).hex()
+        printer.named("table", f"static {printer.declarator(table.type, '{name}')}; /* {contents} */")
+        return printer.needs
     value = printer.initializer(table.type, iter(table.values))
     storage = "static const" if table.type.size <= _SMALL_TABLE else "static"  # glslang copies a const one at each use
     printer.named("table", f"{storage} {printer.declarator(table.type, '{name}')} = {value};")

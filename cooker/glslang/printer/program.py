@@ -12,7 +12,7 @@ from cooker.hlsl.check.program import REMEMBERED, Program
 from cooker.hlsl.lower.subset import Routine, plain_object
 from cooker.hlsl.resources import loose_globals
 from cooker.hlsl.tree import nodes
-from cooker.hlsl.tree.nodes import Reference, Statement
+from cooker.hlsl.tree.nodes import Constant, Reference, Statement
 from cooker.hlsl.tree.types import Numeric, Object
 from cooker.model.facts import GLOBALS
 
@@ -22,6 +22,7 @@ ENTRY = names.of_wrapper(names.MAIN)
 class Printout(Struct):
     text: str
     stand_ins: set[str]
+    tables: dict[str, Constant]
 
 
 class _Printed(Struct):
@@ -29,6 +30,7 @@ class _Printed(Struct):
     """Each with a position in the user's code."""
     needs: Needs
     stand_ins: set[str]
+    tables: dict[str, Constant]
 
 
 def print_program(
@@ -38,18 +40,20 @@ def print_program(
     loose = loose_globals(program)
     needs = dict(of_loose_globals(GLOBALS, loose)) if loose else {}
     stand_ins: set[str] = set()
+    tables: dict[str, Constant] = {}
     code: list[str] = []
     for routine in sorted(routines, key=lambda each: each.function.path != ("", names.FLATTEN)):
         printed = _printed(routine)
         needs |= printed.needs
         stand_ins |= printed.stand_ins
+        tables |= printed.tables
         if routine.function.path == ("", names.MAIN):
             code += (_attribute(name, value) for name, value in attributes.items())
             code += [f'[patchconstantfunc("{names.of_wrapper(names.PATCH)}")]'] if "partitioning" in attributes else []
         for at, line in printed.lines:
             token = program.token(at) if lines else None
             code.append(line if token is None else f"#line {token + 1}\n{line}")
-    return Printout("\n".join([*needs.values(), *code, ""]), stand_ins)
+    return Printout("\n".join([*needs.values(), *code, ""]), stand_ins, tables)
 
 
 def _attribute(name: str, value: str | list[int]) -> str:
@@ -64,7 +68,7 @@ def _printed(routine: Routine) -> _Printed:
     parameters = ", ".join([printer.parameter(*each) for each in routine.parameters])
     result = ("precise " if "precise" in function.result.modifiers else "") + printer.type(routine.result)
     printer.block_of(f"{result} {names.of_global(function.path, function.name)}({parameters})", routine.statements)
-    return _Printed(printer.lines, printer.needs, printer.stand_ins)
+    return _Printed(printer.lines, printer.needs, printer.stand_ins, printer.tables)
 
 
 class _StatementPrinter(ExpressionPrinter):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from cooker.hlsl.lower.chains import shorten_chain
 from cooker.hlsl.lower.expressions import Expressions
 from cooker.hlsl.lower.subset import Routine, plain
 from cooker.hlsl.tree import build, nodes
@@ -81,8 +82,9 @@ class _Statements(Expressions):
         self.block.append(nodes.Jump(found.at, found.keyword, value))
 
     def _if(self, found: nodes.If) -> None:
-        condition = self.value(found.condition)
-        if isinstance(condition, Constant):
+        if shorter := shorten_chain(found):
+            self.statements(shorter)
+        elif isinstance(condition := self.value(found.condition), Constant):
             self.statements(found.then if condition.values[0] else found.otherwise)
         else:
             self.block.append(

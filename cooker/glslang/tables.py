@@ -1,0 +1,49 @@
+"""Long tables of numbers go past glslang, which compares each constant with all earlier ones.
+
+It gets a static without a value. That gets its initializer in the SPIR-V.
+"""
+
+import struct
+from collections.abc import Iterator, Mapping
+from functools import cache
+
+from cooker.hlsl.tree.nodes import Constant, Number
+from cooker.hlsl.tree.types import Array, Numeric
+from cooker.spirv.enums import Op, StorageClass
+from cooker.spirv.module import WHOLE, Module
+from cooker.spirv.types import part_types
+
+_LONG = 1024  # scalars
+_MAX_PARTS = 0xFFFF - 3  # of one instruction
+
+
+def is_long_table(table: Constant) -> bool:
+    """Of 32-bit numbers, or vectors of them."""
+    type = table.type
+    while isinstance(type, Array) and type.length <= _MAX_PARTS:
+        type = type.element
+    if not isinstance(type, Numeric) or type.is_matrix:
+        return False
+    return table.type.size > _LONG and type.scalar.bits == 32 and type.scalar.kind != "bool"
+
+
+def fill_tables(module: Module, printed: Mapping[tuple[int, int], str], tables: Mapping[str, Constant]) -> None:
+    """`printed` has the names that glslang was given."""
+
+    @cache
+    def scalar(type_id: int, word: int) -> int:
+        return module.add(Op.Constant, type_id, word)
+
+    def constant(type_id: int, values: Iterator[Number]) -> int:
+        op, operands = module[type_id].op, module[type_id].operands
+        if op == Op.TypeFloat:
+            return scalar(type_id, int.from_bytes(struct.pack("<f", next(values)), "little"))
+        if op == Op.TypeInt:
+            return scalar(type_id, int(next(values)) % 2**32)
+        parts = [operands[1]] * operands[2] if op == Op.TypeVector else part_types(module, type_id)
+        return module.add(Op.ConstantComposite, type_id, *[constant(part, values) for part in parts])
+
+    for variable in module.variables(StorageClass.Private) if tables else ():
+        if table := tables.get(printed.get((variable, WHOLE), "")):
+            module[variable].operands.append(constant(module.pointee(variable), iter(table.values)))
+            module.move_last(variable)
