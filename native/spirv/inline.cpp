@@ -49,6 +49,7 @@ void find_nestings(Function& function) {
 
 std::unordered_map<Id, Function> split_functions(std::vector<Instruction> body) {
     std::unordered_map<Id, Function> functions;
+    if (body.back().op != Op::FunctionEnd) throw Unsupported("it is cut short");
     Function* function = nullptr;  // the body starts with one
     for (Instruction& each : body) {
         if (each.op == Op::Function) {
@@ -110,8 +111,8 @@ private:
         for (Operand& operand : copy.operands)
             if (operand.is_id && copies_[operand.word]) operand.word = in_this_block(copies_[operand.word]);
         const bool is_in_continue = call.is_in_continue || nesting.is_in_continue;
-        if (is_in_continue && (copy.op == Op::Kill || copy.op == Op::TerminateInvocation))
-            throw Unsupported("the step of a loop discards");
+        if (is_in_continue && (copy.op == Op::Kill || copy.op == Op::TerminateInvocation || copy.op == Op::Unreachable))
+            throw Unsupported("every way through the step of a loop must lead back to its header");
 
         if (copy.op == Op::FunctionCall) {
             copies_[original.result] = inline_call(copy, is_in_continue);

@@ -31,6 +31,17 @@ def test_random_edits(project, seed):
     assert succeeded > 8
 
 
+@pytest.mark.parametrize("seed", range(2))
+def test_random_edits_through_the_command(project, seed):
+    """Every cook that succeeds leaves a receipt, which the next one looks at first."""
+    editor = Editor(project, random.Random(seed), may_break=False)
+    for _ in range(12):
+        editor.edit()
+        project.cli("cook")
+        assert list(project.root.glob(".cooker-cache/receipt-*"))
+        assert project.cook_afresh()[0] == bundles_in(project.out)
+
+
 def arithmetic(spirv):
     """What the code computes, without ids and declarations."""
     text = cooker._native.disassemble(tools.optimize(spirv, "performance", 1, from_source=True)[0])

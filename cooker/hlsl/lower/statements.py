@@ -1,6 +1,7 @@
 """Lowers a function's body."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 from cooker.hlsl.lower.chains import shorten_chain
 from cooker.hlsl.lower.expressions import Expressions
@@ -35,6 +36,7 @@ def lower_body(body: Body, routines: Mapping[Function, Routine], buffers: Sequen
         statements=out.block,
         acts=out.acts,
         callees=list(out.callees),
+        may_have_dead_ends=out.has_loops or out.jumps > 1 or any(each.may_have_dead_ends for each in out.callees),
         doubts=out.doubts,
         handled=list(out.handled),
         uses_handles=out.uses_handles,
@@ -42,6 +44,9 @@ def lower_body(body: Body, routines: Mapping[Function, Routine], buffers: Sequen
 
 
 class _Statements(Expressions):
+    has_loops = False
+    jumps = 0
+
     def statements(self, statements: Sequence[Statement]) -> None:
         for each in statements:
             if _ends(self.block):
@@ -72,7 +77,16 @@ class _Statements(Expressions):
             self.statements(statements)
         return block
 
+    @contextmanager
+    def _calls(self) -> Iterator[dict[Routine, None]]:
+        """The routines that are called meanwhile."""
+        before, self.callees = self.callees, {}
+        yield self.callees
+        before |= self.callees
+        self.callees = before
+
     def _jump(self, found: nodes.Jump) -> None:
+        self.jumps += 1
         value = self.value(found.value) if found.value else None
         if found.keyword == "discard":
             self.doubt(causes.DISCARD)
@@ -92,15 +106,20 @@ class _Statements(Expressions):
             )
 
     def _loop(self, found: nodes.Loop) -> None:
-        with self.nested() as test:
+        with self.nested() as test, self._calls() as of_test:
             condition = self.value(found.condition) if found.condition else _TRUE
-        step, body = self._block(found.step), self._block(found.body)
+        with self._calls() as of_step:
+            step = self._block(found.step)
+        body = self._block(found.body)
+        # In SPIR-V, every way through what ends a turn must lead on to the next.
+        may_stall = any(each.may_have_dead_ends for each in (of_step if found.tests_first else of_test))
+        self.has_loops = True
         self.at, tests_first = found.at, found.tests_first
-        if test and not tests_first:
+        if (test or may_stall) and not tests_first:
             again = self.temporary(BOOL.one, _TRUE)
             step, test = [*test, _assignment(found.at, again, condition)], []
             condition, tests_first = again, True
-        if not all(map(_is_like_an_expression, step)):
+        if may_stall or not all(map(_is_like_an_expression, step)):
             # A `for` holds only expressions. So the step moves to the top of the body, and is skipped the first time.
             again = self.temporary(BOOL.one, _FALSE)
             step, test = [], [nodes.If(found.at, again, step, []), _assignment(found.at, again, _TRUE), *test]

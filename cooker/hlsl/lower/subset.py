@@ -31,6 +31,8 @@ class Routine(Record, eq=False, weakref=True):
     acts: bool
     """Whether it may do more than compute its result and its `inout` parameters."""
     callees: list["Routine"]
+    may_have_dead_ends: bool
+    """Whether it, or a callee, has a loop or several jumps. Its SPIR-V may then have a block that is never reached."""
     doubts: dict[str, int]
     """Where it first does what is legal only if the optimizer resolves or removes it, by `cooker.model.causes`."""
     handled: list[Variable]
