@@ -4,7 +4,6 @@ import argparse
 import json
 import os
 import statistics
-import sys
 import tempfile
 from contextlib import chdir
 from functools import partial
@@ -12,7 +11,7 @@ from pathlib import Path
 
 import cooker
 from benchmarks import peer
-from benchmarks.harness import cold_cook, cook, copy_of, run, seconds, show
+from benchmarks.harness import cold_cook, cook, copy_of, nothing_changed, run, seconds, show
 from cooker.analysis.measure import measure
 
 REPEATS = 5
@@ -41,8 +40,7 @@ def against_the_peer(config: Path) -> None:
 
 
 def with_little_to_do() -> None:
-    python, idle = seconds(lambda: run(sys.executable, "-c", "pass"), 41), seconds(cook, 41)
-    show("nothing changed", f"{idle / python:.1f}x python -c pass ({idle * 1000:.0f} and {python * 1000:.0f} ms)")
+    nothing_changed()
     header = next(path for path in sorted(Path("src").rglob("*.hlsli")))
     original = header.read_text()
     for what, text in {

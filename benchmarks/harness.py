@@ -10,6 +10,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -57,15 +58,25 @@ def add_axis(shader: ShaderSource, name: str, size: int) -> None:
     shader.manifest.write_text(yaml.safe_dump(manifest, sort_keys=False))
 
 
-def cook(*options: str) -> dict[str, Any]:
-    result: dict[str, Any] = json.loads(run(COOKER, "cook", "--json", *options))
+def cook(*options: str, command: str = COOKER) -> dict[str, Any]:
+    result: dict[str, Any] = json.loads(run(command, "cook", "--json", *options))
     return result
 
 
-def cold_cook(*options: str) -> dict[str, Any]:
+def cold_cook(*options: str, command: str = COOKER) -> dict[str, Any]:
     for folder in ("out", ".cooker-cache"):
         shutil.rmtree(folder, ignore_errors=True)
-    return cook("-o", "out", "--cache", ".cooker-cache", *options)
+    return cook("-o", "out", "--cache", ".cooker-cache", *options, command=command)
+
+
+def nothing_changed() -> None:
+    """In turns, so that a busy machine slows all alike. With `--timings`, a cook neither has nor leaves a receipt."""
+    cook()
+    works = partial(run, sys.executable, "-c", "pass"), cook, partial(cook, "--timings")
+    turns = [[seconds(work) for work in works] for _ in range(21)]
+    python, idle, checked = (statistics.median(times) for times in zip(*turns, strict=True))
+    show("  nothing changed", f"{idle / python:.1f}x python -c pass ({idle * 1000:.0f} and {python * 1000:.0f} ms)")
+    show("  the same without a receipt", f"{checked / python:.1f}x ({checked * 1000:.0f} ms)")
 
 
 def run(*command: str | Path) -> str:

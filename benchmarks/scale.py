@@ -1,17 +1,20 @@
-"""How time and memory grow with the permutations and the manifests. Linux only."""
+"""How time and memory grow with the permutations, the manifests and the size of a shader. Linux only."""
 
 import argparse
 import json
 import os
 import shutil
+import statistics
 import sys
 import tempfile
 from contextlib import chdir
+from functools import partial
 from pathlib import Path
 
 import yaml
 
-from benchmarks.harness import COOKER, cold_cook, cook, run, seconds, show
+from benchmarks import growth
+from benchmarks.harness import COOKER, cold_cook, nothing_changed, run, seconds, show
 
 # Each value of MATERIAL is another pixel module, so the distinct work grows with the permutations too.
 SOURCE = """
@@ -34,22 +37,29 @@ def write_project(manifests: int, axes: dict[str, int]) -> None:
         Path(f"src/{at}.yaml").write_text(yaml.safe_dump({"shaders": {f"s{at}": shader}}))
 
 
-def measure(what: str, python: float) -> None:
+def measure(what: str) -> None:
     peak = []
     cold = seconds(lambda: peak.append(run(sys.executable, "-P", "-c", PEAK).strip()))
-    idle = seconds(cook, 9)
-    show(what, f"cold {cold:.1f} s, {peak[0]} MB in the main process; nothing changed {idle / python:.1f}x python")
+    show(what, f"cold {cold:.1f} s, {peak[0]} MB in the main process")
+    nothing_changed()
+
+
+def side_by_side(other: str) -> None:
+    turns = [[seconds(partial(cold_cook, command=each)) for each in (COOKER, other)] for _ in range(3)]
+    ours, theirs = (statistics.median(times) for times in zip(*turns, strict=True))
+    show("  against the other version", f"{ours / theirs:.2f}x its time ({ours:.1f} s and {theirs:.1f} s)")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runtime", type=os.path.abspath, help="the runtime's build folder")
-    runtime = parser.parse_args().runtime
-    python = seconds(lambda: run(sys.executable, "-c", "pass"), 41)
+    parser.add_argument("--against", metavar="COOKER", help="another version's command, for the largest product")
+    options = parser.parse_args()
+    runtime = options.runtime
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         for materials in (10, 100, 1000):
             write_project(1, {"MATERIAL": materials, "A": 10, "B": 10})
-            measure(f"{materials * 100:,} permutations", python)
+            measure(f"{materials * 100:,} permutations")
             one = seconds(lambda: run(COOKER, "inspect", "out", "s0", "--one", "-p", "MATERIAL=7"), 9)
             show("  inspect one of them", f"{one * 1000:.0f} ms")
             if runtime:
@@ -57,9 +67,11 @@ def main() -> None:
                 show(
                     "  the C reader, in microseconds", ", ".join(f"{name} {spent:.2f}" for name, spent in calls.items())
                 )
+        if options.against:
+            side_by_side(options.against)
         for manifests in (100, 1000):
             write_project(manifests, {"MATERIAL": 2, "A": 2, "B": 1})
-            measure(f"{manifests:,} manifests", python)
+            measure(f"{manifests:,} manifests")
 
         write_project(1, {"MATERIAL": 200, "A": 1, "B": 1})
         few = seconds(cold_cook, 3)
@@ -67,6 +79,7 @@ def main() -> None:
         Path("used.yaml").write_text(yaml.safe_dump({"used": {"s0": [{"MATERIAL": at} for at in range(200)]}}))
         chosen = seconds(lambda: cold_cook("--used", "used.yaml"), 3)
         show("200 used of 2^40", f"{chosen / few:.2f}x the time of a shader with 200")
+    growth.run_cases([])
 
 
 if __name__ == "__main__":

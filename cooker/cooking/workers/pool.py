@@ -16,7 +16,8 @@ from cooker.base.errors import CookerError
 from cooker.base.processes import available_cores, start_worker
 from cooker.cooking.workers.job import Cancelled, Crash, Job, Result
 
-_POLL = 0.005  # seconds between looks at the cancel flag and the clock
+# Seconds between looks at the cancel flag and the clock. In the background, an engine may be waiting.
+_POLL, _BACKGROUND_POLL = 0.05, 0.005
 _OUTDATED_GRACE = 0.5  # a cancelled job may run on for this long: starting a new worker costs too
 _BATCH_SECONDS = 0.02  # short jobs travel together, since a message costs as much as some of them
 _MAX_BATCH = 64
@@ -93,7 +94,7 @@ class Pool:
                 self._dispatch(jobs, alone, 1)
                 self._dispatch(jobs, waiting, min(int(_BATCH_SECONDS * per_second) + 1, _MAX_BATCH))
                 try:
-                    worker, results = self._results.get(timeout=_POLL)
+                    worker, results = self._results.get(timeout=_BACKGROUND_POLL if self._low_priority else _POLL)
                 except queue.Empty:
                     continue
                 batch = worker.pending.popleft() if worker.pending else []

@@ -1,5 +1,6 @@
 """Who runs the jobs: the local pool, and a cluster if the config names one. They can serve one cook after another."""
 
+import time
 from collections.abc import Iterator, Sequence
 from threading import Event
 from typing import TYPE_CHECKING
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 
 EARLY_WORKERS = 4  # started before the amount of work is known; the others start when it is
 
+_CHECK_EVERY = 0.1  # seconds within one cook. A hot reload would spend a tenth of its time on a check for each step
+
 
 class Workers:
     """Each way to run gives each job's index and result, in any order."""
@@ -27,6 +30,7 @@ class Workers:
         self._pool: Pool | None = None
         self._cluster: Cluster | None = None
         self._run_in_each: object = None
+        self._next_check = 0.0
 
     @property
     def warnings(self) -> list[Diagnostic]:
@@ -42,6 +46,7 @@ class Workers:
         from cooker.cooking.workers.cluster import Cluster  # a cook with nothing to do loads neither
         from cooker.cooking.workers.pool import Pool
 
+        self._next_check = 0.0
         if not self._pool or self._settings != (config.jobs, config.timeout, config.cluster):
             self.close()
             self._settings = config.jobs, config.timeout, config.cluster
@@ -51,8 +56,9 @@ class Workers:
 
     def run_here(self, jobs: Sequence[Job[Result]]) -> Iterator[tuple[int, Result | Crash]]:
         assert self._pool
-        if jobs:
+        if jobs and time.monotonic() >= self._next_check:
             toolchain.check_unchanged()
+            self._next_check = time.monotonic() + _CHECK_EVERY
         return self._pool.run(jobs, self.cancel)
 
     def run_anywhere(self, jobs: Sequence[Job[Result]]) -> Iterator[tuple[int, Result | Crash]]:
