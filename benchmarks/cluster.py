@@ -55,9 +55,7 @@ def main() -> None:
         show("overhead of the cluster", f"{remote / local - 1:+.0%} ({remote:.0f} s and {local:.0f} s)")
         sent = sum(results[0]["timings"][phase] for phase in ("compile", "optimize", "reflect and validate"))
         show("steps that stay on the coordinator", f"{1 - sent / local:.1%} of a local cook's time")
-        show(
-            "the coordinator's CPU time", f"{kept / all_work:.1%} of a local cook's ({kept:.1f} s), with Dask's client"
-        )
+        show("the coordinator's CPU time", f"{kept / all_work:.1%} of a local cook's ({kept:.1f} s)")
 
 
 if __name__ == "__main__":

@@ -29,13 +29,16 @@ public:
     // What cannot be cut takes the rest of the text along.
     std::size_t chunk(std::size_t start) const {
         if ((*this)[start] == '#') return line(start);
-        // A struct and an initializer go on after their braces, up to the semicolon. A function or a cbuffer ends there.
+        // A function or a cbuffer ends with its braces. A struct or an initializer goes on, up to the semicolon.
         std::size_t at = start;
         bool goes_on = defines_a_type(start);
         while (at < text_.size() && text_[at] != ';' && text_[at] != '}') {
             goes_on |= text_[at] == '=';
             if (text_[at] == '{' && !goes_on) return with_semicolon(brackets(at, '{', '}'));
-            at = text_[at] == '{' ? brackets(at, '{', '}') : text_[at] == '(' && !goes_on ? brackets(at, '(', ')') : atom(at);
+            if (text_[at] == '{')
+                at = brackets(at, '{', '}');
+            else
+                at = text_[at] == '(' && !goes_on ? brackets(at, '(', ')') : atom(at);
         }
         return (*this)[at] == ';' ? at + 1 : text_.size();
     }

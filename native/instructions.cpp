@@ -53,7 +53,7 @@ nb::list read_instructions(const nb::bytes& code, nb::handle type) {
 
 nb::tuple read_declarations(const nb::bytes& code, nb::handle type) {
     const Words words = to_words(code);
-    nb::dict names, decorations;
+    nb::dict names, member_names, decorations;
     nb::list others;
     std::size_t at = 0;
     while (at < words.size() && static_cast<Op>(words[at] & 0xFFFF) != Op::Function) {
@@ -68,12 +68,13 @@ nb::tuple read_declarations(const nb::bytes& code, nb::handle type) {
         }
         const nb::tuple target = of_member ? nb::make_tuple(each[0], each[1]) : nb::make_tuple(each[0], kWhole);
         if (is_name) {
-            names[target] = each.text_from(1 + of_member);
+            (of_member ? member_names : names)[target] = each.text_from(1 + of_member);
         } else {
             if (!decorations.contains(target)) decorations[target] = nb::dict();
             decorations[target][nb::int_(each[1 + of_member])] = each.list_from(2 + of_member);
         }
     }
+    names.update(member_names);
     return nb::make_tuple(names, decorations, others, 4 * at);
 }
 

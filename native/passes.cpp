@@ -16,7 +16,7 @@ nb::bytes after(const nb::bytes& spirv, Pass pass) {
         spirv::Module module(words);
         pass(module);
         words = module.to_words();
-    } catch (const spirv::Unsupported&) {
+    } catch (const std::out_of_range&) {  // spirv::Unsupported is one
         words.clear();
     }
     return to_bytes(words);

@@ -75,6 +75,8 @@ def _note_dry_run(seen: Seen, outcome: Outcome) -> bool:
 
     seen["entries"] = dict(listings)
     seen["place"] |= {folder: observe.place(folder) for folder in listings}
+    quoted = {os.path.abspath(each.file) for each in outcome.result.diagnostics if each.file and each.line}
+    seen["contents"] |= {file: observe.contents(file) for file in quoted - seen["contents"].keys()}  # by a #line
     seen["contents"] |= {os.path.abspath(path): digest(data) for path, data in read.items()}
     seen["contents"] |= {each.path: digest(each.data) for each in sources}
     seen["contents"] |= {str(project.out / name): found for name, found in outcome.digests.items()}

@@ -23,8 +23,8 @@ _PERFORMANCE = """
 """
 # What is left of those for a module that `flatten` has taken. Most have no variable left, and no loop to unroll.
 _AFTER_FLATTEN = """
-    ccp eliminate-dead-branches vector-dce simplify-instructions eliminate-dead-branches if-conversion
-    reduce-load-size eliminate-dead-code-aggressive merge-blocks redundancy-elimination
+    ccp eliminate-dead-branches simplify-instructions vector-dce eliminate-dead-branches simplify-instructions
+    if-conversion reduce-load-size eliminate-dead-code-aggressive merge-blocks redundancy-elimination
 """
 _WITH_VARIABLES = """
     private-to-local scalar-replacement=0 convert-local-access-chains ssa-rewrite ccp loop-unroll

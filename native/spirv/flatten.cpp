@@ -71,8 +71,8 @@ bool has_variables_or_unrolling(const Module& module) {
         return found && found->op == Op::Variable && found->has(0, StorageClass::Private);
     };
     return std::any_of(module.body.begin(), module.body.end(), [&](const Instruction& each) {
-        return each.op == Op::Variable || std::any_of(each.operands.begin(), each.operands.end(), is_static) ||
-               (each.op == Op::LoopMerge && (each[2] & static_cast<Word>(LoopControl::Unroll)));
+        return each.op == Op::Variable || asks_to_unroll(each) ||
+               std::any_of(each.operands.begin(), each.operands.end(), is_static);
     });
 }
 

@@ -79,12 +79,13 @@ Module::Module(const std::vector<Word>& words) {
     for (Instruction& each : body) locals[each.result] = &each;
     for (auto each = all.begin(); each != functions; ++each) {
         Instruction* const target = each->op == Op::Decorate ? locals[(*each)[0]] : nullptr;
-        if (target && each->has(1, Decoration::NoContraction))
-            target->is_precise = true;
-        else if (target && each->has(1, Decoration::RelaxedPrecision))
-            target->is_relaxed = true;
-        else
+        const bool is_precise = target && each->has(1, Decoration::NoContraction);
+        if (is_precise || (target && each->has(1, Decoration::RelaxedPrecision))) {
+            (is_precise ? target->is_precise : target->is_relaxed) = true;
+            decorations_at_ = declarations.size();
+        } else {
             declare(std::move(*each));
+        }
     }
 }
 
@@ -92,10 +93,9 @@ std::vector<Word> Module::to_words() const {
     std::vector<bool> is_local(bound());
     for (const Instruction& each : body) is_local[each.result] = true;
     std::vector<Word> words = header_;
-    bool has_decorations = false;
-    for (const Instruction& each : declarations) {
-        const bool follows_decorations = each.op == Op::Line || (each.op >= Op::TypeVoid && each.op < Op::ConstantTrue);
-        if (follows_decorations && !std::exchange(has_decorations, true)) write_decorations(body, words);
+    for (std::size_t index = 0; index < declarations.size(); index++) {
+        if (index == decorations_at_) write_decorations(body, words);
+        const Instruction& each = declarations[index];
         if (each.op != Op::Name || global(each[0]) || is_local[each[0]]) write(each, words);
     }
     for (const Instruction& each : body) write(each, words);
@@ -119,7 +119,8 @@ Id Module::intern(Op op, Id type, std::vector<Operand> operands) {
     if (found) return found;
     for (const Instruction& each : declarations)
         if (each.op == op && each.type == type && each.operands == operands) return found = each.result;
-    declare({op, type, found = new_id(), std::move(operands)});
+    found = new_id();
+    declare({op, type, found, std::move(operands)});
     return found;
 }
 

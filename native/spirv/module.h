@@ -16,9 +16,9 @@ namespace spirv {
 using Word = std::uint32_t;
 using Id = Word;  // 0 is none
 
-// Not an error: the module goes to SPIRV-Tools as it is.
-struct Unsupported : std::runtime_error {
-    using std::runtime_error::runtime_error;
+// Not an error: the module goes to SPIRV-Tools as it is. So does one for which an `at` fails.
+struct Unsupported : std::out_of_range {
+    using std::out_of_range::out_of_range;
 };
 
 struct Operand {
@@ -51,6 +51,10 @@ struct Instruction {
     }
 };
 
+inline bool asks_to_unroll(const Instruction& each) {
+    return each.op == Op::LoopMerge && (each[2] & static_cast<Word>(LoopControl::Unroll));
+}
+
 class Module {
 public:
     std::deque<Instruction> declarations;  // all in front of the first function. Adding one moves no other
@@ -79,6 +83,7 @@ private:
     void declare(Instruction instruction);
 
     std::vector<Word> header_;
+    std::size_t decorations_at_ = 0;  // where those of the body stood among the declarations
     std::vector<const Instruction*> globals_;
     std::map<std::tuple<Op, Id, std::vector<Word>>, Id> interned_;
 };

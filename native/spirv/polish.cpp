@@ -27,7 +27,8 @@ void reuse_image_loads(Module& module, const Marks& is_annotated, Marks& is_spar
         const Instruction* const source = each.op == Op::Load ? module.global(each[0]) : nullptr;
         const bool loads_one = source && source->has(0, StorageClass::UniformConstant) && each.operands.size() == 1;
         if ((!loads_one && each.op != Op::SampledImage) || is_annotated[each.result] || each.is_relaxed) continue;
-        const auto [first, is_new] = firsts.insert({{each.op, each.type, each[0], loads_one ? 0 : each[1]}, each.result});
+        const Id sampler = loads_one ? 0 : each[1];
+        const auto [first, is_new] = firsts.insert({{each.op, each.type, each[0], sampler}, each.result});
         if (!is_new) {
             equal.add(each.result, first->second);
             is_spare[each.result] = true;

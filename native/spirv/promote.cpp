@@ -39,41 +39,51 @@ private:
         Id id;  // 0 while nothing is stored
     };
 
-    // By slot, the blocks that store to it. None for one that is only read in the block that has just stored to it.
-    std::vector<Flow::Indices> find_stores() const {
-        std::vector<Flow::Indices> stores(slots_.types.size());
-        std::vector<bool> spans_blocks(stores.size());
+    struct Uses {
+        std::size_t declared_in = 0;
+        Flow::Indices stored_in = {};
+        bool spans_blocks = false;  // else it is only read in a block that has just stored to it
+    };
+
+    std::vector<Uses> find_uses() const {
+        std::vector<Uses> uses(slots_.types.size());
         for (const std::size_t block : flow_.by_dominance) {
             for (const Instruction& each : blocks_[block].code) {
-                const bool is_access = each.op == Op::Load || each.op == Op::Store;
-                const Place* const place = slots_.find(is_access ? each[0] : each.op == Op::Variable ? each.result : 0);
-                if (!place) continue;
-                for (std::size_t slot = place->slot; slot < place->slot + slots_.size_of(place->type); slot++) {
-                    if (!stores[slot].empty() && stores[slot].back() == block) continue;
-                    if (each.op == Op::Load || !place->inside.empty()) spans_blocks[slot] = true;
-                    if (each.op != Op::Load) stores[slot].push_back(block);
+                const Place* const place = place_of(each);
+                if (!place || each.op == Op::AccessChain) continue;
+                for (std::size_t at = 0; at < slots_.size_of(place->type); at++) {
+                    Uses& slot = uses[place->slot + at];
+                    if (each.op == Op::Variable) slot.declared_in = block;
+                    if (!slot.stored_in.empty() && slot.stored_in.back() == block) continue;
+                    if (each.op == Op::Load || !place->inside.empty()) slot.spans_blocks = true;
+                    if (each.op != Op::Load) slot.stored_in.push_back(block);
                 }
             }
         }
-        for (std::size_t slot = 0; slot < stores.size(); slot++)
-            if (!spans_blocks[slot]) stores[slot].clear();
-        return stores;
+        return uses;
     }
 
     void place_phis() {
         const std::vector<Flow::Indices> frontiers = flow_.frontiers();
-        std::vector<Flow::Indices> stores = find_stores();
-        for (std::size_t slot = 0; slot < stores.size(); slot++) {
-            for (Flow::Indices& waiting = stores[slot]; !waiting.empty();) {
+        std::vector<Uses> uses = find_uses();
+        for (std::size_t slot = 0; slot < uses.size(); slot++) {
+            Flow::Indices& waiting = uses[slot].stored_in;
+            while (uses[slot].spans_blocks && !waiting.empty()) {
                 const std::size_t block = waiting.back();
                 waiting.pop_back();
                 for (const std::size_t join : frontiers[block]) {
-                    if (!phis_[join].empty() && phis_[join].back().slot == slot) continue;
+                    const bool has_one = !phis_[join].empty() && phis_[join].back().slot == slot;
+                    if (has_one || !flow_.dominates(uses[slot].declared_in, join)) continue;  // its call has ended
                     phis_[join].push_back({slot, {Op::Phi, slots_.types[slot], module_.new_id()}});
                     waiting.push_back(join);
                 }
             }
         }
+    }
+
+    // What it loads, stores to, declares or points at.
+    const Place* place_of(const Instruction& each) const {
+        return slots_.find(each.op == Op::Load || each.op == Op::Store ? each[0] : each.result);
     }
 
     void rewrite(std::size_t block) {
@@ -83,8 +93,7 @@ private:
         for (const Phi& phi : phis_[block]) set(phi.slot, phi.instruction.result);
         for (Instruction& each : code) {
             loaded_.apply(each);
-            const bool is_access = each.op == Op::Load || each.op == Op::Store;
-            const Place* const place = slots_.find(is_access ? each[0] : each.result);
+            const Place* const place = place_of(each);
             if (!place) {
                 blocks_[block].code.push_back(std::move(each));
             } else if (each.op == Op::Load) {
@@ -136,7 +145,8 @@ private:
     }
 
     void scatter(std::size_t slot, Id type, Id whole, std::vector<Word> path) {
-        if (!slots_.parts_of(type)) set(slot, path.empty() ? whole : emit(Op::CompositeExtract, type, {id(whole)}, path));
+        if (!slots_.parts_of(type))
+            set(slot, path.empty() ? whole : emit(Op::CompositeExtract, type, {id(whole)}, path));
         path.push_back(0);
         for (; path.back() < slots_.parts_of(type); path.back()++) {
             scatter(slot, module_.part_type(type, path.back()), whole, path);

@@ -20,10 +20,10 @@ public:
             } else if (each.op == Op::TypeArray || each.op == Op::TypeRuntimeArray) {
                 is_block[each.result] = is_block[each[0]];
             } else if (each.op == Op::Variable) {
-                // A Uniform that is no Block is a storage buffer.
-                const bool is_buffer = each.has(0, StorageClass::Uniform) && is_block[module[each.type][1]];
+                // Up to SPIR-V 1.3 a storage buffer is a Uniform too, but no Block.
+                const bool is_cbuffer = each.has(0, StorageClass::Uniform) && is_block[module[each.type][1]];
                 const bool is_given = each.has(0, StorageClass::Input) || each.has(0, StorageClass::PushConstant);
-                is_constant_[each.result] = (is_buffer || is_given) && !changes[each.result];
+                is_constant_[each.result] = (is_cbuffer || is_given) && !changes[each.result];
                 is_pointer_[each.result] = true;
             }
         }
@@ -49,23 +49,46 @@ private:
     std::vector<bool> is_pointer_;
 };
 
-struct SameValue {
+struct HashOfValue {
     std::size_t operator()(const Instruction* each) const {
         std::size_t hash = static_cast<std::size_t>(each->op);
         for (const Operand& operand : each->operands) hash = hash * 1000003 + operand.word;
         return hash;
     }
+};
 
+struct SameValue {
     bool operator()(const Instruction* first, const Instruction* second) const {
         return first->op == second->op && first->type == second->type && first->operands == second->operands &&
                first->is_precise == second->is_precise && first->is_relaxed == second->is_relaxed;
     }
 };
 
+// For each block, the first one after the innermost loop around it that is to be unrolled. No value may newly cross
+// that line: after unrolling, SPIRV-Tools would give it what it was in the loop's first turn.
+Flow::Indices ends_of_unrolling(const Blocks& blocks) {
+    Flow::Indices ends(blocks.size(), blocks.size());
+    std::vector<std::pair<Id, Flow::Indices>> open;  // each loop's merge block, and the blocks of its own
+    for (std::size_t index = 0; index < blocks.size(); index++) {
+        if (!open.empty() && open.back().first == blocks[index].label) {
+            for (const std::size_t inside : open.back().second) ends[inside] = index;
+            open.pop_back();
+        }
+        const Instruction* const merge = blocks[index].merge();
+        if (merge && asks_to_unroll(*merge)) open.push_back({(*merge)[0], {}});
+        if (!open.empty()) open.back().second.push_back(index);
+    }
+    return ends;
+}
+
 class Numbering {
 public:
-    Numbering(const Module& module, const Purity& purity, const Flow& flow)
-        : module_(module), purity_(purity), flow_(flow), definitions_(module.bound()) {}
+    Numbering(const Module& module, const Purity& purity, const Blocks& blocks, const Flow& flow)
+        : module_(module),
+          purity_(purity),
+          flow_(flow),
+          ends_(ends_of_unrolling(blocks)),
+          definitions_(module.bound()) {}
 
     // An earlier value that equals this one, or else 0. Blocks must come by dominance.
     Id find_equal(Instruction& each, std::size_t block) {
@@ -74,8 +97,9 @@ public:
         if (each.op == Op::CompositeExtract)
             if (const Id part = look_into_composite(each)) return part;
         auto& [value, place] = known_[&each];
-        if (value && flow_.dominates(place, block)) return value;
-        value = each.result, place = block;
+        if (value && flow_.dominates(place, block) && block < ends_[place]) return value;
+        value = each.result;
+        place = block;
         return 0;
     }
 
@@ -109,8 +133,9 @@ private:
     const Module& module_;
     const Purity& purity_;
     const Flow& flow_;
+    const Flow::Indices ends_;
     std::vector<const Instruction*> definitions_;
-    std::unordered_map<const Instruction*, std::pair<Id, std::size_t>, SameValue, SameValue> known_;
+    std::unordered_map<const Instruction*, std::pair<Id, std::size_t>, HashOfValue, SameValue> known_;
 };
 
 // The one value that a phi can have, or else 0.
@@ -126,7 +151,8 @@ Id only_value(const Instruction& phi) {
 
 // A loop's phi shows its values only after its body, and may then make another needless.
 void replace_needless_phis(Blocks& blocks, Replacements& equal) {
-    for (bool has_changed = true; std::exchange(has_changed, false);) {
+    for (bool has_changed = true; has_changed;) {
+        has_changed = false;
         for (Block& block : blocks) {
             for (Instruction& each : block.code) {
                 if (each.op != Op::Phi) break;
@@ -169,7 +195,7 @@ void reuse_values(const Module& module, Blocks& blocks, const Flow& flow) {
     const Purity purity(module, blocks);
     Replacements equal;
     replace_needless_phis(blocks, equal);
-    Numbering numbering(module, purity, flow);
+    Numbering numbering(module, purity, blocks, flow);
     for (const std::size_t block : flow.by_dominance) {
         for (Instruction& each : blocks[block].code) {
             equal.apply(each);

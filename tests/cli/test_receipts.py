@@ -112,6 +112,13 @@ def test_it_prints_what_the_cook_would(cooked, flags):
     assert "#warning café" in real[2]
 
 
+def test_a_file_that_only_a_message_quotes_is_seen(cooked):
+    cooked.write("far/tint.hlsli", f'#line 1 "template.txt"\n#warning here\n{TINT}')
+    for text in ("first version", "second version"):
+        (cooked.root / "template.txt").write_text(text)
+        assert text in cook(cooked)[2]
+
+
 def test_other_arguments_and_a_cleared_cache_cook(cooked):
     assert cook(cooked, "-D", "UNUSED=1")[0] == "cooked"
     assert cook(cooked)[0] == "cooked"

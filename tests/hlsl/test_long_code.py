@@ -24,10 +24,10 @@ def test_long_tables(project, modern_gpu, settings):
 def test_a_long_chain_of_else_if(project, gpu, settings):
     """Each condition counts its turn, and each later one would hold too."""
     links = "".join(
-        f"if (++tests > n) {{ if (n == 70) continue; if (n == 71) break; r = {at}; }} else " for at in range(99)
+        f"if (++tests > n) {{ if (n == 70) continue; if (n == 71) break; r = {at}; }} else " for at in range(199)
     )
     body = f"for (uint at = 0; at < 9; at++) {{ uint n = Given[at], tests = 0, r = 0; {links} r = 1000;"
     body += " Found[at] = r * 1000 + tests; }"
-    words = [0, 31, 32, 64, 98, 99, 70, 71, 5]
+    words = [0, 31, 32, 64, 198, 199, 70, 71, 5]
     found = values.results(project, gpu, values.source_of("", body, 1), words, 9, **settings)
-    assert found == [1, 31032, 32033, 64065, 98099, 1000099, 0, 0, 0]
+    assert found == [1, 31032, 32033, 64065, 198199, 1000199, 0, 0, 0]

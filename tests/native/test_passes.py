@@ -45,7 +45,8 @@ def is_valid(spirv):
 def test_random_control_flow_gives_the_same_values(project, modern_gpu, seed):
     source, words = flows.source_of(seed), random.Random(seed).choices(range(1000), k=flows.INPUTS)
     ours = values.results(project, modern_gpu, source, words, flows.INPUTS)
-    assert ours == values.results(project, modern_gpu, source, words, flows.INPUTS, optimize="none")
+    plain = source.replace("[unroll]", "")
+    assert ours == values.results(project, modern_gpu, plain, words, flows.INPUTS, optimize="none")
     assert any(ours)
 
 
@@ -76,6 +77,28 @@ def test_a_constant_buffer_is_read_once_and_a_writable_one_each_time():
 def test_a_repeat_in_another_branch_is_computed_again():
     module = flattened("float4 c; if (v.x > 0) c = sin(v); else c = sin(v) + 1; return c + sin(v);")
     assert len(module.in_body(Op.ExtInst)) == 3
+
+
+@pytest.mark.parametrize("loop", ["for (; i < 4; i++) Found[i + 1] = 7;", "while (i < 4) Found[++i] = 7;"])
+def test_an_unrolled_loops_test_is_made_anew_after_it(project, gpu, loop):
+    source = values.source_of("", f"int i = 0; [unroll] {loop} Found[0] = i < 4 ? 111 : 222;", 1)
+    assert values.results(project, gpu, source, [0], 5) == [222, 7, 7, 7, 7]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return Choose(v, T.Sample(S, v.xy), true);",
+        "bool on = false, later = false; if (on) later = true; if (later) return T.Sample(S, v.xy); return v;",
+        "[unroll] for (int i = 0; i < 3; i++, v.x = Early(v.x)) { if (i == 5) v += T.Sample(S, v.xy); } return v;",
+    ],
+    ids=["a choice of vectors", "one flag after another", "an unrolled loop with a call in its step"],
+)
+def test_a_texture_in_dead_code_gets_no_descriptor(project, body):
+    functions = "float4 Choose(float4 a, float4 b, bool first) { return first ? a : b; }"
+    functions += "float Early(float x) { if (x > 1) return 1; return x * x; }"
+    source = f"{BUFFERS} {functions} float4 PS(float4 v : COLOR) : SV_Target {{ {body} }}"
+    assert project.header(source).descriptors == ()
 
 
 def test_precise_stays_on_each_copy():

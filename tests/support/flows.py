@@ -43,14 +43,18 @@ class _Writer:
 
     def control(self, depth, jumps):
         self.counters += 1
-        at, test, kind = f"i{self.counters}", f"({self.value()} & 2) == 0", self.random.randrange(7)
+        at, test, kind = f"i{self.counters}", f"({self.value()} & 2) == 0", self.random.randrange(10)
         first, second = self.block(depth, jumps), self.block(depth, jumps)
         body, case = self.block(depth, ("break", "continue")), self.block(depth, (*jumps, "break"))
+        plain = self.statement(0, ())
         step = f"y += {self.random.choice(self.functions)}(x, s)" if self.functions else "y++"
         return [
             f"if ({test}) {{ {first} }}",
             f"if ({test}) {{ {first} }} else {{ {second} }}",
             f"{self.random.choice(['', '[unroll] '])}for (uint {at} = 0; {at} < 2; {at}++) {{ x += {at}; {body} }}",
+            f"{{ uint {at}; [unroll] for ({at} = 0; {at} < 2; {at}++) {{ {plain} }} y += {at} < 2 ? 5 : {at}; }}",
+            f"{{ uint {at} = 0; [unroll] do {{ {plain} }} while (++{at} < 3); {plain} y += {at} + 1; }}",
+            f"{{ uint {at} = 0; [unroll] while (x += {at}, {at} < 2) {{ {plain} {at}++; }} y += x + {at}; }}",
             f"for (uint {at} = 0; {at} < 2; {at}++, {step}) {{ {body} }}",
             f"for (uint {at} = 0; ; {at}++) {{ if ({at} > 1) return y; {body} }}",
             f"{{ uint {at} = 0; do {{ {body} }} while (++{at} + 0 * ({step}) < 2); }}",

@@ -10,6 +10,7 @@ from cooker.hlsl.tree.nodes import Statement
 from cooker.hlsl.tree.symbols import Variable
 from cooker.hlsl.tree.types import BOOL
 
+_LONG = 128  # links. A shorter chain stays whole: the flag could keep an unrolled loop from folding it
 _MAX_LINKS = 32
 
 
@@ -18,7 +19,7 @@ def shorten_chain(first: nodes.If) -> list[Statement] | None:
     links = [first]
     while len(links[-1].otherwise) == 1 and isinstance(following := links[-1].otherwise[0], nodes.If):
         links.append(following)
-    if len(links) <= _MAX_LINKS:
+    if len(links) <= _LONG:
         return None
 
     goes_on = build.reference(Variable(name="goes_on", at=first.at, type=BOOL.one))

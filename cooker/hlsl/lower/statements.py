@@ -46,6 +46,7 @@ def lower_body(body: Body, routines: Mapping[Function, Routine], buffers: Sequen
 class _Statements(Expressions):
     has_loops = False
     jumps = 0
+    _has_continue = False  # the loop that is being lowered
 
     def statements(self, statements: Sequence[Statement]) -> None:
         for each in statements:
@@ -87,6 +88,7 @@ class _Statements(Expressions):
 
     def _jump(self, found: nodes.Jump) -> None:
         self.jumps += 1
+        self._has_continue |= found.keyword == "continue"
         value = self.value(found.value) if found.value else None
         if found.keyword == "discard":
             self.doubt(causes.DISCARD)
@@ -110,7 +112,9 @@ class _Statements(Expressions):
             condition = self.value(found.condition) if found.condition else _TRUE
         with self._calls() as of_step:
             step = self._block(found.step)
+        outer, self._has_continue = self._has_continue, False
         body = self._block(found.body)
+        has_continue, self._has_continue = self._has_continue, outer
         # In SPIR-V, every way through what ends a turn must lead on to the next.
         may_stall = any(each.may_have_dead_ends for each in (of_step if found.tests_first else of_test))
         self.has_loops = True
@@ -119,10 +123,12 @@ class _Statements(Expressions):
             again = self.temporary(BOOL.one, _TRUE)
             step, test = [*test, _assignment(found.at, again, condition)], []
             condition, tests_first = again, True
-        if may_stall or not all(map(_is_like_an_expression, step)):
+        if may_stall and not has_continue:  # this way it can still be unrolled
+            body, step = body if _ends(body) else [*body, *step], []
+        elif may_stall or not all(map(_is_like_an_expression, step)):
             # A `for` holds only expressions. So the step moves to the top of the body, and is skipped the first time.
-            again = self.temporary(BOOL.one, _FALSE)
-            step, test = [], [nodes.If(found.at, again, step, []), _assignment(found.at, again, _TRUE), *test]
+            has_run = self.temporary(BOOL.one, _FALSE)
+            step, test = [], [nodes.If(found.at, has_run, step, []), _assignment(found.at, has_run, _TRUE), *test]
         if test:
             leave = nodes.If(found.at, condition, [], [nodes.Jump(found.at, "break")])
             body, condition = [*test, leave, *body], _TRUE
