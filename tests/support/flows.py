@@ -71,6 +71,6 @@ def source_of(seed):
     writer = _Writer(seed)
     functions = "\n".join(writer.function(f"f{index}") for index in range(3))
     finish = "trace * 7 + s.first + s.inner.pair.y * 3 + s.inner.list[2] * 5 + dot(s.triple + kept.triple, 11)"
-    body = f"""State s = (State)0;
+    body = f"""State s = (State)word0;
         for (uint at = 0; at < {INPUTS}; at++) {{ uint r = f2(Given[at], s); Found[at] = r + {finish}; }}"""
     return values.source_of(TYPES + functions, body, 1)
