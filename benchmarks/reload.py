@@ -95,12 +95,18 @@ def rig(header: Path, literal: str) -> Iterator[Rig]:
             header.write_text(original)
 
 
-def latency(running: Rig) -> float:
-    times = []
+def latency(running: Rig, glslc: peer.Compile) -> str:
+    """In turns, so that a busy machine slows both alike."""
+    turns = []
     for done in range(SAVES):
         wait_for_pass(done + 1)
-        times.append(running.save())
-    return statistics.median(times)
+        theirs = seconds(glslc.run, 3)
+        turns.append((running.save(), theirs))
+    return against_glslc(*(statistics.median(times) for times in zip(*turns, strict=True)))
+
+
+def against_glslc(spent: float, glslc: float) -> str:
+    return f"{spent / glslc:.2f}x one glslc -O run ({spent * 1000:.0f} and {glslc * 1000:.0f} ms)"
 
 
 def main() -> None:
@@ -112,15 +118,12 @@ def main() -> None:
     with copy_of(options.workload.absolute()):
         header, shader = Path("src", options.header), largest_shader()
         pixel = [each for each in peer.compiles(cooker.load_config("cooker.yaml")) if each.shader == shader.name][-1]
-        glslc = seconds(pixel.run, 21)
-
-        def against_glslc(spent: float) -> str:
-            return f"{spent / glslc:.2f}x one glslc -O run ({spent * 1000:.0f} and {glslc * 1000:.0f} ms)"
-
         with rig(header, options.literal) as running:
-            show("from the save to the engine", against_glslc(latency(running)))
-            time.sleep(0.5)
-            show("  in the middle of a pass", against_glslc(statistics.median(_interrupting(running, SAVES, 0.7))))
+            show("from the save to the engine", latency(running, pixel))
+            wait_for_pass(SAVES + 1)
+            glslc, _ = seconds(pixel.run, 21), running.save()
+            busy = statistics.median(_interrupting(running, SAVES, 0.3))
+            show("  in the middle of a pass", against_glslc(busy, glslc))
             for edits in (EDITS // 4, EDITS * 3 // 4):
                 list(_interrupting(running, edits, 0.01))
                 wait_for_pass(len(events(Path("log"), "cooked")) + 1)
@@ -131,7 +134,7 @@ def main() -> None:
             show("20 idle seconds", f"{running.cpu_seconds() - before:.2f} CPU seconds")
         add_axis(shader, "TENFOLD", 10)
         with rig(header, options.literal) as running:
-            show("with ten times the permutations", against_glslc(latency(running)))
+            show("with ten times the permutations", latency(running, pixel))
 
 
 def _interrupting(running: Rig, count: int, pause: float) -> Iterator[float]:

@@ -8,7 +8,8 @@ from msgspec import Struct as Record
 from msgspec.structs import replace
 
 from cooker.base.notes import ShaderFault
-from cooker.hlsl.check.program import REMEMBERED, Program
+from cooker.hlsl.check.program import Program
+from cooker.hlsl.memory import remembered
 from cooker.hlsl.tree.symbols import Block, Field, Placement, Typed, Variable
 from cooker.hlsl.tree.types import BOOL, INT64, UNKNOWN_LENGTH, Array, Numeric, Object, Struct, Type, innermost
 from cooker.model.facts import GLOBALS, BitField, MemberFacts, ResourceFacts
@@ -66,7 +67,7 @@ def _of_loose_globals(members: tuple[Variable, ...]) -> ResourceFacts:
     )
 
 
-@lru_cache(maxsize=REMEMBERED)
+@remembered
 def _facts(uniform: Variable | Block) -> ResourceFacts:
     if isinstance(uniform, Block):
         facts = ResourceFacts(uniform.keyword, "b" if uniform.keyword == "cbuffer" else "t", type=uniform.keyword)

@@ -28,7 +28,9 @@ if TYPE_CHECKING:
     from cooker.watcher.server import Use
 
 LOOPBACK = "127.0.0.1"
-_QUIET_BEFORE_RELOAD = 0.005  # seconds without events
+# Seconds without events. Work on a reload starts early, and an event before it is sent cancels it.
+_QUIET_BEFORE_WORK = 0.001
+_QUIET_BEFORE_RELOAD = 0.005
 _QUIET_BEFORE_PASS = 0.05
 _FIRST_RETRY, _LAST_RETRY = 0.25, 4.0  # seconds after a failed write, doubling
 
@@ -118,7 +120,7 @@ class Watcher:
                     self._wait(to_retry=True)
 
     def _round(self) -> Iterator[WatchEvent]:
-        self._monitor.settle(_QUIET_BEFORE_RELOAD, self._stopped)
+        self._monitor.settle(_QUIET_BEFORE_WORK, self._stopped)
         self._workers.cancel.clear()
         yield from self._reload()
         self._monitor.settle(_QUIET_BEFORE_PASS, self._stopped)
@@ -165,6 +167,8 @@ class Watcher:
         except CookerError as error:  # the pass reports it
             if self._reloader:
                 self._reloader.fail(error)
+        self._monitor.settle(_QUIET_BEFORE_RELOAD, self._stopped)
+        self._check_cancel()
         try:
             if self._reloader:
                 yield from self._reloader.send(errors=False)

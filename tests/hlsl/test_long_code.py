@@ -1,7 +1,11 @@
-"""Code that is long enough to take another way through the compiler, on the driver."""
+"""Code that is long enough to take another way through the compiler."""
 
 import pytest
 
+from cooker.glslang.compile import compile_unit
+from cooker.hlsl import chunks, memory
+from cooker.hlsl.check import program
+from cooker.model.compiler import Unit
 from support import values
 
 SETTINGS = [{}, {"optimize": "none", "debug_info": True}]
@@ -31,3 +35,12 @@ def test_a_long_chain_of_else_if(project, gpu, settings):
     words = [0, 31, 32, 64, 198, 199, 70, 71, 5]
     found = values.results(project, gpu, values.source_of("", body, 1), words, 9, **settings)
     assert found == [1, 31032, 32033, 64065, 198199, 1000199, 0, 0, 0]
+
+
+def test_a_worker_that_forgets_between_stages_makes_the_same_modules(monkeypatch):
+    sources = [f"float4 Two() {{ return 2; }} float4 PS() : SV_Target {{ return Two() + {at}; }}" for at in range(4)]
+    units = [Unit("\n".join(chunks.tokens_of(each)), "pixel", "PS", False, 1, "d3d", False) for each in sources]
+    expected = [compile_unit(unit) for unit in units]
+    monkeypatch.setattr(memory, "MAX_TOKENS", 0)
+    assert [compile_unit(unit) for unit in units] == expected
+    assert program._parsed.cache_info().currsize == 2

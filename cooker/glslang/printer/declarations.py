@@ -10,10 +10,10 @@ from cooker.base.notes import ShaderFault
 from cooker.glslang.printer import names
 from cooker.glslang.tables import is_long_table
 from cooker.hlsl.check import beyond
-from cooker.hlsl.check.program import REMEMBERED
 from cooker.hlsl.check.type_names import MAX_LENGTH
 from cooker.hlsl.lower.arithmetic import is_wide_integer
 from cooker.hlsl.lower.subset import plain, plain_object
+from cooker.hlsl.memory import remembered
 from cooker.hlsl.parse.syntax import INTERPOLATION, PRIMITIVES
 from cooker.hlsl.tree import nodes, types
 from cooker.hlsl.tree.nodes import Constant, Expression, Number
@@ -129,7 +129,7 @@ def _name_of(variable: Variable) -> str:
     return names.of_global(variable.path, variable.full_name if is_reflected_in_full else variable.name)
 
 
-@lru_cache(maxsize=REMEMBERED)
+@remembered
 def _of_struct(struct: Struct) -> Needs:
     printer, name = DeclarationPrinter(), names.of_global(struct.path, struct.name)
     members = [printer.declaration(each, each.type, names.of_member(each.word, each.name)) for each in struct.words]
@@ -149,7 +149,7 @@ def _of_table(table: Constant) -> Needs:
     return printer.needs
 
 
-@lru_cache(maxsize=REMEMBERED)
+@remembered
 def _of_block(block: Block) -> Needs:
     return DeclarationPrinter().block(block.keyword, names.of_global(block.path, block.name), block.members)
 
@@ -159,7 +159,7 @@ def of_loose_globals(name: str, members: Sequence[Variable]) -> Needs:
     return DeclarationPrinter().block("cbuffer", names.of_global((name,), name), members)
 
 
-@lru_cache(maxsize=REMEMBERED)
+@remembered
 def _of_variable(variable: Variable) -> Needs:
     printer, name, placement = DeclarationPrinter(), _name_of(variable), variable.placement
     element = types.innermost(variable.type)

@@ -1,15 +1,15 @@
 """Statements, functions, and the whole text."""
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 
 from msgspec import Struct
 
 from cooker.glslang.printer import names
 from cooker.glslang.printer.declarations import Needs, of_loose_globals
 from cooker.glslang.printer.expressions import ExpressionPrinter
-from cooker.hlsl.check.program import REMEMBERED, Program
+from cooker.hlsl.check.program import Program
 from cooker.hlsl.lower.subset import Routine, plain_object
+from cooker.hlsl.memory import remembered
 from cooker.hlsl.resources import loose_globals
 from cooker.hlsl.tree import nodes
 from cooker.hlsl.tree.nodes import Constant, Reference, Statement
@@ -61,7 +61,7 @@ def _attribute(name: str, value: str | list[int]) -> str:
     return f"[{name}({arguments})]" if arguments else f"[{name}]"
 
 
-@lru_cache(maxsize=REMEMBERED)
+@remembered
 def _printed(routine: Routine) -> _Printed:
     printer, function = _StatementPrinter(), routine.function
     printer.at = function.at

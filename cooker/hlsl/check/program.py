@@ -22,13 +22,13 @@ from cooker.hlsl.check import library
 from cooker.hlsl.check.declarations import DeclarationChecker, Definition, Static
 from cooker.hlsl.check.scope import USING, Scope
 from cooker.hlsl.check.statements import Checked, check_body
+from cooker.hlsl.memory import count_tokens, forget_if_full, remembered
 from cooker.hlsl.parse import syntax
 from cooker.hlsl.parse.declarations import parse
 from cooker.hlsl.tree.nodes import Body
 from cooker.hlsl.tree.symbols import Block, Function, Symbol, Symbols, Variable
 
 MAX_CALL_DEPTH = 1000
-REMEMBERED = 2048  # declarations
 
 _FRAMES = 100_000  # enough for the parser's limits. Python's own calls take no room on the C stack
 _PIECE = 1 << 32  # the positions of one parsed text
@@ -47,6 +47,7 @@ class _Reading(NamedTuple):
 class Program:
     def __init__(self, code: str, is_strict: bool = True, short_circuits: bool = False) -> None:
         """`is_strict` is false for another compiler's code, of which only the declarations are needed."""
+        forget_if_full()
         self.uniforms: list[Variable | Block] = []
         self.statics: list[Static] = []
         """In the order in which they are initialized."""
@@ -169,7 +170,7 @@ def _check_characters(code: str) -> None:
 _firsts = iter(range(_PIECE, 1 << 200, _PIECE))
 
 
-@lru_cache(maxsize=REMEMBERED)
+@remembered
 def _parsed(text: str, occurrence: int) -> _Piece:
     first = next(_firsts)
     return _Piece(first, parse(text.split("\n"), first))
@@ -189,7 +190,7 @@ def _check(declaration: syntax.Declaration, visible: Symbols, packs_rows: bool, 
     return checker
 
 
-@lru_cache(maxsize=REMEMBERED)
+@remembered
 def _declared(
     declaration: syntax.Declaration, meanings: tuple[tuple[Symbol, ...] | None, ...], packs_rows: bool, how: _Reading
 ) -> DeclarationChecker:
@@ -199,5 +200,6 @@ def _declared(
 
 def _checked(definition: Definition) -> Checked:
     if not isinstance(definition.checked, Checked):
+        count_tokens(len(definition.body.span))
         definition.checked = check_body(definition)
     return definition.checked

@@ -1,12 +1,11 @@
 """Lowers all that some entry points reach."""
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 
-from cooker.hlsl.check.program import REMEMBERED
 from cooker.hlsl.lower.references import bind_references
 from cooker.hlsl.lower.statements import lower_body
 from cooker.hlsl.lower.subset import Routine
+from cooker.hlsl.memory import remembered
 from cooker.hlsl.tree.nodes import Body
 from cooker.hlsl.tree.symbols import Function, Variable
 
@@ -35,6 +34,6 @@ def _lower_all(bodies: Iterable[Body], roots: Sequence[Function], buffers: tuple
     return [routine for routine in routines.values() if routine in live]
 
 
-@lru_cache(maxsize=REMEMBERED)
+@remembered
 def _lowered(body: Body, callees: tuple[Routine, ...], buffers: tuple[Variable, ...]) -> Routine:
     return lower_body(body, {each.function: each for each in callees}, buffers)

@@ -1,0 +1,39 @@
+"""What a worker remembers of the declarations that it has seen, and when it forgets them.
+
+One function can be a thousand times the size of another. So the bound is on the tokens that were checked.
+"""
+
+import gc
+from collections.abc import Callable
+from functools import lru_cache
+from typing import TypeVar, cast
+
+MAX_TOKENS = 200_000  # they take some 40 MB
+
+_MAX_ENTRIES = 2048  # in each table
+
+Function = TypeVar("Function", bound=Callable[..., object])
+
+_ways_to_forget: list[Callable[[], None]] = []
+_tokens = 0
+
+
+def remembered(function: Function) -> Function:
+    cached = lru_cache(maxsize=_MAX_ENTRIES)(function)
+    _ways_to_forget.append(cached.cache_clear)
+    return cast(Function, cached)
+
+
+def count_tokens(count: int) -> None:
+    global _tokens
+    _tokens += count
+
+
+def forget_if_full() -> None:
+    """Between two stages."""
+    global _tokens
+    if _tokens > MAX_TOKENS:
+        _tokens = 0
+        for forget in _ways_to_forget:
+            forget()
+        gc.collect()
