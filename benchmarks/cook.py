@@ -5,6 +5,7 @@ import json
 import os
 import statistics
 import tempfile
+from collections.abc import Callable
 from contextlib import chdir
 from functools import partial
 from pathlib import Path
@@ -17,7 +18,7 @@ from cooker.analysis.measure import measure
 REPEATS = 5
 
 
-def against_the_peer(config: Path) -> None:
+def against_the_peer(config: Path, other: str | None) -> None:
     cold = partial(cold_cook, "-c", str(config))
     result, everything = cold(), list(peer.compiles(cooker.load_config(config)))
     with cooker.Library("out") as library:
@@ -26,10 +27,14 @@ def against_the_peer(config: Path) -> None:
     show("work", f"{result['permutations']} permutations, {len(everything)} stages, {len(distinct)} distinct")
     by_hand = [each for each, _ in distinct.values()]
     # In turns, so that a busy machine slows both alike.
-    works = cold, partial(peer.run_all, by_hand), partial(peer.run_all, everything)
+    works: list[Callable[[], object]] = [partial(peer.run_all, by_hand), partial(peer.run_all, everything), cold]
+    if other:
+        works.append(partial(cold, command=other))
     turns = [[seconds(work) for work in works] for _ in range(REPEATS)]
-    ours, few, theirs = (statistics.median(times) for times in zip(*turns, strict=True))
+    few, theirs, ours, *others = (statistics.median(times) for times in zip(*turns, strict=True))
     show("cold cook", f"{theirs / ours:.1f}x the peer's speed ({ours:.2f} s and {theirs:.1f} s)")
+    for spent in others:
+        show("  the other version", f"{theirs / spent:.1f}x ({spent:.2f} s)")
     show("the peer with the distinct modules only", f"{few / ours:.2f}x ({few:.2f} s)")
     pairs = [
         (spirv, other) for (_, spirv), other in zip(distinct.values(), peer.run_all(by_hand), strict=True) if other
@@ -73,15 +78,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("workload", type=Path, help="a folder of manifests and sources, or a config")
     parser.add_argument("--runtime", type=os.path.abspath, help="the runtime's build folder")
+    parser.add_argument("--against", metavar="COOKER", help="another version's command, to time in the same turns")
     options = parser.parse_args()
     workload, runtime = options.workload.absolute(), options.runtime and Path(options.runtime)
     if workload.is_file():
         with tempfile.TemporaryDirectory() as folder, chdir(folder):
-            against_the_peer(workload)
+            against_the_peer(workload, options.against)
             release_pack(workload, runtime)
         return
     with copy_of(workload) as project:
-        against_the_peer(project / "cooker.yaml")
+        against_the_peer(project / "cooker.yaml", options.against)
         with_little_to_do()
         release_pack(project / "cooker.yaml", runtime)
 
