@@ -104,12 +104,11 @@ def time_of(project: Project) -> float:
 
 def run_cases(names: list[str]) -> None:
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        least = time_of(Project(pixel_shader("")))
-        show("an empty shader", f"{least:.2f} s, which the growth leaves out")
+        show("an empty shader", f"{time_of(Project(pixel_shader(''))):.2f} s")
         for case, sizes in CASES.items():
             if case.__name__ in names or not names:
                 times = [time_of(case(size)) for size in sizes]
-                growth = f", {(times[-1] - least) / (times[0] - least):.1f}x" if len(sizes) > 1 else ""
+                growth = f", {times[-1] / times[0]:.1f}x" if len(sizes) > 1 else ""
                 listed = " and ".join(f"{size:,} in {spent:.2f} s" for size, spent in zip(sizes, times, strict=True))
                 show(case.__name__.replace("_", " "), listed + growth)
 

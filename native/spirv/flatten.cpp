@@ -1,6 +1,6 @@
-// SPIRV-Tools pays much for each instruction in each pass, and two thirds of what glslang writes is calls, loads and
-// stores that mean nothing once they are inlined. These steps remove them at a small part of that price. They compute
-// no value and decide no branch: that stays with SPIRV-Tools.
+// SPIRV-Tools pays much for each instruction in each pass, and much of what glslang writes is calls, loads and stores
+// that mean nothing once they are inlined. These steps remove them at a small part of that price. They compute no
+// value and decide no branch: that stays with SPIRV-Tools.
 #include "passes.h"
 
 #include <algorithm>
