@@ -14,7 +14,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from cooker.base.hashing import key_of
-from cooker.base.listing import Listing, try_to_list
+from cooker.base.listing import Listing, list_once
 from cooker.base.paths import relative
 from cooker.base.text import decode
 
@@ -73,11 +73,6 @@ class SourceFiles:
         paths = self._matches(folder, name)
         return paths[0] if len(paths) == 1 else None
 
-    def _listing(self, folder: str) -> Listing:
-        if folder not in self.listings:
-            self.listings[folder] = try_to_list(folder)
-        return self.listings[folder] or {}
-
     def _read(self, probe: Probe) -> Found | None:
         paths = [path for path in self._matches(probe.folder, probe.name) if not os.path.isdir(path)]
         if not paths:
@@ -123,7 +118,7 @@ class SourceFiles:
     def _entries(self, folder: str, name: str) -> list[str]:
         if folder not in self._spellings:
             spellings = self._spellings[folder] = {}
-            for entry in self._listing(folder):
+            for entry in list_once(self.listings, folder):
                 spellings.setdefault(entry.casefold(), []).append(entry)
         entries = self._spellings[folder].get(name.casefold(), [])
         return [name] if name in entries or (not entries and os.path.exists(os.path.join(folder, name))) else entries

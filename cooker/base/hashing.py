@@ -1,15 +1,11 @@
-"""Content hashes."""
+"""The digests of values and of files."""
 
 from pathlib import Path
 
 from blake3 import blake3
 from msgspec import msgpack
 
-DIGEST_SIZE = 16
-
-
-def digest(data: bytes | bytearray | memoryview) -> bytes:
-    return blake3(data).digest(DIGEST_SIZE)
+from cooker.base.digests import DIGEST_SIZE, digest
 
 
 def key_of(*values: object) -> bytes:

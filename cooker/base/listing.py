@@ -21,6 +21,13 @@ def try_to_list(folder: str) -> Listing | None:
         return None
 
 
+def list_once(listings: dict[str, Listing | None], folder: str) -> Listing:
+    """`listings` keeps what `try_to_list` gave the first time."""
+    if folder not in listings:
+        listings[folder] = try_to_list(folder)
+    return listings[folder] or {}
+
+
 def _kind(entry: "os.DirEntry[str]") -> str:
     try:
         return "file" if entry.is_file() else "folder" if entry.is_dir() else "other"

@@ -12,8 +12,9 @@ from functools import cache
 from importlib.util import find_spec
 
 from cooker import _native
+from cooker.base.digests import digest
 from cooker.base.errors import PluginError
-from cooker.base.hashing import digest, key_of
+from cooker.base.hashing import key_of
 from cooker.base.plugins import Plugin
 
 _COVERED = sys.stdlib_module_names | {"cooker", "msgspec"}

@@ -10,8 +10,8 @@ from typing import Any
 import zstandard
 from msgspec import Struct
 
+from cooker.base.digests import DIGEST_SIZE, digest
 from cooker.base.errors import BundleError
-from cooker.base.hashing import DIGEST_SIZE, digest
 from cooker.bundle import compact
 from cooker.bundle import format as fmt
 from cooker.bundle.format import Codec

@@ -12,7 +12,7 @@ from enum import IntEnum
 
 from msgspec import Struct
 
-from cooker.base.hashing import DIGEST_SIZE
+from cooker.base.digests import DIGEST_SIZE
 from cooker.model.axes import Axis, Row
 from cooker.model.constants import SpecializedAxis
 

@@ -6,7 +6,7 @@ from functools import cache
 import zstandard
 from msgspec import Struct, msgpack
 
-from cooker.base.hashing import digest
+from cooker.base.digests import digest
 from cooker.bundle import compact
 from cooker.bundle import format as fmt
 from cooker.bundle.format import Codec

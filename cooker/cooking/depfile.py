@@ -11,8 +11,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from cooker.base import toolchain
+from cooker.base.digests import digest
 from cooker.base.errors import CookerError
-from cooker.base.hashing import digest
 from cooker.base.paths import AnyPath, relative
 from cooker.cooking.result import CookResult
 from cooker.project.config import Config, checked

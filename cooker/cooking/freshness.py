@@ -12,9 +12,10 @@ from msgspec import Struct, to_builtins
 from msgspec.structs import asdict, replace
 
 from cooker.base import toolchain
+from cooker.base.digests import digest
 from cooker.base.errors import PluginError
 from cooker.base.files import Fingerprints, SourceFiles
-from cooker.base.hashing import digest, digest_of_file, key_of
+from cooker.base.hashing import digest_of_file, key_of
 from cooker.base.paths import absolute, relative, shown
 from cooker.base.plugins import Plugin
 from cooker.cooking.store import portable

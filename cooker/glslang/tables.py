@@ -10,17 +10,16 @@ from functools import cache
 from cooker.hlsl.tree.nodes import Constant, Number
 from cooker.hlsl.tree.types import Array, Numeric
 from cooker.spirv.enums import Op, StorageClass
-from cooker.spirv.module import WHOLE, Module
+from cooker.spirv.module import MAX_PARTS, WHOLE, Module
 from cooker.spirv.types import part_types
 
 _LONG = 1024  # scalars
-_MAX_PARTS = 0xFFFF - 3  # of one instruction
 
 
 def is_long_table(table: Constant) -> bool:
     """Of 32-bit numbers, or vectors of them."""
     type = table.type
-    while isinstance(type, Array) and type.length <= _MAX_PARTS:
+    while isinstance(type, Array) and type.length <= MAX_PARTS:
         type = type.element
     if not isinstance(type, Numeric) or type.is_matrix:
         return False

@@ -6,9 +6,9 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+from cooker.base.digests import digest
 from cooker.base.errors import Diagnostic
 from cooker.base.files import Fingerprints, Found, Probe, SourceFiles
-from cooker.base.hashing import digest
 from cooker.base.paths import relative
 from cooker.base.text import NUL_MESSAGE, decode
 

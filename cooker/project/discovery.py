@@ -12,7 +12,7 @@ from msgspec import Struct
 from cooker.base import documents
 from cooker.base.errors import ProjectError
 from cooker.base.files import SourceFiles
-from cooker.base.listing import Listing, list_folder, try_to_list
+from cooker.base.listing import Listing, list_folder, list_once
 from cooker.base.paths import folders_under
 from cooker.base.text import decode
 from cooker.project.config import CONFIG_KEYS, Config
@@ -38,10 +38,6 @@ class Search(Struct):
     passed_over: dict[Path, bytes] = {}
     """The YAML files that are none."""
 
-    def note(self, folder: Path) -> None:
-        if str(folder) not in self.listings:
-            self.listings[str(folder)] = try_to_list(str(folder))
-
 
 class Project(Struct, frozen=True):
     """A config with the files that it names, but for the sources."""
@@ -65,8 +61,9 @@ def find_targets(config: Config, search: Search | None = None) -> list[Target]:
         raise ProjectError("nothing to cook: name a manifest or a folder, or set 'manifests' in a config", config.file)
     targets: dict[str, Target] = {}
     seen: set[str] = set()
+    search, files = search or Search(), SourceFiles()
     for wanted in config.manifests:
-        for path, name, data in _expand(Path(os.path.abspath(wanted)), config, search or Search()):
+        for path, name, data in _expand(Path(os.path.abspath(wanted)), config, search, files):
             if (real := os.path.realpath(path)) in seen:
                 continue
             seen.add(real)
@@ -105,20 +102,20 @@ def _matches(root: Path, pattern: Path, search: Search) -> list[Path]:
             paths = {each for path in paths for each in folders_under(path, lambda each: not each.name.startswith("."))}
         else:
             for path in paths:
-                search.note(path)
+                list_once(search.listings, str(path))
             paths = {path / name for path in paths for name in glob.glob(part, root_dir=path)}
     return sorted(paths, key=str)
 
 
-def _expand(wanted: Path, config: Config, search: Search) -> Iterator[tuple[Path, str, bytes]]:
+def _expand(wanted: Path, config: Config, search: Search, files: SourceFiles) -> Iterator[tuple[Path, str, bytes]]:
     fixed = fixed_part(wanted)
-    root = Path(SourceFiles().spelling(fixed.anchor, fixed.relative_to(fixed.anchor).as_posix()) or fixed)
+    root = Path(files.spelling(fixed.anchor, fixed.relative_to(fixed.anchor).as_posix()) or fixed)
     if not root.exists():
         raise ProjectError(f"no such manifest or folder: {wanted}", config.file)
     if root.suffix.lower() in _SOURCE_SUFFIXES and root.is_file():
         raise ProjectError("this is a shader's source: name the manifest that lists it", root)
     if root.is_file():
-        search.note(root.parent)
+        list_once(search.listings, str(root.parent))
         yield root, root.stem, documents.read_bytes(root)
         return
     for match in _matches(root, wanted.relative_to(fixed), search):

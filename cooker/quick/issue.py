@@ -8,8 +8,8 @@ from pathlib import Path
 from msgspec.structs import astuple
 
 from cooker.base import toolchain
+from cooker.base.digests import digest
 from cooker.base.errors import CookerError
-from cooker.base.hashing import digest
 from cooker.base.plugins import DEFAULT_COMPILER
 from cooker.cooking.cook import cook_with
 from cooker.cooking.result import CookResult

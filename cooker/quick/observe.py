@@ -5,9 +5,8 @@ import os
 from blake3 import blake3
 
 from cooker import _native
+from cooker.base.digests import DIGEST_SIZE
 from cooker.base.listing import try_to_list
-
-DIGEST_SIZE = 16
 
 _PIECE = 1 << 16
 _READ = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)  # a pipe must not hold it up

@@ -5,9 +5,8 @@ import os
 import sys
 from collections.abc import Sequence
 
-from blake3 import blake3
-
-from cooker.quick.observe import DIGEST_SIZE, WAYS, status
+from cooker.base.digests import DIGEST_SIZE, digest
+from cooker.quick.observe import WAYS, status
 
 DEFAULT_CACHE = ".cooker-cache"
 
@@ -39,7 +38,7 @@ def find(arguments: Sequence[str]) -> Printed | None:
                 seal, data = file.read(DIGEST_SIZE), file.read()
         except (OSError, ValueError):
             continue
-        if seal == _seal(key, data):
+        if seal == digest(key + data):
             seen, (messages, json) = marshal.loads(data)
             if all(look(path) == value for way, look in WAYS.items() for path, value in seen[way].items()):
                 return messages, json
@@ -50,18 +49,14 @@ def keep(arguments: Sequence[str], cache: str, seen: Seen, printed: Printed) -> 
     """Raises OSError. A torn write does no harm: it breaks the seal."""
     key, data = _key(arguments), marshal.dumps((seen, printed))
     with open(_file(cache, key), "wb") as file:
-        file.write(_seal(key, data) + data)
+        file.write(digest(key + data) + data)
 
 
 def _key(arguments: Sequence[str]) -> bytes:
     """With this file's own state, since another version may write another format."""
     folders = os.getcwd(), os.path.expanduser("~")
-    return blake3(ascii((list(arguments), folders, sys.version, __file__, status(__file__))).encode()).digest()
+    return digest(ascii((list(arguments), folders, sys.version, __file__, status(__file__))).encode())
 
 
 def _file(cache: str, key: bytes) -> str:
     return os.path.join(cache, f"receipt-{key[0] % _SLOTS}")
-
-
-def _seal(key: bytes, data: bytes) -> bytes:
-    return blake3(key + data).digest(DIGEST_SIZE)

@@ -11,6 +11,7 @@ from cooker.base.notes import ShaderFault
 from cooker.spirv.enums import MAGIC, Decoration, Op
 
 HEADER_WORDS = 5
+MAX_PARTS = 0xFFFF - 3  # of a composite, which is one instruction
 WHOLE = -1  # in place of a member's index
 
 _SETUP = {Op.ExtInstImport, Op.MemoryModel}

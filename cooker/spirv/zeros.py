@@ -3,10 +3,9 @@
 import struct
 
 from cooker.spirv.enums import Op
-from cooker.spirv.module import Instruction, Module
+from cooker.spirv.module import MAX_PARTS, Instruction, Module
 
 _NULL = struct.pack("<I", 3 << 16 | Op.ConstantNull)
-_MAX_PARTS = 0xFFFF - 3  # of one instruction
 
 
 def spell_out_zeros(spirv: bytes) -> bytes:
@@ -30,7 +29,7 @@ def spell_out_zeros(spirv: bytes) -> bytes:
             constant.op = Op.ConstantFalse
         elif op in (Op.TypeInt, Op.TypeFloat):
             constant.op, constant.operands[2:] = Op.Constant, [0] * (1 + (operands[0] > 32))
-        elif op in (Op.TypeVector, Op.TypeMatrix) or (count and count <= _MAX_PARTS):
+        elif op in (Op.TypeVector, Op.TypeMatrix) or (count and count <= MAX_PARTS):
             constant.op, constant.operands[2:] = Op.ConstantComposite, [zero(operands[0])] * (count or operands[1])
         elif op == Op.TypeStruct and operands:
             constant.op, constant.operands[2:] = Op.ConstantComposite, [zero(each) for each in operands]

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Literal
 
 from cooker.analysis.layouts import layout_differences
+from cooker.base.digests import DIGEST_SIZE
 from cooker.base.errors import CookerError
 from cooker.base.files import Fingerprints
-from cooker.base.hashing import DIGEST_SIZE
 from cooker.cooking.workers.workers import Workers
 from cooker.project.config import Config
 from cooker.watcher.events import WatchEvent

@@ -6,9 +6,9 @@ from contextlib import closing
 from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
+from cooker.base.digests import DIGEST_SIZE
 from cooker.base.errors import CookerError
 from cooker.base.files import Fingerprints, SourceFiles
-from cooker.base.hashing import DIGEST_SIZE
 from cooker.bundle.writer import write_bundle
 from cooker.cooking.freshness import Basis, basis_of, request_for_shader, why_stale
 from cooker.cooking.steps.cooked import Cooked

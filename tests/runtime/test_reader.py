@@ -9,7 +9,7 @@ import pytest
 from msgspec import msgpack
 
 import cooker
-from cooker.base.hashing import digest
+from cooker.base.digests import digest
 from cooker.bundle.writer import Product, ShaderTable, write_bundle
 from cooker.model.axes import Axis
 from support.modules import random_module

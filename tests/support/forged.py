@@ -2,7 +2,7 @@
 
 from msgspec import msgpack
 
-from cooker.base.hashing import digest
+from cooker.base.digests import digest
 from cooker.bundle.writer import Product, ShaderTable, write_bundle
 
 

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from cooker.base.digests import DIGEST_SIZE, digest
 from cooker.base.errors import CookerError, Diagnostic
-from cooker.base.hashing import DIGEST_SIZE, digest
 
 FILE_NAME = "cache-1.sqlite"
 

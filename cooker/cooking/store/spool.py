@@ -3,7 +3,7 @@
 import os
 from tempfile import SpooledTemporaryFile
 
-from cooker.base.hashing import digest
+from cooker.base.digests import digest
 
 _IN_MEMORY = 64 << 20
 

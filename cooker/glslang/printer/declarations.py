@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 
-from cooker.base.hashing import digest
+from cooker.base.digests import digest
 from cooker.base.notes import ShaderFault
 from cooker.glslang.printer import names
 from cooker.glslang.tables import is_long_table

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from cooker.base.hashing import digest
+from cooker.base.digests import digest
 from cooker.model.facts import COUNTER_SUFFIX
 
 VARYING = "varying"  # the modifier of a variable or member that is printed with its semantic
