@@ -3,7 +3,7 @@
 import argparse
 import itertools
 import json
-import os
+import mmap
 import socket
 import statistics
 import subprocess
@@ -55,16 +55,12 @@ class Rig:
         ]
 
     def megabytes(self) -> float:
-        return (
-            sum(int((each / "statm").read_text().split()[1]) for each in self.processes())
-            * os.sysconf("SC_PAGESIZE")
-            / 1e6
-        )
+        return sum(int((each / "statm").read_text().split()[1]) for each in self.processes()) * mmap.PAGESIZE / 1e6
 
     def cpu_seconds(self) -> float:
         threads = (stat for each in self.processes() for stat in each.glob("task/*/stat"))
         ticks = sum(int(field) for stat in threads for field in stat.read_text().rpartition(") ")[2].split()[11:13])
-        return ticks / os.sysconf("SC_CLK_TCK")
+        return ticks / 100  # /proc counts in hundredths of a second
 
 
 def events(log: Path, kind: str) -> list[dict[str, int]]:

@@ -12,8 +12,11 @@ def spirv_tools_version() -> str: ...
 def source_digest() -> str:
     """Of the files in native/ that this was built from."""
 
-def exit_when_input_closes() -> None:
-    """Ends the process when standard input loses its writer, even while Python code holds the GIL. Not on Windows."""
+def adopt_worker(pid: int, /) -> None:
+    """On Windows, makes that process end when this one does, however it does."""
+
+def become_worker(pipe: int, memory: int, /) -> None:
+    """Limits this process's bytes. But for Windows, ends it when the pipe loses its writer, even under the GIL."""
 
 def compile(source: str, name: str, stage: str, entry: str, vulkan_minor: int, lines: bool, /) -> tuple[bytes, str]:
     """Return unoptimized SPIR-V, which is empty after an error, and the log."""

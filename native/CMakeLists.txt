@@ -9,9 +9,9 @@ find_package(nanobind CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 
 if(COOKER_GLSLANG_ROOT)
-  set(prefix "${COOKER_GLSLANG_ROOT}")
+  file(TO_CMAKE_PATH "${COOKER_GLSLANG_ROOT}" prefix)
 elseif(WIN32)
-  message(FATAL_ERROR "Set COOKER_GLSLANG_ROOT to the Vulkan SDK's folder: see docs/install.md.")
+  message(FATAL_ERROR "Install a wheel, or set COOKER_GLSLANG_ROOT: see docs/install.md.")
 else()
   execute_process(
     COMMAND "${Python_EXECUTABLE}" -c "import cmeel, pathlib; print(pathlib.Path(cmeel.__file__).parents[1])"
@@ -34,9 +34,9 @@ set_target_properties(glslang::SPIRV PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "$
 
 file(GLOB passes CONFIGURE_DEPENDS spirv/*.cpp)
 nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS
-                    module.cpp chunks.cpp glslang.cpp instructions.cpp passes.cpp spirv_tools.cpp ${passes})
+                    module.cpp chunks.cpp glslang.cpp instructions.cpp passes.cpp processes.cpp spirv_tools.cpp ${passes})
 target_compile_features(_native PRIVATE cxx_std_17)
-target_compile_options(_native PRIVATE "$<IF:$<CXX_COMPILER_ID:MSVC>,/W4,-Wall;-Wextra>")
+target_compile_options(_native PRIVATE "$<IF:$<CXX_COMPILER_ID:MSVC>,/W4;/utf-8,-Wall;-Wextra>")
 # Without it, glslang's headers hide the HLSL calls.
 target_compile_definitions(_native PRIVATE ENABLE_HLSL)
 

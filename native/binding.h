@@ -30,4 +30,5 @@ void bind_chunks(nb::module_& module);
 void bind_glslang(nb::module_& module);
 void bind_instructions(nb::module_& module);
 void bind_passes(nb::module_& module);
+void bind_processes(nb::module_& module);
 void bind_spirv_tools(nb::module_& module);

@@ -17,8 +17,8 @@ endfunction()
 
 add_notice("glslang" "${prefix}/include/glslang/Public/ShaderLang.h")
 add_notice("glslang's SPIR-V back end" "${prefix}/include/glslang/SPIRV/GlslangToSpv.h")
-# Only the glslang of the build requirements goes into the wheel as files, and later versions install none of these.
-if(NOT COOKER_GLSLANG_ROOT)
+# Our wheels hold glslang 13. Later versions install none of these.
+if(glslang_VERSION VERSION_LESS 14)
   add_notice("glslang's HLSL front end" "${prefix}/include/glslang/HLSL/hlslParseHelper.h")
   add_notice("glslang's preprocessor" "${prefix}/include/glslang/MachineIndependent/preprocessor/PpContext.h")
   add_notice("glslang's SPIR-V builder" "${prefix}/include/glslang/SPIRV/SpvBuilder.h")

@@ -11,6 +11,9 @@
 #ifdef _WIN32
 #include <winsock2.h>
 #include <ws2tcpip.h>
+#ifdef _MSC_VER
+#pragma comment(lib, "ws2_32")
+#endif
 typedef SOCKET Socket;
 #define WOULD_BLOCK() (WSAGetLastError() == WSAEWOULDBLOCK || WSAGetLastError() == WSAENOTCONN)
 #else
@@ -31,7 +34,7 @@ typedef int Socket;
 
 enum { PROTOCOL = 1, PREFIX_SIZE = 4, MAX_MESSAGE = 256 << 20, READ_SIZE = 64 << 10, CONNECT_SECONDS = 3 };
 /* msgpack's first bytes. The widest form of each type serves for all that we send. */
-enum { NIL = 0xC0, BIN32 = 0xC6, UINT32 = 0xCE, STR32 = 0xDB, ARRAY32 = 0xDD, MAP32 = 0xDF };
+enum { WIRE_NIL = 0xC0, WIRE_BINARY = 0xC6, WIRE_NUMBER = 0xCE, WIRE_TEXT = 0xDB, WIRE_ARRAY = 0xDD, WIRE_MAP = 0xDF };
 
 typedef struct Buffer {
     uint8_t *data;
@@ -101,12 +104,12 @@ static void put(const CookerLive *live, Buffer *buffer, const void *data, size_t
 static void put_head(const CookerLive *live, Buffer *buffer, uint8_t first, size_t number)
 {
     uint8_t head[] = {first, (uint8_t)(number >> 24), (uint8_t)(number >> 16), (uint8_t)(number >> 8), (uint8_t)number};
-    put(live, buffer, head, first == NIL ? 1 : sizeof head);
+    put(live, buffer, head, first == WIRE_NIL ? 1 : sizeof head);
 }
 
 static void put_text(const CookerLive *live, Buffer *buffer, const char *text)
 {
-    put_head(live, buffer, text ? STR32 : NIL, text ? strlen(text) : 0);
+    put_head(live, buffer, text ? WIRE_TEXT : WIRE_NIL, text ? strlen(text) : 0);
     put(live, buffer, text, text ? strlen(text) : 0);
 }
 
@@ -124,12 +127,12 @@ static void queue(CookerLive *live, const char *verb, uint32_t number, const Use
     if (live->socket == INVALID_SOCKET)
         return;
     put(live, out, "size", PREFIX_SIZE);
-    put_head(live, out, ARRAY32, use ? 5 : 2);
+    put_head(live, out, WIRE_ARRAY, use ? 5 : 2);
     put_text(live, out, verb);
-    put_head(live, out, UINT32, number);
+    put_head(live, out, WIRE_NUMBER, number);
     if (use) {
         put(live, out, use->request.data, use->request.size);
-        put_head(live, out, BIN32, use->held_size);
+        put_head(live, out, WIRE_BINARY, use->held_size);
         put(live, out, use->held, use->held_size);
     }
     for (size_t at = 0; at < PREFIX_SIZE && !out->failed; at++)
@@ -155,7 +158,8 @@ static void start_connecting(CookerLive *live)
         return;
 #ifdef _WIN32
     u_long non_blocking = 1;
-    ioctlsocket(live->socket, FIONBIO, &non_blocking);
+    ioctlsocket(live->socket, (long)FIONBIO, &non_blocking);
+    SetHandleInformation((HANDLE)live->socket, HANDLE_FLAG_INHERIT, 0);
 #else
     fcntl(live->socket, F_SETFL, O_NONBLOCK);
     fcntl(live->socket, F_SETFD, FD_CLOEXEC);
@@ -221,21 +225,21 @@ static bool read_item(Reader *reader, uint32_t *number, const uint8_t **data)
     if (reader->at == reader->end)
         return false;
     uint8_t first = *reader->at++;
-    bool is_binary = first >= 0xC4 && first <= BIN32, is_long_text = first >= 0xD9 && first <= STR32;
-    bool is_wide = is_binary || is_long_text || (first >= 0xCC && first <= UINT32);
+    bool is_binary = first >= 0xC4 && first <= WIRE_BINARY, is_long_text = first >= 0xD9 && first <= WIRE_TEXT;
+    bool is_wide = is_binary || is_long_text || (first >= 0xCC && first <= WIRE_NUMBER);
     *number = first < 0x80 ? first : is_wide ? 0 : first & (first < 0xA0 ? 0x0F : 0x1F);
     for (int left = is_wide ? 1 << (first - is_long_text) % 4 : 0; left; left--) {
         if (reader->at == reader->end)
             return false;
         *number = *number << 8 | *reader->at++;
     }
-    size_t length = is_binary || is_long_text || (first >= 0xA0 && first < NIL) ? *number : 0;
+    size_t length = is_binary || is_long_text || (first >= 0xA0 && first < WIRE_NIL) ? *number : 0;
     if (length > (size_t)(reader->end - reader->at) || (data && length != *number))
         return false;
     if (data)
         *data = reader->at;
     reader->at += length;
-    return first < NIL || is_wide;
+    return first < WIRE_NIL || is_wide;
 }
 
 static void hold(Use *use, const CookerStageSet *stages)
@@ -366,7 +370,7 @@ CookerResult cooker_live_use(CookerLive *live, uint32_t id, const char *shader, 
     live->uses = use;
     hold(use, held);
     put_text(live, &use->request, shader);
-    put_head(live, &use->request, MAP32, count);
+    put_head(live, &use->request, WIRE_MAP, count);
     for (size_t at = 0; at < count; at++) {
         put_text(live, &use->request, defines[at].name);
         put_text(live, &use->request, defines[at].value);

@@ -1,6 +1,7 @@
 import os
 import signal
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -60,7 +61,9 @@ def samples(tmp_path_factory, workers):
 
 @pytest.fixture(scope="session")
 def runtime(tmp_path_factory):
-    """The folder of the runtime's programs."""
+    """The folder of the runtime's programs. COOKER_TEST_RUNTIME names one that is built already."""
+    if built := os.environ.get("COOKER_TEST_RUNTIME"):
+        return Path(built)
     need("cmake")
     build = tmp_path_factory.mktemp("runtime")
     configured = run("cmake", "-S", REPOSITORY / "runtime", "-B", build, "-DCMAKE_COMPILE_WARNING_AS_ERROR=ON", ok=None)

@@ -6,6 +6,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from cooker import _native
+
 _WORKER = "cooker.cooking.workers.process"
 
 _spares: list["subprocess.Popen[bytes]"] = []
@@ -19,7 +21,7 @@ def start_worker(low_priority: bool) -> "subprocess.Popen[bytes]":
     if _spares and not low_priority:
         return _spares.pop()
     command = [sys.executable, "-P", "-m", _WORKER]
-    return subprocess.Popen(
+    worker = subprocess.Popen(
         [*command, "--low-priority"] if low_priority else command,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
@@ -27,6 +29,8 @@ def start_worker(low_priority: bool) -> "subprocess.Popen[bytes]":
         start_new_session=True,  # Ctrl-C is for the parent, whose exit ends the workers
         creationflags=_windows_flags(low_priority),
     )
+    _native.adopt_worker(worker.pid)
+    return worker
 
 
 @contextmanager

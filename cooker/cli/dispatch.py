@@ -22,7 +22,7 @@ COMMANDS = {
     "codegen": "write C structs for the shaders' buffers",
     "embed": "write a bundle as a C array",
     "runtime": "print the folder of the C runtime",
-    "export": "translate bundles to HLSL, MSL or GLSL",
+    "export": "translate bundles to HLSL, DXIL, DXBC, MSL or GLSL",
     "import": "write manifests for another tool's project",
     "cache": "show or shrink the local cache",
     "plugins": "list the plugins, and what each one lacks",

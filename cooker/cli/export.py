@@ -1,4 +1,4 @@
-"""Translates bundles to HLSL, MSL or GLSL, with a binding map beside each file."""
+"""Translates bundles to HLSL, DXIL, DXBC, MSL or GLSL, with a binding map beside each file."""
 
 import argparse
 
@@ -11,10 +11,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     arguments.add_bundles(parser)
     parser.add_argument("shaders", nargs="*", metavar="SHADER", help="default: all")
     parser.add_argument("-o", "--out", type=arguments.path, required=True, metavar="FOLDER")
-    parser.add_argument("--to", default="hlsl", metavar="LANGUAGE", help="hlsl (the default), msl or glsl")
-    parser.add_argument("--shader-model", choices=("5.0", "5.1"), default="5.0")
+    parser.add_argument("--to", default="hlsl", metavar="LANGUAGE", help="hlsl (the default), dxil, dxbc, msl or glsl")
     parser.add_argument(
-        "--set-offset", type=arguments.positive, metavar="N", help="for 5.1: N registers a set, no spaces"
+        "--shader-model", default="5.0", metavar="N.N", help="5.0 (the default), or 5.1 to 6.8, which have spaces"
+    )
+    parser.add_argument(
+        "--set-offset", type=arguments.positive, metavar="N", help="from 5.1 on: N registers a set, no spaces"
     )
     parser.add_argument(
         "--constant", action="append", default=[], metavar="NAME=VALUE", help="a specialization constant"
@@ -33,7 +35,8 @@ def run(options: argparse.Namespace) -> int:
         exporter=options.exporter,
     )
     with arguments.open_library(options.bundles) as library:
-        errors = cooker.export({name: library[name] for name in options.shaders or library}, options.out, settings)
+        shaders = {name: library[name] for name in options.shaders or library}
+        errors = cooker.export(shaders, options.out, settings, warn=print_diagnostic)
     for error in cooker.Diagnostic.merged(errors):
         print_diagnostic(error)
     say(f"wrote {options.out / 'index.json'}" + (", without the permutations that failed" if errors else ""))

@@ -48,8 +48,10 @@ def guard() -> None:
         if name != "stdin":
             raw = stream and getattr(stream.buffer, "raw", stream.buffer)
             buffer, encoding = io.BufferedWriter(_Forgiving(name, raw)), stream and stream.encoding
+            if sys.platform == "win32" and not os.environ.get("PYTHONIOENCODING"):
+                encoding = "utf-8"  # for a pipe or a file, Python chooses a code page that few names fit
             by_line = name == "stderr" or buffer.isatty()
-            # A console's code page may lack a name's letters.
+            # The locale's encoding may lack a name's letters.
             setattr(sys, name, io.TextIOWrapper(buffer, encoding, "backslashreplace", line_buffering=by_line))
 
 

@@ -35,7 +35,7 @@ def run(options: argparse.Namespace) -> int:
         say(f"note: a watcher follows one config, here {file}. Start one for each: they can share a cache")
     for each in options.defines or ():
         arguments.define(each)
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in (signal.SIGINT, getattr(signal, "SIGBREAK", signal.SIGTERM)):
         signal.signal(number, signal.default_int_handler)
     with suppress(KeyboardInterrupt), closing(_Display(options.msvc)) as display:
         watcher = cooker.watch(

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
@@ -21,7 +21,7 @@ from cooker.cooking.workers.pool import Pool
 from cooker.model.axes import spell
 from cooker.model.constants import Constant
 from cooker.model.header import Varying
-from cooker.sdk.exporter import Exporter, ExportOptions, StageToExport, Translation
+from cooker.sdk.exporter import SHADER_MODELS, Exporter, ExportOptions, StageToExport, Translation
 
 _TIMEOUT = 60
 _WINDOW = 256  # modules in flight at once
@@ -58,7 +58,11 @@ class _File(Struct, frozen=True):
 
 
 def export(
-    shaders: Mapping[str, Shader], folder: str | os.PathLike[str], options: ExportOptions | None = None
+    shaders: Mapping[str, Shader],
+    folder: str | os.PathLike[str],
+    options: ExportOptions | None = None,
+    *,
+    warn: Callable[[Diagnostic], None] | None = None,
 ) -> list[Diagnostic]:
     """Writes each distinct stage with its binding map, and index.json. Returns the errors of those that failed."""
     options, out = options or ExportOptions(), Path(folder)
@@ -67,7 +71,7 @@ def export(
     plugin = _check(options, list(files.values()))
     out.mkdir(parents=True, exist_ok=True)
     errors: dict[tuple[str, str, str], _File] = {}
-    failed = set()
+    failed, warnings = set(), set[str]()
     waiting = iter(files.values())
     with closing(Pool(None, _TIMEOUT)) as pool:
         while window := list(islice(waiting, _WINDOW)):
@@ -76,15 +80,16 @@ def export(
                     errors.setdefault((window[at].shader, window[at].kind, result.message), window[at])
                     failed.add(window[at].name)
                 else:
-                    (out / window[at].name).write_bytes(result.code.encode())
-                    _write_json(
-                        out / f"{window[at].name}.json", entry_point=result.entry_point, bindings=result.bindings
-                    )
+                    _write(out / window[at].name, result)
+                    warnings.update(result.warnings)
     whole = {
         name: [{"defines": defines, "stages": names} for defines, names in rows if failed.isdisjoint(names.values())]
         for name, rows in index.items()
     }
     _write_json(out / "index.json", shaders=whole)
+    if warn:
+        for message in sorted(warnings):
+            warn(Diagnostic("warning", None, None, message))
     return [
         Diagnostic("error", None, None, f"cannot export the {kind} stage: {why}", (f"{shader} {spell(file.defines)}",))
         for (shader, kind, why), file in errors.items()
@@ -112,8 +117,13 @@ def _check(options: ExportOptions, files: list[_File]) -> plugins.Plugin:
     plugin.version()
     if options.language not in (languages := plugin.load().languages):
         raise NotFoundError(f"{plugin.name} writes no '{options.language}'; {suggest(options.language, languages)}")
-    if options.set_offset is not None and (options.language, options.shader_model) != ("hlsl", "5.1"):
-        raise ProjectError("an offset for each set is for HLSL of Shader Model 5.1")
+    if options.shader_model not in SHADER_MODELS:
+        raise ProjectError(f"there is no Shader Model {options.shader_model}; known: {', '.join(SHADER_MODELS)}")
+    has_spaces = options.language in ("hlsl", "dxil", "dxbc") and options.shader_model != "5.0"
+    if options.set_offset is not None and not has_spaces:
+        raise ProjectError("an offset for each set is for HLSL of Shader Model 5.1 or later")
+    if hasattr(exporter := plugin.load(), "check_options"):  # one that is no subclass may lack it
+        exporter.check_options(options)
     constants = (each for file in files for each in file.stage.header.specialization_constants)
     known = {name for each in constants for name in (each.name, str(each.id))} if options.constants else set()
     for name in options.constants.keys() & {
@@ -123,6 +133,11 @@ def _check(options: ExportOptions, files: list[_File]) -> plugins.Plugin:
     for name in options.constants.keys() - known:
         raise NotFoundError(f"there is no specialization constant '{name}'; {suggest(name, sorted(known))}")
     return plugin
+
+
+def _write(path: Path, result: Translation) -> None:
+    path.write_bytes(result.code.encode() if isinstance(result.code, str) else result.code)
+    _write_json(path.with_name(f"{path.name}.json"), entry_point=result.entry_point, bindings=result.bindings)
 
 
 def _write_json(path: Path, **fields: object) -> None:

@@ -1,6 +1,7 @@
 """The last step of a cook: writes the new bundles, and removes those that no manifest gives any more."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 from msgspec import Struct
 
@@ -58,17 +59,27 @@ def _apply(workspace: Workspace, survey: Survey, draft: Draft, news: dict[str, L
         _check_sources(survey, draft)
         return
     try:
-        with outputs.locked(survey.project.out) as folder:
+        with outputs.locked(survey.project.out, workspace.workers.cancel) as folder:
             _check_sources(survey, draft)  # under the lock: another cook may have held it, with newer sources
-            changes.removed = [name for name in changes.outdated if folder.remove(name)]
+            for name in changes.outdated:
+                with _noting_failure(changes):
+                    if folder.remove(name):
+                        changes.removed.append(name)
             for name, entry in news.items():
-                try:
+                with _noting_failure(changes):
                     _write(workspace, survey, draft, name, folder, changes)
                     folder.record(name, entry)
-                except CookerError as error:  # the other bundles need not stay stale for it
-                    changes.failure = changes.failure or error
     except CookerError as error:
         changes.failure = error
+
+
+@contextmanager
+def _noting_failure(changes: Changes) -> Iterator[None]:
+    """The other bundles need not stay stale for one that fails."""
+    try:
+        yield
+    except CookerError as error:
+        changes.failure = changes.failure or error
 
 
 def _write(

@@ -26,7 +26,7 @@ from cooker.sdk.importer import (
     library_entry_points,
     why_not_compile_with,
 )
-from cooker.sdk.libraries import in_vulkan_sdk, load_library
+from cooker.sdk.libraries import in_package, in_vulkan_sdk, load_library
 from cooker.sdk.logs import LogFormat
 
 __all__ = [
@@ -66,6 +66,7 @@ __all__ = [
     "Unit",
     "can_compile_with",
     "check_define",
+    "in_package",
     "in_vulkan_sdk",
     "library_entry_points",
     "load_library",

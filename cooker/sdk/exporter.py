@@ -1,18 +1,20 @@
 """The interface of an exporter plugin."""
 
 from abc import ABC, abstractmethod
-from typing import Literal
 
 from msgspec import Struct
 
 from cooker.model.header import Header, Varying
 
+SHADER_MODELS = ("5.0", "5.1", *(f"6.{minor}" for minor in range(9)))
+
 
 class ExportOptions(Struct, frozen=True, kw_only=True):
     language: str = "hlsl"
-    shader_model: Literal["5.0", "5.1"] = "5.0"
+    shader_model: str = "5.0"
+    """For HLSL and its bytecode: one of SHADER_MODELS."""
     set_offset: int | None = None
-    """For Shader Model 5.1: set n starts at register n times this, in place of a space for each set."""
+    """From Shader Model 5.1 on: set n starts at register n times this, in place of a space for each set."""
     constants: dict[str, str] = {}
     """Specialization constants by name or id. The others keep their defaults."""
     keep_flip: bool = False
@@ -43,9 +45,10 @@ class StageToExport(Struct, frozen=True):
 
 
 class Translation(Struct, frozen=True):
-    code: str
+    code: str | bytes
     entry_point: str
     bindings: tuple[Binding, ...]
+    warnings: tuple[str, ...] = ()
 
 
 class Exporter(ABC):
@@ -53,6 +56,9 @@ class Exporter(ABC):
 
     languages: tuple[str, ...]
     """Each is also the suffix of its files."""
+
+    def check_options(self, options: ExportOptions) -> None:  # noqa: B027
+        """Once, before any stage. Raises PluginError, as when the language needs a tool that is missing."""
 
     @abstractmethod
     def translate(self, stage: StageToExport, options: ExportOptions) -> Translation:

@@ -6,15 +6,16 @@ send none. Polling is the same sweep, more often.
 
 import math
 import os
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from pathlib import Path
 
 from watchdog import events
-from watchdog.observers import Observer
-from watchdog.observers.api import ObservedWatch
+
+from cooker.watcher import watches
+from cooker.watcher.watches import ancestors
 
 _POLL_SECONDS = 0.25
 _SWEEP_SECONDS = 3.0
@@ -22,13 +23,7 @@ _SWEEP_SHARE = 0.002  # of a core, at most, beside events
 _COARSEST_CLOCK = 2_000_000_000  # FAT's, in nanoseconds: a file this fresh can change again and keep its time
 _BULK = 8  # files. So many at once are a checkout or a search and replace, of which more may follow
 _BULK_QUIET = 0.3
-
-# Not opening or closing, which our own reads would cause.
-_KINDS: list[type[events.FileSystemEvent]] = [
-    *(events.FileCreatedEvent, events.FileDeletedEvent, events.FileMovedEvent, events.FileModifiedEvent),
-    *(events.DirCreatedEvent, events.DirDeletedEvent, events.DirMovedEvent),
-    *(events.FileAttribEvent, events.EventsLostEvent),
-]
+_LONGEST_WAIT = 0.1 if sys.platform == "win32" else math.inf  # there, Ctrl-C does not end a wait
 
 
 class Monitor(events.FileSystemEventHandler):
@@ -37,9 +32,8 @@ class Monitor(events.FileSystemEventHandler):
         self.notices: list[str] = []
         self._poll, self._on_change = poll, on_change
         self._wake = threading.Event()
-        self._observer = Observer()
-        self._watches: dict[str, ObservedWatch] = {}
-        self._watches_are_stale = False
+        self._watches = watches.for_this_system(self)
+        self._folders_have_changed = False
         self._paths: list[str] = []
         self._relevant: set[str] = set()
         self._outputs: set[str] = set()
@@ -48,23 +42,21 @@ class Monitor(events.FileSystemEventHandler):
         self._sweep_cost = 0.0
         self._touched: set[str] = set()
         self._last_event = 0.0
-        self._observer.start()
 
     def close(self) -> None:
-        self._observer.stop()
-        self._observer.join()
+        self._watches.close()
 
     def follow(self, files: Iterable[Path], searched: Iterable[Path], outputs: Iterable[Path]) -> None:
         """`files` need not exist. A new manifest may appear in the `searched` folders. `outputs` must not vanish."""
         named, folders = {os.path.abspath(path) for path in files}, {os.path.realpath(path) for path in searched}
         named |= {_with_real_folder(path) for path in named} | {os.path.realpath(path) for path in named}
         written = {os.path.realpath(path) for path in outputs}
-        above = _ancestors(named | folders)
+        above = ancestors(named | folders)
         self._relevant = {path.casefold() for path in named | folders | above}
-        self._outputs = {path.casefold() for path in written | _ancestors(written)}
+        self._outputs = {path.casefold() for path in written | ancestors(written)}
         self._searched = {path.casefold() for path in folders}
-        watched = _folders_to_watch(named | written, folders)
-        self._paths = sorted(named | written | watched)
+        watched = folders | set(map(os.path.realpath, {os.path.dirname(path) for path in named | written}))
+        self._paths = sorted(named | written | watches.with_those_between(watched))
         if not self._poll:
             self._watch(watched)
         self._times = self._sweep()
@@ -75,7 +67,7 @@ class Monitor(events.FileSystemEventHandler):
     def wait(self, deadline: float | None = None) -> None:
         """Until there is a reason to look at the files, `wake` is called, or `time.monotonic` reaches the deadline."""
         while (left := math.inf if deadline is None else deadline - time.monotonic()) > 0:
-            if self._wake.wait(min(left, self._poll or max(_SWEEP_SECONDS, self._sweep_cost / _SWEEP_SHARE))):
+            if self._is_woken(min(left, self._poll or max(_SWEEP_SECONDS, self._sweep_cost / _SWEEP_SHARE))):
                 break
             before, self._times = self._times, self._sweep()
             if before is None or before != self._times:
@@ -99,12 +91,22 @@ class Monitor(events.FileSystemEventHandler):
         paths = [os.fsdecode(path).casefold() for path in (event.src_path, event.dest_path) if path]
         is_removal = event.event_type in (events.EVENT_TYPE_DELETED, events.EVENT_TYPE_MOVED)
         touched = [path for path in paths if path in self._relevant or self._may_be_manifest(path, event.is_directory)]
-        if touched or (is_removal and paths[0] in self._outputs) or isinstance(event, events.EventsLostEvent):
-            self._watches_are_stale |= event.is_directory
+        if isinstance(event, events.EventsLostEvent):  # they may be another program's, so it cancels nothing
+            self._folders_have_changed = True
+            self._wake.set()
+        elif touched or (is_removal and paths[0] in self._outputs):
+            self._folders_have_changed |= event.is_directory
             self._touched.update(touched)
             self._last_event = time.monotonic()
             self._on_change()
             self._wake.set()
+
+    def _is_woken(self, seconds: float) -> bool:
+        end = time.monotonic() + seconds
+        while not self._wake.wait(min(end - time.monotonic(), _LONGEST_WAIT)):
+            if time.monotonic() >= end:
+                return False
+        return True
 
     def _may_be_manifest(self, path: str, is_folder: bool) -> bool:
         folder, name = os.path.split(path)
@@ -114,17 +116,12 @@ class Monitor(events.FileSystemEventHandler):
         )
 
     def _watch(self, folders: set[str]) -> None:
-        # A watch follows its folder through a rename, and misses a new folder of the old name.
-        stale, self._watches_are_stale = self._watches_are_stale, False
-        for folder in list(self._watches if stale else self._watches.keys() - folders):
-            self._observer.unschedule(self._watches.pop(folder))
+        have_changed, self._folders_have_changed = self._folders_have_changed, False
         try:
-            for folder in folders - self._watches.keys():
-                with suppress(FileNotFoundError, NotADirectoryError, PermissionError):
-                    self._watches[folder] = self._observer.schedule(self, folder, event_filter=_KINDS)
+            self._watches.cover(folders, have_changed)
         except (OSError, RuntimeError) as error:
-            self._observer.unschedule_all()
-            self._watches, self._poll = {}, _POLL_SECONDS
+            self._watches.close()
+            self._poll = _POLL_SECONDS
             self.notices.append(f"polling from now on, as the system gives no more file events: {error}")
 
     def _sweep(self) -> list[object] | None:
@@ -144,22 +141,3 @@ class Monitor(events.FileSystemEventHandler):
 
 def _with_real_folder(path: str) -> str:
     return os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
-
-
-def _ancestors(paths: set[str]) -> set[str]:
-    found: set[str] = set()
-    while paths := {os.path.dirname(path) for path in paths} - found:
-        found |= paths
-    return found
-
-
-def _folders_to_watch(files: set[str], searched: set[str]) -> set[str]:
-    """Each file's nearest folder that exists, and those above it up to where all meet: any may be renamed."""
-    folders = set(searched)
-    for folder in {os.path.dirname(path) for path in files}:
-        while not os.path.isdir(folder) and folder != os.path.dirname(folder):
-            folder = os.path.dirname(folder)
-        folders.add(os.path.realpath(folder))
-    above = _ancestors(folders)
-    shared = [top for top in above | folders if all(Path(folder).is_relative_to(top) for folder in folders)]
-    return folders | above.difference(sorted(shared, key=len)[:-1])

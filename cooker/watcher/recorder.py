@@ -1,6 +1,5 @@
 """Adds the permutations that engines use to a list, which a release cook can keep to."""
 
-import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -8,6 +7,7 @@ import yaml
 
 from cooker.base import documents
 from cooker.base.errors import CookerError
+from cooker.base.replacing import Replacer
 from cooker.project.used import UsedList
 
 _Entry = tuple[str, tuple[tuple[str, str], ...]]
@@ -26,11 +26,8 @@ class Recorder:
         for shader, defines in sorted(new | self._read()):  # read again: a merge may have added some
             listed.setdefault(shader, []).append(dict(defines))
         text = yaml.safe_dump({"used": listed}, default_flow_style=None, allow_unicode=True, width=1 << 20)
-        partial = self._file.with_name(f".{self._file.name}.partial")
         try:
-            partial.parent.mkdir(parents=True, exist_ok=True)
-            partial.write_bytes(text.encode())
-            os.replace(partial, self._file)
+            Replacer().write(self._file, text.encode(), self._file.with_name(f".{self._file.name}.partial"))
         except OSError as error:
             raise CookerError(f"cannot record the used permutations: {error.strerror}", self._file) from error
         self._recorded |= new

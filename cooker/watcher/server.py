@@ -65,7 +65,7 @@ class Server:
         self.port: int = listener.getsockname()[1]
         self._on_use = on_use
         self._engines: set[Engine] = set()
-        self._loop = asyncio.new_event_loop()
+        self._loop = asyncio.SelectorEventLoop()  # Windows' default one would take over the process's signals
         self._closing = asyncio.Event()
         self._thread = threading.Thread(target=self._run, args=[listener], daemon=True)
         self._thread.start()

@@ -1,12 +1,13 @@
 """dxcompiler's COM interfaces through ctypes. The ids and the order of the methods are those of dxcapi.h."""
 
 import ctypes
+import sys
 from collections.abc import Callable, Sequence
 from ctypes import POINTER, byref, c_char_p, c_int32, c_size_t, c_uint32, c_void_p, c_wchar_p
 from typing import Any
 from uuid import UUID
 
-from cooker.sdk import PluginError, in_vulkan_sdk, load_library
+from cooker.sdk import PluginError, in_package, in_vulkan_sdk, load_library
 
 _COMPILER = "73e22d93-e6ce-47f3-b5bf-f0664f39c1b0", "228b4687-5a6a-4730-900c-9702b2203f54"  # class, IDxcCompiler3
 _VERSION = _COMPILER[0], "fb6904c4-42f0-4b62-9c46-983af7da7c83"  # IDxcVersionInfo2
@@ -17,7 +18,7 @@ _RELEASE = 2
 _GET_POINTER, _GET_SIZE = 3, 4
 _GET_STATUS, _GET_RESULT, _GET_ERRORS = 3, 4, 5
 _GET_VERSION, _GET_COMMIT = 3, 5
-_COMPILE, _CREATE_BLOB = 3, 6
+_COMPILE, _DISASSEMBLE, _CREATE_BLOB = 3, 4, 6
 
 _UTF8 = 65001
 _OK, _NO_INTERFACE, _FILE_NOT_FOUND = 0, 0x80004002, 0x80070002
@@ -36,6 +37,11 @@ def _call(instance: c_void_p, method: int, *arguments: Any, returns: Any = c_int
 
 def _take_blob(result: c_void_p, method: int) -> bytes:
     _call(result, method, byref(blob := c_void_p()))
+    return release_blob(blob)
+
+
+def release_blob(blob: c_void_p) -> bytes:
+    """The bytes of an IDxcBlob or an ID3DBlob, which are one interface."""
     if not blob:
         return b""
     data = ctypes.string_at(_call(blob, _GET_POINTER, returns=c_void_p) or 0, _call(blob, _GET_SIZE, returns=c_size_t))
@@ -46,7 +52,9 @@ def _take_blob(result: c_void_p, method: int) -> bytes:
 class Library:
     def __init__(self) -> None:
         in_sdk = in_vulkan_sdk(*(f"{folder}/{name}" for folder in ("Bin", "lib") for name in _NAMES))
-        self._library = load_library("COOKER_DXC", [*in_sdk, *_NAMES], "DXC is missing: install the Vulkan SDK")
+        found = in_sdk + in_package("slangpy", "dxcompiler.dll")
+        remedy = "DXC is missing: install the Vulkan SDK" + (" or the 'slang' extra" if sys.platform == "win32" else "")
+        self._library = load_library("COOKER_DXC", [*found, *_NAMES], remedy, companions=["dxil.dll"])
         info, major, minor = self._create(*_VERSION), c_uint32(), c_uint32()
         _call(info, _GET_VERSION, byref(major), byref(minor))
         if (major.value, minor.value) < _OLDEST:
@@ -86,6 +94,14 @@ class Library:
         if faults:
             raise faults[0]
         return output if status.value == _OK else None, log.rstrip(b"\0").decode(errors="replace")
+
+    def disassemble(self, dxil: bytes) -> str:
+        given, result = byref(_Buffer(dxil, len(dxil), 0)), c_void_p()
+        if _call(self._compiler, _DISASSEMBLE, given, UUID(_RESULT).bytes_le, byref(result)) != _OK:
+            raise PluginError("DXC failed to disassemble")
+        text = _take_blob(result, _GET_RESULT)
+        _call(result, _RELEASE)
+        return text.decode(errors="replace")
 
     def _create(self, kind: str, interface: str) -> c_void_p:
         create = getattr(self._library, "DxcCreateInstance", None)

@@ -5,6 +5,7 @@ made-up path of its own, by which we know its real name, its brackets and its de
 """
 
 import re
+import sys
 
 from cooker.sdk import Include, Preprocessed
 from cooker_dxc.library import Library
@@ -17,6 +18,7 @@ _DIRECTIVE = re.compile(
 )
 _MADE_UP = re.compile(r"cooker(\d+)[\\/](.*)")
 _FILE = "#file"
+_ROOT = "C:/" if sys.platform == "win32" else "/"  # DXC joins a path that is not absolute to that of its includer
 # The same sources must give the same bytes. These are what C compilers give when they cannot tell the time.
 _TIMELESS = ('-D__DATE__="??? ?? ????"', '-D__TIME__="??:??:??"', '-D__TIMESTAMP__="??? ??? ?? ??:??:?? ????"')
 _QUIETLY = "-Wno-builtin-macro-redefined"
@@ -28,7 +30,7 @@ def preprocess(library: Library, arguments: list[str], source: str, include: Inc
 
     def made_up(name: str, angled: bool, depth: int, only_asks: bool = False) -> str:
         requests.append((name, angled, depth, only_asks))
-        return f"/cooker{len(requests) - 1}/{_FILE}"
+        return f"{_ROOT}cooker{len(requests) - 1}/{_FILE}"
 
     def redirect(text: str, depth: int) -> str:
         def one(at: re.Match[str]) -> str:
@@ -47,7 +49,7 @@ def preprocess(library: Library, arguments: list[str], source: str, include: Inc
         texts.append(found[1])
         return f'#line 1 "{found[0]}"\n{redirect(found[1], depth + 1)}'
 
-    arguments = [f"/cooker0/{_FILE}", *arguments, *_TIMELESS, _QUIETLY, "-P", "-Fi", "out"]
+    arguments = [f"{_ROOT}cooker0/{_FILE}", *arguments, *_TIMELESS, _QUIETLY, "-P", "-Fi", "out"]
     output, log = library.run(redirect(source, 1), arguments, load)
     text = (output or b"").rstrip(b"\0").decode(errors="replace")
     diagnostics = LOG.diagnostics(log, failed=output is None)

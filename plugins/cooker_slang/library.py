@@ -4,10 +4,8 @@ import ctypes
 from collections.abc import Iterable, Sequence
 from ctypes import byref, c_char_p, c_size_t, c_void_p
 from functools import cached_property
-from importlib.util import find_spec
-from pathlib import Path
 
-from cooker.sdk import CLASSIC_STAGES, PluginError, load_library
+from cooker.sdk import CLASSIC_STAGES, PluginError, in_package, load_library
 
 # SlangStage counts from 1 in this order.
 _STAGES = (
@@ -26,9 +24,9 @@ _SLANG_LANGUAGE = 1
 
 class Library:
     def __init__(self) -> None:
-        wheel = find_spec("slangpy")
-        found = sorted(Path(wheel.origin).parent.glob("*slang-compiler.*")) if wheel and wheel.origin else []
-        self._slang = load_library("COOKER_SLANG", found, "Slang is missing: pip install 'shader-cooker[slang]'")
+        found = in_package("slangpy", "*slang-compiler.*")
+        remedy = "Slang is missing: pip install 'shader-cooker[slang]'"
+        self._slang = load_library("COOKER_SLANG", found, remedy, companions=["slang-glslang.dll"])
         if not hasattr(self._slang, "spGetBuildTagString"):
             raise PluginError("COOKER_SLANG does not name Slang's library")
         for name in ("spCreateSession", "spCreateCompileRequest", "spGetCompileRequestCode"):

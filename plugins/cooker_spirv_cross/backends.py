@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from cooker.sdk import Binding, Descriptor, ExportOptions, ShaderFault, StageToExport
 from cooker_spirv_cross.library import Compiler, Option
-from cooker_spirv_cross.prepare import Resource
+from cooker_spirv_cross.prepare import Resource, shader_model
 
 _GLSL_VERSION, _MSL_VERSION = 450, 20100
 
@@ -21,7 +21,7 @@ class _Slots:
     def take(self, resource: Resource, kind: str, space: int = 0, sampler: str | None = None) -> Binding:
         descriptor, slot = resource.descriptor, self.taken[kind, space]
         if (kind, space) in self._closed or not (descriptor.count or self._may_be_unbounded):
-            rule = "only Shader Model 5.1 with spaces has those, and one for each class and set"
+            rule = "only Shader Model 5.1 or later with spaces has those, and one for each class and set"
             raise ShaderFault(f"'{descriptor.name}' is an unbounded array: {rule}")
         self.taken[kind, space] += descriptor.count
         if not descriptor.count:
@@ -33,8 +33,9 @@ class _Slots:
 def hlsl(
     compiler: Compiler, resources: list[Resource], stage: StageToExport, options: ExportOptions
 ) -> Iterator[Binding]:
-    compiler.set(Option.HLSL_SHADER_MODEL, int(options.shader_model.replace(".", "")))
+    compiler.set(Option.HLSL_SHADER_MODEL, int(shader_model(options).replace(".", "")))
     compiler.set(Option.HLSL_POINT_SIZE_COMPAT, 1)
+    compiler.set(Option.HLSL_FLATTEN_MATRIX_VERTEX_INPUT_SEMANTICS, 1)
     for varying in stage.header.inputs if stage.stage == "vertex" else ():
         compiler.name_attribute(varying.location, varying.semantic)
     flat, offset = options.shader_model == "5.0", options.set_offset

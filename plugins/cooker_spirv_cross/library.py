@@ -10,7 +10,12 @@ from typing import Any
 from cooker.sdk import PluginError, ShaderFault, in_vulkan_sdk, load_library
 from cooker.sdk.spirv import Decoration, Module
 
-_NAMES = ("libspirv-cross-c-shared.so.0", "spirv-cross-c-shared.dll", "libspirv-cross-c-shared.dylib")
+_NAMES = (
+    "libspirv-cross-c-shared.so.0",
+    "spirv-cross-c-shared.dll",
+    "libspirv-cross-c-shared.dll",
+    "libspirv-cross-c-shared.dylib",
+)
 _BACKENDS = {"glsl": 1, "hlsl": 2, "msl": 3}
 _TAKE_OWNERSHIP = 1
 _GLSL, _HLSL, _MSL = 1 << 25, 1 << 26, 1 << 27
@@ -21,6 +26,8 @@ class Option(IntEnum):
     GLSL_PUSH_CONSTANTS_AS_BUFFER = 33 | _GLSL
     HLSL_SHADER_MODEL = 13 | _HLSL
     HLSL_POINT_SIZE_COMPAT = 14 | _HLSL
+    HLSL_ENABLE_16BIT_TYPES = 60 | _HLSL
+    HLSL_FLATTEN_MATRIX_VERTEX_INPUT_SEMANTICS = 71 | _HLSL
     MSL_VERSION = 17 | _MSL
     MSL_TEXTURE_BUFFER_NATIVE = 34 | _MSL
 

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from cooker.sdk import Descriptor, ExportOptions, ShaderFault, SpecializationConstant, StageToExport
 from cooker.sdk.spirv import (
+    Capability,
     Decoration,
     Module,
     Op,
@@ -21,6 +22,11 @@ from cooker.sdk.spirv import (
 
 PUSH_CONSTANTS = (0xFFFFFFFF, 0)  # the set and binding by which SPIRV-Cross knows them
 _BOUND = (StorageClass.UniformConstant, StorageClass.Uniform, StorageClass.StorageBuffer)
+_16_BIT_STORAGE = {
+    Capability.StorageBuffer16BitAccess,
+    Capability.UniformAndStorageBuffer16BitAccess,
+    Capability.StoragePushConstant16,
+}
 
 
 class Resource(Struct, frozen=True):
@@ -33,14 +39,28 @@ class Resource(Struct, frozen=True):
     is_pushed: bool = False
 
 
+def source_language(options: ExportOptions) -> str:
+    return "hlsl" if options.language in ("dxil", "dxbc") else options.language
+
+
+def shader_model(options: ExportOptions) -> str:
+    """That of the code. DXIL starts at 6.0, and a lower one only chooses its binding map."""
+    return max(options.shader_model, "6.0") if options.language == "dxil" else options.shader_model
+
+
+def has_16_bit_types(module: Module, model: str) -> bool:
+    """Before Shader Model 6.2 they become min16float and its kin, which take 32 bits in a buffer."""
+    if model < "6.2" and not _16_BIT_STORAGE.isdisjoint(module.capabilities):
+        raise ShaderFault("16-bit types in a buffer need --shader-model 6.2 or later")
+    return model >= "6.2" and any(each.operands[1] == 16 for each in module.in_globals(Op.TypeFloat, Op.TypeInt))
+
+
 def prepare(stage: StageToExport, options: ExportOptions) -> tuple[Module, list[Resource]]:
     module = Module(_bake_constants(stage, options))
     if stage.header.y_flipped and not options.keep_flip:
         undo_flip(module)
-    if options.language == "hlsl":
+    if source_language(options) == "hlsl":
         loosen_float_functions(module)
-    if options.language == "hlsl" and stage.stage == "pixel":
-        _declare_unread_inputs(module, stage)
     return module, list(_resources(module, stage))
 
 
@@ -67,25 +87,6 @@ def _literal(constant: SpecializationConstant, text: str) -> str:
     if not re.fullmatch(pattern, text):
         raise ShaderFault(f"'{text}' is no {constant.type}, which {constant.name or constant.id} is")
     return text
-
-
-def _declare_unread_inputs(module: Module, stage: StageToExport) -> None:
-    """Direct3D 11 and 12 need each varying in the same place on both sides, so a reader may leave no gaps."""
-    read = {each.location for each in stage.header.inputs}
-    for varying in (each for each in stage.fed_by if each.location not in read):
-        channels, kind = varying.format.split("_")
-        sizes = [int(size) for size in re.findall(r"\d+", channels)]
-        if kind == "SFLOAT":
-            type_id = module.intern(Op.TypeFloat, sizes[0])
-        else:
-            type_id = module.intern(Op.TypeInt, sizes[0], kind == "SINT")
-        type_id = module.intern(Op.TypeVector, type_id, len(sizes)) if len(sizes) > 1 else type_id
-        variable = module.add(
-            Op.Variable, module.intern(Op.TypePointer, StorageClass.Input, type_id), StorageClass.Input
-        )
-        module.decorated(variable)[Decoration.Location] = [varying.location]
-        module.decorated(variable).update({} if kind == "SFLOAT" else {Decoration.Flat: []})
-        module.entry.interface.append(variable)
 
 
 def _resources(module: Module, stage: StageToExport) -> Iterator[Resource]:

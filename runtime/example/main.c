@@ -3,16 +3,10 @@
  * Draws a torus with four permutations of the sample material. With the port of `cooker watch --listen`, it keeps
  * running, and draws again after each save.
  */
-#define _POSIX_C_SOURCE 200809L
-
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
-#ifdef _WIN32
-#include <windows.h>
-#endif
 
 #include "cooker_live.h"
 #include "gpu/gpu.h"
@@ -97,15 +91,6 @@ static void save(const char *path)
     fflush(stdout);
 }
 
-static void wait_a_frame(void)
-{
-#ifdef _WIN32
-    Sleep(10);
-#else
-    nanosleep(&(struct timespec){0, 10 * 1000 * 1000}, NULL);
-#endif
-}
-
 static void reload_forever(CookerLive *live, const char *path)
 {
     for (;; wait_a_frame()) {
@@ -125,6 +110,7 @@ static void reload_forever(CookerLive *live, const char *path)
 
 int main(int argc, char **argv)
 {
+    use_utf8(&argc, &argv);
     if (argc < 3 || argc > 4) {
         fputs("usage: cooker-example BUNDLE PICTURE.bmp [PORT]\n", stderr);
         return EXIT_USAGE;

@@ -4,11 +4,12 @@ function(add_tool name source)
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}>")
 endfunction()
 
-add_library(tool_support STATIC support.c)
+add_library(tool_support STATIC support.c system.c)
 target_include_directories(tool_support PUBLIC .)
 target_link_libraries(tool_support PUBLIC cooker $<$<BOOL:${UNIX}>:m>)
 
 add_tool(cooker-dump dump.c tool_support)
+add_tool(cooker-listen listen.c tool_support cooker_live)
 add_tool(cooker-lookups lookups.c tool_support)
 
 if(NOT Vulkan_FOUND)

@@ -235,6 +235,7 @@ static void print_nearest(const CookerBundle *bundle, const char *name, char **t
 
 int main(int argc, char **argv)
 {
+    use_utf8(&argc, &argv);
     if (argc < 2) {
         fputs("usage: cooker-dump BUNDLE [[--nearest] SHADER [NAME=VALUE ...]]\n", stderr);
         return EXIT_USAGE;

@@ -17,6 +17,7 @@ static double microseconds_since(clock_t start, int calls)
 
 int main(int argc, char **argv)
 {
+    use_utf8(&argc, &argv);
     if (argc != 2) {
         fputs("usage: cooker-lookups BUNDLE\n", stderr);
         return EXIT_USAGE;

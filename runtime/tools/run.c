@@ -23,6 +23,7 @@ static uint32_t number(const char *text)
 
 int main(int argc, char **argv)
 {
+    use_utf8(&argc, &argv);
     size_t most = (size_t)argc, define_count = 0, size;
     CookerDefine *defines = NEW(CookerDefine, most);
     GpuResource *resources = NEW(GpuResource, most);

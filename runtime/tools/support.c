@@ -27,7 +27,7 @@ void *allocate_zeroed(size_t size)
 
 void *read_file(const char *path, size_t *size)
 {
-    FILE *file = fopen(path, "rb");
+    FILE *file = open_file(path, "rb");
     if (!file || (fgetc(file) == EOF && ferror(file)) || fseek(file, 0, SEEK_END))
         fail("cannot read %s: %s", path, strerror(errno));
     *size = (size_t)ftell(file);
@@ -41,7 +41,7 @@ void *read_file(const char *path, size_t *size)
 
 void write_file(const char *path, const void *data, size_t size)
 {
-    FILE *file = fopen(path, "wb");
+    FILE *file = open_file(path, "wb");
     if (!file || fwrite(data, 1, size, file) != size || fclose(file))
         fail("cannot write %s: %s", path, strerror(errno));
 }

@@ -3,6 +3,7 @@
 #define SUPPORT_H
 
 #include "cooker.h"
+#include "system.h"
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define NEW(type, count) ((type *)allocate_zeroed((count) * sizeof(type)))

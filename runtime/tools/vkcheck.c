@@ -141,6 +141,7 @@ static void create_all(Check *check)
 
 int main(int argc, char **argv)
 {
+    use_utf8(&argc, &argv);
     static Check check;
     if (argc < 2 || argv[1][0] == '-') {
         fputs("usage: cooker-vkcheck BUNDLE...\n", stderr);

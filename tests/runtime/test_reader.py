@@ -121,7 +121,7 @@ def test_the_sources_compile_as_cpp(runtime, gpu):
 
 def test_fuzzing_under_sanitizers(runtime, project, tmp_path):
     flags = ["-std=c99", "-O1", "-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-Wall", "-Werror"]
-    sources = [RUNTIME / name for name in ("cooker.c", "tools/support.c", "tools/fuzz.c")]
+    sources = [RUNTIME / name for name in ("cooker.c", "tools/support.c", "tools/system.c", "tools/fuzz.c")]
     run(need("cc"), *flags, "-DCOOKER_SKIP_CHECKSUMS", f"-I{RUNTIME}", *sources, "-lzstd", "-o", tmp_path / "fuzz")
     project.add_small().write("rare.hlsl", RARE)
     project.manifest("rare.yaml", rare={"source": "rare.hlsl", "stages": {"pixel": "PS"}})

@@ -2,13 +2,10 @@
 
 import re
 import struct
-from ctypes import byref, c_void_p
 from functools import cache
-from uuid import UUID
 
 from cooker_dxc import library
 
-_DISASSEMBLE = 4  # of IDxcCompiler3
 _STORE = re.compile(r"call void @dx\.op\.rawBufferStore\.f32\(i32 140, [^,]*, i32 (\d+), i32 0, float ([^,]*),")
 
 
@@ -21,9 +18,7 @@ def listing(source, *arguments):
     """Of the compute entry point CS."""
     code, log = _dxc().run(source, ["unit", "-T", "cs_6_6", "-E", "CS", "-HV", "2018", "-Vd", *arguments])
     assert code, log
-    given, result = library._Buffer(code, len(code), 0), c_void_p()
-    library._call(_dxc()._compiler, _DISASSEMBLE, byref(given), UUID(library._RESULT).bytes_le, byref(result))
-    return library._take_blob(result, library._GET_RESULT).decode()
+    return _dxc().disassemble(code)
 
 
 def offsets(source, *arguments):

@@ -14,6 +14,7 @@ from msgspec import Struct
 
 from cooker.base.digests import DIGEST_SIZE, digest
 from cooker.base.errors import CookerError, Diagnostic
+from cooker.cooking.store.database import connect
 
 FILE_NAME = "cache-1.sqlite"
 
@@ -123,8 +124,7 @@ class Cache:
         if not self._database and self._file and (create or self._file.exists()):
             if not self._read_only:
                 self._file.parent.mkdir(parents=True, exist_ok=True)
-            mode = "ro" if self._read_only else "rwc"
-            self._database = sqlite3.connect(f"{self._file.as_uri()}?mode={mode}", uri=True, timeout=30)
+            self._database = connect(self._file, "ro" if self._read_only else "rwc", timeout=30)
             if not self._read_only:
                 self._database.execute("PRAGMA synchronous = OFF")  # after a power cut, the digests tell
                 if not self._database.execute("SELECT 1 FROM sqlite_master WHERE name = 'usage'").fetchone():

@@ -4,18 +4,22 @@ The ledger is a SQLite file beside the bundles, so it outlives the cache. Its wr
 system frees when a process dies. A damaged ledger starts anew, which only leaves outdated bundles behind.
 """
 
+import errno
 import json
 import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from threading import Event
 from typing import Annotated
 
 from msgspec import Meta, Struct, convert
 
 from cooker.base.errors import CookerError, ProjectError
 from cooker.base.hashing import digest_of_file
+from cooker.base.replacing import Replacer
+from cooker.cooking.store.database import Mode, connect
 
 LEDGER = ".cooker-ledger"
 
@@ -61,21 +65,16 @@ def outdated(
 class OutputFolder:
     """Exists only under the lock."""
 
-    def __init__(self, out: Path, ledger: sqlite3.Connection) -> None:
+    def __init__(self, out: Path, ledger: sqlite3.Connection, cancel: Event | None) -> None:
         self._out, self._ledger, self._entries = out, ledger, _entries(ledger)
+        self._replacer = Replacer(cancel)
 
     def write(self, name: str, data: bytes) -> None:
         path = self._out / name
-        partial = path.with_name(_PARTIAL)  # in the same folder, since a rename cannot cross file systems
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            partial.write_bytes(data)
-            os.replace(partial, path)
+            self._replacer.write(path, data, path.with_name(_PARTIAL))
         except OSError as error:
             raise CookerError(f"cannot write the bundle: {error.strerror}", path) from error
-        finally:
-            with suppress(OSError):
-                partial.unlink()
 
     def record(self, name: str, entry: LedgerEntry) -> None:
         row = name, entry.digest, json.dumps(entry.manifests), entry.config
@@ -83,14 +82,19 @@ class OutputFolder:
 
     def remove(self, name: str) -> bool:
         """Only a file that still is what a cook wrote."""
-        if is_ours := name in self._entries and digest_of_file(self._out / name) == self._entries[name].digest:
-            (self._out / name).unlink()
+        path = self._out / name
+        try:
+            if is_ours := name in self._entries and _still_holds(path, self._entries[name].digest):
+                self._replacer.remove(path)
+        except OSError as error:
+            raise CookerError(f"cannot remove the outdated bundle: {error.strerror}", path) from error
         self._ledger.execute("DELETE FROM bundles WHERE name = ?", [name])
         return is_ours
 
 
 @contextmanager
-def locked(out: Path) -> Iterator[OutputFolder]:
+def locked(out: Path, cancel: Event | None = None) -> Iterator[OutputFolder]:
+    """`cancel` ends the wait for a bundle that another program holds."""
     try:
         if out.exists() and not (out.is_dir() and os.access(out, os.W_OK)):
             raise ProjectError(
@@ -99,7 +103,7 @@ def locked(out: Path) -> Iterator[OutputFolder]:
         out.mkdir(parents=True, exist_ok=True)
         with closing(_lock(out)) as ledger:
             try:
-                yield OutputFolder(out, ledger)
+                yield OutputFolder(out, ledger, cancel)
             finally:
                 ledger.commit()
     except (OSError, sqlite3.Error) as error:
@@ -131,5 +135,12 @@ def _entries(ledger: sqlite3.Connection) -> dict[str, LedgerEntry]:
     return convert(listed, dict[_PathText, LedgerEntry])
 
 
-def _connect(out: Path, mode: str) -> sqlite3.Connection:
-    return sqlite3.connect(f"{(out / LEDGER).as_uri()}?mode={mode}", uri=True, timeout=120, isolation_level=None)
+def _still_holds(path: Path, recorded: bytes) -> bool:
+    """A file that cannot be read for now must not be forgotten, or it would stay for good."""
+    if (found := digest_of_file(path)) is None and path.is_file():
+        raise PermissionError(errno.EACCES, "it cannot be read, as when another program has it open")
+    return found == recorded
+
+
+def _connect(out: Path, mode: Mode) -> sqlite3.Connection:
+    return connect(out / LEDGER, mode, timeout=120, isolation_level=None)

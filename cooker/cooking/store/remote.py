@@ -16,6 +16,7 @@ from urllib.parse import unquote, urlsplit
 from urllib.request import getproxies, proxy_bypass
 
 from cooker.base.errors import PluginError, ProjectError
+from cooker.base.replacing import Replacer
 
 MAX_ENTRY = 64 << 20
 
@@ -67,13 +68,8 @@ class _Folder:
 
     def put(self, name: str, data: bytes) -> None:
         path = self._root / name
-        partial = path.with_name(f".{uuid.uuid4().hex}")
-        path.parent.mkdir(exist_ok=True)
-        try:
-            partial.write_bytes(data)
-            os.replace(partial, path)
-        finally:
-            partial.unlink(missing_ok=True)
+        path.parent.mkdir(exist_ok=True)  # but not the root, which a lost mount takes along
+        Replacer().write(path, data, path.with_name(f".{uuid.uuid4().hex}"))
 
     def close(self) -> None:
         pass

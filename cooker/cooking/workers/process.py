@@ -21,18 +21,21 @@ _IDLE_SECONDS = 1
 
 
 def main() -> None:
-    _native.exit_when_input_closes()
     if not sys.stderr:  # it is closed, and the next file would take its number
         os.open(os.devnull, os.O_WRONLY)
-    results = os.fdopen(os.dup(1), "wb")
+    requests, results = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    # A library that loads on Windows looks at standard input, and would wait for as long as a thread reads it.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # whatever a compiler prints must not get among the results
-    _limit_resources(low_priority="--low-priority" in sys.argv)
+    _native.become_worker(requests.fileno(), MAX_MEMORY)
+    if sys.platform != "win32" and "--low-priority" in sys.argv:
+        os.nice(10)
     jobs: queue.SimpleQueue[list[Job[object]]] = queue.SimpleQueue()
-    threading.Thread(target=_receive, args=[sys.stdin.buffer, jobs], daemon=True).start()
+    threading.Thread(target=_receive, args=[requests, jobs], daemon=True).start()
     gc.freeze()
     gc.set_threshold(_COLLECT_AFTER)
     result: object = True  # says that the worker is ready
-    with suppress(BrokenPipeError):
+    with suppress(OSError):  # the parent has gone
         while True:
             results.write(pickle.dumps(result))
             results.flush()
@@ -70,16 +73,6 @@ def _run(job: Job[object]) -> object:
 
         frames = " > ".join(f"{each.filename}:{each.lineno}" for each in extract_tb(error.__traceback__)[-2:])
         return Crash(f"internal error in the cooker or a plugin: {error!r}, at {frames}")
-
-
-def _limit_resources(low_priority: bool) -> None:
-    if sys.platform != "win32":
-        import resource
-
-        with suppress(ValueError, OSError):  # a stricter limit may be in force
-            resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))
-        if low_priority:
-            os.nice(10)
 
 
 if __name__ == "__main__":
