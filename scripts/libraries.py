@@ -1,9 +1,10 @@
 """Builds static glslang and SPIRV-Tools where they have no wheels: python -m scripts.libraries PREFIX [CMAKE FLAG...]
 
 They are the versions of the build requirements, from the same packages' sources, so every wheel cooks the same bytes.
-It needs CMake, Ninja, a C++ compiler and the unearth package. COOKER_GLSLANG_ROOT then names PREFIX.
+It needs CMake, a C++ compiler and the unearth package. COOKER_GLSLANG_ROOT then names PREFIX.
 """
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -31,9 +32,10 @@ def unpack(requirement: str, digest: str, folder: Path) -> Path:
 
 def install(source: Path, prefix: Path, *flags: str) -> None:
     build = source.with_name("build")
-    common = ["-GNinja", "-DCMAKE_BUILD_TYPE=Release", "-DCMAKE_POSITION_INDEPENDENT_CODE=ON"]
+    common = ["-DCMAKE_BUILD_TYPE=Release", "-DCMAKE_POSITION_INDEPENDENT_CODE=ON"]
     subprocess.run(["cmake", "-S", source, "-B", build, "--install-prefix", prefix, *common, *flags], check=True)
-    subprocess.run(["cmake", "--build", build, "--target", "install"], check=True)
+    cores = str(os.cpu_count() or 1)
+    subprocess.run(["cmake", "--build", build, "--config", "Release", "--target", "install", "-j", cores], check=True)
 
 
 def main(prefix: Path, flags: list[str]) -> None:
