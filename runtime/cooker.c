@@ -168,7 +168,7 @@ static CookerResult read_record(Bytes file, uint64_t table, uint32_t index, uint
 
 /* msgpack. */
 
-typedef enum Token { NIL, BOOLEAN, NATURAL, NEGATIVE, REAL, STRING, ARRAY, MAP } Token;
+typedef enum Token { NIL, TRUTH, NATURAL, NEGATIVE, REAL, STRING, ARRAY, MAP } Token;
 
 typedef struct Item {
     Token token;
@@ -182,7 +182,7 @@ static CookerResult next_item(Bytes *input, Item *item)
     static const struct {
         Token token;
         int size;
-    } wide[32] = {{NIL, 0},      {NIL, -1},     {BOOLEAN, 0},  {BOOLEAN, 0},  {STRING, 1},  {STRING, 2},  {STRING, 4},
+    } wide[32] = {{NIL, 0},      {NIL, -1},     {TRUTH, 0},  {TRUTH, 0},  {STRING, 1},  {STRING, 2},  {STRING, 4},
                   {NIL, -1},     {NIL, -1},     {NIL, -1},     {NIL, -1},     {REAL, 8},    {NATURAL, 1}, {NATURAL, 2},
                   {NATURAL, 4},  {NATURAL, 8},  {NEGATIVE, 1}, {NEGATIVE, 2}, {NEGATIVE, 4}, {NEGATIVE, 8}, {NIL, -1},
                   {NIL, -1},     {NIL, -1},     {NIL, -1},     {NIL, -1},     {STRING, 1},  {STRING, 2},  {STRING, 4},
@@ -232,7 +232,7 @@ static int compare(Bytes text, const char *other)
 
 typedef enum Form { U32, U64, FLAG, F32, NUMBER, TEXT, CHOICE, TEXT_OR_NIL, REGISTER, RECORD, TUPLE } Form;
 /* A MASK is a list of choices that become bits, and what is POINTED_TO may be absent. */
-typedef enum Role { MAYBE, NEEDED, ONE_BY_DEFAULT, NONE_BY_DEFAULT, POINTED_TO, LIST, FIXED, MASK } Role;
+typedef enum Role { MAYBE, NEEDED, ONE_BY_DEFAULT, NONE_BY_DEFAULT, POINTED_TO, LIST, FIXED_LIST, MASK } Role;
 
 typedef struct Choice {
     const char *name;
@@ -259,7 +259,7 @@ typedef struct Field {
 #define FIELD(type, name, shape, role) AS(#name, type, name, shape, role)
 #define LIST_AS(key, type, name, count, shape) {key, &shape, offsetof(type, name), LIST, offsetof(type, count)}
 #define LIST_OF(type, name, count, shape) LIST_AS(#name, type, name, count, shape)
-#define FIXED_OF(type, name, length, shape) {#name, &shape, offsetof(type, name), FIXED, length}
+#define FIXED_OF(type, name, length, shape) {#name, &shape, offsetof(type, name), FIXED_LIST, length}
 
 static CookerResult decode(Bytes *input, const Shape *shape, void *target, Arena *arena, int depth);
 
@@ -284,7 +284,7 @@ static CookerResult decode_field(Bytes *input, const Field *field, uint8_t *reco
         TRY(decode(input, field->shape, &bit, arena, depth));
         *(uint32_t *)target |= bit;
     }
-    REQUIRE(field->role != FIXED || item.value == field->count);
+    REQUIRE(field->role != FIXED_LIST || item.value == field->count);
     if (field->role == LIST) {
         TRY(take(arena, item.value, field->shape->size, &target));
         memcpy(record + field->offset, &target, sizeof target);
@@ -346,7 +346,7 @@ static CookerResult decode_register(Bytes text, CookerRegister *target)
 
 static CookerResult decode(Bytes *input, const Shape *shape, void *target, Arena *arena, int depth)
 {
-    static const Token token_of[] = {NATURAL, NATURAL, BOOLEAN, REAL, REAL, STRING, STRING, STRING, STRING, MAP, ARRAY};
+    static const Token token_of[] = {NATURAL, NATURAL, TRUTH, REAL, REAL, STRING, STRING, STRING, STRING, MAP, ARRAY};
     Item item;
     TRY(next_item(input, &item));
     if (item.token == NIL && shape->form == TEXT_OR_NIL)

@@ -1,5 +1,6 @@
 import os
 import signal
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from cooker.cooking.workers.workers import Workers
 from support.gpu import Gpu
 from support.project import REPOSITORY, Project
 from support.tools import need, need_plugin, run
+
+collect_ignore = [] if sys.platform == "win32" else ["windows"]  # .ci/windows runs these
 
 
 def pytest_addoption(parser):

@@ -12,4 +12,5 @@ def test_every_file_with_tests_is_collected():
     listed = run(*command, "--collect-only", "-q", cwd=REPOSITORY, env={"PYTEST_ADDOPTS": ""})
     collected = {line.partition("::")[0] for line in listed.stdout.splitlines() if "::" in line}
     files = (file for file in (REPOSITORY / "tests").rglob("*.py") if re.search(rb"(?m)^def test_", file.read_bytes()))
-    assert collected == {file.relative_to(REPOSITORY).as_posix() for file in files}
+    expected = {file.relative_to(REPOSITORY).as_posix() for file in files}
+    assert collected == {name for name in expected if sys.platform == "win32" or "/windows/" not in name}

@@ -67,6 +67,18 @@ def declare_array_indexing(module: Module, resources: list[Resource], accesses: 
                     require_indexing(module, Capability[f"{kind}Array{'Dynamic' if uniform else 'NonUniform'}Indexing"])
 
 
+def declare_small_buffers(module: Module) -> None:
+    """DXC drops the capability for 16 bits in a storage buffer, where the module also computes with them."""
+    if {Capability.Float16, Capability.Int16}.isdisjoint(module.capabilities):
+        return
+    extension = None if module.version >= (1, 3) else "SPV_KHR_16bit_storage"
+    if 2 in _widths_in(module, StorageClass.Uniform):
+        module.require(Capability.UniformAndStorageBuffer16BitAccess, extension)
+    is_covered = Capability.UniformAndStorageBuffer16BitAccess in module.capabilities
+    if not is_covered and 2 in _widths_in(module, StorageClass.StorageBuffer):
+        module.require(Capability.StorageBuffer16BitAccess, extension)
+
+
 def declare_small_push_constants(module: Module) -> None:
     """For a cbuffer that has become push constants."""
     pushed = _widths_in(module, StorageClass.PushConstant)

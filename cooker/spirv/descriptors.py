@@ -52,6 +52,7 @@ class ResourceLayout:
         if facts.from_source:
             images.set_storage_formats(module, bound, accesses)
         capabilities.declare_array_indexing(module, bound, accesses)
+        capabilities.declare_small_buffers(module)
         descriptors = sorted(
             (self._bind(each, places[each.name]) for each in bound), key=lambda each: (each.set, each.binding)
         )

@@ -11,7 +11,9 @@ from msgspec import Struct
 
 from cooker.sdk import ShaderFault, StageToExport
 
-_MEMBER = re.compile(r"((?:\w+ )*?)(\w+?)(?:([234])x)?([234])? (\w+)((?:\[\d+\])*) : TEXCOORD(\d+);")
+_VARYING = re.compile(r"((?:\w+ )*?)(\w+) (\w+)((?:\[\d+\])*) : TEXCOORD(\d+);")
+_FIELD = re.compile(r"(\w+) (\w+)((?:\[\d+\])*);")
+_NUMBERS = re.compile(r"^(\w+?)(?:([234])x)?([234])?$")
 _COPY_OUT = re.compile(r"(?m)^    stage_output\.(?P<member>\w+) = (?P<value>.*);\n")
 _COPY_IN = re.compile(r"(?m)^    (?P<value>.*) = stage_input\.(?P<member>\w+);\n")
 _POSITION = "float4 gl_FragCoord : SV_Position;"
@@ -27,7 +29,7 @@ class _Row(Struct, frozen=True):
     """With its modifiers."""
     width: int
     member: str
-    subscript: str
+    path: str
 
 
 def lay_out_varyings(hlsl: str, stage: StageToExport) -> str:
@@ -36,7 +38,7 @@ def lay_out_varyings(hlsl: str, stage: StageToExport) -> str:
     if stage.stage == "compute" or not found:
         return hlsl
     members = [line.strip() for line in found[1].splitlines()]
-    rows = [row for member in members if ": SV_" not in member for row in _rows(member)]
+    rows = [row for member in members if ": SV_" not in member for row in _rows(member, hlsl)]
     scalars = {each.location: _KINDS[each.format.split("_")[1]] for each in stage.fed_by}
     scalars |= {row.location: row.scalar for row in rows}
     locations = range(max(scalars, default=-1) + 1)
@@ -55,15 +57,30 @@ def lay_out_varyings(hlsl: str, stage: StageToExport) -> str:
     return _copy_by_rows(hlsl, rows, writes)
 
 
-def _rows(member: str) -> Iterator[_Row]:
-    if not (match := _MEMBER.fullmatch(member)):
+def _rows(member: str, hlsl: str) -> Iterator[_Row]:
+    if not (match := _VARYING.fullmatch(member)):
         raise ShaderFault(f"the varying '{member}' has no register of its own in Direct3D")
-    modifiers, scalar, height, width, name, lengths, location = match.groups()
-    subscripts = [""]
-    for length in re.findall(r"\d+", f"{lengths} {height or ''}"):
-        subscripts = [f"{each}[{at}]" for each in subscripts for at in range(int(length))]
-    for at, subscript in enumerate(subscripts, int(location)):
-        yield _Row(at, modifiers + scalar, int(width or 1), name, subscript)
+    modifiers, kind, name, lengths, location = match.groups()
+    for at, (path, scalar, width) in enumerate(_vectors(kind, lengths, hlsl), int(location)):
+        yield _Row(at, modifiers + scalar, width, name, path)
+
+
+def _vectors(kind: str, lengths: str, hlsl: str) -> list[tuple[str, str, int]]:
+    """The path, the scalar and the width of each vector in a value. Slang wraps a matrix in a struct."""
+    if struct := re.search(rf"struct {kind}\n{{\n([^}}]*)}}", hlsl):
+        fields = _FIELD.findall(struct[1])
+        found = [
+            (f".{name}{path}", scalar, width)
+            for of, name, sizes in fields
+            for path, scalar, width in _vectors(of, sizes, hlsl)
+        ]
+    else:
+        [(scalar, height, width)] = _NUMBERS.findall(kind)
+        paths = [f"[{at}]" for at in range(int(height))] if height else [""]
+        found = [(path, scalar, int(width or 1)) for path in paths]
+    for length in reversed(re.findall(r"\d+", lengths)):
+        found = [(f"[{at}]{path}", scalar, width) for at in range(int(length)) for path, scalar, width in found]
+    return found
 
 
 def _copy_by_rows(hlsl: str, rows: list[_Row], writes: bool) -> str:
@@ -72,7 +89,7 @@ def _copy_by_rows(hlsl: str, rows: list[_Row], writes: bool) -> str:
     def copies(line: re.Match[str]) -> str:
         statements = []
         for row in (each for each in rows if each.member == line["member"]):
-            register, value = f"location{row.location}.{'xyzw'[: row.width]}", line["value"] + row.subscript
+            register, value = f"location{row.location}.{'xyzw'[: row.width]}", line["value"] + row.path
             statements.append(f"stage_output.{register} = {value};" if writes else f"{value} = stage_input.{register};")
         return _lines(statements) or line[0]
 

@@ -1,6 +1,6 @@
 /* msgpack. */
 
-typedef enum Token { NIL, BOOLEAN, NATURAL, NEGATIVE, REAL, STRING, ARRAY, MAP } Token;
+typedef enum Token { NIL, TRUTH, NATURAL, NEGATIVE, REAL, STRING, ARRAY, MAP } Token;
 
 typedef struct Item {
     Token token;
@@ -14,7 +14,7 @@ static CookerResult next_item(Bytes *input, Item *item)
     static const struct {
         Token token;
         int size;
-    } wide[32] = {{NIL, 0},      {NIL, -1},     {BOOLEAN, 0},  {BOOLEAN, 0},  {STRING, 1},  {STRING, 2},  {STRING, 4},
+    } wide[32] = {{NIL, 0},      {NIL, -1},     {TRUTH, 0},  {TRUTH, 0},  {STRING, 1},  {STRING, 2},  {STRING, 4},
                   {NIL, -1},     {NIL, -1},     {NIL, -1},     {NIL, -1},     {REAL, 8},    {NATURAL, 1}, {NATURAL, 2},
                   {NATURAL, 4},  {NATURAL, 8},  {NEGATIVE, 1}, {NEGATIVE, 2}, {NEGATIVE, 4}, {NEGATIVE, 8}, {NIL, -1},
                   {NIL, -1},     {NIL, -1},     {NIL, -1},     {NIL, -1},     {STRING, 1},  {STRING, 2},  {STRING, 4},

@@ -56,7 +56,7 @@ def test_explain_dry_run_and_timings(project):
 
 
 def test_a_terminal_gets_a_progress_bar(project):
-    need_linux()
+    need_linux("a pseudo-terminal")
     project.add_samples()
     project.config()
     script = "import pty, sys; pty.spawn(sys.argv[1:])"

@@ -12,9 +12,9 @@ TROUBLES = [">&- 2>&-", ">/dev/full 2>&1", "2>/dev/full", "<&- 2>&-", "a pipe wi
 
 
 def status(project, trouble, *arguments):
-    need_linux()
     project.config()
     if ">" in trouble:
+        need_linux("sh and /dev/full")
         return run("sh", "-c", f"{shlex.join([*COOKER, *arguments])} {trouble}", cwd=project.root, ok=None).returncode
     reader, writer = os.pipe()
     os.close(reader)
@@ -31,8 +31,13 @@ def test_a_cook(project, trouble):
     assert project.bundle.exists()
 
 
-def test_a_result_that_is_lost_is_a_failure_unless_its_reader_has_left(project):
+def test_a_result_whose_reader_has_left_is_no_failure(project):
     project.add_small().cook()
     assert status(project, "a pipe without a reader", "inspect", "out", "--json") == 0
+
+
+def test_a_result_that_is_lost_is_a_failure(project):
+    need_linux("sh and /dev/full")
+    project.add_small().cook()
     done = run("sh", "-c", f"{shlex.join(COOKER)} inspect out --json >/dev/full", cwd=project.root, ok=1)
     assert "cannot write to standard output: No space left" in done.stderr

@@ -99,7 +99,7 @@ def test_no_usable_worker_is_an_error(project, cluster):
 
 def start_cook_that_hangs(project, cluster, *environments):
     """Returns the workers, the cook, and the process that hangs. That is the first worker's."""
-    need_linux()
+    need_linux("signals")
     project.add("[numthreads(1, 1, 1)] void CS() { float NAME; }", permutations={"NAME": ["HANG", "a", "b", "c"]})
     project.config(timeout=1000)
     pid = project.root / "pid"

@@ -31,7 +31,7 @@ class Build:
 
 @pytest.fixture(params=["make", "ninja"])
 def tool(request):
-    need_linux()
+    need_linux("sh, make and names that Windows forbids")
     return request.param
 
 

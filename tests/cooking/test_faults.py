@@ -14,7 +14,7 @@ import pytest
 from cooker.cooking.store.cache import FILE_NAME
 from support.plugin import install_plugin
 from support.project import TINT, bundles_in
-from support.tools import COOKER, children, is_running, need_linux, until
+from support.tools import COOKER, is_running, need_linux, until, workers_of
 
 FRAGILE = """
 import os, re
@@ -50,11 +50,10 @@ def test_a_crash_or_a_time_out_costs_one_permutation(project, fragile):
 
 
 def test_no_worker_outlives_a_killed_cook(project, fragile):
-    need_linux()
     project.add("[numthreads(1, 1, 1)] void CS() { float HANG; }")
     project.config()
     with subprocess.Popen([*COOKER, "cook"], cwd=project.root, env=os.environ | fragile) as cook:
-        workers = until(lambda: children(cook.pid))
+        workers = until(lambda: workers_of(cook.pid))
         time.sleep(1)
         cook.kill()
     assert until(lambda: not any(map(is_running, workers)))
@@ -104,7 +103,7 @@ def test_entries_under_each_others_keys_are_not_believed(project):
 
 @pytest.mark.parametrize("room", [0, 1000, 9000, 20_000])
 def test_a_full_disk(project, room):
-    need_linux()
+    need_linux("a limit on file sizes")
     import resource
 
     def limit_file_sizes():
@@ -154,7 +153,7 @@ def test_a_ledger_with_wrong_contents(project, damage):
 
 
 def test_a_subfolder_of_out_on_another_file_system(project):
-    need_linux()
+    need_linux("/dev/shm")
     project.write("far/main.hlsl", "void PS() {}")
     project.manifest("far/main.yaml", main={"source": "main.hlsl", "stages": {"pixel": "PS"}})
     project.out.mkdir()

@@ -7,7 +7,7 @@ import pytest
 
 import cooker
 from support.project import SMALL, TINT, place
-from support.tools import children, need_linux
+from support.tools import workers_of
 
 KEYS = {"stages": {"vertex": "VS", "pixel": "PS"}, "permutations": {"MOVED": [False, True], "LEVEL": range(3)}}
 
@@ -28,15 +28,14 @@ def test_it_gives_the_bundle_that_a_file_gives_from_the_same_cache(project, edit
 
 
 def test_it_sees_each_edit_in_memory_and_on_disk_with_the_same_workers(project, editor):
-    need_linux()
     project.write("tint.hlsli", TINT)
-    bundles, workers = [editor.cook_source(SMALL, **KEYS).bundle], set(children(os.getpid()))
+    bundles, workers = [editor.cook_source(SMALL, **KEYS).bundle], set(workers_of(os.getpid()))
     project.edit("tint.hlsli", "0.25", "0.1")
     bundles.append(editor.cook_source(SMALL, **KEYS).bundle)
     for value in ("0.2", "0.3"):
         result = editor.cook_source(SMALL, includes={"tint.hlsli": "\ufeff" + TINT.replace("0.25", value)}, **KEYS)
         bundles.append(result.bundle)
-    assert (len(set(filter(None, bundles))), result.compiled, set(children(os.getpid()))) == (4, 3, workers)
+    assert (len(set(filter(None, bundles))), result.compiled, set(workers_of(os.getpid()))) == (4, 3, workers)
 
 
 def test_errors_have_their_place_in_the_text(editor):

@@ -37,7 +37,7 @@ def test_long_runs_in_an_import(project, text):
 
 @pytest.mark.parametrize("manifests", ["src", "src/**/*.yaml", "src/**/**/*.yaml"])
 def test_a_circle_of_links(project, manifests):
-    need_linux()
+    need_linux("symbolic links")
     project.add_small().out.mkdir()
     for folder in (project.src, project.out):
         for name in ("a", "b", "c"):

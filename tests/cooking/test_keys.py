@@ -97,7 +97,7 @@ def test_every_setting_in_turn(project, name):
 
 
 def test_a_link_replaced_by_a_copy_is_another_file_to_pragma_once(project):
-    need_linux()
+    need_linux("symbolic links")
     header = project.write("a.hlsli", "#pragma once\n+ 1\n")
     (project.src / "b.hlsli").symlink_to(header)
     project.add('[numthreads(1\n#include "a.hlsli"\n#include "b.hlsli"\n, 1, 1)] void CS() {}')

@@ -47,7 +47,7 @@ def test_too_many_permutations_are_refused_before_any_is_compiled(project):
 
 
 def test_a_library_of_more_bundles_than_file_handles(project):
-    need_linux()
+    need_linux("a limit on file handles")
     import resource
 
     project.write("main.hlsl", "void PS() {}")

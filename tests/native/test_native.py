@@ -12,7 +12,7 @@ NATIVE = REPOSITORY / "native"
 
 @pytest.mark.parametrize("sanitizers", ["address,undefined", "thread"])
 def test_the_scratch_allocator(tmp_path, sanitizers):
-    need_linux()
+    need_linux("the sanitizers")
     flags = ["-std=c++17", "-O1", "-Wall", "-Wextra", "-Werror", "-DCOOKER_SCRATCH", "-I", NATIVE]
     sources = [NATIVE / "scratch.cpp", Path(__file__).with_name("scratch_stress.cpp")]
     run(need("c++"), *flags, f"-fsanitize={sanitizers}", "-fno-sanitize-recover", *sources, "-o", tmp_path / "stress")

@@ -5,6 +5,7 @@ import json
 import pytest
 
 import cooker
+from support.exporting import export
 from support.gpu import FULL_SCREEN, NEAREST, Texels, floats
 from support.project import Project
 from support.tools import need, need_plugin, run
@@ -33,17 +34,6 @@ DATA = {
 @pytest.fixture(autouse=True)
 def library():
     need_plugin("spirv-cross")
-
-
-def export(project, *options):
-    """For each stage of the one permutation, its file and its bindings."""
-    project.cli("export", "out", "-o", "exported", *options)
-    folder = project.root / "exported"
-    [row] = json.loads((folder / "index.json").read_text())["shaders"]["main"]
-    return {
-        stage: (folder / name, json.loads((folder / f"{name}.json").read_text())["bindings"])
-        for stage, name in row["stages"].items()
-    }
 
 
 def registers(bindings):
@@ -87,12 +77,6 @@ def test_constants_are_baked_in_and_the_flip_may_stay(project):
     assert (exported["vertex"][0].read_text().count("= -"), undone.count("= -")) == (1, 2)
     assert "did you mean 'Bias'" in project.cli("export", "out", "-o", "x", "--constant", "Bais=1", ok=2).stderr
     assert "is no float" in project.cli("export", "out", "-o", "x", "--constant", "Bias=high", ok=1).stderr
-
-
-def test_a_pixel_stage_declares_the_varyings_before_those_it_reads(project):
-    project.stages(SOURCE)
-    text = export(project)["pixel"][0].read_text()
-    assert text.index(": TEXCOORD0") < text.index(": TEXCOORD1")
 
 
 def test_glsl_compiles_and_msl_has_its_indices(project):

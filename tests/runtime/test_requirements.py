@@ -67,10 +67,11 @@ def assert_requires_exactly(project, gpu, expected, **settings):
             "InterlockedAdd(Sum, i); Out[i] = Sum;",
             "shaderInt64 shaderSharedInt64Atomics",
         ),
+        ("half", "", "Out[i] *= 3;", "uniformAndStorageBuffer16BitAccess shaderFloat16"),
         ("float", "cbuffer Draw { half h; };", "Out[i] = h;", "storagePushConstant16 shaderFloat16"),
         ("float", '[[vk::image_format("rg16f")]] RWTexture2D<float2> T;', "T[i.xx] = Out[i];", ""),
     ],
-    ids=["wave of 64 bits", "buffer atomics", "shared atomics", "remapped cbuffer", "extended format"],
+    ids=["wave of 64 bits", "buffer atomics", "shared atomics", "halves", "remapped cbuffer", "extended format"],
 )
 def test_hlsl(project, modern_gpu, element, declarations, code, expected):
     need_plugin("dxc")

@@ -18,7 +18,17 @@ def listing(source, *arguments):
     """Of the compute entry point CS."""
     code, log = _dxc().run(source, ["unit", "-T", "cs_6_6", "-E", "CS", "-HV", "2018", "-Vd", *arguments])
     assert code, log
+    return disassemble(code)
+
+
+def disassemble(code):
     return _dxc().disassemble(code)
+
+
+def table(listing, title):
+    """The rows under a heading of the listing, as lists of words."""
+    rows = listing.partition(f"; {title}:")[2].partition("---\n")[2].partition(";\n")[0]
+    return [row[1:].split() for row in rows.splitlines() if "no parameters" not in row]
 
 
 def offsets(source, *arguments):

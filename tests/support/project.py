@@ -42,9 +42,9 @@ class Project:
         return path
 
     def edit(self, name, old, new):
-        text = (self.src / name).read_text()
+        text = (self.src / name).read_text("utf-8")
         assert old in text
-        (self.src / name).write_text(text.replace(old, new))
+        (self.src / name).write_bytes(text.replace(old, new).encode())
 
     def manifest(self, file="main.yaml", **shaders):
         self.write(file, yaml.safe_dump({"shaders": shaders}, sort_keys=False))
@@ -96,7 +96,7 @@ class Project:
         if source:
             self.add(source)
         self.cook(**settings)
-        return cooker.Bundle(self.bundle)["main"].permutation(choices).stages
+        return cooker.Bundle(self.bundle, in_memory=True)["main"].permutation(choices).stages
 
     def header(self, source=None, **settings):
         """Of the last stage."""

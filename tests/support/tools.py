@@ -6,7 +6,9 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
+import psutil
 import pytest
 
 import cooker
@@ -25,9 +27,9 @@ def need_plugin(name):
         pytest.skip(plugin.lacks)
 
 
-def need_linux():
+def need_linux(reason):
     if sys.platform != "linux":
-        pytest.skip("it reads /proc or sends signals")
+        pytest.skip(f"it needs Linux, for {reason}")
 
 
 def run(*command, ok=0, env=None, **options):
@@ -57,20 +59,18 @@ def is_listening(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
-def children(pid):
+def workers_of(pid):
+    """On Windows, a virtual environment's Python only launches the real one, which is the one that counts."""
     found = []
-    for thread in os.listdir(f"/proc/{pid}/task"):
-        try:
-            with open(f"/proc/{pid}/task/{thread}/children") as listed:
-                found += map(int, listed.read().split())
-        except OSError:
-            pass  # the thread has ended
+    for each in psutil.Process(pid).children(recursive=True):
+        with suppress(psutil.Error):
+            if "cooker.cooking.workers.process" in each.cmdline() and not each.children():
+                found.append(each.pid)
     return found
 
 
 def is_running(pid):
     try:
-        with open(f"/proc/{pid}/stat") as status:
-            return status.read().rpartition(") ")[2][0] != "Z"
-    except OSError:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
         return False

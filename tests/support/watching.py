@@ -40,10 +40,12 @@ class Lines:
 
 
 @contextmanager
-def started(*command, cwd=None, env=None):
+def started(*command, env=None, **options):
     with tempfile.TemporaryFile() as log:
         arguments, environment = list(map(str, command)), os.environ | (env or {})
-        process = subprocess.Popen(arguments, cwd=cwd, env=environment, stdout=subprocess.PIPE, stderr=log, text=True)
+        process = subprocess.Popen(
+            arguments, env=environment, stdout=subprocess.PIPE, stderr=log, encoding="utf-8", **options
+        )
         try:
             yield Lines(process)
         finally:
@@ -81,6 +83,6 @@ class Engine(socket.socket):
 def stages_in(update, folder):
     path = Path(tempfile.mkdtemp(dir=folder), "update.bundle")
     path.write_bytes(update)
-    [shader] = cooker.Bundle(path).values()
+    [shader] = cooker.Bundle(path, in_memory=True).values()
     [permutation] = shader
     return permutation.stages

@@ -59,6 +59,18 @@ def test_errors_are_sent_and_a_mended_shader_follows(project, watcher):
         assert engine.hear()[:2] == ["code", 1]
 
 
+def test_the_c_client(project, watcher, runtime):
+    def sizes():
+        return " ".join(str(len(stage.spirv)) for stage in project.stages(choices={"LEVEL": 2}).values())
+
+    with started(runtime / "cooker-listen", watcher.port, "main", "LEVEL=2") as client:
+        assert client.line() == f"layout: {sizes()} bytes\n"
+        project.edit("main.hlsl", "Tint() * (", "Tint() * ddx(Tint()) * (")
+        assert client.line() == f"code: {sizes()} bytes\n"
+        project.write("tint.hlsli", "float4 Tint() { return oops; }")
+        assert "tint.hlsli:1:24: error:" in client.line()
+
+
 def test_used_permutations_are_recorded_for_a_release_cook(project, watcher):
     with Engine(watcher.port) as engine:
         for number, defines in enumerate([{"LEVEL": "1"}, {"MOVED": True, "LEVEL": 2}, {"LEVEL": 9}]):

@@ -12,10 +12,10 @@ import pytest
 from watchdog.observers.api import BaseObserver
 
 import cooker
-from cooker.watcher import monitor
+from cooker.watcher import monitor, watches
 from support.edits import Editor
 from support.project import SMALL, TINT, bundles_in
-from support.tools import children, is_running, need_linux, until
+from support.tools import is_running, need_linux, until, workers_of
 from support.watching import watching
 
 
@@ -77,7 +77,7 @@ def test_an_include_that_appears_later_in_a_new_folder(project, events):
 
 
 def test_an_edit_behind_a_link(project, events):
-    need_linux()
+    need_linux("symbolic links")
 
     def link():
         (project.src / "link").symlink_to(project.write("../vendor/tint.hlsli", TINT.replace("0.25", "1")))
@@ -96,6 +96,42 @@ def test_manifests_the_config_and_the_output(project, events):
     assert events(project.config).written
     assert events(lambda: shutil.rmtree(project.out)).written
     assert is_up_to_date(project)
+
+
+@pytest.fixture
+def by_the_tree(monkeypatch):
+    """As on macOS and Windows."""
+    monkeypatch.setattr(watches, "for_this_system", watches.TreeWatches)
+
+
+def test_watches_on_trees_see_new_folders(project, by_the_tree, events):
+    other = {"source": "../../main.hlsl", "stages": {"pixel": "PS"}, "defines": {"LEVEL": 1}}
+    assert events(lambda: project.manifest("new/deep/other.yaml", other=other)).written
+    assert events(lambda: project.edit("new/deep/other.yaml", "LEVEL: 1", "LEVEL: 2")).written
+
+
+def test_a_watched_folder_is_removed_and_made_again(project, watcher, tmp_path):
+    project.edit("main.hlsl", "tint.hlsli", "../../vendor/tint.hlsli")
+    for value in range(3):
+        project.write("../../vendor/tint.hlsli", TINT.replace("0.25", str(value)))
+        clean = project.cook_afresh()[0]
+        until(lambda: bundles_in(project.out) == clean)  # noqa: B023
+        shutil.rmtree(tmp_path / "vendor")
+        watcher.event(ok=False)
+        until(lambda: not (tmp_path / "vendor").exists())
+
+
+def test_a_read_is_no_change(project):
+    changed, header = threading.Event(), project.add_small().src / "tint.hlsli"
+    os.utime(header, (0, 0))  # or the system would not record the read
+    watching = monitor.Monitor(None, changed.set)
+    watching.follow([header], [project.src], [])
+    time.sleep(0.3)
+    header.read_bytes()
+    was_told = changed.wait(0.5)
+    header.write_bytes(b"")
+    assert (was_told, changed.wait(60)) == (False, True)
+    watching.close()
 
 
 def test_a_checkout_of_a_thousand_files_is_one_pass(project, events):
@@ -141,9 +177,8 @@ def test_a_storm_of_edits_ends_with_the_bundles_of_a_clean_cook(project):
 
 
 def test_killed_workers_are_replaced(project, watcher):
-    need_linux()
-    for worker in children(watcher.pid):
-        os.kill(worker, signal.SIGKILL)
+    for worker in workers_of(watcher.pid):
+        os.kill(worker, getattr(signal, "SIGKILL", signal.SIGTERM))
     project.edit("tint.hlsli", "0.25", "1")
     assert watcher.event()["ok"]
     assert is_up_to_date(project)
@@ -151,10 +186,10 @@ def test_killed_workers_are_replaced(project, watcher):
 
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_workers_run_at_low_priority_and_end_with_the_watcher(project, name):
-    need_linux()
+    need_linux("signals and niceness")
     with watching(project.add_small()) as watcher:
         watcher.event()
-        workers = children(watcher.pid)
+        workers = workers_of(watcher.pid)
         assert until(lambda: all(os.getpriority(os.PRIO_PROCESS, each) > os.nice(0) for each in workers)) and workers
         watcher.process.send_signal(signal.Signals[name])
         assert watcher.process.wait(60) == (-signal.SIGKILL if name == "SIGKILL" else 0)
@@ -191,7 +226,7 @@ def test_it_recovers_where_events_fail(project, monkeypatch, trouble):
 
 
 def test_a_write_that_failed_is_tried_again_without_any_event(project):
-    need_linux()
+    need_linux("a limit on file sizes")
     import resource
 
     with watching(project.add_small(), env={"PYTHONDONTWRITEBYTECODE": "1"}) as watcher:
@@ -217,7 +252,7 @@ def test_it_still_hears_after_a_pass_that_could_not_write(project):
 
 
 def test_its_whole_folder_is_deleted_and_made_again(project, watcher, tmp_path):
-    need_linux()
+    need_linux("deleting the folder that a process works in")
     shutil.copytree(project.root, tmp_path / "copy")
     for value, pause in (("1", 0), ("2", 1)):
         (tmp_path / "copy/src/tint.hlsli").write_text(TINT.replace("0.25", value))

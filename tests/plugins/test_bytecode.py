@@ -1,0 +1,136 @@
+"""Direct3D's bytecode, as DXC's own listing shows it. DXBC is in tests/windows."""
+
+import re
+import sys
+
+import pytest
+
+import cooker
+from support.dxil import disassemble, table
+from support.exporting import export
+from support.tools import need_plugin
+
+BOUND = """
+    cbuffer Frame : register(b3) { float4 Scale; };
+    Texture2D Maps[2] : register(t4);
+    StructuredBuffer<float4> Extra : register(t9);
+    RWTexture2D<float> Marks : register(u5);
+    SamplerState Point : register(s2);
+    struct Pushed { float gain; };
+    [[vk::push_constant]] ConstantBuffer<Pushed> Push;
+    float4 VS(float4 p : POSITION) : SV_Position { return p * Scale; }
+    float4 PS(float4 p : SV_Position) : SV_Target
+    {
+        Marks[uint2(p.xy)] = 1;
+        return Maps[1].Sample(Point, p.xy) * Scale * Push.gain + Extra[1];
+    }
+"""
+VARYINGS = {
+    "some unread": ("float a : A; float2 b : B; float3 c : C; float d : D;", "v.b.xyxy + v.d", ""),
+    "a narrower read": ("float4 a : A; float2 b : B;", "v.a.x + v.b.y", ""),
+    "modes": (
+        "float a : A; nointerpolation uint b : B; centroid float c : C; noperspective float d : D;",
+        "v.c + v.b",
+        "",
+    ),
+    "arrays and matrices": ("float2 a[3] : A; float3x3 m : M; float b : B;", "v.a[2].x + v.m[1][2] + v.b", ""),
+    "a clip distance": ("float clip : SV_ClipDistance; float2 a : A;", "v.a.y + v.clip", ""),
+    "the rasterizer's values": ("float2 a : A;", "v.a.y + n + f", ", uint n : SV_PrimitiveID, bool f : SV_IsFrontFace"),
+}
+
+
+@pytest.fixture(autouse=True)
+def libraries():
+    need_plugin("spirv-cross")
+    need_plugin("dxc")
+
+
+def listings(project, *options):
+    exported = export(project, "--to", "dxil", *options)
+    return {stage: (disassemble(file.read_bytes()), bindings) for stage, (file, bindings) in exported.items()}
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ([], "cb0:1 cb1:1 s0:1 t0:2 t2:1 u1:1"),
+        (["--shader-model", "6.6"], "cb0,space1:1 cb1,space1:1 s0,space1:1 t0,space1:2 t2,space1:1 u0,space1:1"),
+        (["--shader-model", "5.1", "--set-offset", 8], "cb8:1 cb9:1 s8:1 t10:1 t8:2 u8:1"),
+    ],
+    ids=["flat", "spaces", "offsets"],
+)
+def test_its_bindings_are_those_of_the_map_and_of_the_hlsl(project, any_compiler, options, expected):
+    project.stages(BOUND)
+    listing, bindings = listings(project, *options)["pixel"]
+    bound = sorted(
+        ":".join(re.findall(r"(c?[btsu]\d+\S*) +(\d+)$", " ".join(row))[0])
+        for row in table(listing, "Resource Bindings")
+    )
+    mapped = [
+        f"{each['kind'].replace('b', 'cb')}{each['slot']},space{each.get('space', 0)}:{each['count']}"
+        for each in bindings
+    ]
+    assert bound == sorted(each.replace(",space0", "") for each in mapped) == expected.split()
+    assert bindings == export(project, *options)["pixel"][1]
+
+
+@pytest.mark.parametrize("case", VARYINGS)
+def test_each_input_of_a_pixel_stage_is_in_the_register_that_the_vertex_stage_writes(project, any_compiler, case):
+    members, value, more = VARYINGS[case]
+    project.stages(f"""
+        struct V {{ {members} float4 p : SV_Position; }};
+        V VS(float4 p : POSITION) {{ V v = (V)0; v.p = p; return v; }}
+        float4 PS(V v{more}) : SV_Target {{ return {value}; }}
+    """)
+    found = listings(project)
+    written = {tuple(row[:4]) for row in table(found["vertex"][0], "Output signature")}
+    read = {tuple(row[:4]) for row in table(found["pixel"][0], "Input signature") if row[4] not in ("PRIMID", "FFACE")}
+    assert len(read) > 1 and read <= written
+
+
+def test_attributes_keep_their_semantics(project, any_compiler):
+    header = project.header("""
+        float4 VS(float3 p : POSITION, uint2 n : BONES1, float2x2 m : WORLD) : SV_Position
+        { return p.xyzz * n.y + m[1].xyxy; }
+    """)
+    rows = table(listings(project)["vertex"][0], "Input signature")
+    assert [row[0] + row[1] for row in rows] == [each.semantic for each in header.inputs]
+    assert [each.semantic for each in header.inputs] == ["POSITION0", "BONES1", "WORLD0", "WORLD1"]
+
+
+def test_waves_and_16_bit_types(project):
+    source = "RWStructuredBuffer<half> H;\n[numthreads(8, 1, 1)] void CS() { H[0] = WaveActiveSum(H[1]); }"
+    project.stages(source, compiler="dxc-16bit", vulkan="1.2")
+    assert "6.2 or later" in project.cli("export", "out", "--to", "dxil", "-o", "x", ok=1).stderr
+    assert "waveActiveOp.f16" in listings(project, "--shader-model", "6.2")["compute"][0]
+
+
+def test_it_is_signed_or_a_warning_says_that_it_is_not(project):
+    project.stages(BOUND)
+    warnings = []
+    with cooker.Library(project.out) as library:
+        assert not cooker.export(library, project.root, cooker.ExportOptions(language="dxil"), warn=warnings.append)
+    [is_signed] = {any(file.read_bytes()[4:20]) for file in project.root.glob("*.dxil")}
+    assert ["does not sign" in each.message for each in warnings] == ([] if is_signed else [True])
+    assert is_signed or sys.platform != "win32"
+
+
+def test_the_samples_compile(samples, tmp_path):
+    with cooker.Library(samples) as library:
+        as_text = cooker.export(library, tmp_path / "hlsl")
+        assert cooker.export(library, tmp_path / "dxil", cooker.ExportOptions(language="dxil")) == as_text
+
+
+@pytest.mark.parametrize(
+    ("options", "variable", "message"),
+    [
+        ("--to dxil", "COOKER_DXC", "COOKER_DXC does not load"),
+        ("--to dxbc", "COOKER_D3DCOMPILER", "COOKER_D3DCOMPILER does not load"),
+        ("--to dxbc --shader-model 6.0", "UNUSED", "DXBC ends at Shader Model 5.1"),
+        ("--to dxil --shader-model 7", "UNUSED", "there is no Shader Model 7"),
+    ],
+)
+def test_a_refusal_comes_before_any_file(project, options, variable, message):
+    project.stages(BOUND)
+    assert message in project.cli("export", "out", "-o", "x", *options.split(), env={variable: "no"}, ok=2).stderr
+    assert not (project.root / "x").exists()
