@@ -67,16 +67,24 @@ def assert_requires_exactly(project, gpu, expected, **settings):
             "InterlockedAdd(Sum, i); Out[i] = Sum;",
             "shaderInt64 shaderSharedInt64Atomics",
         ),
-        ("half", "", "Out[i] *= 3;", "uniformAndStorageBuffer16BitAccess shaderFloat16"),
         ("float", "cbuffer Draw { half h; };", "Out[i] = h;", "storagePushConstant16 shaderFloat16"),
         ("float", '[[vk::image_format("rg16f")]] RWTexture2D<float2> T;', "T[i.xx] = Out[i];", ""),
     ],
-    ids=["wave of 64 bits", "buffer atomics", "shared atomics", "halves", "remapped cbuffer", "extended format"],
+    ids=["wave of 64 bits", "buffer atomics", "shared atomics", "remapped cbuffer", "extended format"],
 )
 def test_hlsl(project, modern_gpu, element, declarations, code, expected):
     need_plugin("dxc")
     project.add(COMPUTE.format(element, declarations, code))
     assert_requires_exactly(project, modern_gpu, expected, compiler="dxc-16bit", remap={"push_constants": "Draw"})
+
+
+@pytest.mark.parametrize(("vulkan", "more"), [("1.1", "uniformAndStorageBuffer16BitAccess"), ("1.2", "")])
+def test_halves_in_a_storage_buffer(project, modern_gpu, vulkan, more):
+    """Before 1.2 it is in the storage class of uniform buffers, which the validation layer goes by."""
+    need_plugin("dxc")
+    project.add(COMPUTE.format("half", "", "Out[i] *= 3;"))
+    expected = f"shaderFloat16 storageBuffer16BitAccess {more}"
+    assert_requires_exactly(project, modern_gpu, expected, compiler="dxc-16bit", vulkan=vulkan)
 
 
 @pytest.mark.parametrize(
