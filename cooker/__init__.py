@@ -8,6 +8,9 @@ from importlib import import_module
 
 TYPE_CHECKING = False  # `typing` is slow to load
 if TYPE_CHECKING:
+    from cooker.analysis.cliffs import Cliff as Cliff
+    from cooker.analysis.cliffs import gpu_cliffs as gpu_cliffs
+    from cooker.analysis.code_diff import diff_code as diff_code
     from cooker.analysis.costs import AxisCost as AxisCost
     from cooker.analysis.costs import axis_costs as axis_costs
     from cooker.analysis.diff import Change as Change
@@ -40,10 +43,12 @@ if TYPE_CHECKING:
     from cooker.cooking.cooker import Cooker as Cooker
     from cooker.cooking.depfile import depfile as depfile
     from cooker.cooking.from_memory import SourceResult as SourceResult
+    from cooker.cooking.gpu import Gpu as Gpu
     from cooker.cooking.preprocess import preprocess as preprocess
     from cooker.cooking.result import CookResult as CookResult
     from cooker.cooking.upkeep import cache_stats as cache_stats
     from cooker.cooking.upkeep import prune_cache as prune_cache
+    from cooker.gpu.cost import GpuCost as GpuCost
     from cooker.model.constants import Constant as Constant
     from cooker.model.header import Header as Header
     from cooker.model.options import Options as Options
@@ -59,6 +64,8 @@ __version__ = "0.1.0"
 __path__.append(os.path.join(os.path.dirname(__file__), "released"))
 
 _EXPORTS = {
+    "analysis.cliffs": ("Cliff", "gpu_cliffs"),
+    "analysis.code_diff": ("diff_code",),
     "analysis.costs": ("AxisCost", "axis_costs"),
     "analysis.diff": ("Change", "diff"),
     "analysis.measure": ("Footprint", "Measure", "footprint", "measure"),
@@ -76,6 +83,8 @@ _EXPORTS = {
     "cooking.cook": ("cook",),
     "cooking.cooker": ("Cooker",),
     "cooking.from_memory": ("SourceResult",),
+    "cooking.gpu": ("Gpu",),
+    "gpu.cost": ("GpuCost",),
     "cooking.depfile": ("depfile",),
     "cooking.preprocess": ("preprocess",),
     "cooking.result": ("CookResult",),

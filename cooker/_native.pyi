@@ -27,6 +27,9 @@ def optimize(spirv: bytes, vulkan_minor: int, passes: Sequence[str], /) -> tuple
 def validate(spirv: bytes, vulkan_minor: int, relaxed_layout: bool, scalar_layout: bool, /) -> str:
     """Return the validator's complaint, or nothing."""
 
+def assemble(text: str, vulkan_minor: int, /) -> bytes:
+    """Raises ValueError."""
+
 def disassemble(spirv: bytes, /) -> str: ...
 def flatten(spirv: bytes, /) -> tuple[bytes, bool]:
     """Inline every call, and turn variables into values. For what glslang has just written.

@@ -1,4 +1,4 @@
-// SPIRV-Tools' optimizer, validator and disassembler.
+// SPIRV-Tools' optimizer, validator, assembler and disassembler.
 #include "binding.h"
 #include "scratch.h"
 
@@ -75,11 +75,21 @@ nb::str disassemble(const nb::bytes& spirv) {
     return to_text(text);
 }
 
+nb::bytes assemble(const std::string& text, unsigned vulkan_minor) {
+    spvtools::SpirvTools tools(environment_of(vulkan_minor));
+    Words words;
+    std::string log;
+    tools.SetMessageConsumer(errors_into(log));
+    if (!tools.Assemble(text, &words)) throw nb::value_error(to_text(log).c_str());
+    return to_bytes(words);
+}
+
 }  // namespace
 
 void bind_spirv_tools(nb::module_& module) {
     module.def("spirv_tools_version", [] { return spvSoftwareVersionString(); });
     module.def("optimize", optimize);
     module.def("validate", validate);
+    module.def("assemble", assemble);
     module.def("disassemble", disassemble);
 }

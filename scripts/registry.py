@@ -25,12 +25,13 @@ class Place(NamedTuple):
 class Registry:
     def __init__(self, file: Path) -> None:
         root = parse(file).getroot()
-        self._types = {each.get("name", ""): each for each in root.iterfind("types/type[@category='struct']")}
+        self.types = {each.get("name") or each.findtext("name", ""): each for each in root.iterfind("types/type")}
         self._versions = [each for each in root.iterfind("feature") if _is_vulkan(each, "api")]
         self._extensions = {
             each.attrib["name"]: each for each in root.iterfind("extensions/extension") if _is_vulkan(each, "supported")
         }
-        self._numbers = dict(self._read_numbers())
+        self.numbers = dict(self._read_numbers(root))
+        """Of constants and the values of enums."""
         self.capabilities = _read_ways(root, "spirvcapabilities")
         """For each of SPIR-V's, the features, properties, extensions and versions that allow it."""
         self.spirv_extensions = _read_ways(root, "spirvextensions")
@@ -38,7 +39,7 @@ class Registry:
         """By feature, with the structures that hold a whole version's features first."""
         for name, place in self._read_places():
             self.places.setdefault(name, []).append(place)
-        whole = {number for name, number in self._numbers.items() if _OF_A_WHOLE_VERSION.fullmatch(name)}
+        whole = {number for name, number in self.numbers.items() if _OF_A_WHOLE_VERSION.fullmatch(name)}
         for places in self.places.values():
             places.sort(key=lambda place: place.structure_type not in whole)
 
@@ -58,32 +59,40 @@ class Registry:
         )
         return [name for name in of_devices if self.promoted_to(name) != "1.1"]
 
-    def _read_numbers(self) -> Iterator[tuple[str, int]]:
-        for provider in (*self._versions, *self._extensions.values()):
-            for each in provider.iterfind("require/enum[@extends='VkStructureType']"):
-                if "value" in each.attrib:
-                    yield each.attrib["name"], int(each.attrib["value"])
-                elif "offset" in each.attrib:
-                    extension = int(each.get("extnumber") or provider.attrib["number"])
-                    first = _FIRST_EXTENSION_NUMBER + _NUMBERS_OF_AN_EXTENSION * (extension - 1)
-                    yield each.attrib["name"], first + int(each.attrib["offset"])
+    def _read_numbers(self, root: Element) -> Iterator[tuple[str, int]]:
+        added = ((at, each) for at in (*self._versions, *self._extensions.values()) for each in at.iter("enum"))
+        for provider, each in (*((root, each) for each in root.iterfind("enums/enum")), *added):
+            name, value = each.attrib["name"], each.get("value", "")
+            if re.fullmatch(r"-?\d+|0x\w+", value):
+                yield name, int(value, 0)
+            elif value == "(~0U)":
+                yield name, 2**32 - 1
+            elif "bitpos" in each.attrib:
+                yield name, 1 << int(each.attrib["bitpos"])
+            elif "offset" in each.attrib:
+                extension = int(each.get("extnumber") or provider.attrib["number"])
+                number = (
+                    _FIRST_EXTENSION_NUMBER + _NUMBERS_OF_AN_EXTENSION * (extension - 1) + int(each.attrib["offset"])
+                )
+                yield name, -number if "dir" in each.attrib else number
 
     def _read_places(self) -> Iterator[tuple[str, Place]]:
-        whole = self._numbers["VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2"]
-        yield from _places_in(self._types["VkPhysicalDeviceFeatures"].findall("member"), whole, "1.0")
+        whole = self.numbers["VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2"]
+        yield from _places_in(self.types["VkPhysicalDeviceFeatures"].findall("member"), whole, "1.0")
         allowing = {way for ways in self.capabilities.values() for way in ways}
         for provider in (*reversed(self._versions), *self._extensions.values()):
             name = _version(provider.attrib["name"]) or provider.attrib["name"]
             for structure in self._feature_structures(provider):
                 first, _, *members = structure.findall("member")
-                places = _places_in(members, self._numbers[first.attrib["values"]], name)
+                places = _places_in(members, self.numbers[first.attrib["values"]], name)
                 # A vendor's forerunner can have a feature of the same name, such as meshShader, that is another one.
                 is_vendors = re.search(r"Features(?!KHR|EXT)[A-Z]+$", structure.attrib["name"])
                 yield from (each for each in places if each[0] in allowing or not is_vendors)
 
     def _feature_structures(self, provider: Element) -> list[Element]:
-        named = (self._types.get(each.attrib["name"]) for each in provider.iterfind("require/type"))
-        real = (self._types[each.get("alias") or each.attrib["name"]] for each in named if each is not None)
+        named = (self.types.get(each.attrib["name"]) for each in provider.iterfind("require/type"))
+        structures = (each for each in named if each is not None and each.get("category") == "struct")
+        real = (self.types[each.get("alias") or each.attrib["name"]] for each in structures)
         found = (each for each in real if "VkPhysicalDeviceFeatures2" in each.get("structextends", ""))
         return list(dict.fromkeys(found))
 

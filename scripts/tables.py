@@ -9,7 +9,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from scripts import spirv_enums, vulkan_tables
+from scripts import spirv_enums, vulkan_binding, vulkan_tables
 from scripts.registry import Registry
 
 REPOSITORY = Path(__file__).parents[1]
@@ -27,7 +27,12 @@ def main() -> int:
     registry = Registry(options.prefix / "share/vulkan/registry/vk.xml")
     code = "".join((REPOSITORY / "cooker" / name).read_text() for name in _NAME_FEATURES)
     features = registry.features_named_by(code)
+    in_gpu = (file for file in (REPOSITORY / "cooker/gpu").glob("*.py") if file.name != "registry.py")
+    gpu_code = "".join(file.read_text() for file in in_gpu)
     tables = {
+        "cooker/gpu/registry.py": vulkan_binding.python(
+            registry, registry.features_named_by(code + gpu_code), gpu_code
+        ),
         "cooker/spirv/enums.py": spirv_enums.python(grammars, registry.capabilities),
         "cooker/spirv/registry.py": vulkan_tables.python(registry, features, spirv_enums.capability_numbers(grammars)),
         "runtime/cooker_vulkan_registry.h": vulkan_tables.c(registry, features),

@@ -48,7 +48,7 @@ def c(registry: Registry, features: list[str]) -> str:
             lines.append(f'    {{"{name}", {structure}, {at}, {booleans}, {where}}},')
     lines += ["};\n", "/* A need, and a feature, an extension or a version that meets it too. */"]
     lines += ["static const struct Pair {", "    const char *name, *other;", "} substitutes[] = {"]
-    lines += (f'    {{"{name}", "{other}"}},' for name, other in _substitutes(registry))
+    lines += (f'    {{"{name}", "{other}"}},' for name, other in substitutes(registry))
     lines += [
         "};\n",
         "#ifdef COOKER_WITH_DEPENDENCIES /* an extension, and one that it needs before a minor version */",
@@ -59,13 +59,13 @@ def c(registry: Registry, features: list[str]) -> str:
         "    uint32_t minor;",
         "} dependencies[] = {",
     ]
-    for name, needed in sorted(_dependencies(registry, features)):
+    for name, needed in sorted(dependencies(registry, features)):
         version = registry.promoted_to(needed)
         lines.append(f'    {{"{name}", "{needed}", {version[2] if version else _NO_VERSION}}},')
     return _C_START + "\n".join([*lines, "};", "#endif", ""])
 
 
-def _substitutes(registry: Registry) -> Iterator[tuple[str, str]]:
+def substitutes(registry: Registry) -> Iterator[tuple[str, str]]:
     """A header names the first way that is no version. Another will do if it does wherever that name is given."""
     listed = [ways for name, ways in registry.capabilities.items() if not _BY_USE.fullmatch(name)]
     others: dict[str, set[str]] = {}
@@ -75,7 +75,7 @@ def _substitutes(registry: Registry) -> Iterator[tuple[str, str]]:
     return ((name, other) for name in sorted(others) for other in sorted(others[name]))
 
 
-def _dependencies(registry: Registry, features: list[str]) -> set[tuple[str, str]]:
+def dependencies(registry: Registry, features: list[str]) -> set[tuple[str, str]]:
     ways = {way for each in (*registry.capabilities.values(), *registry.spirv_extensions.values()) for way in each}
     waiting = {way for way in ways if re.match(r"VK_[A-Z]+_[a-z\d]", way)}
     waiting.update(extension for name in features for extension in _extensions_with(registry, name))

@@ -1,17 +1,30 @@
 """What changed between two sets of bundles."""
 
 from collections.abc import Iterator, Mapping
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from cooker.analysis.layouts import layout_differences, pipeline_differences
 from cooker.analysis.measure import Measures
 from cooker.bundle.format import NO_BLOB
 from cooker.bundle.reader import Permutation, Shader
+from cooker.gpu.cost import GpuCost
+
+if TYPE_CHECKING:
+    from cooker.cooking.gpu import Gpu
 
 Kind = Literal["added", "removed", "code", "layout"]
 _Key = tuple[tuple[str, str], ...]
+
+
+class GpuChange(Struct, frozen=True):
+    stage: str
+    old: GpuCost
+    new: GpuCost
+    setbacks: tuple[str, ...]
+    """Which of `vgprs`, `waves` and `spills` got worse, or `error` if it can no longer be measured."""
 
 
 class Change(Struct, frozen=True):
@@ -26,30 +39,56 @@ class Change(Struct, frozen=True):
     """How many more there are now."""
     details: tuple[str, ...] = ()
     """The members and bindings that moved, as lines for a person."""
+    gpu: tuple[GpuChange, ...] = ()
+    """With a GPU, the stages whose cost differs. A driver links them, so the code of one may be the same."""
 
 
-def diff(old: Mapping[str, Shader], new: Mapping[str, Shader]) -> list[Change]:
+Found = tuple[Change, Permutation | None, Permutation | None]
+"""With the old and the new permutation."""
+
+
+def diff(old: Mapping[str, Shader], new: Mapping[str, Shader], gpu: "Gpu | None" = None) -> list[Change]:
     """Permutations are matched by their defines, so the order of axes and values does not matter.
 
     An axis that only one side has matches at its default, which is what a lookup without it gets.
     """
-    return [change for name in sorted({*old, *new}) for change in _diff_shader(name, old.get(name), new.get(name))]
+    found = [each for name in sorted({*old, *new}) for each in changes_of(name, old.get(name), new.get(name))]
+    return [change for change, _, _ in (with_gpu(found, gpu) if gpu else found)]
 
 
-def _diff_shader(name: str, old: Shader | None, new: Shader | None) -> Iterator[Change]:
-    before, after = _by_defines(old, new), _by_defines(new, old)
+def changes_of(name: str, old: Shader | None, new: Shader | None) -> Iterator[Found]:
     measures = Measures()
     compared: dict[object, tuple[tuple[str, ...], int, tuple[str, ...]]] = {}
-    yield from (Change(name, each.defines, "removed") for key, each in before.items() if key not in after)
-    for key, now in after.items():
-        if key not in before:
-            yield Change(name, now.defines, "added")
-            continue
-        if (blobs := (before[key]._blobs, now._blobs, before[key]._pipeline, now._pipeline)) not in compared:
-            compared[blobs] = _compare(before[key], now, measures)
-        stages, instructions, details = compared[blobs]
-        if stages or details:
-            yield Change(name, now.defines, "layout" if details else "code", stages, instructions, details)
+    for before, now in paired(old, new):
+        if before and now:
+            if (blobs := (before._blobs, now._blobs, before._pipeline, now._pipeline)) not in compared:
+                compared[blobs] = _compare(before, now, measures)
+            stages, instructions, details = compared[blobs]
+            if stages or details:
+                yield (
+                    Change(name, now.defines, "layout" if details else "code", stages, instructions, details),
+                    before,
+                    now,
+                )
+        elif only := before or now:
+            yield Change(name, only.defines, "added" if now else "removed"), before, now
+
+
+def paired(old: Shader | None, new: Shader | None) -> Iterator[tuple[Permutation | None, Permutation | None]]:
+    """Those that only the old one has, and then each of the new one's, in its order."""
+    before, after = _by_defines(old, new), _by_defines(new, old)
+    yield from ((each, None) for key, each in before.items() if key not in after)
+    yield from ((before.get(key), each) for key, each in after.items())
+
+
+def with_gpu(found: list[Found], gpu: "Gpu") -> Iterator[Found]:
+    """Only what changed is measured."""
+    measured = iter(gpu.measure(each for _, before, now in found if before and now for each in (before, now)))
+    for change, before, now in found:
+        old, new = (next(measured), next(measured)) if before and now else ({}, {})
+        differing = (name for name in new if name in old and (old[name] != new[name] or new[name].error))
+        costs = (GpuChange(name, old[name], new[name], tuple(new[name].setbacks(old[name]))) for name in differing)
+        yield replace(change, gpu=tuple(costs)), before, now
 
 
 def _by_defines(shader: Shader | None, other: Shader | None) -> dict[_Key, Permutation]:

@@ -44,6 +44,10 @@ class Container:
             raise BundleError(f"the bundle is {state}: it has {self.size} bytes, not {size}", path)
         self._last_block: tuple[int, int, bytes] = (-1, Codec.STORED, b"")
 
+    @property
+    def is_incomplete(self) -> bool:
+        return bool(self.flags & fmt.INCOMPLETE)
+
     def close(self) -> None:
         self._data.close()
 

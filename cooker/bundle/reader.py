@@ -105,6 +105,14 @@ class Permutation:
         return tuple(each.constant(self._row) for each in self._shader._description.specialized)
 
     @property
+    def _constant_ids(self) -> set[int]:
+        """Of the specialization constants that its code reads."""
+        known, key = self._shader._constant_ids, self._blobs[1::2]
+        if key not in known:
+            known[key] = {each.id for stage in self.stages.values() for each in stage.header.specialization_constants}
+        return known[key]
+
+    @property
     def stages(self) -> dict[str, Stage]:
         """In pipeline order."""
         shader, pairs = self._shader, zip(self._blobs[::2], self._blobs[1::2], strict=True)
@@ -125,6 +133,7 @@ class Shader:
         self._container, self._description = container, description
         self._records = fmt.PermutationRecords(self.axes, len(self.stages), description.has_pipelines)
         self._pipelines: dict[tuple[int, ...], Pipeline] = {}
+        self._constant_ids: dict[tuple[int, ...], set[int]] = {}
 
     def __len__(self) -> int:
         return self._description.count
@@ -190,7 +199,7 @@ class Bundle(Mapping[str, Shader]):
         self.path = Path(path)
         self._container = Container(self.path, not in_memory and data is None, data)
         self.size = self._container.size
-        self.incomplete = bool(self._container.flags & fmt.INCOMPLETE)
+        self.incomplete = self._container.is_incomplete
         """Whether a cook with `keep_going` wrote it in spite of errors."""
 
     def __enter__(self) -> Self:

@@ -1,19 +1,24 @@
 """Says what changed between two builds. The exit status is 1 if anything did."""
 
 import argparse
-import difflib
-import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
-from cooker import Change, NotFoundError, ProjectError, Shader, diff
-from cooker.cli import arguments
+from cooker import Change, NotFoundError, ProjectError, Shader, Stage, diff, diff_code
+from cooker.cli import arguments, gpu_views
+from cooker.cli import gpu as gpu_flags
 from cooker.cli.output import count, print_json, printable
 from cooker.cli.tables import print_line
 from cooker.sdk import suggest
 
 _MAX_DETAILS = 12
-_NUMBERED_ID = re.compile(r"%\d+\b")
+# What each word of --fail-on holds against a change.
+_FAILURES: dict[str, Callable[[Change], bool]] = {
+    "any": lambda change: True,
+    "layout": lambda change: change.kind == "layout",
+    "gpu": lambda change: any(each.setbacks for each in change.gpu),
+    "occupancy": lambda change: any(set(each.setbacks) - {"vgprs"} for each in change.gpu),
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,20 +27,34 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("shader", nargs="?", metavar="SHADER", help="only this shader")
     arguments.add_choices(parser, "only the permutations with this axis value")
     parser.add_argument("--disassemble", action="store_true", help="compare the SPIR-V of one permutation of SHADER")
-    parser.add_argument("--fail-on", choices=("any", "layout"), default="any", help="what makes the exit status 1")
+    meaning = f"what makes the exit status 1: {', '.join(_FAILURES)}, or several with commas; default: any"
+    parser.add_argument("--fail-on", type=_failures, default="any", metavar="WHAT", help=meaning)
     parser.add_argument("--all", action="store_true", help="do not cut long listings")
     parser.add_argument("--json", action="store_true", help="print JSON on standard output")
+    gpu_flags.add_arguments(parser, "compare registers and occupancy")
+
+
+def _failures(text: str) -> list[str]:
+    if unknown := [word for word in text.split(",") if word not in _FAILURES]:
+        raise argparse.ArgumentTypeError(f"'{unknown[0]}' is not known; {suggest(unknown[0], _FAILURES)}")
+    return text.split(",")
 
 
 def run(options: argparse.Namespace) -> int:
     choices, name = arguments.choices_of(options), options.shader
     if (choices or options.disassemble) and not name:
         raise ProjectError("-p and --disassemble need a SHADER")
-    with arguments.open_library(options.old) as old_library, arguments.open_library(options.new) as new_library:
+    if options.gpu is None and {"gpu", "occupancy"}.intersection(options.fail_on):
+        raise ProjectError("to fail on a GPU's figures, name it, as in --gpu navi21")
+    with (
+        arguments.open_library(options.old) as old_library,
+        arguments.open_library(options.new) as new_library,
+        gpu_flags.opened(options) as gpu,
+    ):
         if name and name not in old_library and name not in new_library:
             raise NotFoundError(f"there is no shader '{name}'; {suggest(name, new_library)}")
         old, new = ({each: at[each] for each in at if name in (None, each)} for at in (old_library, new_library))
-        changes, lines = diff(old, new), []
+        changes, lines = diff(old, new, gpu), []
         if choices or options.disassemble:
             shader = (old | new)[name]
             kept = [shader.permutation(choices)] if options.disassemble else shader.permutations(choices)
@@ -43,12 +62,16 @@ def run(options: argparse.Namespace) -> int:
             changes = [change for change in changes if frozenset(change.defines.items()) in wanted]
         if options.disassemble and changes:
             lines = list(_disassembly_diff(old, new, changes[0]))
+        gpu_flags.warn_of_errors((change.shader, each.new) for change in changes for each in change.gpu)
         if options.json:
-            print_json({"changes": changes} | ({"disassembly": "\n".join(lines)} if options.disassemble else {}))
+            listing = {"disassembly": "\n".join(lines)} if options.disassemble else {}
+            print_json({"changes": changes, **listing, **({"gpu": gpu.description} if gpu else {})})
         else:
+            if gpu:
+                gpu_views.print_heading(gpu.description)
             _print_folded(changes, old, new, options.all)
             print(*map(printable, lines), sep="\n", end="\n" * bool(lines))
-    return int(any(options.fail_on in ("any", change.kind) for change in changes))
+    return int(any(_FAILURES[word](change) for word in options.fail_on for change in changes))
 
 
 def _print_folded(changes: list[Change], old: Mapping[str, Shader], new: Mapping[str, Shader], uncut: bool) -> None:
@@ -62,6 +85,11 @@ def _print_folded(changes: list[Change], old: Mapping[str, Shader], new: Mapping
         least, most = min(each.instructions for each in group), max(each.instructions for each in group)
         growth = f"{least:+}" if least == most else f"{least:+} to {most:+}"
         print_line(f"{name}: {which}: {kind}" + (f", {growth} instructions ({', '.join(stages)})" if stages else ""))
+        for line in gpu_views.describe_changes(group):
+            print_line(line, indent=2)
+        if worse := [change.defines for change in group if _FAILURES["occupancy"](change)]:
+            where = shader.describe(worse)
+            print_line(f"fewer waves or more spills in {len(worse):,}" + (where and f": {where}"), indent=2)
         details = list(dict.fromkeys(line for change in group for line in change.details))
         for line in details if uncut else details[:_MAX_DETAILS]:
             print_line(line, indent=2)
@@ -72,15 +100,10 @@ def _print_folded(changes: list[Change], old: Mapping[str, Shader], new: Mapping
 
 
 def _disassembly_diff(old: Mapping[str, Shader], new: Mapping[str, Shader], change: Change) -> Iterator[str]:
-    """Ids without a name are blanked, since one new instruction renumbers all later ones, unless only ids differ."""
-
-    def text(shader: Shader, name: str) -> str:
+    def stages(shader: Shader) -> dict[str, Stage]:
         choices = {axis.name: change.defines[axis.name] for axis in shader.axes if axis.name in change.defines}
-        stage = shader.permutation(choices).stages.get(name)
-        return stage.disassemble() if stage else ""
+        return shader.permutation(choices).stages
 
     for name in change.stages:
-        texts = [text(side[change.shader], name) for side in (old, new)]
-        blanked = [re.sub(r"(?m)^ +|^;.*\n", "", _NUMBERED_ID.sub("%_", each)) for each in texts]
-        before, after = (each.splitlines() for each in (texts if blanked[0] == blanked[1] else blanked))
-        yield from difflib.unified_diff(before, after, f"old {name}", f"new {name}", lineterm="")
+        lines = diff_code(*(stages(side[change.shader]).get(name) for side in (old, new)))
+        yield from (f"--- old {name}", f"+++ new {name}", *(lines or ["the code is the same, but for its ids"]))

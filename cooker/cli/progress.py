@@ -14,7 +14,8 @@ _LINE_EVERY = 5.0
 
 
 class ProgressDisplay:
-    def __init__(self) -> None:
+    def __init__(self, deed: str = "cooking", items: str = "permutations") -> None:
+        self._deed, self._items = deed, items
         self._since: float | None = None
         self._bar: Progress | None = None
 
@@ -24,9 +25,9 @@ class ProgressDisplay:
         if not sys.stderr.isatty():
             if now - self._since > _LINE_EVERY:
                 self._since = now
-                say(f"cooking: {int(done):,} of {total:,} permutations")
+                say(f"{self._deed}: {int(done):,} of {total:,} {self._items}")
         elif now - self._since > _BAR_AFTER:
-            self._bar = self._bar or _start_bar()
+            self._bar = self._bar or _start_bar(self._deed)
             self._bar.update(self._bar.task_ids[0], completed=done, total=total)
 
     def close(self) -> None:
@@ -35,11 +36,11 @@ class ProgressDisplay:
         self._bar = self._since = None
 
 
-def _start_bar() -> "Progress":
+def _start_bar(deed: str) -> "Progress":
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
-    columns = "cooking", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    columns = deed, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
     bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
     bar.add_task("")
     bar.start()

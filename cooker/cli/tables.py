@@ -20,7 +20,7 @@ def print_table(heads: Sequence[str], rows: Iterable[Sequence[object]], indent: 
     listed = list(rows)
     if not listed:
         return
-    numeric = [isinstance(cell, int) for cell in listed[0]]
+    numeric = [any(isinstance(cell, int) for cell in column) for column in zip(*listed, strict=True)]
     cells = [list(heads), *([f"{c:,}" if isinstance(c, int) else printable(str(c)) for c in row] for row in listed)]
     widths = [max(1, *map(len, column)) for column in zip(*cells, strict=True)]
     while indent + sum(widths) + len(_GAP) * (len(widths) - 1) > WIDTH and max(widths) > 1:

@@ -61,12 +61,18 @@ def encode(workspace: Workspace, survey: Survey, plan: Plan, cooked: Mapping["Sh
 
     broken = [*plan.refusals, *rules.check_project(project, stamps)]
     errors = [each for each in broken if each.severity == "error"]
+    in_a_manifest = any(each.line for each in errors) or not all(bundle.ok for bundle in plan.bundles)
+    if config.budget.asks_a_driver and stamps and not errors:
+        from cooker.cooking.gpu_budget import check_gpu_budget  # slow to load
+
+        with workspace.timed("GPU budget"):
+            broken += check_gpu_budget(workspace, project, stamps)
+        errors = [each for each in broken if each.severity == "error"]
     diagnostics += broken
     if config.warnings_as_errors:
         diagnostics = [replace(each, severity="error") for each in diagnostics]
         stamps = {name: stamp for name, stamp in stamps.items() if stamp.incomplete or not stamp.diagnostics}
     diagnostics += rules.ignored_defines(config, stamps)
-    in_a_manifest = any(each.line for each in errors) or not all(bundle.ok for bundle in plan.bundles)
     return Draft({} if errors else stamps, probes, diagnostics, in_a_manifest)
 
 

@@ -28,10 +28,19 @@ _Count = Annotated[int, Meta(ge=0)]
 
 
 class Budget(Struct, frozen=True):
-    """Limits for all bundles together."""
+    """The first two are limits for all bundles together, and the last three for each stage on the `gpu`."""
 
     permutations: _Count | None = None
     bytes: _Count | None = None
+    gpu: str | None = None
+    vgprs: _Count | None = None
+    waves: _Count | None = None
+    """The fewest."""
+    spills: _Count | None = None
+
+    @property
+    def asks_a_driver(self) -> bool:
+        return (self.vgprs, self.waves, self.spills) != (None, None, None)
 
 
 class Config(Struct, frozen=True, kw_only=True):
@@ -149,10 +158,13 @@ def _pack(node: Node, key: str) -> str:
 
 def _budget(node: Node, key: str) -> Budget:
     limits = node.mapping(key, Budget.__struct_fields__)
-    return Budget(
-        limits["permutations"].number("permutations") if "permutations" in limits else None,
-        _size(limits["bytes"], "bytes") if "bytes" in limits else None,
-    )
+    readers: dict[str, Any] = {"bytes": _size, "gpu": Node.name}
+    budget = Budget(**{name: readers.get(name, Node.number)(value, name) for name, value in limits.items()})
+    if budget.asks_a_driver != bool(budget.gpu):
+        node.fail(
+            "in a budget, 'gpu' goes with 'vgprs', 'waves' or 'spills', as in {gpu: navi21, vgprs: 64, spills: 0}"
+        )
+    return budget
 
 
 _SETTING_READERS: dict[str, Reader] = {

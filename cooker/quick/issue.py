@@ -33,8 +33,9 @@ def issue(
     What the dry run reads is noted as it read it. All else is noted before it is used again, so no edit falls between.
     """
     folder = os.path.abspath(config.cache) if config.cache else ""
-    # Any other plugin may find its version in ways that a receipt cannot follow.
-    if folder not in receipt.caches_of(arguments) or toolchain.plugins_in_use() != {DEFAULT_COMPILER}:
+    # Any other plugin, or a driver, may find its version in ways that a receipt cannot follow.
+    is_followable = toolchain.plugins_in_use() == {DEFAULT_COMPILER} and not config.budget.asks_a_driver
+    if folder not in receipt.caches_of(arguments) or not is_followable:
         return
     with suppress(CookerError, OSError):
         seen = _around(config, folder, also_sought)

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from cooker import AxisCost, Footprint, Permutation, Pipeline, Shader, Stage, measure
+from cooker import AxisCost, Footprint, GpuCost, Permutation, Pipeline, Shader, Stage, measure
+from cooker.cli import gpu_views
 from cooker.cli.output import count, printable, spell
 from cooker.cli.tables import print_line, print_table
 from cooker.sdk import ALL_STAGES, Descriptor, Member
@@ -21,38 +22,30 @@ def print_summary(rows: Sequence[tuple[Shader, int, Footprint]]) -> None:
     )
 
 
+def difference(shader: Shader, permutation: Permutation) -> str:
+    """From the defaults."""
+    defines = permutation.defines
+    changed = (axis.name for axis in shader.axes if defines.get(axis.name) != axis.values[0])
+    return " ".join(f"{name}={defines.get(name, '(undefined)')}" for name in changed) or "(the defaults)"
+
+
 def print_permutations(shader: Shader, permutations: Sequence[Permutation], stages: Sequence[str]) -> None:
     def values(listed: Sequence[str | None]) -> str:
         more = f" and {len(listed) - _MAX_VALUES:,} more" if len(listed) > _MAX_VALUES else ""
         return ", ".join("(undefined)" if value is None else value for value in listed[:_MAX_VALUES]) + more
 
-    def difference(permutation: Permutation) -> str:
-        defines = permutation.defines
-        changed = (axis.name for axis in shader.axes if defines.get(axis.name) != axis.values[0])
-        return " ".join(f"{name}={defines.get(name, '(undefined)')}" for name in changed) or "(the defaults)"
-
     print_table(("axis", "values, the default first"), ((axis.name, values(axis.values)) for axis in shader.axes))
     print()
     print_table(
         ("permutation, where it differs from the defaults", *(f"{stage} bytes" for stage in stages)),
-        ((difference(each), *(each.stage(stage).size for stage in stages)) for each in permutations),
+        ((difference(shader, each), *(each.stage(stage).size for stage in stages)) for each in permutations),
     )
 
 
 def print_costs(costs: Sequence[AxisCost]) -> None:
     print_table(
         ("axis", "changes", "+modules", "+SPIR-V", "+stored"),
-        (
-            (
-                cost.axis,
-                " ".join(cost.stages)
-                or ("nothing" if cost.idle else "a constant" if cost.specialized else "(one value)"),
-                cost.modules,
-                cost.bytes,
-                cost.stored_bytes,
-            )
-            for cost in costs
-        ),
+        ((cost.axis, cost.changes, cost.modules, cost.bytes, cost.stored_bytes) for cost in costs),
     )
     print()
     print_table(
@@ -61,16 +54,21 @@ def print_costs(costs: Sequence[AxisCost]) -> None:
             (f"{cost.axis}={each.value or '(undefined)'}", each.stage, f"{each.instructions:+g}", f"{each.samples:+g}")
             for cost in costs
             for each in cost.effects
+            if each.stage in cost.stages
         ),
     )
-    for cost in costs:
-        if cost.idle:
-            print_line(f"{cost.axis} changes nothing: it is misspelt, or can be deleted")
-        elif not cost.isolated:
-            print_line(f"{cost.axis} varies only together with other axes, so its figures include theirs")
+    gpu_views.print_effects(costs)
+    for warning in filter(None, (cost.warning for cost in costs)):
+        print_line(warning)
 
 
-def print_detail(name: str, defines: Mapping[str, str], stages: Mapping[str, Stage], resource: str | None) -> None:
+def print_detail(
+    name: str,
+    defines: Mapping[str, str],
+    stages: Mapping[str, Stage],
+    resource: str | None,
+    costs: Mapping[str, GpuCost],
+) -> None:
     print_line(f"{name} {spell(defines)}")
     for stage_name, stage in stages.items():
         header, code = stage.header, measure(stage.spirv)
@@ -79,6 +77,8 @@ def print_detail(name: str, defines: Mapping[str, str], stages: Mapping[str, Sta
             f"{stage_name} {header.entry_point}: {count(stage.size, 'byte')}, "
             f"{count(code.instructions, 'instruction')}, {count(code.samples, 'sample')}, module {stage.module[:8]}"
         )
+        if costs:
+            gpu_views.print_stage(costs[stage_name])
         descriptors = [each for each in header.descriptors if resource in (None, each.name)]
         print_table(("set", "binding", "register", "name", "type"), map(_descriptor_row, descriptors), indent=2)
         for each in (each for each in descriptors if each.members):

@@ -1,0 +1,70 @@
+"""Compares two disassemblies. One new instruction renumbers all later ids, so those are matched first.
+
+page/code_diff.js does the same in a browser, and a test holds the two together.
+"""
+
+import re
+from collections.abc import Iterator
+from difflib import SequenceMatcher, unified_diff
+
+from cooker.bundle.reader import Stage
+
+_ID = re.compile(r'("(?:[^"\\]|\\.)*"|%\w+)')  # or a string, which holds no ids
+_DEPTHS = (4, 2, 1, 0)
+
+_Line = list[str]  # text, and an id or a string in every second place
+
+
+def diff_code(old: Stage | None, new: Stage | None) -> list[str]:
+    """The lines of a unified diff, in the ids of the new stage. It is empty if only ids differ."""
+    before, after = (_lines(each.disassemble()) if each else [] for each in (old, new))
+    matched = _match(_definitions(before), _definitions(after))
+    taken = _definitions(after).keys()
+    renamed = [[matched.get(part, f"{part}.old" if part in taken else part) for part in line] for line in before]
+    return list(unified_diff(["".join(each) for each in renamed], ["".join(each) for each in after], lineterm=""))[2:]
+
+
+def _lines(text: str) -> list[_Line]:
+    return [_ID.split(line.strip()) for line in text.split("\n") if line.strip() and not line.startswith(";")]
+
+
+def _definitions(lines: list[_Line]) -> dict[str, _Line]:
+    return {line[1]: line[2:] for line in lines if len(line) > 2 and not line[0] and line[2].startswith(" = ")}
+
+
+def _match(old: dict[str, _Line], new: dict[str, _Line]) -> dict[str, str]:
+    """From old ids to new ones. Those that are made in the same way go first, and then those that only look alike."""
+    matched: dict[str, str] = {}
+    for depth in (*_DEPTHS, None):
+        shapes: dict[tuple[object, ...], int] = {}
+        left = _shapes(old, matched, depth, shapes)
+        right = _shapes(new, {each: each for each in matched.values()}, depth, shapes)
+        olds, news = list(left), list(right)
+        for a, b in _aligned(list(left.values()), list(right.values())):
+            matched[olds[a]] = news[b]
+    return matched
+
+
+def _shapes(
+    definitions: dict[str, _Line], known: dict[str, str], depth: int | None, numbers: dict[tuple[object, ...], int]
+) -> dict[str, int]:
+    """A number for each unmatched id, from its instruction and those of its operands. With no depth, from its own."""
+    left = {name: line for name, line in definitions.items() if name not in known}
+    shapes = dict.fromkeys(left, 0)
+    for _ in range((depth or 0) + 1):
+        operands = dict.fromkeys(definitions, 0) if depth is None else shapes | known
+        shapes = {
+            name: numbers.setdefault((_stem(name), *(operands.get(part, part) for part in line)), len(numbers) + 1)
+            for name, line in left.items()
+        }
+    return shapes
+
+
+def _stem(name: str) -> str:
+    """What the source called it. The disassembler adds numbers to tell equal names apart."""
+    return re.sub(r"_?\d+", "", name)
+
+
+def _aligned(old: list[int], new: list[int]) -> Iterator[tuple[int, int]]:
+    for a, b, size in SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks():
+        yield from zip(range(a, a + size), range(b, b + size), strict=True)

@@ -1,0 +1,50 @@
+// What each axis of a shader costs, and where a GPU's occupancy drops.
+
+function drawCliff(shader, cliff) {
+  const deed = cliff.kind === "spills" ? `spills up to ${count(cliff.value, "register")}` : `drops to ${count(cliff.value, "wave")}`;
+  const link = (combination) => {
+    const choices = Object.entries(combination);
+    return make("li", {}, make("a", { href: addressOf(shader, choices) }, spellChoices(choices)));
+  };
+  const more = cliff.count - cliff.combinations.length;
+  const title = [
+    make(cliff.kind === "spills" ? "span.bad" : "span", {}, `${cliff.stage} ${deed} `),
+    faint(joined([count(cliff.permutations, "permutation"), cliff.vgprs && `up to ${cliff.vgprs} VGPRs`, cliff.count && `begins at ${count(cliff.count, "combination")}`])),
+  ];
+  const content = () => make("ul", {}, cliff.combinations.map(link), more > 0 && make("li.faint", {}, `and ${number(more)} more`));
+  return section(`cliff ${cliff.stage} ${cliff.kind} ${cliff.value}`, cliff.count <= 8, title, content);
+}
+
+function drawCosts(shader) {
+  if (!shader.axes.length) return make("p.faint", {}, "This shader has no axes.");
+  const costs = shader.costs.toSorted((a, b) => b.stored_bytes - a.stored_bytes);
+  const axis = (cost) => [[cost.axis, " ", cost.specialized && tag("specialized")], cost.changes, number(cost.modules), number(cost.bytes), bar(cost.stored_bytes, costs[0].stored_bytes)];
+  const effects = costs.flatMap((cost) => cost.effects.map((effect) => ({ ...effect, name: `${cost.axis}=${spell(effect.value)}` })));
+  const mean = (id, title, value, better) => ({ id, title, value, rising: better > 0, cell: (effect) => step(value(effect), better) });
+  const text = (id, title) => ({ id, title, isText: true, rising: true, value: (effect) => effect[id], cell: (effect) => effect[id] });
+  const columns = [
+    text("name", "value"),
+    text("stage", "stage"),
+    mean("instructions", "instructions", (effect) => effect.instructions, -1),
+    mean("samples", "texture samples", (effect) => effect.samples, -1),
+    ...MAIN_FIGURES.map(({ key, title, better }) => mean(`gpu ${key}`, title, (effect) => effect.gpu?.[key], better)),
+  ];
+  return [
+    costs.map((cost) => cost.warning && warning(`${cost.warning}.`)),
+    data.gpu && make("section", { id: "cliffs" },
+      make("h2", {}, "Where occupancy drops"),
+      make("p.faint", {}, shader.cliffs.length ? "Without any one value of a combination, the stage fares better." : "No combination lowers the occupancy, and none spills, as far as the driver reports."),
+      shader.cliffs.map((cliff) => drawCliff(shader, cliff)),
+    ),
+    make("section", { id: "costs" },
+      make("h2", {}, "What each axis costs"),
+      make("p.faint", {}, "What would go if the axis were fixed at its default. Axes multiply, so these overlap."),
+      table(["axis", "changes", "modules#", "SPIR-V bytes#", "stored bytes#"], costs.map(axis)),
+    ),
+    effects.length > 0 && make("section", { id: "effects" },
+      make("h2", {}, "What each value adds"),
+      make("p.faint", {}, "Against the axis's default, on average."),
+      sortedTable(effects, columns, ""),
+    ),
+  ];
+}

@@ -1,0 +1,176 @@
+"""What the report's page is given. page/data.js reads it."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from functools import partial
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+from msgspec import json, to_builtins
+from msgspec.structs import asdict
+
+from cooker.analysis.cliffs import gpu_cliffs
+from cooker.analysis.costs import axis_costs
+from cooker.analysis.diff import Change, Found, changes_of, paired, with_gpu
+from cooker.analysis.measure import footprint, measure
+from cooker.bundle.reader import Permutation, Shader, Stage
+from cooker.gpu.cost import GpuCost
+from cooker.model.header import Header
+
+if TYPE_CHECKING:
+    from cooker.cooking.gpu import Gpu
+
+_Item = TypeVar("_Item")
+_MAX_DETAILS = 12
+_MAX_COMBINATIONS = 50
+
+
+class _Table(Generic[_Item]):
+    """Numbers distinct things, so that the page holds each once."""
+
+    def __init__(self) -> None:
+        self.items: list[_Item] = []
+        self._numbers: dict[Hashable, int] = {}
+
+    def number(self, key: Hashable, make: Callable[[], _Item]) -> int:
+        if key not in self._numbers:
+            self._numbers[key] = len(self.items)
+            self.items.append(make())
+        return self._numbers[key]
+
+
+class ReportData:
+    def __init__(self, shaders: Mapping[str, Shader], old: Mapping[str, Shader] | None, gpu: "Gpu | None") -> None:
+        self._gpu = gpu
+        self._modules, self._headers = _Table[Stage](), _Table[Header]()
+        self._pipelines, self._costs = _Table[object](), _Table[GpuCost]()
+        new, before = dict(shaders), dict(old or {})
+        if gpu:
+            gpu.measure(each for shader in (*new.values(), *before.values()) for each in shader)
+        title, bundles = _name_bundles(new)
+        described = [
+            self._describe(shader) | self._analyse(shader, before.get(name)) | {"bundle": bundles[name]}
+            for name, shader in new.items()
+        ]
+        earlier = [self._describe(shader) for shader in before.values()]
+        self.modules = self._modules.items
+        containers = {shader._container for shader in new.values()}
+        self.fields: dict[str, object] = {
+            "title": title,
+            "gpu": gpu and gpu.description,
+            "bundles": len(containers),
+            "bytes": sum(each.size for each in containers),
+            "incomplete": sorted({bundles[name] for name, each in new.items() if each._container.is_incomplete}),
+            "shaders": described,
+            "old": None if old is None else {"title": _name_bundles(before)[0], "shaders": earlier},
+            "changes": [] if old is None else list(self._changes(before, new)),
+            "modules": [
+                {"hash": each.module, "size": each.size, **to_builtins(measure(each.spirv))} for each in self.modules
+            ],
+            "headers": self._headers.items,
+            "pipelines": self._pipelines.items,
+            "costs": self._costs.items,
+        }
+
+    def _describe(self, shader: Shader) -> dict[str, object]:
+        """A variant is all that a permutation holds. Many permutations may share one."""
+        permutations, variants = list(shader), _Table[object]()
+        measured = self._gpu.measure(permutations) if self._gpu else [{}] * len(permutations)
+        numbers = [
+            variants.number((each._blobs, each._pipeline, id(costs)), partial(self._variant, each, costs))
+            for each, costs in zip(permutations, measured, strict=True)
+        ]
+        return {
+            "name": shader.name,
+            "stages": shader.stages,
+            "axes": [{"name": axis.name, "values": axis.values} for axis in shader.axes],
+            "specialized": [
+                {"axis": each.position, "id": each.id, "type": each.type} for each in shader._description.specialized
+            ],
+            "footprint": footprint(shader, permutations),
+            "rows": [value for each in permutations for value in each._row],
+            "variant_of": numbers,
+            "variants": variants.items,
+        }
+
+    def _variant(self, permutation: Permutation, costs: Mapping[str, GpuCost]) -> dict[str, object]:
+        pipeline = permutation.pipeline
+        return {
+            "stages": [self._stage(stage, costs.get(name)) for name, stage in permutation.stages.items()],
+            "pipeline": self._pipelines.number(
+                pipeline, lambda: to_builtins(pipeline) | {"digests": pipeline.set_digests}
+            ),
+        }
+
+    def _stage(self, stage: Stage, cost: GpuCost | None) -> tuple[int, int, int | None]:
+        module, header = stage._digests
+        return (
+            self._modules.number(module, lambda: stage),
+            self._headers.number(header, lambda: stage.header),
+            self._costs.number(json.encode(cost), lambda: cost) if cost else None,
+        )
+
+    def _analyse(self, shader: Shader, old: Shader | None) -> dict[str, object]:
+        indices = {row: at for at, row in enumerate(old._rows())} if old else {}
+        cliffs = gpu_cliffs(shader, self._gpu) if self._gpu else []
+        return {
+            "costs": [
+                to_builtins(each) | {"changes": each.changes, "warning": each.warning}
+                for each in axis_costs(shader, self._gpu)
+            ],
+            "cliffs": [
+                asdict(each) | {"combinations": each.combinations[:_MAX_COMBINATIONS], "count": len(each.combinations)}
+                for each in cliffs
+            ],
+            "before": [indices[before._row] if before else None for before, now in paired(old, shader) if now]
+            if old
+            else [],
+        }
+
+    def _changes(self, old: Mapping[str, Shader], new: Mapping[str, Shader]) -> Iterator[dict[str, object]]:
+        """Folded, as `cooker diff` prints them."""
+        for name in sorted({*old, *new}):
+            found: list[Found] = list(changes_of(name, old.get(name), new.get(name)))
+            groups: dict[tuple[str, tuple[str, ...]], list[Change]] = defaultdict(list)
+            for change, _, _ in with_gpu(found, self._gpu) if self._gpu else found:
+                groups[change.kind, change.stages].append(change)
+            for (kind, stages), group in groups.items():
+                condition = (old if kind == "removed" else new)[name].describe(each.defines for each in group)
+                yield {"shader": name, "kind": kind, "stages": stages, "condition": condition} | _summarize(group)
+
+
+def _summarize(group: list[Change]) -> dict[str, object]:
+    def setbacks(change: Change) -> set[str]:
+        return {name for each in change.gpu for name in each.setbacks}
+
+    def spread(figure: str) -> tuple[int, int] | None:
+        values = ((getattr(each.old, figure), getattr(each.new, figure)) for change in group for each in change.gpu)
+        steps = [new - old for old, new in values if None not in (old, new)]
+        return (min(steps), max(steps)) if steps else None
+
+    details = list(dict.fromkeys(line for each in group for line in each.details))
+    return {
+        "permutations": len(group),
+        "worst": max(group, key=lambda each: (len(setbacks(each)), abs(each.instructions))).defines,
+        "instructions": (min(each.instructions for each in group), max(each.instructions for each in group)),
+        **{figure: spread(figure) for figure in ("vgprs", "waves", "spills")},
+        "details": details[:_MAX_DETAILS],
+        "more_details": max(len(details) - _MAX_DETAILS, 0),
+    }
+
+
+def _name_bundles(shaders: Mapping[str, Shader]) -> tuple[str, dict[str, str]]:
+    """That of the one file or of the folder, and each shader's file. None tells where they lie on this machine."""
+    paths = {name: os.path.abspath(shader._container.path) for name, shader in shaders.items()}
+    try:
+        common = os.path.commonpath(list(paths.values()))
+    except ValueError:  # there are none, or they are on several drives
+        return "", {name: _text(os.path.basename(path)) for name, path in paths.items()}
+    folder = os.path.dirname(common) if common in paths.values() else common
+    names = {name: _text(os.path.relpath(path, folder)) for name, path in paths.items()}
+    title = os.path.relpath(common, os.path.dirname(folder))
+    return _text(title), names
+
+
+def _text(path: str) -> str:
+    return os.fsencode(path).decode(errors="replace").replace(os.sep, "/")

@@ -1,0 +1,109 @@
+"""What `--gpu` shows to people."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from cooker import AxisCost, Change, Cliff, GpuCost
+from cooker.cli.output import count, printable
+from cooker.cli.tables import print_line, print_table
+
+_COLUMNS = {"vgprs": "VGPRs", "waves": "waves", "spills": "spills", "instructions": "instructions"}
+_OTHERS = {"sgprs": "SGPRs", "lds": "bytes of LDS", "scratch": "bytes of scratch", "code_size": "bytes of code"}
+_MAX_COMBINATIONS = 4
+
+
+def weight(cost: GpuCost) -> tuple[int, ...]:
+    """The costlier of two has more spills, or else fewer waves, more VGPRs, more instructions or more code."""
+    figures = cost.spills, cost.waves and -cost.waves, cost.vgprs, cost.instructions, cost.code_size
+    return (not cost.error, *(each or 0 for each in figures))
+
+
+def costliest(costs: Mapping[str, GpuCost]) -> tuple[str, GpuCost]:
+    return max(costs.items(), key=lambda item: weight(item[1]))
+
+
+def print_heading(description: str) -> None:
+    print_line(f"GPU: {description}")
+    print_line("assumes 1 sample, RGBA16F targets, no blending, a depth test, no robust access")
+    print()
+
+
+def print_ranking(heads: Sequence[str], rows: Sequence[tuple[Sequence[object], GpuCost]]) -> None:
+    """Only the figures that this driver reports."""
+    titles = _COLUMNS | ({} if any(cost.instructions for _, cost in rows) else {"code_size": "code bytes"})
+    known = [name for name in titles if any(getattr(cost, name) is not None for _, cost in rows)]
+    cells = ((*first, *(_or_dash(getattr(cost, name)) for name in known)) for first, cost in rows)
+    print_table((*heads, *map(titles.__getitem__, known)), cells)
+
+
+def print_stage(cost: GpuCost) -> None:
+    if cost.error:
+        return print_line(f"no GPU cost: {cost.error}", indent=2)
+    titles = _COLUMNS | {"waves": "waves a SIMD", "instructions": "machine instructions"} | _OTHERS
+    figures = [f"{getattr(cost, name):,} {title}" for name, title in titles.items() if getattr(cost, name) is not None]
+    print_line(f"GPU: {', '.join(figures + ([f'wave size {cost.wave_size}'] if cost.wave_size else []))}", indent=2)
+    if cost.merged:
+        print_line(f"those are of one program for {' + '.join(cost.merged)}", indent=2)
+    print_line(
+        f"as the driver says: {', '.join(f'{name} {value}' for name, value in cost.statistics.items())}", indent=2
+    )
+
+
+def print_machine_code(code: Mapping[str, str]) -> None:
+    for name, text in code.items():
+        print(
+            f"\n; {name} stage", *map(printable, (text or "; the driver shows no machine code").splitlines()), sep="\n"
+        )
+
+
+def print_effects(costs: Sequence[AxisCost]) -> None:
+    rows = [(f"{cost.axis}={each.value or '(undefined)'}", each) for cost in costs for each in cost.effects if each.gpu]
+    known = [name for name in _COLUMNS if any(getattr(each.gpu, name) is not None for _, each in rows)]
+    cells = ((value, each.stage, *(_signed(getattr(each.gpu, name)) for name in known)) for value, each in rows)
+    print(end="\n" * bool(rows))
+    print_table(("on the GPU, on average", "stage", *map(_COLUMNS.__getitem__, known)), cells)
+
+
+def print_cliffs(cliffs: Sequence[Cliff], uncut: bool) -> None:
+    print()
+    for cliff in cliffs:
+        deed = (
+            f"drops to {count(cliff.value, 'wave')}" if cliff.kind == "occupancy" else f"spills up to {cliff.value:,}"
+        )
+        registers = f" (up to {cliff.vgprs} VGPRs)" if cliff.vgprs else ""
+        print_line(f"{cliff.stage} {deed}{registers} in {count(cliff.permutations, 'permutation')}. It begins at:")
+        shown = cliff.combinations if uncut else cliff.combinations[:_MAX_COMBINATIONS]
+        for each in shown:
+            values = " ".join(f"{name}={value or '(undefined)'}" for name, value in each.items())
+            print_line(values or "(the defaults)", indent=2)
+        if not shown:
+            print_line("none: each has a value without which it fares even worse", indent=2)
+        if more := len(cliff.combinations) - len(shown):
+            print_line(f"and {more:,} more: --all lists them", indent=2)
+    if not cliffs:
+        print_line("no combination lowers the occupancy, and none spills, as far as the driver reports")
+
+
+def describe_changes(changes: Iterable[Change]) -> Iterator[str]:
+    """A line for each stage, with each figure's least and greatest step."""
+    by_stage: dict[str, list[tuple[GpuCost, GpuCost]]] = {}
+    for each in (each for change in changes for each in change.gpu):
+        by_stage.setdefault(each.stage, []).append((each.old, each.new))
+    for stage, pairs in by_stage.items():
+        parts = []
+        for name, title in (_COLUMNS | {"lds": "LDS", "scratch": "scratch", "code_size": "code bytes"}).items():
+            values = {(getattr(old, name), getattr(new, name)) for old, new in pairs}
+            steps = sorted((new - old, old, new) for old, new in values if None not in (old, new))
+            if steps and (steps[0][0] or steps[-1][0]):
+                _, old, new = steps[0]
+                spread = f"{steps[0][0]:+} to {steps[-1][0]:+}" if steps[0][0] != steps[-1][0] else f"{steps[0][0]:+}"
+                parts.append(f"{title} {old:,} -> {new:,}" if len(steps) == 1 else f"{title} {spread}")
+        if parts:
+            yield f"{stage} on the GPU: {', '.join(parts)}"
+
+
+def _or_dash(value: int | None) -> int | str:
+    return "-" if value is None else value
+
+
+def _signed(value: float | None) -> str:
+    return "-" if value is None else f"{value:+g}"

@@ -1,0 +1,99 @@
+"""A line for each shader or, on a GPU, for each stage."""
+
+import argparse
+import sys
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from msgspec import to_builtins
+
+from cooker import (
+    Footprint,
+    Gpu,
+    GpuCost,
+    Library,
+    NotFoundError,
+    Permutation,
+    Shader,
+    footprint,
+)
+from cooker.cli import gpu as gpu_flags
+from cooker.cli import gpu_views
+from cooker.cli.inspecting import views
+from cooker.cli.inspecting.common import MAX_ROWS, Filter, about, axes_of
+from cooker.cli.output import count, print_json
+from cooker.cli.tables import print_line
+from cooker.sdk import shown
+
+
+class _Row(NamedTuple):
+    """Of the summary."""
+
+    shader: Shader
+    permutations: list[Permutation]
+    size: Footprint
+
+
+def show_summary(library: Library, chosen: Filter, gpu: Gpu | None, options: argparse.Namespace) -> None:
+    misses: list[NotFoundError] = []
+
+    def summarize(shaders: Iterable[Shader]) -> Iterator[_Row]:
+        for shader in shaders:
+            try:
+                if permutations := list(chosen.keep(shader.permutations(chosen.choices))):
+                    yield _Row(shader, permutations, footprint(shader, permutations))
+            except NotFoundError as miss:  # this shader lacks the axis or the stage
+                misses.append(miss)
+
+    found = [
+        (each, sorted(summarize(each.values()), key=lambda row: -row.size.stored_bytes)) for each in library.bundles
+    ]
+    every = [row for _, rows in found for row in rows]
+    if library and not every:
+        raise misses[0] if len(misses) == len(library) else chosen.nothing_matches()
+    if gpu:
+        gpu_flags.measure(gpu, ((row.shader.name, row.permutations) for row in every))
+    if options.json:
+        bundles = [
+            {"path": shown(each.path), "size": each.size, "incomplete": each.incomplete}
+            | {"shaders": [_summary(row, chosen, gpu) for row in rows]}
+            for each, rows in found
+        ]
+        return print_json(about(gpu) | {"bundles": bundles})
+    room = sys.maxsize if options.all else MAX_ROWS
+    if gpu:
+        return _rank_stages(every, chosen, gpu, room)
+    for bundle, rows in sorted(found, key=lambda item: -item[0].size):
+        if room > 0 and (rows or not bundle):
+            print_line(f"{shown(bundle.path)}: {count(bundle.size, 'byte')}, {count(len(bundle), 'shader')}")
+            views.print_summary([(row.shader, len(row.permutations), row.size) for row in rows[:room]])
+        room -= len(rows)
+    if room < 0:
+        print_line(f"and {count(-room, 'smaller shader')}: --all lists them")
+
+
+def _summary(row: _Row, chosen: Filter, gpu: Gpu | None) -> dict[str, object]:
+    shader = row.shader
+    summary = {
+        "name": shader.name,
+        "stages": shader.stages,
+        "axes": axes_of(shader),
+        "permutations": len(row.permutations),
+    }
+    return {**summary, **to_builtins(row.size), **({"gpu": _worst(row, chosen, gpu)} if gpu else {})}
+
+
+def _worst(row: _Row, chosen: Filter, gpu: Gpu) -> dict[str, GpuCost]:
+    """For each stage, its cost in the permutation where that is highest."""
+    measured = chosen.costs(row.permutations, gpu)
+    listed = {name: [costs[name] for costs in measured if name in costs] for name in row.shader.stages}
+    return {name: max(costs, key=gpu_views.weight) for name, costs in listed.items() if costs}
+
+
+def _rank_stages(rows: list[_Row], chosen: Filter, gpu: Gpu, room: int) -> None:
+    ranked = [((row.shader.name, stage), cost) for row in rows for stage, cost in _worst(row, chosen, gpu).items()]
+    ranked.sort(key=lambda item: gpu_views.weight(item[1]), reverse=True)
+    gpu_views.print_heading(gpu.description)
+    gpu_views.print_ranking(("shader, at its costliest", "stage"), ranked[:room])
+    if len(ranked) > room:
+        print_line(f"and {count(len(ranked) - room, 'cheaper stage')}: --all lists them")

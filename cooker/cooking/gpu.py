@@ -1,0 +1,143 @@
+"""Has a driver compile cooked permutations: in workers, once for each distinct pipeline, and through the cache."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from itertools import islice
+from threading import Event
+from typing import Self
+
+from msgspec import msgpack
+
+from cooker.base import toolchain
+from cooker.base.errors import CookerError, PluginError
+from cooker.base.hashing import key_of
+from cooker.bundle.reader import Permutation
+from cooker.cooking.result import Progress
+from cooker.cooking.store.cache import Cache
+from cooker.cooking.workers.job import Crash
+from cooker.cooking.workers.pool import Pool
+from cooker.cooking.workspace import Workspace
+from cooker.gpu import targets
+from cooker.gpu.cost import GpuCost
+from cooker.gpu.jobs import CostJob, IdentifyJob, Identity, MachineCodeJob
+from cooker.gpu.source import PipelineSource
+from cooker.project.config import Config, checked
+
+Costs = dict[str, GpuCost]
+"""Of a permutation, by stage."""
+
+_WINDOW = 256  # pipelines in flight at once
+
+
+class Gpu:
+    """An AMD family such as `navi21`, or `device`. Close it, which ends its workers."""
+
+    def __init__(self, target: str, config: Config | None = None, *, progress: Progress | None = None) -> None:
+        """Of the config, it takes the cache, `jobs` and `timeout`. `progress` counts pipelines."""
+        self._config, self._progress = checked(config or Config(cache=None)), progress
+        self._cancel = Event()
+        self._cache: Cache | None = None
+        self._target, self._pool, self._identity = self._connect(target)
+        self.description = self._identity.description
+        """The target and its driver."""
+        self.compiled = 0
+        """The pipelines that the driver was given so far."""
+        self._keys: dict[object, bytes] = {}
+        self._known: dict[bytes, Costs] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._pool.close()
+
+    def measure(self, permutations: Iterable[Permutation]) -> list[Costs]:
+        """In their order. Those of one pipeline share their result, and one that fails has an `error` in each stage."""
+        keys: list[bytes] = []
+        new: dict[bytes, Permutation] = {}
+        for each in permutations:
+            keys.append(key := self._key(each))
+            if key not in self._known:
+                new.setdefault(key, each)
+        if new:
+            own = Cache(self._config.cache, self._config.cache_limit)
+            with closing(own):
+                cache = self._cache or own
+                self._compile(dict(self._not_cached(new, cache)), cache)
+        return [self._known[key] for key in keys]
+
+    def machine_code(self, permutation: Permutation) -> dict[str, str]:
+        """By stage. It is empty where the driver shows none."""
+        [(_, result)] = self._pool.run([MachineCodeJob(self._target, _source(permutation))], self._cancel)
+        if isinstance(result, Crash):
+            raise CookerError(f"no machine code for {self.description}: {result.message}")
+        return result
+
+    def _connect(self, target: str) -> tuple[str, Pool, Identity]:
+        for name in targets.names_of(target):
+            pool = Pool(self._config.jobs, self._config.timeout)
+            [(_, found)] = pool.run([IdentifyJob(name)], self._cancel)
+            if isinstance(found, Identity):
+                return name, pool, found
+            pool.close()
+            if isinstance(found, str):
+                raise PluginError(found)
+            if name == targets.DEVICE:
+                raise PluginError(f"the Vulkan driver does not start: {found.message}")
+        raise targets.unknown(target)  # RADV aborts on one
+
+    def _key(self, permutation: Permutation) -> bytes:
+        constants = _constants(permutation)
+        place = permutation._shader._container, permutation._blobs, permutation._pipeline, constants
+        if place not in self._keys:
+            stages = [(label, each._digests) for label, each in permutation.stages.items()]
+            self._keys[place] = key_of(
+                toolchain.of_cooker(), self._identity.key, stages, permutation.pipeline, constants
+            )
+        return self._keys[place]
+
+    def _not_cached(self, wanted: dict[bytes, Permutation], cache: Cache) -> Iterator[tuple[bytes, Permutation]]:
+        for key, permutation in wanted.items():
+            if (stored := cache.get(key)) is None:
+                yield key, permutation
+            else:
+                self._known[key] = msgpack.decode(stored, type=Costs)
+
+    def _compile(self, wanted: dict[bytes, Permutation], cache: Cache) -> None:
+        waiting, before = iter(wanted), self.compiled
+        while window := list(islice(waiting, _WINDOW)):
+            jobs = [CostJob(self._target, _source(wanted[key])) for key in window]
+            for at, result in self._pool.run(jobs, self._cancel):
+                if isinstance(result, Crash):
+                    result = dict.fromkeys(jobs[at].source.headers, GpuCost(error=result.message))
+                else:
+                    cache.put(window[at], msgpack.encode(result))
+                self._known[window[at]] = result
+                self.compiled += 1
+                if self._progress:
+                    self._progress(self.compiled - before, len(wanted))
+
+
+def gpu_of_a_cook(target: str, workspace: Workspace) -> Gpu:
+    """It shares the cook's cache, which a dry run leaves as it is, and ends when the cook is cancelled."""
+    gpu = Gpu(target, workspace.config, progress=workspace.progress)
+    gpu._cache, gpu._cancel = workspace.cache, workspace.workers.cancel
+    return gpu
+
+
+def _constants(permutation: Permutation) -> tuple[tuple[int, int], ...]:
+    """Those that its code reads. The others make no new pipeline."""
+    if not (specialized := permutation._shader._description.specialized):
+        return ()
+    read = permutation._constant_ids
+    return tuple((each.id, each.words[permutation._row[each.position]]) for each in specialized if each.id in read)
+
+
+def _source(permutation: Permutation) -> PipelineSource:
+    stages = permutation.stages
+    modules = {name: each.spirv for name, each in stages.items()}
+    headers = {name: each.header for name, each in stages.items()}
+    return PipelineSource(modules, headers, permutation.pipeline, _constants(permutation))

@@ -1,0 +1,64 @@
+"""Which driver answers for a name such as `navi21`, and what to install if none does."""
+
+import os
+import re
+import sys
+
+from cooker.base.errors import PluginError, suggest
+
+DEVICE = "device"
+# Others may be named too. These are for suggestions.
+FAMILIES = ("polaris10", "vega10", "renoir", "navi10", "navi21", "vangogh", "rembrandt", "gfx1100", "navi31", "gfx1201")
+_RENAMED = {"gfx1100": "navi31", "gfx1101": "navi32", "gfx1102": "navi33"}  # between Mesa 22.3 and 25.0
+
+_INSTALL = (
+    "install Mesa's RADV: mesa-vulkan-drivers on Debian, Ubuntu and Fedora, or vulkan-radeon on Arch. It needs no GPU"
+    if sys.platform == "linux"
+    else "Mesa's RADV runs on Linux only: install mesa-vulkan-drivers under WSL and run this there, or use 'device'"
+)
+_CHOOSING_DRIVERS = ("VK_DRIVER_FILES", "VK_ICD_FILENAMES", "VK_LOADER_DRIVERS_SELECT", "VK_LOADER_DRIVERS_DISABLE")
+
+
+def names_of(target: str) -> list[str]:
+    """Those to try, since a driver knows only one of them."""
+    if not re.fullmatch(r"\w{1,32}", name := target.lower(), re.ASCII):
+        raise unknown(target)
+    return [name, *(one if other == name else other for one, other in _RENAMED.items() if name in (one, other))]
+
+
+def select(target: str) -> None:
+    """Before this process loads Vulkan."""
+    if target != DEVICE:
+        # Mesa 26.2 has no null device any more. Its drm-shim, if the user preloads that, reads the second name.
+        os.environ.update(RADV_FORCE_FAMILY=target, AMDGPU_GPU_ID=target, MESA_SHADER_CACHE_DISABLE="true")
+        os.environ["RADV_PERFTEST"] = os.environ.get("RADV_PERFTEST", "") + ",rt,ext_ms"  # optional in Mesa 22.3
+
+
+def settings() -> list[tuple[str, str]]:
+    """Those in the environment that may change what a driver compiles."""
+    return sorted(each for each in os.environ.items() if re.match(r"RADV_|ACO_|AMD_|NIR_|INTEL_|ANV_", each[0]))
+
+
+def is_meant(target: str, device_name: str) -> bool:
+    """A driver that ignores the family must not answer for the machine's own GPU."""
+    return target == DEVICE or f"radv {target})" in device_name.lower()
+
+
+def unknown(target: str) -> PluginError:
+    return PluginError(f"this Mesa cannot compile for a GPU family '{target}'; {suggest(target, [*FAMILIES, DEVICE])}")
+
+
+def missing(target: str, found: list[str]) -> PluginError:
+    """`found` names the devices that will not do."""
+    if target == DEVICE:
+        message = (
+            "no Vulkan device reports what its compiler makes (VK_KHR_pipeline_executable_properties): install your "
+            "GPU's driver and the Vulkan loader, or name an AMD family such as navi21, which needs no GPU"
+        )
+    else:
+        message = f"no Vulkan driver compiles for {target}: {_INSTALL}"
+        if sys.platform == "linux":
+            message += ". A Mesa as new as 26.2 also needs its libamdgpu_noop_drm_shim.so in LD_PRELOAD"
+    message += f". Found only {', '.join(found)}" if found else ""
+    limiting = [name for name in _CHOOSING_DRIVERS if os.environ.get(name)]
+    return PluginError(message + (f". {limiting[0]} is set, and may hide a driver" if limiting else ""))
