@@ -10,6 +10,7 @@ import cooker
 from cooker.cooking.workers.workers import Workers
 from support.gpu import Gpu
 from support.project import REPOSITORY, Project
+from support.radv import FAMILY, need_radv
 from support.tools import need, need_plugin, run
 
 collect_ignore = [] if sys.platform == "win32" else ["windows"]  # .ci/windows runs these
@@ -91,3 +92,10 @@ def modern_gpu(runtime, tmp_path_factory):
         "LD_LIBRARY_PATH": f"{prefix}/lib",
     }
     return Gpu(runtime, tmp_path_factory.mktemp("modern"), environment)
+
+
+@pytest.fixture(scope="session")
+def radv():
+    need_radv()
+    with cooker.Gpu(FAMILY) as opened:
+        yield opened

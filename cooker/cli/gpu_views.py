@@ -17,10 +17,6 @@ def weight(cost: GpuCost) -> tuple[int, ...]:
     return (not cost.error, *(each or 0 for each in figures))
 
 
-def costliest(costs: Mapping[str, GpuCost]) -> tuple[str, GpuCost]:
-    return max(costs.items(), key=lambda item: weight(item[1]))
-
-
 def print_heading(description: str) -> None:
     print_line(f"GPU: {description}")
     print_line("assumes 1 sample, RGBA16F targets, no blending, a depth test, no robust access")
@@ -66,11 +62,10 @@ def print_effects(costs: Sequence[AxisCost]) -> None:
 def print_cliffs(cliffs: Sequence[Cliff], uncut: bool) -> None:
     print()
     for cliff in cliffs:
-        deed = (
-            f"drops to {count(cliff.value, 'wave')}" if cliff.kind == "occupancy" else f"spills up to {cliff.value:,}"
-        )
-        registers = f" (up to {cliff.vgprs} VGPRs)" if cliff.vgprs else ""
-        print_line(f"{cliff.stage} {deed}{registers} in {count(cliff.permutations, 'permutation')}. It begins at:")
+        deed = f"spills up to {count(cliff.value, 'register')}"
+        if cliff.kind == "occupancy":
+            deed = f"drops to {count(cliff.value, 'wave')}" + (f" (up to {cliff.vgprs} VGPRs)" if cliff.vgprs else "")
+        print_line(f"{cliff.stage} {deed} in {count(cliff.permutations, 'permutation')}. It begins at:")
         shown = cliff.combinations if uncut else cliff.combinations[:_MAX_COMBINATIONS]
         for each in shown:
             values = " ".join(f"{name}={value or '(undefined)'}" for name, value in each.items())

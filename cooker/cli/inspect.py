@@ -2,9 +2,7 @@
 
 import argparse
 
-from cooker import (
-    ProjectError,
-)
+from cooker import ProjectError
 from cooker.cli import arguments
 from cooker.cli import gpu as gpu_flags
 from cooker.cli.inspecting.common import Filter

@@ -64,9 +64,12 @@ def assign(labels: Sequence[str], programs: Sequence[int]) -> dict[str, int]:
     if len(programs) == 1 and "raygen" in map(kind_of, labels):  # it has inlined them all
         return dict.fromkeys(labels, 0)
     indices: dict[str, int] = {}
+    traversals = [at for at, flags in enumerate(programs) if flags & BITS["intersection"]]
     for kind in dict.fromkeys(map(kind_of, labels)):
         alike = [each for each in labels if kind_of(each) == kind]
         found = [at for at, flags in enumerate(programs) if flags & BITS[kind]]
         if len(found) >= len(alike):  # else nothing says which is which
             indices.update(zip(alike, found, strict=False))
+        elif kind in ("anyhit", "intersection") and traversals:  # RADV inlines these there
+            indices.update(dict.fromkeys(alike, traversals[-1]))
     return indices

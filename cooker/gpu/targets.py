@@ -31,7 +31,7 @@ def select(target: str) -> None:
     if target != DEVICE:
         # Mesa 26.2 has no null device any more. Its drm-shim, if the user preloads that, reads the second name.
         os.environ.update(RADV_FORCE_FAMILY=target, AMDGPU_GPU_ID=target, MESA_SHADER_CACHE_DISABLE="true")
-        os.environ["RADV_PERFTEST"] = os.environ.get("RADV_PERFTEST", "") + ",rt,ext_ms"  # optional in Mesa 22.3
+        os.environ["RADV_PERFTEST"] = os.environ.get("RADV_PERFTEST", "") + ",rt"  # optional in Mesa 22.3
 
 
 def settings() -> list[tuple[str, str]]:

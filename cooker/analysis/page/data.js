@@ -78,7 +78,6 @@ const GPU_FIGURES = [
   { key: "waves", title: "waves", better: 1 },
   { key: "spills", title: "spills", better: -1 },
   { key: "instructions", title: "GPU instructions", better: -1 },
-  { key: "sgprs", title: "SGPRs", better: -1 },
   { key: "lds", title: "LDS bytes", better: -1 },
   { key: "scratch", title: "scratch bytes", better: -1 },
   { key: "code_size", title: "code bytes", better: -1 },

@@ -49,7 +49,7 @@ function* factsOfHeader(header) {
   for (const buffer of buffersOf(header)) {
     if (!buffer.kind) yield [buffer.name, `${buffer.label}, ${count(buffer.size, "byte")}`];
     for (const each of flattened(buffer.members)) {
-      yield [`${buffer.name}.${each.name}`, `${typeOf(each)} at ${each.offset}${each.used ? "" : ", unused"}`];
+      yield [`${buffer.name}.${each.name}`, joined([typeOf(each), `offset ${each.offset}`, each.used ? "used" : "unused"])];
     }
   }
   for (const side of ["input", "output"]) yield* interfaceOf(header, `${side}s`).map(([name, what]) => [`${side} ${name}`, what]);
@@ -96,7 +96,14 @@ function drawDifferences(oldFacts, newFacts) {
   const rows = [
     ...only(news, olds).map(([name, what]) => [tag("added", "added"), name, what]),
     ...only(olds, news).map(([name, what]) => [tag("removed", "removed"), name, what]),
-    ...changed.map(([name, what]) => [tag("changed"), name, [faint(olds.get(name), " → "), what]]),
+    ...changed.map(([name, what]) => [tag("changed"), name, drawChangedFact(olds.get(name), what)]),
   ];
   return rows.length > 0 && make("div.differences", {}, table(["", "what", "how"], rows));
+}
+
+// Only the parts that differ, if each side has some.
+function drawChangedFact(before, now) {
+  const own = (text, other) => String(text).split(", ").filter((part) => !String(other).split(", ").includes(part)).join(", ");
+  const [gone, come] = [own(before, now), own(now, before)];
+  return gone && come ? [faint(gone, " → "), come] : [faint(before, " → "), now];
 }

@@ -10,7 +10,8 @@ function drawFigures(figures, now, before) {
   const tile = ({ key, title, better }) => {
     const difference = now[key] - before?.[key];
     const value = [number(now[key]), difference ? [" ", make("small", { title: `was ${number(before[key])}` }, step(difference, better))] : null];
-    return isShown(now[key]) && [value, title, verdict(key, now[key])];
+    const isDull = ["lds", "scratch"].includes(key) && !now[key] && !difference;
+    return isShown(now[key]) && !isDull && [value, title, verdict(key, now[key])];
   };
   return tiles(figures.map(tile));
 }

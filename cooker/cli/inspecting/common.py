@@ -3,14 +3,7 @@
 import argparse
 from collections.abc import Iterable, Iterator
 
-from cooker import (
-    Gpu,
-    GpuCost,
-    NotFoundError,
-    Permutation,
-    Shader,
-    Stage,
-)
+from cooker import Gpu, GpuCost, NotFoundError, Permutation, Shader, Stage
 from cooker.cli import arguments
 from cooker.sdk import suggest
 

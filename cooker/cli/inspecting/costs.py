@@ -2,13 +2,7 @@
 
 import argparse
 
-from cooker import (
-    Gpu,
-    ProjectError,
-    Shader,
-    axis_costs,
-    gpu_cliffs,
-)
+from cooker import Gpu, ProjectError, Shader, axis_costs, gpu_cliffs
 from cooker.cli import gpu as gpu_flags
 from cooker.cli import gpu_views
 from cooker.cli.inspecting import views

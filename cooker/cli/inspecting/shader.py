@@ -2,19 +2,13 @@
 
 import argparse
 import sys
+from collections import defaultdict
 from functools import cache
 from itertools import islice
 
 from msgspec import json, to_builtins
 
-from cooker import (
-    Gpu,
-    Permutation,
-    Pipeline,
-    Shader,
-    Stage,
-    measure,
-)
+from cooker import Gpu, GpuCost, Permutation, Pipeline, Shader, Stage, measure
 from cooker.cli import gpu as gpu_flags
 from cooker.cli import gpu_views
 from cooker.cli.inspecting import views
@@ -38,16 +32,28 @@ def show_shader(shader: Shader, chosen: Filter, gpu: Gpu | None, options: argpar
         return _show_permutation(shader, first[0], chosen, gpu, options)
     total = len(first) + sum(1 for _ in matches) if chosen.choices or chosen.resource else len(shader)
     print_line(f"{shader.name}: {total:,} of {count(len(shader), 'permutation')}")
-    room = total if options.all else MAX_ROWS
     if gpu:
-        ranked = list(zip(first, map(gpu_views.costliest, chosen.costs(first, gpu)), strict=True))
-        ranked.sort(key=lambda item: gpu_views.weight(item[1][1]), reverse=True)
-        rows = [((views.difference(shader, each), stage), cost) for each, (stage, cost) in ranked[:room]]
-        gpu_views.print_ranking(("the costliest first", "stage"), rows)
+        left_out = _rank(shader, first, chosen.costs(first, gpu), None if options.all else MAX_ROWS)
     else:
         views.print_permutations(shader, first, [chosen.stage] if chosen.stage else shader.stages)
-    more = f"and {total - room:,} more: --all lists them, " if total > room else ""
+        left_out = total - len(first)
+    more = f"and {left_out:,} more: --all lists them, " if left_out else ""
     print_line(f"{more}-p NAME=VALUE narrows the list, --one shows a permutation")
+
+
+def _rank(shader: Shader, permutations: list[Permutation], costs: list[dict[str, GpuCost]], room: int | None) -> int:
+    """A line for each cost that a stage has, with the simplest permutation that has it. Gives those without room."""
+    alike: dict[tuple[str, tuple[int, ...]], list[tuple[Permutation, GpuCost]]] = defaultdict(list)
+    for permutation, stages in zip(permutations, costs, strict=True):
+        for stage, cost in stages.items():
+            alike[stage, gpu_views.weight(cost)].append((permutation, cost))
+    rows = []
+    for stage, weight in sorted(alike, key=lambda key: key[1], reverse=True)[:room]:
+        named = ((views.difference(shader, each), cost) for each, cost in alike[stage, weight])
+        simplest, cost = min(named, key=lambda item: item[0].count("="))
+        rows.append(((simplest, len(alike[stage, weight]), stage), cost))
+    gpu_views.print_ranking(("the costliest first", "alike", "stage"), rows)
+    return len(alike) - len(rows)
 
 
 def _show_permutation(

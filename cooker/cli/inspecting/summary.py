@@ -7,16 +7,7 @@ from typing import NamedTuple
 
 from msgspec import to_builtins
 
-from cooker import (
-    Footprint,
-    Gpu,
-    GpuCost,
-    Library,
-    NotFoundError,
-    Permutation,
-    Shader,
-    footprint,
-)
+from cooker import Footprint, Gpu, GpuCost, Library, NotFoundError, Permutation, Shader, footprint
 from cooker.cli import gpu as gpu_flags
 from cooker.cli import gpu_views
 from cooker.cli.inspecting import views

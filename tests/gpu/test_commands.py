@@ -1,0 +1,98 @@
+"""`--gpu` in `inspect` and `diff`, and a budget."""
+
+import re
+
+import pytest
+
+import cooker
+from support.project import bundles_in, place
+from support.radv import FAMILY, add_hungry
+
+pytestmark = pytest.mark.usefixtures("radv")
+GPU = ("--gpu", FAMILY)
+
+
+@pytest.fixture
+def hungry(project):
+    add_hungry(project, "WIDE", "DEEP", "HUGE").cook()
+    return project
+
+
+def test_from_all_shaders_to_the_machine_code_of_the_costliest_permutation(hungry):
+    hungry.write("cheap.hlsl", "float4 PS() : SV_Target { return 1; }")
+    hungry.manifest("cheap.yaml", cheap={"source": "cheap.hlsl", "stages": {"pixel": "PS"}})
+    hungry.cook()
+    summary = hungry.cli("inspect", "out", *GPU).stdout
+    assert "assumes 1 sample" in summary
+    assert re.findall(r"(?m)^(\w+) +(compute|pixel) ", summary) == [("main", "compute"), ("cheap", "pixel")]
+    ranking = hungry.cli("inspect", "out", "main", *GPU).stdout
+    assert re.search(r"the costliest first.*\nWIDE=1 DEEP=1 HUGE=1 +1 +compute +256 .*\nHUGE=1 +3 +compute ", ranking)
+    one = hungry.cli("inspect", "out", "main", "-p", "HUGE=1", "--machine-code", *GPU).stdout
+    assert re.search(
+        r"256 VGPRs, \d+ waves a SIMD, [1-9][\d,]* spills, .* LDS, .* bytes of code", " ".join(one.split())
+    )
+    assert "s_endpgm" in one
+
+
+def test_json_has_the_figures_of_the_api(hungry, radv):
+    [row] = hungry.json("inspect", "out", "main", "-p", "WIDE=1", "--machine-code", *GPU)["permutations"]
+    [costs] = radv.measure([cooker.Bundle(hungry.bundle, in_memory=True)["main"].permutation({"WIDE": 1})])
+    stage = row["stages"]["compute"]
+    assert (stage["gpu"]["vgprs"], stage["gpu"]["statistics"]) == (costs["compute"].vgprs, costs["compute"].statistics)
+    assert "s_endpgm" in stage["machine_code"]
+
+
+def test_costs_name_where_occupancy_drops_and_spills_begin(hungry):
+    found = hungry.json("inspect", "out", "main", "--costs", *GPU)
+    assert [(each["kind"], each["permutations"], each["combinations"]) for each in found["cliffs"]["main"]] == [
+        ("occupancy", 1, [{"WIDE": "1", "DEEP": "1"}]),
+        ("occupancy", 4, [{"HUGE": "1"}]),
+        ("spills", 4, [{"HUGE": "1"}]),
+    ]
+    added = {each["axis"]: each["effects"][0]["gpu"] for each in found["costs"]["main"]}
+    assert added["HUGE"]["vgprs"] > 200 > added["WIDE"]["vgprs"] > 20 and added["HUGE"]["waves"] < 0
+    text = hungry.cli("inspect", "out", "main", "--costs", *GPU).stdout
+    assert re.search(r"compute drops to \d+ waves .* in 1 permutation. It begins at:\n  WIDE=1 DEEP=1\n", text)
+
+
+def test_a_diff_can_fail_on_what_got_worse(project):
+    add_hungry(project, "WIDE", "DEEP").cook(out="old")
+    project.edit("main.hlsl", "96 *", "200 *")
+    project.cook()
+    worse = project.cli("diff", "old", "out", *GPU, "--fail-on", "layout,occupancy", ok=1).stdout
+    assert re.search(r"compute on the GPU: VGPRs 1\d\d -> 2\d\d, waves \d+ -> \d+", worse)
+    assert "fewer waves or more spills in 1: WIDE=1" in worse
+    [change] = project.json("diff", "old", "out", *GPU, "--fail-on", "gpu", ok=1)["changes"]
+    assert change["gpu"][0]["setbacks"] == ["vgprs", "waves"]
+    project.cli("diff", "out", "old", *GPU, "--fail-on", "gpu")
+    assert "--gpu navi21" in project.cli("diff", "old", "out", "--fail-on", "gpu", ok=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("limit", "message", "where"),
+    [
+        ({"vgprs": 128}, "takes up to 256 VGPRs, and the budget is 128", "main in 4 of 8 permutations: HUGE=1"),
+        ({"spills": 0}, "spills up to", "main in 4 of 8 permutations: HUGE=1"),
+        ({"waves": 16}, "fits as few as", "main in 5 of 8 permutations"),
+    ],
+)
+def test_past_the_budget_nothing_is_written(project, limit, message, where):
+    error = add_hungry(project, "WIDE", "DEEP", "HUGE").error(budget={"gpu": FAMILY} | limit)
+    assert message in error.message and error.conditions[0].startswith(where)
+    assert place(error) == ("main.yaml", 2)
+    assert bundles_in(project.out) == {}
+
+
+def test_a_new_budget_holds_for_bundles_that_are_up_to_date(project):
+    add_hungry(project, "WIDE", "DEEP").settings["budget"] = {"gpu": FAMILY, "vgprs": 128, "spills": 0}
+    for _ in range(3):  # by now a receipt would answer
+        project.cli("cook")
+    assert "mesa-vulkan-drivers" in project.cli("cook", env={"VK_DRIVER_FILES": "absent.json"}, ok=2).stderr
+    project.settings["budget"]["vgprs"] = 64
+    assert "the budget is 64" in project.cli("cook", ok=1).stderr
+
+
+@pytest.mark.parametrize("budget", [{"vgprs": 64}, {"gpu": FAMILY}])
+def test_half_a_budget_is_an_error(project, budget):
+    with pytest.raises(cooker.ProjectError, match="'gpu' goes with"):
+        project.config(budget=budget)
