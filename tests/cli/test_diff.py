@@ -29,6 +29,14 @@ def test_a_change_of_code_is_folded_by_its_condition(project, diff):
     assert any(line.startswith("+") and " Sin " in line for line in lines)
 
 
+def test_new_ids_alone_change_no_line(project, diff):
+    project.edit("main.hlsl", "return position +", "return sin(position) +")
+    lines = diff("main", "--disassemble").stdout.splitlines()
+    gone, come = ([line for line in lines if line.startswith(sign)] for sign in ("-%", "+%"))
+    assert [line.split()[2] for line in gone] == ["OpFAdd"]
+    assert [line.split()[2] for line in come if "OpExtInstImport" not in line] == ["OpExtInst", "OpFAdd"]
+
+
 def test_a_change_of_layout_names_what_moved(project, diff):
     project.edit("main.hlsl", "float4 Offset;", "float Before; float4 Offset;")
     assert "Object.Offset: offset 0 -> 16" in diff("--fail-on", "layout").stdout

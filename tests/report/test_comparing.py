@@ -1,0 +1,95 @@
+"""A permutation against a pinned one, and against an older cook."""
+
+import random
+
+import cooker
+from support.radv import FAMILY, add_hungry
+
+PIXEL = "[data-stage=pixel]"
+OPTIONAL = """
+cbuffer Material : register(b0)
+{
+#if DETAIL
+    float4 Tiling;
+#else
+    float Flat;
+#endif
+    float Gain;
+};
+Texture2D Detail : register(t0);
+#if DETAIL
+float4 PS() : SV_Target { return Detail.Load(Tiling.xyz) * Gain; }
+#else
+float4 PS() : SV_Target { return Flat * Gain; }
+#endif
+"""
+
+
+def changed_lines(reader, within):
+    runs = reader.page.locator(f"{within} pre.diff :is(ins, del)").all_inner_texts()
+    return [line[0] + line[2:] for run in runs for line in run.splitlines()]
+
+
+def test_what_comes_goes_and_moves(project, at_project):
+    project.add(OPTIONAL, permutations={"DETAIL": [0, 1]})
+    reader = at_project().click("Pin").choose(DETAIL=1)
+    assert "Compared with main with the defaults" in reader.text("#pin")
+    differences = {name: (kind, how) for kind, name, how in reader.rows(f"{PIXEL} .differences")}
+    assert differences["Material.Gain"] == ("changed", "offset 4 → offset 16")
+    assert [differences[name][0] for name in ("Detail", "Material.Tiling", "Material.Flat")] == [
+        *("added", "added", "removed")
+    ]
+    plain, detailed = (each.stage("pixel").size for each in cooker.Bundle(project.bundle, in_memory=True)["main"])
+    assert f"{detailed:,} +{detailed - plain} SPIR-V bytes" in reader.text(PIXEL)
+    assert reader.click("Stop comparing").count(".comparison") == 0
+
+
+def test_new_instructions_do_not_change_the_lines_after_them(at_samples, samples):
+    reader = at_samples("shader=lit").click("Pin").choose(FOG=1)
+    clear, foggy = (cooker.Bundle(samples)["lit"].permutation({"FOG": at}).stage("pixel") for at in (0, 1))
+    growth = len(foggy.disassemble().splitlines()) - len(clear.disassemble().splitlines())
+    assert 0 < growth <= len(changed_lines(reader, PIXEL)) <= growth + 6
+    assert "The code is the same." in reader.text("[data-stage=vertex]")
+
+
+def test_the_page_matches_ids_as_the_command_does(at_samples, samples):
+    reader, choose = at_samples(), random.Random(18)
+    permutations = list(cooker.Bundle(samples)["lit"])
+    for _ in range(10):
+        old, new = choose.sample(permutations, 2)
+        keys = [f"{key}.{axis}={value}" for key, at in (("pin", old), ("", new)) for axis, value in at.defines.items()]
+        reader.go("&".join(["shader=lit&pin=lit", *keys]))
+        for stage in ("vertex", "pixel"):
+            lines = [line for line in cooker.diff_code(old.stage(stage), new.stage(stage)) if line[0] in "+-"]
+            assert sorted(changed_lines(reader, f"[data-stage={stage}]")) == sorted(lines)
+
+
+def test_a_pin_holds_across_shaders(at_samples):
+    reader = at_samples("shader=wireframe").click("Pin")
+    reader.page.select_option("#shader", "terrain")
+    titles = reader.wait().page.locator("#stages h2:has(.tag)").all_inner_texts()
+    assert titles == ["hull HSMain added", "domain DSMain added", "geometry removed"]
+
+
+def test_a_change_between_two_cooks(project, reader):
+    project.add_small().cook(out="old")
+    project.edit("main.hlsl", "float4 Offset;", "float Before; float4 Offset;")
+    project.edit("main.yaml", "- 2", "- 3")
+    project.cook()
+    project.cli("report", "old", "out", "-o", "change.html")
+    reader.open((project.root / "change.html").read_text("utf-8"))
+    assert sorted(row[1:3] for row in reader.rows("#changes")) == [["added", "2"], ["layout", "4"], ["removed", "2"]]
+    reader.click("main", "#changes tr:has(.layout)")
+    assert ["changed", "Object.Offset", "offset 0 → offset 16"] in reader.rows("[data-stage=vertex] .differences")
+    assert "old/main.bundle does not have this permutation" in reader.choose(LEVEL=3).text("#pin")
+
+
+def test_a_change_on_a_gpu(project, reader, radv):
+    add_hungry(project, "WIDE", "DEEP").cook(out="old")
+    project.edit("main.hlsl", "96 *", "200 *")
+    project.cook()
+    project.cli("report", "old", "out", "--gpu", FAMILY)
+    [row] = reader.open((project.root / "report.html").read_text("utf-8")).rows("#changes")
+    vgprs, waves = row[5:7]
+    assert row[3].startswith("WIDE=1") and int(vgprs) > 90 and waves.startswith("\N{MINUS SIGN}")
+    assert f"{vgprs} VGPRs" in reader.click("main", "#changes").text("[data-stage]")

@@ -1,0 +1,114 @@
+"""What the report says of a permutation, and of an axis."""
+
+import pytest
+
+from support.radv import add_hungry
+from support.rays import GROUPS, RAYS
+from support.tools import need_plugin
+
+SKIN = """
+struct Light { float3 color; uint kind; };
+cbuffer Skin : register(b0) { float Scale; float3x4 Bones[256]; Light Sun; float2 Last; };
+float4 VS(uint id : SV_VertexID) : SV_Position { return mul(Sun.color, Bones[id]) * Last.x; }
+"""
+KINDS = """
+Texture2DArray<float4> Layers : register(t0);
+TextureCube<float4> Sky[3] : register(t1);
+RWTexture3D<float> Volume : register(u0);
+SamplerState Linear : register(s0);
+struct Push { float gain; };
+[[vk::push_constant]] ConstantBuffer<Push> Draw;
+[[vk::constant_id(7)]] const int Taps = 5;
+[numthreads(8, 4, 2)] void CS(uint3 id : SV_DispatchThreadID)
+{ Volume[id] = Layers.Load(0).x + Sky[1].SampleLevel(Linear, 1, 0).x * Draw.gain * Taps; }
+"""
+
+
+def test_members_after_a_bone_array_with_their_types_offsets_and_a_legend(project, at_project):
+    project.add(SKIN)
+    reader = at_project().click("Skin")
+    members = {name: (offset, kind) for offset, _, name, kind, _ in reader.rows(".buffer")}
+    assert members["Bones"] == ("16", "float3x4[256]")
+    assert (members["Sun.kind"], members["Last"]) == (("16,412", "uint"), ("16,416", "float2"))
+    assert reader.page.locator(".registers .unused").all_inner_texts() == ["Scale", "Sun.kind"]
+    assert reader.text(".registers").endswith("16,416 Last")
+    assert reader.count('[title="padding: 12 bytes at 4"]') == 1
+    assert "not used by this stage" in reader.text(".legend")
+
+
+def test_kinds_constants_the_workgroup_and_the_bundle(project, at_project):
+    project.add(KINDS)
+    reader = at_project()
+    kinds = {name: kind for *_, name, kind in reader.rows("[data-stage]")}
+    assert kinds == {
+        "Layers": "Texture2DArray<float>",
+        "Sky[3]": "TextureCube<float>",
+        "Volume": "RWTexture3D<float>",
+        "Linear": "sampler",
+    }
+    for fact in ("workgroup size: 8 × 4 × 2", "constant Taps: int, id 7, default 5", "Draw push constants"):  # noqa: RUF001
+        assert fact in reader.text("[data-stage]")
+    assert reader.text("#facts").startswith("main.bundle · 1 permutation · 1 distinct module ·")
+
+
+def test_a_stage_that_writes_only_depth_and_no_empty_table(project, at_project):
+    project.add("float PS() : SV_Depth { return 0.5; }")
+    reader = at_project()
+    assert "outputs: FragDepth" in reader.text()
+    assert reader.count("table") == reader.click("Axis costs").count("table") == 0
+
+
+def test_shared_sets_and_specialized_axes(at_samples):
+    reader = at_samples("shader=bindless")
+    assert "Set 0 shared set" in reader.text(".pipeline")
+    assert "Frame" in reader.column(".pipeline", 1)
+    reader.go("shader=lit&.EMISSIVE=1")
+    assert "EMISSIVE specialized" in reader.text("#picker")
+    assert [(row[0], row[-1]) for row in reader.rows(".pipeline")] == [("QUALITY", "HIGH"), ("EMISSIVE", "1")]
+
+
+def test_hit_groups(project, at_project):
+    need_plugin("dxc")
+    project.settings |= {"compiler": "dxc", "vulkan": "1.2"}
+    project.add(RAYS, **GROUPS)
+    reader = at_project()
+    assert ["foliage", "closesthit, anyhit"] in [row[2:4] for row in reader.rows(".pipeline")]
+    assert "Record shader record" in reader.text("[data-stage=closesthit]")
+
+
+def test_every_value_has_its_effect(project, at_project):
+    source = "float4 PS(float4 x : X) : SV_Target { [unroll] for (int i = 0; i < N; i++) x = sin(x); return x; }"
+    project.add(source, permutations={"N": list(range(12))})
+    effects = at_project("shader=main&view=costs").rows("#effects")
+    assert [(row[0], row[2]) for row in effects] == [(f"N={n}", f"+{n}") for n in range(1, 12)]
+
+
+@pytest.mark.parametrize(
+    ("permutations", "changes", "warning"),
+    [
+        ({"A": [0, 1], "B": [1]}, {"A": "pixel", "B": "(one value)"}, None),
+        ({"A": [0, 1], "B": [1], "C": [0, 1]}, {"C": "nothing"}, "C changes nothing"),
+        ([{"A": 0, "B": 1}, {"A": 1, "B": 2}], {"A": "pixel", "B": "pixel"}, "A varies only together with other axes"),
+        ([{"A": 0, "B": 1}, {"A": 1, "B": 0}], {"A": "nothing"}, "A changes nothing"),
+    ],
+)
+def test_the_page_and_the_command_say_what_an_axis_changes(project, at_project, permutations, changes, warning):
+    project.add("float4 PS() : SV_Target { return A + B; }", permutations=permutations)
+    reader = at_project("shader=main&view=costs")
+    assert changes.items() <= {row[0]: row[1] for row in reader.rows("#costs")}.items()
+    for text in reader.text(), project.cli("inspect", "out", "main", "--costs").stdout:
+        assert ("(one value)" in text) == ("B" in permutations)
+        assert warning in text if warning else "changes nothing" not in text
+
+
+def test_from_the_overview_to_the_costliest_permutation_on_a_gpu(project, at_project, radv):
+    add_hungry(project, "WIDE", "DEEP", "HUGE")
+    reader = at_project("", gpu=radv)
+    assert "1 shader spills" in reader.text(".totals") and "256" in reader.rows("#shaders")[0]
+    assert radv.description in reader.text("footer")
+    reader.click("main").click("Go to the costliest")
+    assert reader.choices() == {"WIDE": "1", "DEEP": "1", "HUGE": "1"}
+    assert "256 VGPRs" in reader.text("[data-stage]") and reader.count(".tile.bad") >= 2
+    reader.click("Axis costs")
+    assert reader.page.locator("#cliffs li").all_inner_texts() == ["WIDE=1 DEEP=1", "HUGE=1", "HUGE=1"]
+    assert reader.click("WIDE=1 DEEP=1").choices() == {"WIDE": "1", "DEEP": "1", "HUGE": "0"}
