@@ -4,13 +4,17 @@ page/code_diff.js does the same in a browser, and a test holds the two together.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
-from difflib import SequenceMatcher, unified_diff
+from itertools import groupby
 
+from cooker.analysis.alignment import aligned
 from cooker.bundle.reader import Stage
 
 _ID = re.compile(r'("(?:[^"\\]|\\.)*"|%\w+)')  # or a string, which holds no ids
 _DEPTHS = (4, 2, 1, 0)
+_COMMON = 32  # more of one shape are rounds of a loop, which only their neighbours tell apart: they go last
+_CONTEXT = 3
 
 _Line = list[str]  # text, and an id or a string in every second place
 
@@ -21,7 +25,7 @@ def diff_code(old: Stage | None, new: Stage | None) -> list[str]:
     matched = _match(_definitions(before), _definitions(after))
     taken = _definitions(after).keys()
     renamed = [[matched.get(part, f"{part}.old" if part in taken else part) for part in line] for line in before]
-    return list(unified_diff(["".join(each) for each in renamed], ["".join(each) for each in after], lineterm=""))[2:]
+    return list(_hunks(["".join(each) for each in renamed], ["".join(each) for each in after]))
 
 
 def _lines(text: str) -> list[_Line]:
@@ -39,8 +43,11 @@ def _match(old: dict[str, _Line], new: dict[str, _Line]) -> dict[str, str]:
         shapes: dict[tuple[object, ...], int] = {}
         left = _shapes(old, matched, depth, shapes)
         right = _shapes(new, {each: each for each in matched.values()}, depth, shapes)
+        if depth is not None:
+            counts = Counter([*left.values(), *right.values()])
+            left, right = ({name: at for name, at in side.items() if counts[at] <= _COMMON} for side in (left, right))
         olds, news = list(left), list(right)
-        for a, b in _aligned(list(left.values()), list(right.values())):
+        for a, b in aligned(list(left.values()), list(right.values())):
             matched[olds[a]] = news[b]
     return matched
 
@@ -65,6 +72,18 @@ def _stem(name: str) -> str:
     return re.sub(r"_?\d+", "", name)
 
 
-def _aligned(old: list[int], new: list[int]) -> Iterator[tuple[int, int]]:
-    for a, b, size in SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks():
-        yield from zip(range(a, a + size), range(b, b + size), strict=True)
+def _hunks(old: list[str], new: list[str]) -> Iterator[str]:
+    lines: list[tuple[str, int, int]] = []  # each with how many old and new ones precede it
+    a = b = 0
+    for same_a, same_b in (*aligned(old, new), (len(old), len(new))):
+        lines += [(f"-{old[at]}", at, b) for at in range(a, same_a)]
+        lines += [(f"+{new[at]}", same_a, at) for at in range(b, same_b)]
+        lines += [(f" {each}", same_a, same_b) for each in new[same_b : same_b + 1]]
+        a, b = same_a + 1, same_b + 1
+    changes = (at for at, (text, _, _) in enumerate(lines) if text[0] != " ")
+    near = {at + step for at in changes for step in range(-_CONTEXT, _CONTEXT + 1)}
+    for is_near, run in groupby(range(len(lines)), near.__contains__):
+        if is_near:
+            texts, (a, *_), (b, *_) = zip(*(lines[at] for at in run), strict=True)
+            olds, news = (sum(text[0] != other for text in texts) for other in "+-")
+            yield from (f"@@ -{a + bool(olds)},{olds} +{b + bool(news)},{news} @@", *texts)

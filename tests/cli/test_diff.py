@@ -1,7 +1,12 @@
 """What a commit changed."""
 
+import random
+from functools import cache
+from itertools import pairwise
+
 import pytest
 
+from cooker.analysis.alignment import aligned
 from support.project import SMALL
 
 
@@ -55,3 +60,18 @@ def test_a_new_axis_does_not_hide_a_change_of_layout(project, diff):
     changes = diff("--fail-on", "layout", run=project.json)["changes"]
     assert [(each["kind"], each["defines"]["NEW"]) for each in changes] == [("layout", "0")] * 6 + [("added", "1")] * 6
     assert "Before" in diff("main", "--disassemble").stdout
+
+
+def test_an_alignment_is_as_long_as_can_be():
+    @cache
+    def longest(old, new):
+        if not old or not new:
+            return 0
+        return 1 + longest(old[1:], new[1:]) if old[0] == new[0] else max(longest(old[1:], new), longest(old, new[1:]))
+
+    choose = random.Random(18)
+    for _ in range(300):
+        old, new = (tuple(choose.choices("abcd", k=choose.randrange(25))) for _ in range(2))
+        pairs = aligned(old, new)
+        assert all(old[a] == new[b] for a, b in pairs) and all(a < c and b < d for (a, b), (c, d) in pairwise(pairs))
+        assert len(pairs) == longest(old, new)

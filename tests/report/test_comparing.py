@@ -61,7 +61,19 @@ def test_the_page_matches_ids_as_the_command_does(at_samples, samples):
         reader.go("&".join(["shader=lit&pin=lit", *keys]))
         for stage in ("vertex", "pixel"):
             lines = [line for line in cooker.diff_code(old.stage(stage), new.stage(stage)) if line[0] in "+-"]
-            assert sorted(changed_lines(reader, f"[data-stage={stage}]")) == sorted(lines)
+            assert changed_lines(reader, f"[data-stage={stage}]") == lines
+
+
+def test_a_long_unrolled_loop_with_a_few_longer_rounds(project, at_project):
+    loop = "[unroll] for (int i = 0; i < 1000; i++) { ROUND ROUND if (X && i % 100 == 7) p = abs(p); }"
+    source = "#define ROUND p = sin(p * q) + cos(p) * q;\nfloat4 PS(float4 p : P, float4 q : Q) : SV_Target"
+    project.add(f"{source} {{ {loop} return p; }}", permutations={"X": [0, 1]})
+    reader = at_project("shader=main&pin=main&.X=1")
+    old, new = (each.stage("pixel") for each in cooker.Bundle(project.bundle, in_memory=True)["main"])
+    assert len(old.disassemble().splitlines()) > 10_000
+    lines = [line for line in cooker.diff_code(old, new) if line[0] in "+-"]
+    assert changed_lines(reader, PIXEL) == lines
+    assert len(lines) == 10 * (1 + 2 * 2)  # each new instruction, and its two users as they were and are
 
 
 def test_a_pin_holds_across_shaders(at_samples):

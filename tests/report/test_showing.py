@@ -41,9 +41,9 @@ def test_kinds_constants_the_workgroup_and_the_bundle(project, at_project):
     reader = at_project()
     kinds = {name: kind for *_, name, kind in reader.rows("[data-stage]")}
     assert kinds == {
-        "Layers": "Texture2DArray<float>",
-        "Sky[3]": "TextureCube<float>",
-        "Volume": "RWTexture3D<float>",
+        "Layers": "Texture2DArray of float",
+        "Sky[3]": "TextureCube of float",
+        "Volume": "RWTexture3D of float",
         "Linear": "sampler",
     }
     for fact in ("workgroup size: 8 × 4 × 2", "constant Taps: int, id 7, default 5", "Draw push constants"):  # noqa: RUF001

@@ -57,7 +57,7 @@ function drawRegisters(members, size) {
       const whole = at % REGISTER ? 0 : Math.floor((end - at) / REGISTER) * REGISTER;
       const length = whole || Math.min(end - at, REGISTER - (at % REGISTER));
       const attributes = { title: `${label || "padding"}: ${count(length, "byte")} at ${number(at)}`, style: { gridColumn: `span ${Math.min(length, REGISTER)}` } };
-      cells.push(make(`span.${kind}`, attributes, label, length > REGISTER && faint(` ${count(length, "byte")}`)));
+      cells.push(make(`span.${kind}`, attributes, label, length > REGISTER && faint(` · ${count(length, "byte")}`)));
       at += length;
     }
   };
@@ -89,7 +89,7 @@ function drawBuffer(stage, buffer) {
   const row = (each) => [number(each.offset), number(each.size), each.used ? each.name : faint(each.name), typeOf(each), each.array_stride && number(each.array_stride)];
   const content = () => make("div.buffer", {},
     table(["offset#", "bytes#", "member", "type", "stride#"], [...flattened(buffer.members)].map(row)),
-    drawRegisters(buffer.members, size),
+    make("div", {}, drawRegisters(buffer.members, size), drawLegend()),
   );
   return section(`${stage.name} buffer ${buffer.name}`, false, title, content);
 }

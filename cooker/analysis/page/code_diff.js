@@ -1,7 +1,9 @@
-// Compares two disassemblies, with their ids matched. It is analysis/code_diff.py, step for step.
+// Compares two disassemblies, with their ids matched. It is code_diff.py and alignment.py, step for step.
 
 const ID = /("(?:[^"\\]|\\.)*"|%\w+)/;
 const DEPTHS = [4, 2, 1, 0, null];
+const COMMON = 32;
+const WINDOW = 8192;
 
 // All lines of both, each as [" ", "-" or "+", text].
 function diffCode(oldText, newText) {
@@ -32,6 +34,9 @@ function matchIds(olds, news) {
     const shapes = new Map();
     const left = shapesOf(olds, matched, depth, shapes);
     const right = shapesOf(news, new Map([...matched.values()].map((id) => [id, id])), depth, shapes);
+    const counts = [];
+    for (const shape of [...left.values(), ...right.values()]) counts[shape] = (counts[shape] ?? 0) + 1;
+    for (const side of depth === null ? [] : [left, right]) side.forEach((shape, id) => counts[shape] > COMMON && side.delete(id));
     const [oldIds, newIds] = [[...left.keys()], [...right.keys()]];
     for (const [a, b] of aligned([...left.values()], [...right.values()])) matched.set(oldIds[a], newIds[b]);
   }
@@ -51,27 +56,33 @@ function shapesOf(definitions, known, depth, numbered) {
   return shapes;
 }
 
-// The pairs of indices of equal items, in order: the longest common run, and then the same on each side of it.
+// Pairs of the indices of equal items, in order.
 function aligned(olds, news) {
-  const places = new Map(news.map((item) => [item, []]));
-  news.forEach((item, at) => places.get(item).push(at));
   const pairs = [];
-  for (const waiting = [[0, olds.length, 0, news.length]]; waiting.length; ) {
-    const [fromA, toA, fromB, toB] = waiting.pop();
-    let [startA, startB, size] = [0, 0, 0];
-    let runs = new Map(); // their lengths, by the new item that ends them
-    for (let a = fromA; a < toA; a++) {
-      const longer = new Map();
-      for (const b of places.get(olds[a]) ?? []) {
-        if (b < fromB || b >= toB) continue;
-        const run = (runs.get(b - 1) ?? 0) + 1;
-        longer.set(b, run);
-        if (run > size) [startA, startB, size] = [a - run + 1, b - run + 1, run];
-      }
-      runs = longer;
+  for (let [a, b] = [0, 0]; a < olds.length && b < news.length; ) {
+    const isLast = Math.max(olds.length - a, news.length - b) <= WINDOW;
+    const steps = pathThrough(olds.slice(a, a + WINDOW), news.slice(b, b + WINDOW));
+    for (const [inOld, inNew] of isLast ? steps : steps.slice(0, WINDOW / 2)) {
+      if (inOld && inNew) pairs.push([a, b]);
+      [a, b] = [a + inOld, b + inNew];
     }
-    for (let at = 0; at < size; at++) pairs.push([startA + at, startB + at]);
-    if (size) waiting.push([fromA, startA, fromB, startB], [startA + size, toA, startB + size, toB]);
   }
-  return pairs.sort((one, other) => one[0] - other[0]);
+  return pairs;
+}
+
+function pathThrough(olds, news) {
+  const places = new Map();
+  news.toReversed().forEach((item, at) => places.set(item, (places.get(item) ?? 0n) | (1n << BigInt(at))));
+  const rows = [(1n << BigInt(news.length)) - 1n];
+  for (const item of olds.toReversed()) {
+    const found = rows.at(-1) & (places.get(item) ?? 0n);
+    rows.push(((rows.at(-1) + found) | (rows.at(-1) - found)) & rows[0]);
+  }
+  const steps = [];
+  for (let [a, b] = [olds.length, news.length]; a && b; ) {
+    const [isEqual, skipsNew] = [olds.at(-a) === news.at(-b), ((rows[a] >> BigInt(b - 1)) & 1n) === 1n];
+    steps.push([isEqual || !skipsNew, isEqual || skipsNew]);
+    [a, b] = [a - steps.at(-1)[0], b - steps.at(-1)[1]];
+  }
+  return steps;
 }

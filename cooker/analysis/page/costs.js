@@ -33,7 +33,7 @@ function drawCosts(shader) {
     costs.map((cost) => cost.warning && warning(`${cost.warning}.`)),
     data.gpu && make("section", { id: "cliffs" },
       make("h2", {}, "Where occupancy drops"),
-      make("p.faint", {}, shader.cliffs.length ? "Without any one value of a combination, the stage fares better." : "No combination lowers the occupancy, and none spills, as far as the driver reports."),
+      make("p.faint", {}, shader.cliffs.length ? "Set any one axis of a combination back to its default, and the stage fares better." : "No combination lowers the occupancy, and none spills, as far as the driver reports."),
       shader.cliffs.map((cliff) => drawCliff(shader, cliff)),
     ),
     make("section", { id: "costs" },

@@ -10,8 +10,8 @@ function kindOf(descriptor) {
   const texture = kind.match(/^texture_(.*)/)?.[1];
   const shape = texture && `Texture${texture === "cube" ? "Cube" : texture.toUpperCase()}${multisampled ? "MS" : ""}${arrayed ? "Array" : ""}`;
   const name = shape ?? { structured_buffer: "StructuredBuffer", byte_address_buffer: "ByteAddressBuffer", texel_buffer: "Buffer" }[kind];
-  const element = sampled_type ?? (kind === "structured_buffer" && struct);
-  const spelt = name ? `${writable ? "RW" : ""}${name}${element ? `<${element}>` : ""}` : words(kind);
+  const element = sampled_type ? ` of ${sampled_type}` : kind === "structured_buffer" && struct ? `<${struct}>` : "";
+  const spelt = name ? `${writable ? "RW" : ""}${name}${element}` : words(kind);
   return joined([spelt, format, sampler && `with ${sampler}`, descriptor.immutable && "immutable"]);
 }
 

@@ -22,7 +22,7 @@ function drawSet(permutation, set) {
   const descriptors = stagesOf(permutation).flatMap(({ header }) => header.descriptors.filter((each) => each.set === set));
   const row = (each) => {
     const users = [...new Set(descriptors.filter(({ binding }) => binding === each.binding).map(({ name }) => name))];
-    const name = users.length ? users.join(", ") : faint(each.name, " (unused)");
+    const name = users.length ? breakable(users.join(", ")) : faint(each.name, " (unused)");
     return [each.binding, name, registerOf(each), words(each.descriptor_type) + lengthOf(each), stagesInWords(each.stages), remarksOn(each)];
   };
   const isShared = !root_parameters && bindings.every((each) => each.name);
