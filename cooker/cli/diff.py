@@ -63,6 +63,8 @@ def run(options: argparse.Namespace) -> int:
         if options.disassemble and changes:
             lines = list(_disassembly_diff(old, new, changes[0]))
         gpu_flags.warn_of_errors((change.shader, each.new) for change in changes for each in change.gpu)
+        if "occupancy" in options.fail_on and gpu and _lacks_occupancy(changes):
+            raise ProjectError(f"{gpu.description} gives no occupancy: --fail-on gpu goes by its registers")
         if options.json:
             listing = {"disassembly": "\n".join(lines)} if options.disassemble else {}
             print_json({"changes": changes, **listing, **({"gpu": gpu.description} if gpu else {})})
@@ -72,6 +74,12 @@ def run(options: argparse.Namespace) -> int:
             _print_folded(changes, old, new, options.all)
             print(*map(printable, lines), sep="\n", end="\n" * bool(lines))
     return int(any(_FAILURES[word](change) for word in options.fail_on for change in changes))
+
+
+def _lacks_occupancy(changes: list[Change]) -> bool:
+    """A gate on it would then always pass."""
+    measured = [each.new for change in changes for each in change.gpu if not each.new.error]
+    return bool(measured) and all(cost.waves is None for cost in measured)
 
 
 def _print_folded(changes: list[Change], old: Mapping[str, Shader], new: Mapping[str, Shader], uncut: bool) -> None:

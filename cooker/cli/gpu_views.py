@@ -59,7 +59,7 @@ def print_effects(costs: Sequence[AxisCost]) -> None:
     print_table(("on the GPU, on average", "stage", *map(_COLUMNS.__getitem__, known)), cells)
 
 
-def print_cliffs(cliffs: Sequence[Cliff], uncut: bool) -> None:
+def print_cliffs(cliffs: Sequence[Cliff], has_waves: bool, uncut: bool) -> None:
     print()
     for cliff in cliffs:
         deed = f"spills up to {count(cliff.value, 'register')}"
@@ -75,7 +75,7 @@ def print_cliffs(cliffs: Sequence[Cliff], uncut: bool) -> None:
         if more := len(cliff.combinations) - len(shown):
             print_line(f"and {more:,} more: --all lists them", indent=2)
     if not cliffs:
-        print_line("no combination lowers the occupancy, and none spills, as far as the driver reports")
+        print_line("no combination lowers the occupancy or spills" if has_waves else "the driver gives no occupancy")
 
 
 def describe_changes(changes: Iterable[Change]) -> Iterator[str]:

@@ -26,8 +26,12 @@ def print_table(heads: Sequence[str], rows: Iterable[Sequence[object]], indent: 
     while indent + sum(widths) + len(_GAP) * (len(widths) - 1) > WIDTH and max(widths) > 1:
         widths[widths.index(max(widths))] -= 1
     for row in cells:
-        wrapped = ([cell] if len(cell) <= at else textwrap.wrap(cell, at) for cell, at in zip(row, widths, strict=True))
-        for line in zip_longest(*wrapped, fillvalue=""):
+        for line in zip_longest(*map(_wrap, row, widths), fillvalue=""):
             columns = zip(line, widths, numeric, strict=True)
             padded = (part.rjust(width) if right else part.ljust(width) for part, width, right in columns)
             print((" " * indent + _GAP.join(padded)).rstrip())
+
+
+def _wrap(cell: str, width: int) -> list[str]:
+    """Its later lines are indented, where there is room, so that they do not pass for rows."""
+    return [cell] if len(cell) <= width else textwrap.wrap(cell, width, subsequent_indent=_GAP * (width > 8))

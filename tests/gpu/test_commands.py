@@ -5,6 +5,8 @@ import re
 import pytest
 
 import cooker
+from cooker.cli import main
+from cooker.gpu.cost import cost_of
 from support.project import bundles_in, place
 from support.radv import FAMILY, add_hungry
 
@@ -96,3 +98,20 @@ def test_a_new_budget_holds_for_bundles_that_are_up_to_date(project):
 def test_half_a_budget_is_an_error(project, budget):
     with pytest.raises(cooker.ProjectError, match="'gpu' goes with"):
         project.config(budget=budget)
+
+
+def test_a_driver_without_occupancy_passes_no_gate_on_it(project, monkeypatch, capsys):
+    add_hungry(project, "WIDE", "DEEP").cook(out="old")
+    project.edit("main.hlsl", "96 *", "200 *")
+    project.cook()
+
+    def as_nvidia_reports(self, permutations):
+        statistics = [{"Register Count": each.stage("compute").size // 100} for each in permutations]
+        return [{"compute": cost_of(each, 32, ())} for each in statistics]
+
+    monkeypatch.setattr(cooker.Gpu, "measure", as_nvidia_reports)
+    monkeypatch.chdir(project.root)
+    assert [main(["diff", "old", "out", *GPU, "--fail-on", what]) for what in ("gpu", "occupancy")] == [1, 2]
+    assert "--fail-on gpu goes by its registers" in capsys.readouterr().err
+    main(["inspect", "out", "--costs", *GPU])
+    assert "the driver gives no occupancy" in capsys.readouterr().out

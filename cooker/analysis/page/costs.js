@@ -29,11 +29,12 @@ function drawCosts(shader) {
     mean("samples", "texture samples", (effect) => effect.samples, -1),
     ...MAIN_FIGURES.map(({ key, title, better }) => mean(`gpu ${key}`, title, (effect) => effect.gpu?.[key], better)),
   ];
+  const level = everyStage(shader).some(({ gpu }) => gpu?.waves) ? "No combination lowers the occupancy or spills." : "The driver gives no occupancy.";
   return [
     costs.map((cost) => cost.warning && warning(`${cost.warning}.`)),
     data.gpu && make("section", { id: "cliffs" },
       make("h2", {}, "Where occupancy drops"),
-      make("p.faint", {}, shader.cliffs.length ? "Set any one axis of a combination back to its default, and the stage fares better." : "No combination lowers the occupancy, and none spills, as far as the driver reports."),
+      make("p.faint", {}, shader.cliffs.length ? "Set any one axis of a combination back to its default, and the stage fares better." : level),
       shader.cliffs.map((cliff) => drawCliff(shader, cliff)),
     ),
     make("section", { id: "costs" },

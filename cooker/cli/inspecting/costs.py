@@ -26,4 +26,5 @@ def show_costs(shaders: list[Shader], gpu: Gpu | None, options: argparse.Namespa
         print_line(f"{shader.name}: {count(len(shader), 'permutation')}")
         views.print_costs(axis_costs(shader, gpu))
         if gpu:
-            gpu_views.print_cliffs(gpu_cliffs(shader, gpu), options.all)
+            has_waves = any(cost.waves for stages in gpu.measure(shader) for cost in stages.values())
+            gpu_views.print_cliffs(gpu_cliffs(shader, gpu), has_waves, options.all)
