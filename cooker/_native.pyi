@@ -15,7 +15,7 @@ def source_digest() -> str:
 def adopt_worker(pid: int, /) -> None:
     """On Windows, makes that process end when this one does, however it does."""
 
-def become_worker(pipe: int, memory: int, /) -> None:
+def become_worker(pipe: int, memory: int, low_priority: bool, /) -> None:
     """Limits this process's bytes. But for Windows, ends it when the pipe loses its writer, even under the GIL."""
 
 def compile(source: str, name: str, stage: str, entry: str, vulkan_minor: int, lines: bool, /) -> tuple[bytes, str]:

@@ -1,4 +1,4 @@
-// What ties a worker process to its parent, and bounds its memory.
+// What ties a worker process to its parent, bounds its memory and lowers its priority.
 #include "binding.h"
 
 #ifdef _WIN32
@@ -38,18 +38,20 @@ void adopt_worker(unsigned pid) {
 
 // In a job of its own: in a virtual environment, the process that the parent has adopted is only our launcher.
 // The second flag makes a crash end the process, and not wait in a dialog.
-void become_worker(int, std::size_t memory) {
+void become_worker(int, std::size_t memory, bool low_priority) {
     const DWORD limits = JOB_OBJECT_LIMIT_PROCESS_MEMORY | JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION;
     AssignProcessToJobObject(new_job(limits, memory), GetCurrentProcess());
+    if (low_priority) SetPriorityClass(GetCurrentProcess(), BELOW_NORMAL_PRIORITY_CLASS);
 }
 
 #else
 
 void adopt_worker(unsigned) {}
 
-void become_worker(int pipe, std::size_t memory) {
+void become_worker(int pipe, std::size_t memory, bool low_priority) {
     const rlimit limit = {memory, memory};
     setrlimit(RLIMIT_DATA, &limit);
+    if (low_priority) setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + 10);
     std::thread([pipe] {
         pollfd input = {pipe, POLLHUP, 0};
         while (poll(&input, 1, -1) < 0 && errno == EINTR) {

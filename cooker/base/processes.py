@@ -27,7 +27,7 @@ def start_worker(low_priority: bool) -> "subprocess.Popen[bytes]":
         stdout=subprocess.PIPE,
         env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
         start_new_session=True,  # Ctrl-C is for the parent, whose exit ends the workers
-        creationflags=_windows_flags(low_priority),
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # the same on Windows
     )
     _native.adopt_worker(worker.pid)
     return worker
@@ -45,9 +45,3 @@ def spare_worker() -> Iterator[None]:
         while _spares:
             with _spares.pop() as unused:
                 unused.kill()
-
-
-def _windows_flags(low_priority: bool) -> int:
-    if sys.platform == "win32":
-        return subprocess.CREATE_NEW_PROCESS_GROUP | (subprocess.BELOW_NORMAL_PRIORITY_CLASS if low_priority else 0)
-    return 0

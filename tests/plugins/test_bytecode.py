@@ -7,36 +7,8 @@ import pytest
 
 import cooker
 from support.dxil import disassemble, table
-from support.exporting import export
+from support.exporting import BOUND, VARYINGS, add_varyings, export
 from support.tools import need_plugin
-
-BOUND = """
-    cbuffer Frame : register(b3) { float4 Scale; };
-    Texture2D Maps[2] : register(t4);
-    StructuredBuffer<float4> Extra : register(t9);
-    RWTexture2D<float> Marks : register(u5);
-    SamplerState Point : register(s2);
-    struct Pushed { float gain; };
-    [[vk::push_constant]] ConstantBuffer<Pushed> Push;
-    float4 VS(float4 p : POSITION) : SV_Position { return p * Scale; }
-    float4 PS(float4 p : SV_Position) : SV_Target
-    {
-        Marks[uint2(p.xy)] = 1;
-        return Maps[1].Sample(Point, p.xy) * Scale * Push.gain + Extra[1];
-    }
-"""
-VARYINGS = {
-    "some unread": ("float a : A; float2 b : B; float3 c : C; float d : D;", "v.b.xyxy + v.d", ""),
-    "a narrower read": ("float4 a : A; float2 b : B;", "v.a.x + v.b.y", ""),
-    "modes": (
-        "float a : A; nointerpolation uint b : B; centroid float c : C; noperspective float d : D;",
-        "v.c + v.b",
-        "",
-    ),
-    "arrays and matrices": ("float2 a[3] : A; float3x3 m : M; float b : B;", "v.a[2].x + v.m[1][2] + v.b", ""),
-    "a clip distance": ("float clip : SV_ClipDistance; float2 a : A;", "v.a.y + v.clip", ""),
-    "the rasterizer's values": ("float2 a : A;", "v.a.y + n + f", ", uint n : SV_PrimitiveID, bool f : SV_IsFrontFace"),
-}
 
 
 @pytest.fixture(autouse=True)
@@ -76,12 +48,7 @@ def test_its_bindings_are_those_of_the_map_and_of_the_hlsl(project, any_compiler
 
 @pytest.mark.parametrize("case", VARYINGS)
 def test_each_input_of_a_pixel_stage_is_in_the_register_that_the_vertex_stage_writes(project, any_compiler, case):
-    members, value, more = VARYINGS[case]
-    project.stages(f"""
-        struct V {{ {members} float4 p : SV_Position; }};
-        V VS(float4 p : POSITION) {{ V v = (V)0; v.p = p; return v; }}
-        float4 PS(V v{more}) : SV_Target {{ return {value}; }}
-    """)
+    add_varyings(project, case)
     found = listings(project)
     written = {tuple(row[:4]) for row in table(found["vertex"][0], "Output signature")}
     read = {tuple(row[:4]) for row in table(found["pixel"][0], "Input signature") if row[4] not in ("PRIMID", "FFACE")}

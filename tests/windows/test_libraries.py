@@ -1,9 +1,7 @@
-"""How the plugins find their DLLs, and Direct3D's own compilers."""
+"""How the plugins find their DLLs."""
 
-import json
 import os
 import shutil
-import struct
 
 import pytest
 
@@ -32,19 +30,3 @@ def test_a_library_is_found_on_the_path(project, wheel, tmp_path):
 def test_slang_finds_the_library_beside_it(project, wheel):
     assert not shutil.which("slang-glslang.dll")
     assert project.add_small().json("cook", "--compiler", "slang")["diagnostics"] == []
-
-
-def test_dxbc(project):
-    """So small, since Wine's d3dcompiler takes no more."""
-    need_plugin("spirv-cross")
-    project.stages("cbuffer Look : register(b5) { float4 Tint; };\nfloat4 PS() : SV_Target { return Tint; }")
-    project.cli("export", "out", "--to", "dxbc", "-o", "exported")
-    [file] = (project.root / "exported").glob("*.dxbc")
-    code = file.read_bytes()
-    assert (code[:4], struct.unpack_from("<I", code, 24)[0]) == (b"DXBC", len(code))
-
-    [mapped] = json.loads(file.with_name(f"{file.name}.json").read_text())["bindings"]
-    table = code[code.index(b"RDEF") + 8 :]
-    count, first = struct.unpack_from("<II", table, 8)
-    _, kind, *_, slot, length, _ = struct.unpack_from("<8I", table, first)
-    assert (count, "b"[kind], slot, length) == (1, mapped["kind"], mapped["slot"], mapped["count"])

@@ -1,5 +1,7 @@
 """Ctrl-C, and the job objects around the workers."""
 
+import ctypes
+import os
 import sys
 
 import psutil
@@ -7,7 +9,7 @@ import pytest
 
 from cooker.cooking.workers.process import MAX_MEMORY
 from support.plugin import install_plugin
-from support.tools import is_running, until, workers_of
+from support.tools import is_running, run, until, workers_of
 from support.watching import started, watching
 
 # A console would raise the signal in a thread of its own too.
@@ -24,6 +26,18 @@ def interrupt():
 monitor._SWEEP_SECONDS = 1000
 threading.Thread(target=interrupt, daemon=True).start()
 run_and_exit()
+"""
+JOINING = """
+import ctypes
+from cooker import _native
+
+def is_in_a_job():
+    ctypes.windll.kernel32.IsProcessInJob(ctypes.c_void_p(-1), None, ctypes.byref(found := ctypes.c_int()))
+    return bool(found)
+
+print(is_in_a_job())
+_native.become_worker(0, 1 << 30, False)
+print(is_in_a_job())
 """
 GREEDY = """
 import ctypes
@@ -58,7 +72,17 @@ def test_a_watchers_workers_run_at_low_priority(project):
         assert {psutil.Process(each).nice() for each in workers_of(watcher.pid)} == {psutil.BELOW_NORMAL_PRIORITY_CLASS}
 
 
-def test_a_worker_is_in_a_job_that_limits_its_memory(project, tmp_path):
+def test_a_worker_joins_a_job_of_its_own():
+    """A virtual environment's launcher would have put it into one already."""
+    found = run(sys._base_executable, "-P", "-c", JOINING, env={"PYTHONPATH": os.pathsep.join(sys.path)})
+    before, after = found.stdout.split()
+    if before == "True":
+        pytest.skip("the tests run in a job that holds their children too")
+    assert after == "True"
+
+
+@pytest.mark.skipif(hasattr(ctypes.windll.ntdll, "wine_get_version"), reason="Wine forgets a job's memory limit")
+def test_that_job_limits_its_memory(project, tmp_path):
     project.add("[numthreads(1, 1, 1)] void CS() {}")
     project.settings["compiler"] = "greedy"
     site = install_plugin(tmp_path / "site", GREEDY, compilers={"greedy": "Greedy"})

@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from support.project import Project, bundles_in
-from support.watching import watching
+from support.tools import COOKER
+from support.watching import started
 
 
 @pytest.fixture
@@ -39,7 +40,7 @@ def test_a_shared_cache(project, share, tmp_path, workers):
 
 def test_a_whole_project_is_watched_there(share, workers):
     project = Project(share / "project", workers).add_small()
-    with watching(project) as watcher:
+    with started(*COOKER, "watch", "--json", "-c", project.config().file) as watcher:  # Wine starts nothing in a share
         watcher.event(ok=True)
         project.edit("tint.hlsli", "0.25", "0.3")
         assert watcher.event(ok=True)["compiled"] == 3

@@ -27,9 +27,7 @@ def main() -> None:
     # A library that loads on Windows looks at standard input, and would wait for as long as a thread reads it.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # whatever a compiler prints must not get among the results
-    _native.become_worker(requests.fileno(), MAX_MEMORY)
-    if sys.platform != "win32" and "--low-priority" in sys.argv:
-        os.nice(10)
+    _native.become_worker(requests.fileno(), MAX_MEMORY, "--low-priority" in sys.argv)
     jobs: queue.SimpleQueue[list[Job[object]]] = queue.SimpleQueue()
     threading.Thread(target=_receive, args=[requests, jobs], daemon=True).start()
     gc.freeze()
