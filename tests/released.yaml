@@ -44,7 +44,7 @@ modules:
     report: [shaders]
     verify: [bundle]
     watch: [config, poll, listen, record, progress]
-    Cliff: [stage, kind, value, vgprs, permutations, combinations]
+    Cliff: [stage, kind, value, vgprs, permutations, combinations, lds]
     Constant: [name, id, type, value]
     Cooker: [cook, cook_source, close]
     Footprint: [modules, bytes, stored_bytes]

@@ -12,22 +12,26 @@ from cooker.model.axes import Row
 if TYPE_CHECKING:
     from cooker.cooking.gpu import Gpu
 
+_Kind = Literal["occupancy", "spills", "scratch"]
+
 
 class Cliff(Struct, frozen=True):
     stage: str
-    kind: Literal["occupancy", "spills"]
+    kind: _Kind
     value: int
-    """The waves that it drops to, or the most spills."""
+    """The waves that it drops to, or the most spills, or the most bytes of scratch."""
     vgprs: int | None
     """The most."""
     permutations: int
     """How many lie at this level."""
     combinations: tuple[dict[str, str | None], ...]
     """Where it begins, as the values that are not defaults: without any one of them, the stage fares better."""
+    lds: int | None = None
+    """The most, if that is more than at the best occupancy, and so may be the cause."""
 
 
 def gpu_cliffs(shader: Shader, gpu: "Gpu") -> list[Cliff]:
-    """For each stage, one for each occupancy below its best, and one if it spills."""
+    """For each stage, one for each occupancy below its best, one if it spills, and one for other scratch."""
     measured = dict(zip(shader._rows(), gpu.measure(shader), strict=True))
     return [
         cliff
@@ -37,30 +41,44 @@ def gpu_cliffs(shader: Shader, gpu: "Gpu") -> list[Cliff]:
 
 
 def _of_stage(shader: Shader, stage: str, costs: dict[Row, GpuCost]) -> Iterator[Cliff]:
-    def cliff(kind: Literal["occupancy", "spills"], value: int, rows: list[Row], fitness: Mapping[Row, int]) -> Cliff:
-        firsts = [
-            row
-            for row in rows
-            if all(fitness[step] > fitness[row] for step in _steps_back(row, defaults) if step in fitness)
-        ]
+    def known(figure: str) -> dict[Row, int]:
+        return {row: value for row, each in costs.items() if (value := getattr(each, figure)) is not None}
+
+    def cliff(kind: _Kind, value: int, rows: list[Row], fitness: Mapping[Row, int], lds: int | None = None) -> Cliff:
         named = (
             {
                 axis.name: axis.values[at]
                 for axis, at, default in zip(shader.axes, row, defaults, strict=True)
                 if at != default
             }
-            for row in firsts
+            for row in _beginnings(rows, fitness, defaults)
         )
         vgprs = max(filter(None, (costs[row].vgprs for row in rows)), default=None)
-        return Cliff(stage, kind, value, vgprs, len(rows), tuple(sorted(named, key=len)))
+        return Cliff(stage, kind, value, vgprs, len(rows), tuple(sorted(named, key=len)), lds)
 
-    defaults = tuple(map(min, zip(*costs, strict=True)))
-    waves = {row: each.waves for row, each in costs.items() if each.waves is not None}
-    for level in sorted(set(waves.values()), reverse=True)[1:]:
-        yield cliff("occupancy", level, [row for row in waves if waves[row] == level], waves)
-    spills = {row: each.spills for row, each in costs.items() if each.spills is not None}
-    if spilling := [row for row in spills if spills[row]]:
-        yield cliff("spills", max(spills.values()), spilling, {row: not spills[row] for row in spills})
+    defaults, waves = tuple(map(min, zip(*costs, strict=True))), known("waves")
+    usual_lds = None
+    for level in sorted(set(waves.values()), reverse=True):
+        rows = [row for row in waves if waves[row] == level]
+        lds = max(costs[row].lds or 0 for row in rows)
+        if usual_lds is None:
+            usual_lds = lds
+        else:
+            yield cliff("occupancy", level, rows, waves, lds if lds > usual_lds else None)
+    spills = known("spills")
+    if rows := [row for row in spills if spills[row]]:
+        yield cliff("spills", max(spills.values()), rows, {row: not spills[row] for row in spills})
+    scratch = known("scratch")
+    if any(scratch[row] and not spills.get(row) for row in scratch):  # else the spills have said it
+        rows = [row for row in scratch if scratch[row]]
+        yield cliff("scratch", max(scratch.values()), rows, {row: not scratch[row] for row in scratch})
+
+
+def _beginnings(rows: list[Row], fitness: Mapping[Row, int], defaults: Row) -> list[Row]:
+    """Those from which each step back leads up. Where the defaults are worse still, each leads to another level."""
+    steps = {row: [fitness[each] for each in _steps_back(row, defaults) if each in fitness] for row in rows}
+    from_above = [row for row in rows if all(each > fitness[row] for each in steps[row])]
+    return from_above or [row for row in rows if fitness[row] not in steps[row]]
 
 
 def _steps_back(row: Row, defaults: Row) -> Iterator[Row]:

@@ -25,6 +25,8 @@ class GpuEffect(Struct, frozen=True):
     waves: float | None
     spills: float | None
     instructions: float | None
+    scratch: float | None
+    lds: float | None
 
 
 class Effect(Struct, frozen=True, omit_defaults=True):

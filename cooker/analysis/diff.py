@@ -22,9 +22,10 @@ _Key = tuple[tuple[str, str], ...]
 class GpuChange(Struct, frozen=True):
     stage: str
     old: GpuCost
+    """It has no figures if the stage is new. That is then held against the worst of the old ones."""
     new: GpuCost
     setbacks: tuple[str, ...]
-    """Which of `vgprs`, `waves` and `spills` got worse, or `error` if it can no longer be measured."""
+    """Which of `vgprs`, `waves`, `spills` and `scratch` got worse, or `error` if it cannot be measured."""
 
 
 class Change(Struct, frozen=True):
@@ -86,9 +87,14 @@ def with_gpu(found: list[Found], gpu: "Gpu") -> Iterator[Found]:
     measured = iter(gpu.measure(each for _, before, now in found if before and now for each in (before, now)))
     for change, before, now in found:
         old, new = (next(measured), next(measured)) if before and now else ({}, {})
-        differing = (name for name in new if name in old and (old[name] != new[name] or new[name].error))
-        costs = (GpuChange(name, old[name], new[name], tuple(new[name].setbacks(old[name]))) for name in differing)
+        costs = (_gpu_change(name, old, cost) for name, cost in new.items() if cost != old.get(name) or cost.error)
         yield replace(change, gpu=tuple(costs)), before, now
+
+
+def _gpu_change(stage: str, old: Mapping[str, GpuCost], new: GpuCost) -> GpuChange:
+    first, *others = map(new.setbacks, [old[stage]] if stage in old else old.values())
+    setbacks = tuple(name for name in first if all(name in each for each in others))
+    return GpuChange(stage, old.get(stage, GpuCost()), new, setbacks)
 
 
 def _by_defines(shader: Shader | None, other: Shader | None) -> dict[_Key, Permutation]:

@@ -153,7 +153,7 @@ def _summarize(group: list[Change]) -> dict[str, object]:
         "permutations": len(group),
         "worst": max(group, key=lambda each: (len(setbacks(each)), abs(each.instructions))).defines,
         "instructions": (min(each.instructions for each in group), max(each.instructions for each in group)),
-        **{figure: spread(figure) for figure in ("vgprs", "waves", "spills")},
+        **{figure: spread(figure) for figure in ("vgprs", "waves", "spills", "scratch")},
         "details": details[:_MAX_DETAILS],
         "more_details": max(len(details) - _MAX_DETAILS, 0),
     }

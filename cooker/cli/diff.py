@@ -12,12 +12,13 @@ from cooker.cli.tables import print_line
 from cooker.sdk import suggest
 
 _MAX_DETAILS = 12
+_SETBACKS = {"waves": "fewer waves", "spills": "more spills", "scratch": "more scratch", "error": "no figures"}
 # What each word of --fail-on holds against a change.
 _FAILURES: dict[str, Callable[[Change], bool]] = {
     "any": lambda change: True,
     "layout": lambda change: change.kind == "layout",
     "gpu": lambda change: any(each.setbacks for each in change.gpu),
-    "occupancy": lambda change: any(set(each.setbacks) - {"vgprs"} for each in change.gpu),
+    "occupancy": lambda change: any(_SETBACKS.keys() & each.setbacks for each in change.gpu),
 }
 
 
@@ -28,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     arguments.add_choices(parser, "only the permutations with this axis value")
     parser.add_argument("--disassemble", action="store_true", help="compare the SPIR-V of one permutation of SHADER")
     meaning = f"what makes the exit status 1: {', '.join(_FAILURES)}, or several with commas; default: any"
-    parser.add_argument("--fail-on", type=_failures, default="any", metavar="WHAT", help=meaning)
+    parser.add_argument("--fail-on", type=_failures, action="append", metavar="WHAT", help=meaning)
     parser.add_argument("--all", action="store_true", help="do not cut long listings")
     parser.add_argument("--json", action="store_true", help="print JSON on standard output")
     gpu_flags.add_arguments(parser, "compare registers and occupancy")
@@ -42,9 +43,11 @@ def _failures(text: str) -> list[str]:
 
 def run(options: argparse.Namespace) -> int:
     choices, name = arguments.choices_of(options), options.shader
+    *earlier, last = options.fail_on or [["any"]]
+    fail_on = {word for words in earlier for word in words if word != "any"}.union(last)  # a later flag narrows `any`
     if (choices or options.disassemble) and not name:
         raise ProjectError("-p and --disassemble need a SHADER")
-    if options.gpu is None and {"gpu", "occupancy"}.intersection(options.fail_on):
+    if options.gpu is None and {"gpu", "occupancy"}.intersection(fail_on):
         raise ProjectError("to fail on a GPU's figures, name it, as in --gpu navi21")
     with (
         arguments.open_library(options.old) as old_library,
@@ -63,7 +66,7 @@ def run(options: argparse.Namespace) -> int:
         if options.disassemble and changes:
             lines = list(_disassembly_diff(old, new, changes[0]))
         gpu_flags.warn_of_errors((change.shader, each.new) for change in changes for each in change.gpu)
-        if "occupancy" in options.fail_on and gpu and _lacks_occupancy(changes):
+        if "occupancy" in fail_on and gpu and _lacks_occupancy(changes):
             raise ProjectError(f"{gpu.description} gives no occupancy: --fail-on gpu goes by its registers")
         if options.json:
             listing = {"disassembly": "\n".join(lines)} if options.disassemble else {}
@@ -73,7 +76,7 @@ def run(options: argparse.Namespace) -> int:
                 gpu_views.print_heading(gpu.description)
             _print_folded(changes, old, new, options.all)
             print(*map(printable, lines), sep="\n", end="\n" * bool(lines))
-    return int(any(_FAILURES[word](change) for word in options.fail_on for change in changes))
+    return int(any(_FAILURES[word](change) for word in fail_on for change in changes))
 
 
 def _lacks_occupancy(changes: list[Change]) -> bool:
@@ -95,9 +98,10 @@ def _print_folded(changes: list[Change], old: Mapping[str, Shader], new: Mapping
         print_line(f"{name}: {which}: {kind}" + (f", {growth} instructions ({', '.join(stages)})" if stages else ""))
         for line in gpu_views.describe_changes(group):
             print_line(line, indent=2)
-        if worse := [change.defines for change in group if _FAILURES["occupancy"](change)]:
-            where = shader.describe(worse)
-            print_line(f"fewer waves or more spills in {len(worse):,}" + (where and f": {where}"), indent=2)
+        for setback, words in _SETBACKS.items():
+            if worse := [change.defines for change in group if any(setback in each.setbacks for each in change.gpu)]:
+                where = shader.describe(worse)
+                print_line(f"{words} in {len(worse):,}" + (where and f": {where}"), indent=2)
         details = list(dict.fromkeys(line for change in group for line in change.details))
         for line in details if uncut else details[:_MAX_DETAILS]:
             print_line(line, indent=2)

@@ -6,14 +6,15 @@ from cooker import AxisCost, Change, Cliff, GpuCost
 from cooker.cli.output import count, printable
 from cooker.cli.tables import print_line, print_table
 
-_COLUMNS = {"vgprs": "VGPRs", "waves": "waves", "spills": "spills", "instructions": "instructions"}
+_COLUMNS = {"vgprs": "VGPRs", "waves": "waves", "spills": "spills", "instructions": "instr."}
+_IF_ANY = {"scratch": "scratch", "lds": "LDS"}  # most stages have none
 _OTHERS = {"sgprs": "SGPRs", "lds": "bytes of LDS", "scratch": "bytes of scratch", "code_size": "bytes of code"}
 _MAX_COMBINATIONS = 4
 
 
 def weight(cost: GpuCost) -> tuple[int, ...]:
-    """The costlier of two has more spills, or else fewer waves, more VGPRs, more instructions or more code."""
-    figures = cost.spills, cost.waves and -cost.waves, cost.vgprs, cost.instructions, cost.code_size
+    """The costlier of two has more scratch, or else more spills, fewer waves, more VGPRs, instructions or code."""
+    figures = cost.scratch, cost.spills, cost.waves and -cost.waves, cost.vgprs, cost.instructions, cost.code_size
     return (not cost.error, *(each or 0 for each in figures))
 
 
@@ -25,10 +26,10 @@ def print_heading(description: str) -> None:
 
 def print_ranking(heads: Sequence[str], rows: Sequence[tuple[Sequence[object], GpuCost]]) -> None:
     """Only the figures that this driver reports."""
-    titles = _COLUMNS | ({} if any(cost.instructions for _, cost in rows) else {"code_size": "code bytes"})
-    known = [name for name in titles if any(getattr(cost, name) is not None for _, cost in rows)]
-    cells = ((*first, *(_or_dash(getattr(cost, name)) for name in known)) for first, cost in rows)
-    print_table((*heads, *map(titles.__getitem__, known)), cells)
+    titles = _columns([cost for _, cost in rows])
+    titles |= {"code_size": "code bytes"} if titles and "instructions" not in titles else {}
+    cells = ((*first, *(_or_dash(getattr(cost, name)) for name in titles)) for first, cost in rows)
+    print_table((*heads, *titles.values()), cells)
 
 
 def print_stage(cost: GpuCost) -> None:
@@ -53,29 +54,24 @@ def print_machine_code(code: Mapping[str, str]) -> None:
 
 def print_effects(costs: Sequence[AxisCost]) -> None:
     rows = [(f"{cost.axis}={each.value or '(undefined)'}", each) for cost in costs for each in cost.effects if each.gpu]
-    known = [name for name in _COLUMNS if any(getattr(each.gpu, name) is not None for _, each in rows)]
+    known = _columns([each.gpu for _, each in rows])
     cells = ((value, each.stage, *(_signed(getattr(each.gpu, name)) for name in known)) for value, each in rows)
     print(end="\n" * bool(rows))
-    print_table(("on the GPU, on average", "stage", *map(_COLUMNS.__getitem__, known)), cells)
+    print_table(("on the GPU, on average", "stage", *known.values()), cells)
 
 
 def print_cliffs(cliffs: Sequence[Cliff], has_waves: bool, uncut: bool) -> None:
     print()
     for cliff in cliffs:
-        deed = f"spills up to {count(cliff.value, 'register')}"
-        if cliff.kind == "occupancy":
-            deed = f"drops to {count(cliff.value, 'wave')}" + (f" (up to {cliff.vgprs} VGPRs)" if cliff.vgprs else "")
-        print_line(f"{cliff.stage} {deed} in {count(cliff.permutations, 'permutation')}. It begins at:")
+        print_line(f"{cliff.stage} {_deed(cliff)} in {count(cliff.permutations, 'permutation')}. It begins at:")
         shown = cliff.combinations if uncut else cliff.combinations[:_MAX_COMBINATIONS]
         for each in shown:
             values = " ".join(f"{name}={value or '(undefined)'}" for name, value in each.items())
             print_line(values or "(the defaults)", indent=2)
-        if not shown:
-            print_line("none: each has a value without which it fares even worse", indent=2)
         if more := len(cliff.combinations) - len(shown):
             print_line(f"and {more:,} more: --all lists them", indent=2)
     if not cliffs:
-        print_line("no combination lowers the occupancy or spills" if has_waves else "the driver gives no occupancy")
+        print_line("no combination lowers the occupancy or spills" if has_waves else "no occupancy was measured")
 
 
 def describe_changes(changes: Iterable[Change]) -> Iterator[str]:
@@ -83,9 +79,14 @@ def describe_changes(changes: Iterable[Change]) -> Iterator[str]:
     by_stage: dict[str, list[tuple[GpuCost, GpuCost]]] = {}
     for each in (each for change in changes for each in change.gpu):
         by_stage.setdefault(each.stage, []).append((each.old, each.new))
+    titles = _COLUMNS | {"instructions": "machine instructions"} | _IF_ANY | {"code_size": "code bytes"}
     for stage, pairs in by_stage.items():
+        if all(old == GpuCost() and not new.error for old, new in pairs):
+            worst = max((new for _, new in pairs), key=weight)
+            parts = [f"{title} {getattr(worst, name):,}" for name, title in titles.items() if getattr(worst, name)]
+            yield f"{stage} on the GPU, new and at its costliest: {', '.join(parts)}"
         parts = []
-        for name, title in (_COLUMNS | {"lds": "LDS", "scratch": "scratch", "code_size": "code bytes"}).items():
+        for name, title in titles.items():
             values = {(getattr(old, name), getattr(new, name)) for old, new in pairs}
             steps = sorted((new - old, old, new) for old, new in values if None not in (old, new))
             if steps and (steps[0][0] or steps[-1][0]):
@@ -94,6 +95,20 @@ def describe_changes(changes: Iterable[Change]) -> Iterator[str]:
                 parts.append(f"{title} {old:,} -> {new:,}" if len(steps) == 1 else f"{title} {spread}")
         if parts:
             yield f"{stage} on the GPU: {', '.join(parts)}"
+
+
+def _columns(records: Sequence[object]) -> dict[str, str]:
+    titles = {name: title for name, title in _COLUMNS.items() if any(getattr(at, name) is not None for at in records)}
+    return titles | {name: title for name, title in _IF_ANY.items() if any(getattr(at, name) for at in records)}
+
+
+def _deed(cliff: Cliff) -> str:
+    if cliff.kind == "spills":
+        return f"spills up to {count(cliff.value, 'register')}"
+    if cliff.kind == "scratch":
+        return f"needs up to {count(cliff.value, 'byte')} of scratch"
+    causes = [f"{most:,} {what}" for most, what in ((cliff.vgprs, "VGPRs"), (cliff.lds, "bytes of LDS")) if most]
+    return f"drops to {count(cliff.value, 'wave')}" + (f" (up to {' and '.join(causes)})" if causes else "")
 
 
 def _or_dash(value: int | None) -> int | str:

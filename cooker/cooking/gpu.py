@@ -27,6 +27,7 @@ Costs = dict[str, GpuCost]
 """Of a permutation, by stage."""
 
 _WINDOW = 256  # pipelines in flight at once
+_MAX_CRASHES = 16  # in a row. Each costs the start of two workers
 
 
 class Gpu:
@@ -107,11 +108,15 @@ class Gpu:
                 self._known[key] = msgpack.decode(stored, type=Costs)
 
     def _compile(self, wanted: dict[bytes, Permutation], cache: Cache) -> None:
-        waiting, before = iter(wanted), self.compiled
+        waiting, before, crashes = iter(wanted), self.compiled, 0
         while window := list(islice(waiting, _WINDOW)):
             jobs = [CostJob(self._target, _source(wanted[key])) for key in window]
             for at, result in self._pool.run(jobs, self._cancel):
+                crashes = crashes + 1 if isinstance(result, Crash) and result.is_fatal else 0
                 if isinstance(result, Crash):
+                    if crashes == _MAX_CRASHES:
+                        advice = "try another family or driver"
+                        raise CookerError(f"{self.description}, {crashes} times in a row: {result.message}: {advice}")
                     result = dict.fromkeys(jobs[at].source.headers, GpuCost(error=result.message))
                 else:
                     cache.put(window[at], msgpack.encode(result))

@@ -17,6 +17,7 @@ _LIMITS = {
     "vgprs": (1, "takes up to {:,} VGPRs"),
     "waves": (-1, "fits as few as {:,} waves on a SIMD"),
     "spills": (1, "spills up to {:,} registers"),
+    "scratch": (1, "needs up to {:,} bytes of scratch memory"),
 }
 
 
@@ -24,7 +25,7 @@ def check_gpu_budget(workspace: Workspace, project: Project, stamps: Mapping[str
     """Of the bundles as they would be written, fresh ones too: the budget or the driver may have changed."""
     budget = project.config.budget
     if not budget.gpu:
-        raise ProjectError("a budget of vgprs, waves or spills must name its gpu, such as navi21", project.config.file)
+        raise ProjectError("a budget for each stage must name its gpu, such as navi21", project.config.file)
     shaders = []
     for name, stamp in sorted(stamps.items()):
         data = workspace.spool.load(stamp.digest) if stamp.digest in workspace.spool else None

@@ -41,9 +41,9 @@ class GpuCost(Struct, frozen=True, omit_defaults=True, kw_only=True):
     """Why there are no figures."""
 
     def setbacks(self, before: "GpuCost") -> list[str]:
-        """Which of `vgprs`, `waves`, `spills` and `error` are worse than they were."""
-        found = ["error"] if self.error and not before.error else []
-        for name, worse in (("vgprs", 1), ("waves", -1), ("spills", 1)):
+        """Which of `vgprs`, `waves`, `spills` and `scratch` are worse than they were, or `error` if nobody can tell."""
+        found = ["error"] if self.error else []
+        for name, worse in (("vgprs", 1), ("waves", -1), ("spills", 1), ("scratch", 1)):
             old, new = getattr(before, name), getattr(self, name)
             if old is not None and new is not None and (new - old) * worse > 0:
                 found.append(name)

@@ -8,7 +8,8 @@ from cooker.base.errors import PluginError, suggest
 
 DEVICE = "device"
 # Others may be named too. These are for suggestions.
-FAMILIES = ("polaris10", "vega10", "renoir", "navi10", "navi21", "vangogh", "rembrandt", "gfx1100", "navi31", "gfx1201")
+FAMILIES = ("polaris10", "vega10", "renoir", "navi10", "navi21", "vangogh", "gfx1100", "navi31", "gfx1201")
+_BY_NUMBER = {"gfx803": "polaris10", "gfx900": "vega10", "gfx1010": "navi10", "gfx1030": "navi21", "gfx1033": "vangogh"}
 _RENAMED = {"gfx1100": "navi31", "gfx1101": "navi32", "gfx1102": "navi33"}  # between Mesa 22.3 and 25.0
 
 _INSTALL = (
@@ -23,6 +24,7 @@ def names_of(target: str) -> list[str]:
     """Those to try, since a driver knows only one of them."""
     if not re.fullmatch(r"\w{1,32}", name := target.lower(), re.ASCII):
         raise unknown(target)
+    name = _BY_NUMBER.get(name, name)
     return [name, *(one if other == name else other for one, other in _RENAMED.items() if name in (one, other))]
 
 
@@ -45,7 +47,8 @@ def is_meant(target: str, device_name: str) -> bool:
 
 
 def unknown(target: str) -> PluginError:
-    return PluginError(f"this Mesa cannot compile for a GPU family '{target}'; {suggest(target, [*FAMILIES, DEVICE])}")
+    advice = "a newer one can" if target.lower() in FAMILIES else suggest(target, [*FAMILIES, DEVICE])
+    return PluginError(f"this Mesa cannot compile for a GPU family '{target}'; {advice}")
 
 
 def missing(target: str, found: list[str]) -> PluginError:

@@ -28,7 +28,7 @@ _Count = Annotated[int, Meta(ge=0)]
 
 
 class Budget(Struct, frozen=True):
-    """The first two are limits for all bundles together, and the last three for each stage on the `gpu`."""
+    """The first two are limits for all bundles together, and the last four for each stage on the `gpu`."""
 
     permutations: _Count | None = None
     bytes: _Count | None = None
@@ -37,10 +37,11 @@ class Budget(Struct, frozen=True):
     waves: _Count | None = None
     """The fewest."""
     spills: _Count | None = None
+    scratch: _Count | None = None
 
     @property
     def asks_a_driver(self) -> bool:
-        return (self.vgprs, self.waves, self.spills) != (None, None, None)
+        return any(each is not None for each in (self.vgprs, self.waves, self.spills, self.scratch))
 
 
 class Config(Struct, frozen=True, kw_only=True):
@@ -158,11 +159,11 @@ def _pack(node: Node, key: str) -> str:
 
 def _budget(node: Node, key: str) -> Budget:
     limits = node.mapping(key, Budget.__struct_fields__)
-    readers: dict[str, Any] = {"bytes": _size, "gpu": Node.name}
+    readers: dict[str, Any] = {"bytes": _size, "scratch": _size, "gpu": Node.name}
     budget = Budget(**{name: readers.get(name, Node.number)(value, name) for name, value in limits.items()})
     if budget.asks_a_driver != bool(budget.gpu):
         node.fail(
-            "in a budget, 'gpu' goes with 'vgprs', 'waves' or 'spills', as in {gpu: navi21, vgprs: 64, spills: 0}"
+            "in a budget, 'gpu' goes with 'vgprs', 'waves', 'spills' or 'scratch', as in {gpu: navi21, vgprs: 64}"
         )
     return budget
 

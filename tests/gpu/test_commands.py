@@ -8,7 +8,7 @@ import cooker
 from cooker.cli import main
 from cooker.gpu.cost import cost_of
 from support.project import bundles_in, place
-from support.radv import FAMILY, add_hungry
+from support.radv import FAMILY, INDEXED, add_hungry
 
 pytestmark = pytest.mark.usefixtures("radv")
 GPU = ("--gpu", FAMILY)
@@ -28,7 +28,7 @@ def test_from_all_shaders_to_the_machine_code_of_the_costliest_permutation(hungr
     assert "assumes 1 sample" in summary
     assert re.findall(r"(?m)^(\w+) +(compute|pixel) ", summary) == [("main", "compute"), ("cheap", "pixel")]
     ranking = hungry.cli("inspect", "out", "main", *GPU).stdout
-    assert re.search(r"the costliest first.*\nWIDE=1 DEEP=1 HUGE=1 +1 +compute +256 .*\nHUGE=1 +3 +compute ", ranking)
+    assert re.search(r"costliest first.*\nWIDE=1 DEEP=1 HUGE=1 +1 +compute +256 .*\nHUGE=1 +3 +compute ", ranking)
     one = hungry.cli("inspect", "out", "main", "-p", "HUGE=1", "--machine-code", *GPU).stdout
     assert re.search(
         r"256 VGPRs, \d+ waves a SIMD, [1-9][\d,]* spills, .* LDS, .* bytes of code", " ".join(one.split())
@@ -63,11 +63,64 @@ def test_a_diff_can_fail_on_what_got_worse(project):
     project.cook()
     worse = project.cli("diff", "old", "out", *GPU, "--fail-on", "layout,occupancy", ok=1).stdout
     assert re.search(r"compute on the GPU: VGPRs 1\d\d -> 2\d\d, waves \d+ -> \d+", worse)
-    assert "fewer waves or more spills in 1: WIDE=1" in worse
+    assert "fewer waves in 1: WIDE=1" in worse
     [change] = project.json("diff", "old", "out", *GPU, "--fail-on", "gpu", ok=1)["changes"]
     assert change["gpu"][0]["setbacks"] == ["vgprs", "waves"]
+    project.cli("diff", "old", "out", *GPU, "--fail-on", "occupancy", "--fail-on", "layout", ok=1)
+    project.cli("diff", "old", "out", "--fail-on", "any", "--fail-on", "layout")
     project.cli("diff", "out", "old", *GPU, "--fail-on", "gpu")
     assert "--gpu navi21" in project.cli("diff", "old", "out", "--fail-on", "gpu", ok=2).stderr
+
+
+def test_an_array_that_moves_to_scratch_is_no_gain(project):
+    project.add(INDEXED, defines={"SHARED": 64, "LOCAL": 2})
+    project.cook(out="old")
+    project.edit("main.yaml", "LOCAL: 2", "LOCAL: 256")
+    project.cook()
+    assert "more scratch in 1" in project.cli("diff", "old", "out", *GPU, "--fail-on", "occupancy", ok=1).stdout
+    assert "bytes of scratch memory, and the budget is 0" in project.error(budget={"gpu": FAMILY, "scratch": 0}).message
+    project.add(INDEXED, defines={"SHARED": 64}, permutations={"LOCAL": [2, 256]})
+    project.cook()
+    assert re.search(r"costliest first.* scratch.*\nLOCAL=256 ", project.cli("inspect", "out", "main", *GPU).stdout)
+    assert re.search(r"bytes of scratch .*\s+LOCAL=256\n", project.cli("inspect", "out", "--costs", *GPU).stdout)
+
+
+def test_a_drop_names_lds_as_its_cause_and_a_permutation_even_if_the_default_is_worse(project):
+    project.add(INDEXED, defines={"LOCAL": 2}, permutations={"SHARED": [8192, 4096, 64]})
+    project.cook()
+    cliffs = project.json("inspect", "out", "--costs", *GPU)["cliffs"]["main"]
+    assert [(each["lds"], each["combinations"]) for each in cliffs] == [(16384, [{"SHARED": "4096"}]), (32768, [{}])]
+    assert "and 16,384 bytes of LDS" in project.cli("inspect", "out", "--costs", *GPU).stdout
+
+
+def test_no_gate_passes_a_change_that_cannot_be_measured(project):
+    project.settings["limits"] = {"maxComputeSharedMemorySize": 1 << 20}
+    project.add(INDEXED, defines={"SHARED": 32768, "LOCAL": 2})
+    project.cook(out="old")
+    project.edit("main.yaml", "LOCAL: 2", "LOCAL: 3")
+    project.cook()
+    assert "no figures in 1" in project.cli("diff", "old", "out", *GPU, "--fail-on", "occupancy", ok=1).stdout
+    project.cli("diff", "old", "old", *GPU, "--fail-on", "occupancy")
+
+
+@pytest.mark.parametrize(("held", "setbacks"), [(1, []), (24, ["vgprs", "waves"])])
+def test_a_new_stage_is_held_against_the_worst_old_one(project, held, setbacks):
+    vertex = "float4 VS(float4 p : POSITION) : SV_Position { return p; }"
+    project.add(vertex)
+    project.cook(out="old")
+    project.add(f"""{vertex}
+        StructuredBuffer<float4> Data;
+        float4 PS(float4 p : SV_Position) : SV_Target
+        {{
+            float4 held[{held}], all = 0;
+            [unroll] for (uint i = 0; i < {held}; i++) held[i] = Data[p.x + i];
+            [loop] for (uint n = 0; n < p.y; n++) [unroll] for (uint j = 0; j < {held}; j++) all = all * held[j] + 1;
+            return all;
+        }}""")
+    project.cook()
+    [change] = project.json("diff", "old", "out", *GPU, "--fail-on", "gpu", ok=int(bool(setbacks)))["changes"]
+    assert {each["stage"]: each["setbacks"] for each in change["gpu"]}["pixel"] == setbacks
+    assert "pixel on the GPU, new and at its costliest: VGPRs" in project.cli("diff", "old", "out", *GPU, ok=1).stdout
 
 
 @pytest.mark.parametrize(
@@ -114,4 +167,4 @@ def test_a_driver_without_occupancy_passes_no_gate_on_it(project, monkeypatch, c
     assert [main(["diff", "old", "out", *GPU, "--fail-on", what]) for what in ("gpu", "occupancy")] == [1, 2]
     assert "--fail-on gpu goes by its registers" in capsys.readouterr().err
     main(["inspect", "out", "--costs", *GPU])
-    assert "the driver gives no occupancy" in capsys.readouterr().out
+    assert "no occupancy was measured" in capsys.readouterr().out

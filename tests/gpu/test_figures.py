@@ -4,6 +4,8 @@ import pytest
 from msgspec.structs import replace
 
 import cooker
+from cooker.cooking.workers.job import Crash
+from cooker.cooking.workers.pool import Pool
 from support.radv import FAMILY, add_hungry
 from support.tools import need_linux
 
@@ -15,7 +17,7 @@ def cooked(project):
     return cooker.Bundle(project.bundle, in_memory=True)["main"]
 
 
-@pytest.mark.parametrize("family", [FAMILY, "polaris10", "GFX1100", "navi31"])
+@pytest.mark.parametrize("family", [FAMILY, "gfx803", "GFX1100", "navi31"])
 def test_a_shader_that_holds_many_values_takes_more_registers_than_one_that_holds_few(project, family):
     shader = cooked(add_hungry(project, "WIDE", "DEEP", "HUGE"))
     chosen = map(shader.permutation, [{}, {"WIDE": 1, "DEEP": 1}, {"HUGE": 1}])
@@ -83,6 +85,16 @@ def test_a_pipeline_that_cannot_run_has_a_reason_and_spares_the_others(project, 
     assert too_large.vgprs is None and "maxComputeSharedMemorySize to be 131072" in too_large.error
     done = project.cli("inspect", "out", "main", "--gpu", FAMILY)
     assert "warning: no GPU cost: it needs maxComputeSharedMemorySize" in done.stderr
+
+
+def test_a_driver_that_crashes_on_everything_is_given_up(project, monkeypatch):
+    project.add(
+        "RWByteAddressBuffer B;\n[numthreads(1, 1, 1)] void CS() { B.Store(0, N); }", permutations={"N": [*range(20)]}
+    )
+    shader = cooked(project)
+    with cooker.Gpu(FAMILY) as gpu, pytest.raises(cooker.CookerError, match="16 times in a row: it crashed"):
+        monkeypatch.setattr(Pool, "run", lambda _, jobs, cancel: enumerate([Crash("it crashed", True)] * len(jobs)))
+        gpu.measure(shader)
 
 
 def test_a_wrong_family_gets_a_suggestion(project):

@@ -49,7 +49,7 @@ def test_new_instructions_do_not_change_the_lines_after_them(at_samples, samples
     clear, foggy = (cooker.Bundle(samples)["lit"].permutation({"FOG": at}).stage("pixel") for at in (0, 1))
     growth = len(foggy.disassemble().splitlines()) - len(clear.disassemble().splitlines())
     assert 0 < growth <= len(changed_lines(reader, PIXEL)) <= growth + 6
-    assert "The code is the same." in reader.text("[data-stage=vertex]")
+    assert "The SPIR-V is the same." in reader.text("[data-stage=vertex]")
 
 
 def test_the_page_matches_ids_as_the_command_does(at_samples, samples):

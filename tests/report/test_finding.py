@@ -49,7 +49,7 @@ def test_an_excluded_choice_says_which_other_axis_moved(at_samples):
         ("shader=gone", "There is no shader gone."),
         ("shader=lit&.FOG=7", "lit has no FOG=7."),
         ("shader=lit&pin=lit&pin.GONE=1", "The pin: lit has no GONE=1."),
-        ("shader=lit&view=list&page=-4&sort=%&filter=ZZ", "No axis or value matches zz."),
+        ("shader=lit&view=list&page=-4&sort=%&filter=ZZ", "no one axis or value matches: zz."),
     ],
 )
 def test_a_link_from_another_cook_says_what_is_missing(at_samples, address, message):
@@ -73,11 +73,34 @@ def test_the_totals_and_sorting(at_samples, samples):
         ("TERR", ["terrain"]),
         ("vignette", ["tonemap axis VIGNETTE"]),
         ("geometry skinned", ["wireframe stage geometry axis SKINNED"]),
+        ("reinhard", ["tonemap value CURVE=REINHARD"]),
         ("nothing-like-it", []),
     ],
 )
 def test_the_search_says_why_each_shader_matches(at_samples, words, found):
     assert at_samples("shader=lit").type("#search", words).column("#shaders") == found
+
+
+def test_a_match_opens_a_permutation_that_has_it(at_samples):
+    reader = at_samples().type("#search", "lit ShadowMap fog=1").click("lit", "#shaders tbody")
+    assert "ShadowMap" in reader.text("#stages") and reader.choices()["FOG"] == "1"
+
+
+def test_back_returns_to_the_same_row(at_samples):
+    reader = at_samples("shader=lit&view=list")
+    reader.page.evaluate("scrollTo(0, 700)")
+    reader.page.locator("#list tbody a").nth(30).evaluate("link => link.click()")
+    assert reader.wait().page.evaluate("[scrollY, document.activeElement.tagName]") == [0, "MAIN"]
+    assert reader.back().page.evaluate("scrollY") == 700
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [("FOG = 1", 120), ("fog=true", 120), ("SHADOWS=HARD | SOFT", 144), ("SHADOWS=HARD|SOTF", None), ("A", None)],
+)
+def test_a_filter_as_people_type_it(at_samples, text, rows):
+    reader = at_samples("shader=lit&view=list").type("#filter", text)
+    assert (reader.text(".filter"), reader.count(".warning")) == (f"{rows or 240} of 240 permutations", not rows)
 
 
 def test_any_shader_is_a_few_keys_away(at_samples):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.radv import add_hungry
+from support.radv import INDEXED, add_hungry
 from support.rays import GROUPS, RAYS
 from support.tools import need_plugin
 
@@ -104,7 +104,7 @@ def test_the_page_and_the_command_say_what_an_axis_changes(project, at_project, 
 def test_from_the_overview_to_the_costliest_permutation_on_a_gpu(project, at_project, radv):
     add_hungry(project, "WIDE", "DEEP", "HUGE")
     reader = at_project("", gpu=radv)
-    assert "1 shader spills" in reader.text(".totals") and "256" in reader.rows("#shaders")[0]
+    assert "1 shader with spills" in reader.text(".totals") and "256" in reader.rows("#shaders")[0]
     assert radv.description in reader.text("footer")
     reader.click("main").click("Go to the costliest")
     assert reader.choices() == {"WIDE": "1", "DEEP": "1", "HUGE": "1"}
@@ -112,3 +112,12 @@ def test_from_the_overview_to_the_costliest_permutation_on_a_gpu(project, at_pro
     reader.click("Axis costs")
     assert reader.page.locator("#cliffs li").all_inner_texts() == ["WIDE=1 DEEP=1", "HUGE=1", "HUGE=1"]
     assert reader.click("WIDE=1 DEEP=1").choices() == {"WIDE": "1", "DEEP": "1", "HUGE": "0"}
+
+
+def test_scratch_and_what_could_not_be_measured(project, at_project, radv):
+    project.add(INDEXED, permutations={"LOCAL": [2, 256], "SHARED": [1, 32768]})
+    project.settings["limits"] = {"maxComputeSharedMemorySize": 1 << 20}
+    reader = at_project("", gpu=radv)
+    assert "1 shader with scratch 1 shader not measured" in reader.text(".totals")
+    assert reader.click("main").click("Go to the costliest").choices() == {"LOCAL": "256", "SHARED": "1"}
+    assert "No GPU cost: it needs maxComputeSharedMemorySize" in reader.choose(SHARED=32768).text()

@@ -24,6 +24,19 @@ cbuffer Work : register(b0) { uint Rounds; };
     [unroll] for (uint k = 0; k < HELD; k++) Data[id * HELD + k] = held[k];
 }
 """
+# A long local array goes to scratch memory, and a long shared one leaves room for few waves.
+INDEXED = """
+RWStructuredBuffer<float4> Data : register(u0);
+groupshared float Tile[SHARED];
+[numthreads(64, 1, 1)] void CS(uint id : SV_GroupIndex)
+{
+    float4 local[LOCAL];
+    [loop] for (uint i = 0; i < (uint)Data[0].x; i++) local[i] = Data[i];
+    Tile[id] = Data[id].z;
+    GroupMemoryBarrierWithGroupSync();
+    Data[id] = local[(uint)Data[id].y] + Tile[(uint)Data[id].w];
+}
+"""
 
 
 def add_hungry(project, *axes):

@@ -53,9 +53,10 @@ def test_the_samples_compile(samples, tmp_path):
 
 
 def test_the_systems_compiler_is_found_and_its_refusal_is_passed_on(project):
+    """Microsoft's refuses a barrier that not all threads reach, and Wine's takes none of our code."""
     project.stages(
         "RWByteAddressBuffer B;\n[numthreads(8, 1, 1)] void CS(uint i : SV_GroupIndex)\n"
-        "{ if (B.Load(i * 4)) GroupMemoryBarrierWithGroupSync(); B.Store(0, i); }"  # a barrier that not all threads reach
+        "{ if (B.Load(i * 4)) GroupMemoryBarrierWithGroupSync(); B.Store(0, i); }"
     )
     log = project.cli("export", "out", "--to", "dxbc", "-o", "x", env={"COOKER_D3DCOMPILER": ""}, ok=1).stderr
     assert "cannot export the compute stage: d3dcompiler: " in log

@@ -1,15 +1,19 @@
 // What each axis of a shader costs, and where a GPU's occupancy drops.
 
 function drawCliff(shader, cliff) {
-  const deed = cliff.kind === "spills" ? `spills up to ${count(cliff.value, "register")}` : `drops to ${count(cliff.value, "wave")}`;
+  const deed = {
+    occupancy: `drops to ${count(cliff.value, "wave")}`,
+    spills: `spills up to ${count(cliff.value, "register")}`,
+    scratch: `needs up to ${count(cliff.value, "byte")} of scratch`,
+  }[cliff.kind];
   const link = (combination) => {
     const choices = Object.entries(combination);
     return make("li", {}, make("a", { href: addressOf(shader, choices) }, spellChoices(choices)));
   };
   const more = cliff.count - cliff.combinations.length;
   const title = [
-    make(cliff.kind === "spills" ? "span.bad" : "span", {}, `${cliff.stage} ${deed} `),
-    faint(joined([count(cliff.permutations, "permutation"), cliff.vgprs && `up to ${cliff.vgprs} VGPRs`, cliff.count && `begins at ${count(cliff.count, "combination")}`])),
+    make(cliff.kind === "occupancy" ? "span" : "span.bad", {}, `${cliff.stage} ${deed} `),
+    faint(joined([count(cliff.permutations, "permutation"), cliff.vgprs && `up to ${cliff.vgprs} VGPRs`, cliff.lds && `${number(cliff.lds)} bytes of LDS`, `begins at ${count(cliff.count, "combination")}`])),
   ];
   const content = () => make("ul", {}, cliff.combinations.map(link), more > 0 && make("li.faint", {}, `and ${number(more)} more`));
   return section(`cliff ${cliff.stage} ${cliff.kind} ${cliff.value}`, cliff.count <= 8, title, content);
@@ -27,9 +31,9 @@ function drawCosts(shader) {
     text("stage", "stage"),
     mean("instructions", "instructions", (effect) => effect.instructions, -1),
     mean("samples", "texture samples", (effect) => effect.samples, -1),
-    ...MAIN_FIGURES.map(({ key, title, better }) => mean(`gpu ${key}`, title, (effect) => effect.gpu?.[key], better)),
+    ...mainFigures(effects).map(({ key, title, better }) => mean(`gpu ${key}`, title, (effect) => effect.gpu?.[key], better)),
   ];
-  const level = everyStage(shader).some(({ gpu }) => gpu?.waves) ? "No combination lowers the occupancy or spills." : "The driver gives no occupancy.";
+  const level = everyStage(shader).some(({ gpu }) => gpu?.waves) ? "No combination lowers the occupancy or spills." : "No occupancy was measured.";
   return [
     costs.map((cost) => cost.warning && warning(`${cost.warning}.`)),
     data.gpu && make("section", { id: "cliffs" },

@@ -82,7 +82,8 @@ const GPU_FIGURES = [
   { key: "scratch", title: "scratch bytes", better: -1 },
   { key: "code_size", title: "code bytes", better: -1 },
 ].filter(({ key }) => data.costs.some((cost) => key in cost));
-const MAIN_FIGURES = GPU_FIGURES.filter(({ key }) => ["vgprs", "waves", "spills", "instructions"].includes(key));
+const isRare = (key) => key === "lds" || key === "scratch"; // most stages have none
+const mainFigures = (stages) => GPU_FIGURES.filter(({ key }) => key !== "code_size" && (!isRare(key) || stages.some(({ gpu }) => gpu?.[key])));
 const FULL_OCCUPANCY = most(data.costs.map((cost) => cost.waves));
 
 const worstOf = (stages, { key, better }) => (better > 0 ? least : most)(stages.map((stage) => stage.gpu?.[key]));

@@ -4,13 +4,14 @@
 function readFilter(shader) {
   const allowed = [];
   const unknown = [];
-  for (const word of (state.get("filter") ?? "").toLowerCase().split(/[\s,]+/).filter(Boolean)) {
-    const [name, wanted] = word.split(/=(.*)/);
-    const exact = shader.axes.findIndex((each) => each.name.toLowerCase() === name);
-    const axis = exact >= 0 ? exact : shader.axes.findIndex((each) => each.name.toLowerCase().startsWith(name));
-    const values = shader.axes[axis]?.values.map((value, at) => (wanted ? wanted.split("|").includes(spell(value).toLowerCase()) : at > 0));
-    if (values?.includes(true)) allowed.push([axis, values]);
-    else unknown.push(word);
+  const spelt = (value) => spell(value).toLowerCase();
+  for (const word of (state.get("filter") ?? "").toLowerCase().replace(/\s*([=|])\s*/g, "$1").split(/[\s,]+/).filter(Boolean)) {
+    const [name, text] = word.split(/=(.*)/);
+    const begun = shader.axes.filter((each) => each.name.toLowerCase().startsWith(name));
+    const axis = begun.length === 1 ? begun[0] : begun.find((each) => each.name.length === name.length);
+    const wanted = (text ?? "").split("|").filter(Boolean).map((each) => (each === "true" ? "1" : each === "false" ? "0" : each));
+    if (!axis || !wanted.every((each) => axis.values.map(spelt).includes(each))) unknown.push(word);
+    else allowed.push([shader.axes.indexOf(axis), axis.values.map((value, at) => (wanted.length ? wanted.includes(spelt(value)) : at > 0))]);
   }
   return { allowed, unknown };
 }
@@ -28,9 +29,9 @@ function drawList(shader) {
     const head = [make("small.match", {}, shader.stages[at]), title];
     return { id: `${shader.stages[at]} ${source} ${key}`, title: head, rising: better > 0, value, cell: (index) => judged(key, value(index)) };
   };
-  const ofStage = (_, at) => [
+  const ofStage = (stage, at) => [
     ...(data.gpu ? SPIRV_FIGURES.slice(0, 1) : SPIRV_FIGURES).map((each) => figure(at, each, "code")),
-    ...MAIN_FIGURES.map((each) => figure(at, each, "gpu")),
+    ...mainFigures(everyStage(shader).filter(({ name }) => name === stage)).map((each) => figure(at, each, "gpu")),
   ];
   const columns = [
     { id: "order", title: "where it differs from the defaults", isText: true, rising: true, value: (index) => index, cell: name },
@@ -43,14 +44,14 @@ function drawList(shader) {
       make("input", { id: "filter", type: "search", "aria-label": "Filter", placeholder: `Filter, as in ${example}`, value: state.get("filter"), oninput, "data-key": "filter" }),
       faint(`${number(indices.length)} of ${count(sizeOf(shader), "permutation")}`),
     ),
-    unknown.length > 0 && warning(`No axis or value matches ${unknown.join(", ")}.`),
+    unknown.length > 0 && warning(`Left out, as no one axis or value matches: ${unknown.join(", ")}.`),
     sortedTable(indices, columns, "order"),
   );
 }
 
-// The one whose worst stage has the most spills, or else the fewest waves, the most VGPRs or the most instructions.
+// The one whose worst stage has the most scratch, or else the most spills, the fewest waves, the most VGPRs or the most instructions.
 function costliestOf(shader) {
-  const weight = ({ gpu, code }) => (gpu ? [gpu.spills, -gpu.waves, gpu.vgprs, gpu.instructions, gpu.code_size] : [code.instructions]).map((each) => each || 0);
+  const weight = ({ gpu, code }) => (gpu ? [gpu.scratch, gpu.spills, -gpu.waves, gpu.vgprs, gpu.instructions, gpu.code_size] : [code.instructions]).map((each) => each || 0);
   const exceeds = (one, other) => one.map((each, at) => each - other[at]).find(Boolean) > 0;
   const weights = everyStage(shader).map(weight);
   const heaviest = weights.reduce((best, each, at) => (exceeds(each, weights[best]) ? at : best), 0);

@@ -25,10 +25,11 @@ function drawShader(shader) {
 function drawPage() {
   const shader = shaders.get(state.get("shader"));
   const assumed = "Pipelines have one sample, RGBA16F targets, no blending, a depth test and no robust buffer access.";
+  const colours = "Waves are amber below the most in this report, and red below half of that.";
   return make("div", {},
     data.incomplete.length > 0 && warning(`Some permutations are old or missing in ${data.incomplete.join(", ")}.`),
     shader ? drawShader(shader) : drawOverview(),
-    data.gpu && make("footer.faint", {}, `GPU: ${data.gpu}. ${assumed}`),
+    data.gpu && make("footer.faint", {}, `GPU: ${data.gpu}. ${assumed} ${colours}`),
   );
 }
 
@@ -59,7 +60,8 @@ async function draw() {
   }
   show(page);
   const place = `${state.get("shader")} ${state.get("view")} ${state.get("page")}`;
-  if (place !== shownPlace) scrollTo(0, 0);
+  if (place !== shownPlace) scrollTo(0, history.state?.scrollY ?? 0);
+  if (shownPlace && document.activeElement === document.body) main.focus({ preventScroll: true });
   shownPlace = place;
   home.href = overviewAddress();
   search.value = state.get("q") ?? "";
@@ -86,5 +88,7 @@ addEventListener("keydown", (event) => {
     search.focus();
   }
 });
+history.scrollRestoration = "manual"; // the browser would do it before the view is drawn
+for (const type of ["click", "change"]) addEventListener(type, () => history.replaceState({ scrollY }, ""), true);
 addEventListener("hashchange", draw);
 await draw();

@@ -1,52 +1,29 @@
 // The first page: totals, what changed, and all shaders, which the search narrows.
 
-// The names that a search finds a shader by, each with what it is.
-function namesIn(shader) {
-  if (!shader.names) {
-    const names = new Map([[shader.bundle, "bundle"], ...shader.stages.map((name) => [name, "stage"])]);
-    for (const header of new Set(everyStage(shader).map((stage) => stage.header))) {
-      names.set(header.entry_point, "entry point");
-      for (const buffer of buffersOf(header)) {
-        for (const { name } of flattened(buffer.members)) names.set(`${buffer.name}.${name}`, "member");
-        names.set(buffer.name, buffer.label);
-      }
-      for (const { name } of header.descriptors) names.set(name, "resource");
-    }
-    for (const { name } of shader.axes) names.set(name, "axis");
-    shader.names = [[shader.name, ""], ...[...names].sort(([a], [b]) => a.length - b.length)].map(([name, kind]) => ({ name, kind, lower: name.toLowerCase() }));
-  }
-  return shader.names;
-}
-
-// A name for each word of the search, or null if one has none.
-function matchesIn(shader, search) {
-  const found = search.map((word) => namesIn(shader).find(({ lower }) => lower.includes(word)));
-  return found.every(Boolean) ? found : null;
-}
-
-function searchResults() {
-  const search = (state.get("q") ?? "").toLowerCase().split(/\s+/).filter(Boolean);
-  return data.shaders.map((shader) => ({ shader, matches: matchesIn(shader, search) })).filter(({ matches }) => matches);
-}
-
 function drawTotals() {
   const tile = (amount, noun) => [number(amount), amount === 1 ? noun : `${noun}s`];
   const modules = new Set(data.shaders.flatMap((shader) => everyStage(shader).map((stage) => stage.code)));
-  const spilling = data.shaders.filter((shader) => everyStage(shader).some(({ gpu }) => gpu?.spills)).length;
+  const trouble = (key, words) => {
+    const amount = data.shaders.filter((shader) => everyStage(shader).some(({ gpu }) => gpu?.[key])).length;
+    return amount > 0 && [number(amount), `${tile(amount, "shader")[1]} ${words}`, "bad"];
+  };
   return make("div.totals", {}, tiles([
     tile(data.shaders.length, "shader"),
     tile(sum(data.shaders, sizeOf), "permutation"),
     tile(modules.size, "distinct module"),
     [number(sum([...modules], (each) => each.size)), "bytes of SPIR-V"],
     [number(data.bytes), `bytes in ${count(data.bundles, "bundle")}`],
-    spilling > 0 && [number(spilling), spilling === 1 ? "shader spills" : "shaders spill", "bad"],
+    trouble("spills", "with spills"),
+    trouble("scratch", "with scratch"),
+    trouble("error", "not measured"),
   ]));
 }
 
 function drawShaders(results) {
   const largest = most(data.shaders.map((shader) => shader.footprint.stored_bytes));
   const name = ({ shader, matches }) => [
-    make("a", { href: addressOf(shader) }, breakable(shader.name)),
+    make("a", { href: addressOf(shader, choicesFor(shader, matches)) }, breakable(shader.name)),
+    everyStage(shader).some(({ gpu }) => gpu?.error) && [" ", tag("not measured", "removed")],
     [...new Set(matches)].map(({ name, kind }) => kind && make("small.faint.match", {}, `${kind} ${name}`)),
   ];
   const size = (id, title) => ({ id, title, value: ({ shader }) => shader.footprint[id] });
@@ -62,7 +39,7 @@ function drawShaders(results) {
     size("modules", "modules"),
     size("bytes", "SPIR-V bytes"),
     { ...size("stored_bytes", "stored bytes"), cell: ({ shader }) => bar(shader.footprint.stored_bytes, largest) },
-    ...MAIN_FIGURES.map(worst),
+    ...mainFigures(data.shaders.flatMap(everyStage)).map(worst),
   ];
   return sortedTable(results, columns, "-stored_bytes");
 }
@@ -84,6 +61,7 @@ function drawChange(change) {
     spread(change.vgprs, -1),
     spread(change.waves, 1),
     spread(change.spills, -1),
+    change.scratch?.some(Boolean) && spread(change.scratch, -1),
   ];
 }
 
@@ -96,7 +74,7 @@ function drawChanges(results) {
   return make("section", { id: "changes" },
     make("h2", {}, "Changes since ", data.old.title || "the old cook"),
     make("p.faint", {}, data.changes.length ? summary : "Nothing changed."),
-    table(["shader", "change", "permutations#", "which", "instructions#", "VGPRs#", "waves#", "spills#"], shown.map(drawChange)),
+    table(["shader", "change", "permutations#", "which", "instructions#", "VGPRs#", "waves#", "spills#", "scratch bytes#"], shown.map(drawChange)),
     pager,
   );
 }

@@ -10,7 +10,7 @@ function drawFigures(figures, now, before) {
   const tile = ({ key, title, better }) => {
     const difference = now[key] - before?.[key];
     const value = [number(now[key]), difference ? [" ", make("small", { title: `was ${number(before[key])}` }, step(difference, better))] : null];
-    const isDull = ["lds", "scratch"].includes(key) && !now[key] && !difference;
+    const isDull = isRare(key) && !now[key] && !difference;
     return isShown(now[key]) && !isDull && [value, title, verdict(key, now[key])];
   };
   return tiles(figures.map(tile));
@@ -28,7 +28,7 @@ function drawGpuCost({ name, gpu }, before) {
 
 function drawComparison(before, stage) {
   const differences = drawDifferences(factsOfHeader(before.header), factsOfHeader(stage.header));
-  if (before.module === stage.module) return [differences, make("p.faint", {}, "The code is the same.")];
+  if (before.module === stage.module) return [differences, make("p.faint", {}, "The SPIR-V is the same.")];
   return [differences || make("p.faint", {}, "The interface is the same."), drawCodeDiff(before, stage)];
 }
 

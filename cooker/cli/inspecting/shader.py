@@ -52,7 +52,7 @@ def _rank(shader: Shader, permutations: list[Permutation], costs: list[dict[str,
         named = ((views.difference(shader, each), cost) for each, cost in alike[stage, weight])
         simplest, cost = min(named, key=lambda item: item[0].count("="))
         rows.append(((simplest, len(alike[stage, weight]), stage), cost))
-    gpu_views.print_ranking(("the costliest first", "alike", "stage"), rows)
+    gpu_views.print_ranking(("costliest first", "alike", "stage"), rows)
     return len(alike) - len(rows)
 
 

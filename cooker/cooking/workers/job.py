@@ -15,6 +15,8 @@ class Crash(Struct, frozen=True):
     """In place of a result. It is never cached: the cause may lie in the machine."""
 
     message: str
+    is_fatal: bool = False
+    """Whether its worker died of it."""
 
 
 class Cancelled(Exception):

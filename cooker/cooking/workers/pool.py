@@ -150,5 +150,7 @@ class Pool:
         if self._failed_starts > self.size + 2:
             raise CookerError(f"worker processes fail to start (exit status {worker.process.returncode})")
         if worker.timed_out:
-            return Crash(f"the compiler was stopped after {self._timeout:g} seconds (the config's 'timeout')")
-        return Crash(f"the compiler crashed (exit status {worker.process.returncode})")
+            return Crash(
+                f"the compiler was stopped after {self._timeout:g} seconds (the config's 'timeout')", is_fatal=True
+            )
+        return Crash(f"the compiler crashed (exit status {worker.process.returncode})", is_fatal=True)
