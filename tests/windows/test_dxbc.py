@@ -33,6 +33,8 @@ def test_its_bindings_are_those_of_the_map_and_of_the_hlsl(project, options):
     listing, bindings = listings(project, "--shader-model", *options.split())["pixel"]
     bound = [" ".join(row[-2:]).removeprefix("c") for row in table(listing, "Resource Bindings")]
     mapped = [f"{each['kind']}{each['slot']},space{each.get('space', 0)} {each['count']}" for each in bindings]
+    if options == "5.0":  # it lists only those elements of an array that the code uses
+        mapped[mapped.index("t0,space0 2")] = "t1,space0 1"
     assert len(bound) == 6 and sorted(bound) == sorted(each.replace(",space0", "") for each in mapped)
     assert bindings == export(project, "--shader-model", *options.split())["pixel"][1]
 
