@@ -57,7 +57,7 @@ def test_dropping_dead_code_changes_nothing(project, seed):
         editor.edit()
         config = project.config(invert_y=False)
         assert project.run(config).ok
-        [shader] = [each for each in cooker.Library(project.out).values() if each.name == "first"]
+        shader = cooker.Bundle(project.out / "first.bundle", in_memory=True)["first"]
         choices = random.Random(seed).choice(list(shader)).defines
         tokens, _ = chunks.tokenize(cooker.preprocess(config, "first", choices, "pixel").partition("\n")[2])
         whole = Glslang().compile(Unit("\n".join(tokens), "pixel", "PS", False, 1, "d3d", False))

@@ -5,6 +5,7 @@ import random
 import pytest
 
 import cooker
+from cooker_dxc.library import Library
 from support import dxil
 from support.gpu import floats, unpack
 from support.project import by_name, place
@@ -29,8 +30,15 @@ def values_of(project, gpu, declarations, statements, count, **bind):
 def test_abs_of_a_uint(project, gpu, any_compiler):
     statements = "uint2 u = 3000000000u + (uint)In[0].x; Out[0] = abs(u).y == u.y; Out[1] = abs(-(int)In[1].y);"
     assert values_of(project, gpu, "", statements, 2) == [1, 2]
-    if any_compiler != "dxc":
-        assert values_of(project, gpu, "", "Out[0] = sign(3000000000u + (uint)In[0].x);", 1) == [1]
+
+
+def test_sign_of_a_uint(project, gpu, any_compiler):
+    statements = "Out[0] = sign(3000000000u + (uint)In[0].x); Out[1] = sign((uint2)In[0].x - uint2(2, 1)).y;"
+    if any_compiler == "dxc" and Library().version.startswith("1.8."):
+        error = project.error(SOURCE.format("", statements))
+        assert ("write (x != 0)" in error.message, place(error)) == (True, ("main.hlsl", 3))
+    else:
+        assert values_of(project, gpu, "", statements, 2) == [1, 0]
 
 
 def test_the_optimizer_folds_zeros_rightly(project, gpu, any_compiler):
@@ -88,7 +96,6 @@ BONE = "struct Bone { row_major float2x2 m; }; struct Arm { Bone b[2]; }; RWByte
 @pytest.mark.parametrize(
     ("compiler", "declarations", "statements", "message"),
     [
-        ("dxc", "", "Out[0] = sign((uint)In[0].x);", "write (x != 0)"),
         ("dxc", BONE, "Out[0] = Raw.Load<Arm>(0).b[0].m._12;", "ignores row_major"),
         ("dxc", BONE, "Raw.Store<Bone>(0, (Bone)0);", "ignores row_major"),
         ("dxc", BONE, "Bone bone = {In[0], In[1]}; Raw.Store(0, bone);", "ignores row_major"),

@@ -1,6 +1,7 @@
 """Several configs over the same manifests."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -159,12 +160,12 @@ def test_one_command_cooks_several_configs_with_one_cache(project):
     both = ("cook", "-c", "low/c.yaml", "-c", "high/d.yaml")
     result = json.loads(run(*COOKER, *both, "--json", "--depfile", "d", cwd=project.root).stdout)
     assert (result["written"], result["permutations"], result["compiled"]) == (
-        ["low/out/main.bundle", "high/out/main.bundle"],
+        [str(Path(each, "out/main.bundle")) for each in ("low", "high")],
         8,
         5,
     )
     assert all(name in (project.root / "d").read_text() for name in ("c.yaml", "d.yaml"))
-    assert project.json(*both, "-o", "o")["written"] == ["o/c/main.bundle", "o/d/main.bundle"]
+    assert project.json(*both, "-o", "o")["written"] == [str(Path("o", each, "main.bundle")) for each in "cd"]
     config(project, "high/d.yaml", "manifests: ../src\nout: ../low/out\npack: all")
     assert "give each an 'out'" in project.cli(*both, ok=2).stderr
 

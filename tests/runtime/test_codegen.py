@@ -1,6 +1,7 @@
 """Generated host code compiles, and puts members where the shaders read them."""
 
 import random
+import sys
 
 import pytest
 
@@ -8,7 +9,8 @@ import cooker
 from support.packing import RandomBuffer
 from support.tools import need, run
 
-LANGUAGES = [("cc", "c", "c99"), ("cc", "c", "c11"), ("c++", "c++", "c++20")]
+NEWEST = "c++14" if sys.platform == "win32" else "c++20"  # .ci/windows has GCC 5
+LANGUAGES = [("cc", "c", "c99"), ("cc", "c", "c11"), ("c++", "c++", NEWEST)]
 
 
 def run_program(folder, header, body, language=LANGUAGES[0]):

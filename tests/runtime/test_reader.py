@@ -16,7 +16,7 @@ from support.modules import random_module
 from support.pipelines import add_whole_pipelines
 from support.project import REPOSITORY
 from support.readers import assert_readers_agree, dump
-from support.tools import need, run
+from support.tools import need, need_linux, run
 
 RUNTIME = REPOSITORY / "runtime"
 RARE = """
@@ -120,6 +120,7 @@ def test_the_sources_compile_as_cpp(runtime, gpu):
 
 
 def test_fuzzing_under_sanitizers(runtime, project, tmp_path):
+    need_linux("GCC's sanitizers")
     flags = ["-std=c99", "-O1", "-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-Wall", "-Werror"]
     sources = [RUNTIME / name for name in ("cooker.c", "tools/support.c", "tools/system.c", "tools/fuzz.c")]
     run(need("cc"), *flags, "-DCOOKER_SKIP_CHECKSUMS", f"-I{RUNTIME}", *sources, "-lzstd", "-o", tmp_path / "fuzz")

@@ -124,10 +124,9 @@ def test_a_version_can_cover_a_feature(project, modern_gpu, vulkan, expected):
 def test_each_capability_goes_by_a_name_that_a_device_has(project):
     need_plugin("dxc")
     project.add(COMPUTE.format("float", "", "Out[i] = ddx(Out[i]);").replace("(1, 1, 1)", "(2, 2, 1)"))
-    assert project.header(compiler="dxc").requires == (
-        "VK_NV_compute_shader_derivatives",
-        "computeDerivativeGroupQuads",
-    )
+    extension, feature = project.header(compiler="dxc").requires
+    assert extension in ("VK_NV_compute_shader_derivatives", "VK_KHR_compute_shader_derivatives")  # DXC 1.8, and 1.9
+    assert feature == "computeDerivativeGroupQuads"
 
 
 def test_a_header_that_requires_too_little_is_an_error(project, gpu):

@@ -10,6 +10,7 @@ _LAYOUT = (Decoration.Offset, Decoration.MatrixStride, Decoration.RowMajor)
 
 def as_shadermake_calls_it(source, profile, entry="main", shifts=(100, 200, 300, 400), more=(), load=None):
     arguments = ["source", "-T", f"{profile}_6_5", "-E", entry, "-enable-16bit-types", "-spirv", *more]
+    arguments.append("-Vd")  # DXC 1.9 would refuse its own arrays of arrays of matrices
     for space in range(8):
         for kind, shift in zip("stbu", shifts, strict=True):
             arguments += [f"-fvk-{kind}-shift", str(shift), str(space)]
