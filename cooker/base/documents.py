@@ -1,5 +1,6 @@
 """The files that describe a project. YAML is a tree that knows its lines and leaves every scalar as typed."""
 
+import os
 import re
 from collections.abc import Collection
 from pathlib import Path
@@ -9,6 +10,7 @@ from cooker.base.errors import ProjectError, suggest
 from cooker.base.text import NUL_MESSAGE, decode
 
 MAX_BYTES = 32 << 20
+ESCAPES = "In double quotes a backslash starts an escape: use single quotes, or /"
 
 Choice = TypeVar("Choice", bound=str)
 
@@ -41,7 +43,10 @@ class Node:
         return self.text(what) or self.fail(f"{what} is empty")
 
     def path(self, what: str) -> str:
-        return self.name(what).replace("\\", "/")
+        text = self.name(what)
+        if os.name == "nt" and min(text) < " ":  # elsewhere, a name may hold one
+            self.fail(f"{what} holds a control character. {ESCAPES}")
+        return text.replace("\\", "/")
 
     def choice(self, what: str, choices: Collection[Choice]) -> Choice:
         text = self.text(what)

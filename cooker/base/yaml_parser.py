@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from cooker.base.documents import Node, to_text
+from cooker.base.documents import ESCAPES, Node, to_text
 from cooker.base.errors import ProjectError
 
 MAX_DEPTH = 32
@@ -22,7 +22,7 @@ def parse(data: bytes, path: Path) -> Node:
         return _Composer(yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)), path).document()
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
-        hint = ". In double quotes a backslash starts an escape" if "double-quoted" in str(error) else ""
+        hint = f". {ESCAPES}" if any(word in str(error.problem) for word in ("escape", "hex")) else ""
         hint = ". Indent with spaces, not tabs" if line and "\t" in "".join(text.split("\n")[line - 1 : line]) else hint
         hint = '. Put a wildcard in quotes: "*"' if "scanning an alias" in str(error) else hint
         raise ProjectError(f"bad YAML: {error.problem}{hint}", path, line) from error

@@ -93,7 +93,11 @@ class _Display:
             self._port = f", engines on port {event.port}"
             say(f"listening for engines on port {event.port}")
         else:
-            say(printable(event.message or f"sent {event.shader} {spell(event.defines or {})}: {event.kind}"))
+            say(
+                printable(
+                    event.message or f"sent {event.shader} {spell(event.defines or {})}".rstrip() + f": {event.kind}"
+                )
+            )
         if sys.stderr.isatty():
             status = f"[watching: {self._state}{self._port}; Ctrl-C stops]"
             self._shown = len(status)

@@ -81,7 +81,8 @@ class Includer:
                 self._stack.append(found)
                 return self.contents(found)
         if not only_asks:
-            self._report(True, name, f"cannot find the include '{name}'")
+            cause = ": its name is in a legacy code page, so save the file as UTF-8" if "\ufffd" in name else ""
+            self._report(True, name, f"cannot find the include '{name}'{cause}")
         return None
 
     def contents(self, found: Found) -> tuple[str, str]:

@@ -23,12 +23,12 @@ def load_library(
     """
     import ctypes  # slow to load, and the default compiler needs none
 
-    chosen, fault = os.environ.get(variable), ""
+    chosen, fault = os.environ.get(variable, "").strip('"'), ""  # cmd.exe leaves quotes in a value
     for path in map(_on_the_library_path, [chosen] if chosen else candidates):
         try:
             library = ctypes.CDLL(path)
         except OSError as error:
-            fault = str(error)
+            fault = str(error).partition(". Try using")[0]  # the rest is advice to a Python programmer
             continue
         for name in companions if sys.platform == "win32" else ():
             with suppress(OSError):  # the library says so, if it misses one

@@ -58,7 +58,7 @@ class Library:
         info, major, minor = self._create(*_VERSION), c_uint32(), c_uint32()
         _call(info, _GET_VERSION, byref(major), byref(minor))
         if (major.value, minor.value) < _OLDEST:
-            raise PluginError("this DXC is too old: install a Vulkan SDK of 2024 or later")
+            raise PluginError(f"{self._library._name} is older than DXC 1.8: install a Vulkan SDK of 2024 or later")
         _call(info, _GET_COMMIT, byref(commits := c_uint32()), byref(commit := c_char_p()))
         self.version = f"{major.value}.{minor.value}.{commits.value} ({(commit.value or b'').decode()})"
         self._compiler, self._utils = self._create(*_COMPILER), self._create(*_UTILS)
@@ -106,5 +106,5 @@ class Library:
     def _create(self, kind: str, interface: str) -> c_void_p:
         create = getattr(self._library, "DxcCreateInstance", None)
         if not create or create(UUID(kind).bytes_le, UUID(interface).bytes_le, byref(made := c_void_p())) != _OK:
-            raise PluginError("the library is not a DXC of 2024 or later")
+            raise PluginError(f"{self._library._name} is not DXC 1.8 or later: name another library in COOKER_DXC")
         return made

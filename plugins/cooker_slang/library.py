@@ -25,7 +25,7 @@ _SLANG_LANGUAGE = 1
 class Library:
     def __init__(self) -> None:
         found = in_package("slangpy", "*slang-compiler.*")
-        remedy = "Slang is missing: pip install 'shader-cooker[slang]'"
+        remedy = 'Slang is missing: pip install "shader-cooker[slang]"'
         self._slang = load_library("COOKER_SLANG", found, remedy, companions=["slang-glslang.dll"])
         if not hasattr(self._slang, "spGetBuildTagString"):
             raise PluginError("COOKER_SLANG does not name Slang's library")

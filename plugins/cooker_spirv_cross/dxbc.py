@@ -1,5 +1,6 @@
 """Exported HLSL to DXBC, through D3DCompile. The arguments and flags are those of d3dcompiler.h."""
 
+import re
 from ctypes import byref, c_size_t, c_void_p
 
 from msgspec.structs import replace
@@ -27,5 +28,13 @@ class D3DCompiler:
         dxbc, log = release_blob(code), release_blob(messages).rstrip(b"\0").decode(errors="replace").splitlines()
         if status < 0 or not dxbc:
             first = next((line for line in log if "warning" not in line.lower()), f"error {status & 0xFFFFFFFF:#x}")
-            raise ShaderFault(f"d3dcompiler: {first}")
+            raise ShaderFault(f"d3dcompiler: {_with_its_line(first, hlsl.code)}")
         return replace(hlsl, code=dxbc)
+
+
+def _with_its_line(message: str, code: str) -> str:
+    """In place of its number, since the code is in no file."""
+    if not (match := re.search(r"exported\.hlsl[(:](\d+)\S* (.*)", message)):
+        return message
+    line = "".join(code.split("\n")[int(match[1]) - 1 : int(match[1])]).strip()
+    return f"{match[2]}, in this line of what --to hlsl gives: {line}"

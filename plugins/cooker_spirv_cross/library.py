@@ -1,6 +1,7 @@
 """SPIRV-Cross's C interface through ctypes. The numbers are those of spirv_cross_c.h."""
 
 import ctypes
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from ctypes import POINTER, byref, c_char_p, c_size_t, c_uint, c_void_p
@@ -87,7 +88,8 @@ class Compiler:
 class Library:
     def __init__(self) -> None:
         in_sdk = in_vulkan_sdk(*(f"{folder}/{name}" for folder in ("Bin", "lib") for name in _NAMES))
-        remedy = "SPIRV-Cross is missing: install the Vulkan SDK or libspirv-cross-c-shared0"
+        package = " or libspirv-cross-c-shared0" if sys.platform == "linux" else ""
+        remedy = f"SPIRV-Cross is missing: install the Vulkan SDK{package}"
         self._library = load_library("COOKER_SPIRV_CROSS", [*in_sdk, *_NAMES], remedy)
         if not hasattr(self._library, "spvc_get_version"):
             raise PluginError("COOKER_SPIRV_CROSS does not name SPIRV-Cross's C library")

@@ -71,7 +71,11 @@ def test_include_faults(project, any_compiler):
 
 @pytest.mark.parametrize(
     ("data", "message"),
-    [("// x\n".encode("utf-16-le"), "NUL bytes"), ("// 表\nfloat x;\n".encode("shift_jis"), "legacy code page")],
+    [
+        ("// x\n".encode("utf-16-le"), "NUL bytes"),
+        ("// 表\nfloat x;\n".encode("shift_jis"), "legacy code page"),
+        ('#include "色.hlsli"\n'.encode("shift_jis"), "its name is in a legacy code page"),
+    ],
 )
 def test_an_ambiguous_file_is_refused_with_the_cause(project, data, message):
     project.write("odd.hlsli", data)

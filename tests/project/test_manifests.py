@@ -55,6 +55,8 @@ def test_values_reach_hlsl_as_typed(project):
         ("    permutations: {N: [1]}\n    exclude: [{N: 1}]\n", 2, "drops every permutation"),
         ("    permutations: {N: [1]}\n    defines: {N: 2}\n", 5, "both an axis and a define"),
         ('    defines: {N: "1\\n#error"}\n', 5, "one line"),
+        ('  other: {source: "C:\\Users\\a.hlsl"}\n', 5, "use single quotes"),
+        ('  other: {source: "hlsl\\main.hlsl"}\n', 5, "use single quotes"),
         ("    compiler: dcx\n", 2, "did you mean 'dxc'"),
         ("  main: {stages: {compute: CS}}\n", 5, "main"),
         ("  other: {source: main.hlsl, stages: {compute: CS, pixel: PS}}\n", 5, "cannot be in one pipeline"),

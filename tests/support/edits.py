@@ -2,6 +2,8 @@
 
 import os
 
+from support.tools import insist
+
 SOURCE = """\
 #include "macros.hlsli"
 #include <shared.hlsli>
@@ -59,10 +61,10 @@ class Editor:
         path, text = self._project.src / name, "\n".join([*self._chosen[name], extra])
         if path.exists() and self._random.random() < 0.5:
             before = path.stat()
-            path.write_text(text)
+            insist(lambda: path.write_text(text))
             os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
         else:
-            self._project.write(f".{name}.swap", text).replace(path)
+            insist(lambda: self._project.write(f".{name}.swap", text).replace(path))
 
     def _change_a_piece(self):
         name = self._random.choice(list(PIECES))
@@ -73,15 +75,15 @@ class Editor:
     def _break(self):
         self._fault = "functions.hlsli"
         if self._random.random() < 0.2:
-            (self._project.src / self._fault).unlink()
+            insist((self._project.src / self._fault).unlink)
         else:
             self._save(self._fault, self._random.choice(FAULTS))
 
     def _shadow(self):
         near = self._project.src / "near"
         if near.exists():
-            (near / "shared.hlsli").unlink()
-            near.rmdir()
+            insist((near / "shared.hlsli").unlink)
+            insist(near.rmdir)
         else:
             self._project.write("near/shared.hlsli", f"float Shared() {{ return {self._random.randint(12, 14)}; }}")
 
@@ -94,9 +96,9 @@ class Editor:
         if not found:
             self._write_manifest(name, "extra")
         elif self._random.random() < 0.5:
-            found[0].replace(self._project.src / name)
+            insist(lambda: found[0].replace(self._project.src / name))
         else:
-            found[0].unlink()
+            insist(found[0].unlink)
 
     def _write_manifest(self, file, name):
         axes = {axis: self._random.sample(range(3), 2) for axis in "AB"}

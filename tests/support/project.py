@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 import cooker
 from cooker.cooking.cook import cook_with
-from support.tools import COOKER, run
+from support.tools import COOKER, insist, run
 
 REPOSITORY = Path(__file__).parents[2]
 ENTRY_POINTS = {"vertex": "VS", "hull": "HS", "domain": "DS", "geometry": "GS", "pixel": "PS", "compute": "CS"}
@@ -38,7 +38,7 @@ class Project:
     def write(self, name, content):
         path = self.src / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(dedent(content).encode() if isinstance(content, str) else content)
+        insist(lambda: path.write_bytes(dedent(content).encode() if isinstance(content, str) else content))
         return path
 
     def edit(self, name, old, new):

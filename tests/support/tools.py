@@ -1,5 +1,6 @@
 """Outside programs, and waiting for them."""
 
+import ctypes
 import os
 import shutil
 import socket
@@ -14,6 +15,7 @@ import pytest
 import cooker
 
 COOKER = (sys.executable, "-P", "-m", "cooker")
+ON_WINE = sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version")
 PATIENCE = 60  # seconds until a test gives up. None passes or fails by its speed
 
 
@@ -47,6 +49,17 @@ def until(condition):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.01)
     return value
+
+
+def insist(change):
+    """As editors and git do: on Windows, a change can fail in the moment that a watcher reads the file."""
+
+    def is_done():
+        with suppress(OSError if sys.platform == "win32" else ()):
+            change()
+            return True
+
+    until(is_done)
 
 
 def free_port():

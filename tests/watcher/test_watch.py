@@ -15,7 +15,7 @@ import cooker
 from cooker.watcher import monitor, watches
 from support.edits import Editor
 from support.project import SMALL, TINT, bundles_in
-from support.tools import is_running, need_linux, until, workers_of
+from support.tools import ON_WINE, PATIENCE, insist, is_running, need_linux, until, workers_of
 from support.watching import watching
 
 
@@ -35,18 +35,20 @@ def events(project, monkeypatch):
     """The results of passes, in this process. The sweep is off, so that only file events can start one."""
     monkeypatch.setattr(monitor, "_SWEEP_SECONDS", 1000)
     with cooker.watch(project.add_small().config()) as watcher:
-        giving_up = threading.Timer(60, watcher.stop)
-        giving_up.start()
         results = (event.result for event in watcher if event.event == "cooked")
         assert next(results).ok
 
         def after(change):
             """Makes the change while the watcher waits."""
             threading.Timer(0.3, change).start()
-            return next(results)
+            giving_up = threading.Timer(PATIENCE, watcher.stop)
+            giving_up.start()
+            try:
+                return next(results)
+            finally:
+                giving_up.cancel()
 
         yield after
-        giving_up.cancel()
 
 
 def test_saves_of_every_style(project, events):
@@ -70,6 +72,7 @@ def test_an_include_that_appears_later_in_a_new_folder(project, events):
         project.write("../new/away/Tint.hlsli", TINT.replace("0.25", "2"))
         (project.root / "far").rename(project.root / "old")
         (project.root / "new").rename(project.root / "far")
+        list(os.walk(project.root))  # Wine watches a folder that was moved in only once it has been listed
 
     assert events(replace_the_folder).written
     assert events(lambda: project.edit("../far/away/Tint.hlsli", "0.5", "3")).written
@@ -116,9 +119,9 @@ def test_a_watched_folder_is_removed_and_made_again(project, watcher, tmp_path):
         project.write("../../vendor/tint.hlsli", TINT.replace("0.25", str(value)))
         clean = project.cook_afresh()[0]
         until(lambda: bundles_in(project.out) == clean)  # noqa: B023
-        shutil.rmtree(tmp_path / "vendor")
+        insist(lambda: shutil.rmtree(tmp_path / "vendor"))
         watcher.event(ok=False)
-        until(lambda: not (tmp_path / "vendor").exists())
+        until(lambda: ON_WINE or not (tmp_path / "vendor").exists())  # Wine does not tell a watch that its folder went
 
 
 def test_a_read_is_no_change(project):

@@ -61,4 +61,6 @@ def test_the_systems_compiler_is_found_and_its_refusal_is_passed_on(project):
         "{ if (B.Load(i * 4)) GroupMemoryBarrierWithGroupSync(); B.Store(0, i); }"
     )
     log = project.cli("export", "out", "--to", "dxbc", "-o", "x", env={"COOKER_D3DCOMPILER": ""}, ok=1).stderr
-    assert "cannot export the compute stage: d3dcompiler: " in log
+    assert "cannot export the compute stage: d3dcompiler: " in log and "exported.hlsl" not in log
+    log = project.cli("export", "out", "--to", "dxbc", "-o", "x", ok=1).stderr
+    assert "what --to hlsl gives: GroupMemoryBarrierWithGroupSync();" in log

@@ -27,6 +27,15 @@ def test_a_library_is_found_on_the_path(project, wheel, tmp_path):
     project.cli("cook", "--compiler", "dxc", env=named | {"PATH": f"{tmp_path};{os.environ['PATH']}"})
 
 
+def test_a_variable_may_keep_its_quotes_and_a_wrong_one_is_named(project, wheel):
+    def cook_with(library, ok):
+        return project.add_small().cli("cook", "--compiler", "dxc", env={"COOKER_DXC": library}, ok=ok).stderr
+
+    assert "constructor" not in cook_with("C:/nowhere.dll", 2)
+    assert "kernel32.dll is not DXC" in cook_with("kernel32.dll", 2)
+    cook_with(f'"{wheel / "dxcompiler.dll"}"', 0)
+
+
 def test_slang_finds_the_library_beside_it(project, wheel):
     assert not shutil.which("slang-glslang.dll")
     assert project.add_small().json("cook", "--compiler", "slang")["diagnostics"] == []

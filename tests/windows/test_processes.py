@@ -1,6 +1,5 @@
 """Ctrl-C, and the job objects around the workers."""
 
-import ctypes
 import os
 import sys
 
@@ -9,7 +8,7 @@ import pytest
 
 from cooker.cooking.workers.process import MAX_MEMORY
 from support.plugin import install_plugin
-from support.tools import is_running, run, until, workers_of
+from support.tools import ON_WINE, is_running, run, until, workers_of
 from support.watching import started, watching
 
 # A console would raise the signal in a thread of its own too.
@@ -81,7 +80,7 @@ def test_a_worker_joins_a_job_of_its_own():
     assert after == "True"
 
 
-@pytest.mark.skipif(hasattr(ctypes.windll.ntdll, "wine_get_version"), reason="Wine forgets a job's memory limit")
+@pytest.mark.skipif(ON_WINE, reason="Wine forgets a job's memory limit")
 def test_that_job_limits_its_memory(project, tmp_path):
     project.add("[numthreads(1, 1, 1)] void CS() {}")
     project.settings["compiler"] = "greedy"

@@ -130,7 +130,8 @@ def _lock(out: Path, may_start_anew: bool = True) -> sqlite3.Connection:
 
 
 def _entries(ledger: sqlite3.Connection) -> dict[str, LedgerEntry]:
-    rows = ledger.execute("SELECT name, digest, manifests, config FROM bundles")
+    # All at once: after a fault, a cursor left halfway would hold the file open, and Windows could not delete it.
+    rows = ledger.execute("SELECT name, digest, manifests, config FROM bundles").fetchall()
     listed = {name: (digest, json.loads(manifests), config) for name, digest, manifests, config in rows}
     return convert(listed, dict[_PathText, LedgerEntry])
 

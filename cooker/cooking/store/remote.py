@@ -49,7 +49,7 @@ def open_remote(location: str, read_only: bool, patience: float, connections: in
     try:
         return _Server(location, patience, connections)
     except ImportError:
-        raise PluginError("a shared cache needs an extra: pip install 'shader-cooker[shared-cache]'") from None
+        raise PluginError('a shared cache needs an extra: pip install "shader-cooker[shared-cache]"') from None
 
 
 class _Folder:

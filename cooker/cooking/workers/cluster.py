@@ -146,7 +146,7 @@ class Cluster:
         try:
             import distributed
         except ImportError:
-            raise PluginError("a cluster needs an extra: pip install 'shader-cooker[cluster]'") from None
+            raise PluginError('a cluster needs an extra: pip install "shader-cooker[cluster]"') from None
         connect: Any = distributed.Client
         try:
             self._client = self._client or connect(self._address, timeout=_CONNECT_SECONDS, set_as_default=False)
