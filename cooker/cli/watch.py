@@ -93,11 +93,8 @@ class _Display:
             self._port = f", engines on port {event.port}"
             say(f"listening for engines on port {event.port}")
         else:
-            say(
-                printable(
-                    event.message or f"sent {event.shader} {spell(event.defines or {})}".rstrip() + f": {event.kind}"
-                )
-            )
+            permutation = f"{event.shader} {spell(event.defines or {})}".rstrip()
+            say(printable(event.message or f"sent {permutation}: {event.kind}"))
         if sys.stderr.isatty():
             status = f"[watching: {self._state}{self._port}; Ctrl-C stops]"
             self._shown = len(status)

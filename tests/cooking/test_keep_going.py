@@ -1,5 +1,7 @@
 """`--keep-going` writes what cooks, and never lets the result pass for whole."""
 
+import os
+
 import pytest
 
 import cooker
@@ -7,6 +9,7 @@ from support.project import bundles_in
 from support.tools import run
 from support.watching import watching
 
+BUNDLE = os.path.normpath("out/main.bundle")
 BREAK = ("float4 PS()", "#if LEVEL == 2\n#error no\n#endif\nfloat4 PS()")
 
 
@@ -21,13 +24,9 @@ def test_what_failed_keeps_its_last_good_version(project, runtime, cache):
     before, good = modules(project), bundles_in(project.out)
     project.edit("tint.hlsli", "0.25", "0.3")
     project.edit("main.hlsl", *BREAK)
-    for written in (["out/main.bundle"], []):
+    for written in ([BUNDLE], []):
         result = project.json("cook", "--keep-going", *cache, ok=1)
-        assert (result["written"], result["incomplete"], len(result["diagnostics"])) == (
-            written,
-            ["out/main.bundle"],
-            1,
-        )
+        assert (result["written"], result["incomplete"], len(result["diagnostics"])) == (written, [BUNDLE], 1)
     assert {key for key, module in modules(project).items() if module == before[key]} == {("0", "2"), ("1", "2")}
     assert "incomplete" in project.cli("verify", "out", ok=1).stderr
     assert "incomplete" in run(runtime / "cooker-dump", project.bundle).stderr
@@ -81,7 +80,7 @@ def test_a_broken_manifest_in_a_pack_and_warnings_as_errors(project):
 def test_the_watcher_keeps_going(project):
     project.add_small().edit("main.hlsl", *BREAK)
     with watching(project, "--keep-going") as watcher:
-        watcher.event(ok=False, incomplete=["out/main.bundle"])
+        watcher.event(ok=False, incomplete=[BUNDLE])
         project.edit("main.hlsl", *reversed(BREAK))
         watcher.event(ok=True, incomplete=[])
     assert cooker.verify(cooker.Bundle(project.bundle)) == 5
