@@ -37,4 +37,4 @@ def _with_its_line(message: str, code: str) -> str:
     if not (match := re.search(r"exported\.hlsl[(:](\d+)\S* (.*)", message)):
         return message
     line = "".join(code.split("\n")[int(match[1]) - 1 : int(match[1])]).strip()
-    return f"{match[2]}, in this line of what --to hlsl gives: {line}"
+    return f"{match[2].rstrip('.')}, in this line of what --to hlsl gives: {line}"

@@ -15,7 +15,7 @@ from support.tools import COOKER, PATIENCE, free_port, is_running, need_linux, u
 distributed = pytest.importorskip("distributed")
 
 PLUGIN = """
-import os, signal, time
+import os, psutil, time
 from cooker_glslang import Glslang
 
 class Moody(Glslang):
@@ -30,7 +30,7 @@ class Moody(Glslang):
                 file.write(str(os.getpid()))
             time.sleep(1000)
         if os.environ.get("MOODY_KILLS_ITS_WORKER"):
-            os.kill(os.getppid(), signal.SIGTERM if os.name == "nt" else signal.SIGKILL)
+            next(each for each in psutil.Process().parents() if "dask" in each.cmdline()).kill()
         return super().compile(unit)
 """
 

@@ -55,12 +55,9 @@ def test_the_samples_compile(samples, tmp_path):
 
 
 def test_the_systems_compiler_is_found_and_its_refusal_is_passed_on(project):
-    """Microsoft's refuses a barrier that not all threads reach, and Wine's takes none of our code."""
-    project.stages(
-        "RWByteAddressBuffer B;\n[numthreads(8, 1, 1)] void CS(uint i : SV_GroupIndex)\n"
-        "{ if (B.Load(i * 4)) GroupMemoryBarrierWithGroupSync(); B.Store(0, i); }"
-    )
+    """Microsoft's refuses a store on which all threads race, and Wine's takes none of our code."""
+    project.stages("RWByteAddressBuffer B;\n[numthreads(8, 1, 1)] void CS(uint i : SV_GroupIndex) { B.Store(0, i); }")
     log = project.cli("export", "out", "--to", "dxbc", "-o", "x", env={"COOKER_D3DCOMPILER": ""}, ok=1).stderr
     assert "cannot export the compute stage: d3dcompiler: " in log and "exported.hlsl" not in log
     log = project.cli("export", "out", "--to", "dxbc", "-o", "x", ok=1).stderr
-    assert "what --to hlsl gives: GroupMemoryBarrierWithGroupSync();" in log
+    assert ".Store(0, " in log.partition("in this line of what --to hlsl gives: ")[2]
