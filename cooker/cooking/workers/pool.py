@@ -77,7 +77,10 @@ class Pool:
     def start(self, wanted: int) -> None:
         """Workers take a while to load, so a caller that will need them can ask early."""
         while len(self._workers) < min(wanted, self.size):
-            self._workers.append(_Worker(self._results, self._low_priority))
+            try:
+                self._workers.append(_Worker(self._results, self._low_priority))
+            except OSError as error:  # too many processes, too little memory, or a virus scanner's veto
+                self._count_failed_start(error.strerror or str(error))
 
     def run(self, jobs: Sequence[Job[Result]], cancel: threading.Event) -> Iterator[tuple[int, Result | Crash]]:
         waiting, left = list(range(len(jobs))), len(jobs)
@@ -146,11 +149,17 @@ class Pool:
         worker.stop()
         if worker in self._workers:
             self._workers.remove(worker)
-        self._failed_starts = 0 if worker.ready else self._failed_starts + 1
-        if self._failed_starts > self.size + 2:
-            raise CookerError(f"worker processes fail to start (exit status {worker.process.returncode})")
+        if worker.ready:
+            self._failed_starts = 0
+        else:
+            self._count_failed_start(f"exit status {worker.process.returncode}")
         if worker.timed_out:
             return Crash(
                 f"the compiler was stopped after {self._timeout:g} seconds (the config's 'timeout')", is_fatal=True
             )
         return Crash(f"the compiler crashed (exit status {worker.process.returncode})", is_fatal=True)
+
+    def _count_failed_start(self, why: str) -> None:
+        self._failed_starts += 1
+        if self._failed_starts > self.size + 2:
+            raise CookerError(f"worker processes fail to start ({why})")
