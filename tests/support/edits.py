@@ -2,7 +2,7 @@
 
 import os
 
-from support.tools import insist
+from support.tools import insist, remove
 
 SOURCE = """\
 #include "macros.hlsli"
@@ -62,7 +62,7 @@ class Editor:
         if path.exists() and self._random.random() < 0.5:
             before = path.stat()
             insist(lambda: path.write_text(text))
-            os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+            insist(lambda: os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns)))
         else:
             insist(lambda: self._project.write(f".{name}.swap", text).replace(path))
 
@@ -75,15 +75,15 @@ class Editor:
     def _break(self):
         self._fault = "functions.hlsli"
         if self._random.random() < 0.2:
-            insist((self._project.src / self._fault).unlink)
+            remove(self._project.src / self._fault)
         else:
             self._save(self._fault, self._random.choice(FAULTS))
 
     def _shadow(self):
         near = self._project.src / "near"
         if near.exists():
-            insist((near / "shared.hlsli").unlink)
-            insist(near.rmdir)
+            remove(near / "shared.hlsli")
+            remove(near)
         else:
             self._project.write("near/shared.hlsli", f"float Shared() {{ return {self._random.randint(12, 14)}; }}")
 
@@ -98,7 +98,7 @@ class Editor:
         elif self._random.random() < 0.5:
             insist(lambda: found[0].replace(self._project.src / name))
         else:
-            insist(found[0].unlink)
+            remove(found[0])
 
     def _write_manifest(self, file, name):
         axes = {axis: self._random.sample(range(3), 2) for axis in "AB"}

@@ -62,6 +62,12 @@ def insist(change):
     until(is_done)
 
 
+def remove(path):
+    """A file or an empty folder. On Windows it can linger for as long as a watcher is looking at it."""
+    insist(path.rmdir if path.is_dir() else path.unlink)
+    until(lambda: path.name not in os.listdir(path.parent))
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
