@@ -1,4 +1,4 @@
-"""Bundles that an engine, a virus scanner or version control has a hold on."""
+"""Files that an engine, a virus scanner or version control has a hold on."""
 
 import _winapi
 import mmap
@@ -11,6 +11,7 @@ from contextlib import contextmanager
 import pytest
 
 import cooker
+from cooker.cooking.store.cache import FILE_NAME
 from support.project import bundles_in
 from support.watching import watching
 
@@ -103,3 +104,12 @@ def test_the_watcher_writes_as_soon_as_the_holder_lets_go(project):
             assert "another program has it open" in watcher.event(ok=False)["diagnostics"][-1]["message"]
         assert watcher.event(ok=True)["written"]
     assert is_up_to_date(project)
+
+
+def test_a_scanners_hold_on_the_caches_journal_costs_no_entries(project, old):
+    journal = project.root / ".cooker-cache" / f"{FILE_NAME}-journal"
+    journal.touch()
+    with journal.open("rb"):
+        assert not project.cook().diagnostics
+    project.bundle.unlink()
+    assert project.cook().compiled == 0

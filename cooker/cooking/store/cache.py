@@ -127,6 +127,8 @@ class Cache:
             self._database = connect(self._file, "ro" if self._read_only else "rwc", timeout=30)
             if not self._read_only:
                 self._database.execute("PRAGMA synchronous = OFF")  # after a power cut, the digests tell
+                # On Windows, deleting the journal after each write can fail while a scanner or a watch looks at it.
+                self._database.execute("PRAGMA journal_mode = TRUNCATE")
                 if not self._database.execute("SELECT 1 FROM sqlite_master WHERE name = 'usage'").fetchone():
                     self._database.executescript(_SCHEMA)
         return self._database
@@ -144,6 +146,7 @@ class Cache:
                 self._rebuilt = True
                 with suppress(OSError):
                     file.unlink()
+                    Path(f"{file}-journal").unlink(missing_ok=True)
                     return
             if raising:
                 raise CookerError(f"cannot use the cache: {error}", file) from error
