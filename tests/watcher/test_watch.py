@@ -93,7 +93,7 @@ def test_an_edit_behind_a_link(project, events):
 def test_manifests_the_config_and_the_output(project, events):
     other = {"source": "../../main.hlsl", "stages": {"pixel": "PS"}, "defines": {"LEVEL": 1}}
     assert events(lambda: project.manifest("new/deep/other.yaml", other=other)).written
-    assert events(lambda: shutil.rmtree(project.src / "new")).removed
+    assert events(lambda: insist(lambda: shutil.rmtree(project.src / "new"))).removed
     assert events(lambda: (project.root / "cooker.yaml").write_text("manifests: [")).project_at_fault
     project.settings["strip"] = True
     assert events(project.config).written

@@ -15,7 +15,7 @@ from cooker.cooking.store.cache import FILE_NAME
 from support.project import bundles_in
 from support.watching import watching
 
-SHARE_READ, SHARE_DELETE = 1, 4
+SHARE_READ, SHARE_WRITE, SHARE_DELETE = 1, 2, 4
 
 
 @contextmanager
@@ -109,7 +109,7 @@ def test_the_watcher_writes_as_soon_as_the_holder_lets_go(project):
 def test_a_scanners_hold_on_the_caches_journal_costs_no_entries(project, old):
     journal = project.root / ".cooker-cache" / f"{FILE_NAME}-journal"
     journal.touch()
-    with journal.open("rb"):
+    with held(journal, SHARE_READ | SHARE_WRITE):
         assert not project.cook().diagnostics
     project.bundle.unlink()
     assert project.cook().compiled == 0
