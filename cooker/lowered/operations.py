@@ -1,0 +1,184 @@
+"""Everything that the lowered form can compute."""
+
+from enum import Enum, auto
+
+
+class _Operation(Enum):
+    __hash__ = object.__hash__  # an enum's own is several times slower
+
+
+class UnaryOperator(_Operation):
+    NEGATE = "-"
+    NOT = "!"
+    COMPLEMENT = "~"
+
+
+class Operator(_Operation):
+    """Each works by components, on two scalars or vectors of one type."""
+
+    ADD = "+"
+    SUBTRACT = "-"
+    MULTIPLY = "*"
+    DIVIDE = "/"
+    REMAINDER = "%"
+    """Its result has the sign of the dividend. Vulkan does not define it for signed integers."""
+    SHIFT_LEFT = "<<"
+    SHIFT_RIGHT = ">>"
+    BIT_AND = "&"
+    BIT_OR = "|"
+    BIT_XOR = "^"
+    AND = "&&"
+    """It evaluates both sides, as OR does."""
+    OR = "||"
+    EQUAL = "=="
+    UNEQUAL = "!="
+    LESS = "<"
+    AT_MOST = "<="
+    GREATER = ">"
+    AT_LEAST = ">="
+
+
+COMPARISONS = frozenset(
+    {Operator.EQUAL, Operator.UNEQUAL, Operator.LESS, Operator.AT_MOST, Operator.GREATER, Operator.AT_LEAST}
+)
+
+
+class Function(_Operation):
+    """Most have the meaning of their namesake in SPIR-V's GLSL.std.450 instructions."""
+
+    ABS = auto()
+    ACOS = auto()
+    ALL = auto()
+    ANY = auto()
+    ASIN = auto()
+    ATAN = auto()
+    ATAN2 = auto()
+    BIT_COUNT = auto()
+    CEIL = auto()
+    CLAMP = auto()
+    COMPONENT = auto()
+    """Takes a vector and an index. An `Index` into a variable would keep that variable in memory."""
+    COS = auto()
+    COSH = auto()
+    CROSS = auto()
+    DEGREES = auto()
+    DETERMINANT = auto()
+    DISTANCE = auto()
+    DOT = auto()
+    EXP = auto()
+    EXP2 = auto()
+    FACE_FORWARD = auto()
+    FLOOR = auto()
+    FMA = auto()
+    FRACT = auto()
+    FREXP = auto()
+    """Gives a struct of the mantissa and the exponent."""
+    HIGHEST_BIT = auto()
+    INVERSE_SQRT = auto()
+    IS_INFINITE = auto()
+    IS_NAN = auto()
+    IS_RESIDENT = auto()
+    """Takes the code that a read of an image gives beside its texel."""
+    LENGTH = auto()
+    LOG = auto()
+    LOG2 = auto()
+    LOWEST_BIT = auto()
+    MAX = auto()
+    MIN = auto()
+    MIX = auto()
+    NORMALIZE = auto()
+    PACK_HALVES = auto()
+    POW = auto()
+    PRODUCT = auto()
+    """The product of linear algebra. A vector is a row on the left, and a column on the right."""
+    RADIANS = auto()
+    REFLECT = auto()
+    REFRACT = auto()
+    REVERSE_BITS = auto()
+    ROUND_EVEN = auto()
+    SCALE = auto()
+    """Multiplies a vector or a matrix of floats by a scalar."""
+    SIGN = auto()
+    SIN = auto()
+    SINH = auto()
+    SMOOTH_STEP = auto()
+    SQRT = auto()
+    STEP = auto()
+    TAN = auto()
+    TANH = auto()
+    TRANSPOSE = auto()
+    TRUNC = auto()
+    UNPACK_HALVES = auto()
+
+
+class Derivative(_Operation):
+    X = auto()
+    X_COARSE = auto()
+    X_FINE = auto()
+    Y = auto()
+    Y_COARSE = auto()
+    Y_FINE = auto()
+    WIDTH = auto()
+
+
+class Wave(_Operation):
+    """An operation across the lanes of a wave, or of a quad."""
+
+    IS_FIRST = auto()
+    ALL = auto()
+    ANY = auto()
+    ALL_EQUAL = auto()
+    BALLOT = auto()
+    COUNT_BITS = auto()
+    """Takes a ballot, as PREFIX_COUNT_BITS does."""
+    PREFIX_COUNT_BITS = auto()
+    READ_FIRST = auto()
+    READ_AT = auto()
+    SUM = auto()
+    PRODUCT = auto()
+    MIN = auto()
+    MAX = auto()
+    BIT_AND = auto()
+    BIT_OR = auto()
+    BIT_XOR = auto()
+    PREFIX_SUM = auto()
+    PREFIX_PRODUCT = auto()
+    QUAD_READ_AT = auto()
+    QUAD_SWAP = auto()
+    """Takes a value and a constant: 0 swaps across x, 1 across y, and 2 across the diagonal."""
+
+
+class Position(_Operation):
+    """Where an input of a pixel stage is evaluated once more."""
+
+    CENTROID = auto()
+    SAMPLE = auto()
+    OFFSET = auto()
+    VERTEX = auto()
+
+
+class Query(_Operation):
+    SIZE = auto()
+    LEVELS = auto()
+    SAMPLES = auto()
+
+
+class AtomicOperation(_Operation):
+    """MIN and MAX are signed if their operand is."""
+
+    ADD = auto()
+    AND = auto()
+    OR = auto()
+    XOR = auto()
+    MIN = auto()
+    MAX = auto()
+    EXCHANGE = auto()
+    COMPARE_EXCHANGE = auto()
+
+
+class Hint(_Operation):
+    NONE = auto()
+    UNROLL = auto()
+    DONT_UNROLL = auto()
+    FLATTEN = auto()
+    DONT_FLATTEN = auto()

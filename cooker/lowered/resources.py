@@ -1,0 +1,42 @@
+"""Images, samplers and buffers. Their bindings and offsets are set later, in the SPIR-V."""
+
+from enum import Enum, auto
+
+from msgspec import Struct as Record
+
+from cooker.lowered.types import Path, Scalar, Struct
+from cooker.spirv.enums import Dim
+
+
+class Resource(Record, eq=False, kw_only=True):
+    name: str
+    """The name that the stage's header shows."""
+    path: Path
+    count: int | None = None
+    """The length of an array of resources, which is 0 if it is unbounded. None for a single resource."""
+
+
+class Image(Resource, kw_only=True):
+    scalar: Scalar
+    dimension: Dim
+    is_arrayed: bool
+    is_multisampled: bool
+    is_storage: bool
+    attachment: int | None = None
+    """The index of a subpass input."""
+
+
+class Sampler(Resource, kw_only=True):
+    pass
+
+
+class Access(Enum):
+    UNIFORM = auto()
+    READ_ONLY = auto()
+    WRITABLE = auto()
+
+
+class Buffer(Resource, kw_only=True):
+    contents: Struct
+    """That of a structured or byte address buffer has one member: an array without a length."""
+    access: Access

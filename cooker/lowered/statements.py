@@ -1,0 +1,116 @@
+"""Statements. The `at` of each is a position in the user's code."""
+
+from msgspec import Struct as Record
+
+from cooker.lowered.expressions import Call, Expression, Local, Texel
+from cooker.lowered.operations import AtomicOperation, Hint
+
+
+class Statement(Record, eq=False):
+    at: int
+
+
+class Declare(Statement):
+    variable: Local
+    value: Expression | None = None
+
+
+class Action(Statement):
+    """A statement that neither declares a name nor changes the flow of control."""
+
+
+class Store(Action):
+    target: Expression
+    value: Expression
+
+
+class StoreTexel(Action):
+    texel: Texel
+    value: Expression
+    """It has four components."""
+
+
+class Invoke(Action):
+    call: Call
+
+
+class Atomic(Action):
+    operation: AtomicOperation
+    target: Expression | Texel
+    value: Expression
+    original: Local
+    """It gets the value that the target had before."""
+    compared: Expression | None = None
+
+
+class Barrier(Action):
+    """It orders accesses to the memory that it names. One that names none orders a hull stage's outputs."""
+
+    waits: bool
+    """Whether it also waits for all threads of the group or the patch."""
+    shared: bool = False
+    device: bool = False
+
+
+class Discard(Action):
+    """The pixel goes on running, for the derivatives of its neighbours, but writes nothing from here on."""
+
+
+class EmitVertex(Action):
+    stream: int | None = None
+    """It is given only in a stage that has several."""
+
+
+class EndStrip(Action):
+    pass
+
+
+class Print(Action):
+    format: str
+    """A string literal, with its quotes."""
+    arguments: list[Expression]
+
+
+class If(Statement):
+    condition: Expression
+    then: list[Statement]
+    otherwise: list[Statement]
+    hint: Hint = Hint.NONE
+
+
+class Loop(Statement):
+    condition: Expression
+    step: list[Action]
+    body: list[Statement]
+    tests_first: bool = True
+    hint: Hint = Hint.NONE
+
+
+class Case(Record, eq=False):
+    """Its body runs on into the next case, unless it ends in a jump."""
+
+    value: int | None
+    """None for the default."""
+    body: list[Statement]
+
+
+class Switch(Statement):
+    selector: Expression
+    cases: list[Case]
+    hint: Hint = Hint.NONE
+
+
+class Jump(Statement):
+    pass
+
+
+class Break(Jump):
+    pass
+
+
+class Continue(Jump):
+    pass
+
+
+class Return(Jump):
+    value: Expression | None = None
