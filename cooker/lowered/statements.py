@@ -62,7 +62,7 @@ class EmitVertex(Action):
 
 
 class EndStrip(Action):
-    pass
+    stream: int | None = None
 
 
 class Print(Action):

@@ -246,6 +246,7 @@ class ExpressionChecker(TypeResolver):
         call = calls.call(function, objects, given)
         outputs = (each.target for each in call.arguments if isinstance(each, nodes.Output))
         self.passes_memory |= any(map(build.memory_of, objects)) or "shared" in map(build.memory_of, outputs)
+        self.passes_memory |= any(map(build.is_array_of_resources, call.arguments))
         return call
 
 

@@ -4,10 +4,9 @@ import math
 import operator
 from collections.abc import Callable, Iterable
 from ctypes import c_float
-from typing import Any
+from typing import Any, Protocol
 
 from cooker.hlsl.tree.nodes import Number
-from cooker.hlsl.tree.types import Scalar
 
 _PLAIN: dict[str, Callable[[Any, Any], Number]] = {
     **{"+": operator.add, "-": operator.sub, "*": operator.mul},
@@ -17,6 +16,16 @@ _COMPARISONS: dict[str, Callable[[Number, Number], bool]] = {
     **{"<": operator.lt, ">": operator.gt, "<=": operator.le, ">=": operator.ge},
     **{"==": operator.eq, "!=": operator.ne},
 }
+
+
+class Scalar(Protocol):
+    """A scalar type of the checked tree, or of the lowered form."""
+
+    @property
+    def kind(self) -> str: ...
+
+    @property
+    def bits(self) -> int: ...
 
 
 def convert(scalar: Scalar, value: Number) -> Number:

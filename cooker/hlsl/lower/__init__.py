@@ -1,1 +1,1 @@
-"""From the typed tree to the same nodes within a small subset, which docs/hlsl.md lists. Start at program.py."""
+"""From the checked tree to the lowered form, which `cooker.lowered` defines. Start at program.py."""

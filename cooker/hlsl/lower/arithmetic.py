@@ -1,146 +1,90 @@
-"""Operators on lowered values. A matrix goes row by row, and no operation is left with only constant operands."""
+"""Gives operators the meaning that they have in HLSL. A matrix goes row by row."""
 
 from collections.abc import Callable
 from functools import reduce
 
 from cooker.hlsl.lower.emitter import Emitter
-from cooker.hlsl.lower.subset import from_rows
-from cooker.hlsl.tree import build, nodes
-from cooker.hlsl.tree.build import numeric
-from cooker.hlsl.tree.nodes import Constant, Expression
-from cooker.hlsl.tree.types import BOOL, INT, Array, Numeric, Scalar, Type
+from cooker.hlsl.lower.types import from_rows
+from cooker.hlsl.lower.values import (
+    apply,
+    binary,
+    construct,
+    element,
+    joined,
+    like,
+    row_count,
+    spread,
+    spread_value,
+    swizzle,
+    vector_type,
+)
+from cooker.lowered.expressions import Constant, Construct, Expression, Select
+from cooker.lowered.operations import Function, Operator
+from cooker.lowered.types import Array, Vector
 
-Operand = Expression | float
-"""A plain number takes the type of the other operand."""
-
-
-class Arithmetic(Emitter):
-    def binary(self, operator: str, left: Expression, right: Operand) -> Expression:
-        """Of scalars or vectors."""
-        type = numeric(left)
-        right = right if isinstance(right, Expression) else build.constant(type, right)
-        if operator in ("<<", ">>"):  # Direct3D uses the amount's low bits. In Vulkan, too large a one is undefined
-            right = self.binary("&", right, type.scalar.bits - 1)
-            if isinstance(right, Constant) and not any(right.values):
-                return left
-        if operator == "%" and type.scalar.kind == "int":  # Vulkan's is undefined for negative operands
-            left, right = self.reusable(left), self.reusable(right)
-            return self.binary("-", left, self.binary("*", self.binary("/", left, right), right))
-        if operator == "*" and type.scalar.kind == "float" and type.shape:
-            for vector, other in ((left, right), (right, left)):
-                if not isinstance(vector, Constant) and (factor := spread_value(other)):
-                    return nodes.Binary(type, "*", vector, factor)
-        found = build.binary(operator, left, right)
-        if isinstance(found, nodes.Binary) and isinstance(left, Constant) and isinstance(right, Constant):
-            found.left = self.temporary(left.type, left)
-        return found
-
-    def call(self, type: Type, name: str, *arguments: Expression) -> Expression:
-        found = build.intrinsic(type, name, list(arguments))
-        if isinstance(found, nodes.Intrinsic) and arguments and all(isinstance(each, Constant) for each in arguments):
-            found.arguments[0] = self.temporary(arguments[0].type, arguments[0])
-        return found
-
-    def apply(self, name: str, first: Expression, *rest: Expression) -> Expression:
-        """An intrinsic whose result has its first argument's type."""
-        return self.call(first.type, name, first, *rest)
-
-    def select(self, condition: Expression, first: Expression, second: Expression) -> Expression:
-        type = first.type
-        if isinstance(condition, Constant) and len(set(condition.values)) == 1:
-            return first if condition.values[0] else second
-        if isinstance(type, Numeric) and not type.is_matrix and not is_wide_integer(type):
-            return build.select(condition, first, second)
-        first, second = self.reusable(first), self.reusable(second)  # a derivative must not move into a branch
-        chosen = self.temporary(type)
-        self.choose([(condition, lambda: self.store(chosen, first)), (None, lambda: self.store(chosen, second))])
-        return chosen
-
-    def by_rows(self, operation: Callable[..., Expression], *operands: Expression) -> Expression:
-        """Applies an operation on vectors to operands that may be matrices."""
-        if not (count := row_count(operands[0].type)):
-            return operation(*operands)
-        rows = [self.rows(each) if row_count(each.type) else [self.reusable(each)] * count for each in operands]
-        return self.matrix([operation(*each) for each in zip(*rows, strict=True)])
-
-    def rows(self, matrix: Expression) -> list[Expression]:
-        if isinstance(matrix, nodes.Construct):
-            return matrix.parts
-        matrix = self.reusable(matrix)
-        return [element(matrix, row) for row in range(row_count(matrix.type))]
-
-    def matrix(self, rows: list[Expression]) -> Expression:
-        whole = build.construct(from_rows(numeric(rows[0]), len(rows)), rows)
-        return self.copy(whole) if isinstance(whole.type, Array) else whole
-
-    def components(self, vector: Expression) -> list[Expression]:
-        size = vector.type.size
-        vector = self.reusable(vector) if size > 1 else vector
-        return [swizzle(vector, [each]) for each in range(size)]
-
-    def by_components(self, operation: Callable[..., Expression], *vectors: Expression) -> Expression:
-        return joined([operation(*each) for each in zip(*map(self.components, vectors), strict=True)])
-
-    def total(self, operator: str, terms: list[Expression]) -> Expression:
-        return reduce(lambda left, right: self.binary(operator, left, right), terms)
+_OPERATORS = {each.value: each for each in Operator}
 
 
-def cast(scalar: Scalar, value: Expression) -> Expression:
-    """Of a scalar or a vector."""
-    type = numeric(value)
-    inner = value.operand if isinstance(value, nodes.Convert) and type.scalar is INT else None
-    if isinstance(inner, nodes.Intrinsic) and inner.name == "sign" and inner.type is scalar.of(type.shape):
-        return inner  # a float's sign is a whole number already
-    return build.convert(scalar.of(type.shape), value)
+def operate(out: Emitter, symbol: str, left: Expression, right: Expression | float) -> Expression:
+    """Applies an operator of HLSL to scalars or vectors. A plain number takes the type of the other operand."""
+    type = vector_type(left)
+    right = right if isinstance(right, Expression) else like(left, right)
+    if symbol in ("<<", ">>"):  # Direct3D uses the amount's low bits. In Vulkan, too large an amount is undefined.
+        right = operate(out, "&", right, type.scalar.bits - 1)
+        if isinstance(right, Constant) and not any(right.values):
+            return left
+    elif symbol == "%" and type.scalar.kind == "int":  # Vulkan's remainder is undefined for negative operands.
+        left, right = out.reusable(left), out.reusable(right)
+        return operate(out, "-", left, operate(out, "*", operate(out, "/", left, right), right))
+    elif symbol == "*" and type.scalar.is_float and type.size > 1:
+        for vector, other in ((left, right), (right, left)):
+            if not isinstance(vector, Constant) and (factor := spread_value(other)):
+                return apply(Function.SCALE, vector, factor)
+    return binary(_OPERATORS[symbol], left, right)
 
 
-def spread(value: Expression, size: int) -> Expression:
-    return build.convert(numeric(value).scalar.vector(size), value)
+def total(out: Emitter, symbol: str, terms: list[Expression]) -> Expression:
+    return reduce(lambda left, right: operate(out, symbol, left, right), terms)
 
 
-def spread_value(vector: Expression) -> Expression | None:
-    """The scalar that fills it, if one plainly does."""
-    if isinstance(vector, nodes.Convert) and vector.operand.type is numeric(vector).scalar.one:
-        return vector.operand
-    if isinstance(vector, Constant) and len(set(map(repr, vector.values))) == 1:
-        return Constant(numeric(vector).scalar.one, vector.values[:1])
-    return None
+def select(out: Emitter, condition: Expression, first: Expression, second: Expression) -> Expression:
+    """Evaluates both sides, so that a derivative in one does not move into a branch."""
+    type = first.type
+    if isinstance(condition, Constant) and len(set(condition.values)) == 1:
+        return first if condition.values[0] else second
+    if isinstance(type, Vector):
+        return Select(type, spread(condition, type.size), first, second)
+    first, second = out.reusable(first), out.reusable(second)
+    chosen = out.temporary(type)
+    out.branch(condition, lambda: out.store(chosen, first), lambda: out.store(chosen, second))
+    return chosen
 
 
-def swizzle(vector: Expression, components: list[int] | tuple[int, ...]) -> Expression:
+def by_rows(out: Emitter, operation: Callable[..., Expression], *operands: Expression) -> Expression:
+    """Applies an operation on vectors to operands that may be matrices."""
+    if not (count := row_count(operands[0].type)):
+        return operation(*operands)
+    columns = [rows(out, each) if row_count(each.type) else [out.reusable(each)] * count for each in operands]
+    return matrix(out, [operation(*each) for each in zip(*columns, strict=True)])
+
+
+def rows(out: Emitter, whole: Expression) -> list[Expression]:
+    if isinstance(whole, Construct):
+        return whole.parts
+    whole = out.reusable(whole)
+    return [element(whole, row) for row in range(row_count(whole.type))]
+
+
+def matrix(out: Emitter, parts: list[Expression]) -> Expression:
+    whole = construct(from_rows(vector_type(parts[0]), len(parts)), parts)
+    return out.copy(whole) if isinstance(whole.type, Array) else whole
+
+
+def components(out: Emitter, vector: Expression) -> list[Expression]:
     size = vector.type.size
-    if size == 1:
-        return spread(vector, len(components))
-    found = build.swizzle(vector, components)
-    is_whole = isinstance(found, nodes.Swizzle) and found.components == tuple(range(found.base.type.size))
-    return found.base if isinstance(found, nodes.Swizzle) and is_whole else found
+    vector = out.reusable(vector) if size > 1 else vector
+    return [swizzle(vector, [each]) for each in range(size)]
 
 
-def joined(parts: list[Expression]) -> Expression:
-    """One vector, of scalars and vectors of one kind."""
-    return build.construct(numeric(parts[0]).scalar.vector(sum(part.type.size for part in parts)), parts)
-
-
-def element(whole: Expression, position: Expression | int) -> Expression:
-    """Of an array, or a row of a matrix, or a component of a vector."""
-    type = whole.type
-    position = position if isinstance(position, Expression) else Constant(INT.one, (position,))
-    if isinstance(type, Array):
-        return build.index(type.element, whole, position)
-    assert isinstance(type, Numeric)
-    return build.index(type.scalar.of(type.shape[1:]), whole, position) if type.shape else whole
-
-
-def row_count(type: Type) -> int:
-    """Of a lowered matrix. 0 for a scalar or a vector."""
-    if isinstance(type, Array):
-        return type.length
-    return type.rows if isinstance(type, Numeric) and type.is_matrix else 0
-
-
-def is_wide_integer(type: Numeric) -> bool:
-    return type.scalar.bits == 64 and type.scalar.is_integer
-
-
-def truth(value: Expression) -> Expression:
-    return cast(BOOL, value)
+def by_components(out: Emitter, operation: Callable[..., Expression], *vectors: Expression) -> Expression:
+    return joined([operation(*each) for each in zip(*(components(out, vector) for vector in vectors), strict=True)])

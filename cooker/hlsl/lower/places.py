@@ -1,24 +1,30 @@
-"""What can be read and written. The subset writes only to a variable, a texel, or a plain part of a variable."""
+"""What the source can read and write. The lowered form writes only to a texel, a variable, or a plain part of one."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import partial
 
-from cooker.hlsl.lower.aggregates import Aggregates, part_of
-from cooker.hlsl.lower.arithmetic import joined
-from cooker.hlsl.lower.emitter import root
-from cooker.hlsl.lower.subset import holds, plain
+from cooker.hlsl.lower.aggregates import convert, read_bits, with_bits
+from cooker.hlsl.lower.arithmetic import components
+from cooker.hlsl.lower.descriptors import Choice, Descriptor
+from cooker.hlsl.lower.emitter import Emitter
+from cooker.hlsl.lower.texels import from_texel, to_texel
+from cooker.hlsl.lower.types import lowered
+from cooker.hlsl.lower.values import joined, part_of, root
 from cooker.hlsl.tree import nodes
-from cooker.hlsl.tree.nodes import Expression
+from cooker.hlsl.tree import types as hlsl
 from cooker.hlsl.tree.symbols import Field
-from cooker.hlsl.tree.types import BOOL, Array, Numeric, Struct, Type
+from cooker.lowered.expressions import Apply, Contents, Expression, Fetch, Global, Index, Local, Space, Swizzle, Texel
+from cooker.lowered.operations import Function
+from cooker.lowered.statements import StoreTexel
+from cooker.lowered.types import BOOL, Array, Struct, Vector, parts, scalars_in
 
 Step = Callable[[Expression], Expression]
-"""From a lowered value to a part of it."""
+"""Leads from a lowered value to a part of it."""
 
 
 class Place(ABC):
-    def __init__(self, out: Aggregates) -> None:
+    def __init__(self, out: Emitter) -> None:
         self.out = out
 
     @abstractmethod
@@ -30,38 +36,36 @@ class Place(ABC):
     def part(self, step: Step) -> "Place":
         return Inside(self, step)
 
-    def visit(self, action: Callable[[Expression], None]) -> None:
-        """Hands on the place itself, for an atomic operation or a buffer's method."""
-        raise NotImplementedError
+
+class Memory(Place):
+    """A place that an atomic operation can work on."""
+
+    @abstractmethod
+    def visit(self, action: Callable[[Expression | Texel], None]) -> None: ...
 
 
-class Direct(Place):
-    def __init__(self, out: Aggregates, expression: Expression) -> None:
+class Direct(Memory):
+    def __init__(self, out: Emitter, expression: Expression) -> None:
         super().__init__(out)
         self.expression = expression
 
     def load(self) -> Expression:
-        """A computed component is taken from the vector's value. An index into a variable would keep it in memory."""
         found = self.expression
-        if isinstance(found, nodes.Index) and isinstance(found.base.type, Numeric) and not found.base.type.is_matrix:
-            variable = root(found)
-            if variable and variable.storage in ("local", "static"):
-                return nodes.Intrinsic(found.type, "component", [found.base, found.index])
-        if not _has_bools_in_a_buffer(found):
+        if isinstance(found, Index) and isinstance(found.base.type, Vector) and not _is_in_memory(found):
+            return Apply(found.type, Function.COMPONENT, [found.base, found.index])
+        if not _goes_by_parts(found):
             return found
         _copy(self.out, value := self.out.temporary(found.type), found)
         return value
 
     def store(self, value: Expression) -> None:
-        _copy(self.out, self.expression, self.out.reusable(value) if _has_bools_in_a_buffer(self.expression) else value)
+        _copy(self.out, self.expression, self.out.reusable(value) if _goes_by_parts(self.expression) else value)
 
     def part(self, step: Step) -> Place:
         found = step(self.expression)
-        if isinstance(found, nodes.Index) and isinstance(found.base, nodes.Swizzle):
-            return Inside(self, step)
-        return Direct(self.out, found)
+        return Inside(self, step) if _indexes_a_swizzle(found) else Direct(self.out, found)
 
-    def visit(self, action: Callable[[Expression], None]) -> None:
+    def visit(self, action: Callable[[Expression | Texel], None]) -> None:
         action(self.expression)
 
 
@@ -73,7 +77,7 @@ class Inside(Place):
         self._whole, self._step = whole, step
 
     def load(self) -> Expression:
-        return self._step(self._whole.load())
+        return Direct(self.out, self._step(self._whole.load())).load()
 
     def store(self, value: Expression) -> None:
         old = self._whole.load()
@@ -82,29 +86,69 @@ class Inside(Place):
         self._whole.store(changed)
 
 
-class Texel(Place):
-    def __init__(self, out: Aggregates, texel: nodes.Index, element: Type) -> None:
+class InImage(Memory):
+    def __init__(self, out: Emitter, image: Choice, coordinates: Expression, element: hlsl.Type) -> None:
         super().__init__(out)
-        self._texel, self._element = texel, element
+        self._image, self._coordinates, self._element = image, coordinates, element
 
     def load(self) -> Expression:
-        return self.out.convert(self._texel, self._texel.type, self._element)
+        def read(descriptor: Descriptor) -> Expression:
+            texel = self._texel(descriptor)
+            return from_texel(self.out, Fetch(texel.image.resource.scalar.vector(4), texel), self._element)
+
+        return self._image.read(read)
 
     def store(self, value: Expression) -> None:
-        texel = self.out.reusable(self.out.convert(value, self._element, self._texel.type))
-        self.out.act(nodes.Assign(texel.type, self._texel, texel))
+        out, value = self.out, self.out.reusable(value)
+
+        def write(descriptor: Descriptor) -> None:
+            texel = self._texel(descriptor)
+            out.act(StoreTexel(out.at, texel, to_texel(out, value, self._element, texel.image.resource.scalar)))
+
+        self._image.visit(write)
 
     def part(self, step: Step) -> Place:
-        return self if plain(self._element) is self._texel.type and self._element.size == 1 else Inside(self, step)
+        whole = Local(lowered(self._element))
+        return self if step(whole) is whole else Inside(self, step)
 
-    def visit(self, action: Callable[[Expression], None]) -> None:
-        action(self._texel)
+    def visit(self, action: Callable[[Expression | Texel], None]) -> None:
+        self._image.visit(lambda descriptor: action(self._texel(descriptor)))
+
+    def _texel(self, descriptor: Descriptor) -> Texel:
+        return Texel(descriptor.image(), self._coordinates)
+
+
+class InBuffers(Memory):
+    """A place in one of several buffers."""
+
+    def __init__(self, out: Emitter, buffer: Choice, locate: Callable[[Descriptor], Expression]) -> None:
+        super().__init__(out)
+        self._buffer, self._locate = buffer, locate
+
+    def load(self) -> Expression:
+        return self._buffer.read(lambda each: Direct(self.out, self._locate(each)).load())
+
+    def store(self, value: Expression) -> None:
+        value = self.out.reusable(value)
+        self._buffer.visit(lambda each: _copy(self.out, self._locate(each), value))
+
+    def part(self, step: Step) -> Place:
+        if _indexes_a_swizzle(step(self._locate(self._buffer.descriptors[0]))):
+            return Inside(self, step)
+        return InBuffers(self.out, self._buffer, lambda each: step(self._locate(each)))
+
+    def visit(self, action: Callable[[Expression | Texel], None]) -> None:
+        self._buffer.visit(lambda each: action(self._locate(each)))
+
+
+def in_buffer(out: Emitter, buffer: Choice, locate: Callable[[Descriptor], Expression]) -> Memory:
+    return Direct(out, locate(buffer.only)) if buffer.only else InBuffers(out, buffer, locate)
 
 
 class Scattered(Place):
     """A swizzle of a matrix."""
 
-    def __init__(self, out: Aggregates, scalars: list[Place]) -> None:
+    def __init__(self, out: Emitter, scalars: list[Place]) -> None:
         super().__init__(out)
         self._scalars = scalars
 
@@ -112,7 +156,7 @@ class Scattered(Place):
         return joined([each.load() for each in self._scalars])
 
     def store(self, value: Expression) -> None:
-        for place, scalar in zip(self._scalars, self.out.components(self.out.copy(value)), strict=True):
+        for place, scalar in zip(self._scalars, components(self.out, self.out.copy(value)), strict=True):
             place.store(scalar)
 
 
@@ -122,21 +166,21 @@ class Bits(Place):
         self._word, self._field = word, field
 
     def load(self) -> Expression:
-        return self.out.read_bits(self._word.load(), self._field)
+        return read_bits(self.out, self._word.load(), self._field)
 
     def store(self, value: Expression) -> None:
-        self._word.store(self.out.with_bits(self._word.load(), self._field, value))
+        self._word.store(with_bits(self.out, self._word.load(), self._field, value))
 
 
 class Base(Place):
     """The members that a struct inherits."""
 
-    def __init__(self, whole: Place, derived: Type, base: Struct) -> None:
+    def __init__(self, whole: Place, derived: hlsl.Type, base: hlsl.Struct) -> None:
         super().__init__(whole.out)
         self._whole, self._derived, self._base = whole, derived, base
 
     def load(self) -> Expression:
-        return self.out.convert(self._whole.load(), self._derived, self._base)
+        return convert(self.out, self._whole.load(), self._derived, self._base)
 
     def store(self, value: Expression) -> None:
         value = self.out.copy(value)
@@ -144,59 +188,7 @@ class Base(Place):
             self._whole.part(partial(part_of, index=index)).store(part_of(value, index))
 
     def part(self, step: Step) -> Place:
-        return self._whole.part(step)  # they have the same indices there
-
-
-Option = tuple[Expression | None, Expression | None, Expression]
-"""The condition for a buffer, the statement that picks it from its array, and the place in it."""
-
-
-class InBuffers(Place):
-    """In one of several buffers. The optimizer keeps only the right one, if it can tell which that is."""
-
-    def __init__(self, out: Aggregates, options: list[Option], sample: Expression) -> None:
-        """`sample` is the place in a buffer of the right type, for when there are no options."""
-        super().__init__(out)
-        self._options, self._sample = options, sample
-
-    def load(self) -> Expression:
-        value = self.out.temporary(self._sample.type)
-        self.visit(lambda place: _copy(self.out, value, place))
-        return value
-
-    def store(self, value: Expression) -> None:
-        value = self.out.reusable(value)
-        self.visit(lambda place: _copy(self.out, place, value))
-
-    def part(self, step: Step) -> Place:
-        sample = step(self._sample)
-        if isinstance(sample, nodes.Index) and isinstance(sample.base, nodes.Swizzle):
-            return Inside(self, step)
-        return InBuffers(self.out, [(condition, pick, step(place)) for condition, pick, place in self._options], sample)
-
-    def visit(self, action: Callable[[Expression], None]) -> None:
-        def emit(pick: Expression | None, place: Expression) -> None:
-            if pick:
-                self.out.block.append(nodes.Evaluate(self.out.at, pick))
-            action(place)
-
-        self.out.choose([(condition, partial(emit, pick, place)) for condition, pick, place in self._options])
-
-
-def _has_bools_in_a_buffer(place: Expression) -> bool:
-    """Of a struct or an array. A bool is a uint there, and glslang converts only scalars and vectors rightly."""
-    variable = root(place) if isinstance(place.type, Struct | Array) else None
-    return bool(
-        variable and variable.storage in ("uniform", "resource") and holds(place.type, lambda each: each is BOOL)
-    )
-
-
-def _copy(out: Aggregates, target: Expression, source: Expression) -> None:
-    if not _has_bools_in_a_buffer(target) and not _has_bools_in_a_buffer(source):
-        out.store(target, source)
-        return
-    for index, _ in enumerate(target.type.parts()):
-        _copy(out, part_of(target, index), part_of(source, index))
+        return self._whole.part(step)  # the members have the same indices there
 
 
 class OutArgument:
@@ -206,7 +198,31 @@ class OutArgument:
         self.place, self.output = place, output
 
     def read(self) -> Expression:
-        return self.place.out.convert(self.place.load(), self.output.target.type, self.output.type)
+        return convert(self.place.out, self.place.load(), self.output.target.type, self.output.type)
 
     def write(self, value: Expression) -> None:
-        self.place.store(self.place.out.convert(value, self.output.type, self.output.target.type))
+        self.place.store(convert(self.place.out, value, self.output.type, self.output.target.type))
+
+
+def _is_in_memory(place: Expression) -> bool:
+    whole = root(place)
+    return isinstance(whole, Contents) or (isinstance(whole, Global) and whole.space is Space.SHARED)
+
+
+def _indexes_a_swizzle(place: Expression) -> bool:
+    return isinstance(place, Index) and isinstance(place.base, Swizzle)
+
+
+def _goes_by_parts(place: Expression) -> bool:
+    """A whole buffer is no value. And a bool is a uint in a buffer, which glslang converts only outside aggregates."""
+    if not isinstance(place.type, Struct | Array):
+        return False
+    return isinstance(place, Contents) or (isinstance(root(place), Contents) and BOOL in scalars_in(place.type))
+
+
+def _copy(out: Emitter, target: Expression, source: Expression) -> None:
+    if not _goes_by_parts(target) and not _goes_by_parts(source):
+        out.store(target, source)
+        return
+    for index, _ in enumerate(parts(target.type)):
+        _copy(out, part_of(target, index), part_of(source, index))

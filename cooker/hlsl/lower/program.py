@@ -1,39 +1,47 @@
-"""Lowers all that some entry points reach."""
+"""Lowers all that an entry point reaches."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
+from cooker.hlsl.lower.context import Context
+from cooker.hlsl.lower.evaluator import Version
+from cooker.hlsl.lower.origins import united
 from cooker.hlsl.lower.references import bind_references
-from cooker.hlsl.lower.statements import lower_body
-from cooker.hlsl.lower.subset import Routine
-from cooker.hlsl.memory import remembered
+from cooker.hlsl.lower.routines import Link, link, version_of
 from cooker.hlsl.tree.nodes import Body
-from cooker.hlsl.tree.symbols import Function, Variable
+from cooker.hlsl.tree.symbols import Function
+from cooker.lowered.program import Routine
+from cooker.lowered.types import Path
 
 
-def lower(bodies: Sequence[Body], roots: Sequence[Function]) -> list[Routine]:
-    """Both lists have each function after those that it calls. What only dead code calls is left out."""
-    bodies = bind_references(bodies, roots)
-    routines = _lower_all(bodies, roots, ())
-    if any(each.uses_handles for each in routines):  # only now is it known which buffers a handle can stand for
-        routines = _lower_all(bodies, roots, tuple(dict.fromkeys(name for each in routines for name in each.handled)))
-    return routines
+def lower(bodies: Sequence[Body], context: Context) -> tuple[list[Routine], dict[str, int]]:
+    """Each body must come after those that it calls, and the entry point last. The routines have that order too.
+
+    It also returns where the stage first does each thing that `cooker.model.causes` names.
+    """
+    links: dict[Function, Link] = {}
+    for body in bind_references(bodies):
+        links[body.function] = entry = link(body, tuple(links[function] for function in body.calls))
+    while True:
+        versions: dict[Path, Version] = {}
+        _collect(version_of(entry, (), context), versions)
+        if not _note_statics(list(versions.values()), context):
+            break
+    doubts = {cause: at for each in reversed(versions.values()) for cause, at in each.doubts.items()}
+    return [each.routine for each in versions.values()], doubts
 
 
-def _lower_all(bodies: Iterable[Body], roots: Sequence[Function], buffers: tuple[Variable, ...]) -> list[Routine]:
-    routines: dict[Function, Routine] = {}
-    for body in bodies:
-        callees = tuple(routines[function] for function in body.calls)
-        routine = _lowered(body, callees, ())
-        if buffers and (routine.handled or routine.uses_handles):
-            routine = _lowered(body, callees, buffers)
-        routines[body.function] = routine
-    live = {routines[root] for root in roots}
-    for routine in reversed(routines.values()):
-        if routine in live:
-            live.update(routine.callees)
-    return [routine for routine in routines.values() if routine in live]
+def _collect(version: Version, versions: dict[Path, Version]) -> None:
+    for callee in version.callees:
+        if callee.routine.path not in versions:
+            _collect(callee, versions)
+    versions[version.routine.path] = version
 
 
-@remembered
-def _lowered(body: Body, callees: tuple[Routine, ...], buffers: tuple[Variable, ...]) -> Routine:
-    return lower_body(body, {each.function: each for each in callees}, buffers)
+def _note_statics(versions: list[Version], context: Context) -> bool:
+    """Adds the resources that the routines store in statics to the context. Returns whether any was new."""
+    before = dict(context.statics)
+    for version in versions:
+        for variable, origins in version.origins.items():
+            if variable.storage == "static":
+                context.statics[variable] = united(context.statics.get(variable, origins), origins)
+    return context.statics != before

@@ -1,7 +1,8 @@
 """Arguments that are passed by reference.
 
-glslang copies every argument in and out. For memory that other threads or other functions write, the copy back would
-undo their work. So the callee gets a version of its own that names that memory, and takes only its indices.
+A routine copies every argument in and out. For memory that other threads or other functions write, the copy back would
+undo their work, and a global array of resources may have no length to copy. So the callee gets a version of its own
+that names the memory or the array, and takes only the indices.
 """
 
 from collections.abc import Callable, Sequence
@@ -15,13 +16,12 @@ from cooker.hlsl.tree.symbols import Function, Variable
 from cooker.hlsl.tree.types import Numeric, Object
 
 
-def bind_references(bodies: Sequence[Body], roots: Sequence[Function]) -> Sequence[Body]:
-    """Both lists have each function after those that it calls."""
+def bind_references(bodies: Sequence[Body]) -> Sequence[Body]:
+    """Both lists have each function after those that it calls, and the entry point last."""
     if not any(body.passes_memory for body in bodies):
         return bodies
     binder = _Binder({body.function: body for body in bodies})
-    for root in roots:
-        binder.version(root, {}, ())
+    binder.version(bodies[-1].function, {}, ())
     return list(binder.versions.values())
 
 
@@ -62,6 +62,8 @@ class _Binder:
             memory = build.memory_of(place)
             if function.owner and index == 0:
                 is_reference = memory is not None
+            elif build.is_array_of_resources(argument):
+                is_reference = not _is_written(parameter, self._bodies[function])
             else:  # a static is copied, as in Direct3D. So is a number, unless that would make an atomic operation fail
                 is_shared = isinstance(argument, nodes.Output) and memory == "shared" and place.type == argument.type
                 is_reference = is_shared and (function in self._atomic or not isinstance(place.type, Numeric))
@@ -102,6 +104,18 @@ class _Memory:
         self.arguments.append(value)
         self.key.append(value.type)
         return build.reference(self.parameters[-1])
+
+
+def _is_written(parameter: Variable, body: Body) -> bool:
+    targets = []
+
+    def note(node: Any) -> Any:
+        if isinstance(node, nodes.Assign | nodes.Output):
+            targets.append(node.target.base if isinstance(node.target, nodes.Index) else node.target)
+        return node
+
+    _rewritten(body.statements, note)
+    return any(isinstance(each, Reference) and each.variable is parameter for each in targets)
 
 
 def _is_resource(value: Expression) -> bool:

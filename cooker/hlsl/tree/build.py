@@ -127,6 +127,12 @@ def memory_of(place: Expression) -> Literal["static", "shared"] | None:
     return "shared" if storage == "groupshared" else "static" if storage == "static" else None
 
 
+def is_array_of_resources(value: Expression) -> bool:
+    """Whether it is a whole global one."""
+    is_global = isinstance(value, nodes.Reference) and value.variable.storage == "resource"
+    return is_global and isinstance(value.type, Array) and value.type.holds_objects
+
+
 def cells(matrix: Numeric) -> list[tuple[int, int]]:
     return [(row, column) for row in range(matrix.rows) for column in range(matrix.columns)]
 

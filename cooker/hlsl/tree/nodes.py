@@ -130,8 +130,6 @@ class Method(Expression):
     at: int = 0
     by_rows: bool = False
     """How a byte address buffer holds a matrix that is loaded or stored by itself."""
-    is_sparse: bool = False
-    """After lowering: whether the intrinsic `resident`, which follows at once, asks about this read."""
 
 
 class Statement(Struct, eq=False):
@@ -188,5 +186,6 @@ class Body(Struct, eq=False, weakref=True):
     calls: dict[Function, int]
     """Each with a position that calls it."""
     passes_memory: bool = False
-    """Whether it calls a method of, or has a function write to, something that `build.memory_of` knows."""
+    """Whether it calls a method of, or has a function write to, something that `build.memory_of` knows, or passes a
+    global array of resources."""
     has_atomic_parameter: bool = False

@@ -7,13 +7,14 @@ from msgspec import Struct
 from cooker.hlsl.parse.syntax import Attribute, Path
 from cooker.hlsl.tree import types
 from cooker.hlsl.tree.types import Type
+from cooker.lowered.expressions import Port
 from cooker.model.facts import Register
 from cooker.model.options import Slot
 
 if TYPE_CHECKING:
-    from cooker.hlsl.tree.nodes import Expression
+    from cooker.hlsl.tree.nodes import Body, Expression
 
-Storage = Literal["local", "static", "groupshared", "uniform", "resource", "specialization"]
+Storage = Literal["local", "static", "groupshared", "uniform", "resource", "specialization", "port"]
 
 
 class Placement(Struct, frozen=True):
@@ -85,6 +86,21 @@ class Variable(Typed, kw_only=True):
     """Of a parameter. It tells a patch from an array."""
     block: "Block | None" = None
     """Of a member of a cbuffer or a tbuffer. A uniform without one is in `$Globals`."""
+
+
+class Varying(Variable, kw_only=True):
+    """An input or an output of a stage. Only the cooker's own entry point names one."""
+
+    port: Port
+
+
+class Stream(Variable, kw_only=True):
+    """An output stream of a geometry stage, which the cooker's own entry point passes to the user's."""
+
+    write_outputs: "Body"
+    """Takes a vertex, and stores it in the stream's outputs."""
+    number: int | None
+    """It is given only in a stage that has several streams."""
 
 
 class Block(Symbol, kw_only=True):

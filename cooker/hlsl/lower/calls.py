@@ -1,0 +1,71 @@
+"""Lowers a call of one of the source's functions."""
+
+from cooker.hlsl.check.operators import why_not_writable
+from cooker.hlsl.lower.accesses import arguments
+from cooker.hlsl.lower.evaluator import Evaluator, Version
+from cooker.hlsl.lower.places import Direct, OutArgument
+from cooker.hlsl.lower.values import NOTHING
+from cooker.hlsl.tree import nodes
+from cooker.lowered.expressions import Call, Expression, Local
+from cooker.lowered.program import Passing
+from cooker.lowered.statements import Invoke
+from cooker.lowered.types import VOID
+
+
+def lower_call(out: Evaluator, found: nodes.Call) -> Expression:
+    given = list(found.arguments)
+    has_object = found.function.owner and not why_not_writable(given[0])
+    if has_object:  # a method reads its object after the arguments are evaluated
+        given[0] = nodes.Output(given[0].type, given[0], is_read=True)
+    values, targets = arguments(out, given)
+    callee = out.callee(found.function, tuple(map(out.origins.of, given)))
+    routine = callee.routine
+    if has_object and routine.parameters[0].passing is not Passing.IN_OUT:
+        given[0], values = found.arguments[0], [targets.pop(0).read(), *values]
+    _follow_resources(out, found, given, callee)
+
+    is_direct = all(map(_is_plain_variable, targets))
+    inputs, outputs = iter(values), iter(targets)
+    passed: list[Expression] = []
+    copies: list[tuple[OutArgument, Expression]] = []
+    for argument, (parameter, passing) in zip(given, routine.parameters, strict=True):
+        if not isinstance(argument, nodes.Output):
+            value = next(inputs)
+            passed.append(out.temporary(value.type, value) if passing is Passing.IN_OUT else value)
+        elif is_direct:
+            passed.append(next(outputs).place.load())
+        else:
+            target = next(outputs)
+            passed.append(out.temporary(parameter.type, target.read() if argument.is_read else None))
+            copies.append((target, passed[-1]))
+    call = Call(routine.result, routine, passed)
+    if not callee.acts and not targets and routine.result is not VOID:
+        return call
+    if routine.result is VOID:
+        out.block.append(Invoke(out.at, call))
+    result = NOTHING if routine.result is VOID else out.temporary(call.type, call)
+    if callee.acts:
+        out.note_action()
+    for target in targets if is_direct else ():
+        out.note_write(target.place.load())
+    for target, copy in copies:
+        target.write(copy)
+    return result
+
+
+def _follow_resources(out: Evaluator, call: nodes.Call, given: list[nodes.Expression], callee: Version) -> None:
+    """Notes which resources come back, in the result and in the arguments."""
+    if not callee.origins:
+        return
+    if returned := callee.origins.get(call.function.result):
+        out.origins.results[call] = returned
+    for argument, parameter in zip(given, callee.parameters, strict=True):
+        if isinstance(argument, nodes.Output) and parameter in callee.origins:
+            out.origins.store(argument.target, callee.origins[parameter])
+
+
+def _is_plain_variable(target: OutArgument) -> bool:
+    place, output = target.place, target.output
+    if not isinstance(place, Direct) or not isinstance(place.expression, Local):
+        return False
+    return output.type == output.target.type and not place.expression.is_precise

@@ -1,0 +1,26 @@
+"""Lowers the methods of a geometry stage's output streams."""
+
+from cooker.base.notes import ShaderFault
+from cooker.hlsl.lower.descriptors import Descriptor
+from cooker.hlsl.lower.evaluator import Evaluator
+from cooker.hlsl.lower.values import NOTHING
+from cooker.hlsl.tree import nodes
+from cooker.hlsl.tree.symbols import Stream
+from cooker.lowered.expressions import Call, Expression
+from cooker.lowered.statements import EmitVertex, EndStrip, Invoke
+from cooker.lowered.types import VOID
+
+
+def lower_stream_method(out: Evaluator, found: nodes.Method) -> Expression:
+    held, *vertex = out.values([found.object, *found.arguments.values()])
+    vertex = [out.reusable(each) for each in vertex]
+
+    def emit(descriptor: Descriptor) -> None:
+        if not isinstance(stream := descriptor.variable, Stream):
+            raise ShaderFault("this stream is not a parameter of a geometry stage's entry point", found.at)
+        if vertex:
+            out.act(Invoke(out.at, Call(VOID, out.callee(stream.write_outputs, ((),)).routine, vertex)))
+        out.act(EmitVertex(out.at, stream.number) if vertex else EndStrip(out.at, stream.number))
+
+    out.choice(found.object, held).visit(emit)
+    return NOTHING

@@ -1,0 +1,24 @@
+"""Converts between the four components that Vulkan reads and writes, and the type that a texture is declared with."""
+
+from cooker.hlsl.lower.aggregates import convert
+from cooker.hlsl.lower.emitter import Emitter
+from cooker.hlsl.lower.types import scalar_of
+from cooker.hlsl.lower.values import cast, swizzle
+from cooker.hlsl.tree import types as hlsl
+from cooker.lowered.expressions import Expression
+from cooker.lowered.types import Scalar
+
+
+def from_texel(out: Emitter, texel: Expression, element: hlsl.Type) -> Expression:
+    flat = _as_vector(element)
+    return convert(out, cast(scalar_of(flat.scalar), swizzle(texel, range(flat.size))), flat, element)
+
+
+def to_texel(out: Emitter, value: Expression, element: hlsl.Type, scalar: Scalar) -> Expression:
+    """The image may have more components than the element. As in DXIL, those get the element's first."""
+    vector = cast(scalar, convert(out, value, element, _as_vector(element)))
+    return swizzle(vector, [each if each < element.size else 0 for each in range(4)])
+
+
+def _as_vector(element: hlsl.Type) -> hlsl.Numeric:
+    return (next(element.scalars()) or hlsl.FLOAT).vector(element.size)

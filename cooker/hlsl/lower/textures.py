@@ -1,0 +1,169 @@
+"""Lowers the methods of textures, typed buffers and subpass inputs."""
+
+from cooker.hlsl.lower import context
+from cooker.hlsl.lower.arithmetic import components, operate, total
+from cooker.hlsl.lower.descriptors import Choice, Descriptor, check_count
+from cooker.hlsl.lower.evaluator import Evaluator
+from cooker.hlsl.lower.methods import Operands, operands_of
+from cooker.hlsl.lower.texels import from_texel
+from cooker.hlsl.lower.types import pair
+from cooker.hlsl.lower.values import NOTHING, cast, filled, joined, part_of, scalar_in, swizzle, uint
+from cooker.hlsl.tree import nodes
+from cooker.hlsl.tree import types as hlsl
+from cooker.lowered.expressions import (
+    Apply,
+    Bias,
+    Constant,
+    Construct,
+    Convert,
+    Expression,
+    Fetch,
+    Gather,
+    Gradients,
+    ImageQuery,
+    ImageRead,
+    Level,
+    LevelOfDetail,
+    Sample,
+    Texel,
+)
+from cooker.lowered.operations import Function, Query
+from cooker.lowered.types import BOOL, FLOAT, INT, UINT
+from cooker.model import causes
+
+_Values = dict[str, Expression]
+
+_CHANNELS = {"GatherGreen": 1, "GatherBlue": 2, "GatherAlpha": 3}
+_EXTENTS = ("width", "height", "depth", "elements")
+
+
+def lower_texture_method(out: Evaluator, found: nodes.Method) -> Expression:
+    type, operands = found.object.type, operands_of(out, found)
+    assert isinstance(type, hlsl.Object)
+    image, given, outputs = operands
+    if found.name == "SampleCount":
+        return _query(image, Query.SAMPLES)
+    if found.name == "GetDimensions":
+        _write_dimensions(out, type, operands)
+        return NOTHING
+
+    sampler = out.choice(found.arguments["sampler"], given.pop("sampler")) if "sampler" in given else None
+    if isinstance(offset := given.get("offset"), Constant) and not any(offset.values):
+        del given["offset"]
+    if not sampler:
+        given = _operands_of_fetch(out, type, given)
+    if not image.only or (sampler and not sampler.only) or "offset0" in given:
+        given = {role: out.reusable(value) for role, value in given.items()}
+    status = out.temporary(UINT.one) if "status" in outputs else None
+    result = _sampled(out, found, image, sampler, given, status) if sampler else _fetched(out, found, image, given, status)
+    if status:
+        result = out.copy(result)
+        outputs["status"].write(status)
+    return result
+
+
+def _query(image: Choice, query: Query, size: int = 1, level: Expression | None = None) -> Expression:
+    return image.read(lambda each: ImageQuery(UINT.vector(size), each.image(), query, level))
+
+
+def _write_dimensions(out: Evaluator, type: hlsl.Object, operands: Operands) -> None:
+    image, given, outputs = operands
+    level = out.reusable(given.get("level") or uint(0)) if _has_levels(type) else None
+    extents = [role for role in outputs if role in _EXTENTS]
+    sizes = components(out, out.copy(_query(image, Query.SIZE, len(extents), level)))
+    for role, size in zip(extents, sizes, strict=True):
+        outputs[role].write(size)
+    for role, query in (("levels", Query.LEVELS), ("samples", Query.SAMPLES)):
+        if role in outputs:
+            outputs[role].write(_query(image, query))
+
+
+def _has_levels(type: hlsl.Object) -> bool:
+    return type.keyword.startswith("Texture") and "MS" not in type.keyword
+
+
+def _operands_of_fetch(out: Evaluator, type: hlsl.Object, given: _Values) -> _Values:
+    """Parts the level from the coordinates, and adds the offset to those."""
+    if whole := given.pop("texel", None):
+        if isinstance(whole, Convert) and whole.operand.type is UINT.vector(whole.type.size):
+            whole = whole.operand  # Vulkan takes unsigned coordinates too
+        if not _has_levels(type):
+            given["coordinates"] = whole
+        elif isinstance(whole, Construct) and whole.parts[-1].type.size == 1:
+            given |= {"level": whole.parts[-1], "coordinates": joined(whole.parts[:-1])}
+        else:
+            *rest, last = range((whole := out.reusable(whole)).type.size)
+            given |= {"level": swizzle(whole, [last]), "coordinates": swizzle(whole, rest)}
+    coordinates = given.setdefault("coordinates", filled(INT.vector(2), 0))  # a subpass input is read where the pixel is
+    if offset := given.pop("offset", None):
+        padded = joined([offset, *[filled(INT.one, 0)] * (coordinates.type.size - offset.type.size)])
+        given["coordinates"] = operate(out, "+", coordinates, cast(scalar_in(coordinates), padded))
+    return given
+
+
+def _fetched(out: Evaluator, found: nodes.Method, image: Choice, given: _Values, status: Expression | None) -> Expression:
+    if found.name == "SubpassLoad":
+        out.doubt(causes.SUBPASS, found.at)
+
+    def read(descriptor: Descriptor) -> Expression:
+        texel = Texel(descriptor.image(), given["coordinates"])
+        fetch = Fetch(texel.image.resource.scalar.vector(4), texel, given.get("level"), given.get("sample"))
+        return from_texel(out, _with_status(out, [fetch], status)[0], found.type)
+
+    return image.read(read)
+
+
+def _sampled(
+    out: Evaluator, found: nodes.Method, image: Choice, sampler: Choice, given: _Values, status: Expression | None
+) -> Expression:
+    name, reference = found.name, given.get("reference")
+    check_count(len(image.descriptors) * len(sampler.descriptors), found.at)
+    detail = _detail(out, found, given) if name.startswith("Sample") else None
+    takes_derivatives = not name.startswith("Gather") and not isinstance(detail, Level | Gradients)
+    if name.startswith("Calculate"):
+        out.doubt(causes.DERIVATIVE, found.at)
+
+    def read(texture: Descriptor, through: Descriptor) -> Expression:
+        texel, using = Texel(texture.image(), given["coordinates"]), through.sampler()
+        scalar, offset = texel.image.resource.scalar, given.get("offset")
+        if name.startswith("Calculate"):
+            return swizzle(LevelOfDetail(FLOAT.vector(2), texel, using), [int(name.endswith("Unclamped"))])
+        if name.startswith("Sample"):
+            type = scalar.vector(1 if reference else 4)
+            sample = Sample(type, texel, using, detail, reference, offset, given.get("clamp"))
+            return from_texel(out, _with_status(out, [sample], status)[0], found.type)
+        # With four offsets, Direct3D gathers at each, and takes the first texel of the first, and so on.
+        offsets = [given[f"offset{corner}"] for corner in range(4)] if "offset0" in given else [offset]
+        gathers = [Gather(scalar.vector(4), texel, using, _CHANNELS.get(name, 0), reference, each) for each in offsets]
+        texels = _with_status(out, [*gathers], status)
+        corners = [swizzle(each, [corner]) for corner, each in enumerate(texels)] if len(texels) > 1 else texels
+        return from_texel(out, joined(corners), found.type)
+
+    early = takes_derivatives and not status
+    return image.read(lambda texture: sampler.read(lambda through: read(texture, through), early), early)
+
+
+def _detail(out: Evaluator, found: nodes.Method, given: _Values) -> Bias | Level | Gradients | None:
+    if "offset" in given and not isinstance(given["offset"], Constant):
+        out.doubt(causes.OFFSET, found.at)
+    if "ddx" in given:
+        return Gradients(given["ddx"], given["ddy"])
+    if "Level" in found.name:
+        return Level(given.get("lod") or filled(FLOAT.one, 0))
+    if "bias" in given or "clamp" in given:
+        out.doubt(causes.DERIVATIVE, found.at)
+        return Bias(given["bias"]) if "bias" in given else None
+    out.doubt(causes.IMPLICIT_LEVEL, found.at)
+    return None if out.ask(context.has_derivatives) else Level(filled(FLOAT.one, 0))
+
+
+def _with_status(out: Evaluator, reads: list[ImageRead], status: Expression | None) -> list[Expression]:
+    """Returns the texels. A status becomes 1 if all of them are mapped, and else 0."""
+    if not status:
+        return [*reads]
+    for read in reads:
+        read.type = pair(INT.one, scalar_in(read).vector(read.type.size))
+    results = [out.copy(read) for read in reads]
+    mapped = total(out, "&&", [Apply(BOOL.one, Function.IS_RESIDENT, [part_of(each, 0)]) for each in results])
+    out.store(status, cast(UINT, mapped))
+    return [part_of(each, 1) for each in results]
