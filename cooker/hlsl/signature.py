@@ -65,7 +65,13 @@ def elements(variable: Typed, type: Type) -> list[Element]:
     if placement.blend_index:
         found = [replace(element, blend_index=placement.blend_index) for element in found]
     modifiers = variable.modifiers & (INTERPOLATION | {"precise"})
-    return [replace(element, modifiers=element.modifiers | modifiers) for element in found] if modifiers else found
+    return [_modified(element, modifiers) for element in found] if modifiers else found
+
+
+def _modified(element: Element, outer: frozenset[str]) -> Element:
+    """A member that says how it is interpolated overrides what the struct around it says."""
+    inherited = outer - INTERPOLATION if element.modifiers & INTERPOLATION else outer
+    return replace(element, modifiers=element.modifiers | inherited)
 
 
 def _of_type(variable: Typed, type: Type) -> Iterator[Element]:

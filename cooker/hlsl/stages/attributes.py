@@ -1,4 +1,6 @@
-"""An entry point's attributes. glslang quietly makes up a value for most that are missing or wrong."""
+"""An entry point's attributes."""
+
+from typing import NamedTuple
 
 from cooker.base.errors import suggest
 from cooker.base.notes import ShaderFault
@@ -23,8 +25,13 @@ _WORDS = {
 }
 
 
-def read_attributes(entry: Definition, stage: str) -> dict[str, str | list[int]]:
-    """Those that the stage has a use for."""
+class Attributes(NamedTuple):
+    numbers: dict[str, tuple[int, ...]]
+    words: dict[str, str]
+
+
+def read_attributes(entry: Definition, stage: str) -> Attributes:
+    """Returns those that the stage has a use for."""
     given, function = entry.own.attributes, entry.own
     if missing := [f"[{name}(...)]" for name in _REQUIRED.get(stage, ()) if not argument(entry, name)]:
         raise ShaderFault(f"the {stage} entry point '{function.name}' needs {' and '.join(missing)}", function.at)
@@ -33,16 +40,16 @@ def read_attributes(entry: Definition, stage: str) -> dict[str, str | list[int]]
     if attribute := find_attribute(given, "wavesize"):
         raise beyond.refuse("[wavesize]", attribute.at)
 
-    found: dict[str, str | list[int]] = {}
+    found = Attributes({}, {})
     for name in (*_REQUIRED.get(stage, ()), *_OPTIONAL.get(stage, ())):
         if not (attribute := find_attribute(given, name)):
             continue
         if name in _NUMBERS:
-            found[name] = numbers = attribute_numbers(entry, name)
-            if len(numbers) != _NUMBERS[name] or 0 in numbers:
+            found.numbers[name] = numbers = tuple(attribute_numbers(entry, name))
+            if len(numbers) != _NUMBERS[name] or (0 in numbers and name != "outputcontrolpoints"):
                 raise ShaderFault(f"[{name}] takes {_NUMBERS[name]} numbers, each 1 or more", attribute.at)
         elif name in _WORDS:
-            found[name] = word = attribute.text().lower()
+            found.words[name] = word = attribute.text().lower()
             if word not in _WORDS[name]:
                 raise ShaderFault(f"'{word}' is no {name}; {suggest(word, _WORDS[name])}", attribute.at)
     return found

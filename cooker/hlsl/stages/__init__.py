@@ -1,0 +1,1 @@
+"""Connects the user's entry point to its pipeline, and gives the whole stage in the lowered form. Start at program.py."""
