@@ -18,7 +18,7 @@ def adopt_worker(pid: int, /) -> None:
 def become_worker(pipe: int, memory: int, low_priority: bool, /) -> None:
     """Limits this process's bytes. But for Windows, ends it when the pipe loses its writer, even under the GIL."""
 
-def compile(source: str, name: str, stage: str, entry: str, vulkan_minor: int, lines: bool, /) -> tuple[bytes, str]:
+def compile(source: str, stage: str, vulkan_minor: int, lines: bool, /) -> tuple[bytes, str]:
     """Return unoptimized SPIR-V, which is empty after an error, and the log."""
 
 def optimize(spirv: bytes, vulkan_minor: int, passes: Sequence[str], /) -> tuple[bytes, str]:

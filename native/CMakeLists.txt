@@ -23,8 +23,8 @@ list(PREPEND CMAKE_PREFIX_PATH "${prefix}")
 find_package(SPIRV-Tools CONFIG REQUIRED)
 find_package(SPIRV-Tools-opt CONFIG REQUIRED)
 find_package(glslang CONFIG REQUIRED)
-if(glslang_VERSION VERSION_LESS 13 OR glslang_VERSION VERSION_GREATER_EQUAL 17)
-  message(FATAL_ERROR "glslang ${glslang_VERSION} is not supported: use 13 to 16. Version 17 drops HLSL.")
+if(glslang_VERSION VERSION_LESS 13)
+  message(FATAL_ERROR "glslang ${glslang_VERSION} is not supported: use version 13 or later.")
 endif()
 
 # glslang 13 names an include folder that it does not install.
@@ -37,8 +37,6 @@ nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS
                     module.cpp chunks.cpp glslang.cpp instructions.cpp passes.cpp processes.cpp spirv_tools.cpp ${passes})
 target_compile_features(_native PRIVATE cxx_std_17)
 target_compile_options(_native PRIVATE "$<IF:$<CXX_COMPILER_ID:MSVC>,/W4;/utf-8,-Wall;-Wextra>")
-# Without it, glslang's headers hide the HLSL calls.
-target_compile_definitions(_native PRIVATE ENABLE_HLSL)
 
 # For the cache's keys, which an edit here must change.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h *.map CMakeLists.txt)

@@ -44,7 +44,7 @@ def main(prefix: Path, flags: list[str]) -> None:
         skipped = ["-DSPIRV_SKIP_TESTS=ON", "-DSPIRV_SKIP_EXECUTABLES=ON", "-DSPIRV_WERROR=OFF"]
         install(tools, prefix, f"-DSPIRV-Headers_SOURCE_DIR={headers.as_posix()}", *skipped, *flags)
         # The binding runs SPIRV-Tools itself, so glslang needs no optimizer.
-        skipped = [f"-DENABLE_{part}=OFF" for part in ("OPT", "CTEST", "GLSLANG_BINARIES", "SPVREMAPPER")]
+        skipped = [f"-DENABLE_{part}=OFF" for part in ("HLSL", "OPT", "CTEST", "GLSLANG_BINARIES", "SPVREMAPPER")]
         install(glslang, prefix, *skipped, *flags)
 
 

@@ -1,104 +1,84 @@
-"""Gives glslang's SPIR-V what the printed HLSL could not say: users' names, locations, and arrays of descriptors."""
+"""Gives glslang's SPIR-V what the printed GLSL could not say, such as users' names and the execution modes."""
 
-from itertools import count
+from collections.abc import Mapping
 
-from cooker.glslang.flat import ORDINARY, FlatInterface
-from cooker.glslang.per_vertex import AT_VERTEX, read_per_vertex
 from cooker.glslang.printer import names
-from cooker.glslang.printer.declarations import UNBOUNDED, DeclarationPrinter
-from cooker.glslang.printer.program import Printout
-from cooker.glslang.stand_ins import StandIns
+from cooker.glslang.printer.needs import Needs
+from cooker.glslang.reevaluation import reevaluate_inputs
 from cooker.glslang.tables import fill_tables
 from cooker.glslang.variables import describe_variables
-from cooker.glslang.wrapper import Wrapper
+from cooker.lowered.expressions import Location
+from cooker.lowered.program import Stage
 from cooker.model.compiler import Unit
-from cooker.model.facts import COUNTER_SUFFIX, ResourceFacts, varying_subject
 from cooker.spirv import meaning
-from cooker.spirv.capabilities import require_indexing
-from cooker.spirv.enums import BuiltIn, Capability, Decoration, Op, StorageClass
-from cooker.spirv.module import WHOLE, Module, from_text, to_text
-from cooker.spirv.streams import separate_streams
+from cooker.spirv.capabilities import declare, declare_built_in
+from cooker.spirv.enums import Capability, Decoration, Op, SourceLanguage
+from cooker.spirv.module import WHOLE, Instruction, Module, from_text, to_text
 
-_DESCRIPTORS = (StorageClass.UniformConstant, StorageClass.Uniform, StorageClass.StorageBuffer)
+_HLSL_VERSION = 500
+_READS = (*range(Op.ImageSampleImplicitLod, Op.ImageRead + 1), Op.SampledImage)
 
 
-def complete(
-    spirv: bytes, source: Printout, wrapper: Wrapper, resources: dict[str, ResourceFacts], unit: Unit
-) -> bytes:
-    module = Module(spirv, local_names=unit.lines or bool(source.stand_ins))
+def complete(spirv: bytes, stage: Stage, needs: Needs, unit: Unit) -> bytes:
+    module = Module(spirv, local_names=unit.lines)
     printed = module.names
+    ids = {name: target for (target, member), name in printed.items() if member == WHOLE}
     _restore_names(module, unit)
-    _restore_varyings(module, wrapper.interfaces)
-    module.undecorate(Decoration.CounterBuffer)  # it is invalid as glslang places it, and keeps unused ones alive
-    fill_tables(module, printed, source.tables)
+    _restore_ports(module, ids, needs, stage.kind)
+    for name, constant in needs.specializations.items():
+        module.decorated(ids[name])[Decoration.SpecId] = [constant.id]
+    for name, index in needs.attachments.items():
+        module.decorated(ids[name])[Decoration.InputAttachmentIndex] = [index]
+    entry = module.entry.function
+    module.modes = [Instruction(Op.ExecutionMode, [entry, mode, *operands]) for mode, operands in stage.modes.items()]
+    for capability in sorted(needs.capabilities):
+        declare(module, capability)
+    _import_once(module)
+    fill_tables(module, {ids[name]: table for name, table in needs.tables.items()})
     meaning.zero_statics(module)
-    if source.stand_ins:
-        arrays = _make_arrays_of_buffers(module, resources) if "pick" in source.stand_ins else {}
-        streams = [DeclarationPrinter().type(each) for each in wrapper.stream_types]
-        StandIns(module, printed, arrays, resources, streams, unit).replace()
-    separate_streams(module, wrapper.streams)
-    _unbound_arrays(module)
+    if needs.has_relaxed_images:
+        _relax_reads(module)
     if unit.variables:
         describe_variables(module, printed, unit.code)
-    if f"op_{AT_VERTEX.name}" in source.stand_ins:
-        return read_per_vertex(module.to_bytes(), unit.vulkan_minor)
-    return module.to_bytes()
+    return reevaluate_inputs(module.to_bytes(), unit.vulkan_minor) if needs.reevaluates else module.to_bytes()
 
 
 def _restore_names(module: Module, unit: Unit) -> None:
-    kept = (item for item in module.names.items() if unit.lines or item[0][0] in module)
-    module.names = {key: names.original(name) for key, name in kept}
+    module.names = {key: name for key, printed in module.names.items() if (name := names.original(printed))}
     module.entry.name = module.names[module.entry.function, WHOLE] = unit.entry
+    module.sources = [each for each in module.sources if each.op != Op.SourceExtension]
+    for each in module.sources:
+        if each.op == Op.Source:
+            each.operands[:2] = SourceLanguage.HLSL, _HLSL_VERSION
 
 
-def _restore_varyings(module: Module, interfaces: list[FlatInterface]) -> None:
-    """Gives each its own semantic back, and a location: the one given, or the next free one in declared order."""
-    places: dict[str, tuple[int, int]] = {}
-    for output in (False, True):
-        sides = [interface for interface in interfaces if interface.output == output]
-        registers = {side.subject(name): each for side in sides for name, each in side.registers.items()}
-        elements = {subject: each.element for subject, each in registers.items() if not each.value}
-        given = {element.location for element in elements.values()}
-        free = (location for location in count() if location not in given)
-        places |= {subject: (next(free) if e.location is None else e.location, 0) for subject, e in elements.items()}
-        targets = {subject: each.element for subject, each in registers.items() if each.element.name == "SV_TARGET"}
-        places |= {
-            subject: (e.index if e.location is None else e.location, e.blend_index) for subject, e in targets.items()
-        }
-
-    for variable in module.variables(StorageClass.Input, StorageClass.Output):
-        decorations = module.decorated(variable)
-        if Decoration.BuiltIn in decorations:
-            if decorations[Decoration.BuiltIn][0] not in (BuiltIn.TessLevelOuter, BuiltIn.TessLevelInner):
-                decorations.pop(Decoration.Patch, None)
-            module.names.pop((variable, WHOLE), None)
-            continue
-        semantic = to_text(decorations[Decoration.UserSemantic]).removeprefix(ORDINARY)
-        output, patch = module[variable].operands[2] == StorageClass.Output, Decoration.Patch in decorations
-        location, blend_index = places[varying_subject(semantic, output, patch)]
-        decorations.update({Decoration.UserSemantic: from_text(semantic), Decoration.Location: [location]})
-        if blend_index:
-            decorations[Decoration.Index] = [blend_index]
-        module.names[variable, WHOLE] = f"{'out' if output else 'in'}.{semantic}"
+def _restore_ports(module: Module, ids: Mapping[str, int], needs: Needs, stage: str) -> None:
+    for name, port in needs.ports.items():
+        variable = ids[name]
+        if isinstance(port.binding, Location):
+            module.decorated(variable)[Decoration.UserSemantic] = from_text(port.binding.semantic)
+            module.names[variable, WHOLE] = f"{'out' if port.is_output else 'in'}.{port.binding.semantic}"
+        else:
+            declare_built_in(module, port.binding, stage)
+            del module.names[variable, WHOLE]
+        if Decoration.Sample in port.decorations:
+            declare(module, Capability.SampleRateShading)
+        if port.stream is not None:
+            declare(module, Capability.GeometryStreams)
 
 
-def _make_arrays_of_buffers(module: Module, resources: dict[str, ResourceFacts]) -> dict[int, int]:
-    """With their counters. Returns the type of a pointer to one buffer, by variable."""
-    arrays = {}
-    for variable in module.variables(*_DESCRIPTORS):
-        facts = resources.get(module.name(variable).removesuffix(COUNTER_SUFFIX))
-        if facts and facts.kind in ("structured_buffer", "byte_address_buffer") and facts.count != 1:
-            operands, uint = module[variable].operands, module.intern(Op.TypeInt, 32, 0)
-            length = module.intern(Op.Constant, uint, facts.count or UNBOUNDED)
-            array = module.add(Op.TypeArray, module.pointee(variable), length)
-            arrays[variable], operands[0] = operands[0], module.intern(Op.TypePointer, operands[2], array)
-            module.move_last(variable)
-    return arrays
+def _import_once(module: Module) -> None:
+    """glslang imports GLSL.std.450 once more for intrinsics, and the optimizer knows only the first import."""
+    imports = [each for each in module.setup if to_text(each.operands[1:]) == "GLSL.std.450"]
+    for again in imports[1:]:
+        module.setup.remove(again)
+        for each in module.in_body(Op.ExtInst):
+            if each.operands[2] == again.operands[0]:
+                each.operands[2] = imports[0].operands[0]
 
 
-def _unbound_arrays(module: Module) -> None:
-    for variable in module.variables(*_DESCRIPTORS):
-        array = module[module.pointee(variable)]
-        if array.op == Op.TypeArray and module.integer(array.operands[2]) == UNBOUNDED:
-            array.op, array.operands = Op.TypeRuntimeArray, array.operands[:2]
-            require_indexing(module, Capability.RuntimeDescriptorArray)
+def _relax_reads(module: Module) -> None:
+    """glslang gives the result of an intrinsic no precision."""
+    for each in module.in_body(*_READS):
+        if Decoration.RelaxedPrecision in module.decorated(each.operands[2]):
+            module.decorated(each.operands[1])[Decoration.RelaxedPrecision] = []

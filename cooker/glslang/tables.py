@@ -7,27 +7,27 @@ import struct
 from collections.abc import Iterator, Mapping
 from functools import cache
 
-from cooker.hlsl.tree.nodes import Constant, Number
-from cooker.hlsl.tree.types import Array, Numeric
-from cooker.spirv.enums import Op, StorageClass
-from cooker.spirv.module import MAX_PARTS, WHOLE, Module
+from cooker.lowered.expressions import Constant, Number
+from cooker.lowered.types import Array, Vector
+from cooker.spirv.enums import Op
+from cooker.spirv.module import MAX_PARTS, Module
 from cooker.spirv.types import part_types
 
 _LONG = 1024  # scalars
 
 
 def is_long_table(table: Constant) -> bool:
-    """Of 32-bit numbers, or vectors of them."""
+    """Only tables of 32-bit numbers, or of vectors of them, count."""
     type = table.type
     while isinstance(type, Array) and type.length <= MAX_PARTS:
         type = type.element
-    if not isinstance(type, Numeric) or type.is_matrix:
+    if not isinstance(type, Vector):
         return False
     return table.type.size > _LONG and type.scalar.bits == 32 and type.scalar.kind != "bool"
 
 
-def fill_tables(module: Module, printed: Mapping[tuple[int, int], str], tables: Mapping[str, Constant]) -> None:
-    """`printed` has the names that glslang was given."""
+def fill_tables(module: Module, tables: Mapping[int, Constant]) -> None:
+    """Gives each of these variables its table."""
 
     @cache
     def scalar(type_id: int, word: int) -> int:
@@ -42,7 +42,6 @@ def fill_tables(module: Module, printed: Mapping[tuple[int, int], str], tables: 
         parts = [operands[1]] * operands[2] if op == Op.TypeVector else part_types(module, type_id)
         return module.add(Op.ConstantComposite, type_id, *[constant(part, values) for part in parts])
 
-    for variable in module.variables(StorageClass.Private) if tables else ():
-        if table := tables.get(printed.get((variable, WHOLE), "")):
-            module[variable].operands.append(constant(module.pointee(variable), iter(table.values)))
-            module.move_last(variable)
+    for variable, table in tables.items():
+        module[variable].operands.append(constant(module.pointee(variable), iter(table.values)))
+        module.move_last(variable)

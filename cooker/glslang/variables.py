@@ -1,6 +1,6 @@
 """Describes functions and variables for a debugger, from the names and lines in glslang's SPIR-V.
 
-What glslang could describe is the printed subset, with its made-up names and its temporaries.
+What glslang could describe is the printed GLSL, with its made-up names and its temporaries.
 """
 
 from collections.abc import Iterator, Mapping

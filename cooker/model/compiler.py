@@ -8,7 +8,7 @@ from msgspec import Struct
 from cooker.base.errors import Diagnostic, PluginError
 from cooker.base.notes import Note
 from cooker.model.facts import Facts
-from cooker.model.options import CompilerSettings, Packing
+from cooker.model.options import CompilerSettings, DrawIds, Packing
 
 
 class Include(Protocol):
@@ -39,6 +39,8 @@ class Unit(Struct, frozen=True):
     """Whether to emit OpLine."""
     variables: bool = False
     """Whether to emit NonSemantic.Shader.DebugInfo.100, with or without OpLine."""
+    draw_ids: DrawIds = "d3d"
+    """Whether `SV_VertexID` and `SV_InstanceID` leave out the draw's offsets, as in Direct3D."""
 
 
 class Compiled(Struct, frozen=True):

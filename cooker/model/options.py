@@ -9,6 +9,8 @@ Layout = Literal["per_stage", "per_space", "root_signature"]
 BindingFlag = Literal["partially_bound", "variable_count", "update_after_bind"]
 HeapKey = Literal["resources", "samplers"]
 Packing = Literal["d3d", "vulkan", "dxc"]
+DrawIds = Literal["d3d", "vulkan"]
+Arithmetic = Literal["d3d", "native"]
 AutoBindings = Literal["registers", "dxc"]
 Compression = Literal["fast", "max", "none"]
 VulkanVersion = Literal["1.0", "1.1", "1.2", "1.3", "1.4"]
@@ -91,6 +93,8 @@ class Options(Struct, frozen=True, kw_only=True):
     auto_bindings: AutoBindings = "registers"
     row_major: bool = False
     debug_variables: bool = True
+    draw_ids: DrawIds = "d3d"
+    arithmetic: Arithmetic = "d3d"
 
     @property
     def for_compiler(self) -> CompilerSettings:

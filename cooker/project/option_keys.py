@@ -11,8 +11,10 @@ from cooker.base.notes import ShaderFault
 from cooker.model.limits import GUARANTEED
 from cooker.model.options import (
     HEAP_TYPES,
+    Arithmetic,
     AutoBindings,
     BindingFlag,
+    DrawIds,
     Heap,
     Heaps,
     Layout,
@@ -155,4 +157,6 @@ OPTION_READERS: dict[str, Reader] = {
     "auto_bindings": one_of(AutoBindings),
     "row_major": Node.flag,
     "debug_variables": Node.flag,
+    "draw_ids": one_of(DrawIds),
+    "arithmetic": one_of(Arithmetic),
 }

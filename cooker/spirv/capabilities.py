@@ -1,7 +1,7 @@
 """Declares the capabilities that compilers leave out, and those that our own edits call for."""
 
 from cooker.spirv.accesses import Accesses
-from cooker.spirv.enums import Capability, Decoration, Op, StorageClass
+from cooker.spirv.enums import BuiltIn, Capability, Decoration, Op, StorageClass
 from cooker.spirv.module import Module
 from cooker.spirv.resources import Resource
 from cooker.spirv.types import ARRAYS, number, without_arrays
@@ -23,6 +23,48 @@ _SMALL_SCALARS = {
     2: (Capability.UniformAndStorageBuffer16BitAccess, Capability.StoragePushConstant16, "SPV_KHR_16bit_storage", 3),
     1: (Capability.UniformAndStorageBuffer8BitAccess, Capability.StoragePushConstant8, "SPV_KHR_8bit_storage", 5),
 }
+# The extension of a capability, and the minor version of SPIR-V from which it is needless.
+_EXTENSIONS = {
+    Capability.DemoteToHelperInvocation: ("SPV_EXT_demote_to_helper_invocation", 6),
+    Capability.DrawParameters: ("SPV_KHR_shader_draw_parameters", 3),
+    Capability.FragmentBarycentricKHR: ("SPV_KHR_fragment_shader_barycentric", None),
+    Capability.FragmentFullyCoveredEXT: ("SPV_EXT_fragment_fully_covered", None),
+    Capability.FragmentShadingRateKHR: ("SPV_KHR_fragment_shading_rate", None),
+    Capability.MultiView: ("SPV_KHR_multiview", 3),
+    Capability.ShaderViewportIndexLayerEXT: ("SPV_EXT_shader_viewport_index_layer", None),
+    Capability.StencilExportEXT: ("SPV_EXT_shader_stencil_export", None),
+}
+_OF_BUILT_INS = {
+    **dict.fromkeys((BuiltIn.BaseVertex, BuiltIn.BaseInstance), Capability.DrawParameters),
+    **dict.fromkeys((BuiltIn.BaryCoordKHR, BuiltIn.BaryCoordNoPerspKHR), Capability.FragmentBarycentricKHR),
+    **dict.fromkeys((BuiltIn.ShadingRateKHR, BuiltIn.PrimitiveShadingRateKHR), Capability.FragmentShadingRateKHR),
+    **dict.fromkeys((BuiltIn.SubgroupSize, BuiltIn.SubgroupLocalInvocationId), Capability.GroupNonUniform),
+    **dict.fromkeys((BuiltIn.SampleId, BuiltIn.SamplePosition), Capability.SampleRateShading),
+    BuiltIn.ClipDistance: Capability.ClipDistance,
+    BuiltIn.CullDistance: Capability.CullDistance,
+    BuiltIn.FragStencilRefEXT: Capability.StencilExportEXT,
+    BuiltIn.FullyCoveredEXT: Capability.FragmentFullyCoveredEXT,
+    BuiltIn.ViewIndex: Capability.MultiView,
+    BuiltIn.ViewportIndex: Capability.MultiViewport,
+}
+
+
+def declare(module: Module, capability: Capability) -> None:
+    """Adds a capability, with the extension that the module's version needs for it."""
+    extension, core_since = _EXTENSIONS.get(capability, (None, None))
+    module.require(capability, None if core_since and module.version >= (1, core_since) else extension)
+
+
+def declare_built_in(module: Module, builtin: BuiltIn, stage: str) -> None:
+    if builtin in _OF_BUILT_INS:
+        declare(module, _OF_BUILT_INS[builtin])
+    if builtin in (BuiltIn.Layer, BuiltIn.ViewportIndex) and stage in ("vertex", "domain"):
+        core = Capability.ShaderLayer if builtin == BuiltIn.Layer else Capability.ShaderViewportIndex
+        declare(module, core if module.version >= (1, 5) else Capability.ShaderViewportIndexLayerEXT)
+    elif builtin in (BuiltIn.Layer, BuiltIn.PrimitiveId) and stage == "pixel":
+        declare(module, Capability.Geometry)
+    elif builtin == BuiltIn.PointSize and stage != "vertex":
+        declare(module, Capability.GeometryPointSize if stage == "geometry" else Capability.TessellationPointSize)
 
 
 def require_indexing(module: Module, capability: Capability) -> None:

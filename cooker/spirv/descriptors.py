@@ -15,7 +15,7 @@ from cooker.spirv import blocks, capabilities, images
 from cooker.spirv.accesses import Accesses, retype
 from cooker.spirv.enums import Decoration, StorageClass
 from cooker.spirv.module import Module
-from cooker.spirv.packing import REGISTER, BadPackoffset, Field, Rules, differences, pack, round_up
+from cooker.spirv.packing import REGISTER, BadPackoffset, Field, Rules, differences, pack, round_up, rules_for
 from cooker.spirv.resources import Resource, element_type, find_resources, image_of, is_writable, kind_of
 from cooker.spirv.root_constants import merge_blocks
 from cooker.spirv.types import number, without_arrays
@@ -67,7 +67,7 @@ class ResourceLayout:
         assert slot
         for alias in resource.variables:
             module.decorated(alias).update({Decoration.DescriptorSet: [slot.set], Decoration.Binding: [slot.binding]})
-            if resource.facts.coherent:  # glslang says so on a type, which the first of its buffers decides
+            if resource.facts.coherent:
                 module.decorated(alias)[Decoration.Coherent] = []
         type = "combined_image_sampler" if place.partner else resource.descriptor_type
         is_dynamic = self._options.dynamic_uniform_buffers if place.is_dynamic is None else place.is_dynamic
@@ -162,7 +162,7 @@ class ResourceLayout:
             declared = facts.resources.get(name)
             block = blocks.read_field(module, old, declared.contents if declared else None)
             if declared:
-                block = self._repack(name, block, Rules(in_registers=False))
+                block = self._repack(name, block, in_registers=False)
                 retype(module, variable, self._accesses[variable], self._writer.write(old, block))
             members = blocks.describe_members(block, self._paths(variable))
             return PushConstants(name=name, size=round_up(block.size, 4), members=members)
@@ -178,23 +178,20 @@ class ResourceLayout:
         else:
             block = blocks.read_field(module, old, contents)
         if contents:
-            block = self._repack(resource.name, block, Rules(in_registers=not structured))
+            is_tight = structured or (self._options.packing == "dxc" and resource.facts.push_constant)  # as DXC has it
+            block = self._repack(resource.name, block, in_registers=not is_tight)
             new = self._writer.write(old, block)
         if new != old or storage:
             retype(module, variable, self._accesses[variable], new, storage)
         return block
 
-    def _repack(self, name: str, block: Field, rules: Rules) -> Field:
+    def _repack(self, name: str, block: Field, in_registers: bool) -> Field:
         try:
-            d3d = pack(block, rules)
+            d3d = pack(block, Rules(in_registers))
         except BadPackoffset as fault:
             raise ShaderFault(str(fault), subject=f"{name}.{fault.member}") from None
-        if self._options.packing == "d3d":
-            return d3d
-        if self._options.packing == "dxc":
-            return pack(block, replace(rules, d3d=False, like_dxc=True))
-        ours = pack(block, replace(rules, d3d=False, relaxed=self._options.vulkan_minor > 0))
-        for path, how in differences(ours, d3d, name):
+        ours = pack(block, rules_for(self._options.packing, self._options.vulkan_minor, in_registers))
+        for path, how in differences(ours, d3d, name) if self._options.packing == "vulkan" else ():
             self.notes.append(Note("warning", f"with 'packing: vulkan', '{path}' {how}", subject=path))
         return ours
 

@@ -52,7 +52,7 @@ def refuse_known_causes(module: Module, stage: str) -> None:
     opaque = {each.operands[0] for each in module.globals if each.op in (Op.TypeImage, Op.TypeSampler)}
     for each in module.body:
         if each.op in (Op.Phi, Op.Select, Op.CompositeExtract, Op.Undef) and each.operands[0] in opaque:
-            raise ShaderFault(UNRESOLVED_TEXTURE, subject=causes.TEXTURE_VARIABLE)
+            raise ShaderFault(UNRESOLVED_TEXTURE)
         if each.op in _SAMPLES and sum(each.operands[_SAMPLES[each.op] :][:1]) & _OFFSET:
             message = "a sample's offset must be a constant, at least once its loop is unrolled with [unroll]"
             raise ShaderFault(message, subject=causes.OFFSET)

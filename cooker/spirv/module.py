@@ -165,6 +165,14 @@ class Module:
         self.names = {key: name for key, name in self.names.items() if key[0] not in results}
         self.decorations = {key: each for key, each in self.decorations.items() if key[0] not in results}
 
+    def glsl_functions(self) -> int:
+        """Returns the id of the GLSL.std.450 instruction set, which it imports if need be."""
+        name = from_text("GLSL.std.450")
+        if found := next((each for each in self.setup if each.operands[1:] == name), None):
+            return found.operands[0]
+        self.setup.insert(0, Instruction(Op.ExtInstImport, [self.new_id(), *name]))
+        return self.setup[0].operands[0]
+
     def require(self, capability: int, extension: str | None = None) -> None:
         if capability not in self.capabilities:
             self.capabilities.append(capability)

@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from cooker.model.facts import BitField
+from cooker.model.options import Packing
 from cooker.spirv.types import Number
 
 REGISTER = 16
@@ -23,6 +24,12 @@ class Rules(Struct, frozen=True):
     """For Vulkan's rules: whether a vector may start at any component, as it may from 1.1 on."""
     like_dxc: bool = False
     """For Vulkan's rules: DXC relaxes them in every struct, but not for vectors of 64-bit numbers."""
+
+
+def rules_for(packing: Packing, vulkan_minor: int, in_registers: bool) -> Rules:
+    if packing == "vulkan":
+        return Rules(in_registers, d3d=False, relaxed=vulkan_minor > 0)
+    return Rules(in_registers, d3d=packing == "d3d", like_dxc=packing == "dxc")
 
 
 class Field(Struct, frozen=True, cache_hash=True):

@@ -107,6 +107,7 @@ def _stage(recipe: Recipe, stage: StageSource, expanded: Expanded, source: Sourc
             options.packing,
             lines,
             lines and options.debug_variables,
+            options.draw_ids,
         ),
         debug=_debug_sources(recipe, live.spans, expanded.includer) if lines else None,
         spans=msgpack.encode(live.spans),

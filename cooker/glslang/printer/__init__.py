@@ -1,1 +1,1 @@
-"""Prints the lowered tree as HLSL. It decides nothing: what glslang has no words for becomes a stand-in's call."""
+"""Prints the lowered form as Vulkan GLSL. What GLSL cannot say is a SPIR-V intrinsic (`GL_EXT_spirv_intrinsics`)."""

@@ -1,41 +1,42 @@
-"""Each printed name is a tag, an underscore and the user's name. So it is unique, and no keyword or intrinsic."""
+"""Each printed name is a tag, an underscore and the user's name. So it is unique, and no keyword or built-in."""
 
 import re
 from functools import lru_cache
 
 from cooker.base.digests import digest
-from cooker.model.facts import COUNTER_SUFFIX
-
-VARYING = "varying"  # the modifier of a variable or member that is printed with its semantic
-MAIN, PATCH, FLATTEN, OUTPUT = "main", "patch", "flatten", "Output"  # of what the wrapper makes
-STAND_IN = "cooker_"
 
 _LONGEST = 400  # glslang takes 1,024 characters
-_PRINTED = re.compile(rf"([glmx])[0-9a-f]*_(\w*)({COUNTER_SUFFIX})?")
+_PRINTED = re.compile(r"([glmGLM])[0-9a-f]*_(\w*)")
 
 
 @lru_cache(maxsize=8192)
 def of_global(path: tuple[str, ...], name: str) -> str:
-    """A name such as `Fog::color` goes in hexadecimal."""
-    tag = digest("\0".join(path).encode())[:6].hex()
-    return f"g{tag}_{name[:_LONGEST]}" if name.isidentifier() else f"x{tag}_{name[:_LONGEST].encode().hex()}"
-
-
-def of_wrapper(name: str) -> str:
-    return of_global(("", name), name)
+    return _tagged("g", digest("\0".join(path).encode())[:6].hex(), name)
 
 
 def of_local(number: int, name: str) -> str:
-    return f"l{number}_{name[:_LONGEST]}"
+    return _tagged("l", number, name)
 
 
+@lru_cache(maxsize=8192)
 def of_member(index: int, name: str) -> str:
-    return f"m{index}_{name[:_LONGEST]}"
+    return _tagged("m", index, name)
+
+
+def of_text(what: str, text: str) -> str:
+    """Returns a name for something that only its text tells apart, such as a table."""
+    return f"g{digest(text.encode())[:8].hex()}_{what}"
 
 
 @lru_cache(maxsize=8192)
 def original(printed: str) -> str:
-    """Of a name in the SPIR-V."""
+    """Returns the user's name for one in glslang's SPIR-V."""
     if not (match := _PRINTED.match(printed)):
         return printed
-    return (bytes.fromhex(match[2]).decode() if match[1] == "x" else match[2]) + (match[3] or "")
+    return bytes.fromhex(match[2]).decode() if match[1].isupper() else match[2]
+
+
+def _tagged(kind: str, tag: int | str, name: str) -> str:
+    """A name such as `Fog::color` goes in hexadecimal, after a capital."""
+    name = name[:_LONGEST]
+    return f"{kind}{tag}_{name}" if name.isidentifier() or not name else f"{kind.upper()}{tag}_{name.encode().hex()}"

@@ -87,7 +87,9 @@ class Choice:
         if self.only:
             return make(self.only)
         out = self._out
-        made = {each.variable: out.copy(make(each)) for each in self.descriptors if takes_derivatives and not each.position}
+        made = {
+            each.variable: out.copy(make(each)) for each in self.descriptors if takes_derivatives and not each.position
+        }
         with out.nested():
             type = make(self.descriptors[0]).type
         result = out.temporary(type)

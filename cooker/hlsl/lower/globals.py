@@ -16,7 +16,7 @@ from cooker.model.facts import COUNTER_SUFFIX, GLOBALS
 from cooker.spirv.enums import Dim
 
 _DIMENSIONS = {"Subpass": Dim.SubpassData, "Buffer": Dim.Buffer, "Cube": Dim.Cube}
-_DIMENSIONS |= {"1D": Dim(0), "2D": Dim(1), "3D": Dim(2)}
+_DIMENSIONS |= {"1D": Dim.Dim1D, "2D": Dim.Dim2D, "3D": Dim.Dim3D}
 
 
 @remembered

@@ -74,7 +74,9 @@ def _lower(linked: Link, given: tuple[Origins, ...], context: Context) -> Versio
 
 
 def _callee(caller: Link, inquiry: Inquiry, callee: Function | Body, given: tuple[Origins, ...]) -> Version:
-    version = version_of(link(callee, ()) if isinstance(callee, Body) else caller.callees[callee], given, inquiry.context)
+    version = version_of(
+        link(callee, ()) if isinstance(callee, Body) else caller.callees[callee], given, inquiry.context
+    )
     inquiry.answers |= version.answers
     return version
 

@@ -14,7 +14,9 @@ def _field(owner: Typed, type: hlsl.Type, offset: int | None = None) -> Field:
     if isinstance(type, hlsl.Array):
         return Field(element=_field(owner, type.element), length=type.length, packoffset=offset)
     if isinstance(type, hlsl.Struct):
-        members = (_field(each, hlsl.UINT.one if each.bits else each.type, each.placement.offset) for each in type.words)
+        members = (
+            _field(each, hlsl.UINT.one if each.bits else each.type, each.placement.offset) for each in type.words
+        )
         return Field(members=tuple(members), packoffset=offset)
     assert isinstance(type, hlsl.Numeric)
     number = Number(type.scalar.kind, type.scalar.bits // 8, type.columns, type.rows)

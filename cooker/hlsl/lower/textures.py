@@ -55,7 +55,9 @@ def lower_texture_method(out: Evaluator, found: nodes.Method) -> Expression:
     if not image.only or (sampler and not sampler.only) or "offset0" in given:
         given = {role: out.reusable(value) for role, value in given.items()}
     status = out.temporary(UINT.one) if "status" in outputs else None
-    result = _sampled(out, found, image, sampler, given, status) if sampler else _fetched(out, found, image, given, status)
+    result = (
+        _sampled(out, found, image, sampler, given, status) if sampler else _fetched(out, found, image, given, status)
+    )
     if status:
         result = out.copy(result)
         outputs["status"].write(status)
@@ -94,14 +96,18 @@ def _operands_of_fetch(out: Evaluator, type: hlsl.Object, given: _Values) -> _Va
         else:
             *rest, last = range((whole := out.reusable(whole)).type.size)
             given |= {"level": swizzle(whole, [last]), "coordinates": swizzle(whole, rest)}
-    coordinates = given.setdefault("coordinates", filled(INT.vector(2), 0))  # a subpass input is read where the pixel is
+    coordinates = given.setdefault(
+        "coordinates", filled(INT.vector(2), 0)
+    )  # a subpass input is read where the pixel is
     if offset := given.pop("offset", None):
         padded = joined([offset, *[filled(INT.one, 0)] * (coordinates.type.size - offset.type.size)])
         given["coordinates"] = operate(out, "+", coordinates, cast(scalar_in(coordinates), padded))
     return given
 
 
-def _fetched(out: Evaluator, found: nodes.Method, image: Choice, given: _Values, status: Expression | None) -> Expression:
+def _fetched(
+    out: Evaluator, found: nodes.Method, image: Choice, given: _Values, status: Expression | None
+) -> Expression:
     if found.name == "SubpassLoad":
         out.doubt(causes.SUBPASS, found.at)
 

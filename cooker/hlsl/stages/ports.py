@@ -34,7 +34,9 @@ class Ports:
         """Fills these elements of the target."""
         for element in elements:
             register = side.registers[element.semantic]
-            value = self._converted(side, register, build.construct(register.type, self._places(side, register, vertex)))
+            value = self._converted(
+                side, register, build.construct(register.type, self._places(side, register, vertex))
+            )
             for index, route in enumerate(element.routes):
                 part = value if len(element.routes) == 1 else build.swizzle(value, [index])
                 yield assign(follow(target, route), part, element.at)

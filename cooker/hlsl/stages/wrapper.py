@@ -75,7 +75,9 @@ class Wrapper:
         """Reads and checks what else the stage has, after the parameters of its entry point."""
 
     def place(self, parameter: Parameter, outputs: Side) -> Passed:
-        passed = Passed(parameter, self.inputs if parameter.is_input else None, outputs if parameter.is_output else None)
+        passed = Passed(
+            parameter, self.inputs if parameter.is_input else None, outputs if parameter.is_output else None
+        )
         for side in filter(None, (passed.source, passed.target)):
             side.add(parameter)
         return passed
@@ -98,7 +100,9 @@ class Wrapper:
             if static.value or (again and not variable.type.holds_objects):
                 yield assign(build.reference(variable), static.value or build.constant(UINT.one, 0), variable.at)
 
-    def call(self, definition: Definition, passed: list[Passed], vertex: Expression | None = None) -> Iterator[Statement]:
+    def call(
+        self, definition: Definition, passed: list[Passed], vertex: Expression | None = None
+    ) -> Iterator[Statement]:
         """Calls one of the user's functions. `vertex` tells which one of the output vertices it gives."""
         function = definition.function
         variables = [local(each.parameter.variable.type, self.at) for each in passed]

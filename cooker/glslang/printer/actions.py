@@ -1,0 +1,112 @@
+"""Statements that are one expression in GLSL: stores, atomic operations, barriers and the like."""
+
+from cooker.glslang.printer.printer import Operand, Printer, Printers, word
+from cooker.glslang.printer.values import vector_of
+from cooker.lowered import statements as s
+from cooker.lowered.expressions import Expression, Global, Index, Member, Swizzle, Texel
+from cooker.lowered.operations import AtomicOperation
+from cooker.lowered.types import VOID, Array, Type, innermost, parts
+from cooker.spirv.enums import Capability, Op, Scope
+
+# SPIR-V's memory semantics.
+_NONE, _ACQUIRE_RELEASE, _BUFFERS, _SHARED, _IMAGES = 0x0, 0x8, 0x40, 0x100, 0x800
+
+# Each with the end of the name of GLSL's function for images, and its instructions for unsigned and signed operands.
+_ATOMICS = {
+    AtomicOperation.ADD: ("Add", Op.AtomicIAdd, Op.AtomicIAdd),
+    AtomicOperation.AND: ("And", Op.AtomicAnd, Op.AtomicAnd),
+    AtomicOperation.OR: ("Or", Op.AtomicOr, Op.AtomicOr),
+    AtomicOperation.XOR: ("Xor", Op.AtomicXor, Op.AtomicXor),
+    AtomicOperation.MIN: ("Min", Op.AtomicUMin, Op.AtomicSMin),
+    AtomicOperation.MAX: ("Max", Op.AtomicUMax, Op.AtomicSMax),
+    AtomicOperation.EXCHANGE: ("Exchange", Op.AtomicExchange, Op.AtomicExchange),
+    AtomicOperation.COMPARE_EXCHANGE: ("CompSwap", Op.AtomicCompareExchange, Op.AtomicCompareExchange),
+}
+
+
+def has_specialized_length(type: Type) -> bool:
+    """GLSL refuses to assign a value of such a type."""
+    if isinstance(type, Array):
+        return bool(type.sized_by) or has_specialized_length(type.element)
+    return any(has_specialized_length(each) for each in parts(innermost(type)))
+
+
+def _pointer(printer: Printer, place: Expression) -> Operand:
+    return Operand(f"spirv_by_reference {printer.type(place.type)}", printer.text(place))
+
+
+def _store(printer: Printer, found: s.Store) -> str:
+    if has_specialized_length(found.target.type):
+        return printer.instruction(Op.Store, VOID, _pointer(printer, found.target), found.value)
+    return f"{printer.text(found.target)} = {printer.text(found.value)}"
+
+
+def _texel(printer: Printer, texel: Texel) -> str:
+    size = texel.coordinates.type.size
+    return (
+        f"{printer.descriptor(texel.image)}, {'int' if size == 1 else f'ivec{size}'}({printer.text(texel.coordinates)})"
+    )
+
+
+def _store_texel(printer: Printer, found: s.StoreTexel) -> str:
+    return f"imageStore({_texel(printer, found.texel)}, {printer.text(found.value)})"
+
+
+def _atomic(printer: Printer, found: s.Atomic) -> str:
+    (name, unsigned, signed), target, type = _ATOMICS[found.operation], found.target, vector_of(found.original)
+    spelled = printer.type(type)
+    values = [Operand(spelled, f"{spelled}({printer.text(each)})") for each in (found.value, found.compared) if each]
+    if isinstance(target, Texel):
+        call = f"imageAtomic{name}({_texel(printer, target)}, {', '.join([each.text for each in reversed(values)])})"
+    else:
+        op = signed if vector_of(found.value).scalar.kind == "int" else unsigned
+        scope = word(Scope.Workgroup if isinstance(_variable_of(target), Global) else Scope.Device)
+        call = printer.instruction(op, type, _pointer(printer, target), scope, *[word(_NONE)] * len(values), *values)
+        if type.scalar.bits == 64:
+            printer.require(Capability.Int64Atomics)
+    return f"{printer.local(found.original)} = {call}"
+
+
+def _variable_of(place: Expression) -> Expression:
+    while isinstance(place, Member | Index | Swizzle):
+        place = place.base
+    return place
+
+
+def _barrier(printer: Printer, found: s.Barrier) -> str:
+    memory = (_SHARED if found.shared else _NONE) | (_BUFFERS | _IMAGES if found.device else _NONE)
+    scope = Scope.Device if found.device else Scope.Workgroup if found.shared else Scope.Invocation
+    operands = word(scope), word(memory and memory | _ACQUIRE_RELEASE)
+    if found.waits:
+        return printer.instruction(Op.ControlBarrier, VOID, word(Scope.Workgroup), *operands)
+    return printer.instruction(Op.MemoryBarrier, VOID, *operands)
+
+
+def _discard(printer: Printer, found: s.Discard) -> str:
+    printer.require(Capability.DemoteToHelperInvocation)
+    return printer.instruction(Op.DemoteToHelperInvocation, VOID)
+
+
+def _to_stream(printer: Printer, found: s.EmitVertex | s.EndStrip) -> str:
+    emits = isinstance(found, s.EmitVertex)
+    if found.stream is None:
+        return printer.instruction(Op.EmitVertex if emits else Op.EndPrimitive, VOID)
+    printer.require(Capability.GeometryStreams)
+    return printer.instruction(Op.EmitStreamVertex if emits else Op.EndStreamPrimitive, VOID, word(found.stream))
+
+
+def _print(printer: Printer, found: s.Print) -> str:
+    return f"debugPrintfEXT({', '.join([found.format, *map(printer.text, found.arguments)])})"
+
+
+PRINTERS: Printers = {
+    s.Store: _store,
+    s.StoreTexel: _store_texel,
+    s.Invoke: lambda printer, found: printer.text(found.call),
+    s.Atomic: _atomic,
+    s.Barrier: _barrier,
+    s.Discard: _discard,
+    s.EmitVertex: _to_stream,
+    s.EndStrip: _to_stream,
+    s.Print: _print,
+}

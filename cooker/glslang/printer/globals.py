@@ -1,0 +1,78 @@
+"""Declarations of statics, resources, inputs and outputs. Bindings, offsets and formats are set later, in the SPIR-V."""
+
+from cooker.glslang.printer import names
+from cooker.glslang.printer.needs import Needs
+from cooker.glslang.printer.types import TypePrinter
+from cooker.hlsl.memory import remembered
+from cooker.lowered.expressions import Global, Location, Port, Space
+from cooker.lowered.resources import Access, Buffer, Image, Resource
+from cooker.lowered.types import scalars_in
+from cooker.spirv.enums import Decoration, Dim, StorageClass
+
+_DIMENSIONS = {Dim.Dim1D: "1D", Dim.Dim2D: "2D", Dim.Dim3D: "3D", Dim.Cube: "Cube", Dim.Buffer: "Buffer"}
+_FORMATS = {"float": "f", "int": "i", "uint": "ui"}
+_BLOCKS = {
+    Access.UNIFORM: "layout(binding = 0, std140) uniform",
+    Access.READ_ONLY: "layout(binding = 0, std430) readonly buffer",
+    Access.WRITABLE: "layout(binding = 0, std430) buffer",
+}
+
+
+def image_type(image: Image, with_sampler: bool = False) -> str:
+    scalar, multisampled = image.scalar, "MS" if image.is_multisampled else ""
+    prefix = "" if scalar.is_float else scalar.kind[0] + ("64" if scalar.bits == 64 else "")
+    if image.dimension == Dim.SubpassData:
+        return f"{prefix}subpassInput{multisampled}"
+    kind = "sampler" if with_sampler else "image" if image.is_storage else "texture"
+    return f"{prefix}{kind}{_DIMENSIONS[image.dimension]}{multisampled}{'Array' if image.is_arrayed else ''}"
+
+
+@remembered
+def of_global(found: Global) -> Needs:
+    printer, name = TypePrinter(), names.of_global(found.path, found.name)
+    text = f"{'shared ' if found.space is Space.SHARED else ''}{printer.qualified(found.type)} {name};"
+    printer.needs.declarations[name] = text
+    return printer.needs
+
+
+@remembered
+def of_resource(resource: Resource) -> Needs:
+    printer, name = TypePrinter(), names.of_global(resource.path, resource.name)
+    if isinstance(resource, Buffer):
+        block = names.of_global((*resource.path, "block"), resource.contents.name)
+        type = f"{_BLOCKS[resource.access]} {block} {{ {printer.members(resource.contents)}}}"
+    elif isinstance(resource, Image):
+        scalar, layout = resource.scalar, "binding = 0"
+        layout += f", r{scalar.bits}{_FORMATS[scalar.kind]}" if resource.is_storage else ""
+        layout += ", input_attachment_index = 0" if resource.attachment is not None else ""
+        type = f"layout({layout}) uniform {'mediump ' if scalar.is_relaxed else ''}{image_type(resource)}"
+        printer.needs.has_relaxed_images = scalar.is_relaxed
+        printer.needs.attachments = {} if resource.attachment is None else {name: resource.attachment}
+    else:
+        type = "layout(binding = 0) uniform sampler"
+    length = "" if resource.count is None else f"[{resource.count or ''}]"
+    printer.needs.declarations[name] = f"{type} {name}{length};"
+    return printer.needs
+
+
+def name_of_port(port: Port) -> str:
+    direction = ("patch_" if Decoration.Patch in port.decorations else "") + ("out" if port.is_output else "in")
+    if isinstance(port.binding, Location):
+        return names.of_global(("", direction, port.binding.semantic), f"{direction}_{port.binding.semantic}")
+    return f"{direction}_{port.binding.name}"
+
+
+def port_declaration(printer: TypePrinter, port: Port, stage: str) -> str:
+    """GLSL's own built-ins have other types, and exist in fewer stages and versions than those of SPIR-V."""
+    decorations: list[tuple[int, ...]] = [(each,) for each in port.decorations]
+    if isinstance(port.binding, Location):
+        decorations.append((Decoration.Location, port.binding.number))
+        decorations += [(Decoration.Index, port.binding.blend_index)] if port.binding.blend_index else []
+    else:
+        decorations.append((Decoration.BuiltIn, port.binding))
+        if stage == "pixel" and not port.is_output and any(each.is_integer for each in scalars_in(port.type)):
+            decorations.append((Decoration.Flat,))
+    decorations += [] if port.stream is None else [(Decoration.Stream, port.stream)]
+    text = "".join(f"spirv_decorate({', '.join(f'{word:d}' for word in each)}) " for each in decorations)
+    storage = StorageClass.Output if port.is_output else StorageClass.Input
+    return f"{text}spirv_storage_class({storage:d}) {printer.qualified(port.type)} {name_of_port(port)};"

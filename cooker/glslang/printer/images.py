@@ -1,0 +1,100 @@
+"""Reads and queries of images. GLSL's own functions lack many combinations, and want offsets that are constants."""
+
+from cooker.glslang.printer.globals import image_type
+from cooker.glslang.printer.printer import Operand, Printer, Printers, literal, word
+from cooker.lowered import expressions as e
+from cooker.lowered.operations import Query
+from cooker.lowered.resources import Image, Sampler
+from cooker.lowered.types import Struct
+from cooker.spirv.enums import Capability, Dim, Op
+
+# The bits that announce the optional operands of an instruction. Those follow in this order.
+_BIAS, _LEVEL, _GRADIENTS, _CONSTANT_OFFSET, _OFFSET, _SAMPLE, _LEAST_LEVEL = 0x1, 0x2, 0x4, 0x8, 0x10, 0x40, 0x80
+
+_QUERIES = {Query.SIZE: Op.ImageQuerySize, Query.LEVELS: Op.ImageQueryLevels, Query.SAMPLES: Op.ImageQuerySamples}
+
+Operands = list[e.Expression | Operand]
+Optional = dict[int, list[e.Expression]]
+
+
+def _image(printer: Printer, use: e.Use[Image]) -> Operand:
+    """GLSL takes a parameter without a format only if that is `writeonly`."""
+    type = image_type(use.resource)
+    return Operand(f"writeonly {type}" if use.resource.is_storage else type, printer.descriptor(use))
+
+
+def _sampled(printer: Printer, image: e.Use[Image], sampler: e.Use[Sampler], compares: bool = False) -> Operand:
+    type = image_type(image.resource, with_sampler=True) + ("Shadow" if compares else "")
+    return Operand(type, f"{type}({printer.descriptor(image)}, {printer.descriptor(sampler)})")
+
+
+def _read(printer: Printer, found: e.ImageRead, name: str, first: Operands, more: Optional) -> str:
+    if is_sparse := isinstance(found.type, Struct):
+        printer.require(Capability.SparseResidency)
+    last: Operands = [literal(sum(more)), *(each for bit in sorted(more) for each in more[bit])] if more else []
+    return printer.instruction(Op[f"Image{'Sparse' if is_sparse else ''}{name}"], found.type, *first, *last)
+
+
+def _offset(printer: Printer, offset: e.Expression | None) -> Optional:
+    """The optimizer makes a constant offset of one that turns out to be constant."""
+    if not offset:
+        return {}
+    if isinstance(offset, e.Constant):
+        return {_CONSTANT_OFFSET: [offset]}
+    printer.require(Capability.ImageGatherExtended)
+    return {_OFFSET: [offset]}
+
+
+def _fetch(printer: Printer, found: e.Fetch) -> str:
+    use = found.texel.image
+    if use.resource.dimension == Dim.SubpassData:
+        sample = f", int({printer.text(found.sample)})" if found.sample else ""
+        return f"subpassLoad({printer.descriptor(use)}{sample})"
+    more = {bit: [each] for bit, each in ((_LEVEL, found.level), (_SAMPLE, found.sample)) if each}
+    name = "Read" if use.resource.is_storage else "Fetch"
+    return _read(printer, found, name, [_image(printer, use), found.texel.coordinates], more)
+
+
+def _sample(printer: Printer, found: e.Sample) -> str:
+    more, detail = _offset(printer, found.offset), found.detail
+    if isinstance(detail, e.Bias):
+        more[_BIAS] = [detail.bias]
+    elif isinstance(detail, e.Level):
+        more[_LEVEL] = [detail.level]
+    elif detail:
+        more[_GRADIENTS] = [detail.x, detail.y]
+    if found.least_level:
+        printer.require(Capability.MinLod)
+        more[_LEAST_LEVEL] = [found.least_level]
+    level = "Explicit" if _LEVEL in more or _GRADIENTS in more else "Implicit"
+    image = _sampled(printer, found.texel.image, found.sampler, compares=bool(found.reference))
+    first: Operands = [image, found.texel.coordinates, *filter(None, [found.reference])]
+    return _read(printer, found, f"Sample{'Dref' if found.reference else ''}{level}Lod", first, more)
+
+
+def _gather(printer: Printer, found: e.Gather) -> str:
+    image = _sampled(printer, found.texel.image, found.sampler, compares=bool(found.reference))
+    first: Operands = [image, found.texel.coordinates, found.reference or word(found.component)]
+    return _read(printer, found, "DrefGather" if found.reference else "Gather", first, _offset(printer, found.offset))
+
+
+def _level_of_detail(printer: Printer, found: e.LevelOfDetail) -> str:
+    printer.require(Capability.ImageQuery)
+    image = _sampled(printer, found.texel.image, found.sampler)
+    return printer.instruction(Op.ImageQueryLod, found.type, image, found.texel.coordinates)
+
+
+def _query(printer: Printer, found: e.ImageQuery) -> str:
+    printer.require(Capability.ImageQuery)
+    if found.level:
+        return printer.instruction(Op.ImageQuerySizeLod, found.type, _image(printer, found.image), found.level)
+    return printer.instruction(_QUERIES[found.query], found.type, _image(printer, found.image))
+
+
+PRINTERS: Printers = {
+    e.Fetch: _fetch,
+    e.Sample: _sample,
+    e.Gather: _gather,
+    e.LevelOfDetail: _level_of_detail,
+    e.ImageQuery: _query,
+}

@@ -1,0 +1,36 @@
+"""What printed code needs around it: declarations in the GLSL, and what `complete` adds to the SPIR-V."""
+
+from msgspec import Struct
+
+from cooker.lowered.expressions import Constant, Port, Specialization
+from cooker.spirv.enums import Capability
+
+
+class Needs(Struct):
+    """Each dictionary is keyed by printed names."""
+
+    declarations: dict[str, str] = {}
+    """Each comes after those that it uses."""
+    ports: dict[str, Port] = {}
+    specializations: dict[str, Specialization] = {}
+    tables: dict[str, Constant] = {}
+    """These are declared without their values."""
+    attachments: dict[str, int] = {}
+    """The index of each subpass input, which may be larger than GLSL allows."""
+    capabilities: set[Capability] = set()
+    """glslang does not know which ones an intrinsic needs."""
+    has_sized_types: bool = False
+    """Whether there are 16-bit numbers or 64-bit integers."""
+    has_relaxed_images: bool = False
+    reevaluates: bool = False
+
+    def add(self, other: "Needs") -> None:
+        self.declarations |= other.declarations
+        self.ports |= other.ports
+        self.specializations |= other.specializations
+        self.tables |= other.tables
+        self.attachments |= other.attachments
+        self.capabilities |= other.capabilities
+        self.has_sized_types |= other.has_sized_types
+        self.has_relaxed_images |= other.has_relaxed_images
+        self.reevaluates |= other.reevaluates
