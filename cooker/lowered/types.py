@@ -12,6 +12,20 @@ Path = tuple[str, ...]
 """Tells a global or a struct from all others in its program, and is the same in each compile."""
 
 
+class Vector:
+    """One to four numbers. A scalar is a vector of size 1."""
+
+    def __init__(self, scalar: "Scalar", size: int) -> None:
+        self.scalar, self.size = scalar, size
+
+
+class Matrix:
+    """Two to four rows, each of two to four floats. An index gives a row, which SPIR-V and GLSL call a column."""
+
+    def __init__(self, row: Vector, rows: int) -> None:
+        self.row, self.rows, self.scalar, self.size = row, rows, row.scalar, rows * row.size
+
+
 class Scalar(Enum):
     """What vectors and matrices are made of. A driver may compute a relaxed scalar with only 16 of its 32 bits."""
 
@@ -38,26 +52,12 @@ class Scalar(Enum):
 
     __hash__ = object.__hash__  # an enum's own is several times slower
 
-    def vector(self, size: int) -> "Vector":
+    def vector(self, size: int) -> Vector:
         return self._vectors[size - 1]
 
-    def matrix(self, rows: int, columns: int) -> "Matrix":
+    def matrix(self, rows: int, columns: int) -> Matrix:
         assert self.is_float
         return self._matrices[rows, columns]
-
-
-class Vector:
-    """One to four numbers. A scalar is a vector of size 1."""
-
-    def __init__(self, scalar: Scalar, size: int) -> None:
-        self.scalar, self.size = scalar, size
-
-
-class Matrix:
-    """Two to four rows, each of two to four floats. An index gives a row, which SPIR-V and GLSL call a column."""
-
-    def __init__(self, row: Vector, rows: int) -> None:
-        self.row, self.rows, self.scalar, self.size = row, rows, row.scalar, rows * row.size
 
 
 class Array:

@@ -1,4 +1,4 @@
-"""Declarations of statics, resources, inputs and outputs. Bindings, offsets and formats are set later, in the SPIR-V."""
+"""Declares statics, resources, inputs and outputs. Bindings, offsets and formats are set later, in the SPIR-V."""
 
 from cooker.glslang.printer import names
 from cooker.glslang.printer.needs import Needs

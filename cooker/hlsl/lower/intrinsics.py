@@ -56,7 +56,8 @@ def _act(out: Evaluator, found: nodes.Intrinsic, values: list[Expression]) -> No
         out.doubt(causes.DISCARD, found.at)
         out.note_action()
     elif name == "printf":
-        assert isinstance(text := found.arguments[0], nodes.Text)
+        text = found.arguments[0]
+        assert isinstance(text, nodes.Text)
         out.act(Print(out.at, text.literal, values[1:]))
     elif name == PATCH_BARRIER:
         out.act(Barrier(out.at, waits=True))

@@ -32,7 +32,7 @@ def lowered(type: hlsl.Type) -> Type:
     if isinstance(type, hlsl.Numeric):
         return _of_numeric(type)
     if isinstance(type, hlsl.Array):
-        return Array(lowered(type.element), type.length, type.sized_by and _length(type.sized_by))
+        return Array(lowered(type.element), type.length, _length(type.sized_by) if type.sized_by else None)
     if isinstance(type, hlsl.Struct):
         return struct_of(type)
     return HANDLE if isinstance(type, hlsl.Object) else VOID

@@ -1,1 +1,1 @@
-"""Connects the user's entry point to its pipeline, and gives the whole stage in the lowered form. Start at program.py."""
+"""Connects the user's entry point to its pipeline, and gives the stage in the lowered form. Start at program.py."""
