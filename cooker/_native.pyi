@@ -38,6 +38,12 @@ def flatten(spirv: bytes, /) -> tuple[bytes, bool]:
     alone, and whether it still has variables or a loop to unroll.
     """
 
+def define_arithmetic(spirv: bytes, guards_edges: bool, is_all_precise: bool, /) -> bytes:
+    """Guard the edge cases that Direct3D defines, and spread NoContraction to all that feeds an instruction with it.
+
+    Return nothing for a module that is damaged.
+    """
+
 def polish(spirv: bytes, /) -> bytes:
     """Remove what SPIRV-Tools leaves: repeated loads of a texture, and vectors that are taken apart for nothing."""
 

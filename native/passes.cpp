@@ -31,9 +31,17 @@ nb::tuple flatten(const nb::bytes& spirv) {
     return nb::make_tuple(flat, has_more);
 }
 
+nb::bytes define_arithmetic(const nb::bytes& spirv, bool guards_edges, bool is_all_precise) {
+    return after(spirv, [&](spirv::Module& module) {
+        spirv::guard_arithmetic(module, guards_edges);
+        spirv::spread_precise(module, is_all_precise);
+    });
+}
+
 }  // namespace
 
 void bind_passes(nb::module_& module) {
     module.def("flatten", flatten);
+    module.def("define_arithmetic", define_arithmetic);
     module.def("polish", [](const nb::bytes& spirv) { return after(spirv, spirv::polish); });
 }

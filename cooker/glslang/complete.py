@@ -12,6 +12,7 @@ from cooker.lowered.program import Stage
 from cooker.model.compiler import Unit
 from cooker.spirv import meaning
 from cooker.spirv.capabilities import declare, declare_built_in
+from cooker.spirv.code import Code
 from cooker.spirv.enums import Capability, Decoration, Op, SourceLanguage
 from cooker.spirv.module import WHOLE, Instruction, Module, from_text, to_text
 
@@ -38,6 +39,8 @@ def complete(spirv: bytes, stage: Stage, needs: Needs, unit: Unit) -> bytes:
     meaning.zero_statics(module)
     if needs.has_relaxed_images:
         _relax_reads(module)
+    if needs.has_precise:
+        _mark_precise_values(module)
     if unit.variables:
         describe_variables(module, printed, unit.code)
     return reevaluate_inputs(module.to_bytes(), unit.vulkan_minor) if needs.reevaluates else module.to_bytes()
@@ -75,6 +78,17 @@ def _import_once(module: Module) -> None:
         for each in module.in_body(Op.ExtInst):
             if each.operands[2] == again.operands[0]:
                 each.operands[2] = imports[0].operands[0]
+
+
+def _mark_precise_values(module: Module) -> None:
+    """Moves NoContraction from a variable to a copy of each value that is stored there, where it outlasts inlining."""
+    code = Code(module)
+    variables = {each.operands[1] for each in code.all(Op.Variable)}
+    precise = {each for each in variables if module.decorated(each).pop(Decoration.NoContraction, None) is not None}
+    for store in (each for each in code.all(Op.Store) if each.operands[0] in precise):
+        store.operands[1] = code.before(store, Op.CopyObject, code.pointee(store.operands[0]), store.operands[1])
+        module.decorated(store.operands[1])[Decoration.NoContraction] = []
+    code.commit()
 
 
 def _relax_reads(module: Module) -> None:

@@ -43,7 +43,7 @@ class Local(Expression):
     name: str = ""
     """A temporary has no name. Lowering gives one its final value before anything else can have an effect."""
     is_precise: bool = False
-    """If so, a driver must compute what is stored here exactly as it is written."""
+    """If so, a driver must compute its value exactly as written. Each value passes through a precise temporary."""
 
 
 class Space(Enum):

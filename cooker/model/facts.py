@@ -89,6 +89,8 @@ class Facts(Struct, frozen=True, omit_defaults=True):
     root_signature: str | None = None
     transposed: tuple[str, ...] = ()
     """The semantics of outputs that hold a row of a matrix, where Direct3D has a column."""
+    is_all_precise: bool = False
+    """Whether all arithmetic is to count as `precise`, because the compiler does not say which part is."""
 
 
 def varying_subject(semantic: str, output: bool, patch: bool) -> str:

@@ -11,7 +11,7 @@ UNRESOLVED_TEXTURE = (
 )
 
 _OFFSET = 0x10  # of the image operands: one that is not constant
-_NEEDS_DERIVATIVES = {
+NEEDS_DERIVATIVES = {
     *range(Op.DPdx, Op.FwidthCoarse + 1),
     *(Op.ImageQueryLod, Op.ImageSampleImplicitLod, Op.ImageSampleDrefImplicitLod),
     *(Op.ImageSparseSampleImplicitLod, Op.ImageSparseSampleDrefImplicitLod),
@@ -30,7 +30,7 @@ def refuse_undefined_derivatives(module: Module, stage: str) -> None:
     """Outside a pixel stage, they need a mode that groups the threads. Some versions of the validator miss that."""
     if stage == "pixel" or module.mode(ExecutionMode.DerivativeGroupQuadsKHR, ExecutionMode.DerivativeGroupLinearKHR):
         return
-    if module.in_body(*_NEEDS_DERIVATIVES):
+    if module.in_body(*NEEDS_DERIVATIVES):
         raise ShaderFault(f"this needs derivatives, which a {stage} stage lacks", subject=causes.DERIVATIVE)
 
 

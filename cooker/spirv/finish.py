@@ -12,6 +12,7 @@ from cooker.model.remap import Remapper
 from cooker.spirv import blocks, capabilities, debug, debug_info, features, meaning, tools
 from cooker.spirv.accesses import drop_unused_types, find_accesses
 from cooker.spirv.descriptors import ResourceLayout
+from cooker.spirv.discards import replace_demotions
 from cooker.spirv.enums import Capability, Decoration
 from cooker.spirv.explain import refuse_known_causes, refuse_undefined_derivatives
 from cooker.spirv.flip import flip_y
@@ -37,6 +38,8 @@ def finish(
 ) -> tuple[bytes, Header, list[Note]]:
     module, links, options = Module(spirv), around.links, around.options
     refuse_undefined_derivatives(module, stage)
+    if facts.from_source and stage == "pixel" and options.vulkan_minor < 3:
+        replace_demotions(module)
     accesses = find_accesses(module)
     if facts.from_source:
         capabilities.mark_non_uniform(module, accesses, facts.non_uniform)

@@ -2,9 +2,11 @@
 
 import re
 
+from msgspec import Struct
+
 from cooker import _native
 from cooker.base.notes import ShaderFault
-from cooker.model.options import Optimize
+from cooker.model.options import Arithmetic, Optimize
 from cooker.spirv import debug_info, debug_values
 from cooker.spirv.enums import Decoration, Op, StorageClass
 from cooker.spirv.explain import has_computed_offsets
@@ -12,11 +14,15 @@ from cooker.spirv.module import Module, generator
 from cooker.spirv.zeros import spell_out_zeros
 
 # The passes of -O in its order, less the repeats that find next to nothing and take a fifth of its time.
-_PERFORMANCE = """
+# The first of them compute nothing: they only turn calls and variables into values.
+_TO_VALUES = """
     wrap-opkill eliminate-dead-branches merge-return inline-entry-points-exhaustive eliminate-dead-functions
     private-to-local eliminate-local-single-block eliminate-local-single-store scalar-replacement=0
     convert-local-access-chains eliminate-local-single-block eliminate-local-single-store ssa-rewrite
-    eliminate-dead-code-aggressive ccp loop-unroll eliminate-dead-branches redundancy-elimination
+    eliminate-dead-code-aggressive
+"""
+_PERFORMANCE = """
+    ccp loop-unroll eliminate-dead-branches redundancy-elimination
     combine-access-chains simplify-instructions scalar-replacement=0 convert-local-access-chains ssa-rewrite
     vector-dce eliminate-dead-inserts eliminate-dead-branches simplify-instructions if-conversion
     copy-propagate-arrays reduce-load-size eliminate-dead-code-aggressive merge-blocks redundancy-elimination
@@ -41,32 +47,46 @@ _OPAQUE = {Op.TypeImage, Op.TypeSampler, Op.TypeSampledImage, Op.TypePointer, Op
 _LAYOUTS = [(None, False, False), ("VK_KHR_relaxed_block_layout", True, False), ("scalarBlockLayout", True, True)]
 
 
-def optimize(spirv: bytes, level: Optimize, vulkan_minor: int, from_source: bool = False) -> tuple[bytes, Module]:
+class Meaning(Struct, frozen=True):
+    """What a module that comes from HLSL must still be given, before an optimizer can fold it."""
+
+    arithmetic: Arithmetic = "d3d"
+    is_all_precise: bool = False
+
+
+def optimize(spirv: bytes, level: Optimize, vulkan_minor: int, meaning: Meaning | None = None) -> tuple[bytes, Module]:
     """Also makes HLSL legal for Vulkan, and removes the resources that the code does not use."""
     spirv = spell_out_zeros(spirv)
     if level == "none":
-        return _legalize(spirv, vulkan_minor)
+        return _legalize(_defined(spirv, meaning), vulkan_minor)
+    start, passes = _as_values(spirv, level, vulkan_minor) if meaning else (spirv, f"{_TO_VALUES} {_PASSES[level]}")
+    start = _defined(start, meaning)
     # The optimizer's own passes nearly always legalize as well, and running both costs a third more.
-    start, passes = _flattened(spirv) if level == "performance" and from_source else (spirv, _PASSES[level])
     optimized, module = _run(start, f"{passes} interpolate-fixup", vulkan_minor)
     if _keeps_resources_in_variables(module):
-        return _run(spirv, f"legalize-hlsl {_PASSES[level]}", vulkan_minor)
+        return _run(start, f"legalize-hlsl {_TO_VALUES} {_PASSES[level]}", vulkan_minor)
     return optimized, module
 
 
-def _flattened(spirv: bytes) -> tuple[bytes, str]:
-    """With the passes that it still needs. Only what glslang writes is known to suit `flatten`."""
-    if generator(spirv) == _GLSLANG:
+def _defined(spirv: bytes, meaning: Meaning | None) -> bytes:
+    if meaning and not (spirv := _native.define_arithmetic(spirv, meaning.arithmetic == "d3d", meaning.is_all_precise)):
+        raise ShaderFault("the compiler made SPIR-V of this that the cooker cannot read")
+    return spirv
+
+
+def _as_values(spirv: bytes, level: Optimize, vulkan_minor: int) -> tuple[bytes, str]:
+    """Also returns the passes that it still needs. Only what glslang writes is known to suit `flatten`."""
+    if level == "performance" and generator(spirv) == _GLSLANG:
         flat, has_more = _native.flatten(spirv)
         if flat:
             return flat, _WITH_VARIABLES if has_more else _AFTER_FLATTEN
-    return spirv, _PERFORMANCE
+    return after_passes(spirv, _flags(_TO_VALUES), vulkan_minor), _PASSES[level]
 
 
 def _legalize(spirv: bytes, vulkan_minor: int) -> tuple[bytes, Module]:
     legal, module = _run(spirv, "legalize-hlsl", vulkan_minor, polishes=False)
     if _keeps_resources_in_variables(module):  # as DXC does a ConstantBuffer from an array
-        return _run(legal, _PERFORMANCE, vulkan_minor, polishes=False)
+        return _run(legal, f"{_TO_VALUES} {_PERFORMANCE}", vulkan_minor, polishes=False)
     if debug_info.find_set(module):
         return _with_values(spirv, module, vulkan_minor) or (legal, module)
     return legal, module

@@ -4,17 +4,9 @@
 #include "passes.h"
 
 #include <algorithm>
-#include <string>
 
 namespace spirv {
 namespace {
-
-std::string text_of(const Instruction& instruction) {
-    std::string text;
-    for (const Operand& operand : instruction.operands)
-        for (Word word = operand.word; word; word >>= 8) text += static_cast<char>(word & 0xFF);
-    return text;
-}
 
 void check_support(const Module& module) {
     int entry_points = 0;

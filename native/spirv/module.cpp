@@ -11,6 +11,7 @@ namespace {
 
 constexpr std::size_t kHeaderWords = 5, kMaxInstructionWords = 0xFFFF;
 constexpr Id kMaxBound = 0x3FFFFF;
+constexpr char kGlsl[] = "GLSL.std.450";
 
 bool is_id(spv_operand_type_t type) {
     return type == SPV_OPERAND_TYPE_ID || type == SPV_OPERAND_TYPE_SCOPE_ID ||
@@ -60,7 +61,20 @@ void write_decorations(const std::vector<Instruction>& body, std::vector<Word>& 
     }
 }
 
+// Whether it belongs to the section of types, constants and variables, which follows that of the decorations.
+bool follows_decorations(const Instruction& each) {
+    if (each.op == Op::Line || each.op == Op::TypeForwardPointer) return true;
+    return each.result && each.op != Op::ExtInstImport && each.op != Op::String && each.op != Op::DecorationGroup;
+}
+
 }  // namespace
+
+std::string text_of(const Instruction& instruction) {
+    std::string text;
+    for (const Operand& operand : instruction.operands)
+        for (Word word = operand.word; word; word >>= 8) text += static_cast<char>(word & 0xFF);
+    return text;
+}
 
 Module::Module(const std::vector<Word>& words) {
     std::vector<Instruction> all = parse(words);
@@ -82,8 +96,8 @@ Module::Module(const std::vector<Word>& words) {
         const bool is_precise = target && each->has(1, Decoration::NoContraction);
         if (is_precise || (target && each->has(1, Decoration::RelaxedPrecision))) {
             (is_precise ? target->is_precise : target->is_relaxed) = true;
-            decorations_at_ = declarations.size();
         } else {
+            if (each->op == Op::ExtInstImport && text_of(*each) == kGlsl) glsl_ = each->result;
             declare(std::move(*each));
         }
     }
@@ -93,9 +107,14 @@ std::vector<Word> Module::to_words() const {
     std::vector<bool> is_local(bound());
     for (const Instruction& each : body) is_local[each.result] = true;
     std::vector<Word> words = header_;
-    for (std::size_t index = 0; index < declarations.size(); index++) {
-        if (index == decorations_at_) write_decorations(body, words);
-        const Instruction& each = declarations[index];
+    const auto first_type = std::find_if(declarations.begin(), declarations.end(), follows_decorations);
+    for (const Instruction& each : declarations) {
+        if (each.op == Op::MemoryModel)
+            for (const Instruction& added : new_imports_) write(added, words);
+        if (first_type != declarations.end() && &each == &*first_type) {
+            for (const Instruction& added : new_decorations_) write(added, words);
+            write_decorations(body, words);
+        }
         if (each.op != Op::Name || global(each[0]) || is_local[each[0]]) write(each, words);
     }
     for (const Instruction& each : body) write(each, words);
@@ -134,6 +153,27 @@ Word Module::count_parts(Id type) const {
 Id Module::part_type(Id type, Word index) const {
     const Instruction& found = (*this)[type];
     return found[found.op == Op::TypeStruct ? index : 0];
+}
+
+std::optional<GlslFunction> Module::glsl_function(const Instruction& instruction) const {
+    if (instruction.op != Op::ExtInst || instruction[0] != glsl_) return std::nullopt;
+    return static_cast<GlslFunction>(instruction[1]);
+}
+
+Id Module::import_glsl() {
+    if (glsl_) return glsl_;
+    std::vector<Operand> name((sizeof kGlsl + 3) / 4, literal(0));
+    for (std::size_t at = 0; at < sizeof kGlsl; at++) name[at / 4].word |= static_cast<Word>(kGlsl[at]) << at % 4 * 8;
+    new_imports_.push_back({Op::ExtInstImport, 0, glsl_ = new_id(), std::move(name)});
+    return glsl_;
+}
+
+void Module::decorate(Id target, Decoration decoration) {
+    const Instruction added{Op::Decorate, 0, 0, {id(target), literal(decoration)}};
+    const auto is_same = [&](const Instruction& each) {
+        return each.op == added.op && each.operands == added.operands;
+    };
+    if (std::none_of(declarations.begin(), declarations.end(), is_same)) new_decorations_.push_back(added);
 }
 
 void Module::declare(Instruction instruction) {

@@ -6,7 +6,9 @@
 #include <cstddef>
 #include <deque>
 #include <map>
+#include <optional>
 #include <stdexcept>
+#include <string>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -51,6 +53,9 @@ struct Instruction {
     }
 };
 
+// Returns the string that is all of an instruction's operands.
+std::string text_of(const Instruction& instruction);
+
 inline bool asks_to_unroll(const Instruction& each) {
     return each.op == Op::LoopMerge && (each[2] & static_cast<Word>(LoopControl::Unroll));
 }
@@ -76,6 +81,17 @@ public:
     // How many members, elements, columns or components a type has. 0 for others, and for a length that is not fixed.
     Word count_parts(Id type) const;
     Id part_type(Id type, Word index) const;
+    // Any type but a vector counts as its own single component.
+    Word count_components(Id type) const { return (*this)[type].op == Op::TypeVector ? (*this)[type][1] : 1; }
+    const Instruction& scalar_of(Id type) const {
+        return (*this)[count_components(type) > 1 ? (*this)[type][0] : type];
+    }
+
+    // The function of GLSL.std.450 that an instruction calls, if it does.
+    std::optional<GlslFunction> glsl_function(const Instruction& instruction) const;
+    Id import_glsl();
+    // Gives a global a decoration without operands, unless it has that.
+    void decorate(Id target, Decoration decoration);
 
 private:
     static constexpr std::size_t kBound = 3;
@@ -83,7 +99,8 @@ private:
     void declare(Instruction instruction);
 
     std::vector<Word> header_;
-    std::size_t decorations_at_ = 0;  // where those of the body stood among the declarations
+    Id glsl_ = 0;
+    std::vector<Instruction> new_imports_, new_decorations_;  // they belong in the midst of the declarations
     std::vector<const Instruction*> globals_;
     std::map<std::tuple<Op, Id, std::vector<Word>>, Id> interned_;
 };

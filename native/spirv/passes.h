@@ -17,6 +17,12 @@ void promote_variables(Module& module, Blocks& blocks, const Flow& flow);
 // Uses a value that is at hand in place of computing it again, and drops those that nothing uses.
 void reuse_values(const Module& module, Blocks& blocks, const Flow& flow);
 
+// Gives `min` and `max` Direct3D's result for a NaN, and with `guards_edges` all other arithmetic in its edge cases.
+// It leaves out the most guards in a module that has no calls and no variables.
+void guard_arithmetic(Module& module, bool guards_edges);
+// Marks as precise all arithmetic that feeds a precise instruction. In a module that has calls, that is all there is.
+void spread_precise(Module& module, bool everywhere);
+
 // Removes two kinds of redundancy that SPIRV-Tools leaves.
 void polish(Module& module);
 

@@ -63,6 +63,8 @@ CHANGES = {
     "auto_bindings": "dxc",
     "row_major": True,
     "debug_variables": False,
+    "draw_ids": "vulkan",
+    "arithmetic": "native",
     "axes": {"TIER": [5]},
     "narrow": {"MOVED": 1},
 }

@@ -188,7 +188,7 @@ def test_given_locations_are_kept_and_the_rest_avoid_them(project, gpu):
         ("float2 v : SV_Positon", "did you mean 'SV_Position'"),
         ("float2 v : VPOS", "Direct3D 9"),
         ("float2 v", "needs a semantic"),
-        ("uint v : SV_StartVertexLocation", "compiler: dxc"),
+        ("uint v : SV_StartVertexLocation", "cannot be a pixel input"),
         ("uniform float2 v", "move the uniform parameter"),
     ],
 )

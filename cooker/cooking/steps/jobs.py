@@ -108,11 +108,12 @@ class OptimizeJob(Struct, frozen=True, tag=True):
     stage: str
     level: Optimize
     vulkan_minor: int
-    from_source: bool
+    meaning: tools.Meaning | None
+    """None for ready-made SPIR-V."""
 
     @_faults_become(Optimized)
     def run(self) -> Optimized:
-        spirv, module = tools.optimize(self.spirv, self.level, self.vulkan_minor, self.from_source)
+        spirv, module = tools.optimize(self.spirv, self.level, self.vulkan_minor, self.meaning)
         handles = tuple(map(module.name, module.variables(StorageClass.UniformConstant)))
         return Optimized(spirv, read_interface(module, self.stage), handles)
 

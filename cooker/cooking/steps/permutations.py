@@ -26,6 +26,7 @@ from cooker.layout.shared_sets import SharedSets
 from cooker.model.axes import Row
 from cooker.model.compiler import Compiled
 from cooker.spirv.finish import Surroundings
+from cooker.spirv.tools import Meaning
 
 _JOBS_PER_WORKER = 4  # of the first step. Longer jobs send fewer equal stages, and shorter ones share out better
 _MAX_ROWS = 256  # of one such job, which must end within the time-out
@@ -124,9 +125,9 @@ class _Run:
 
     def optimize(self, stages: list[Stage]) -> None:
         def job(stage: Stage) -> OptimizeJob:
-            options = stage.plan.recipe.options
-            spirv, from_source = stage.compiled.spirv, stage.compiled.facts.from_source
-            return OptimizeJob(spirv, stage.source.stage, options.optimize, options.vulkan_minor, from_source)
+            options, spirv, facts = stage.plan.recipe.options, stage.compiled.spirv, stage.compiled.facts
+            meaning = Meaning(options.arithmetic, facts.is_all_precise) if facts.from_source else None
+            return OptimizeJob(spirv, stage.source.stage, options.optimize, options.vulkan_minor, meaning)
 
         for stage, optimized in self._step("optimize", stages, job, Optimized):
             stage.optimized = optimized

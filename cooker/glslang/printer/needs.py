@@ -22,6 +22,7 @@ class Needs(Struct):
     has_sized_types: bool = False
     """Whether there are 16-bit numbers or 64-bit integers."""
     has_relaxed_images: bool = False
+    has_precise: bool = False
     reevaluates: bool = False
 
     def add(self, other: "Needs") -> None:
@@ -33,4 +34,5 @@ class Needs(Struct):
         self.capabilities |= other.capabilities
         self.has_sized_types |= other.has_sized_types
         self.has_relaxed_images |= other.has_relaxed_images
+        self.has_precise |= other.has_precise
         self.reevaluates |= other.reevaluates

@@ -80,10 +80,10 @@ class _RoutinePrinter(Printer):
         self._indent = outer
 
     def _declare(self, found: s.Declare) -> None:
-        """`cooker.spirv.precise` follows a variable's NoContraction back to all that is stored there."""
         variable, value = found.variable, found.value
         text = f"{self.qualified(variable.type)} {self.local(variable)}"
-        text = f"spirv_decorate({Decoration.NoContraction:d}) {text}" if variable.is_precise else text
+        if variable.is_precise and not variable.name:  # GLSL's own `precise` does not reach through calls
+            text, self.needs.has_precise = f"spirv_decorate({Decoration.NoContraction:d}) {text}", True
         if value and actions.has_specialized_length(variable.type):
             text += f"; {self.text(s.Store(found.at, variable, value))}"
         elif value:

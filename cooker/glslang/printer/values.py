@@ -5,7 +5,7 @@ from cooker.glslang.printer.globals import name_of_port, of_global
 from cooker.glslang.printer.printer import Printer, Printers
 from cooker.lowered import expressions as e
 from cooker.lowered.operations import Operator, UnaryOperator
-from cooker.lowered.types import Array, Matrix, Scalar, Struct, Vector
+from cooker.lowered.types import Array, Matrix, Scalar, Struct, Type, Vector
 from cooker.spirv.enums import Op
 
 _ENDLESS = 2**31  # what glslang takes for the length of an array that has none
@@ -44,12 +44,14 @@ def _member(printer: Printer, found: e.Member) -> str:
 
 
 def _index(printer: Printer, found: e.Index) -> str:
-    type = found.base.type
-    length = (
-        type.length or _ENDLESS if isinstance(type, Array) else type.rows if isinstance(type, Matrix) else type.size
-    )
     base = printer.operands(found.base)[0] if isinstance(found.index, e.Constant) else printer.text(found.base)
-    return f"{base}[{printer.index(found.index, length)}]"
+    return f"{base}[{printer.index(found.index, _known_length(found.base.type))}]"
+
+
+def _known_length(type: Type) -> int:
+    if isinstance(type, Array):
+        return 0 if type.sized_by else type.length or _ENDLESS
+    return type.rows if isinstance(type, Matrix) else type.size
 
 
 def _swizzle(printer: Printer, found: e.Swizzle) -> str:
@@ -62,8 +64,7 @@ def _convert(printer: Printer, found: e.Convert) -> str:
     if source.scalar.is_relaxed and not target.scalar.is_relaxed:
         text = printer.copy(_FULL[source.scalar].vector(source.size), text)
     text = f"{printer.type(target)}({text})"
-    has_other_precision = source.scalar is Scalar.BOOL or (target.scalar.is_relaxed and not source.scalar.is_relaxed)
-    return printer.copy(target, text) if has_other_precision and target.scalar is not Scalar.BOOL else text
+    return printer.copy(target, text) if target.scalar.is_relaxed and not source.scalar.is_relaxed else text
 
 
 def _construct(printer: Printer, found: e.Construct) -> str:

@@ -52,7 +52,7 @@ def _lower(linked: Link, given: tuple[Origins, ...], context: Context) -> Versio
         out.result, out.at = function.result, function.at
         for parameter in body.parameters:
             if "precise" in parameter.modifiers and mode(parameter) != "out":
-                out.precisely(out.local(parameter))
+                out.store(out.local(parameter), out.local(parameter))  # so its argument is precise too
         out.statements(body.statements)
         known = out.origins.variables
         if not out.origins.is_stale:
