@@ -18,8 +18,8 @@ _NO_DERIVATIVES = "only a pixel stage has derivatives, so this samples level 0. 
 def compile_unit(unit: Unit, short_circuit: bool = False) -> Compiled:
     program = Program(unit.code, short_circuits=short_circuit)
     with program.reading():
-        resources = read_resources(program)
         lowered = lower_stage(program, unit)
+        resources = read_resources(program)
         wrapper, places = lowered.wrapper, {"": lowered.wrapper.at} | lowered.doubts
         if causes.SUBPASS in places and unit.stage != "pixel":
             raise ShaderFault(

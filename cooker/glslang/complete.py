@@ -60,6 +60,7 @@ def _restore_ports(module: Module, ids: Mapping[str, int], needs: Needs, stage: 
         variable = ids[name]
         if isinstance(port.binding, Location):
             module.decorated(variable)[Decoration.UserSemantic] = from_text(port.binding.semantic)
+            module.require_extension("SPV_GOOGLE_hlsl_functionality1")
             module.names[variable, WHOLE] = f"{'out' if port.is_output else 'in'}.{port.binding.semantic}"
         else:
             declare_built_in(module, port.binding, stage)

@@ -11,7 +11,7 @@ from cooker.base.notes import ShaderFault
 from cooker.hlsl.check.program import Program
 from cooker.hlsl.memory import remembered
 from cooker.hlsl.tree.symbols import Block, Field, Placement, Typed, Variable
-from cooker.hlsl.tree.types import BOOL, INT64, UNKNOWN_LENGTH, Array, Numeric, Object, Struct, Type, innermost
+from cooker.hlsl.tree.types import BOOL, UNKNOWN_LENGTH, Array, Numeric, Object, Struct, Type, innermost
 from cooker.model.facts import GLOBALS, BitField, MemberFacts, ResourceFacts
 
 MAX_MEMBERS = 100_000  # of one buffer, with nested structs counted at each use
@@ -33,6 +33,7 @@ def loose_globals(program: Program) -> tuple[Variable, ...]:
 
 
 def read_resources(program: Program) -> Resources:
+    """The arrays that stand for descriptor heaps are those of the functions that have been reached."""
     found = Resources({}, {})
     if loose := loose_globals(program):  # first, as it has first pick of the free registers
         found.facts[GLOBALS] = replace(_of_loose_globals(loose), declared_after=program.uniforms.index(loose[0]))
@@ -46,6 +47,11 @@ def read_resources(program: Program) -> Resources:
         found.facts[name], found.places[name] = _facts(uniform), uniform.at
         if isinstance(uniform, Block):
             found.places.update((f"{name}.{member.name}", member.at) for member in uniform.members)
+    arrays = {array.path: (array, at) for at, array in reversed(program.heap_uses.items())}
+    for array, at in reversed(arrays.values()):
+        if (name := array.full_name) in found.facts:
+            raise ShaderFault(f"two resources are named '{name}'", at)
+        found.facts[name], found.places[name] = replace(_facts(array), heap=array.heap), at
     return found
 
 
@@ -157,9 +163,7 @@ class _Members:
             raise ShaderFault(
                 f"SPIR-V has no {type}, so '{variable.name}' cannot lie in a buffer: use vectors", variable.at
             )
-        return MemberFacts(
-            is_bool=type.scalar is BOOL, is_signed=type.scalar is INT64, row_major="row_major" in variable.modifiers
-        )
+        return MemberFacts(is_bool=type.scalar is BOOL, row_major="row_major" in variable.modifiers)
 
     def _member(self, member: Typed) -> MemberFacts:
         return replace(self.contents(member, member.type), packoffset=member.placement.offset, type=member.type.name)

@@ -56,6 +56,8 @@ class Compiler(ABC):
     """Each worker process makes one. Making it, and `version`, must be quick: a cook with nothing to do calls both."""
 
     stages: tuple[str, ...]
+    reads_heaps = False
+    """If not, it gets each use of a descriptor heap as an element of an unbounded array, which the cooker declares."""
     settings = CompilerSettings()
     """Where a shader has any, the cooker checks them, and sets them on a copy of the compiler."""
 

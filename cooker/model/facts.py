@@ -37,8 +37,6 @@ class MemberFacts(Struct, frozen=True, omit_defaults=True):
     packoffset: int | None = None
     struct: str | None = None
     members: dict[str, "MemberFacts"] = {}
-    is_signed: bool = False
-    """Of an `int64_t`, which glslang has only without a sign."""
     is_minimum: bool | None = None
     """Whether it has a type such as `min16float`. None where that does not count: in a struct, and for an array."""
     bit_fields: tuple[BitField, ...] = ()

@@ -35,11 +35,7 @@ def read_field(module: Module, type_id: int, facts: MemberFacts | None, owner: t
     if not found:
         raise ShaderFault("a struct in a buffer holds a texture, a sampler or another buffer: declare that apart")
     if found.rows == 1:
-        found = (
-            replace(found, kind="bool" if facts.is_bool else "int")
-            if facts and (facts.is_bool or facts.is_signed)
-            else found
-        )
+        found = replace(found, kind="bool") if facts and facts.is_bool else found
         return Field(number=found, size=found.width * found.columns)
     # SPIR-V's columns are HLSL's rows.
     row_major = facts.row_major if facts else Decoration.RowMajor not in module.decorated(*owner)

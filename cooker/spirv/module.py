@@ -176,7 +176,11 @@ class Module:
     def require(self, capability: int, extension: str | None = None) -> None:
         if capability not in self.capabilities:
             self.capabilities.append(capability)
-        if extension and extension not in self.extensions:
+        if extension:
+            self.require_extension(extension)
+
+    def require_extension(self, extension: str) -> None:
+        if extension not in self.extensions:
             self.extensions.append(extension)
 
     def forgo(self, capability: int, extension: str) -> None:

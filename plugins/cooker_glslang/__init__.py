@@ -1,4 +1,4 @@
-"""The default compiler: the cooker reads HLSL itself, and gives glslang a subset that it gets right."""
+"""The default compiler: the cooker reads HLSL itself, and gives glslang the GLSL that means the same."""
 
 from cooker.sdk import (
     CLASSIC_STAGES,
@@ -13,6 +13,7 @@ from cooker.sdk import (
 
 class Glslang(Compiler):
     stages = CLASSIC_STAGES
+    reads_heaps = True
     preprocess = glslang.preprocess
 
     def version(self) -> str:

@@ -18,10 +18,10 @@ SOURCE = """
 #include <tint.hlsli>
 #include "@lib/scale.hlsli"
 cbuffer Object : register(b0) { float2 Pad; float3 Offset; float Last[2]; float2x3 Turn; };
-float4 VS(float4 position : POSITION) : SV_Position { return position + Offset.x * (MOVED + SCALE) + Last[1]; }
-#ifndef __SHADER_TARGET_MINOR
-#define __SHADER_TARGET_MINOR 0
-#endif
+float4 VS(float4 position : POSITION, uint id : SV_VertexID) : SV_Position
+{
+    return position + Offset.x * (MOVED + SCALE) + Last[1] + 9 / id;
+}
 Texture2D Many[];
 float4 PS() : SV_Target
 {

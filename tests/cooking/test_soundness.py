@@ -44,7 +44,7 @@ def test_random_edits_through_the_command(project, seed):
 
 def arithmetic(spirv):
     """What the code computes, without ids and declarations."""
-    text = cooker._native.disassemble(tools.optimize(spirv, "performance", 1, from_source=True)[0])
+    text = cooker._native.disassemble(tools.optimize(spirv, "performance", 1, tools.Meaning())[0])
     lines = [line.split("=")[-1].split() for line in text[text.index("OpFunction ") :].splitlines()]
     return [[word for word in line if not word.lstrip("%").isdigit()] for line in lines]
 

@@ -2,7 +2,7 @@
 
 from cooker.glslang.printer import names
 from cooker.glslang.printer.needs import Needs
-from cooker.glslang.printer.types import TypePrinter
+from cooker.glslang.printer.types import TypePrinter, precision
 from cooker.hlsl.memory import remembered
 from cooker.lowered.expressions import Global, Location, Port, Space
 from cooker.lowered.resources import Access, Buffer, Image, Resource
@@ -30,7 +30,9 @@ def image_type(image: Image, with_sampler: bool = False) -> str:
 @remembered
 def of_global(found: Global) -> Needs:
     printer, name = TypePrinter(), names.of_global(found.path, found.name)
-    text = f"{'shared ' if found.space is Space.SHARED else ''}{printer.qualified(found.type)} {name};"
+    text = (
+        f"{precision(found.type)}{'shared ' if found.space is Space.SHARED else ''}{printer.type(found.type)} {name};"
+    )
     printer.needs.declarations[name] = text
     return printer.needs
 
@@ -75,4 +77,5 @@ def port_declaration(printer: TypePrinter, port: Port, stage: str) -> str:
     decorations += [] if port.stream is None else [(Decoration.Stream, port.stream)]
     text = "".join(f"spirv_decorate({', '.join(f'{word:d}' for word in each)}) " for each in decorations)
     storage = StorageClass.Output if port.is_output else StorageClass.Input
-    return f"{text}spirv_storage_class({storage:d}) {printer.qualified(port.type)} {name_of_port(port)};"
+    qualifiers = f"{precision(port.type)}{text}spirv_storage_class({storage:d})"
+    return f"{qualifiers} {printer.type(port.type)} {name_of_port(port)};"

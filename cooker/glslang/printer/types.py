@@ -52,9 +52,7 @@ class TypePrinter:
 
     def qualified(self, type: Type) -> str:
         """Returns a type as a declaration spells it."""
-        inner = innermost(type)
-        is_relaxed = isinstance(inner, Vector | Matrix) and inner.scalar.is_relaxed
-        return f"mediump {self.type(type)}" if is_relaxed else self.type(type)
+        return precision(type) + self.type(type)
 
     def members(self, struct: Struct) -> str:
         fields = enumerate(struct.fields)
@@ -106,6 +104,12 @@ class TypePrinter:
             return f"{self.type(size.type)}({self._size(size.operand)})"
         assert isinstance(size, Constant)
         return self.constant(size)
+
+
+def precision(type: Type) -> str:
+    """It must precede a `spirv_storage_class`, which glslang forgets at any later qualifier."""
+    type = innermost(type)
+    return "mediump " if isinstance(type, Vector | Matrix) and type.scalar.is_relaxed else ""
 
 
 @cache

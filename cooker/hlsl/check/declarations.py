@@ -79,7 +79,7 @@ class DeclarationChecker(StructureChecker):
         elif isinstance(found, syntax.Template):
             if self.is_strict:
                 raise beyond.refuse("'template'", found.at)
-            if isinstance(found.declaration, syntax.Variables):
+            if isinstance(found.declaration, syntax.Variables) or self.scope.top.types_heaps:
                 self.declaration(found.declaration, owner)
         elif isinstance(found, syntax.Unread) and self.is_strict:
             raise ShaderFault(found.message, found.at)
@@ -142,12 +142,13 @@ class DeclarationChecker(StructureChecker):
 
     def initial_value(self, variable: Variable, initializer: syntax.Expression | None) -> Expression | None:
         """It gives an array its length. A constant then stands in a const variable's place."""
-        variable.type, value = as_value(variable.type), None
+        variable.declared_type, variable.type, value = variable.type, as_value(variable.type), None
+        is_constant = "const" in variable.modifiers and isinstance(variable.type, Numeric)
         if initializer and self.is_strict:
-            value = self.converted(initializer, variable.type)
-        elif initializer and "const" in variable.modifiers and isinstance(variable.type, Numeric):
+            value = self.converted(initializer, variable.type, variable)
+        elif initializer and (is_constant or self.scope.top.types_heaps):
             with suppress(ShaderFault):
-                value = self.converted(initializer, variable.type)
+                value = self.converted(initializer, variable.type, variable)
         if value:
             variable.type = value.type
             variable.value = value if "const" in variable.modifiers and isinstance(value, Constant) else None
@@ -163,7 +164,8 @@ class DeclarationChecker(StructureChecker):
             raise ShaderFault(f"{'::'.join(qualifier)} has no static member '{declarator.name}'", declarator.at)
         if declarator.initializer:
             outer, self.scope, self.calls = self.scope, self._scope_of(qualifier)[0], {}
-            self.statics.append(Static(found[0], self.converted(declarator.initializer, found[0].type), self.calls))
+            value = self.converted(declarator.initializer, found[0].type, found[0])
+            self.statics.append(Static(found[0], value, self.calls))
             self.scope = outer
 
     def _specialization(self, variable: Variable, declarator: syntax.Declarator) -> None:
@@ -249,9 +251,10 @@ class DeclarationChecker(StructureChecker):
 
     def _function(self, found: syntax.Function, owner: Struct | None) -> None:
         head, outer = found.head, self.scope
-        if not self.is_strict and (owner or found.qualifier or head.name == "operator"):
+        is_plain = not (owner or found.qualifier or head.name == "operator")
+        if not (self.is_strict or is_plain or outer.top.types_heaps):
             return
-        if head.name == "operator":
+        if self.is_strict and head.name == "operator":
             raise beyond.refuse("'operator'", head.at)
         self.unnamed = f"{head.name}()"
         type, modifiers = self.resolve(found.result)
@@ -260,6 +263,7 @@ class DeclarationChecker(StructureChecker):
         modifiers = modifiers | {"row_major"} if self.is_row_major(modifiers) else modifiers
         placement = read_placement(self, head)
         result = Variable(name=head.name, at=head.at, type=as_value(type), modifiers=modifiers, placement=placement)
+        result.declared_type = type
         own = Function(name=head.name, at=head.at, namespace=self.scope.namespace, result=result, parameters=[])
         own.owner, own.attributes, self.calls = None if "static" in modifiers else owner, head.attributes, {}
         for parameter in found.parameters:
@@ -267,7 +271,7 @@ class DeclarationChecker(StructureChecker):
         own.default_calls = tuple(self.calls)
         function = self._declared_before(own)
         if not function:
-            if found.qualifier:
+            if found.qualifier and self.is_strict:
                 raise ShaderFault(f"{'::'.join(found.qualifier)} declares no {own}", head.at)
             function, own.path = own, self.path_of(f"{head.name}({len(self.scope.here(head.name))})")
             self.add(own)
@@ -298,7 +302,7 @@ class DeclarationChecker(StructureChecker):
         if self.is_strict and isinstance(parameter.type, Array) and not parameter.type.length:
             raise ShaderFault(f"the parameter '{parameter.name}' is an array, so it needs a length", parameter.at)
         default = (
-            self.converted(declarator.initializer, parameter.type)
+            self.converted(declarator.initializer, parameter.type, parameter)
             if self.is_strict and declarator.initializer
             else None
         )

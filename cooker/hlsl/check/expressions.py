@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterator
 from difflib import get_close_matches
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 from cooker.base.notes import Note, ShaderFault
 from cooker.hlsl import layout, literals
-from cooker.hlsl.check import accesses, beyond, calls, conversions, methods, operators, overloads
+from cooker.hlsl.check import accesses, beyond, calls, conversions, heaps, methods, operators, overloads
 from cooker.hlsl.check.calls import Given
-from cooker.hlsl.check.initializers import from_parts
+from cooker.hlsl.check.initializers import from_parts, places_in
 from cooker.hlsl.check.library import LIBRARY
 from cooker.hlsl.check.scope import Scope
 from cooker.hlsl.check.type_names import TypeResolver
@@ -17,11 +18,12 @@ from cooker.hlsl.parse import syntax
 from cooker.hlsl.parse.expressions import ASSIGNMENTS, parse_value
 from cooker.hlsl.tree import build, nodes, types
 from cooker.hlsl.tree.nodes import Constant, Expression
-from cooker.hlsl.tree.symbols import Alias, Field, Function, Symbol, Variable
+from cooker.hlsl.tree.symbols import Alias, Field, Function, Symbol, Typed, Variable
 from cooker.hlsl.tree.types import BOOL, INT, UINT, Array, Numeric, Object, Struct, Type
 
 _INTEGER_SUFFIXES = {"": types.LITERAL_INT, "l": INT, "u": UINT, "lu": UINT, "ll": types.INT64, "llu": types.UINT64}
 _FLOAT_SUFFIXES = {"": types.LITERAL_FLOAT, "f": types.FLOAT, "h": types.HALF, "l": types.DOUBLE, "lf": types.DOUBLE}
+_ZERO = Constant(UINT.one, (0,))
 
 
 class ExpressionChecker(TypeResolver):
@@ -31,19 +33,20 @@ class ExpressionChecker(TypeResolver):
         self.calls: dict[Function, int] = {}
         self.passes_memory = self.has_atomic_parameter = False
         self.notes: list[Note] = []
+        self.heap_uses: heaps.HeapUses = {}
         self.leaked: dict[Symbol, bool] = {}
         """The variables of `for` loops that have ended, each with whether it hides another."""
 
     def expression(self, found: syntax.Expression) -> Expression:
         return _CHECKS[type(found)](self, found)
 
-    def converted(self, found: syntax.Expression, type: Type) -> Expression:
-        """An initializer or an assigned value, which may be in braces. It gives an array its length."""
+    def converted(self, found: syntax.Expression, type: Type, place: Typed | None = None) -> Expression:
+        """Checks an initializer or an assigned value, which may be in braces. It gives an array its length."""
         if isinstance(found, syntax.Deferred):
             found = parse_value(found, self.scope.is_type)
         if isinstance(found, syntax.Braces):
-            return from_parts(type, list(self._items(found)), found.at)
-        value = self.expression(found)
+            return from_parts(type, self._typed_items(list(self._items(found)), place), found.at)
+        value = heaps.typed(self._passed_on(found), place, self.heap_uses)
         if isinstance(type, Array) and not type.length and isinstance(value.type, Array):
             type = Array(type.element, value.type.length)
         return conversions.convert(value, type, found.at)
@@ -53,7 +56,37 @@ class ExpressionChecker(TypeResolver):
             if isinstance(item, syntax.Braces):
                 yield from self._items(item)
             else:
-                yield self.expression(item)
+                yield self._passed_on(item)
+
+    def _passed_on(self, found: syntax.Expression) -> Expression:
+        """Checks a value that goes straight to a place with a type. Only that may be an element of a descriptor heap."""
+        if isinstance(found, syntax.Conditional):
+            return self._choice(found)
+        if isinstance(found, syntax.Index) and isinstance(name := found.base, syntax.Name) and name.path in heaps.HEAPS:
+            if self.scope.find(name.path):
+                return self.expression(found)
+            index = conversions.integer_index(self.expression(found.index), found.at) if self.is_strict else _ZERO
+            return heaps.HeapElement(heaps.UNTYPED, heaps.HEAPS[name.path], index, name.at)
+        return self.expression(found)
+
+    def _typed_items(self, items: list[Expression], whole: Typed | None) -> list[Expression]:
+        if all(each.type is not heaps.UNTYPED for each in items):
+            return items
+        places = places_in(whole) if whole else iter(())
+        taken = ([*islice(places, max(each.type.size, 1)), None][0] for each in items)
+        return [heaps.typed(each, place, self.heap_uses) for each, place in zip(items, taken, strict=True)]
+
+    def _typed_arguments(self, found: syntax.Call, receiver: Expression | None, values: list[Expression]) -> None:
+        """An element of a heap takes its type from the parameter, on which all functions of this name must agree."""
+        name, type = found.path[-1], receiver.type if receiver else None
+        symbols = type.symbols.get(name, ()) if isinstance(type, Struct) else self.scope.find(found.path, Function)
+        for at, value in enumerate(values):
+            parameters = [each.parameters[at] for each in _functions(symbols) if len(each.parameters) > at]
+            places: dict[object, Typed] = {heaps.resource_in(each): each for each in parameters}
+            if receiver and not isinstance(type, Struct):  # only a sampler can be the argument of a built-in method
+                places = {name: heaps.holder(Object("SamplerComparisonState" if "Cmp" in name else "SamplerState"))}
+            places.pop(None, None)
+            values[at] = heaps.typed(value, places.popitem()[1] if len(places) == 1 else None, self.heap_uses)
 
     def _deferred(self, found: syntax.Deferred) -> Expression:
         return self.expression(parse_value(found, self.scope.is_type))
@@ -100,6 +133,8 @@ class ExpressionChecker(TypeResolver):
     def _unknown(self, what: str, path: syntax.Path, at: int) -> ShaderFault:
         name = "::".join(path)
         beyond.refuse_by_name(name, at)
+        if path in heaps.HEAPS:
+            return heaps.untold(heaps.HEAPS[path], at)
         close = get_close_matches(name, {*self.scope.names(), *calls.BUILT_IN} - {name}, 1, 0.75)
         return ShaderFault(f"unknown {what} '{name}'" + "".join(f"; did you mean '{each}'?" for each in close), at)
 
@@ -114,7 +149,7 @@ class ExpressionChecker(TypeResolver):
         operator, left = found.operator, self.expression(found.left)
         if operator == "=":
             operators.check_writable(left, found.at)
-            return nodes.Assign(left.type, left, self.converted(found.right, left.type))
+            return nodes.Assign(left.type, left, self.converted(found.right, left.type, heaps.holder_of(left)))
         right = self.expression(found.right)
         if operator in ASSIGNMENTS:
             return operators.update(operator[:-1], left, right, found.at)
@@ -125,12 +160,20 @@ class ExpressionChecker(TypeResolver):
         return operators.short_circuited(result) if self.scope.top.short_circuits else result
 
     def _conditional(self, found: syntax.Conditional) -> Expression:
-        condition, first, second = [self.expression(each) for each in (found.condition, found.first, found.second)]
+        return heaps.typed(self._choice(found), None, self.heap_uses)
+
+    def _choice(self, found: syntax.Conditional) -> Expression:
+        condition, first, second = self.expression(found.condition), *map(self._passed_on, (found.first, found.second))
+        if heaps.UNTYPED in (first.type, second.type):
+            return heaps.chosen(conversions.condition(condition, found.at), first, second, self.heap_uses, found.at)
         result = operators.conditional(condition, first, second, found.at)
         return operators.short_circuited(result) if self.scope.top.short_circuits else result
 
     def _cast(self, found: syntax.Cast) -> Expression:
-        return conversions.cast(self.expression(found.operand), self.resolve(found.type)[0], found.at)
+        value, (type, modifiers) = self._passed_on(found.operand), self.resolve(found.type)
+        if value.type is heaps.UNTYPED:
+            return heaps.typed(value, heaps.holder(type, modifiers), self.heap_uses)
+        return conversions.cast(value, type, found.at)
 
     def _construction(self, found: syntax.Construction) -> Expression:
         type, parts = self.resolve(found.type)[0], [self.expression(each) for each in found.arguments]
@@ -174,7 +217,9 @@ class ExpressionChecker(TypeResolver):
 
     def _call(self, found: syntax.Call) -> Expression:
         receiver = self.expression(found.receiver) if found.receiver else None
-        values = [self.expression(each) for each in found.arguments]
+        values = [self._passed_on(each) for each in found.arguments]
+        if any(each.type is heaps.UNTYPED for each in values):
+            self._typed_arguments(found, receiver, values)
         given = Given(values, [each.at for each in found.arguments], found.at)
         if receiver:
             return self._call_on(receiver, found, given)

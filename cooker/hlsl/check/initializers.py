@@ -1,9 +1,13 @@
 """Values in braces. As in Direct3D, inner braces mean nothing: only the count of all scalars must be right."""
 
+from collections.abc import Iterator
+from itertools import cycle, repeat
+
 from cooker.base.notes import ShaderFault
 from cooker.hlsl.check.conversions import MAX_SCALARS, check_flat
 from cooker.hlsl.tree import build
 from cooker.hlsl.tree.nodes import Expression
+from cooker.hlsl.tree.symbols import Typed
 from cooker.hlsl.tree.types import Array, Numeric, Object, Struct, Type
 
 
@@ -25,6 +29,22 @@ def from_parts(type: Type, parts: list[Expression], at: int) -> Expression:
             if source != target and (source.holds_objects or target.holds_objects):
                 raise ShaderFault(f"cannot convert {source} to {target}", at)
     return build.construct(type, parts)
+
+
+def places_in(whole: Typed) -> Iterator[Typed]:
+    """Yields the variable or the member that each scalar or resource of a value lies in, and then starts again."""
+
+    def once(place: Typed, type: Type) -> Iterator[Typed]:
+        if isinstance(type, Struct):
+            yield from (
+                each for field in type.fields if field.name for each in once(field, field.declared_type or type)
+            )
+        elif isinstance(type, Array):
+            yield from (each for _ in range(max(type.length, 1)) for each in once(place, type.element))
+        else:
+            yield from repeat(place, max(type.size, 1))
+
+    return cycle(once(whole, whole.declared_type or whole.type))
 
 
 def _count(type: Type) -> int:

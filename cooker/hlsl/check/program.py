@@ -6,6 +6,7 @@ up, and for lowering and printing too.
 """
 
 import sys
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -20,6 +21,7 @@ from cooker.base.notes import Note, ShaderFault
 from cooker.hlsl import chunks
 from cooker.hlsl.check import library
 from cooker.hlsl.check.declarations import DeclarationChecker, Definition, Static
+from cooker.hlsl.check.heaps import HeapUses
 from cooker.hlsl.check.scope import USING, Scope
 from cooker.hlsl.check.statements import Checked, check_body
 from cooker.hlsl.memory import count_tokens, forget_if_full, remembered
@@ -42,17 +44,26 @@ class _Piece(Struct, eq=False):
 class _Reading(NamedTuple):
     is_strict: bool
     short_circuits: bool
+    types_heaps: bool
 
 
 class Program:
-    def __init__(self, code: str, is_strict: bool = True, short_circuits: bool = False) -> None:
-        """`is_strict` is false for another compiler's code, of which only the declarations are needed."""
+    def __init__(
+        self, code: str, is_strict: bool = True, short_circuits: bool = False, types_heaps: bool = False
+    ) -> None:
+        """`is_strict` is false for another compiler's code, of which only the declarations are needed.
+
+        With `types_heaps`, those include its methods and templates, and the values of its statics.
+        """
         forget_if_full()
         self.uniforms: list[Variable | Block] = []
         self.statics: list[Static] = []
         """In the order in which they are initialized."""
         self.bodies: dict[Function, Body] = {}
         """Those that are reached so far, each after its callees."""
+        self.heap_uses: HeapUses = {}
+        self.definitions: list[Definition] = []
+        self._declarations: list[syntax.Declaration] = []
         self._notes: list[Note] = []
         self._symbols: Symbols = {}
         self._definitions: dict[Function, Definition] = {}
@@ -60,7 +71,7 @@ class Program:
         with self.reading():
             if is_strict:
                 _check_characters(code)
-            self._declare(self._parse(code, is_strict), _Reading(is_strict, short_circuits))
+            self._declare(self._parse(code, is_strict), _Reading(is_strict, short_circuits, types_heaps))
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -87,6 +98,13 @@ class Program:
     @property
     def notes(self) -> list[Note]:
         return [self.placed(note) for note in self._notes]
+
+    def declaration_around(self, token: int) -> tuple[int, syntax.Path]:
+        """Returns the first token of the outermost declaration that has this one, and its namespace."""
+        found = self._declarations[
+            bisect_right(self._declarations, token, key=lambda each: self.token(each.at) or 0) - 1
+        ]
+        return self.token(found.at) or 0, found.namespace
 
     def find(self, *path: str) -> tuple[Symbol, ...]:
         return Scope(self._symbols, (), ()).find(path)
@@ -121,6 +139,7 @@ class Program:
             self._define(checked.definitions)
             self.statics[:0] = checked.statics  # their values are constants
             self._notes += checked.notes
+            self.heap_uses |= checked.heap_uses
             self.reach(checked.body.calls, (*callers, function))
             self.bodies[function] = checked.body
 
@@ -138,7 +157,8 @@ class Program:
 
     def _declare(self, pieces: list[_Piece], how: _Reading) -> None:
         known, packs_rows = self._symbols, False
-        for declaration in (each for piece in pieces for each in piece.declarations):
+        self._declarations = [each for piece in pieces for each in piece.declarations]
+        for declaration in self._declarations:
             meanings = (*map(known.get, declaration.words), known.get(USING))
             try:
                 declared = _declared(declaration, meanings, packs_rows, how)
@@ -151,10 +171,12 @@ class Program:
             self.uniforms += declared.uniforms
             self.statics += declared.statics
             self._notes += declared.notes
+            self.heap_uses |= declared.heap_uses
             packs_rows = declared.scope.packs_rows
 
     def _define(self, definitions: Iterable[Definition], is_strict: bool = True) -> None:
         for each in definitions:
+            self.definitions.append(each)
             if self._definitions.setdefault(each.function, each) is not each and is_strict:
                 raise ShaderFault(f"{each.own} is defined more than once", each.own.at)
 
@@ -185,6 +207,7 @@ def _library() -> _Piece:
 def _check(declaration: syntax.Declaration, visible: Symbols, packs_rows: bool, how: _Reading) -> DeclarationChecker:
     scope = Scope(visible, declaration.namespace, declaration.namespace)
     scope.packs_rows, scope.short_circuits = packs_rows, how.short_circuits
+    scope.types_heaps = how.types_heaps
     checker = DeclarationChecker(scope, how.is_strict)
     checker.declaration(declaration.statement)
     return checker

@@ -23,11 +23,14 @@ class Scope:
         """In the outermost: what `#pragma pack_matrix` says."""
         self.short_circuits = False
         """In the outermost too."""
+        self.types_heaps = False
+        """In the outermost: whether another compiler's code is read as far as possible, for its descriptor heaps."""
 
     def in_namespace(self, namespace: Path) -> "Scope":
         """Another outermost scope, with the same symbols."""
         scope = Scope(self.symbols, namespace, namespace)
         scope.packs_rows, scope.short_circuits = self.packs_rows, self.short_circuits
+        scope.types_heaps = self.types_heaps
         return scope
 
     def inner(self, symbols: Symbols | None = None, path: Path | None = None) -> "Scope":

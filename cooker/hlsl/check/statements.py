@@ -8,6 +8,7 @@ from msgspec import Struct as Record
 from cooker.base.notes import Note, ShaderFault
 from cooker.hlsl.check import conversions
 from cooker.hlsl.check.declarations import DeclarationChecker, Definition, Static
+from cooker.hlsl.check.heaps import HeapUses
 from cooker.hlsl.parse import syntax
 from cooker.hlsl.parse.statements import parse_body
 from cooker.hlsl.tree import build, nodes
@@ -22,16 +23,12 @@ class Checked(Record, eq=False):
     definitions: list[Definition]
     """The methods of its local structs."""
     notes: list[Note]
+    heap_uses: HeapUses
 
 
 def check_body(definition: Definition) -> Checked:
     function, own = definition.function, definition.own
-    checker = _BodyChecker(definition)
-    if function.owner:
-        checker.this = Variable(name="this", at=own.at, type=function.owner)
-    for parameter in own.parameters:
-        if parameter.name:
-            checker.add(parameter)
+    checker = BodyChecker(definition, is_strict=True)
     statements = checker.block(parse_body(definition.body, checker.scope.is_type))
     if own.result.type is not VOID and not _always_leaves(statements):
         if not checker.returns:
@@ -39,17 +36,23 @@ def check_body(definition: Definition) -> Checked:
         checker.notes.append(Note("warning", f"'{own.name}' may end without returning a value", own.at))
     parameters = [checker.this, *own.parameters] if checker.this else own.parameters
     body = Body(function, parameters, statements, checker.calls, checker.passes_memory, checker.has_atomic_parameter)
-    return Checked(body, checker.statics, checker.definitions, checker.notes)
+    return Checked(body, checker.statics, checker.definitions, checker.notes, checker.heap_uses)
 
 
-class _BodyChecker(DeclarationChecker):
-    def __init__(self, definition: Definition) -> None:
-        super().__init__(definition.scope.inner(path=definition.function.path), is_strict=True)
+class BodyChecker(DeclarationChecker):
+    def __init__(self, definition: Definition, is_strict: bool) -> None:
+        function, own = definition.function, definition.own
+        super().__init__(definition.scope.inner(path=function.path), is_strict)
         self.returns = False
-        self._result = definition.own.result.type
+        self._result = own.result
         self._output: list[Statement] = []
         self._declared = 0
         self._in_loop = self._in_switch = False
+        if function.owner:
+            self.this = Variable(name="this", at=own.at, type=function.owner)
+        for parameter in own.parameters:
+            if parameter.name:
+                self.add(parameter)
 
     def path_of(self, name: str) -> syntax.Path:
         """Blocks have no names, so what they declare is numbered."""
@@ -66,11 +69,11 @@ class _BodyChecker(DeclarationChecker):
         output, scope = self._output, self.scope
         self._output, self.scope = [], scope.inner()
         for statement in statements:
-            self._statement(statement)
+            self.statement(statement)
         inside, self._output, self.scope = self._output, output, scope
         return inside
 
-    def _statement(self, found: syntax.Statement) -> None:
+    def statement(self, found: syntax.Statement) -> None:
         if check := _CHECKS.get(type(found)):
             check(self, found)
         elif isinstance(found, syntax.Function | syntax.Buffer):
@@ -124,7 +127,7 @@ class _BodyChecker(DeclarationChecker):
     def _evaluate(self, found: syntax.Evaluate) -> None:
         self._output.append(nodes.Evaluate(found.at, self.expression(found.expression)))
 
-    def _condition(self, found: syntax.Expression) -> Expression:
+    def condition(self, found: syntax.Expression) -> Expression:
         return conversions.condition(self.expression(found), found.at)
 
     def _branch(self, found: syntax.Statement | None) -> list[Statement]:
@@ -140,8 +143,8 @@ class _BodyChecker(DeclarationChecker):
         outer = self.scope
         if found.start:
             self.scope = outer.inner()
-            self._statement(found.start)
-        condition, hint = self._condition(found.condition), _hint(found.hints, "branch", "flatten")
+            self.statement(found.start)
+        condition, hint = self.condition(found.condition), _hint(found.hints, "branch", "flatten")
         self._output.append(
             nodes.If(found.at, condition, self._branch(found.then), self._branch(found.otherwise), hint)
         )
@@ -151,12 +154,12 @@ class _BodyChecker(DeclarationChecker):
         outer, was = self.scope, self._in_loop
         self.scope = own = outer.inner()
         if found.start:
-            self._statement(found.start)
+            self.statement(found.start)
         self.scope = own.inner()
         output, self._output = self._output, []
         if found.declared:
-            self._statement(found.declared)
-        condition = self._condition(found.condition) if found.condition else None
+            self.statement(found.declared)
+        condition = self.condition(found.condition) if found.condition else None
         if found.declared and condition:
             self._output.append(nodes.If(found.at, condition, [], [nodes.Jump(found.at, "break")]))
             condition = None
@@ -176,7 +179,7 @@ class _BodyChecker(DeclarationChecker):
         outer, was = self.scope, self._in_switch
         self.scope, self._in_switch = outer.inner(), True
         if found.start:
-            self._statement(found.start)
+            self.statement(found.start)
         selector = conversions.concrete(self.expression(found.selector))
         type = selector.type
         if not isinstance(type, Numeric) or type.size > 1 or type.scalar.bits > 32:
@@ -204,9 +207,9 @@ class _BodyChecker(DeclarationChecker):
         if keyword == "return":
             self.returns = True
             if found.value:
-                value = self.converted(found.value, self._result)
-            elif self._result is not VOID:
-                raise ShaderFault(f"this 'return' needs a value of {self._result}", found.at)
+                value = self.converted(found.value, self._result.type, self._result)
+            elif self._result.type is not VOID:
+                raise ShaderFault(f"this 'return' needs a value of {self._result.type}", found.at)
             if value and value.type is VOID:
                 self._output.append(nodes.Evaluate(found.at, value))
                 value = None
@@ -249,12 +252,12 @@ def _breaks(statements: list[Statement]) -> bool:
     return False
 
 
-_CHECKS: dict[type, Callable[[_BodyChecker, Any], None]] = {
-    syntax.Block: _BodyChecker._compound,
-    syntax.Evaluate: _BodyChecker._evaluate,
-    syntax.If: _BodyChecker._if,
-    syntax.Loop: _BodyChecker._loop,
-    syntax.Switch: _BodyChecker._switch,
-    syntax.Label: _BodyChecker._label,
-    syntax.Jump: _BodyChecker._jump,
+_CHECKS: dict[type, Callable[[BodyChecker, Any], None]] = {
+    syntax.Block: BodyChecker._compound,
+    syntax.Evaluate: BodyChecker._evaluate,
+    syntax.If: BodyChecker._if,
+    syntax.Loop: BodyChecker._loop,
+    syntax.Switch: BodyChecker._switch,
+    syntax.Label: BodyChecker._label,
+    syntax.Jump: BodyChecker._jump,
 }

@@ -83,6 +83,7 @@ class StructureChecker(ExpressionChecker):
             type = types.Unknown(struct.name)
         placement, name = read_placement(self, declarator), declarator.name
         field = Field(name=name, at=declarator.at, type=as_value(type), modifiers=modifiers, placement=placement)
+        field.declared_type = type
         field.path, field.index, field.word = self.path_of(name), len(struct.fields), len(struct.words)
         if declarator.bits:
             self._pack(struct, field, declarator.bits)

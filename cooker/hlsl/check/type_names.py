@@ -126,7 +126,9 @@ class TypeResolver(ABC):
         counts = [] if kind == "texture" else self._counts(name, range(MAX_LENGTH))
         if self.is_strict:
             _check_element(keyword, kind, element, counts, name.at)
-        return Object(keyword, element, *counts[:1]), modifiers & _ORIENTATIONS
+        found = Object(keyword, element, *counts[:1])
+        found.spelling = name.words or (keyword,)
+        return found, modifiers & _ORIENTATIONS
 
 
 def _integer(value: Expression, what: str, allowed: range, at: int) -> int:

@@ -46,7 +46,9 @@ class DeclarationParser(Cursor):
                 statement = syntax.Unread(fault.note.token or self.first, fault.note.message)
             if statement:
                 words = (word.strip('"') for word in {*self.tokens[start : self.index], *namespace})
-                yield syntax.Declaration(statement, namespace, tuple(filter(str.isidentifier, words)))
+                yield syntax.Declaration(
+                    statement, namespace, tuple(filter(str.isidentifier, words)), self.first + start
+                )
 
     def _namespace(self, outer: Path) -> Iterator[syntax.Declaration]:
         inner = outer + self.path()
@@ -262,9 +264,10 @@ class DeclarationParser(Cursor):
         if self.peek() in DEFINERS:
             found.definition = self._enumeration() if self.peek() == "enum" else self._structure()
         else:
-            found.path = self.path()
+            start, found.path = self.index, self.path()
             if self.accept("<"):
                 found.arguments = self._template_arguments()
+                found.words = tuple(self.tokens[start : self.index])
         if not self._open_templates and self.accept("const"):
             found.modifiers |= {"const"}
         return found

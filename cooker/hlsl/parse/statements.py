@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from cooker.base.notes import ShaderFault
 from cooker.hlsl.parse import syntax
 from cooker.hlsl.parse.declarations import DEFINERS
 from cooker.hlsl.parse.expressions import ExpressionParser
@@ -11,8 +12,8 @@ _Hints = tuple[Attribute, ...]
 _DECLARES = frozenset({*DEFINERS, "typedef", "using", "template"})
 
 
-def parse_body(source: Deferred, is_type: Callable[[Path], bool]) -> list[Statement]:
-    return _StatementParser(source, is_type).block()
+def parse_body(source: Deferred, is_type: Callable[[Path], bool], is_lenient: bool = False) -> list[Statement]:
+    return (_LenientParser if is_lenient else _StatementParser)(source, is_type).block()
 
 
 class _StatementParser(ExpressionParser):
@@ -130,6 +131,28 @@ class _StatementParser(ExpressionParser):
         step = None if self.peek() == ")" else self.expression()
         self.expect(")")
         return syntax.Loop(at, hints, start, condition, step, self._statement(), declared=declared)
+
+
+class _LenientParser(_StatementParser):
+    """Reads another compiler's code, and steps over what only that can read."""
+
+    def assignment(self) -> Expression:
+        start, depth = self.index, self.depth
+        try:
+            return super().assignment()
+        except ShaderFault:
+            self.index, self.depth, self._open_templates = start, depth, 0
+            return self.until((",", ";", ":", ")", "]", "}"))
+
+    def _statement(self) -> Statement:
+        start, depth = self.index, self.depth
+        try:
+            return super()._statement()
+        except ShaderFault:
+            self.index, self.depth, self._open_templates = start, depth, 0
+            self.until((";", "{", "}"))
+            self.index += self.index == start or self.peek() == ";"
+            return syntax.Block(self.first + start, [])
 
 
 _CONTROL: dict[str, Callable[[_StatementParser, int, _Hints], Statement]] = {

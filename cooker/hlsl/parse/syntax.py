@@ -43,6 +43,8 @@ class TypeName(Node):
     definition: "Structure | Enumeration | None" = None
     dimensions: tuple[Expression | None, ...] = ()
     """Only in a cast or a template's argument."""
+    words: tuple[str, ...] = ()
+    """The tokens of its name and its arguments, if it has arguments."""
 
 
 # Expressions
@@ -203,6 +205,8 @@ class Declaration(Struct, eq=False):
     namespace: Path
     words: tuple[str, ...]
     """Every name that it may look up or declare."""
+    at: int
+    """The position of its first token."""
 
 
 # Statements

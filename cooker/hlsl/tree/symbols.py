@@ -64,6 +64,8 @@ class Typed(Symbol, kw_only=True):
     modifiers: frozenset[str] = frozenset()
     """They include `row_major` where a pragma gives it."""
     placement: Placement = Placement()
+    declared_type: Type | None = None
+    """It tells a patch from an array, and a `ConstantBuffer<T>` from a `T`."""
 
 
 class Field(Typed, kw_only=True):
@@ -82,8 +84,6 @@ class Variable(Typed, kw_only=True):
     storage: Storage = "local"
     value: "Expression | None" = None
     """What stands in its place, such as a constant. Of a specialization constant: the default."""
-    declared_type: Type | None = None
-    """Of a parameter. It tells a patch from an array."""
     block: "Block | None" = None
     """Of a member of a cbuffer or a tbuffer. A uniform without one is in `$Globals`."""
 

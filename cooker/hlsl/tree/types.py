@@ -134,6 +134,8 @@ class Object(Type):
         self.kind, self.register_kind = object_kind(keyword) or ("", "")
         self.is_writable = self.register_kind == "u"
         self.is_buffer = self.kind in ("structured_buffer", "byte_address_buffer")
+        self.spelling: tuple[str, ...] = (keyword, "<", element.name, ">") if element else (keyword,)
+        """Its tokens. Those of the source say more than the type, such as `unorm`, and are kept where there are any."""
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Object) and self._key() == other._key()
