@@ -1,5 +1,7 @@
 """Compiles one stage: checks the code, lowers it, prints it as GLSL for glslang, and completes the SPIR-V."""
 
+from typing import Literal
+
 from cooker import _native
 from cooker.base.notes import Note, ShaderFault
 from cooker.glslang.complete import complete
@@ -8,11 +10,20 @@ from cooker.hlsl.check.program import Program
 from cooker.hlsl.entry import describe
 from cooker.hlsl.resources import read_resources
 from cooker.hlsl.stages.program import lower_stage
+from cooker.lowered.text import stage_text
 from cooker.model import causes
 from cooker.model.compiler import Compiled, Unit
 from cooker.model.facts import Facts
 
 _NO_DERIVATIVES = "only a pixel stage has derivatives, so this samples level 0. Direct3D refuses it: use SampleLevel"
+
+
+def show_step(unit: Unit, step: Literal["lowered", "glsl"], short_circuit: bool = False) -> str:
+    """Returns what the compiler has made of the code by that step."""
+    program = Program(unit.code, short_circuits=short_circuit)
+    with program.reading():
+        stage = lower_stage(program, unit).stage
+        return stage_text(stage) if step == "lowered" else print_stage(stage).text
 
 
 def compile_unit(unit: Unit, short_circuit: bool = False) -> Compiled:

@@ -12,12 +12,14 @@ from cooker.hlsl.check.program import Program
 from cooker.hlsl.parse.syntax import PRIMITIVES, find_attribute
 from cooker.hlsl.resources import Resources
 from cooker.hlsl.signature import Element, elements
+from cooker.hlsl.tree.nodes import Constant
 from cooker.hlsl.tree.symbols import Variable, mode
-from cooker.hlsl.tree.types import PATCHES, STREAMS, VOID, Array, Object, Type
+from cooker.hlsl.tree.types import FLOAT, PATCHES, STREAMS, VOID, Array, Object, Type
 from cooker.model.compiler import Compiled, Unit
 from cooker.model.facts import ROOT_SIGNATURE
 
 MAX_STREAMS = 4
+MAX_TESS_FACTOR = 64
 OWN_SEMANTICS = "give each stream a struct with semantics of its own"
 
 Role = Literal["value", "patch", "primitive", "stream", "mesh"]
@@ -93,6 +95,16 @@ def attribute_numbers(definition: Definition, name: str) -> list[int]:
     return [checker.integer(each, f"a number in [{name}]", range(2**31)) for each in arguments]
 
 
+def _max_tess_factor(entry: Definition) -> float | None:
+    if not (attribute := find_attribute(entry.own.attributes, "maxtessfactor")):
+        return None
+    checker = DeclarationChecker(entry.scope, is_strict=True)
+    values = [checker.converted(each, FLOAT.one) for each in attribute.arguments or ()]
+    if len(values) != 1 or not isinstance(values[0], Constant) or not 1 <= values[0].values[0] <= MAX_TESS_FACTOR:
+        raise ShaderFault(f"[maxtessfactor] takes a constant from 1 to {MAX_TESS_FACTOR}", attribute.at)
+    return values[0].values[0]
+
+
 def streams_of(parameters: Iterable[Parameter]) -> dict[str, int]:
     """A geometry stage's outputs by semantic, each with the number of its stream."""
     streams, found = [each for each in parameters if each.role == "stream"], dict[str, int]()
@@ -120,7 +132,14 @@ def describe(
     pinned = tuple(subject for subject, element in varyings.items() if element.location is not None)
     places = places | resources.places | {subject: element.at for subject, element in varyings.items()}
     tokens = {subject: token for subject, at in places.items() if (token := program.token(at)) is not None}
+    inputs = [element for subject, element in varyings.items() if subject.startswith("input")]
     facts = replace(
-        compiled.facts, resources=resources.facts, pinned=pinned, root_signature=signature and signature.text()
+        compiled.facts,
+        resources=resources.facts,
+        pinned=pinned,
+        root_signature=signature and signature.text(),
+        shades_samples=any("sample" in each.modifiers or each.name == "SV_SAMPLEINDEX" for each in inputs),
+        has_sample_position=any("sample" in each.modifiers and each.name == "SV_POSITION" for each in inputs),
+        max_tess_factor=_max_tess_factor(entry),
     )
     return Compiled(compiled.spirv, (*program.notes, *compiled.notes), facts, tokens)

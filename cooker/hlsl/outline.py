@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from msgspec import Struct as Record
+from msgspec.structs import replace
 
 from cooker.base.notes import Note, ShaderFault
 from cooker.hlsl.check.program import Program
@@ -32,6 +33,8 @@ class SignatureElement(Record, frozen=True):
     is_column: bool
     """Whether it is a column of a matrix."""
     token: int | None
+    is_relaxed: bool = False
+    """Whether it has a type such as `min16float`."""
 
 
 class Outline:
@@ -44,6 +47,7 @@ class Outline:
         self._program = program = Program(unit.code, is_strict=False)
         self._varyings: dict[str, Element] = {}
         self._control_points: int | None = None
+        self._has_precise = "\nprecise\n" in f"\n{unit.code}"
         self._packs_rows = bool(re.search(r"\n#.*row_major", f"\n{unit.code}"))
         with program.reading():
             functions = find_functions(program, unit)
@@ -61,6 +65,7 @@ class Outline:
         """Your compiler's module, with the facts of its source: registers, members and places."""
         with self._program.reading():
             facts = Facts(patch_control_points=self._control_points, wave_size=self._wave_size())
+            facts = replace(facts, is_all_precise=self._has_precise)
             resources, places = read_resources(self._program), {"": self._entry.own.at}
             short = Counter(name.rpartition("::")[2] for name in resources.facts)
             for name in (name for name in resources.facts if "::" in name and short[name.rpartition("::")[2]] > 1):
@@ -90,8 +95,11 @@ class Outline:
         for each in parameter.elements:
             self._varyings[varying_subject(each.semantic, output, patch)] = each
             path, token = (parameter.variable.name, *each.members), self._program.token(each.at)
+            is_column, is_relaxed = len(each.routes) > 1, each.type.scalar.is_minimum
             self.signature.append(
-                SignatureElement(each.name, each.index, path, output, patch, each.location, len(each.routes) > 1, token)
+                SignatureElement(
+                    each.name, each.index, path, output, patch, each.location, is_column, token, is_relaxed
+                )
             )
 
     def _wave_size(self) -> int | None:

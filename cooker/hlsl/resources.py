@@ -166,7 +166,8 @@ class _Members:
         return MemberFacts(is_bool=type.scalar is BOOL, row_major="row_major" in variable.modifiers)
 
     def _member(self, member: Typed) -> MemberFacts:
-        return replace(self.contents(member, member.type), packoffset=member.placement.offset, type=member.type.name)
+        facts, placement = self.contents(member, member.type), member.placement
+        return replace(facts, packoffset=placement.offset, leads=placement.has_vk_offset, type=member.type.name)
 
     def _word(self, struct: Struct, first: Field) -> MemberFacts:
         if not first.bits:

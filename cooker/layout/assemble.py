@@ -61,7 +61,8 @@ def assemble(
     layout = _in_order(bindings)
     notes += (_at_first(headers, message) for message in _impossible(layout))
     groups = with_records(groups, headers) or pipeline.groups
-    pipeline = replace(pipeline, layout=layout, groups=groups, requires=required_by(layout, options.vulkan))
+    requires = required_by(layout, headers.values(), options.vulkan)
+    pipeline = replace(pipeline, layout=layout, groups=groups, requires=requires)
     return pipeline, [*notes, *past_limits(headers, pipeline, limits)]
 
 

@@ -84,6 +84,9 @@ def check_slots(claims: Sequence[Claim], places: Mapping[str, Place]) -> None:
         place = places[claim.name]
         if not place.slot:
             continue
+        if place.slot.binding >= UNBOUNDED:
+            message = f"'{claim.name}' lands on binding {place.slot.binding}, which has more than 32 bits"
+            raise ShaderFault(f"{message}: change its register, 'shifts' or 'remap'", subject=claim.name)
         owner = owners.setdefault((place.slot, bool(place.partner) and claim.descriptor_type == "sampler"), claim)
         are_pinned_arrays = place.pinned and places[owner.name].pinned and 1 not in (owner.count, claim.count)
         if owner is not claim and not are_pinned_arrays and not _lie_over(owner, claim):
@@ -119,8 +122,8 @@ def pair_up(declared: Mapping[str, ResourceFacts], slots: Mapping[str, Slot]) ->
     samplers = {point: name for name, point in of_type("sampler")}
     pairs = {name: samplers[point] for name, point in of_type("sampled_image") if point in samplers}
     for texture, sampler in pairs.items():
-        if declared[texture].count != declared[sampler].count:
-            message = f"'{texture}' and '{sampler}' make one combined image sampler, so they need the same length"
+        if declared[sampler].count not in (1, declared[texture].count):  # a single one is that of the first element
+            message = f"'{texture}' and '{sampler}' make one combined image sampler, so they need one length"
             raise ShaderFault(message, subject=texture)
     for name, facts in declared.items():
         if facts.combined and facts.type and name not in (*pairs, *pairs.values()):

@@ -39,6 +39,8 @@ def _agree(first: Descriptor, second: Descriptor) -> bool:
         return (first.pinned and second.pinned) or starts_alike
     if first.sampler == second.name or second.sampler == first.name:
         return True
+    if first.register and (first.register, first.space) == (second.register, second.space):  # Direct3D binds by these
+        first, second = (_without_names(each) for each in (first, second))
     if first.kind == second.kind == "cbuffer":  # one may end early
         shorter = min(len(first.members), len(second.members))
         first, second = (replace(each, size=None, members=each.members[:shorter]) for each in (first, second))
@@ -46,8 +48,22 @@ def _agree(first: Descriptor, second: Descriptor) -> bool:
 
 
 def _collide(first: Member, second: Member) -> bool:
-    overlap = first.offset < second.offset + second.size and second.offset < first.offset + first.size
+    mine, theirs = _bits(first), _bits(second)
+    overlap = mine.start < theirs.stop and theirs.start < mine.stop
     return overlap and first.used and second.used and _unused(first) != _unused(second)
+
+
+def _bits(member: Member) -> range:
+    start = 8 * member.offset + (member.bit_offset or 0)
+    return range(start, start + (member.bit_width or 8 * member.size))
+
+
+def _without_names(descriptor: Descriptor) -> Descriptor:
+    def unnamed(member: Member) -> Member:
+        return replace(member, name="", struct=None, members=tuple(map(unnamed, member.members)))
+
+    sampler = descriptor.sampler and descriptor.sampler_register
+    return replace(descriptor, name="", struct=None, sampler=sampler, members=tuple(map(unnamed, descriptor.members)))
 
 
 def _unused(member: Member) -> Member:

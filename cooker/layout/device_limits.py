@@ -65,12 +65,15 @@ def past_limits(
 
 
 def _of_layout(pipeline: Pipeline) -> dict[str, int]:
-    return {f"maxDescriptorSet{kind}": count for kind, count in _count(pipeline.layout).items()}
+    return {f"maxDescriptorSet{kind}": count for kind, count in _count(_ordinary(pipeline)).items()}
 
 
 def _of_resources(stage: str, header: Header, pipeline: Pipeline) -> dict[str, int]:
     visible = [each for each in pipeline.layout if kind_of(stage) in each.stages]
-    descriptors, counts = header.descriptors, _count(visible)
+    descriptors, counts = (
+        header.descriptors,
+        _count(each for each in _ordinary(pipeline) if kind_of(stage) in each.stages),
+    )
     targets = _locations(header.outputs) if stage == "pixel" else 0
     needs = {f"maxPerStageDescriptor{kind}": count for kind, count in counts.items()}
     needs["maxPerStageResources"] = targets + sum(counts[kind] for kind in _RESOURCES)
@@ -108,10 +111,15 @@ def _of_interface(stage: str, header: Header) -> dict[str, int]:
     return needs
 
 
+def _ordinary(pipeline: Pipeline) -> list[Binding]:
+    """A set in which any binding is updated after binding has limits of its own, which are far higher."""
+    exempt = {each.set for each in pipeline.layout if "update_after_bind" in each.flags}
+    return [each for each in pipeline.layout if each.set not in exempt]
+
+
 def _count(bindings: Iterable[Binding]) -> Counter[str]:
-    """Those that are updated after binding have limits of their own, which are far higher."""
     counts: Counter[str] = Counter()
-    for each in (each for each in bindings if "update_after_bind" not in each.flags):
+    for each in bindings:
         counts.update(dict.fromkeys(_COUNTS_AS.get(each.descriptor_type, ()), each.count))
     return counts
 

@@ -1,8 +1,9 @@
 """What a layout needs of a device, beyond what its stages do."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from cooker.layout.bindings import types_of
+from cooker.model.header import Header
 from cooker.model.pipeline import Binding, StaticSampler
 
 _OF_FLAGS = {
@@ -20,10 +21,31 @@ _UPDATE_AFTER_BIND = {
     "storage_buffer": "descriptorBindingStorageBufferUpdateAfterBind",
     "acceleration_structure_khr": "descriptorBindingAccelerationStructureUpdateAfterBind",
 }
+_NON_UNIFORM = {
+    **dict.fromkeys(
+        ("sampler", "combined_image_sampler", "sampled_image"), "shaderSampledImageArrayNonUniformIndexing"
+    ),
+    "storage_image": "shaderStorageImageArrayNonUniformIndexing",
+    "uniform_texel_buffer": "shaderUniformTexelBufferArrayNonUniformIndexing",
+    "storage_texel_buffer": "shaderStorageTexelBufferArrayNonUniformIndexing",
+    "uniform_buffer": "shaderUniformBufferArrayNonUniformIndexing",
+    "storage_buffer": "shaderStorageBufferArrayNonUniformIndexing",
+}
 
 
-def required_by(layout: Iterable[Binding], vulkan: str) -> tuple[str, ...]:
-    return tuple(sorted({need for each in layout for need in _of_binding(each, vulkan) if need}))
+def required_by(layout: Sequence[Binding], headers: Iterable[Header], vulkan: str) -> tuple[str, ...]:
+    needs = {need for each in layout for need in _of_binding(each, vulkan)}
+    needs.update(_of_mutable_arrays(layout, headers))
+    return tuple(sorted(filter(None, needs)))
+
+
+def _of_mutable_arrays(layout: Sequence[Binding], headers: Iterable[Header]) -> Iterator[str | None]:
+    """A non-uniform index into a mutable binding needs the feature of every type that the binding lists."""
+    mutable = {(each.set, each.binding): each.mutable_types for each in layout if each.mutable_types}
+    for header in headers if mutable else ():
+        for each in header.descriptors:
+            if _NON_UNIFORM.get(each.descriptor_type) in header.requires:
+                yield from map(_NON_UNIFORM.get, mutable.get((each.set, each.binding), ()))
 
 
 def _of_binding(binding: Binding, vulkan: str) -> Iterator[str | None]:

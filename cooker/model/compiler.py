@@ -8,6 +8,7 @@ from msgspec import Struct
 from cooker.base.errors import Diagnostic, PluginError
 from cooker.base.notes import Note
 from cooker.model.facts import Facts
+from cooker.model.macros import common_macros
 from cooker.model.options import CompilerSettings, DrawIds, Packing
 
 
@@ -56,8 +57,9 @@ class Compiler(ABC):
     """Each worker process makes one. Making it, and `version`, must be quick: a cook with nothing to do calls both."""
 
     stages: tuple[str, ...]
-    reads_heaps = False
-    """If not, it gets each use of a descriptor heap as an element of an unbounded array, which the cooker declares."""
+    hlsl_version = 2018
+    has_our_front_end = False
+    """Any other compiler gets each use of a descriptor heap as an element of an unbounded array."""
     settings = CompilerSettings()
     """Where a shader has any, the cooker checks them, and sets them on a copy of the compiler."""
 
@@ -65,6 +67,10 @@ class Compiler(ABC):
     def has_16_bit_halves(self) -> bool:
         """Whether `half` and the `min16` types take two bytes in a buffer."""
         return False
+
+    def macros(self, stage: str, vulkan_minor: int) -> dict[str, str]:
+        """Returns the macros that every compiler's preprocessor must define."""
+        return common_macros(stage, vulkan_minor, self.settings.shader_model, self.hlsl_version)
 
     def check_settings(self, settings: CompilerSettings) -> None:
         """Raises PluginError for those that it cannot honour."""

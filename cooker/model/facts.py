@@ -35,6 +35,8 @@ class MemberFacts(Struct, frozen=True, omit_defaults=True):
     is_bool: bool = False
     row_major: bool = False
     packoffset: int | None = None
+    leads: bool = False
+    """Whether the members after it follow that offset, as they do a `vk::offset`. Else they follow all offsets."""
     struct: str | None = None
     members: dict[str, "MemberFacts"] = {}
     is_minimum: bool | None = None
@@ -89,6 +91,11 @@ class Facts(Struct, frozen=True, omit_defaults=True):
     """The semantics of outputs that hold a row of a matrix, where Direct3D has a column."""
     is_all_precise: bool = False
     """Whether all arithmetic is to count as `precise`, because the compiler does not say which part is."""
+    shades_samples: bool = False
+    """Whether a pixel stage declares `SV_SampleIndex` or a `sample` input, used or not."""
+    has_sample_position: bool = False
+    """Whether its `SV_Position` is such an input."""
+    max_tess_factor: float | None = None
 
 
 def varying_subject(semantic: str, output: bool, patch: bool) -> str:

@@ -2,6 +2,7 @@
 
 from cooker._native import glslang_version as version
 from cooker.model.compiler import Compiled, Compiler, Include, Preprocessed, Unit
+from cooker.model.macros import as_defines
 
 __all__ = ["compile_unit", "preprocess", "version"]
 
@@ -16,4 +17,4 @@ def preprocess(compiler: Compiler, source: str, stage: str, vulkan_minor: int, i
     """A method: write `preprocess = glslang.preprocess` in your class. One run can then serve many permutations."""
     from cooker.hlsl.preprocessor import run
 
-    return run.preprocess(source, stage, include)
+    return run.preprocess(source, stage, include, as_defines(compiler.macros(stage, vulkan_minor)))

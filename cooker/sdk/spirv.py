@@ -2,12 +2,15 @@
 
 from cooker._native import optimize as run_passes
 from cooker._native import spirv_tools_version as tools_version
+from cooker.spirv.built_ins import remove_variable, run_first
 from cooker.spirv.code import Code
+from cooker.spirv.draw_ids import keep_draw_offsets, subtract_draw_offsets
 from cooker.spirv.enums import Capability, Decoration, ExecutionMode, Op, SourceLanguage, StorageClass
 from cooker.spirv.flip import undo_flip
 from cooker.spirv.meaning import define_integer_arithmetic, loosen_float_functions, zero_statics
-from cooker.spirv.module import WHOLE, Module, from_text
+from cooker.spirv.module import WHOLE, Instruction, Module, from_text
 from cooker.spirv.ready_made import keep_entry_point
+from cooker.spirv.stage_rules import drop_plain_point_size
 from cooker.spirv.streams import separate_streams
 from cooker.spirv.types import number, without_arrays
 
@@ -17,17 +20,23 @@ __all__ = [
     "Code",
     "Decoration",
     "ExecutionMode",
+    "Instruction",
     "Module",
     "Op",
     "SourceLanguage",
     "StorageClass",
     "define_integer_arithmetic",
+    "drop_plain_point_size",
     "from_text",
+    "keep_draw_offsets",
     "keep_entry_point",
     "loosen_float_functions",
     "number",
+    "remove_variable",
+    "run_first",
     "run_passes",
     "separate_streams",
+    "subtract_draw_offsets",
     "tools_version",
     "undo_flip",
     "without_arrays",

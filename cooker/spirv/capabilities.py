@@ -110,15 +110,19 @@ def declare_array_indexing(module: Module, resources: list[Resource], accesses: 
 
 
 def declare_small_buffers(module: Module) -> None:
-    """DXC drops the capability for 16 bits in a storage buffer, where the module also computes with them."""
-    if {Capability.Float16, Capability.Int16}.isdisjoint(module.capabilities):
+    """Compilers leave out the capability for 16 bits in a storage buffer where a wider one implies it.
+
+    A device has a feature for each, and the header requires a feature only for a capability that is declared.
+    """
+    if all(each.operands[1] != 16 for each in module.in_globals(Op.TypeInt, Op.TypeFloat)):
         return
     extension = None if module.version >= (1, 3) else "SPV_KHR_16bit_storage"
-    if 2 in _widths_in(module, StorageClass.Uniform):
-        module.require(Capability.UniformAndStorageBuffer16BitAccess, extension)
-    is_covered = Capability.UniformAndStorageBuffer16BitAccess in module.capabilities
-    if not is_covered and 2 in _widths_in(module, StorageClass.StorageBuffer):
-        module.require(Capability.StorageBuffer16BitAccess, extension)
+    for variable in module.variables(StorageClass.Uniform, StorageClass.StorageBuffer):
+        if 2 in _widths_of(module, [variable]):
+            block = module.decorated(without_arrays(module, module.pointee(variable))[0])
+            is_uniform = module[variable].operands[2] == StorageClass.Uniform and Decoration.Block in block
+            wide, narrow = Capability.UniformAndStorageBuffer16BitAccess, Capability.StorageBuffer16BitAccess
+            module.require(wide if is_uniform else narrow, extension)
 
 
 def declare_small_push_constants(module: Module) -> None:
@@ -133,7 +137,11 @@ def declare_small_push_constants(module: Module) -> None:
 
 
 def _widths_in(module: Module, *storage: StorageClass) -> set[int]:
-    waiting, seen, widths = set(map(module.pointee, module.variables(*storage))), set[int](), set[int]()
+    return _widths_of(module, module.variables(*storage))
+
+
+def _widths_of(module: Module, variables: list[int]) -> set[int]:
+    waiting, seen, widths = set(map(module.pointee, variables)), set[int](), set[int]()
     while waiting := waiting - seen:
         seen.add(type_id := waiting.pop())
         element, _ = without_arrays(module, type_id)

@@ -13,6 +13,7 @@ from cooker.model.options import Options
 from cooker.model.remap import Remapper
 from cooker.spirv import blocks, capabilities, images
 from cooker.spirv.accesses import Accesses, retype
+from cooker.spirv.coherence import make_coherent_across_barriers
 from cooker.spirv.enums import Decoration, StorageClass
 from cooker.spirv.module import Module
 from cooker.spirv.packing import REGISTER, BadPackoffset, Field, Rules, differences, pack, round_up, rules_for
@@ -50,6 +51,7 @@ class ResourceLayout:
         pushed = [each for each in resources if not places[each.name].slot]
         bound = [each for each in resources if places[each.name].slot]
         if facts.from_source:
+            make_coherent_across_barriers(module, bound, accesses)
             images.set_storage_formats(module, bound, accesses)
         capabilities.declare_array_indexing(module, bound, accesses)
         capabilities.declare_small_buffers(module)

@@ -2,7 +2,7 @@
 
 from cooker.base.notes import ShaderFault
 from cooker.model import causes
-from cooker.spirv.enums import Capability, ExecutionMode, Op
+from cooker.spirv.enums import Capability, ExecutionMode, Op, StorageClass
 from cooker.spirv.module import Module
 
 UNRESOLVED_TEXTURE = (
@@ -32,6 +32,15 @@ def refuse_undefined_derivatives(module: Module, stage: str) -> None:
         return
     if module.in_body(*NEEDS_DERIVATIVES):
         raise ShaderFault(f"this needs derivatives, which a {stage} stage lacks", subject=causes.DERIVATIVE)
+
+
+def refuse_unset_resources(module: Module) -> None:
+    """Lowering gives a resource variable that was never assigned a resource of this name."""
+    variables = module.variables(StorageClass.UniformConstant, StorageClass.Uniform, StorageClass.StorageBuffer)
+    if any(module.name(each).startswith(causes.UNSET_RESOURCE) for each in variables):
+        raise ShaderFault(
+            "this uses a resource variable before anything is assigned to it", subject=causes.UNSET_RESOURCE
+        )
 
 
 def has_computed_offsets(module: Module) -> bool:

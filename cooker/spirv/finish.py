@@ -14,11 +14,12 @@ from cooker.spirv.accesses import drop_unused_types, find_accesses
 from cooker.spirv.descriptors import ResourceLayout
 from cooker.spirv.discards import replace_demotions
 from cooker.spirv.enums import Capability, Decoration
-from cooker.spirv.explain import refuse_known_causes, refuse_undefined_derivatives
+from cooker.spirv.explain import refuse_known_causes, refuse_undefined_derivatives, refuse_unset_resources
 from cooker.spirv.flip import flip_y
 from cooker.spirv.linking import Links, place
 from cooker.spirv.module import Module
 from cooker.spirv.reflect import reflect
+from cooker.spirv.stage_rules import apply_stage_rules, give_points_a_size
 from cooker.spirv.stream_output import capture_outputs
 from cooker.spirv.varyings import ports
 
@@ -31,6 +32,7 @@ class Surroundings(Struct, frozen=True):
     stream_output: tuple[tuple[str, ...], ...]
     options: Options
     """`invert_y` says whether this very stage flips."""
+    feeds_rasterizer: bool
 
 
 def finish(
@@ -38,8 +40,9 @@ def finish(
 ) -> tuple[bytes, Header, list[Note]]:
     module, links, options = Module(spirv), around.links, around.options
     refuse_undefined_derivatives(module, stage)
-    if facts.from_source and stage == "pixel" and options.vulkan_minor < 3:
-        replace_demotions(module)
+    if facts.from_source:
+        refuse_unset_resources(module)
+        _give_direct3d_results(module, stage, facts, options)
     accesses = find_accesses(module)
     if facts.from_source:
         capabilities.mark_non_uniform(module, accesses, facts.non_uniform)
@@ -51,10 +54,10 @@ def finish(
     captured = capture_outputs(module, stage, around.stream_output, facts.transposed) if around.stream_output else ()
     if options.invert_y:
         flip_y(module, find_accesses(module) if captured else accesses)
-    if facts.from_source:
-        meaning.define_float_arithmetic(module)
     header = reflect(module, stage, resources, facts, options)
 
+    if facts.from_source and stage == "vertex" and around.feeds_rasterizer:
+        give_points_a_size(module)  # the header lists only the built-ins of the source
     drop_unused_types(module)
     debug.remove_reflection(module)
     if debug_info.find_set(module):
@@ -79,6 +82,15 @@ def finish(
         replace(header, stream_output=captured, requires=tuple(sorted(filter(None, requires)))),
         resources.notes,
     )
+
+
+def _give_direct3d_results(module: Module, stage: str, facts: Facts, options: Options) -> None:
+    if stage == "pixel" and options.vulkan_minor < 3:
+        replace_demotions(module)
+    apply_stage_rules(module, stage, facts)
+    meaning.define_float_arithmetic(module)
+    meaning.write_whole_texels(module)
+    meaning.replace_negative_indices(module)
 
 
 def _relocate(module: Module, stage: str, locations: dict[str, int]) -> None:

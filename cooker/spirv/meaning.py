@@ -50,6 +50,31 @@ def define_float_arithmetic(module: Module) -> None:
         each.op = Op.FUnordNotEqual
 
 
+def write_whole_texels(module: Module) -> None:
+    """Vulkan wants a component for each that the image's format has. In DXIL, the missing ones repeat the first."""
+    code = Code(module)
+    for each in code.all(Op.ImageWrite):
+        texel = each.operands[2]
+        type_id = code.type_of(texel)
+        scalar, size = module[type_id].operands[1:] if module[type_id].op == Op.TypeVector else (type_id, 1)
+        if size < 4:
+            first = texel if size == 1 else code.before(each, Op.CompositeExtract, scalar, texel, 0)
+            whole = module.intern(Op.TypeVector, scalar, 4)
+            each.operands[2] = code.before(each, Op.CompositeConstruct, whole, texel, *[first] * (4 - size))
+    code.commit()
+
+
+def replace_negative_indices(module: Module) -> None:
+    """An unrolled loop can leave one in a branch that never runs, and the validator refuses it even there."""
+    signed = {each.operands[0] for each in module.in_globals(Op.TypeInt) if each.operands[1:] == [32, 1]}
+    constants = (each.operands for each in module.in_globals(Op.Constant) if each.operands[0] in signed)
+    negative = {result: type_id for type_id, result, value in constants if value >> 31}
+    for each in module.in_body(Op.AccessChain, Op.InBoundsAccessChain) if negative else ():
+        each.operands[3:] = [
+            module.intern(Op.Constant, negative[at], 0) if at in negative else at for at in each.operands[3:]
+        ]
+
+
 def loosen_float_functions(module: Module) -> None:
     """For a translation back to HLSL, whose own `min`, `max`, `clamp` and `round` have the strict meaning."""
     _replace_functions(module, {strict: loose for loose, strict in _STRICTER.items()})

@@ -162,6 +162,9 @@ class Module:
         """Of global definitions, with their names and decorations."""
         gone = {id(self._defined.pop(result)) for result in results}
         self.globals = [each for each in self.globals if id(each) not in gone]
+        self.remove_annotations(results)
+
+    def remove_annotations(self, results: set[int]) -> None:
         self.names = {key: name for key, name in self.names.items() if key[0] not in results}
         self.decorations = {key: each for key, each in self.decorations.items() if key[0] not in results}
 

@@ -3,6 +3,7 @@
 Compilers, and versions of one compiler, disagree on these, so the cooker works them out itself.
 """
 
+import math
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -43,6 +44,8 @@ class Field(Struct, frozen=True, cache_hash=True):
     members: tuple["Field", ...] = ()
     struct: str | None = None
     packoffset: int | None = None
+    leads: bool = False
+    """As in `MemberFacts`."""
     inline: bool = False
     """A member that the source does not have: a base struct, or a compiler's wrapper."""
     is_minimum: bool | None = None
@@ -106,8 +109,7 @@ def _pack_struct(field: Field, rules: Rules) -> Field:
     alignment = max([REGISTER if rules.in_registers else 1, *(member.alignment for member in members)])
     # In a struct that may start in mid-register, only an aligned vector is sure to stay within one.
     squeeze = rules.in_registers if rules.d3d else rules.relaxed and alignment >= REGISTER
-    # Members without a packoffset follow all those that have one.
-    order = sorted(range(len(members)), key=lambda at: (members[at].packoffset is None, members[at].packoffset or 0))
+    order = sorted(range(len(members)), key=list(_ranks(members)).__getitem__)
     end, in_minimum_row = 0, False
     for index in order:
         member = members[index]
@@ -124,6 +126,14 @@ def _pack_struct(field: Field, rules: Rules) -> Field:
         members[index], end = replace(member, offset=offset), offset + member.size
     size = end if rules.d3d and rules.in_registers else round_up(end, alignment)
     return replace(field, members=tuple(members), size=size, alignment=alignment)
+
+
+def _ranks(members: list[Field]) -> Iterator[float]:
+    """A member without an offset follows all those that have a packoffset, or else the member in front of it."""
+    rank = math.inf if any(each.packoffset is not None and not each.leads for each in members) else -1
+    for each in members:
+        rank = each.packoffset or 0 if each.leads else rank
+        yield rank if each.packoffset is None else each.packoffset
 
 
 def _first_place(member: Field, start: int, squeeze: bool) -> int:

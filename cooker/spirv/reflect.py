@@ -3,7 +3,9 @@
 import struct
 from collections.abc import Iterable
 from functools import cache
+from itertools import pairwise
 
+from cooker.base.notes import ShaderFault
 from cooker.model.facts import Facts
 from cooker.model.header import Descriptor, DescriptorCounts, Header, SlotMasks, SpecializationConstant
 from cooker.model.options import Options
@@ -36,7 +38,7 @@ def reflect(module: Module, stage: str, resources: ResourceLayout, facts: Facts,
         descriptor_counts=_count(descriptors),
         slot_masks=SlotMasks(**{kind: _mask(descriptors, kind) for kind in SlotMasks.__struct_fields__}),
         push_constants=resources.push_constants,
-        specialization_constants=tuple(sorted(_specialization_constants(module), key=lambda constant: constant.id)),
+        specialization_constants=_by_id(_specialization_constants(module)),
         inputs=varyings.describe(interface.inputs),
         outputs=varyings.describe(interface.outputs),
         builtin_inputs=tuple(sorted(interface.builtin_inputs)),
@@ -87,6 +89,15 @@ def _specialization_constants(module: Module) -> Iterable[SpecializationConstant
             default = struct.unpack_from(f"<{code}", data)[0] if words else each.op == Op.SpecConstantTrue
             name = module.name(result)
             yield SpecializationConstant(name=name, id=spec_id, type=found.base, size=found.width, default=default)
+
+
+def _by_id(constants: Iterable[SpecializationConstant]) -> tuple[SpecializationConstant, ...]:
+    """Constants may share an id. The engine then gives them all the same bytes."""
+    ordered = tuple(sorted(constants, key=lambda constant: constant.id))
+    for first, second in pairwise(ordered):
+        if first.id == second.id and first.size != second.size:
+            raise ShaderFault(f"'{first.name}' and '{second.name}' both have the id {first.id}, but differ in size")
+    return ordered
 
 
 def _workgroup_size(module: Module) -> tuple[int, int, int] | None:

@@ -20,8 +20,7 @@ from cooker_dxc.library import Library
 
 _PROFILES = {"vertex": "vs", "hull": "hs", "domain": "ds", "geometry": "gs", "pixel": "ps", "compute": "cs"}
 _PROFILES |= {"mesh": "ms", "amplification": "as"} | dict.fromkeys(RAY_TRACING_STAGES, "lib")
-# To name one extension forbids all others. These two leave the module again.
-_REFLECTION = ("-fspv-extension=SPV_GOOGLE_hlsl_functionality1", "-fspv-extension=SPV_GOOGLE_user_type")
+_OWN_MACROS = ("__SHADER_", "__HLSL_VERSION", "__spirv__")  # of the common ones, DXC defines those that start so
 
 
 class Dxc(Compiler):
@@ -53,7 +52,9 @@ class Dxc(Compiler):
     def preprocess(self, source: str, stage: str, vulkan_minor: int, include: Include) -> Preprocessed:
         from cooker_dxc.preprocess import preprocess
 
-        return preprocess(self._library, self._arguments(stage, vulkan_minor), source, include)
+        macros = self.macros(stage, vulkan_minor).items()
+        added = [f"-D{name}={value}" for name, value in macros if not name.startswith(_OWN_MACROS)]
+        return preprocess(self._library, [*added, *self._arguments(stage, vulkan_minor)], source, include)
 
     def compile(self, unit: Unit) -> Compiled:
         from cooker_dxc.compile import compile_unit
@@ -63,8 +64,7 @@ class Dxc(Compiler):
     def _arguments(self, stage: str, vulkan_minor: int) -> list[str]:
         target = f"-fspv-target-env=vulkan1.{min(vulkan_minor, 3)}"  # Vulkan 1.4 keeps SPIR-V 1.6
         model, own = (self.settings.shader_model or "6.7").replace(".", "_"), self.settings.arguments
-        reflection = _REFLECTION if any("fspv-extension" in each for each in own) else ()
-        return ["-spirv", target, "-T", f"{_PROFILES[stage]}_{model}", *self.dialect, *own, *reflection]
+        return ["-spirv", target, "-T", f"{_PROFILES[stage]}_{model}", *self.dialect, *own]
 
 
 class Dxc2018(Dxc):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from cooker.sdk import COUNTER_SUFFIX, RAY_TRACING_STAGES, Compiled, Note, Unit
-from cooker.sdk.hlsl import Outline, without_annotations, without_attributes
+from cooker.sdk.hlsl import Outline
 from cooker.sdk.spirv import (
     WHOLE,
     Code,
@@ -18,13 +18,22 @@ from cooker.sdk.spirv import (
     keep_entry_point,
     run_passes,
     separate_streams,
+    subtract_draw_offsets,
 )
-from cooker_dxc import repairs
+from cooker_dxc import repairs, source
 from cooker_dxc.library import Library
 from cooker_dxc.log import LOG
 
 # The cooker optimizes and validates by itself, after it has set the offsets.
 _ALWAYS = ("-O0", "-Vd", "-fspv-reflect", "-fvk-use-dx-position-w")
+_DEMOTE = "SPV_EXT_demote_to_helper_invocation"
+_REFLECTION = ("SPV_GOOGLE_hlsl_functionality1", "SPV_GOOGLE_user_type")  # these two leave the module again
+_OF_PIXEL_STAGES = (
+    *("KHR", "SPV_AMD_shader_early_and_late_fragment_tests", "SPV_EXT_descriptor_indexing", "SPV_EXT_mesh_shader"),
+    *("SPV_EXT_fragment_fully_covered", "SPV_EXT_fragment_invocation_density", "SPV_EXT_fragment_shader_interlock"),
+    *("SPV_EXT_shader_image_int64", "SPV_EXT_shader_stencil_export", "SPV_EXT_shader_viewport_index_layer"),
+    "SPV_NV_shader_subgroup_partitioned",
+)
 _COUNTER_PREFIX = "counter.var."
 # What these are about, the cooker applies or reports itself.
 _HANDLED = (
@@ -36,9 +45,11 @@ _HANDLED = (
 
 
 def compile_unit(library: Library, arguments: list[str], unit: Unit) -> Compiled:
-    code_for_dxc = without_annotations(unit.code, "packoffset")  # it refuses those that descend
-    code_for_dxc = without_attributes(code_for_dxc, "vk::combinedImageSampler")
-    spirv, log = library.run(code_for_dxc, ["unit", *arguments, "-E", unit.entry, *_ALWAYS, *_options(unit)])
+    arguments = ["unit", *arguments, *_extensions(arguments, unit), "-E", unit.entry, *_ALWAYS, *_options(unit)]
+    spirv, log = library.run(source.prepared(unit.code), arguments)
+    if not spirv and "Variable cannot be replaced" in log:
+        code_with_arrays = source.with_own_arrays(unit.code, Outline(unit).compiled(b"").facts)
+        spirv, log = library.run(source.prepared(code_with_arrays), arguments)
     notes = [
         Note(each.severity, repairs.HINTS.get(each.message, each.message), each.token)
         for each in LOG.notes(log, not spirv, unit)
@@ -61,10 +72,22 @@ def compile_unit(library: Library, arguments: list[str], unit: Unit) -> Compiled
     if "\nConstantBuffer\n" in unit.code:
         repairs.read_constant_buffers_in_place(code)
     define_integer_arithmetic(code, unit.code)
-    compiled = outline.compiled(module.to_bytes(), [*notes, *_warn_of_matrix_inputs(outline, unit)])
+    if unit.stage == "vertex" and unit.draw_ids == "d3d":
+        subtract_draw_offsets(module)
+    compiled = outline.compiled(b"", [*notes, *_warn_of_matrix_inputs(outline, unit)])
+    repairs.name_own_arrays(module, compiled.facts)
+    repairs.join_split_arrays(module, compiled.facts)
     repairs.refuse_mixed_bit_fields(compiled)
     columns = tuple(f"{each.name}{each.index}" for each in outline.signature if each.is_column and each.output)
-    return replace(compiled, facts=replace(compiled.facts, transposed=columns))
+    return replace(compiled, spirv=module.to_bytes(), facts=replace(compiled.facts, transposed=columns))
+
+
+def _extensions(arguments: list[str], unit: Unit) -> Iterator[str]:
+    """To name one extension forbids all others. DXC demotes a discarded pixel only where that extension is named."""
+    is_named = any("fspv-extension" in each for each in arguments)
+    demotes = unit.stage == "pixel" and unit.vulkan_minor < 3 and re.search(r"\n(discard|clip)\n", unit.code)
+    names = [*(_OF_PIXEL_STAGES if demotes and not is_named else ()), *([_DEMOTE] if demotes else ())]
+    return (f"-fspv-extension={name}" for name in (*names, *(_REFLECTION if demotes or is_named else ())))
 
 
 def _options(unit: Unit) -> Iterator[str]:

@@ -17,6 +17,7 @@ _DIRECTIVE = re.compile(
     re.MULTILINE,
 )
 _MADE_UP = re.compile(r"cooker(\d+)[\\/](.*)")
+_STAGE_MACRO = re.compile(r"__SHADER_TARGET_STAGE|GL_[A-Z_]{1,30}_SHADER")
 _FILE = "#file"
 _ROOT = "C:/" if sys.platform == "win32" else "/"  # DXC joins a path that is not absolute to that of its includer
 # The same sources must give the same bytes. These are what C compilers give when they cannot tell the time.
@@ -53,4 +54,4 @@ def preprocess(library: Library, arguments: list[str], source: str, include: Inc
     output, log = library.run(redirect(source, 1), arguments, load)
     text = (output or b"").rstrip(b"\0").decode(errors="replace")
     diagnostics = LOG.diagnostics(log, failed=output is None)
-    return Preprocessed(text, diagnostics, depends_on_stage=any("__SHADER_TARGET" in each for each in texts))
+    return Preprocessed(text, diagnostics, depends_on_stage=any(map(_STAGE_MACRO.search, texts)))

@@ -13,7 +13,7 @@ from cooker.sdk import (
 
 class Glslang(Compiler):
     stages = CLASSIC_STAGES
-    reads_heaps = True
+    has_our_front_end = True
     preprocess = glslang.preprocess
 
     def version(self) -> str:

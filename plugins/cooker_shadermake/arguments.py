@@ -67,6 +67,7 @@ def config_keys(found: Namespace) -> dict[str, object]:
         "auto_bindings": "dxc",
         "packing": "d3d" if found.vulkanMemoryLayout == "dx" else "dxc",
         "invert_y": "false",
+        "draw_ids": "vulkan",
         "vulkan": found.vulkanVersion,
         "row_major": found.matrixRowMajor and "true",
         "debug_info": (found.PDB or found.embedPDB) and "true",

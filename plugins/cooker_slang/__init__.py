@@ -16,7 +16,7 @@ from cooker.sdk import (
 )
 from cooker_slang.library import Library
 
-_PREDEFINED = ("__SLANG__ 1", "__SLANG_COMPILER__ 1", "__spirv__ 1", "__HLSL_VERSION 2021")
+_PREDEFINED = ("__SLANG__ 1", "__SLANG_COMPILER__ 1")
 # The arguments that would undo the cooker's work, each with what to use in its place.
 _REFUSED = {
     r"fvk-(.-shift|bind-.*)|bindless-space-index|preserve-params|parameter-blocks.*": "'layout', 'shifts' and 'remap'",
@@ -35,6 +35,7 @@ _REFUSED = {
 
 class Slang(Compiler):
     stages = ALL_STAGES
+    hlsl_version = 2021
 
     @cached_property
     def _library(self) -> Library:
@@ -53,7 +54,8 @@ class Slang(Compiler):
         from cooker_slang.as_hlsl import with_semicolons
         from cooker_slang.modules import Reader
 
-        result = Reader(source, stage, include, _PREDEFINED).read()
+        common = (f"{name} {value}" for name, value in self.macros(stage, vulkan_minor).items())
+        result = Reader(source, stage, include, (*common, *_PREDEFINED)).read()
         return replace(result, text=with_semicolons(result.text))
 
     def compile(self, unit: Unit) -> Compiled:

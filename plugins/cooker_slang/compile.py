@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from cooker.sdk import Compiled, LogFormat, Unit
 from cooker.sdk.hlsl import Outline
-from cooker.sdk.spirv import Code, Module, define_integer_arithmetic, separate_streams, zero_statics
+from cooker.sdk.spirv import Code, Module, define_integer_arithmetic, keep_draw_offsets, separate_streams, zero_statics
 from cooker_slang import as_hlsl, modules, repairs, source
 from cooker_slang.library import Library
 
@@ -28,7 +28,9 @@ def compile_unit(library: Library, unit: Unit, given: tuple[str, ...]) -> Compil
         arguments.append("-fvk-use-dx-layout")
     if unit.lines:
         arguments.append("-g2" if unit.variables else "-g1")
-    spirv, log = library.run(modules.parted(source.prepared(unit.code)), unit.stage, unit.entry, arguments)
+    code = source.prepared(unit.code)
+    code = source.with_demotions(code) if unit.stage == "pixel" and unit.vulkan_minor < 3 else code
+    spirv, log = library.run(modules.parted(code), unit.stage, unit.entry, arguments)
     notes = _LOG.notes(log, not spirv, unit)
     if not spirv:
         return Compiled(notes=tuple(notes))
@@ -40,5 +42,7 @@ def compile_unit(library: Library, unit: Unit, given: tuple[str, ...]) -> Compil
     repairs.call_the_source_hlsl(module)
     separate_streams(module, outline.streams)
     zero_statics(module)
+    if unit.draw_ids == "vulkan":
+        keep_draw_offsets(module)
     define_integer_arithmetic(Code(module), unit.code)
     return as_hlsl.with_parameter_blocks(outline.compiled(module.to_bytes(), notes), outline, module, unit.code)

@@ -43,6 +43,8 @@ def restore_semantics(module: Module, outline: Outline) -> None:
             decorations[Decoration.UserSemantic] = from_text(f"{first.name}{first.index}")
             if first.name == "SV_TARGET" and first.location is None:
                 decorations[Decoration.Location] = [first.index]
+            if first.is_relaxed:
+                decorations[Decoration.RelaxedPrecision] = []
             if first.patch:
                 decorations[Decoration.Patch] = []
 

@@ -1,6 +1,7 @@
 """The code as Slang must see it to give Direct3D's result. What cannot be made so is refused."""
 
 import re
+from itertools import accumulate, islice
 
 from cooker.sdk import ShaderFault
 from cooker.sdk.hlsl import without_annotations, without_attributes
@@ -13,6 +14,10 @@ _RECORD = re.compile(r"(?m)^shader_record_(ext|nv)$")  # Slang would make an ord
 _ROOT_SIGNATURE = re.compile(r'(?mi)^\[\nRootSignature\n\(\n(?:".*\n)*+\)\n\]$')  # which the cooker reads itself
 _STREAM = r"(?:Point|Line|Triangle)Stream\n<"
 _SECOND_STREAM = re.compile(rf"\n{_STREAM}(?>[^(){{}};]*?\n({_STREAM}))")
+_DEMOTE = (
+    'spirv_asm { OpExtension "SPV_EXT_demote_to_helper_invocation"; '
+    "OpCapability DemoteToHelperInvocation; OpDemoteToHelperInvocation; }"
+)
 _ZERO = re.compile(r"0*\.?0*[fFuU]?|false")
 
 
@@ -33,6 +38,19 @@ def prepared(code: str) -> str:
     code = _RECORD.sub("shader_record", without_attributes(code, "vk::combinedImageSampler"))
     code = _ROOT_SIGNATURE.sub(lambda match: "\n" * match[0].count("\n"), code)
     return without_annotations(code, "register", "packoffset")  # it crashes on the register of an append buffer
+
+
+def with_demotions(code: str) -> str:
+    """Below Vulkan 1.3, Slang ends a discarded pixel at once. The cooker needs it to run on, as in Direct3D."""
+    tokens = code.split("\n")
+    clips = [at for at, token in enumerate(tokens) if token == "clip" and tokens[at + 1 : at + 2] == ["("]]
+    has_own_clip = any(tokens[at - 1].isidentifier() and tokens[at - 1] not in ("else", "do", "return") for at in clips)
+    for at in () if has_own_clip else clips:
+        depths = accumulate((token == "(") - (token == ")") for token in islice(tokens, at + 1, None))
+        end = at + 1 + next((count for count, depth in enumerate(depths) if not depth), 0)
+        if tokens[at - 1] in (";", "{", "}", ")", ":", "else", "do") and tokens[end + 1 : end + 2] == [";"]:
+            tokens[at], tokens[end + 1] = "{ if (any(", f"< 0)) {_DEMOTE}; }}"
+    return "\n".join(_DEMOTE if token == "discard" else token for token in tokens)
 
 
 def _refuse_spreading_casts(tokens: list[str]) -> None:

@@ -14,6 +14,8 @@ from cooker.sdk.spirv import (
     Module,
     Op,
     StorageClass,
+    drop_plain_point_size,
+    keep_draw_offsets,
     loosen_float_functions,
     run_passes,
     undo_flip,
@@ -59,7 +61,10 @@ def prepare(stage: StageToExport, options: ExportOptions) -> tuple[Module, list[
     module = Module(_bake_constants(stage, options))
     if stage.header.y_flipped and not options.keep_flip:
         undo_flip(module)
+    if source_language(options) != "glsl":
+        drop_plain_point_size(module)
     if source_language(options) == "hlsl":
+        keep_draw_offsets(module)  # its own ids leave them out
         loosen_float_functions(module)
     return module, list(_resources(module, stage))
 
@@ -119,9 +124,10 @@ def _resources(module: Module, stage: StageToExport) -> Iterator[Resource]:
 
 def _half_of(descriptor: Descriptor, module: Module, variable: int) -> Descriptor:
     """From HLSL, a combined image sampler is still two variables."""
-    op = module[without_arrays(module, module.pointee(variable))[0]].op
+    element, arrays = without_arrays(module, module.pointee(variable))
+    op, count = module[element].op, descriptor.count if arrays else 1
     if descriptor.descriptor_type != "combined_image_sampler" or op == Op.TypeSampledImage:
         return descriptor
     if op == Op.TypeSampler:
-        return replace(descriptor, name=descriptor.sampler or descriptor.name, descriptor_type="sampler")
+        return replace(descriptor, name=descriptor.sampler or descriptor.name, descriptor_type="sampler", count=count)
     return replace(descriptor, descriptor_type="sampled_image")

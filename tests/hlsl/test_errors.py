@@ -73,7 +73,7 @@ ERRORS = [
     ("", "v = ^ddx(v);", "needs derivatives, which a compute stage lacks"),
     ("", "if (v.y) ^discard;", "only a pixel stage can discard"),
     ("", "v = T.^SampleLevel(P, 0, 0, s.b);", "offset must be a constant"),
-    ("Texture2D U;", "Texture2D t = T; if (v.y) ^t = U; v = t[s.b].xyz;", "which texture"),
+    ("", "Texture2D t; ^v = t[s.b].xyz;", "before anything is assigned"),
 ]
 
 

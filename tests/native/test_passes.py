@@ -68,7 +68,7 @@ def test_a_constant_buffer_is_read_once_and_a_writable_one_each_time():
     module = flattened("float a = Out[0] * A.x; Out[v.x] = 1; return a + Out[0] * A.x;")
     chains = {each.operands[1]: module.name(each.operands[2]) for each in module.in_body(Op.AccessChain)}
     assert sorted(chains[each.operands[2]] for each in module.in_body(Op.Load) if each.operands[2] in chains) == [
-        "",
+        "C",
         "Out",
         "Out",
     ]
@@ -103,7 +103,8 @@ def test_a_texture_in_dead_code_gets_no_descriptor(project, body):
 
 def test_precise_stays_on_each_copy():
     function = "float Exact(float a, float b) { precise float r = a * b; return r; }"
-    module = flattened("return float4(Exact(v.x, v.y), Exact(v.z, v.w), v.x * v.y, 0);", function)
+    flat = flattened("return float4(Exact(v.x, v.y), Exact(v.z, v.w), v.x * v.z, 0);", function)
+    module = Module(_native.define_arithmetic(flat.to_bytes(), True, False))
     marks = [Decoration.NoContraction in module.decorated(each.operands[1]) for each in module.in_body(Op.FMul)]
     assert marks == [True, True, False]
 
@@ -117,16 +118,8 @@ def test_a_function_that_never_returns():
     assert flattened("if (v.x > 0) return Spin(v); return v;", "float4 Spin(float4 v) { for (;;) Out[0] += v.x; }")
 
 
-@pytest.mark.parametrize(
-    "source",
-    [
-        "float Cut(float x) { clip(x); return 1; } float4 PS(float x : X) : SV_Target { float i = 0;"
-        " for (; i < x; i += Cut(x - i)) {} return i; }",
-        'float4 PS(float x : X) : SV_Target { printf("%f", x); return x; }',
-    ],
-    ids=["a discard in a loop's step", "other extended instructions"],
-)
-def test_what_it_leaves_to_spirv_tools_still_cooks(project, source):
+def test_what_it_leaves_to_spirv_tools_still_cooks(project):
+    source = 'float4 PS(float x : X) : SV_Target { printf("%f", x); return x; }'
     assert _native.flatten(compiled(source)) == (b"", False)
     assert project.stages(source)["pixel"].spirv
 

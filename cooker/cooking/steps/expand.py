@@ -17,6 +17,7 @@ from cooker.hlsl.named_values import Numbering, is_name, number_names
 from cooker.hlsl.preprocessor.holes import Holes, hole_for
 from cooker.hlsl.preprocessor.run import preprocess_with_holes
 from cooker.model.compiler import Preprocessed
+from cooker.model.macros import COMMON_NAMES, as_defines
 from cooker.project.stage_keys import StageSource
 
 
@@ -90,6 +91,7 @@ class Expander(Struct, frozen=True):
         lines = [f'#line 1 "{DEFINES_LABEL}"']
         lines += ["#pragma pack_matrix(row_major)"] * self.recipe.options.row_major
         lines += (each.declaration() for each in self.recipe.specialized)
+        lines += (f"#undef {name}" for name in defines if name in COMMON_NAMES)  # the manifest's value wins
         lines += (f"#define {name} {value}" for name, value in (numbering.numbers | defines).items())
         lines += [f'#line 1 "{label}"', text, f'#line 1 "{DEFINES_LABEL}"']
         values = set(defines.values())
@@ -122,10 +124,12 @@ class Expander(Struct, frozen=True):
         return includer.open_source(Probe(os.path.dirname(manifest), stage.source), manifest, stage.line)
 
     def _run(self, source: str, stage: StageSource, includer: Includer) -> Preprocessed:
+        options = self.recipe.options
+        compiler = load_compiler(self.recipe.compiler, options.for_compiler)
         if self.holes:
-            return preprocess_with_holes(source, stage.stage, includer.include, self.holes)
-        compiler = load_compiler(self.recipe.compiler, self.recipe.options.for_compiler)
-        return compiler.preprocess(source, stage.stage, self.recipe.options.vulkan_minor, includer.include)
+            macros = as_defines(compiler.macros(stage.stage, options.vulkan_minor))
+            return preprocess_with_holes(source, stage.stage, includer.include, self.holes, macros)
+        return compiler.preprocess(source, stage.stage, options.vulkan_minor, includer.include)
 
 
 @lru_cache(maxsize=1)

@@ -74,7 +74,9 @@ class CompileJob(Struct, frozen=True, tag=True):
         return compiled
 
     def _with_heaps(self) -> Compiled:
-        if load_compiler(self.compiler, self.settings).reads_heaps or not (heaps := declare_heaps(self.unit.code)):
+        if load_compiler(self.compiler, self.settings).has_our_front_end or not (
+            heaps := declare_heaps(self.unit.code)
+        ):
             return self._compile()
         debug = self.debug and replace(self.debug, origins=tuple(self.debug.origins[at] for at in heaps.origins))
         return heaps.taken_back(replace(self, unit=replace(self.unit, code=heaps.code), debug=debug)._compile())

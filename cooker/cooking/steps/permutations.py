@@ -154,7 +154,7 @@ class _Run:
             source, options, facts = stage.source, stage.plan.recipe.options, stage.compiled.facts
             # Ready-made SPIR-V was written for Vulkan's clip space.
             options = replace(options, invert_y=options.invert_y and source.feeds_rasterizer and facts.from_source)
-            around = Surroundings(stage.links, stage.scheme, source.stream_output, options)
+            around = Surroundings(stage.links, stage.scheme, source.stream_output, options, source.feeds_rasterizer)
             return FinishJob(stage.optimized.spirv, source.stage, facts, around, stage.plan.remapper)
 
         for stage, finished in self._step("reflect and validate", stages, job, Finished):

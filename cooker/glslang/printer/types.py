@@ -59,7 +59,7 @@ class TypePrinter:
         return "".join([f"{self.qualified(each.type)} {names.of_member(at, each.name)}; " for at, each in fields])
 
     def constant(self, found: Constant) -> str:
-        if isinstance(found.type, Vector | Matrix) or _has_empty_struct(found.type):
+        if isinstance(found.type, Vector | Matrix) or not _can_be_constant(found.type):
             return self.literal(found.type, iter(found.values))
         name, needs = _of_table(found)
         self.needs.add(needs)
@@ -71,7 +71,11 @@ class TypePrinter:
             return numbers[0] if type.size == 1 else f"{name}({', '.join(numbers)})"
         if not type.size:
             return self.undefined(type)
-        return f"{self.type(type)}({', '.join([self.literal(part, values) for part in parts(type)])})"
+        listed = ", ".join([self.literal(part, values) for part in parts(type)])
+        if _is_misfolded(type):
+            [element] = map(self.qualified, parts(type))
+            listed = f"{self.named('same', f'{element} {{name}}({element} value) {{ return value; }}')}({listed})"
+        return f"{self.type(type)}({listed})"
 
     def undefined(self, type: Type) -> str:
         """Returns a value that holds nothing, or nothing that matters."""
@@ -133,9 +137,16 @@ def _number(scalar: Scalar, value: Number) -> str:
     return f"({text})" if text[0] == "-" else text
 
 
-def _has_empty_struct(type: Type) -> bool:
-    type = innermost(type)
-    return isinstance(type, Struct) and (not type.fields or any(map(_has_empty_struct, parts(type))))
+def _is_misfolded(type: Type) -> bool:
+    """glslang takes an array whose one element is an array of matrices for a matrix that is made from another."""
+    is_single = isinstance(type, Array) and type.length == 1 and isinstance(type.element, Array)
+    return is_single and isinstance(innermost(type), Matrix)
+
+
+def _can_be_constant(type: Type) -> bool:
+    if isinstance(type, Array):
+        return not _is_misfolded(type) and _can_be_constant(type.element)
+    return not isinstance(type, Struct) or (bool(type.fields) and all(map(_can_be_constant, parts(type))))
 
 
 @remembered

@@ -59,7 +59,7 @@ class ExpressionChecker(TypeResolver):
                 yield self._passed_on(item)
 
     def _passed_on(self, found: syntax.Expression) -> Expression:
-        """Checks a value that goes straight to a place with a type. Only that may be an element of a descriptor heap."""
+        """Checks a value that goes straight to a place with a type. Only that may be an element of a heap."""
         if isinstance(found, syntax.Conditional):
             return self._choice(found)
         if isinstance(found, syntax.Index) and isinstance(name := found.base, syntax.Name) and name.path in heaps.HEAPS:

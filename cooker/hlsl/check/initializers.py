@@ -37,7 +37,7 @@ def places_in(whole: Typed) -> Iterator[Typed]:
     def once(place: Typed, type: Type) -> Iterator[Typed]:
         if isinstance(type, Struct):
             yield from (
-                each for field in type.fields if field.name for each in once(field, field.declared_type or type)
+                each for field in type.fields if field.name for each in once(field, field.declared_type or field.type)
             )
         elif isinstance(type, Array):
             yield from (each for _ in range(max(type.length, 1)) for each in once(place, type.element))

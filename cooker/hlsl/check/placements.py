@@ -37,6 +37,7 @@ def read_placement(resolver: TypeResolver, declarator: Declarator) -> Placement:
         registers=tuple(registers),
         space=space,
         offset=read_packoffset(declarator) if offset is None else offset,
+        has_vk_offset=offset is not None,
         binding=Slot([*binding, 0][1], binding[0]) if binding else None,
         push_constant=text("push_constant") is not None,
         image_format=image_format and image_format.lower(),

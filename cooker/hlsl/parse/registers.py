@@ -7,8 +7,9 @@ from cooker.hlsl.parse.syntax import Attribute, Declarator
 from cooker.model.facts import Register
 
 _PACKOFFSET = re.compile(r"c([0-9]{1,5})?(?:\.([xyzwrgba]))?")
-_REGISTER = re.compile(r"([a-z])([0-9]{1,9})(?:\[([0-9]{1,9})\])?")
-_SPACE = re.compile(r"space([0-9]{1,9})")
+_REGISTER = re.compile(r"([a-z])([0-9]{1,10})(?:\[([0-9]{1,10})\])?")
+_SPACE = re.compile(r"space([0-9]{1,10})")
+_LARGEST = 0xFFFFFFFF
 
 
 def names_a_register(declarator: Declarator) -> bool:
@@ -32,6 +33,8 @@ def read_registers(declarator: Declarator) -> tuple[list[Register], int]:
                 registers.append(Register(match[1], int(match[2]) + int(match[3] or 0)))
             elif index or len(arguments) == 1:  # the first of several may be a profile
                 raise ShaderFault(f"'{text}' is neither a register nor a space", declarator.at)
+    if max(space, 0, *(each.slot for each in registers)) > _LARGEST:
+        raise ShaderFault(f"a register and its space are numbers up to {_LARGEST}", declarator.at)
     return registers, space
 
 

@@ -10,16 +10,9 @@ from cooker.hlsl.preprocessor.holes import Holes
 from cooker.hlsl.preprocessor.macros import Fault, Macro, Passage, Unfinished, built_in, define
 from cooker.hlsl.preprocessor.scan import Directive, Text, macro_name, scan
 from cooker.model.compiler import Include, Preprocessed
+from cooker.model.macros import OF_THE_STAGE, as_defines, common_macros
 
-_PREDEFINED = ("VULKAN 100", "__VERSION__ 500", "GL_core_profile 1", "GL_FRAGMENT_PRECISION_HIGH 1")
-_STAGE_MACROS = {
-    "vertex": "GL_VERTEX_SHADER",
-    "hull": "GL_TESSELLATION_CONTROL_SHADER",
-    "domain": "GL_TESSELLATION_EVALUATION_SHADER",
-    "geometry": "GL_GEOMETRY_SHADER",
-    "pixel": "GL_FRAGMENT_SHADER",
-}
-_STAGE_MACRO = re.compile(rf"GL_(?:COMPUTE_SHADER|{'|'.join(name[3:] for name in _STAGE_MACROS.values())})")
+_STAGE_MACRO = re.compile("|".join(OF_THE_STAGE))
 _PART = re.compile(r'\n(?=#line 1 "#)')  # the cooker puts a permutation's defines around the source, under labels
 _LABELLED = re.compile(r'#line 1 "(#\w+)"\n')
 _HEADER = re.compile(r'\s*(?:"([^"]*)"|<([^>]*)>)')
@@ -29,15 +22,14 @@ _NEAR = 8  # up to this many blank lines stand in for a #line
 
 
 def preprocess(source: str, stage: str, include: Include, predefined: Iterable[str] = ()) -> Preprocessed:
-    """`predefined` has more macros, each as it would follow `#define`."""
+    """`predefined` has more macros, or other values for the common ones, each as it would follow `#define`."""
     return preprocess_with_holes(source, stage, include, Holes(), predefined)
 
 
 def preprocess_with_holes(
     source: str, stage: str, include: Include, holes: Holes, predefined: Iterable[str] = ()
 ) -> Preprocessed:
-    stage_macro = _STAGE_MACROS.get(stage, "GL_COMPUTE_SHADER")
-    run = _Run(include, holes, map(define, (*_PREDEFINED, f"{stage_macro} 1", *predefined)))
+    run = _Run(include, holes, map(define, (*as_defines(common_macros(stage)), *predefined)))
     try:
         for part in _PART.split(source):
             run.read(part, "", depth=0)
@@ -63,7 +55,7 @@ class _Run:
 
     def read(self, source: str, label: str, depth: int) -> None:
         self._file, self._shift = label, 0
-        self.depends_on_stage |= "GL_" in source and bool(_STAGE_MACRO.search(source))
+        self.depends_on_stage |= "_SHADER" in source and bool(_STAGE_MACRO.search(source))
         items = self._scan(source)
         unfinished: tuple[Text, Unfinished] | None = None
         index = 0

@@ -24,6 +24,7 @@ class Placement(Struct, frozen=True):
     registers: tuple[Register, ...] = ()
     space: int = 0
     offset: int | None = None
+    has_vk_offset: bool = False
     binding: Slot | None = None
     push_constant: bool = False
     image_format: str | None = None

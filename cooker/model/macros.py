@@ -1,0 +1,45 @@
+"""The macros that every compiler defines, so that one source takes the same branches with each."""
+
+DEFAULT_SHADER_MODEL = "6.7"
+
+# DXC's numbers. Every stage of ray tracing is a library.
+_STAGES = {"pixel": 0, "vertex": 1, "geometry": 2, "hull": 3, "domain": 4, "compute": 5, "library": 6}
+_STAGES |= {"mesh": 13, "amplification": 14}
+_GLSL_STAGES = {
+    "vertex": "VERTEX",
+    "hull": "TESSELLATION_CONTROL",
+    "domain": "TESSELLATION_EVALUATION",
+    "geometry": "GEOMETRY",
+    "pixel": "FRAGMENT",
+}
+_SPIRV_MINORS = (0, 3, 5, 6, 6)  # by Vulkan's minor version
+
+OF_THE_STAGE = ("__SHADER_TARGET_STAGE", *(f"GL_{name}_SHADER" for name in (*_GLSL_STAGES.values(), "COMPUTE")))
+"""A source that names none of these is the same for every stage."""
+
+
+def common_macros(
+    stage: str, vulkan_minor: int = 1, shader_model: str | None = None, hlsl_version: int = 2018
+) -> dict[str, str]:
+    major, _, minor = (shader_model or DEFAULT_SHADER_MODEL).partition(".")
+    macros = {
+        "VULKAN": 100,
+        "__spirv__": 1,
+        "__SPIRV_MAJOR_VERSION__": 1,
+        "__SPIRV_MINOR_VERSION__": _SPIRV_MINORS[vulkan_minor],
+        "__HLSL_VERSION": hlsl_version,
+        "__SHADER_TARGET_MAJOR": major,
+        "__SHADER_TARGET_MINOR": minor,
+        "__SHADER_TARGET_STAGE": _STAGES.get(stage, _STAGES["library"]),
+        **{f"__SHADER_STAGE_{name.upper()}": number for name, number in _STAGES.items()},
+        f"GL_{_GLSL_STAGES.get(stage, 'COMPUTE')}_SHADER": 1,
+    }
+    return {name: str(value) for name, value in macros.items()}
+
+
+def as_defines(macros: dict[str, str]) -> list[str]:
+    """Returns each as it would follow `#define`."""
+    return [f"{name} {value}" for name, value in macros.items()]
+
+
+COMMON_NAMES = frozenset({*common_macros("pixel"), *OF_THE_STAGE})

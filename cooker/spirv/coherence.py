@@ -1,0 +1,33 @@
+"""In Direct3D, the threads of a group see each other's writes to a UAV after a device barrier.
+
+In Vulkan a barrier orders only accesses to what is Coherent, so a driver may keep an old value of anything else.
+"""
+
+from cooker.spirv.accesses import Accesses
+from cooker.spirv.enums import Decoration, Op
+from cooker.spirv.module import Module
+from cooker.spirv.resources import Resource, is_writable
+
+_BUFFERS_OR_IMAGES = 0x40 | 0x800  # among the memory semantics of a barrier
+_IMAGE_READS = (Op.ImageRead, Op.ImageSparseRead)
+
+
+def make_coherent_across_barriers(module: Module, resources: list[Resource], accesses: Accesses) -> None:
+    """Marks each resource that a stage with such a barrier both reads and changes."""
+    semantics = (module.integer(each.operands[-1]) for each in module.in_body(Op.ControlBarrier, Op.MemoryBarrier))
+    if not any(each and each & _BUFFERS_OR_IMAGES for each in semantics):
+        return
+    sources = {each.operands[1]: each.operands[2] for each in module.in_body(Op.CopyObject)}
+    read = {sources.get(each.operands[2], each.operands[2]) for each in module.in_body(*_IMAGE_READS)}
+    written = {sources.get(each.operands[0], each.operands[0]) for each in module.in_body(Op.ImageWrite)}
+    for resource in resources:
+        for variable in (each for each in resource.variables if is_writable(module, each, resource.descriptor_type)):
+            uses = [use.instruction for use in accesses[variable] if not use.makes_pointer]
+            loaded = {each.operands[1] for each in uses if each.op == Op.Load}
+            is_image = resource.descriptor_type != "storage_buffer"
+            others = [each.op for each in uses if each.op not in (Op.Load, Op.ArrayLength)]
+            has_atomics = any(op != Op.Store for op in others)
+            reads = bool(loaded & read if is_image else loaded)
+            writes = bool(loaded & written) if is_image else Op.Store in others
+            if reads + writes + has_atomics > 1:
+                module.decorated(variable)[Decoration.Coherent] = []

@@ -1,0 +1,102 @@
+"""What Direct3D does at the edges of a stage by itself, and Vulkan only if the module says so.
+
+These run after the optimizer, which would remove some of what they add.
+"""
+
+from cooker.model.facts import Facts
+from cooker.spirv.accesses import find_accesses, splice
+from cooker.spirv.built_ins import add_built_in, find_built_in, has_built_in, remove_variable, run_first
+from cooker.spirv.capabilities import declare
+from cooker.spirv.code import Code
+from cooker.spirv.draw_ids import forgo_draw_parameters
+from cooker.spirv.enums import BuiltIn, Capability, Decoration, ExecutionMode, GlslFunction, Op, StorageClass
+from cooker.spirv.module import Instruction, Module
+from cooker.spirv.types import part_types
+
+_ONE = 0x3F800000  # as a float
+
+
+def apply_stage_rules(module: Module, stage: str, facts: Facts) -> None:
+    if stage == "vertex":
+        forgo_draw_parameters(module)
+    elif stage == "hull" and facts.max_tess_factor is not None:
+        _clamp_factors(module, facts.max_tess_factor)
+    elif stage == "pixel":
+        if has_built_in(module, BuiltIn.FragStencilRefEXT) and not module.mode(ExecutionMode.StencilRefReplacingEXT):
+            mode = [module.entry.function, ExecutionMode.StencilRefReplacingEXT]
+            module.modes.append(Instruction(Op.ExecutionMode, mode))
+        if facts.shades_samples:
+            _shade_each_sample(module)
+        if facts.shades_samples and not facts.has_sample_position:
+            _centre_position(module)
+
+
+def give_points_a_size(module: Module) -> None:
+    """Direct3D's points are one pixel wide. Vulkan forbids a point list whose vertex stage writes no size."""
+    if not has_built_in(module, BuiltIn.PointSize):
+        type_id = module.intern(Op.TypeFloat, 32)
+        variable = add_built_in(module, BuiltIn.PointSize, StorageClass.Output, type_id)
+        run_first(module, Instruction(Op.Store, [variable, module.intern(Op.Constant, type_id, _ONE)]))
+
+
+def drop_plain_point_size(module: Module) -> None:
+    """Undoes `give_points_a_size`, for a language in which a point is one pixel wide anyway."""
+    if variable := find_built_in(module, BuiltIn.PointSize, StorageClass.Output):
+        uses = [use.instruction for use in find_accesses(module)[variable]]
+        if len(uses) == 1 and uses[0].op == Op.Store and module.integer(uses[0].operands[1]) == _ONE:
+            module.body.remove(uses[0])
+            remove_variable(module, variable)
+
+
+def _clamp_factors(module: Module, most: float) -> None:
+    """A NaN must stay, because it culls the patch."""
+    code, accesses = Code(module), find_accesses(module)
+
+    def clamped(store: Instruction, value: int, type_id: int) -> int:
+        if module[type_id].op == Op.TypeArray:
+            parts = list(enumerate(part_types(module, type_id)))
+            values = [
+                clamped(store, code.before(store, Op.CompositeExtract, part, value, at), part) for at, part in parts
+            ]
+            return code.before(store, Op.CompositeConstruct, type_id, *values)
+        limit = code.constant(type_id, most)
+        is_larger = code.before(store, Op.FOrdGreaterThan, module.intern(Op.TypeBool), value, limit)
+        return code.before(store, Op.Select, type_id, is_larger, limit, value)
+
+    for builtin in (BuiltIn.TessLevelOuter, BuiltIn.TessLevelInner):
+        for use in accesses.get(find_built_in(module, builtin, StorageClass.Output) or 0, ()):
+            if (store := use.instruction).op == Op.Store:
+                store.operands[1] = clamped(store, store.operands[1], code.pointee(store.operands[0]))
+    code.commit()
+
+
+def _shade_each_sample(module: Module) -> None:
+    """Vulkan does so only for a stage that reads the sample's number, or an input that is interpolated there."""
+    inputs = module.variables(StorageClass.Input)
+    if has_built_in(module, BuiltIn.SampleId) or any(Decoration.Sample in module.decorated(each) for each in inputs):
+        return
+    type_id = module.intern(Op.TypeInt, 32, 0)
+    variable = add_built_in(module, BuiltIn.SampleId, StorageClass.Input, type_id)
+    module.decorated(variable)[Decoration.Flat] = []
+    declare(module, Capability.SampleRateShading)
+    run_first(module, Instruction(Op.Load, [type_id, module.new_id(), variable]))
+
+
+def _centre_position(module: Module) -> None:
+    """At sample rate, Vulkan gives the sample's position. Direct3D gives the pixel's centre, unless told `sample`."""
+    if not (variable := find_built_in(module, BuiltIn.FragCoord, StorageClass.Input)):
+        return
+    code, vector = Code(module), module.pointee(variable)
+    after: dict[int, list[Instruction]] = {}
+    for use in (each for each in find_accesses(module)[variable] if each.instruction.op == Op.Load):
+        load, (whole, floored, centre, chosen) = use.instruction, [module.new_id() for _ in range(4)]
+        (type_id, result, _), load.operands[:] = load.operands[:3], (vector, whole, variable)
+        after[id(load)] = [
+            Instruction(Op.ExtInst, [vector, floored, module.glsl_functions(), GlslFunction.Floor, whole]),
+            Instruction(Op.FAdd, [vector, centre, floored, code.constant(vector, 0.5)]),
+            Instruction(Op.VectorShuffle, [vector, chosen, centre, whole, 0, 1, 6, 7]),
+            Instruction(
+                Op.VectorExtractDynamic if use.indices else Op.CopyObject, [type_id, result, chosen, *use.indices]
+            ),
+        ]
+    splice(module, {}, after)
