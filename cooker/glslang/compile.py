@@ -8,7 +8,7 @@ from cooker.glslang.complete import complete
 from cooker.glslang.printer.program import print_stage
 from cooker.hlsl.check.program import Program
 from cooker.hlsl.entry import describe
-from cooker.hlsl.resources import read_resources
+from cooker.hlsl.resources import add_heap_arrays, read_resources
 from cooker.hlsl.stages.program import lower_stage
 from cooker.lowered.text import stage_text
 from cooker.model import causes
@@ -29,8 +29,9 @@ def show_step(unit: Unit, step: Literal["lowered", "glsl"], short_circuit: bool 
 def compile_unit(unit: Unit, short_circuit: bool = False) -> Compiled:
     program = Program(unit.code, short_circuits=short_circuit)
     with program.reading():
-        lowered = lower_stage(program, unit)
         resources = read_resources(program)
+        lowered = lower_stage(program, unit)
+        add_heap_arrays(program, resources)
         wrapper, places = lowered.wrapper, {"": lowered.wrapper.at} | lowered.doubts
         if causes.SUBPASS in places and unit.stage != "pixel":
             raise ShaderFault(

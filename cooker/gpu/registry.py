@@ -838,6 +838,8 @@ FEATURES: dict[str, tuple[tuple[int, int, int, str], ...]] = {
     "meshShader": ((1000328000, 1, 5, "VK_EXT_mesh_shader"),),
     "multiViewport": ((1000059000, 18, 55, "1.0"),),
     "multiview": ((49, 4, 12, "1.2"), (1000053001, 0, 3, "1.1"), (1000053001, 0, 3, "VK_KHR_multiview")),
+    "multiviewGeometryShader": ((49, 5, 12, "1.2"), (1000053001, 1, 3, "1.1"), (1000053001, 1, 3, "VK_KHR_multiview")),
+    "multiviewTessellationShader": ((49, 6, 12, "1.2"), (1000053001, 2, 3, "1.1"), (1000053001, 2, 3, "VK_KHR_multiview")),
     "mutableDescriptorType": ((1000351000, 0, 1, "VK_VALVE_mutable_descriptor_type"), (1000351000, 0, 1, "VK_EXT_mutable_descriptor_type")),
     "pipelineExecutableInfo": ((1000269000, 0, 1, "VK_KHR_pipeline_executable_properties"),),
     "pipelineFragmentShadingRate": ((1000226003, 0, 3, "VK_KHR_fragment_shading_rate"),),

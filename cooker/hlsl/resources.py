@@ -33,7 +33,6 @@ def loose_globals(program: Program) -> tuple[Variable, ...]:
 
 
 def read_resources(program: Program) -> Resources:
-    """The arrays that stand for descriptor heaps are those of the functions that have been reached."""
     found = Resources({}, {})
     if loose := loose_globals(program):  # first, as it has first pick of the free registers
         found.facts[GLOBALS] = replace(_of_loose_globals(loose), declared_after=program.uniforms.index(loose[0]))
@@ -47,12 +46,16 @@ def read_resources(program: Program) -> Resources:
         found.facts[name], found.places[name] = _facts(uniform), uniform.at
         if isinstance(uniform, Block):
             found.places.update((f"{name}.{member.name}", member.at) for member in uniform.members)
+    return found
+
+
+def add_heap_arrays(program: Program, found: Resources) -> None:
+    """Adds the arrays that stand for descriptor heaps in the functions that have been reached."""
     arrays = {array.path: (array, at) for at, array in reversed(program.heap_uses.items())}
     for array, at in reversed(arrays.values()):
         if (name := array.full_name) in found.facts:
             raise ShaderFault(f"two resources are named '{name}'", at)
         found.facts[name], found.places[name] = replace(_facts(array), heap=array.heap), at
-    return found
 
 
 def resources_inside(name: str, type: Type, count: int = 1) -> Iterator[tuple[str, ResourceFacts]]:

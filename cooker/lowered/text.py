@@ -83,15 +83,15 @@ class _Writer:
         match found:
             case e.Local():
                 return self._locals.setdefault(found, f"{found.name}%{len(self._locals)}")
-            case e.Global(name=name) | e.Specialization(name=name):
-                return str(name)
+            case e.Global() | e.Specialization():
+                return found.name
             case e.Constant():
                 return f"{_type(found.type)}({', '.join(map(str, found.values))})"
             case e.Port():
                 name = found.binding.semantic if isinstance(found.binding, e.Location) else found.binding.name
                 return f"{'out' if found.is_output else 'in'}.{name}"
             case e.Use():
-                return found.resource.name + (f"[{self._value(found.index)}]" if found.index else "")
+                return f"{found.resource.name}{f'[{self._value(found.index)}]' if found.index else ''}"
             case e.Contents():
                 return self._value(found.buffer)
             case e.Member(base=e.Expression(type=Struct() as struct)):

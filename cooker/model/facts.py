@@ -35,8 +35,6 @@ class MemberFacts(Struct, frozen=True, omit_defaults=True):
     is_bool: bool = False
     row_major: bool = False
     packoffset: int | None = None
-    leads: bool = False
-    """Whether the members after it follow that offset, as they do a `vk::offset`. Else they follow all offsets."""
     struct: str | None = None
     members: dict[str, "MemberFacts"] = {}
     is_minimum: bool | None = None
@@ -45,6 +43,8 @@ class MemberFacts(Struct, frozen=True, omit_defaults=True):
     """All that share this member's word."""
     type: str = ""
     """As HLSL spells it."""
+    leads: bool = False
+    """Whether the members after it follow its offset, as they do a `vk::offset`. Else they follow all offsets."""
 
 
 class ResourceFacts(Struct, frozen=True, omit_defaults=True):

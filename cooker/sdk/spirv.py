@@ -5,7 +5,7 @@ from cooker._native import spirv_tools_version as tools_version
 from cooker.spirv.built_ins import remove_variable, run_first
 from cooker.spirv.code import Code
 from cooker.spirv.draw_ids import keep_draw_offsets, subtract_draw_offsets
-from cooker.spirv.enums import Capability, Decoration, ExecutionMode, Op, SourceLanguage, StorageClass
+from cooker.spirv.enums import Capability, Decoration, ExecutionMode, GlslFunction, Op, SourceLanguage, StorageClass
 from cooker.spirv.flip import undo_flip
 from cooker.spirv.meaning import define_integer_arithmetic, loosen_float_functions, zero_statics
 from cooker.spirv.module import WHOLE, Instruction, Module, from_text
@@ -20,6 +20,7 @@ __all__ = [
     "Code",
     "Decoration",
     "ExecutionMode",
+    "GlslFunction",
     "Instruction",
     "Module",
     "Op",

@@ -119,10 +119,12 @@ def declare_small_buffers(module: Module) -> None:
     extension = None if module.version >= (1, 3) else "SPV_KHR_16bit_storage"
     for variable in module.variables(StorageClass.Uniform, StorageClass.StorageBuffer):
         if 2 in _widths_of(module, [variable]):
+            is_uniform = module[variable].operands[2] == StorageClass.Uniform  # as an old-style storage buffer is too
+            if is_uniform:
+                module.require(Capability.UniformAndStorageBuffer16BitAccess, extension)
             block = module.decorated(without_arrays(module, module.pointee(variable))[0])
-            is_uniform = module[variable].operands[2] == StorageClass.Uniform and Decoration.Block in block
-            wide, narrow = Capability.UniformAndStorageBuffer16BitAccess, Capability.StorageBuffer16BitAccess
-            module.require(wide if is_uniform else narrow, extension)
+            if not is_uniform or Decoration.BufferBlock in block:
+                module.require(Capability.StorageBuffer16BitAccess, extension)
 
 
 def declare_small_push_constants(module: Module) -> None:

@@ -16,7 +16,6 @@ def subtract_draw_offsets(module: Module) -> None:
         if not (variable := find_built_in(module, index, _INPUT)):
             continue
         base = find_built_in(module, offset, _INPUT) or add_built_in(module, offset, _INPUT, module.pointee(variable))
-        declare(module, Capability.DrawParameters)
         for load in (each for each in module.in_body(Op.Load) if each.operands[2] == variable):
             (type_id, result, _), loaded = load.operands[:3], module.new_id()
             load.operands[1] = module.new_id()
@@ -25,6 +24,7 @@ def subtract_draw_offsets(module: Module) -> None:
                 Instruction(Op.ISub, [type_id, result, load.operands[1], loaded]),
             ]
     splice(module, {}, after)
+    settle_draw_parameters(module)
 
 
 def keep_draw_offsets(module: Module) -> None:
@@ -43,15 +43,16 @@ def keep_draw_offsets(module: Module) -> None:
             module.body[:] = (each for each in module.body if id(each) not in loads)
             module.remove_annotations(bases)
             remove_variable(module, base)
-    forgo_draw_parameters(module)
+    settle_draw_parameters(module)
 
 
 def _has_type(module: Module, value: Instruction, variable: int) -> bool:
     return value.operands[0] == module.pointee(variable)
 
 
-def forgo_draw_parameters(module: Module) -> None:
-    """A stage that declares an id and never reads it needs no feature for that."""
-    is_declared = Capability.DrawParameters in module.capabilities
-    if is_declared and not has_built_in(module, *_OFFSETS.values(), BuiltIn.DrawIndex):
+def settle_draw_parameters(module: Module) -> None:
+    """Declares their capability exactly if the code reads one. An id that is never read needs no feature."""
+    if has_built_in(module, *_OFFSETS.values(), BuiltIn.DrawIndex):
+        declare(module, Capability.DrawParameters)
+    else:
         module.forgo(Capability.DrawParameters, "SPV_KHR_shader_draw_parameters")

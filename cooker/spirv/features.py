@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from cooker.base.notes import ShaderFault
 from cooker.model.header import Descriptor
 from cooker.spirv import registry
+from cooker.spirv.built_ins import has_built_in
 from cooker.spirv.code import Code
 from cooker.spirv.enums import BuiltIn, Capability, Decoration, ExecutionMode, Op, Scope, StorageClass
 from cooker.spirv.module import Instruction, Module
@@ -15,6 +16,9 @@ from cooker.spirv.types import Number, number
 
 _STORES = {"pixel": "fragmentStoresAndAtomics"} | dict.fromkeys(
     ("vertex", "hull", "domain", "geometry"), "vertexPipelineStoresAndAtomics"
+)
+_IN_MULTIVIEW = {"geometry": "multiviewGeometryShader"} | dict.fromkeys(
+    ("hull", "domain"), "multiviewTessellationShader"
 )
 _WITH_CAPABILITY: dict[int, str] = {
     Capability.MeshShadingEXT: "meshShader",
@@ -48,6 +52,7 @@ def required_features(module: Module, stage: str, descriptors: tuple[Descriptor,
     needs = {
         *_of_registry(module, vulkan),
         *_of_declarations(module),
+        *_of_views(module, stage),
         *_of_stage(stage, descriptors),
         *_of_code(module),
     }
@@ -83,6 +88,12 @@ def _of_declarations(module: Module) -> Iterator[str]:
         yield "dualSrcBlend"
     if any(each.get(Decoration.BuiltIn) == [BuiltIn.PrimitiveShadingRateKHR] for each in module.decorations.values()):
         yield "primitiveFragmentShadingRate"
+
+
+def _of_views(module: Module, stage: str) -> Iterator[str]:
+    """A stage that reads the number of its view is meant for a multiview pass."""
+    if stage in _IN_MULTIVIEW and has_built_in(module, BuiltIn.ViewIndex):
+        yield _IN_MULTIVIEW[stage]
 
 
 def _of_stage(stage: str, descriptors: tuple[Descriptor, ...]) -> Iterator[str]:

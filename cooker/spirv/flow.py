@@ -62,7 +62,7 @@ class Flow:
         """Moves the code from this position on to a new block. The caller must end the old one."""
         rest = self.add_after(block, block.code[at:])
         del block.code[at:]
-        for phi in self._phis_after(rest):
+        for phi in self._phis_after(rest, block.label):
             phi.operands[3::2] = (rest.label if each == block.label else each for each in phi.operands[3::2])
         return rest
 
@@ -79,7 +79,7 @@ class Flow:
 
     def disconnect(self, block: Block) -> bool:
         """Makes the block's successors forget it, unless a phi would be left without a value."""
-        phis = self._phis_after(block)
+        phis = self._phis_after(block, block.label)
         if any(len(phi.operands) == 4 for phi in phis):
             return False
         for phi in phis:
@@ -113,9 +113,9 @@ class Flow:
             yield (block := waiting.pop())
             waiting += self._followers.get(block, ())
 
-    def _phis_after(self, block: Block) -> list[Instruction]:
+    def _phis_after(self, block: Block, parent: int) -> list[Instruction]:
         phis = (each for after in dict.fromkeys(self.successors(block)) for each in after.code if each.op == Op.Phi)
-        return [each for each in phis if block.label in each.operands[3::2]]
+        return [each for each in phis if parent in each.operands[3::2]]
 
     def _between(self, first: Block, *ends: int) -> Iterable[Block]:
         found, waiting = {first}, [first]

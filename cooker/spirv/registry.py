@@ -325,6 +325,8 @@ EXTENSION_OF = {
     "maintenance4": "VK_KHR_maintenance4",
     "meshShader": "VK_EXT_mesh_shader",
     "multiview": "VK_KHR_multiview",
+    "multiviewGeometryShader": "VK_KHR_multiview",
+    "multiviewTessellationShader": "VK_KHR_multiview",
     "pipelineFragmentShadingRate": "VK_KHR_fragment_shading_rate",
     "primitiveFragmentShadingRate": "VK_KHR_fragment_shading_rate",
     "pushConstantBank": "VK_NV_push_constant_bank",

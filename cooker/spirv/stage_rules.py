@@ -6,9 +6,9 @@ These run after the optimizer, which would remove some of what they add.
 from cooker.model.facts import Facts
 from cooker.spirv.accesses import find_accesses, splice
 from cooker.spirv.built_ins import add_built_in, find_built_in, has_built_in, remove_variable, run_first
-from cooker.spirv.capabilities import declare
+from cooker.spirv.capabilities import declare, declare_built_in
 from cooker.spirv.code import Code
-from cooker.spirv.draw_ids import forgo_draw_parameters
+from cooker.spirv.draw_ids import settle_draw_parameters
 from cooker.spirv.enums import BuiltIn, Capability, Decoration, ExecutionMode, GlslFunction, Op, StorageClass
 from cooker.spirv.module import Instruction, Module
 from cooker.spirv.types import part_types
@@ -17,8 +17,10 @@ _ONE = 0x3F800000  # as a float
 
 
 def apply_stage_rules(module: Module, stage: str, facts: Facts) -> None:
+    if stage not in ("compute", "mesh"):
+        _declare_layers(module, stage)
     if stage == "vertex":
-        forgo_draw_parameters(module)
+        settle_draw_parameters(module)
     elif stage == "hull" and facts.max_tess_factor is not None:
         _clamp_factors(module, facts.max_tess_factor)
     elif stage == "pixel":
@@ -48,6 +50,12 @@ def drop_plain_point_size(module: Module) -> None:
             remove_variable(module, variable)
 
 
+def _declare_layers(module: Module, stage: str) -> None:
+    """Not every compiler declares what a layer and a viewport index need in each stage and version."""
+    for builtin in (each for each in (BuiltIn.Layer, BuiltIn.ViewportIndex) if has_built_in(module, each)):
+        declare_built_in(module, builtin, stage)
+
+
 def _clamp_factors(module: Module, most: float) -> None:
     """A NaN must stay, because it culls the patch."""
     code, accesses = Code(module), find_accesses(module)
@@ -72,7 +80,7 @@ def _clamp_factors(module: Module, most: float) -> None:
 
 def _shade_each_sample(module: Module) -> None:
     """Vulkan does so only for a stage that reads the sample's number, or an input that is interpolated there."""
-    inputs = module.variables(StorageClass.Input)
+    inputs = (each for each in module.variables(StorageClass.Input) if Decoration.Location in module.decorated(each))
     if has_built_in(module, BuiltIn.SampleId) or any(Decoration.Sample in module.decorated(each) for each in inputs):
         return
     type_id = module.intern(Op.TypeInt, 32, 0)

@@ -39,10 +39,13 @@ def compile_unit(library: Library, unit: Unit, given: tuple[str, ...]) -> Compil
     repairs.restore_semantics(module, outline)
     repairs.drop_offsets_of_varyings(module)
     repairs.leave_spacing_to_the_hull(module, unit.stage)
+    repairs.forgo_later_capabilities(module)
     repairs.call_the_source_hlsl(module)
     separate_streams(module, outline.streams)
     zero_statics(module)
     if unit.draw_ids == "vulkan":
         keep_draw_offsets(module)
+    if "\nf32tof16\n" in unit.code:
+        repairs.pack_halves(Code(module))
     define_integer_arithmetic(Code(module), unit.code)
     return as_hlsl.with_parameter_blocks(outline.compiled(module.to_bytes(), notes), outline, module, unit.code)

@@ -6,13 +6,17 @@ from cooker.sdk import COUNTER_SUFFIX, GLOBALS, ShaderFault
 from cooker.sdk.hlsl import Outline, SignatureElement
 from cooker.sdk.spirv import (
     WHOLE,
+    Capability,
+    Code,
     Decoration,
     ExecutionMode,
+    GlslFunction,
     Module,
     Op,
     SourceLanguage,
     StorageClass,
     from_text,
+    number,
     without_arrays,
 )
 
@@ -72,6 +76,35 @@ def leave_spacing_to_the_hull(module: Module, stage: str) -> None:
     """Slang gives a domain stage equal spacing, whatever the hull stage's partitioning."""
     if stage == "domain":
         module.modes = [mode for mode in module.modes if mode.operands[1] != ExecutionMode.SpacingEqual]
+
+
+def pack_halves(code: Code) -> None:
+    """Slang's `f32tof16` converts to a 16-bit float. The core rounds toward zero only where halves are packed."""
+    module = code.module
+    for each in code.all(Op.UConvert):
+        bits = code.results.get(each.operands[2])
+        half = code.results.get(bits.operands[2]) if bits and bits.op == Op.Bitcast else None
+        value = half.operands[2] if half and half.op == Op.FConvert else 0
+        source, result = value and number(module, code.type_of(value)), number(module, each.operands[0])
+        if not (source and result and source.width == result.width == 4 and source.columns == result.columns):
+            continue
+        real, word = module.intern(Op.TypeFloat, 32), module.intern(Op.TypeInt, 32, 0)
+        packed = []
+        for at in range(source.columns):
+            part = code.before(each, Op.CompositeExtract, real, value, at) if source.columns > 1 else value
+            pair = code.before(
+                each, Op.CompositeConstruct, module.intern(Op.TypeVector, real, 2), part, code.constant(real, 0)
+            )
+            packed.append(code.before(each, Op.ExtInst, word, module.glsl_functions(), GlslFunction.PackHalf2x16, pair))
+        each.op, each.operands[2:] = Op.CompositeConstruct if source.columns > 1 else Op.CopyObject, packed
+    code.commit()
+
+
+def forgo_later_capabilities(module: Module) -> None:
+    """Slang declares those of SPIR-V 1.5 for a layer and a viewport index, whatever the version."""
+    if module.version < (1, 5):
+        later = (Capability.ShaderLayer, Capability.ShaderViewportIndex)
+        module.capabilities = [each for each in module.capabilities if each not in later]
 
 
 def call_the_source_hlsl(module: Module) -> None:

@@ -53,8 +53,14 @@ static GpuPicture draw(const CookerStageSet *set)
                                  {"NORMAL0", scene.normals},
                                  {"TANGENT0", scene.tangents},
                                  {"TEXCOORD0", scene.uvs}};
-    GpuJob job = {set, resources, COUNT(resources), attributes, COUNT(attributes), VERTEX_COUNT, DRAWN, DRAWN, {0},
-                  NULL};
+    GpuJob job = {.stages = set,
+                  .resources = resources,
+                  .resource_count = COUNT(resources),
+                  .attributes = attributes,
+                  .attribute_count = COUNT(attributes),
+                  .vertex_count = VERTEX_COUNT,
+                  .width = DRAWN,
+                  .height = DRAWN};
     GpuPicture picture = gpu_run(&gpu, &job);
     for (int at = 0; at < 3; at++)
         free(resources[at].data);
@@ -76,6 +82,7 @@ static void draw_tile(const CookerStageSet *set, uint32_t tile)
         bitmap[BMP_HEADER + ((TILE - 1 - y) * WIDTH + tile * TILE + x) * 3 + 2 - channel] = (uint8_t)shown;
     }
     free(picture.pixels);
+    free(picture.depths);
     cooker_free_stage_set(set);
 }
 

@@ -8,6 +8,10 @@
  *   --dispatch X Y Z
  *   --then SHADER                            a second dispatch, of that compute shader's default permutation
  *   --draw VERTICES WIDTH HEIGHT FILE        FILE gets each colour target in turn
+ *   --offsets VERTEX INSTANCE INSTANCES      the draw's first vertex and first instance, and its count of instances
+ *   --raster SAMPLES LAYERS VIEWPORTS        as in a GpuRaster
+ *   --views, --points                        the same
+ *   --depths FILE                            FILE gets the depths or the stencils of a GpuPicture
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,7 +32,7 @@ int main(int argc, char **argv)
     CookerDefine *defines = NEW(CookerDefine, most);
     GpuResource *resources = NEW(GpuResource, most);
     GpuAttribute *attributes = NEW(GpuAttribute, most);
-    const char **files = NEW(const char *, most), *picture = NULL, *then = NULL;
+    const char **files = NEW(const char *, most), *picture = NULL, *then = NULL, *depths = NULL;
     GpuJob job = {.resources = resources, .attributes = attributes};
     char **at = argv + 3, **end = argv + argc;
 
@@ -53,6 +57,21 @@ int main(int argc, char **argv)
         } else if (!strcmp(*at, "--draw") && at + 4 < end) {
             job.vertex_count = number(at[1]), job.width = number(at[2]), job.height = number(at[3]), picture = at[4];
             at += 5;
+        } else if (!strcmp(*at, "--offsets") && at + 3 < end) {
+            job.first_vertex = number(at[1]), job.first_instance = number(at[2]), job.instance_count = number(at[3]);
+            at += 4;
+        } else if (!strcmp(*at, "--raster") && at + 3 < end) {
+            job.raster.samples = number(at[1]), job.raster.layers = number(at[2]), job.raster.viewports = number(at[3]);
+            at += 4;
+        } else if (!strcmp(*at, "--views")) {
+            job.raster.has_views = true;
+            at++;
+        } else if (!strcmp(*at, "--points")) {
+            job.raster.has_points = true;
+            at++;
+        } else if (!strcmp(*at, "--depths") && at + 1 < end) {
+            depths = at[1];
+            at += 2;
         } else {
             break;
         }
@@ -78,5 +97,7 @@ int main(int argc, char **argv)
         write_file(files[index], resources[index].data, resources[index].size);
     if (picture)
         write_file(picture, drawn.pixels, drawn.size);
+    if (depths)
+        write_file(depths, drawn.depths, drawn.depths_size);
     return gpu.complaints ? EXIT_FAILURE : EXIT_SUCCESS;
 }

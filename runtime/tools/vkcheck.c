@@ -77,7 +77,7 @@ static void create(Check *check, const CookerShader *shader, uint32_t permutatio
         check->skipped++;
         return;
     }
-    VkResult result = gpu_create_pipeline(&check->gpu, stages, &pipeline);
+    VkResult result = gpu_create_pipeline(&check->gpu, stages, (GpuRaster){0}, &pipeline);
     gpu_destroy_pipeline(&check->gpu, &pipeline);
     check->pipelines++;
     if (result != VK_SUCCESS || check->gpu.complaints != complaints) {

@@ -145,7 +145,7 @@ BY_COMPONENT = [
     ("smoothstep(a, b, c)", REALS, same, smoothstep, ANY[:5], POSITIVE, ANY),
     ("(sincos(a, v, w), v + 2 * w)", REALS, same, lambda a: math.sin(a) + 2 * math.cos(a), ANY),
     ("(w = modf(a, v), w + 2 * v)", REALS, same, lambda a: math.modf(a)[0] + 2 * math.modf(a)[1], ANY),
-    ("(w = frexp(a, v), w + 2 * v)", REALS, same, lambda a: math.frexp(a)[0] + 2 * math.frexp(a)[1], ANY),
+    ("(w = frexp(a, v), w + 2 * v)", REALS, same, lambda a: math.frexp(abs(a))[0] + 2 * math.frexp(a)[1], ANY),
     ("isnan(a)", REALS, always("bool"), math.isnan, WITH_NAN),
     ("isinf(a)", REALS, always("bool"), math.isinf, WITH_INFINITY),
     ("isfinite(a)", REALS, always("bool"), math.isfinite, WITH_INFINITY),

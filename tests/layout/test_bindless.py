@@ -74,6 +74,9 @@ T = "Texture2D<float>"
             "H h = {1}; Out[0] = h.Read();",
         ),
         ("", f"{T} t = HEAP[1]; Out[0] = t.SampleLevel(SamplerDescriptorHeap[0], 0, 0);"),
+        ("", f"{T} t[2] = {{HEAP[0], HEAP[1]}}; Out[0] = t[1][i.xx];"),
+        (f"struct M {{ float2 scale; {T} t; }};", "M m = {1, 2, HEAP[1]}; Out[0] = m.t[i.xx];"),
+        ("", f"{{ Buffer<float> t; }} {T} t; {{ Buffer<float> t; }} t = HEAP[1]; Out[0] = t[i.xx];"),
     ],
     ids=[
         "assigned",
@@ -86,6 +89,9 @@ T = "Texture2D<float>"
         "namespace",
         "method",
         "sampler",
+        "array",
+        "braces",
+        "hidden",
     ],
 )
 def test_each_way_to_take_from_a_heap(project, modern_gpu, any_compiler, declarations, code):
@@ -95,12 +101,47 @@ def test_each_way_to_take_from_a_heap(project, modern_gpu, any_compiler, declara
     assert unpack("f", modern_gpu.dispatch(project.bundle, bind | {"u0": bytes(4)})["u0"]) == [9]
 
 
+def test_a_choice_between_elements(project, modern_gpu):
+    code = f"{T} t = i ? ResourceDescriptorHeap[0] : ResourceDescriptorHeap[1]; Out[0] = t[i.xx];"
+    project.stages(MAIN.format("", code), heaps=HEAPS)
+    bind = {f"ResourceDescriptorHeap_Texture2D_float[{at}]": texel(at + 8) for at in range(2)}
+    assert unpack("f", modern_gpu.dispatch(project.bundle, bind | {"u0": bytes(4)})["u0"]) == [9]
+
+
+@pytest.mark.parametrize(
+    ("declarations", "code"),
+    [
+        (
+            "template<typename V> V Read(uint at) { ByteAddressBuffer b = HEAP[at]; return b.Load<V>(0); }",
+            "Out[0] = Read<float>(1);",
+        ),
+        (
+            "template<typename V, int N> V One() { return N; }",
+            "if (One<uint, 1>()) { ByteAddressBuffer b; b = HEAP[One<uint, 1>()]; Out[0] = b.Load<float>(0); }",
+        ),
+        (
+            "struct H { uint at; float operator[](uint n) { ByteAddressBuffer b = HEAP[at]; return b.Load<float>(n); } };",
+            "H h = {1}; Out[0] = h[0];",
+        ),
+    ],
+    ids=["template", "template arguments", "operator"],
+)
+def test_a_heap_among_code_that_only_dxc_reads(project, modern_gpu, declarations, code):
+    need_plugin("dxc")
+    project.stages(
+        MAIN.format(declarations, code).replace("HEAP", "ResourceDescriptorHeap"), heaps=HEAPS, compiler="dxc"
+    )
+    bind = {"ResourceDescriptorHeap_ByteAddressBuffer[1]": floats(9), "u0": bytes(4)}
+    assert unpack("f", modern_gpu.dispatch(project.bundle, bind)["u0"]) == [9]
+
+
 @pytest.mark.parametrize(
     ("code", "heaps", "message"),
     [
         ("Texture2D t = ResourceDescriptorHeap[0]; Out[0] = t.Load(0).x;", {}, "say where ResourceDescriptorHeap lies"),
         ("Out[0] = ResourceDescriptorHeap[0].Load(0);", HEAPS, "cannot tell which type"),
         ("SamplerState s = ResourceDescriptorHeap[0];", HEAPS, "holds no SamplerState"),
+        ("struct S { float x; }; S s = ResourceDescriptorHeap[0]; Out[0] = s.x;", HEAPS, "cannot tell which type"),
         ("AppendStructuredBuffer<uint> a = ResourceDescriptorHeap[0]; a.Append(1);", HEAPS, "has no counter"),
         ("Texture2D t = ResourceDescriptorHeap[0]; Out[0] = oops;", HEAPS, "oops"),
         (

@@ -17,6 +17,13 @@ class Texels(NamedTuple):
     format: str = "R32G32B32A32_SFLOAT"
 
 
+class Drawn(NamedTuple):
+    pixels: list
+    """By target, layer, row and column."""
+    depths: bytes
+    resources: dict
+
+
 NEAREST, LINEAR = Texels(b"", format="nearest"), Texels(b"", format="linear")
 
 
@@ -57,6 +64,13 @@ class Gpu:
         pixels = list(struct.iter_unpack("<4f", picture.read_bytes()))
         rows = [pixels[at : at + size] for at in range(0, len(pixels), size)]
         return [rows[at : at + size] for at in range(0, len(rows), size)]
+
+    def draw_by_ids(self, bundle, count, bind=None, size=1, offsets=(0, 0, 1), raster=(1, 1, 1), flags=()):
+        """Draws without attributes. The last three arguments are options of cooker-run."""
+        picture, depths = self._folder / "picture", self._folder / "depths"
+        options = ("--draw", count, size, size, picture, "--depths", depths, "--offsets", *offsets, "--raster", *raster)
+        resources = self._job(bundle, "main", None, bind or {}, *options, *flags)
+        return Drawn(list(struct.iter_unpack("<4f", picture.read_bytes())), depths.read_bytes(), resources)
 
     def drawn_into(self, bundle, bind):
         """Draws one pixel, and returns each resource's bytes afterwards."""

@@ -96,6 +96,8 @@ class TypePrinter:
     def _length(self, array: Array) -> str:
         if not array.sized_by:
             return str(array.length or "")
+        if isinstance(array.sized_by, Specialization):
+            return self.specialization(array.sized_by)
         # GLSL takes two such arrays for one type only where a single name gives their length.
         return self.named("length", f"const {self.type(array.sized_by.type)} {{name}} = {self._size(array.sized_by)};")
 

@@ -39,17 +39,28 @@ void gpu_check(VkResult result, const char *call);
 #define GPU_EXTENSION(gpu, name) ((PFN_##name)vkGetDeviceProcAddr((gpu)->device, #name))
 #define GPU_CHECK(call) gpu_check(call, #call)
 
+/* How a draw is rasterized. All zeros give triangles, one sample, one layer and one viewport. */
+typedef struct GpuRaster {
+    uint32_t samples;   /* the picture gets their mean */
+    uint32_t layers;    /* the picture gets each in turn */
+    uint32_t viewports; /* each covers the whole picture */
+    bool has_views;     /* each layer is a view of a multiview pass */
+    bool has_points;
+} GpuRaster;
+
 typedef struct GpuPipeline {
+    GpuRaster raster; /* without zeros */
+    VkFormat depth;   /* it has a stencil if the pixel stage writes one */
     CookerVkLayout layout;
     VkPipelineBindPoint bind_point;
     VkRenderPass pass;
     uint32_t target_count;
-    VkFormat targets[GPU_MAX_TARGETS]; /* four channels of 32 bits each; a D32 depth target follows them */
+    VkFormat targets[GPU_MAX_TARGETS]; /* four channels of 32 bits each; the depth target follows them */
     VkPipeline pipeline;
 } GpuPipeline;
 
 /* Stages that a pipeline needs and the stage-set lacks get stand-ins. Destroy it even after a failure. */
-VkResult gpu_create_pipeline(const Gpu *gpu, const CookerStageSet *stages, GpuPipeline *pipeline);
+VkResult gpu_create_pipeline(const Gpu *gpu, const CookerStageSet *stages, GpuRaster raster, GpuPipeline *pipeline);
 void gpu_destroy_pipeline(const Gpu *gpu, GpuPipeline *pipeline);
 
 typedef struct GpuResource {
@@ -75,6 +86,8 @@ typedef struct GpuJob {
     const GpuAttribute *attributes;
     size_t attribute_count;
     uint32_t vertex_count, width, height;
+    uint32_t first_vertex, first_instance, instance_count; /* no count means one instance */
+    GpuRaster raster;
     uint32_t groups[3]; /* of a compute, mesh or raygen stage */
     const CookerStageSet *then; /* a second dispatch, which binds only from the first set that differs */
 } GpuJob;
@@ -82,6 +95,8 @@ typedef struct GpuJob {
 typedef struct GpuPicture {
     float *pixels; /* from the top row down, and 0 where nothing was drawn. Free it */
     size_t size;
+    void *depths; /* with one sample: a float for each pixel, or its stencil's byte if there is that. Free it */
+    size_t depths_size;
 } GpuPicture;
 
 GpuPicture gpu_run(const Gpu *gpu, const GpuJob *job);

@@ -13,7 +13,7 @@ static void create_vertices(Run *run)
     const GpuJob *job = run->job;
     VkVertexInputAttributeDescription layout[MAX_ATTRIBUTES];
     uint32_t stride, size, count = cooker_vk_vertex_attributes(job->stages, layout, MAX_ATTRIBUTES, &stride);
-    create_buffer(run->gpu, run->vertices, NULL, (size_t)stride * job->vertex_count);
+    create_buffer(run->gpu, run->vertices, NULL, (size_t)stride * (job->first_vertex + job->vertex_count));
     for (uint32_t input = 0; input < count; input++) {
         const CookerVarying *wanted = &job->stages->stages[0].header.inputs[input];
         const GpuAttribute *given = job->attributes, *end = given + job->attribute_count;
@@ -22,34 +22,53 @@ static void create_vertices(Run *run)
         if (given == end)
             fail("there is no attribute %s", wanted->semantic);
         cooker_vk_format(wanted->format, &size);
-        for (size_t vertex = 0; vertex < job->vertex_count; vertex++)
+        for (size_t vertex = 0; vertex < job->first_vertex + job->vertex_count; vertex++)
             memcpy((char *)run->vertices->mapped + vertex * stride + layout[input].offset,
                    (const char *)given->data + vertex * size, size);
     }
 }
 
+static size_t count_pixels(const Run *run)
+{
+    return (size_t)run->job->width * run->job->height * run->passes->pipeline.raster.layers;
+}
+
+static VkImageView create_target(const Run *run, Storage *target, VkFormat format, VkImageUsageFlags usage)
+{
+    VkExtent3D extent = {run->job->width, run->job->height, run->passes->pipeline.raster.layers};
+    create_buffer(run->gpu, target, NULL, count_pixels(run) * BYTES_PER_PIXEL);
+    add_image(run->gpu, target, VK_IMAGE_VIEW_TYPE_2D_ARRAY, format, extent, usage);
+    return target->view;
+}
+
 static void create_targets(Run *run)
 {
-    VkExtent3D extent = {run->job->width, run->job->height, 1};
-    size_t pixels = (size_t)extent.width * extent.height;
-    uint32_t count = run->passes->pipeline.target_count;
+    const GpuPipeline *pipeline = &run->passes->pipeline;
+    uint32_t count = pipeline->target_count, layers = pipeline->raster.has_views ? 1 : pipeline->raster.layers;
     VkImageView views[GPU_MAX_TARGETS + 1];
-    for (uint32_t at = 0; at <= count; at++) {
-        Storage *target = &run->targets[at];
-        create_buffer(run->gpu, target, NULL, pixels * BYTES_PER_PIXEL);
-        if (at < count)
-            add_image(run->gpu, target, VK_IMAGE_VIEW_TYPE_2D, run->passes->pipeline.targets[at], extent,
-                      VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT);
-        else
-            add_image(run->gpu, target, VK_IMAGE_VIEW_TYPE_2D, VK_FORMAT_D32_SFLOAT, extent,
-                      VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT);
-        views[at] = target->view;
+    for (uint32_t at = 0; at <= count; at++)
+        run->attachments[at] = (Storage){.samples = (VkSampleCountFlagBits)pipeline->raster.samples, .is_cleared = true};
+    for (uint32_t at = 0; at < count; at++) {
+        VkFormat format = pipeline->targets[at];
+        views[at] = create_target(run, &run->targets[at], format, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT);
+        if (pipeline->raster.samples > 1)
+            views[at] = create_target(run, &run->attachments[1 + at], format, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT);
     }
-    for (size_t at = 0; at < pixels; at++)
-        ((float *)run->targets[count].mapped)[at] = 1;
-    VkFramebufferCreateInfo info = {VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO, NULL, 0, run->passes->pipeline.pass,
-                                    count + 1, views, extent.width, extent.height, 1};
+    views[count] = create_target(run, run->attachments, pipeline->depth, VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT);
+    VkFramebufferCreateInfo info = {VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO, NULL, 0, pipeline->pass, count + 1, views,
+                                    run->job->width, run->job->height, layers};
     GPU_CHECK(vkCreateFramebuffer(run->gpu->device, &info, NULL, &run->framebuffer));
+}
+
+static void resolve_samples(const Run *run)
+{
+    record_full_barrier(run->commands);
+    for (uint32_t at = 0; at < run->passes->pipeline.target_count; at++) {
+        const VkBufferImageCopy *all = &run->targets[at].region;
+        VkImageResolve region = {all->imageSubresource, {0}, all->imageSubresource, {0}, all->imageExtent};
+        vkCmdResolveImage(run->commands, run->attachments[1 + at].image, VK_IMAGE_LAYOUT_GENERAL,
+                          run->targets[at].image, VK_IMAGE_LAYOUT_GENERAL, 1, &region);
+    }
 }
 
 /* Returns whether the stages have any. */
@@ -74,28 +93,44 @@ static bool bind_stream_output(Run *run)
     return has_any;
 }
 
+static void bind_all(const Run *run, const Pass *pass)
+{
+    vkCmdBindPipeline(run->commands, pass->pipeline.bind_point, pass->pipeline.pipeline);
+    bind_descriptors(run, pass);
+    push_constants(run, pass);
+}
+
 static void record_draw(Run *run)
 {
     const GpuJob *job = run->job;
     VkCommandBuffer commands = run->commands;
     VkViewport viewport = {0, 0, (float)job->width, (float)job->height, 0, 1};
-    VkRenderPassBeginInfo pass = {VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO, NULL, run->passes->pipeline.pass,
-                                  run->framebuffer, {{0, 0}, {job->width, job->height}}, 0, NULL};
+    const GpuPipeline *pipeline = &run->passes->pipeline;
+    VkClearValue clears[GPU_MAX_TARGETS + 1] = {0};
+    clears[pipeline->target_count].depthStencil.depth = 1;
+    VkRenderPassBeginInfo pass = {VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO, NULL, pipeline->pass, run->framebuffer,
+                                  {{0, 0}, {job->width, job->height}}, pipeline->target_count + 1, clears};
     bool captures = bind_stream_output(run);
     vkCmdBeginRenderPass(commands, &pass, VK_SUBPASS_CONTENTS_INLINE);
-    vkCmdSetViewport(commands, 0, 1, &viewport);
-    vkCmdSetScissor(commands, 0, 1, &pass.renderArea);
+    bind_all(run, run->passes); /* a multiview pass forgets what was bound before it */
+    for (uint32_t at = 0; at < pipeline->raster.viewports; at++) {
+        vkCmdSetViewport(commands, at, 1, &viewport);
+        vkCmdSetScissor(commands, at, 1, &pass.renderArea);
+    }
     if (captures)
         GPU_EXTENSION(run->gpu, vkCmdBeginTransformFeedbackEXT)(commands, 0, 0, NULL, NULL);
     if (cooker_find_stage(job->stages, COOKER_STAGE_MESH)) {
         GPU_EXTENSION(run->gpu, vkCmdDrawMeshTasksEXT)(commands, job->groups[0], job->groups[1], job->groups[2]);
     } else {
         vkCmdBindVertexBuffers(commands, 0, 1, &run->vertices->buffer, &(VkDeviceSize){0});
-        vkCmdDraw(commands, job->vertex_count, 1, 0, 0);
+        vkCmdDraw(commands, job->vertex_count, job->instance_count ? job->instance_count : 1, job->first_vertex,
+                  job->first_instance);
     }
     if (captures)
         GPU_EXTENSION(run->gpu, vkCmdEndTransformFeedbackEXT)(commands, 0, 0, NULL, NULL);
     vkCmdEndRenderPass(commands);
+    if (pipeline->raster.samples > 1)
+        resolve_samples(run);
 }
 
 static void record(Run *run)
@@ -109,12 +144,12 @@ static void record(Run *run)
         record_upload(commands, &run->all[at]);
     for (Pass *pass = run->passes; pass < run->passes + run->pass_count; pass++) {
         record_full_barrier(commands);
-        vkCmdBindPipeline(commands, pass->pipeline.bind_point, pass->pipeline.pipeline);
-        bind_descriptors(run, pass);
-        push_constants(run, pass);
-        if (pass->pipeline.pass)
+        if (pass->pipeline.pass) {
             record_draw(run);
-        else if (pass->pipeline.bind_point == VK_PIPELINE_BIND_POINT_COMPUTE)
+            continue;
+        }
+        bind_all(run, pass);
+        if (pass->pipeline.bind_point == VK_PIPELINE_BIND_POINT_COMPUTE)
             vkCmdDispatch(commands, run->job->groups[0], run->job->groups[1], run->job->groups[2]);
         else
             trace_rays(run, pass);
@@ -145,8 +180,11 @@ static void submit_and_wait(Run *run)
 static GpuPicture read_back(const Run *run)
 {
     const GpuJob *job = run->job;
-    size_t each = (size_t)job->width * job->height * BYTES_PER_PIXEL, size = each * run->passes->pipeline.target_count;
-    GpuPicture picture = {allocate_zeroed(size), size};
+    size_t each = count_pixels(run) * BYTES_PER_PIXEL, size = each * run->passes->pipeline.target_count;
+    size_t depths = count_pixels(run) * (run->passes->pipeline.depth == VK_FORMAT_D32_SFLOAT ? sizeof(float) : 1);
+    GpuPicture picture = {allocate_zeroed(size), size, allocate_zeroed(depths), depths};
+    if (run->attachments->mapped)
+        memcpy(picture.depths, run->attachments->mapped, depths);
     for (uint32_t at = 0; at < run->passes->pipeline.target_count; at++)
         memcpy((char *)picture.pixels + at * each, run->targets[at].mapped, each);
     for (size_t at = 0; at < job->resource_count; at++) {
@@ -160,17 +198,18 @@ GpuPicture gpu_run(const Gpu *gpu, const GpuJob *job)
 {
     Run run = {.gpu = gpu, .job = job, .passes = {{.stages = job->stages}, {.stages = job->then}}};
     run.pass_count = job->then ? 2 : 1;
-    run.count = job->resource_count + GPU_MAX_TARGETS + 2 + MAX_HELPERS;
+    run.count = job->resource_count + 2 * GPU_MAX_TARGETS + 2 + MAX_HELPERS;
     run.all = NEW(Storage, run.count);
     run.targets = run.all + job->resource_count;
-    run.vertices = run.targets + GPU_MAX_TARGETS + 1;
+    run.attachments = run.targets + GPU_MAX_TARGETS;
+    run.vertices = run.attachments + GPU_MAX_TARGETS + 1;
     run.placeholder = run.vertices + 1;
     run.next_helper = run.placeholder + 1;
     for (Pass *pass = run.passes; pass < run.passes + run.pass_count; pass++) {
         const char *missing = gpu_missing(gpu, pass->stages);
         if (missing)
             fail("the device lacks %s", missing);
-        GPU_CHECK(gpu_create_pipeline(gpu, pass->stages, &pass->pipeline));
+        GPU_CHECK(gpu_create_pipeline(gpu, pass->stages, job->raster, &pass->pipeline));
     }
     if (run.passes->pipeline.pass) {
         create_vertices(&run);

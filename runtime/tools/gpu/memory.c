@@ -52,7 +52,9 @@ void add_image(const Gpu *gpu, Storage *storage, VkImageViewType type, VkFormat 
     bool is_cube = type == VK_IMAGE_VIEW_TYPE_CUBE || type == VK_IMAGE_VIEW_TYPE_CUBE_ARRAY;
     bool is_volume = type == VK_IMAGE_VIEW_TYPE_3D;
     uint32_t layers = is_volume ? 1 : extent.depth;
-    VkImageAspectFlags aspect = format == VK_FORMAT_D32_SFLOAT ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT;
+    VkImageAspectFlags aspect = format == VK_FORMAT_D32_SFLOAT           ? VK_IMAGE_ASPECT_DEPTH_BIT
+                                : format == VK_FORMAT_D32_SFLOAT_S8_UINT ? VK_IMAGE_ASPECT_STENCIL_BIT
+                                                                         : VK_IMAGE_ASPECT_COLOR_BIT;
     VkImageCreateInfo image = {.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
                                .flags = is_cube ? VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT : 0,
                                .imageType = is_line     ? VK_IMAGE_TYPE_1D
@@ -62,7 +64,7 @@ void add_image(const Gpu *gpu, Storage *storage, VkImageViewType type, VkFormat 
                                .extent = {extent.width, extent.height, extent.depth / layers},
                                .mipLevels = 1,
                                .arrayLayers = layers,
-                               .samples = VK_SAMPLE_COUNT_1_BIT,
+                               .samples = storage->samples ? storage->samples : VK_SAMPLE_COUNT_1_BIT,
                                .usage = usage | VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
     VkMemoryRequirements needs;
     GPU_CHECK(vkCreateImage(gpu->device, &image, NULL, &storage->image));
@@ -109,7 +111,7 @@ void record_upload(VkCommandBuffer commands, const Storage *storage)
                                     .newLayout = VK_IMAGE_LAYOUT_GENERAL,
                                     .image = storage->image,
                                     .subresourceRange = {all.aspectMask, 0, 1, 0, all.layerCount}};
-    if (!storage->image)
+    if (!storage->image || storage->is_cleared)
         return;
     vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, NULL, 0,
                          NULL, 1, &barrier);
@@ -118,7 +120,7 @@ void record_upload(VkCommandBuffer commands, const Storage *storage)
 
 void record_download(VkCommandBuffer commands, const Storage *storage)
 {
-    if (storage->image)
+    if (storage->image && storage->samples <= VK_SAMPLE_COUNT_1_BIT)
         vkCmdCopyImageToBuffer(commands, storage->image, VK_IMAGE_LAYOUT_GENERAL, storage->buffer, 1, &storage->region);
 }
 

@@ -15,6 +15,8 @@ typedef struct Storage {
     VkBufferView texels;
     VkSampler sampler;
     VkBufferUsageFlags usage; /* set it before create_buffer, for more than the usual */
+    VkSampleCountFlagBits samples; /* set it before add_image, for several. Such an image is never copied */
+    bool is_cleared; /* by a render pass, so nothing is uploaded */
     VkAccelerationStructureKHR structure;
 } Storage;
 

@@ -81,11 +81,25 @@ static void choose_targets(const CookerHeader *pixel, GpuPipeline *pipeline)
     }
 }
 
-static VkAttachmentReference attach(VkRenderPassCreateInfo *pass, VkAttachmentDescription *list, VkFormat format)
+static bool writes_stencil(const CookerHeader *pixel)
 {
+    for (uint32_t at = 0; pixel && at < pixel->builtin_output_count; at++) {
+        if (!strcmp(pixel->builtin_outputs[at], "FragStencilRefEXT"))
+            return true;
+    }
+    return false;
+}
+
+static VkAttachmentReference attach(VkRenderPassCreateInfo *pass, VkAttachmentDescription *list, VkFormat format,
+                                    uint32_t samples, bool is_cleared)
+{
+    VkAttachmentLoadOp load = is_cleared ? VK_ATTACHMENT_LOAD_OP_CLEAR : VK_ATTACHMENT_LOAD_OP_LOAD;
+    VkImageLayout layout = is_cleared ? VK_IMAGE_LAYOUT_UNDEFINED : VK_IMAGE_LAYOUT_GENERAL;
     list[pass->attachmentCount] = (VkAttachmentDescription){.format = format,
-                                                            .samples = VK_SAMPLE_COUNT_1_BIT,
-                                                            .initialLayout = VK_IMAGE_LAYOUT_GENERAL,
+                                                            .samples = (VkSampleCountFlagBits)samples,
+                                                            .loadOp = load,
+                                                            .stencilLoadOp = load,
+                                                            .initialLayout = layout,
                                                             .finalLayout = VK_IMAGE_LAYOUT_GENERAL};
     return (VkAttachmentReference){pass->attachmentCount++, VK_IMAGE_LAYOUT_GENERAL};
 }
@@ -96,7 +110,11 @@ static VkResult create_pass(const Gpu *gpu, const CookerHeader *pixel, GpuPipeli
     VkAttachmentReference targets[GPU_MAX_TARGETS], inputs[MAX_INPUTS], depth;
     VkSubpassDescription subpass = {
         .pInputAttachments = inputs, .pColorAttachments = targets, .pDepthStencilAttachment = &depth};
+    uint32_t samples = pipeline->raster.samples, view_mask = (1u << pipeline->raster.layers) - 1;
+    VkRenderPassMultiviewCreateInfo views = {
+        .sType = VK_STRUCTURE_TYPE_RENDER_PASS_MULTIVIEW_CREATE_INFO, .subpassCount = 1, .pViewMasks = &view_mask};
     VkRenderPassCreateInfo pass = {.sType = VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO,
+                                   .pNext = pipeline->raster.has_views ? &views : NULL,
                                    .pAttachments = all,
                                    .subpassCount = 1,
                                    .pSubpasses = &subpass};
@@ -104,8 +122,9 @@ static VkResult create_pass(const Gpu *gpu, const CookerHeader *pixel, GpuPipeli
 
     choose_targets(pixel, pipeline);
     for (uint32_t at = 0; at < pipeline->target_count; at++)
-        targets[subpass.colorAttachmentCount++] = attach(&pass, all, pipeline->targets[at]);
-    depth = attach(&pass, all, VK_FORMAT_D32_SFLOAT);
+        targets[subpass.colorAttachmentCount++] = attach(&pass, all, pipeline->targets[at], samples, samples > 1);
+    pipeline->depth = writes_stencil(pixel) ? VK_FORMAT_D32_SFLOAT_S8_UINT : VK_FORMAT_D32_SFLOAT;
+    depth = attach(&pass, all, pipeline->depth, samples, true);
     for (uint32_t at = 0; pixel && at < pixel->descriptor_count; at++) {
         const CookerDescriptor *each = &pixel->descriptors[at];
         if (each->type == COOKER_DESCRIPTOR_INPUT_ATTACHMENT && each->input_attachment_index < MAX_INPUTS)
@@ -114,13 +133,13 @@ static VkResult create_pass(const Gpu *gpu, const CookerHeader *pixel, GpuPipeli
     }
     for (uint32_t at = 0; at < MAX_INPUTS; at++) {
         VkAttachmentReference unused = {VK_ATTACHMENT_UNUSED, VK_IMAGE_LAYOUT_GENERAL};
-        inputs[at] = input_formats[at] ? attach(&pass, all, input_formats[at]) : unused;
+        inputs[at] = input_formats[at] ? attach(&pass, all, input_formats[at], 1, false) : unused;
         subpass.inputAttachmentCount = input_formats[at] ? at + 1 : subpass.inputAttachmentCount;
     }
     return vkCreateRenderPass(gpu->device, &pass, NULL, &pipeline->pass);
 }
 
-static VkPrimitiveTopology topology_of(const CookerStage *geometry, bool has_patches)
+static VkPrimitiveTopology topology_of(const CookerStage *geometry, bool has_patches, bool has_points)
 {
     static const VkPrimitiveTopology by_primitive[] = {
         [COOKER_PRIMITIVE_NONE] = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST,
@@ -130,6 +149,7 @@ static VkPrimitiveTopology topology_of(const CookerStage *geometry, bool has_pat
         [COOKER_PRIMITIVE_TRIANGLE] = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST,
         [COOKER_PRIMITIVE_TRIANGLE_ADJACENCY] = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST_WITH_ADJACENCY};
     CookerPrimitive primitive = geometry ? geometry->header.input_primitive : COOKER_PRIMITIVE_NONE;
+    primitive = has_points ? COOKER_PRIMITIVE_POINT : primitive;
     return has_patches ? VK_PRIMITIVE_TOPOLOGY_PATCH_LIST : by_primitive[primitive];
 }
 
@@ -149,22 +169,28 @@ static VkResult create_graphics(const Gpu *gpu, const CookerStageSet *set, const
         VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO, NULL, 0, count != 0, &binding, count, attributes};
     VkPipelineInputAssemblyStateCreateInfo assembly = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
-        .topology = topology_of(cooker_find_stage(set, COOKER_STAGE_GEOMETRY), has_patches)};
+        .topology = topology_of(cooker_find_stage(set, COOKER_STAGE_GEOMETRY), has_patches, result->raster.has_points)};
     VkPipelineTessellationStateCreateInfo patches = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO,
         .patchControlPoints = hull ? hull->header.patch_control_points : 3};
-    VkPipelineViewportStateCreateInfo viewport = {
-        .sType = VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO, .viewportCount = 1, .scissorCount = 1};
+    VkPipelineViewportStateCreateInfo viewport = {.sType = VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
+                                                  .viewportCount = result->raster.viewports,
+                                                  .scissorCount = result->raster.viewports};
     VkPipelineRasterizationStateCreateInfo raster = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
         .frontFace = VK_FRONT_FACE_CLOCKWISE, /* as in Direct3D */
         .lineWidth = 1};
-    VkPipelineMultisampleStateCreateInfo samples = {.sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
-                                                    .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT};
+    VkPipelineMultisampleStateCreateInfo samples = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
+        .rasterizationSamples = (VkSampleCountFlagBits)result->raster.samples};
+    VkStencilOpState stencil = {.passOp = VK_STENCIL_OP_REPLACE, .compareOp = VK_COMPARE_OP_ALWAYS, .writeMask = 0xFF};
     VkPipelineDepthStencilStateCreateInfo depth = {.sType = VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
                                                    .depthTestEnable = VK_TRUE,
                                                    .depthWriteEnable = VK_TRUE,
-                                                   .depthCompareOp = VK_COMPARE_OP_LESS_OR_EQUAL};
+                                                   .depthCompareOp = VK_COMPARE_OP_LESS_OR_EQUAL,
+                                                   .stencilTestEnable = result->depth != VK_FORMAT_D32_SFLOAT,
+                                                   .front = stencil,
+                                                   .back = stencil};
     VkPipelineColorBlendAttachmentState writes[GPU_MAX_TARGETS];
     for (uint32_t at = 0; at < GPU_MAX_TARGETS; at++)
         writes[at] = (VkPipelineColorBlendAttachmentState){.colorWriteMask = ALL_CHANNELS};
@@ -226,10 +252,12 @@ static VkResult create_ray_tracing(const Gpu *gpu, const CookerStageSet *set, co
     return outcome;
 }
 
-VkResult gpu_create_pipeline(const Gpu *gpu, const CookerStageSet *set, GpuPipeline *pipeline)
+VkResult gpu_create_pipeline(const Gpu *gpu, const CookerStageSet *set, GpuRaster raster, GpuPipeline *pipeline)
 {
     Modules modules = {.device = gpu->device};
     memset(pipeline, 0, sizeof *pipeline);
+    raster.samples += !raster.samples, raster.layers += !raster.layers, raster.viewports += !raster.viewports;
+    pipeline->raster = raster;
     for (const CookerStage *stage = set->stages; stage < set->stages + set->stage_count; stage++)
         add_stage(&modules, stage);
     add_stand_ins(&modules, set);

@@ -20,9 +20,11 @@ typedef struct Run {
     VkCommandBuffer commands;
     Pass passes[2];
     uint32_t pass_count;
-    Storage *all; /* the job's resources, then the targets, the depth target, the vertices and the helpers */
+    Storage *all; /* the job's resources, the targets, the attachments, the vertices and the helpers */
     size_t count;
-    Storage *targets, *vertices, *placeholder, *next_helper;
+    Storage *targets;     /* what is read back of the colours */
+    Storage *attachments; /* the depth target, and with several samples then the colours that are drawn to */
+    Storage *vertices, *placeholder, *next_helper;
     VkFramebuffer framebuffer;
 } Run;
 
