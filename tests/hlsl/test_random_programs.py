@@ -3,10 +3,12 @@
 import os
 import random
 import re
+import struct
 
 import pytest
 
-from support import dxil, values
+from support import dxil, texels, values
+from support.gpu import unpack
 from support.programs import INPUTS, Program, spelt
 from support.tools import need_plugin
 
@@ -14,21 +16,62 @@ BATCH = 10  # programs in one shader
 SEEDS = range(0, int(os.environ.get("COOKER_TEST_PROGRAMS", 200)), BATCH)
 
 
-def source_of(seeds):
+# Ways to pass a word between stages: a member's declaration, and the part of it that holds the word.
+VARYINGS = [
+    ("uint {}", ""),
+    ("int3 {}", ".z"),
+    ("uint {}[2]", "[1]"),
+    ("uint2 {}[2]", "[0].y"),
+    ("row_major uint2x2 {}", "._21"),
+]
+DRAW = """
+struct Passed {{ float4 position : SV_Position; {members} }};
+Passed VS(uint vertex : SV_VertexID, uint instance : SV_InstanceID)
+{{
+    word0 += vertex + instance;  // both are 0 in the vertex whose values the pixel gets
+    Passed passed = (Passed)0;
+    passed.position = float4(vertex == 2 ? 9 : -1, vertex == 1 ? 9 : -1, 0, 1);
+    {stores}
+    return passed;
+}}
+void PS(Passed passed) {{ {calls} }}
+"""
+
+
+def source_of(seeds, as_draw=False, resources=texels.DECLARATIONS):
+    """In a draw, the vertex stage runs every other program, and the pixel stage the rest."""
     programs = [Program(seed) for seed in seeds]
-    declarations = "\n".join(each for program in programs for each in program.declarations)
-    calls = "\n".join(f"Found[{index}] = {program.entry}();" for index, program in enumerate(programs))
-    return values.source_of(declarations, calls, INPUTS)
+    declarations = resources + "\n".join(each for program in programs for each in program.declarations)
+    results, members, stores = [f"{program.entry}()" for program in programs], [], []
+    for index in range(0, len(seeds), 2) if as_draw else ():
+        declaration, part = VARYINGS[seeds[index] % len(VARYINGS)]
+        members.append(f"nointerpolation {declaration.format(f'v{index}')} : V{index}_;")
+        stores.append(f"passed.v{index}{part} = {results[index]};")
+        results[index] = f"passed.v{index}{part}"
+    calls = "\n".join(f"Found[{index}] = {result};" for index, result in enumerate(results))
+    if not as_draw:
+        return values.source_of(declarations, calls, INPUTS)
+    head = values.source_of(declarations, "", INPUTS).partition("[numthreads")[0]
+    return head + DRAW.format(members=" ".join(members), stores="\n".join(stores), calls=calls)
 
 
-def dxc_takes(project, seeds):
-    project.add(spelt(source_of(seeds)))
+def hashes(project, gpu, source, words, count, compiler):
+    is_draw = "vertex" in project.stages(source, compiler=compiler)
+    bind = {"t0": struct.pack(f"<{INPUTS}I", *words), "u0": bytes(4 * count)} | texels.BOUND
+    if is_draw:
+        return unpack("I", gpu.draw_by_ids(project.bundle, 3, bind, offsets=(6, 3, 1)).resources["u0"])
+    return unpack("I", gpu.dispatch(project.bundle, bind)["u0"])
+
+
+def dxc_takes(project, seeds, as_draw):
+    project.add(spelt(source_of(seeds, as_draw)))
     return project.attempt(compiler="dxc-2018").ok
 
 
 def dxil_hash(seed, words):
     """With constant inputs and unrolled loops, DXC's Direct3D back end works the whole program out."""
-    source = re.sub(r"Given\[(\d)\]", lambda match: f"{words[int(match[1])]}u", spelt(source_of([seed])))
+    source = spelt(source_of([seed], resources=texels.AS_CONSTANTS))
+    source = re.sub(r"Given\[(\d)\]", lambda match: f"{words[int(match[1])]}u", source)
     source = re.sub(r"for \(|(?<=; )(while \(|do {)", r"[unroll] \g<0>", source).replace(
         "<uint> Found", "<float> Found"
     )
@@ -41,17 +84,18 @@ def dxil_hash(seed, words):
 @pytest.mark.parametrize("first", SEEDS)
 def test_values_equal_dxcs(project, modern_gpu, first):
     need_plugin("dxc-2018")
-    seeds = list(range(first, first + BATCH))
-    if not dxc_takes(project, seeds):  # it crashes on a few in a thousand. They must still cook here
+    seeds, as_draw = list(range(first, first + BATCH)), bool(first // BATCH % 2)
+    if not dxc_takes(project, seeds, as_draw):  # it crashes on a few in a thousand. They must still cook here
         project.stages(compiler="glslang")
-        seeds = [seed for seed in seeds if dxc_takes(project, [seed])]
+        seeds = [seed for seed in seeds if dxc_takes(project, [seed], as_draw)]
         print(f"DXC takes {len(seeds)} of {BATCH}")
         assert len(seeds) >= BATCH - 2
-    source, words = spelt(source_of(seeds)), random.Random(first).choices(range(40), k=INPUTS)
-    theirs = values.results(project, modern_gpu, source, words, len(seeds), compiler="dxc-2018")
-    ours = values.results(project, modern_gpu, source, words, len(seeds), compiler="glslang")
+    source, words = spelt(source_of(seeds, as_draw)), random.Random(first).choices(range(40), k=INPUTS)
+    theirs = hashes(project, modern_gpu, source, words, len(seeds), "dxc-2018")
+    ours = hashes(project, modern_gpu, source, words, len(seeds), "glslang")
     for seed, our_hash, their_hash in zip(seeds, ours, theirs, strict=True):
         if our_hash != their_hash:  # the optimizer inside DXC misfolds zeros, as docs/hlsl.md says
+            print(f"DXC's two back ends differ on program {seed}")
             assert our_hash == dxil_hash(seed, words), seed
 
 

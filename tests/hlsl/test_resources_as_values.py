@@ -42,8 +42,10 @@ def test_a_resource_that_is_chosen_as_the_shader_runs(project, gpu, way, optimiz
 
 
 @pytest.mark.parametrize("compiler", ["glslang", "dxc"])
-@pytest.mark.parametrize("code", ["Out[i] = m.maps[i][uint2(0, 0)];", "Out[i] = i + m.maps[0][uint2(0, 0)];"])
-def test_an_array_in_a_global_struct(project, gpu, compiler, code):
+@pytest.mark.parametrize(
+    "code", ["Out[i] = m.maps[NonUniformResourceIndex(i)][uint2(0, 0)];", "Out[i] = i + m.maps[0][uint2(0, 0)];"]
+)
+def test_an_array_in_a_global_struct(project, modern_gpu, compiler, code):
     need_plugin(compiler)
     source = f"struct M {{ {T} maps[2]; }}; M m : register(t0); RWStructuredBuffer<float> Out : register(u0);"
     header = project.header(
@@ -51,14 +53,14 @@ def test_an_array_in_a_global_struct(project, gpu, compiler, code):
     )
     assert [(each.name, each.count) for each in header.descriptors] == [("m.maps", 2), ("Out", 1)]
     bind = {"m.maps[0]": BIND["t0"], "m.maps[1]": BIND["t1"], "u0": bytes(8)}
-    assert unpack("f", gpu.dispatch(project.bundle, bind)["u0"]) == [1, 2]
+    assert unpack("f", modern_gpu.dispatch(project.bundle, bind)["u0"]) == [1, 2]
 
 
 @pytest.mark.parametrize("texture", ["Buffer", "RWBuffer", "Texture1D", "RWTexture1D"])
-def test_a_repeating_swizzle_of_a_scalar_texel(project, gpu, texture):
+def test_a_repeating_swizzle_of_a_scalar_texel(project, modern_gpu, texture):
     register = "u1" if "RW" in texture else "t0"
     project.stages(f"""
         {texture}<float> T : register({register}); RWStructuredBuffer<float3> Out : register(u0);
         [numthreads(1, 1, 1)] void CS(uint i : SV_GroupIndex) {{ Out[0] = T[i].xxx * float3(1, 2, 3); }}""")
     bind = {register: Texels(floats(5), 1, 1, "R32_SFLOAT"), "u0": bytes(16)}
-    assert unpack("f", gpu.dispatch(project.bundle, bind)["u0"])[:3] == [5, 10, 15]
+    assert unpack("f", modern_gpu.dispatch(project.bundle, bind)["u0"])[:3] == [5, 10, 15]

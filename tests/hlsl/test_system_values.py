@@ -181,7 +181,8 @@ void Constants({outputs}) {{ {stores} Log(-1); }}
 [domain("{domain}")] [partitioning("{partitioning}")] [outputtopology("{topology}")] [outputcontrolpoints(3)]
 [patchconstantfunc("Constants")] {attribute}
 Vertex HS(InputPatch<Vertex, 3> patch) {{ return patch[0]; }}
-[domain("{domain}")] float4 DS(const OutputPatch<Vertex, 3> patch, {location} at : SV_DomainLocation, {inputs}) : SV_Position
+[domain("{domain}")]
+float4 DS(const OutputPatch<Vertex, 3> patch, {location} at : SV_DomainLocation, {inputs}) : SV_Position
 {{ {code} return 0; }}
 """
 DOMAINS = {"tri": (3, 1), "quad": (4, 2), "isoline": (2, 0)}

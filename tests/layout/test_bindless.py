@@ -75,7 +75,7 @@ T = "Texture2D<float>"
         ),
         ("", f"{T} t = HEAP[1]; Out[0] = t.SampleLevel(SamplerDescriptorHeap[0], 0, 0);"),
         ("", f"{T} t[2] = {{HEAP[0], HEAP[1]}}; Out[0] = t[1][i.xx];"),
-        (f"struct M {{ float2 scale; {T} t; }};", "M m = {1, 2, HEAP[1]}; Out[0] = m.t[i.xx];"),
+        (f"struct M {{ float2 scale; {T} t; }};", "M m = {float2(1, 2), HEAP[1]}; Out[0] = m.t[i.xx];"),
         ("", f"{{ Buffer<float> t; }} {T} t; {{ Buffer<float> t; }} t = HEAP[1]; Out[0] = t[i.xx];"),
     ],
     ids=[
@@ -120,7 +120,7 @@ def test_a_choice_between_elements(project, modern_gpu):
             "if (One<uint, 1>()) { ByteAddressBuffer b; b = HEAP[One<uint, 1>()]; Out[0] = b.Load<float>(0); }",
         ),
         (
-            "struct H { uint at; float operator[](uint n) { ByteAddressBuffer b = HEAP[at]; return b.Load<float>(n); } };",
+            "struct H { uint at; float operator[](uint n) { return ((ByteAddressBuffer)HEAP[at]).Load<float>(n); } };",
             "H h = {1}; Out[0] = h[0];",
         ),
     ],

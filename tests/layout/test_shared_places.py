@@ -105,13 +105,13 @@ def test_but_not_two_layouts(project):
     assert "is 'One' in the vertex stage" in project.error().message
 
 
-def test_an_array_of_textures_on_one_binding_with_a_single_sampler(project, gpu):
+def test_an_array_of_textures_on_one_binding_with_a_single_sampler(project, modern_gpu):
     declarations = "Texture2D<float> Maps[2] : register(t1); SamplerState S : register(s1);"
     source = COMPUTE.format(declarations, "Out[0] = Maps[i + 1].SampleLevel(S, 0, 0);")
     maps = by_name(project.header(source, layout="per_space", shifts={"t": 0, "s": 0}).descriptors)["Maps"]
     assert (maps.descriptor_type, maps.count, maps.sampler) == ("combined_image_sampler", 2, "S")
     bind = {f"Maps[{at}]": Texels(floats(at + 4), 1, 1, "R32_SFLOAT") for at in range(2)}
-    assert unpack("f", gpu.dispatch(project.bundle, bind | {"s1": NEAREST, "u0": bytes(4)})["u0"]) == [5]
+    assert unpack("f", modern_gpu.dispatch(project.bundle, bind | {"S": NEAREST, "u0": bytes(4)})["u0"]) == [5]
 
 
 def test_a_non_uniform_index_into_a_mutable_heap_requires_each_types_feature(project):

@@ -10,6 +10,8 @@ import random
 import re
 from typing import NamedTuple
 
+from support import texels
+
 INPUTS = 8
 SCALARS = ("bool", "int", "uint", "float")
 SHAPES = [(), (), (), (2,), (3,), (4,), (2, 2), (2, 3), (3, 2), (3, 3)]
@@ -98,6 +100,7 @@ class Program:
         self._names = iter(range(seed * 1000, seed * 1000 + 1000))
         self.aggregates, self.functions, self.declarations = [], [], []
         self.variables = []  # each with its type, and whether it may be written
+        self.handles = [(kind, name) for kind, _, name in texels.RESOURCES]  # each way to name a resource
         self._hash = self._name()
         self.declarations.append(f"static uint {self._hash} = {seed}u;")
         for _ in range(self.random.randint(1, 3)):
@@ -107,7 +110,8 @@ class Program:
         for _ in range(self.random.randint(1, 3)):
             self._function()
         self.entry = self._name()
-        statements = [self._declaration() for _ in range(3)] + [self._statement(2) for _ in range(5)]
+        statements = [self._handle() for _ in range(self.random.randint(0, 3))]
+        statements += [self._declaration() for _ in range(3)] + [self._statement(2) for _ in range(5)]
         statements += [self._observe(*leaf) for name, type, _ in self.variables for leaf in leaves(type, name)]
         self.declarations.append(f"uint {self.entry}()\n{{\n" + "\n".join(statements) + f"\nreturn {self._hash};\n}}")
 
@@ -165,6 +169,41 @@ class Program:
         self.functions.append(Function(name, result, parameters, optional, owner))
         self.declarations += [] if owner else [text]
         return text
+
+    # Resources
+
+    def _handle(self):
+        """Keeps resources in a local or in a struct, perhaps after it has held others."""
+        kind, name = self.random.choice(texels.KINDS), self._name()
+        first, second, third = (self._resource(kind) for _ in range(3))
+        if self._chance(0.4):
+            self.handles += [(kind, name)] * 3
+            return f"{kind.name} {name} = {first}; " + f"{name} = {second};" * self._chance(0.5)
+        struct, one, other, copy = (self._name() for _ in range(4))
+        self.declarations.append(f"struct {struct} {{ {kind.name} {one}; int between; {kind.name} {other}; }};")
+        self.handles += [(kind, f"{whole}.{member}") for whole in (name, copy) for member in (one, other)] * 2
+        filled = f"{struct} {name}; {name}.{one} = {first}; {name}.between = 1; {name}.{other} = {second};"
+        return f"{filled} {struct} {copy} = {name}; {name}.{one} = {third};"
+
+    def _resource(self, kind):
+        return self.random.choice([text for each, text in self.handles if each == kind])
+
+    def _texel(self, type):
+        """Reads an element, and swizzles it."""
+        kinds = [kind for kind in texels.KINDS if kind.scalar == type.scalar]
+        if not kinds or len(type.shape) > 1:
+            return None
+        kind, at = self.random.choice(kinds), f"word{self.random.randrange(INPUTS)} % {texels.LENGTH}"
+        first, second = self._resource(kind), self._resource(kind)
+        read = f"PICK(word{self.random.randrange(INPUTS)} & 1, {first}, {second}, {at})"
+        if self._chance(0.3):
+            self.declarations.append(
+                f"{kind.element} {(name := self._name())}({kind.name} t, uint i) {{ return t[i]; }}"
+            )
+            read = f"{name}({first}, {at})"
+        elif self._chance(0.7):
+            read = f"{first}[{at}]"
+        return f"{read}.{''.join(self.random.choices('xyzw'[: kind.size], k=type.size))}"
 
     # Statements
 
@@ -328,6 +367,7 @@ class Program:
 
     def _leaf(self, type):
         text = self._place(type) if self._chance(0.7) else None
+        text = text or (self._texel(type) if self._chance(0.3) else None)
         if not text and self._chance(0.5):
             words = (f"word{self.random.randrange(INPUTS)}" for _ in range(type.size))
             form = {"bool": "{} & 1", "int": "(int){} - 20", "uint": "{}", "float": "{} * 0.25f - 4"}[type.scalar]
