@@ -27,7 +27,7 @@ class Store(Action):
 class StoreTexel(Action):
     texel: Texel
     value: Expression
-    """It has four components."""
+    """It may have fewer components than the image. `cooker.spirv.meaning` adds the rest, for every compiler."""
 
 
 class Invoke(Action):

@@ -89,7 +89,7 @@ def _give_direct3d_results(module: Module, stage: str, facts: Facts, options: Op
         replace_demotions(module)
     apply_stage_rules(module, stage, facts)
     meaning.define_float_arithmetic(module)
-    meaning.write_whole_texels(module)
+    meaning.write_whole_texels(module, options.arithmetic)
     meaning.replace_negative_indices(module)
 
 

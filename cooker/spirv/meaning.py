@@ -1,5 +1,6 @@
 """Where SPIR-V as any compiler writes it leaves open what Direct3D defines."""
 
+from cooker.model.options import Arithmetic
 from cooker.spirv.code import Code
 from cooker.spirv.enums import GlslFunction, Op, StorageClass
 from cooker.spirv.module import Instruction, Module, to_text
@@ -50,17 +51,23 @@ def define_float_arithmetic(module: Module) -> None:
         each.op = Op.FUnordNotEqual
 
 
-def write_whole_texels(module: Module) -> None:
-    """Vulkan wants a component for each that the image's format has. In DXIL, the missing ones repeat the first."""
+def write_whole_texels(module: Module, arithmetic: Arithmetic) -> None:
+    """Vulkan wants a component for each that the image's format has. In DXIL, the missing ones repeat the first.
+
+    That costs a move for each, so with native arithmetic they are undefined.
+    """
     code = Code(module)
     for each in code.all(Op.ImageWrite):
         texel = each.operands[2]
         type_id = code.type_of(texel)
         scalar, size = module[type_id].operands[1:] if module[type_id].op == Op.TypeVector else (type_id, 1)
         if size < 4:
-            first = texel if size == 1 else code.before(each, Op.CompositeExtract, scalar, texel, 0)
+            if arithmetic == "native":
+                filler = module.intern(Op.Undef, scalar)
+            else:
+                filler = texel if size == 1 else code.before(each, Op.CompositeExtract, scalar, texel, 0)
             whole = module.intern(Op.TypeVector, scalar, 4)
-            each.operands[2] = code.before(each, Op.CompositeConstruct, whole, texel, *[first] * (4 - size))
+            each.operands[2] = code.before(each, Op.CompositeConstruct, whole, texel, *[filler] * (4 - size))
     code.commit()
 
 

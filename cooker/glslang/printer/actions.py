@@ -1,5 +1,6 @@
 """Statements that are one expression in GLSL: stores, atomic operations, barriers and the like."""
 
+from cooker.glslang.printer.images import image_operand
 from cooker.glslang.printer.printer import Operand, Printer, Printers, word
 from cooker.glslang.printer.values import vector_of
 from cooker.lowered import statements as s
@@ -49,7 +50,8 @@ def _texel(printer: Printer, texel: Texel) -> str:
 
 
 def _store_texel(printer: Printer, found: s.StoreTexel) -> str:
-    return f"imageStore({_texel(printer, found.texel)}, {printer.text(found.value)})"
+    image = image_operand(printer, found.texel.image)
+    return printer.instruction(Op.ImageWrite, VOID, image, found.texel.coordinates, found.value)
 
 
 def _atomic(printer: Printer, found: s.Atomic) -> str:

@@ -17,7 +17,7 @@ Operands = list[e.Expression | Operand]
 Optional = dict[int, list[e.Expression]]
 
 
-def _image(printer: Printer, use: e.Use[Image]) -> Operand:
+def image_operand(printer: Printer, use: e.Use[Image]) -> Operand:
     """GLSL takes a parameter without a format only if that is `writeonly`."""
     type = image_type(use.resource)
     return Operand(f"writeonly {type}" if use.resource.is_storage else type, printer.descriptor(use))
@@ -52,7 +52,7 @@ def _fetch(printer: Printer, found: e.Fetch) -> str:
         return f"subpassLoad({printer.descriptor(use)}{sample})"
     more = {bit: [each] for bit, each in ((_LEVEL, found.level), (_SAMPLE, found.sample)) if each}
     name = "Read" if use.resource.is_storage else "Fetch"
-    return _read(printer, found, name, [_image(printer, use), found.texel.coordinates], more)
+    return _read(printer, found, name, [image_operand(printer, use), found.texel.coordinates], more)
 
 
 def _sample(printer: Printer, found: e.Sample) -> str:
@@ -87,8 +87,8 @@ def _level_of_detail(printer: Printer, found: e.LevelOfDetail) -> str:
 def _query(printer: Printer, found: e.ImageQuery) -> str:
     printer.require(Capability.ImageQuery)
     if found.level:
-        return printer.instruction(Op.ImageQuerySizeLod, found.type, _image(printer, found.image), found.level)
-    return printer.instruction(_QUERIES[found.query], found.type, _image(printer, found.image))
+        return printer.instruction(Op.ImageQuerySizeLod, found.type, image_operand(printer, found.image), found.level)
+    return printer.instruction(_QUERIES[found.query], found.type, image_operand(printer, found.image))
 
 
 PRINTERS: Printers = {

@@ -1,4 +1,4 @@
-"""Converts between the four components that Vulkan reads and writes, and the type that a texture is declared with."""
+"""Converts between the vectors that Vulkan reads and writes, and the type that a texture is declared with."""
 
 from cooker.hlsl.lower.aggregates import convert
 from cooker.hlsl.lower.emitter import Emitter
@@ -15,9 +15,7 @@ def from_texel(out: Emitter, texel: Expression, element: hlsl.Type) -> Expressio
 
 
 def to_texel(out: Emitter, value: Expression, element: hlsl.Type, scalar: Scalar) -> Expression:
-    """The image may have more components than the element. As in DXIL, those get the element's first."""
-    vector = cast(scalar, convert(out, value, element, _as_vector(element)))
-    return swizzle(vector, [each if each < element.size else 0 for each in range(4)])
+    return cast(scalar, convert(out, value, element, _as_vector(element)))
 
 
 def _as_vector(element: hlsl.Type) -> hlsl.Numeric:
