@@ -113,6 +113,7 @@ enum class Decoration : std::uint32_t {
     BuiltIn = 11,
     Invariant = 18,
     Volatile = 21,
+    NonWritable = 24,
     UniformId = 27,
     NoContraction = 42,
     CounterBuffer = 5634,

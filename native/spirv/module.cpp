@@ -96,7 +96,7 @@ Module::Module(const std::vector<Word>& words) {
         const bool is_precise = target && each->has(1, Decoration::NoContraction);
         if (is_precise || (target && each->has(1, Decoration::RelaxedPrecision))) {
             (is_precise ? target->is_precise : target->is_relaxed) = true;
-        } else {
+        } else if (!target || !each->has(1, Decoration::NonWritable)) {  // on a local, that is only a hint
             if (each->op == Op::ExtInstImport && text_of(*each) == kGlsl) glsl_ = each->result;
             declare(std::move(*each));
         }

@@ -124,6 +124,13 @@ def test_what_it_leaves_to_spirv_tools_still_cooks(project):
     assert project.stages(source)["pixel"].spirv
 
 
+def test_a_table_with_a_computed_index_is_flattened_for_every_version():
+    source = "static const float T[] = {1, 2, 3}; float4 PS(uint i : I) : SV_Target { return T[i]; }"
+    code = "\n".join(chunks.tokenize(source)[0])
+    for minor in range(4):
+        assert _native.flatten(Glslang().compile(Unit(code, "pixel", "PS", False, minor, "d3d", False)).spirv)[0]
+
+
 def test_a_module_with_lines_or_damage_is_left_alone():
     source = "float4 PS() : SV_Target { return 1; }"
     assert _native.flatten(compiled(source))[0]

@@ -73,12 +73,11 @@ def _apply(printer: Printer, found: Apply) -> str:
         return printer.instruction(op, found.type, *found.arguments)
     if function in _INSTRUCTIONS:
         return printer.instruction(_INSTRUCTIONS[function], found.type, *found.arguments)
-    arguments = printer.operands(*found.arguments)
     if function is Function.SCALE:
-        return f"({arguments[0]} * {arguments[1]})"
+        return printer.infix(found.arguments[0], "*", found.arguments[1])
     if function is Function.PRODUCT:  # our rows are GLSL's columns
-        return f"({arguments[1]} * {arguments[0]})"
-    return f"{_NAMES.get(function) or function.name.lower()}({', '.join(arguments)})"
+        return printer.infix(found.arguments[1], "*", found.arguments[0])
+    return f"{_NAMES.get(function) or function.name.lower()}({', '.join(printer.operands(*found.arguments))})"
 
 
 def _derive(printer: Printer, found: Derive) -> str:

@@ -7,11 +7,14 @@ from typing import Any, NamedTuple
 from cooker.glslang.printer import names
 from cooker.glslang.printer.globals import of_resource
 from cooker.glslang.printer.types import TypePrinter
-from cooker.lowered.expressions import Constant, Expression, Local, Use
+from cooker.hlsl.parse.syntax import PRECEDENCE
+from cooker.lowered.expressions import Apply, Binary, Constant, Expression, Local, Unary, Use
+from cooker.lowered.operations import Function
 from cooker.lowered.resources import Resource
 from cooker.lowered.types import Type
 from cooker.spirv.enums import Capability, GlslFunction, Op
 
+_UNARY = max(PRECEDENCE.values()) + 1  # GLSL's operators bind as HLSL's do
 _LONGEST_TYPE = 900  # characters in the name of an intrinsic
 
 Printers = Mapping[type, Callable[["Printer", Any], str]]
@@ -35,6 +38,14 @@ def word(number: int) -> Operand:
     return Operand("uint", f"{number:d}u")
 
 
+def _precedence(found: Expression) -> int:
+    if isinstance(found, Binary):
+        return PRECEDENCE[found.operator.value]
+    if isinstance(found, Apply) and found.function in (Function.SCALE, Function.PRODUCT):
+        return PRECEDENCE["*"]
+    return _UNARY if isinstance(found, Unary) else _UNARY + 1
+
+
 class Printer(TypePrinter):
     def __init__(self, printers: Printers) -> None:
         super().__init__()
@@ -54,6 +65,17 @@ class Printer(TypePrinter):
         if isinstance(found[0], Constant) and all(isinstance(each, Constant) for each in found):
             texts[0] = self.copy(found[0].type, texts[0])
         return texts
+
+    def infix(self, left: Expression, symbol: str, right: Expression) -> str:
+        """Prints no needless parentheses, which take much of the time of glslang's parser."""
+        (first, second), level = self.operands(left, right), PRECEDENCE[symbol]
+        first = f"({first})" if _precedence(left) < level else first
+        return f"{first} {symbol} ({second})" if _precedence(right) <= level else f"{first} {symbol} {second}"
+
+    def primary(self, found: Expression) -> str:
+        """Prints what a unary operator, a member or an index applies to."""
+        (text,) = self.operands(found)
+        return text if _precedence(found) > _UNARY else f"({text})"
 
     def copy(self, type: Type, text: str) -> str:
         """Returns a value that is no constant to glslang, and that has the precision of this type."""

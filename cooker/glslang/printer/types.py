@@ -68,6 +68,7 @@ class TypePrinter:
     def literal(self, type: Type, values: Iterator[Number]) -> str:
         if isinstance(type, Vector | Matrix):
             name, numbers = self.type(type), [_number(type.scalar, value) for value in islice(values, type.size)]
+            numbers = numbers[:1] if isinstance(type, Vector) and len(set(numbers)) == 1 else numbers
             return numbers[0] if type.size == 1 else f"{name}({', '.join(numbers)})"
         if not type.size:
             return self.undefined(type)

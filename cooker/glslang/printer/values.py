@@ -40,11 +40,12 @@ def _port(printer: Printer, found: e.Port) -> str:
 def _member(printer: Printer, found: e.Member) -> str:
     assert isinstance(found.base.type, Struct)
     name = names.of_member(found.index, found.base.type.fields[found.index].name)
-    return f"{printer.operands(found.base)[0]}.{name}"
+    return f"{printer.primary(found.base)}.{name}"
 
 
 def _index(printer: Printer, found: e.Index) -> str:
-    base = printer.operands(found.base)[0] if isinstance(found.index, e.Constant) else printer.text(found.base)
+    is_table = isinstance(found.base, e.Constant) and not isinstance(found.index, e.Constant)
+    base = printer.text(found.base) if is_table else printer.primary(found.base)
     return f"{base}[{printer.index(found.index, _known_length(found.base.type))}]"
 
 
@@ -55,7 +56,7 @@ def _known_length(type: Type) -> int:
 
 
 def _swizzle(printer: Printer, found: e.Swizzle) -> str:
-    return f"{printer.operands(found.base)[0]}.{''.join(['xyzw'[each] for each in found.components])}"
+    return f"{printer.primary(found.base)}.{''.join(['xyzw'[each] for each in found.components])}"
 
 
 def _convert(printer: Printer, found: e.Convert) -> str:
@@ -74,9 +75,9 @@ def _construct(printer: Printer, found: e.Construct) -> str:
 
 
 def _unary(printer: Printer, found: e.Unary) -> str:
-    (operand,) = printer.operands(found.operand)
+    operand = printer.primary(found.operand)
     is_function = found.operator is UnaryOperator.NOT and found.type.size > 1
-    return f"not({operand})" if is_function else f"({found.operator.value}{operand})"
+    return f"not({operand})" if is_function else found.operator.value + operand
 
 
 def _binary(printer: Printer, found: e.Binary) -> str:
@@ -85,10 +86,9 @@ def _binary(printer: Printer, found: e.Binary) -> str:
         return printer.instruction(_EAGER[operator], found.type, found.left, found.right)
     if operator is Operator.REMAINDER and type.scalar.kind != "uint":  # GLSL's has the sign of the divisor
         return printer.instruction(Op.FRem if type.scalar.is_float else Op.SRem, type, found.left, found.right)
-    left, right = printer.operands(found.left, found.right)
     if type.size > 1 and operator in _BY_COMPONENTS:
-        return f"{_BY_COMPONENTS[operator]}({left}, {right})"
-    return f"({left} {operator.value} {right})"
+        return f"{_BY_COMPONENTS[operator]}({', '.join(printer.operands(found.left, found.right))})"
+    return printer.infix(found.left, operator.value, found.right)
 
 
 def _select(printer: Printer, found: e.Select) -> str:
