@@ -52,8 +52,9 @@ def _read_member(module: Module, struct: int, index: int, parent: MemberFacts | 
     offset = module.decoration(struct, Decoration.Offset, index) or 0
     if facts and not inline:
         is_minimum = facts.is_minimum and not (field.number and field.number.width == 2)  # else it has real 16 bits
-        field = replace(field, packoffset=facts.packoffset, leads=facts.leads, is_minimum=is_minimum)
-        field = replace(field, bit_fields=facts.bit_fields)
+        field = replace(
+            field, packoffset=facts.packoffset, leads=facts.leads, is_minimum=is_minimum, bit_fields=facts.bit_fields
+        )
     return replace(field, name=name, offset=offset, inline=inline)
 
 

@@ -14,6 +14,7 @@ def of_global(path: tuple[str, ...], name: str) -> str:
     return _tagged("g", digest("\0".join(path).encode())[:6].hex(), name)
 
 
+@lru_cache(maxsize=8192)
 def of_local(number: int, name: str) -> str:
     return _tagged("l", number, name)
 

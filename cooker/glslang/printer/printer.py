@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from cooker.glslang.printer import names
@@ -9,12 +10,15 @@ from cooker.glslang.printer.globals import of_resource
 from cooker.glslang.printer.types import TypePrinter
 from cooker.hlsl.parse.syntax import PRECEDENCE
 from cooker.lowered.expressions import Apply, Binary, Constant, Expression, Local, Unary, Use
-from cooker.lowered.operations import Function
+from cooker.lowered.operations import Function, Operator
 from cooker.lowered.resources import Resource
 from cooker.lowered.types import Type
 from cooker.spirv.enums import Capability, GlslFunction, Op
 
 _UNARY = max(PRECEDENCE.values()) + 1  # GLSL's operators bind as HLSL's do
+_LEVELS = {operator: PRECEDENCE[operator.value] for operator in Operator}
+_PRODUCTS = (Function.SCALE, Function.PRODUCT)
+_MAY_BE_OPERATORS = frozenset({Binary, Apply, Unary})
 _LONGEST_TYPE = 900  # characters in the name of an intrinsic
 
 Printers = Mapping[type, Callable[["Printer", Any], str]]
@@ -38,12 +42,20 @@ def word(number: int) -> Operand:
     return Operand("uint", f"{number:d}u")
 
 
+@lru_cache(maxsize=1024, typed=True)
+def _intrinsic(op: Op | GlslFunction, result: str, parameters: str) -> tuple[str, str]:
+    """Returns its name and its declaration. GLSL tells overloads apart by their parameters alone."""
+    name = f"Op{op.name}_{re.sub(r'[^0-9A-Za-z]', '_', result)[:_LONGEST_TYPE]}"
+    library = 'set = "GLSL.std.450", ' if isinstance(op, GlslFunction) else ""
+    return name, f"spirv_instruction({library}id = {op:d}) {result} {name}({parameters});"
+
+
 def _precedence(found: Expression) -> int:
-    if isinstance(found, Binary):
-        return PRECEDENCE[found.operator.value]
-    if isinstance(found, Apply) and found.function in (Function.SCALE, Function.PRODUCT):
+    if type(found) is Binary:
+        return _LEVELS[found.operator]
+    if type(found) is Apply and found.function in _PRODUCTS:
         return PRECEDENCE["*"]
-    return _UNARY if isinstance(found, Unary) else _UNARY + 1
+    return _UNARY if type(found) is Unary else _UNARY + 1
 
 
 class Printer(TypePrinter):
@@ -62,20 +74,23 @@ class Printer(TypePrinter):
     def operands(self, *found: Expression) -> list[str]:
         """Prints the operands of an operation, so that glslang does not fold it: it would compute with doubles."""
         texts = [self.text(each) for each in found]
-        if isinstance(found[0], Constant) and all(isinstance(each, Constant) for each in found):
+        if type(found[0]) is Constant and all(type(each) is Constant for each in found):
             texts[0] = self.copy(found[0].type, texts[0])
         return texts
 
     def infix(self, left: Expression, symbol: str, right: Expression) -> str:
         """Prints no needless parentheses, which take much of the time of glslang's parser."""
-        (first, second), level = self.operands(left, right), PRECEDENCE[symbol]
+        first, second = self.operands(left, right) if type(left) is Constant else (self.text(left), self.text(right))
+        level = PRECEDENCE[symbol]
         first = f"({first})" if _precedence(left) < level else first
         return f"{first} {symbol} ({second})" if _precedence(right) <= level else f"{first} {symbol} {second}"
 
     def primary(self, found: Expression) -> str:
         """Prints what a unary operator, a member or an index applies to."""
-        (text,) = self.operands(found)
-        return text if _precedence(found) > _UNARY else f"({text})"
+        text = self._printers[type(found)](self, found)
+        if type(found) is Constant:
+            return self.copy(found.type, text)
+        return f"({text})" if type(found) in _MAY_BE_OPERATORS and _precedence(found) <= _UNARY else text
 
     def copy(self, type: Type, text: str) -> str:
         """Returns a value that is no constant to glslang, and that has the precision of this type."""
@@ -87,9 +102,9 @@ class Printer(TypePrinter):
         return self.copy(index.type, self.text(index)) if is_outside else self.text(index)
 
     def local(self, variable: Local) -> str:
-        if variable not in self._locals:
-            self._locals[variable] = names.of_local(len(self._locals), variable.name)
-        return self._locals[variable]
+        if not (name := self._locals.get(variable)):
+            name = self._locals[variable] = names.of_local(len(self._locals), variable.name)
+        return name
 
     def descriptor(self, use: Use[Resource]) -> str:
         """No index into an unbounded array is a constant, or glslang would take its length from the largest."""
@@ -101,10 +116,7 @@ class Printer(TypePrinter):
     def instruction(self, op: Op | GlslFunction, result: Type, *operands: Expression | Operand) -> str:
         """Declares an intrinsic that is one instruction of SPIR-V, and prints a call of it."""
         given = [each if isinstance(each, Operand) else self.operand(each) for each in operands]
-        type = self.qualified(result)
-        name = f"Op{op.name}_{re.sub(r'[^0-9A-Za-z]', '_', type)[:_LONGEST_TYPE]}"
-        library = 'set = "GLSL.std.450", ' if isinstance(op, GlslFunction) else ""
-        declaration = f"spirv_instruction({library}id = {op:d}) {type} {name}({', '.join([e.type for e in given])});"
+        name, declaration = _intrinsic(op, self.qualified(result), ", ".join([each.type for each in given]))
         self.needs.declarations[declaration] = declaration
         return f"{name}({', '.join([each.text for each in given])})"
 

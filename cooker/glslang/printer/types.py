@@ -13,6 +13,7 @@ from cooker.lowered.expressions import Binary, Constant, Convert, Expression, Nu
 from cooker.lowered.types import Array, Matrix, Scalar, Struct, Type, Vector, innermost, parts
 from cooker.spirv.enums import Op
 
+_NUMERIC = (Vector, Matrix)
 _SMALL_TABLE = 64  # scalars
 
 # By kind and bits: the name of the scalar, the prefix of its vectors and matrices, and the suffix of its literals.
@@ -36,7 +37,7 @@ class TypePrinter:
 
     def type(self, type: Type) -> str:
         """Returns a type as a constructor spells it, without a precision."""
-        if isinstance(type, Vector | Matrix):
+        if isinstance(type, _NUMERIC):
             if type.scalar.bits != 32 and type.scalar is not Scalar.DOUBLE:
                 self.needs.has_sized_types = True
             return _numeric(type)
@@ -59,7 +60,9 @@ class TypePrinter:
         return "".join([f"{self.qualified(each.type)} {names.of_member(at, each.name)}; " for at, each in fields])
 
     def constant(self, found: Constant) -> str:
-        if isinstance(found.type, Vector | Matrix) or not _can_be_constant(found.type):
+        if isinstance(found.type, Vector) and found.type.size == 1 and found.type.scalar.bits == 32:
+            return _number(found.type.scalar, found.values[0])  # most constants are such
+        if not isinstance(found.type, Array | Struct) or not _can_be_constant(found.type):
             return self.literal(found.type, iter(found.values))
         name, needs = _of_table(found)
         self.needs.add(needs)
@@ -116,7 +119,7 @@ class TypePrinter:
 def precision(type: Type) -> str:
     """It must precede a `spirv_storage_class`, which glslang forgets at any later qualifier."""
     type = innermost(type)
-    return "mediump " if isinstance(type, Vector | Matrix) and type.scalar.is_relaxed else ""
+    return "mediump " if isinstance(type, _NUMERIC) and type.scalar.is_relaxed else ""
 
 
 @cache
