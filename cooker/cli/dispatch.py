@@ -17,7 +17,7 @@ COMMANDS = {
     "diff": "say what changed between two builds",
     "report": "write an HTML page about bundles",
     "extract": "write one module to a .spv file",
-    "preprocess": "print one permutation's preprocessed source",
+    "preprocess": "print one permutation's preprocessed source, or its GLSL",
     "verify": "check every byte and every module of bundles",
     "codegen": "write C structs for the shaders' buffers",
     "embed": "write a bundle as a C array",

@@ -32,8 +32,6 @@ class Rewritten(Struct, frozen=True):
 
 def declare_heaps(code: str) -> Rewritten | None:
     """Returns None if the code uses no heap. One that it declares itself is an ordinary variable."""
-    if "DescriptorHeap" not in code:
-        return None
     tokens, program = code.split("\n"), Program(code, is_strict=False, types_heaps=True)
     if not (uses := _typed_uses(program, tokens)):
         return None

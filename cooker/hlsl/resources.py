@@ -92,7 +92,7 @@ def _facts(uniform: Variable | Block) -> ResourceFacts:
 
 def _of_object(owner: Typed, type: Object, count: int) -> ResourceFacts:
     is_coherent = "globallycoherent" in owner.modifiers
-    kind, register_kind = type.kind or "texture", type.register_kind or "u"  # as for a WTexture2D, which glslang lacks
+    kind, register_kind = type.kind or "texture", type.register_kind or "u"  # as for Slang's WTexture2D
     facts = ResourceFacts(kind, register_kind, count=count, type=type.name, coherent=is_coherent)
     return (
         replace(facts, contents=_Members().contents(owner, type.element))

@@ -11,7 +11,8 @@ def find_built_in(module: Module, builtin: BuiltIn, storage: StorageClass) -> in
 
 def has_built_in(module: Module, *builtins: BuiltIn) -> bool:
     """It may also be a member of a block."""
-    return any(each.get(Decoration.BuiltIn, (None,))[0] in builtins for each in module.decorations.values())
+    kind = Decoration.BuiltIn
+    return any(each[kind][0] in builtins for each in module.decorations.values() if kind in each)
 
 
 def add_built_in(module: Module, builtin: BuiltIn, storage: StorageClass, type_id: int) -> int:

@@ -51,7 +51,8 @@ class _Discards:
         ends = dict(self._ends())
         flagged = self._entered_with_flag(ends)
         for block in flow.blocks:
-            self._rewrite(block, ends[block], block in flagged)
+            if block in flagged or block.positions_of(Op.DemoteToHelperInvocation):
+                self._rewrite(block, ends[block], block in flagged)
         if self._flag:
             pointer = self._module.intern(Op.TypePointer, StorageClass.Function, self._bool)
             operands = [pointer, self._flag, StorageClass.Function, self._module.intern(Op.ConstantFalse, self._bool)]
@@ -64,7 +65,7 @@ class _Discards:
         for block in flow.blocks:
             for after in flow.successors(block):
                 predecessors.setdefault(after, []).append(block)
-        needs = {block: [at for at, e in enumerate(block.code) if e.op in _NEEDS_NEIGHBOURS] for block in flow.blocks}
+        needs = {block: block.positions_of(*_NEEDS_NEIGHBOURS) for block in flow.blocks}
         too_early, waiting = set[Block](), [block for block in flow.blocks if needs[block]]
         while waiting:
             earlier = set(predecessors.get(waiting.pop(), ())) - too_early
@@ -77,7 +78,7 @@ class _Discards:
 
     def _entered_with_flag(self, ends: dict[Block, Instruction | None]) -> set[Block]:
         lasting = [block for block in self._flow.blocks if not ends[block]]
-        waiting = [block for block in lasting if any(each.op == Op.DemoteToHelperInvocation for each in block.code)]
+        waiting = [block for block in lasting if block.positions_of(Op.DemoteToHelperInvocation)]
         entered = set[Block]()
         while waiting:
             later = set(self._flow.successors(waiting.pop())) - entered

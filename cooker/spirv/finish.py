@@ -94,6 +94,8 @@ def _give_direct3d_results(module: Module, stage: str, facts: Facts, options: Op
 
 
 def _relocate(module: Module, stage: str, locations: dict[str, int]) -> None:
+    if not locations:
+        return
     for variable, port in (ports(module, stage, output=False) | ports(module, stage, output=True)).items():
         module.decorated(variable)[Decoration.Location] = [locations.get(port.subject, port.location)]
 

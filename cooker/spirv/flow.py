@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from cooker import _native
 from cooker.spirv.enums import Op
 from cooker.spirv.module import Instruction, Module
 
@@ -26,13 +27,17 @@ class Block:
 
     def start(self) -> int:
         """Returns the position of the first instruction in front of which code may be added."""
-        return 1 + max((at for at, each in enumerate(self.code) if each.op in (Op.Phi, Op.Variable)), default=-1)
+        return 1 + max(self.positions_of(Op.Phi, Op.Variable), default=-1)
+
+    def positions_of(self, *ops: int) -> list[int]:
+        wanted = set(map(id, _native.with_ops(self.code, ops)))
+        return [at for at, each in enumerate(self.code) if id(each) in wanted] if wanted else []
 
 
 class Flow:
     def __init__(self, module: Module) -> None:
         self._module, body = module, module.body
-        starts = [at for at, each in enumerate(body) if each.op == Op.Label]
+        starts = Block(0, body).positions_of(Op.Label)
         self._head = body[: starts[0]]
         ends = [*starts[1:], next(at for at in range(starts[-1], len(body)) if body[at].op == Op.FunctionEnd)]
         self._tail = body[ends[-1] :]

@@ -66,8 +66,9 @@ class Module:
                 self._file(each)
             else:
                 self.globals.append(each)
-        with_results = (each for each in self.globals if each.op not in _WITHOUT_RESULT)
-        self._defined = {each.operands[each.op in _WITH_TYPE]: each for each in with_results}
+        self._defined = {
+            each.operands[each.op in _WITH_TYPE]: each for each in self.globals if each.op not in _WITHOUT_RESULT
+        }
         if not local_names:
             self.names = {key: name for key, name in self.names.items() if key[0] in self._defined}
 

@@ -52,8 +52,10 @@ def drop_plain_point_size(module: Module) -> None:
 
 def _declare_layers(module: Module, stage: str) -> None:
     """Not every compiler declares what a layer and a viewport index need in each stage and version."""
-    for builtin in (each for each in (BuiltIn.Layer, BuiltIn.ViewportIndex) if has_built_in(module, each)):
-        declare_built_in(module, builtin, stage)
+    for variable in module.variables(StorageClass.Input, StorageClass.Output):
+        builtin = module.decoration(variable, Decoration.BuiltIn)
+        if builtin in (BuiltIn.Layer, BuiltIn.ViewportIndex):
+            declare_built_in(module, BuiltIn(builtin), stage)
 
 
 def _clamp_factors(module: Module, most: float) -> None:

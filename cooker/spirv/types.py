@@ -34,7 +34,8 @@ class Number(Struct, frozen=True):
 
 
 def number(module: Module, type_id: int) -> Number | None:
-    op, operands = module[type_id].op, module[type_id].operands
+    definition = module[type_id]
+    op, operands = definition.op, definition.operands
     if op == Op.TypeFloat:
         return Number("float", operands[1] // 8)
     if op == Op.TypeInt:

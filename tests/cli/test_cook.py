@@ -65,6 +65,29 @@ def test_a_terminal_gets_a_progress_bar(project):
     assert "\x1b[" not in project.cli("cook", "--no-cache").stderr
 
 
+def test_preprocess_shows_the_lowered_form_and_the_glsl(project):
+    project.add("""
+        Texture2D T; SamplerState S;
+        float4 PS(float2 uv : UV) : SV_Target { if (uv.x < 0) discard; return T.SampleLevel(S, uv, 2) % 3; }""")
+    lowered, glsl = (project.cli("preprocess", "main", "--step", step).stdout for step in ("lowered", "glsl"))
+    assert all(part in lowered for part in ("pixel stage", "in.UV0", "Discard()", "image: T", "sampler: S"))
+    assert cooker._native.compile(glsl, "pixel", 1, False)[0]
+    assert "OpFRem" in glsl
+
+
+def test_a_step_reports_an_error_at_its_line_and_needs_the_default_compiler(project):
+    project.add("\nfloat4 PS() : SV_Target { return oops; }")
+    assert "main.hlsl:2" in project.cli("preprocess", "main", "--step", "glsl", ok=None).stderr
+    project.settings["compiler"] = "slang"
+    assert "only the default compiler" in project.cli("preprocess", "main", "--step", "glsl", ok=None).stderr
+
+
+def test_a_step_does_not_overwrite_its_source(project):
+    project.add(source := "float4 PS() : SV_Target { return 1; }")
+    assert project.cli("preprocess", "main", "--step", "glsl", "-o", "src/main.hlsl", ok=None).returncode
+    assert (project.src / "main.hlsl").read_text() == source
+
+
 def test_preprocess_gives_source_that_stands_alone(project):
     expected = project.add_small().stages(choices={"LEVEL": 2})["pixel"].module
     text = project.cli("preprocess", "main", "-p", "LEVEL=2", "--stage", "pixel").stdout

@@ -321,7 +321,7 @@ def type_name(scalar, shape):
 
 
 def shapes_of(scalar, shapes, table):
-    """glslang has 64-bit integers only as scalars. A type that is another's alias gets a sample of the shapes."""
+    """64-bit integers exist only as scalars. A type that is another's alias gets a sample of the shapes."""
     if scalar in WIDE:
         return [shape for shape in shapes if not shape]
     return table.random.sample(shapes, min(len(shapes), 3)) if scalar in KIND_OF else shapes

@@ -13,7 +13,6 @@ from cooker.bundle.format import MAX_HEADER_SIZE
 from cooker.cooking.steps.compilers import load_compiler
 from cooker.cooking.steps.recipe import DebugSources
 from cooker.cooking.steps.specialize import Specialization, refuse_in_declarations, refuse_in_sizes
-from cooker.hlsl.heaps import declare_heaps
 from cooker.model.compiler import Compiled, Compiler, Unit
 from cooker.model.facts import Facts
 from cooker.model.options import CompilerSettings, Optimize
@@ -74,9 +73,11 @@ class CompileJob(Struct, frozen=True, tag=True):
         return compiled
 
     def _with_heaps(self) -> Compiled:
-        if load_compiler(self.compiler, self.settings).has_our_front_end or not (
-            heaps := declare_heaps(self.unit.code)
-        ):
+        if "DescriptorHeap" not in self.unit.code or load_compiler(self.compiler, self.settings).has_our_front_end:
+            return self._compile()
+        from cooker.hlsl.heaps import declare_heaps  # it loads the whole front end
+
+        if not (heaps := declare_heaps(self.unit.code)):
             return self._compile()
         debug = self.debug and replace(self.debug, origins=tuple(self.debug.origins[at] for at in heaps.origins))
         return heaps.taken_back(replace(self, unit=replace(self.unit, code=heaps.code), debug=debug)._compile())
