@@ -77,7 +77,9 @@ def preprocess(
     if isinstance(result, Crash):
         raise CookerError(result.message, source.manifest, source.line)
     if isinstance(result, Diagnostic):
-        raise CookerError(result.message, result.file, result.line)
+        error = CookerError(result.message)
+        error.diagnostic = result
+        raise error
     return f"// {name} stage, entry point {stages[name].entry}\n{result}"
 
 

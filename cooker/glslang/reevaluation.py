@@ -22,6 +22,7 @@ _REPEATABLE: dict[int, slice] = {
     **dict.fromkeys((Op.VectorShuffle, Op.CompositeInsert, Op.INotEqual), slice(2, 4)),
     Op.CompositeConstruct: slice(2, None),
 }
+_TO_VALUES = ["--legalize-hlsl", "--convert-local-access-chains", "--ssa-rewrite", "--simplify-instructions"]
 _FUNCTIONS = {
     Position.CENTROID: GlslFunction.InterpolateAtCentroid,
     Position.SAMPLE: GlslFunction.InterpolateAtSample,
@@ -31,7 +32,7 @@ _INTERPOLATED = (None, BuiltIn.BaryCoordKHR, BuiltIn.BaryCoordNoPerspKHR)  # Non
 
 
 def reevaluate_inputs(spirv: bytes, vulkan_minor: int) -> bytes:
-    return _Reevaluation(Module(after_passes(spirv, ["--legalize-hlsl"], vulkan_minor))).module.to_bytes()
+    return _Reevaluation(Module(after_passes(spirv, _TO_VALUES, vulkan_minor))).module.to_bytes()
 
 
 class _Reevaluation:
@@ -59,6 +60,8 @@ class _Reevaluation:
         if value in self._loads:
             return self._loaded(user, value, position, argument)
         source = self._code.results[value]
+        if source.op == Op.Undef:
+            return value
         if not (where := _REPEATABLE.get(source.op)):
             raise _fault(position)
         operands = list(source.operands)

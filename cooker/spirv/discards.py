@@ -139,6 +139,8 @@ class _Discards:
             effect.operands[1] = module.new_id()
             other = self._true() if effect.op in _TRUE else module.intern(Op.ConstantNull, type_id)
             other = effect.operands[3] if effect.op in _OWN_VALUE else other
+            if effect.op == Op.AtomicCompareExchange:  # it seems to succeed, or a loop would try it for ever
+                other = effect.operands[-1]
             rest.code.insert(
                 0, Instruction(Op.Phi, [type_id, result, effect.operands[1], alive.label, other, block.label])
             )

@@ -90,6 +90,8 @@ def _give_direct3d_results(module: Module, stage: str, facts: Facts, options: Op
     apply_stage_rules(module, stage, facts)
     meaning.define_float_arithmetic(module)
     meaning.write_whole_texels(module, options.arithmetic)
+    if options.arithmetic == "d3d":
+        meaning.guard_constant_divisions(module)
     meaning.replace_negative_indices(module)
 
 

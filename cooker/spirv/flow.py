@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator
 
 from cooker import _native
+from cooker.spirv.code import Code
 from cooker.spirv.enums import Op
 from cooker.spirv.module import Instruction, Module
 
-_TARGETS: dict[int, slice] = {Op.Branch: slice(0, 1), Op.BranchConditional: slice(1, 3), Op.Switch: slice(1, None)}
+_TARGETS: dict[int, slice] = {Op.Branch: slice(0, 1), Op.BranchConditional: slice(1, 3)}
 _LINES = (Op.Line, Op.NoLine)
 _USE_SAMPLED_IMAGES = {
     *range(Op.ImageSampleImplicitLod, Op.ImageSampleProjDrefExplicitLod + 1),
@@ -36,13 +37,14 @@ class Block:
 
 class Flow:
     def __init__(self, module: Module) -> None:
-        self._module, body = module, module.body
+        self._module, code, body = module, Code(module), module.body
         starts = Block(0, body).positions_of(Op.Label)
         self._head = body[: starts[0]]
         ends = [*starts[1:], next(at for at in range(starts[-1], len(body)) if body[at].op == Op.FunctionEnd)]
         self._tail = body[ends[-1] :]
         self.blocks = [Block(body[a].operands[0], _trimmed(body[a + 1 : b])) for a, b in zip(starts, ends, strict=True)]
         self._by_label = {each.label: each for each in self.blocks}
+        self._types = {each.operands[0]: code.type_of(each.operands[0]) for each in module.in_body(Op.Switch)}
         self._followers: dict[Block, list[Block]] = {}
         for header in self.blocks:
             if merge := header.loop_merge():
@@ -50,11 +52,12 @@ class Flow:
                     block.is_loop_step = True
 
     def successors(self, block: Block) -> list[Block]:
-        """A case's literal that happens to equal a label counts too, which only adds a way that is never taken."""
         last = block.code[-1]
-        return [
-            self._by_label[each] for each in last.operands[_TARGETS.get(last.op, slice(0))] if each in self._by_label
-        ]
+        labels = last.operands[_TARGETS.get(last.op, slice(0))]
+        if last.op == Op.Switch:  # the default, and then each case after a literal that is as wide as the selector
+            words = -(-self._module[self._types[last.operands[0]]].operands[1] // 32)
+            labels = last.operands[1 :: words + 1]
+        return [self._by_label[each] for each in labels]
 
     def add_after(self, block: Block, code: list[Instruction]) -> Block:
         added = Block(self._module.new_id(), code)

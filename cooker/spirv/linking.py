@@ -140,8 +140,10 @@ def _check_varyings(writer: Linkable, reader: Linkable, inputs: dict[Port, Port]
 
 
 def _check_builtins(writer: Linkable, reader: Linkable) -> Iterable[Note]:
+    # Without a geometry stage, the rasterizer numbers the primitives itself.
+    passed_on = _PASSED_ON | ({"PrimitiveId": "SV_PrimitiveID"} if writer.stage == "geometry" else {})
     read = reader.interface.builtin_inputs | ({"Position": 0} if reader.stage == "pixel" else {})
-    for builtin, semantic in _PASSED_ON.items() if reader.facts.from_source else ():
+    for builtin, semantic in passed_on.items() if reader.facts.from_source else ():
         subject = varying_subject(f"{semantic.upper()}0", output=False, patch=False)
         written = writer.interface.builtin_outputs.get(builtin)
         if builtin in read and written is None:

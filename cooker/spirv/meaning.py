@@ -71,6 +71,24 @@ def write_whole_texels(module: Module, arithmetic: Arithmetic) -> None:
     code.commit()
 
 
+def guard_constant_divisions(module: Module) -> None:
+    """Guards a division that is a specialization constant itself. The guards in the functions do not see that."""
+    for each in module.in_globals(Op.SpecConstantOp):
+        type_id, _, op, *operands = each.operands
+        if op not in (Op.UDiv, Op.UMod) or module[type_id].operands[1:] != [32, 0] or module.integer(operands[1]):
+            continue
+        truth, end = module.intern(Op.TypeBool), len(module.globals)
+        zero, one, ones = (module.add(Op.Constant, type_id, value) for value in (0, 1, 2**32 - 1))
+        is_zero = module.add(Op.SpecConstantOp, truth, Op.IEqual, operands[1], zero)
+        divisor = module.add(Op.SpecConstantOp, type_id, Op.Select, is_zero, one, operands[1])
+        each.operands[2:] = Op.Select, is_zero, ones, module.add(Op.SpecConstantOp, type_id, op, operands[0], divisor)
+        added, module.globals[end:] = module.globals[end:], []
+        module.globals.remove(module[truth])
+        at = module.globals.index(each)
+        module.globals[at:at] = added
+        module.globals.insert(0, module[truth])
+
+
 def replace_negative_indices(module: Module) -> None:
     """An unrolled loop can leave one in a branch that never runs, and the validator refuses it even there."""
     signed = {each.operands[0] for each in module.in_globals(Op.TypeInt) if each.operands[1:] == [32, 1]}

@@ -39,7 +39,15 @@ _WITH_VARIABLES = """
     simplify-instructions if-conversion copy-propagate-arrays reduce-load-size eliminate-dead-code-aggressive
     merge-blocks redundancy-elimination
 """
-_PASSES = {"performance": _PERFORMANCE, "size": "-Os"}
+# The passes of -Os, less the removal of unused members, whose places we still need to lay a buffer out.
+_SIZE = """
+    ccp loop-unroll eliminate-dead-branches simplify-instructions scalar-replacement=0 eliminate-local-single-store
+    if-conversion simplify-instructions eliminate-dead-code-aggressive eliminate-dead-branches merge-blocks
+    convert-local-access-chains eliminate-local-single-block eliminate-dead-code-aggressive copy-propagate-arrays
+    vector-dce eliminate-dead-inserts eliminate-local-single-store merge-blocks ssa-rewrite redundancy-elimination
+    simplify-instructions eliminate-dead-code-aggressive cfg-cleanup
+"""
+_PASSES = {"performance": _PERFORMANCE, "size": _SIZE}
 _GLSLANG = 8  # its number among the generators
 _TIDY = "remove-unused-interface-variables eliminate-dead-variables compact-ids"
 _OPAQUE = {Op.TypeImage, Op.TypeSampler, Op.TypeSampledImage, Op.TypePointer, Op.TypeRuntimeArray}
@@ -134,7 +142,7 @@ def _run(spirv: bytes, passes: str, vulkan_minor: int, polishes: bool = True) ->
 
 
 def _flags(passes: str) -> list[str]:
-    return [name if name.startswith("-") else f"--{name}" for name in passes.split()]
+    return [f"--{name}" for name in passes.split()]
 
 
 def _keeps_resources_in_variables(module: Module) -> bool:

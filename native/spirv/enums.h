@@ -73,6 +73,7 @@ enum class Op : std::uint32_t {
     Dot = 148,
     Select = 169,
     IEqual = 170,
+    FOrdEqual = 180,
     FUnordNotEqual = 183,
     FOrdGreaterThan = 186,
     FOrdGreaterThanEqual = 190,

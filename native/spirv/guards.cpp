@@ -112,7 +112,16 @@ private:
         const Id ratio = emit(Op::FDiv, type, {offset, span});
         const Id t = call(GlslFunction::FClamp, type, {ratio, number(type, 0), number(type, 1)});
         const Id slope = emit(Op::FSub, type, {number(type, 3), emit(Op::FMul, type, {t, number(type, 2)})});
-        return emit(Op::FMul, type, {emit(Op::FMul, type, {t, t}), slope});
+        const Id smooth = emit(Op::FMul, type, {emit(Op::FMul, type, {t, t}), slope});
+        if (!look_alike(low, high)) return smooth;
+        // A driver that sees a division by zero coming may fold it to anything.
+        const Id step = select(compare(Op::FOrdGreaterThan, type, value, high), number(type, 1), number(type, 0));
+        return select(compare(Op::FOrdEqual, type, low, high), step, smooth);
+    }
+
+    bool look_alike(Id first, Id second) const {
+        const Instruction &one = ranges_.definition(first), &other = ranges_.definition(second);
+        return first == second || (one.op == other.op && one.op == Op::Load && one.operands == other.operands);
     }
 
     // A driver may round either way. Where it has rounded away from zero, the half before that one is right.

@@ -28,10 +28,10 @@ public:
     // Returns a range that holds each component.
     Range of(Id value);
 
+    const Instruction& definition(Id value) const;
     Id type_of(Id value) const { return definition(value).type; }
 
 private:
-    const Instruction& definition(Id value) const;
     Range find(Id value, Word component, int depth);
     Range of_moved(const Instruction& each, Word component, int depth);
     Range of_computed(const Instruction& each, Word component, int depth);

@@ -10,7 +10,7 @@ from cooker.sdk.hlsl import without_annotations, without_attributes
 OWN_ARRAY = "cooker_array_"
 
 _DRAW_OFFSET = re.compile(r"(?mi)^:\nSV_Start(Vertex|Instance)Location0?$")
-_ENDS_A_NAME = (";", ",", "[", ":", "=")
+_ENDS_A_NAME = (";", ",", "[", ":", "=", "{")
 
 
 def prepared(code: str) -> str:
@@ -27,9 +27,10 @@ def with_own_arrays(code: str, facts: Facts) -> str:
     `repairs.name_own_arrays` gives those the members' names.
     """
     for number, (name, array) in enumerate(facts.resources.items()):
-        steps = re.findall(r"\w+|\S", name)
+        steps = re.findall(r"\w+|\S", name.removeprefix("$"))
         declarations = list(re.finditer(rf"(?m)^(?!return$)(?:\w+|>)\n{steps[0]}$[^;]*;", code))
-        if "." in name and array.count > 1 and len(declarations) == 1:  # so no other variable hides the struct
+        may_be_hidden = len(declarations) != 1 or re.search(rf"(?m)^,\n{steps[0]}\n[=;,\[]", code)
+        if "." in name and array.count > 1 and not may_be_hidden:
             own, end = f"{OWN_ARRAY}{number}", declarations[0].end()
             use = re.compile(rf"(?m)(?<!\.\n)^{re.escape(chr(10).join(steps))}(?=\n\[)")
             rest = use.sub(own + "\n" * (len(steps) - 1), code[end:])
@@ -40,26 +41,35 @@ def with_own_arrays(code: str, facts: Facts) -> str:
 def _with_statics_outside_buffers(code: str) -> str:
     """DXC gives a static in a cbuffer no place, but counts it when it reads the members after it.
 
-    A static goes in front of its buffer, or after it if it needs one of the members.
+    So such a buffer keeps only its members. Each static, type and function goes in front of it, or after it if it
+    needs something that is not in front.
     """
     tokens = code.split("\n")
+    result = list(tokens)
     for keyword in (at for at, token in enumerate(tokens) if token in ("cbuffer", "tbuffer")):
+        *spans, end = _declarations(tokens, keyword)
+        if not any("static" in tokens[span.start : span.stop][:4] for span in spans):
+            continue
+        later, before, after = set[str](), list[str](), list[str]()
+        for span in spans:
+            words = tokens[span.start : span.stop]
+            is_member, needs_later = _is_member(words), not later.isdisjoint(words)
+            if not is_member:
+                (after if needs_later else before).extend(words)
+                result[span.start : span.stop] = [""] * len(span)
+            if is_member or needs_later:
+                later.update(_declared_names(words))
         start = keyword
         while start and tokens[start - 1] not in (";", "{", "}") and not tokens[start - 1].startswith("#"):
             start -= 1
-        members, before, after = set[str](), list[str](), list[str]()
-        *declarations, end = _declarations(tokens, keyword)
-        for span in declarations:
-            words = tokens[span.start : span.stop]
-            is_static, needs_members = "static" in words[:4] and words[-1] == ";", not members.isdisjoint(words)
-            if is_static:
-                (after if needs_members else before).extend(words)
-                tokens[span.start : span.stop] = [""] * len(span)
-            if needs_members or not is_static:
-                members.update(_declared_names(words))
-        tokens[start] = " ".join([*before, tokens[start]])
-        tokens[end.start] = " ".join([tokens[end.start], *after])
-    return "\n".join(tokens)
+        result[start] = " ".join([*before, result[start]])
+        result[end.start] = " ".join([result[end.start], *after])
+    return "\n".join(result)
+
+
+def _is_member(words: list[str]) -> bool:
+    is_other = words[0] in ("typedef", "using", "template") or "static" in words[:4]
+    return not (is_other or words[-1] == "}" or words[-2:] == ["}", ";"])
 
 
 def _declarations(tokens: list[str], keyword: int) -> Iterator[range]:
@@ -79,5 +89,7 @@ def _declarations(tokens: list[str], keyword: int) -> Iterator[range]:
 
 
 def _declared_names(words: list[str]) -> Iterator[str]:
+    if words[-1] == "}":  # a function
+        return iter(words[: words.index("(")][-1:])
     own = words[: words.index("=") + 1] if "=" in words else words
     return (name for name, following in pairwise(own) if name.isidentifier() and following in _ENDS_A_NAME)

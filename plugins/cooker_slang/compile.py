@@ -28,9 +28,10 @@ def compile_unit(library: Library, unit: Unit, given: tuple[str, ...]) -> Compil
         arguments.append("-fvk-use-dx-layout")
     if unit.lines:
         arguments.append("-g2" if unit.variables else "-g1")
-    code = source.prepared(unit.code)
-    code = source.with_demotions(code) if unit.stage == "pixel" and unit.vulkan_minor < 3 else code
-    spirv, log = library.run(modules.parted(code), unit.stage, unit.entry, arguments)
+    parts = modules.parted(source.prepared(unit.code))
+    if unit.stage == "pixel" and unit.vulkan_minor < 3:
+        parts = ((name, source.with_demotions(code, name)) for name, code in parts)
+    spirv, log = library.run(parts, unit.stage, unit.entry, arguments)
     notes = _LOG.notes(log, not spirv, unit)
     if not spirv:
         return Compiled(notes=tuple(notes))

@@ -1,7 +1,6 @@
 """The code as Slang must see it to give Direct3D's result. What cannot be made so is refused."""
 
 import re
-from itertools import accumulate, islice
 
 from cooker.sdk import ShaderFault
 from cooker.sdk.hlsl import without_annotations, without_attributes
@@ -18,6 +17,9 @@ _DEMOTE = (
     'spirv_asm { OpExtension "SPV_EXT_demote_to_helper_invocation"; '
     "OpCapability DemoteToHelperInvocation; OpDemoteToHelperInvocation; }"
 )
+_CLIP = re.compile(r"(?m)^((?:[;{}):?,(]|else|do|return)\n)clip(?=\n\()")  # where a call of it can stand
+_OWN_CLIP = re.compile(r"(?m)^void\nclip\n\(")
+_CLIPPED = [("", "T"), (", let N : int", "vector<T, N>"), (", let N : int, let M : int", "matrix<T, N, M>")]
 _ZERO = re.compile(r"0*\.?0*[fFuU]?|false")
 
 
@@ -40,17 +42,17 @@ def prepared(code: str) -> str:
     return without_annotations(code, "register", "packoffset")  # it crashes on the register of an append buffer
 
 
-def with_demotions(code: str) -> str:
-    """Below Vulkan 1.3, Slang ends a discarded pixel at once. The cooker needs it to run on, as in Direct3D."""
-    tokens = code.split("\n")
-    clips = [at for at, token in enumerate(tokens) if token == "clip" and tokens[at + 1 : at + 2] == ["("]]
-    has_own_clip = any(tokens[at - 1].isidentifier() and tokens[at - 1] not in ("else", "do", "return") for at in clips)
-    for at in () if has_own_clip else clips:
-        depths = accumulate((token == "(") - (token == ")") for token in islice(tokens, at + 1, None))
-        end = at + 1 + next((count for count, depth in enumerate(depths) if not depth), 0)
-        if tokens[at - 1] in (";", "{", "}", ")", ":", "else", "do") and tokens[end + 1 : end + 2] == [";"]:
-            tokens[at], tokens[end + 1] = "{ if (any(", f"< 0)) {_DEMOTE}; }}"
-    return "\n".join(_DEMOTE if token == "discard" else token for token in tokens)
+def with_demotions(code: str, module: str) -> str:
+    """Below Vulkan 1.3, Slang ends a discarded pixel at once. The cooker needs it to run on, as in Direct3D.
+
+    It takes the code of one module. One that defines a `void clip` of its own keeps its calls of that.
+    """
+    code, own = re.sub(r"(?m)^discard$", _DEMOTE, code), f"{module}_clip"
+    if _OWN_CLIP.search(code) or not _CLIP.search(code):
+        return code
+    test = f"{{ if (any(x < T(0))) {_DEMOTE}; }}"
+    overloads = (f"void {own}<T : __BuiltinArithmeticType{sizes}>({type} x) {test}" for sizes, type in _CLIPPED)
+    return f"{_CLIP.sub(lambda call: call[1] + own, code)} {' '.join(overloads)}"
 
 
 def _refuse_spreading_casts(tokens: list[str]) -> None:

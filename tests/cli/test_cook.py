@@ -77,7 +77,7 @@ def test_preprocess_shows_the_lowered_form_and_the_glsl(project):
 
 def test_a_step_reports_an_error_at_its_line_and_needs_the_default_compiler(project):
     project.add("\nfloat4 PS() : SV_Target { return oops; }")
-    assert "main.hlsl:2" in project.cli("preprocess", "main", "--step", "glsl", ok=None).stderr
+    assert "main.hlsl:2:34" in project.cli("preprocess", "main", "--step", "glsl", ok=None).stderr
     project.settings["compiler"] = "slang"
     assert "only the default compiler" in project.cli("preprocess", "main", "--step", "glsl", ok=None).stderr
 

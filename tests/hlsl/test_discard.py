@@ -2,12 +2,14 @@
 
 import pytest
 
+import cooker
 from support.gpu import Texels, unpack
 from support.stages import EMPTY_LOG, LOG, logged
 
 SOURCE = """
 RWTexture2D<float> Marks : register(u2);
 float4 VS(uint id : SV_VertexID) : SV_Position {{ return float4(id == 2 ? 9 : -1, id == 1 ? 9 : -1, 0, 1); }}
+void Return(float x) {{ return clip(x); }}
 float Cut(float x) {{ clip(x - 1); return 1; }}
 float4 PS(float4 p : SV_Position) : SV_Target
 {{
@@ -26,6 +28,10 @@ WAYS = {
     "before and after": "clip(x - 1); slope = ddx(x * 3); clip(x - 1); Log(p.x);",
     "no derivative": "slope = ddx(x * 3); if (x < 1) discard; Log(p.x);",
     "no derivative, in a loop's step": "slope = 3; for (float i = 0; i < Count[1]; i += Cut(p.x)) {} Log(p.x);",
+    "a returned clip": "Return(p.x - 1); Log(p.x); slope = ddx(x * 3);",
+    "clip of each shape": "clip(p.xy - float2(1, 0)); clip((int)p.y); Log(p.x); slope = ddx(x * 3);",
+    "a loop of exchanges": "clip(x - 1); uint n, old; do { n = Count[1]; "
+    "InterlockedCompareExchange(Count[1], n, n, old); } while (old != n); Log(p.x); slope = ddx(x * 3);",
     "a wave": "clip(x - 1); Log(WaveActiveMin(p.x)); slope = ddx(x * 3);",
 }
 SETTINGS = {"1.1": {}, "1.3": {"vulkan": "1.3"}, "debug": {"optimize": "none", "debug_info": True}}
@@ -47,6 +53,24 @@ def test_a_discard_without_a_later_derivative_ends_the_pixel_at_once(project, an
     source = "Texture2D T; SamplerState S; float4 PS(float2 uv : UV) : SV_Target"
     text = project.stages(source + "{ float4 c = T.Sample(S, uv); clip(c.a - 0.5); return c; }")["pixel"].disassemble()
     assert (text.count("OpKill"), text.count("OpBranchConditional"), "Function %false" in text) == (1, 1, False)
+
+
+def test_a_case_is_never_taken_for_a_label(project):
+    project.add(
+        """
+        Texture2D T; SamplerState S; StructuredBuffer<uint> U;
+        void Step(inout uint i) { switch (i) { case N: i += U[1]; default: i++; } }
+        float4 PS(float2 uv : UV, uint n : N_) : SV_Target
+        {
+            clip(uv.x); float4 c = 0;
+            for (uint i = 0; i < n; Step(i)) c += i;
+            if (n > 5) c += T.Sample(S, uv);
+            return c;
+        }""",
+        permutations={"N": list(range(30, 100))},
+    )
+    project.cook()
+    assert all("OpKill" in each.stages["pixel"].disassemble() for each in cooker.Bundle(project.bundle)["main"])
 
 
 def test_one_sampled_image_on_both_sides_of_a_guarded_write(project, gpu):

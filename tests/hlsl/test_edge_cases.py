@@ -29,6 +29,8 @@ CASES = {
     "clamp(a, b, c)": ("int", [(5, 3, 1, 1), (-5, 3, -1, -1), (2, 1, 3, 2)]),
     "clamp((uint)a, (uint)b, (uint)c)": ("uint", [(0, 3, 1, 1)]),
     "asuint(smoothstep(a, b, c))": ("float", [(4, 0, 1, bits_of(0.84375)), (2, 2, 3, bits_of(1)), (2, 2, 1, 0)]),
+    "asuint(smoothstep(a, a, b))": ("float", [(0.5, 1, bits_of(1)), (0.5, 0.5, 0)]),
+    "0 - (a / 3)": ("uint", [(7, -2)]),
     "asuint(min(a, b))": ("float", [(1, NAN, bits_of(1)), (NAN, 2, bits_of(2))]),
     "asuint(max(a, b))": ("float", [(1, NAN, bits_of(1)), (NAN, 2, bits_of(2))]),
     "asuint(Split(a).x)": ("float", [(-6, bits_of(0.75)), (0, 0), (INF, bits_of(0.5))]),
@@ -74,6 +76,7 @@ def test_each_edge_case(project, modern_gpu, any_compiler, is_constant, settings
         ("(uint)1e10f", ONES),
         ("(int)-1e10f", 2**31),
         ("7u / (word0 * 0)", ONES),
+        ("-((word0 + 6) / 3)", 2**32 - 2),
         ("f32tof16(1.0009f)", 0x3C00),
         ("asuint(clamp(5.0f, 3.0f, 1.0f))", bits_of(1)),
         ("asuint(min(1.0f, asfloat(0x7FC00000u)))", bits_of(1)),
@@ -91,6 +94,12 @@ def test_frexp_is_that_of_dxil(project, gpu, number):
     code = f"RWStructuredBuffer<float> Out; {SPLIT} [numthreads(1, 1, 1)] void CS() {{ Out[0] = Split({number}).x; }}"
     source = values.source_of(SPLIT, "Found[0] = asuint(Split(asfloat(word0)).x);", 1)
     assert values.results(project, gpu, source, [bits_of(number)], 1) == [bits_of(dxil.stored(code)[0])]
+
+
+@pytest.mark.parametrize("symbol", "/%")
+def test_a_division_by_a_specialization_constant(project, gpu, any_compiler, symbol):
+    source = values.source_of("[[vk::constant_id(1)]] const uint A = 0;", f"Found[0] = 7u {symbol} A;", 1)
+    assert values.results(project, gpu, source, [0], 1) == [ONES]
 
 
 def test_halves_round_toward_zero(project, gpu):

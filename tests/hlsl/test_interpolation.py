@@ -94,6 +94,12 @@ def test_an_input_is_evaluated_elsewhere(project, modern_gpu, call, place, part,
     assert found_values(project, modern_gpu, modifiers, True, call.format(part)) == near([place], not modifiers)
 
 
+@pytest.mark.parametrize("part", ["m[1]", "m._21"])
+def test_a_part_of_a_matrix_is_evaluated(project, part):
+    source = f"float4 PS(float4x4 m : M) : SV_Target {{ return EvaluateAttributeCentroid({part}); }}"
+    assert "InterpolateAtCentroid" in project.stages(source)["pixel"].disassemble()
+
+
 def test_only_an_input_can_be_evaluated(project):
     source = "float4 PS(float4 v : V) : SV_Target { return EvaluateAttributeCentroid(v * 2); }"
     assert "needs an input of the pixel stage" in project.error(source).message

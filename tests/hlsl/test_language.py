@@ -258,6 +258,25 @@ CASES = {
         "Shared[5], local[2], -N % 2, sign(G), float2(N, G)",
         [1.5, 7, -1, 1, 3, 0.5],
     ),
+    "a static's value comes from a method of a static": (
+        "struct S { uint a; uint Set(); }; static S s; uint S::Set() { a = 5; return s.a; } static uint k = s.Set();",
+        "",
+        "k",
+        [5],
+    ),
+    "a loop's step uses what its condition declares": (
+        "",
+        "uint turns = 0; for (uint i = In[0]; uint left = 3 - i; i += left > 0) turns += left;",
+        "turns",
+        [6],
+    ),
+    "an index outside its array where that never runs": (
+        "static const int K = -1;",
+        "float a[2] = {3, 4}, x = 0; float2 v = 1; if (K >= 0) x = a[K]; else x = a[0];"
+        "[unroll] for (int i = 0; i < 2; i++) { if (In[0] + i > 0) x += a[i - 1]; if (In[0] + i < 1) x += v[i + 1]; }",
+        "x, K > 0 ? v[K] : a.Length",
+        [7, 2],
+    ),
     "intrinsics in the library": (
         "",
         "",

@@ -71,6 +71,7 @@ def dxc_takes(project, seeds, as_draw):
 def dxil_hash(seed, words):
     """With constant inputs and unrolled loops, DXC's Direct3D back end works the whole program out."""
     source = spelt(source_of([seed], resources=texels.AS_CONSTANTS))
+    source = "#define frac(x) ((x) - floor(x))\n" + source  # it folds frac(-2.25) to 0.25
     source = re.sub(r"Given\[(\d)\]", lambda match: f"{words[int(match[1])]}u", source)
     source = re.sub(r"for \(|(?<=; )(while \(|do {)", r"[unroll] \g<0>", source).replace(
         "<uint> Found", "<float> Found"

@@ -152,6 +152,12 @@ def test_a_stencil_reference(project, modern_gpu, as_members):
     assert "StencilRefReplacingEXT" in project.stages()["pixel"].disassemble()
 
 
+def test_a_geometry_stage_must_write_the_primitives_number_that_a_pixel_reads(project):
+    declaration = "uint v : SV_PrimitiveID"
+    source = source_of([log_of("geometry", declaration), log_of("pixel", declaration)], as_members=False)
+    assert "needs SV_PrimitiveID, which the geometry stage does not write" in project.error(source).message
+
+
 def test_an_input_coverage(project, modern_gpu, as_members):
     """The pixel lies on no diagonal, along which a driver may cut the triangle."""
     addition = Addition("pixel", "uint v : SV_Coverage", "if (all(vertex.position.xy == float2(0.5, 1.5))) Log(v);")

@@ -101,6 +101,19 @@ def test_each_way_to_take_from_a_heap(project, modern_gpu, any_compiler, declara
     assert unpack("f", modern_gpu.dispatch(project.bundle, bind | {"u0": bytes(4)})["u0"]) == [9]
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "strides"),
+    [
+        ("typedef float4 V; StructuredBuffer<V>", "typedef float2 V; StructuredBuffer<V>", [8, 16]),
+        ("row_major StructuredBuffer<float2x2>", "StructuredBuffer<float2x2>", [16, 16]),
+    ],
+)
+def test_types_that_are_spelled_alike_get_arrays_of_their_own(project, first, second, strides):
+    blocks = (f"{{ {each} b = ResourceDescriptorHeap[i]; Out[i] += b[1][1].x; }}" for each in (first, second))
+    header = project.header(MAIN.format("", " ".join(blocks)), heaps=HEAPS)
+    assert sorted(each.stride for each in header.descriptors[1:]) == strides
+
+
 def test_a_choice_between_elements(project, modern_gpu):
     code = f"{T} t = i ? ResourceDescriptorHeap[0] : ResourceDescriptorHeap[1]; Out[0] = t[i.xx];"
     project.stages(MAIN.format("", code), heaps=HEAPS)
@@ -123,8 +136,18 @@ def test_a_choice_between_elements(project, modern_gpu):
             "struct H { uint at; float operator[](uint n) { return ((ByteAddressBuffer)HEAP[at]).Load<float>(n); } };",
             "H h = {1}; Out[0] = h[0];",
         ),
+        (
+            "template<typename V> V Read(uint at);"
+            "template<> float Read<float>(uint at) { ByteAddressBuffer b = HEAP[at]; return b.Load<float>(0); }",
+            "Out[0] = Read<float>(1);",
+        ),
+        (
+            "template<typename V> struct H { V Read(uint at); }; template<typename V>"
+            " V H<V>::Read(uint at) { ByteAddressBuffer b = HEAP[at]; return b.Load<V>(0); }",
+            "H<float> h; Out[0] = h.Read(1);",
+        ),
     ],
-    ids=["template", "template arguments", "operator"],
+    ids=["template", "template arguments", "operator", "specialization", "method outside"],
 )
 def test_a_heap_among_code_that_only_dxc_reads(project, modern_gpu, declarations, code):
     need_plugin("dxc")

@@ -29,6 +29,12 @@ def test_vk_offset_moves_only_what_follows_it(project, members, offsets):
     assert [each.offset for each in by_name(header.descriptors)["In"].members] == offsets
 
 
+@pytest.mark.parametrize("optimize", ["performance", "size", "none"])
+def test_an_unused_member_keeps_its_place(project, any_compiler, optimize):
+    header = project.header("cbuffer C { float4 a, b; }; float4 PS() : SV_Target { return b; }", optimize=optimize)
+    assert [(each.name, each.offset) for each in header.descriptors[0].members] == [("a", 0), ("b", 16)]
+
+
 def test_dxc_packs_push_constants_like_a_storage_buffer(project):
     declarations = (
         "struct P { float x, y; }; struct B { float w[2]; P p; float last; }; [[vk::push_constant]] B Pushed;"
@@ -43,6 +49,8 @@ def test_dxc_packs_push_constants_like_a_storage_buffer(project):
         "static const int N = 2; float4 skipped[N]; float read;",
         "float4 skipped[2]; static const float scale = 1; float read; static float twice = read * scale;",
         "static const float table[] = {1, 2}; float4 skipped[2]; float read;",
+        "enum E { P, Q, R }; typedef uint U; static const U N = R; float4 skipped[N]; float read;",
+        "float4 skipped[2]; float read; float Get() { return read; } static float twice = Get();",
     ],
 )
 @pytest.mark.parametrize("compiler", ["glslang", "dxc"])

@@ -72,6 +72,7 @@ def test_flax(project):
     assert sizes(library["Post/Blur.CS_Blur"]) == [(2, 4), (4, 4)]
     header = library["Post/Blur.VS"].permutation().stages["vertex"].header
     assert (header.vulkan, header.descriptors[0].descriptor_type) == ("1.0", "uniform_buffer_dynamic")
+    assert "draw_ids: vulkan" in next(project.root.glob("*/cooker.yaml")).read_text()
 
 
 def test_shadermake(project):
@@ -82,6 +83,7 @@ def test_shadermake(project):
     assert list(library) == ["blur", "blur_Other_wide", "effects/extra"]
     assert (sizes(library["blur"]), sizes(library["blur_Other_wide"])) == ([(1, 3), (1, 4), (2, 3), (2, 4)], [(1, 8)])
     assert library["effects/extra"].permutation().stages["pixel"].header.descriptors[0].binding == 203
+    assert "draw_ids: vulkan" in (project.root / "imported/cooker.yaml").read_text()
 
     (project.root / "imported/cooker.yaml").write_text("edited by hand")
     assert (

@@ -17,6 +17,8 @@ def member(base: Expression, name: str, at: int) -> Expression:
     type = base.type
     if isinstance(type, Numeric):
         return build.swizzle(base, _cells(type, name, at) if type.is_matrix else _components(type, name, at))
+    if isinstance(type, Array) and name == "Length" and type.length > 0 and not type.sized_by:
+        return build.constant(UINT.one, type.length)
     if not isinstance(type, Struct):
         raise ShaderFault(f"{type} has no member '{name}'", at)
     found = type.symbols.get(name, ())
@@ -29,7 +31,8 @@ def member(base: Expression, name: str, at: int) -> Expression:
     return build.member(base, found[-1])
 
 
-def index(base: Expression, position: Expression, at: int) -> Expression:
+def index(base: Expression, position: Expression, at: int, never_runs: bool = False) -> Expression:
+    """In code that never runs, a constant index may lie outside its array."""
     type = base.type
     if isinstance(type, Object):
         return _element(base, type, position, at)
@@ -43,6 +46,8 @@ def index(base: Expression, position: Expression, at: int) -> Expression:
     if isinstance(position, Constant):
         number = int(position.values[0])
         if number < 0 or 0 < length <= number:
+            if never_runs:
+                return index(base, build.constant(INT.one, 0), at)
             raise ShaderFault(f"the index {number} is outside {type}", at)
         if isinstance(base, nodes.Construct) and _is_of_resources(base) and len(base.parts) == length:
             return base.parts[number]

@@ -37,6 +37,7 @@ class Static(Record, eq=False):
     variable: Variable
     value: Expression | None
     calls: dict[Function, int]
+    passes_memory: bool = False
 
 
 class DeclarationChecker(StructureChecker):
@@ -131,7 +132,7 @@ class DeclarationChecker(StructureChecker):
             variable.storage, self.calls = "static", {}
             value = self.initial_value(variable, declarator.initializer)
             if not variable.value:
-                self.statics.append(Static(variable, value, self.calls))
+                self.statics.append(Static(variable, value, self.calls, self.passes_memory))
         elif isinstance(element, Object) or variable.placement.push_constant:
             self._resource(variable)
         elif element.holds_objects:
@@ -165,7 +166,7 @@ class DeclarationChecker(StructureChecker):
         if declarator.initializer:
             outer, self.scope, self.calls = self.scope, self._scope_of(qualifier)[0], {}
             value = self.converted(declarator.initializer, found[0].type, found[0])
-            self.statics.append(Static(found[0], value, self.calls))
+            self.statics.append(Static(found[0], value, self.calls, self.passes_memory))
             self.scope = outer
 
     def _specialization(self, variable: Variable, declarator: syntax.Declarator) -> None:

@@ -1,6 +1,7 @@
 """Gives each expression its type."""
 
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from functools import lru_cache
 from itertools import islice
@@ -33,12 +34,23 @@ class ExpressionChecker(TypeResolver):
         self.calls: dict[Function, int] = {}
         self.passes_memory = self.has_atomic_parameter = False
         self.notes: list[Note] = []
+        self._never_runs = False
         self.heap_uses: heaps.HeapUses = {}
         self.leaked: dict[Symbol, bool] = {}
         """The variables of `for` loops that have ended, each with whether it hides another."""
 
     def expression(self, found: syntax.Expression) -> Expression:
         return _CHECKS[type(found)](self, found)
+
+    @contextmanager
+    def only_if(self, condition: Expression, outcome: bool) -> Iterator[None]:
+        """For code that runs only if the condition has this outcome."""
+        was = self._never_runs
+        self._never_runs |= isinstance(condition, Constant) and all(bool(each) != outcome for each in condition.values)
+        try:
+            yield
+        finally:
+            self._never_runs = was
 
     def converted(self, found: syntax.Expression, type: Type, place: Typed | None = None) -> Expression:
         """Checks an initializer or an assigned value, which may be in braces. It gives an array its length."""
@@ -163,7 +175,11 @@ class ExpressionChecker(TypeResolver):
         return heaps.typed(self._choice(found), None, self.heap_uses)
 
     def _choice(self, found: syntax.Conditional) -> Expression:
-        condition, first, second = self.expression(found.condition), *map(self._passed_on, (found.first, found.second))
+        condition = self.expression(found.condition)
+        with self.only_if(condition, True):
+            first = self._passed_on(found.first)
+        with self.only_if(condition, False):
+            second = self._passed_on(found.second)
         if heaps.UNTYPED in (first.type, second.type):
             return heaps.chosen(conversions.condition(condition, found.at), first, second, self.heap_uses, found.at)
         result = operators.conditional(condition, first, second, found.at)
@@ -204,7 +220,7 @@ class ExpressionChecker(TypeResolver):
     def _index(self, found: syntax.Index) -> Expression:
         inner, member = found.base, found.base.base if isinstance(found.base, syntax.Index) else None
         if not isinstance(inner, syntax.Index) or not isinstance(member, syntax.Member):
-            return accesses.index(self.expression(inner), self.expression(found.index), found.at)
+            return accesses.index(self.expression(inner), self.expression(found.index), found.at, self._never_runs)
         whole, first, second = [self.expression(each) for each in (member.base, inner.index, found.index)]
         keyword = whole.type.keyword if isinstance(whole.type, Object) else ""
         if (
@@ -213,7 +229,8 @@ class ExpressionChecker(TypeResolver):
             and member.name == ("sample" if "MS" in keyword else "mips")
         ):
             return accesses.load(whole, second, first, found.at)
-        return accesses.index(accesses.index(self._member_of(whole, member), first, inner.at), second, found.at)
+        row = accesses.index(self._member_of(whole, member), first, inner.at, self._never_runs)
+        return accesses.index(row, second, found.at, self._never_runs)
 
     def _call(self, found: syntax.Call) -> Expression:
         receiver = self.expression(found.receiver) if found.receiver else None

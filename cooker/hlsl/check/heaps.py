@@ -13,7 +13,7 @@ from cooker.hlsl.parse.syntax import Path
 from cooker.hlsl.tree import nodes
 from cooker.hlsl.tree.nodes import Expression
 from cooker.hlsl.tree.symbols import Typed, Variable
-from cooker.hlsl.tree.types import Array, Object, Struct, Type, innermost
+from cooker.hlsl.tree.types import Array, Numeric, Object, Struct, Type, innermost
 from cooker.model.options import HEAP_NAMES, HeapKey
 
 HEAPS: dict[Path, HeapKey] = {(name,): key for key, name in HEAP_NAMES.items()}
@@ -96,9 +96,15 @@ def chosen(condition: Expression, first: Expression, second: Expression, uses: H
 
 @remembered
 def _array(heap: HeapKey, type: Object, spelling: tuple[str, ...], modifiers: frozenset[str]) -> HeapArray:
-    spelling = ("globallycoherent", *spelling) if "globallycoherent" in modifiers else spelling
-    name = "_".join([HEAP_NAMES[heap], *filter(None, (re.sub(r"\W", "", word) for word in spelling))])
+    """Its name has the words of its type. Those of the source serve unless one is an alias, which may mean anything."""
     inner = innermost(type.element) if type.element else None
+    written, resolved = (re.findall(r"\w+", text) for text in (" ".join(spelling), type.name))
+    has_alias = inner is not None and inner.name not in written and len(written) > 1
+    words = resolved if has_alias else written
+    if isinstance(inner, Numeric) and inner.is_matrix and "row_major" in modifiers and "row_major" not in words:
+        words = ["row_major", *words]
+    coherence = ("globallycoherent",) if "globallycoherent" in modifiers else ()
+    name = "_".join([HEAP_NAMES[heap], *coherence, *words])
     namespace, path = (inner.namespace, inner.path) if isinstance(inner, Struct) else ((), ())
     return HeapArray(
         name=name,
@@ -109,5 +115,5 @@ def _array(heap: HeapKey, type: Object, spelling: tuple[str, ...], modifiers: fr
         modifiers=modifiers,
         storage="resource",
         heap=heap,
-        spelling=spelling,
+        spelling=(*coherence, *spelling),
     )

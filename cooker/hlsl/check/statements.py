@@ -145,9 +145,11 @@ class BodyChecker(DeclarationChecker):
             self.scope = outer.inner()
             self.statement(found.start)
         condition, hint = self.condition(found.condition), _hint(found.hints, "branch", "flatten")
-        self._output.append(
-            nodes.If(found.at, condition, self._branch(found.then), self._branch(found.otherwise), hint)
-        )
+        with self.only_if(condition, True):
+            then = self._branch(found.then)
+        with self.only_if(condition, False):
+            otherwise = self._branch(found.otherwise)
+        self._output.append(nodes.If(found.at, condition, then, otherwise, hint))
         self.scope = outer
 
     def _loop(self, found: syntax.Loop) -> None:
@@ -160,6 +162,11 @@ class BodyChecker(DeclarationChecker):
         if found.declared:
             self.statement(found.declared)
         condition = self.condition(found.condition) if found.condition else None
+        if found.step and self._output and isinstance(declared := self._output[-1], nodes.Declare) and declared.value:
+            output.append(nodes.Declare(declared.at, declared.variable))  # the step may use it too
+            self._output[-1] = nodes.Evaluate(
+                declared.at, nodes.Assign(declared.value.type, declared.variable, declared.value)
+            )
         if found.declared and condition:
             self._output.append(nodes.If(found.at, condition, [], [nodes.Jump(found.at, "break")]))
             condition = None

@@ -92,16 +92,22 @@ class DeclarationParser(Cursor):
         attributes += self.attributes()
         is_typedef = self.accept("typedef")
         type_name = self.type(modifiers)
-        name_length = 1
-        while self.peek(name_length) == "::":
-            name_length += 2
-        qualifier = tuple(self.tokens[self.index : self.index + name_length - 1 : 2])
-        self.index += name_length - 1
-        if self.peek() == "operator" or (self.at_name() and self.peek(1) == "("):
+        qualifier: Path = ()
+        while self.peek(length := self._name_length()) == "::":
+            qualifier, self.index = (*qualifier, self.peek()), self.index + length + 1
+        if self.peek() == "operator" or (self.at_name() and self.peek(length) == "("):
             return self._function(type_name, attributes, qualifier)
         declarators = [] if self.peek() == ";" else self._declarators(attributes, in_struct)
         self.expect(";")
         return Variables(at, type_name, declarators, is_typedef, qualifier)
+
+    def _name_length(self) -> int:
+        """Counts the tokens of a declared name, with the arguments that a template's specialization has after it."""
+        length, depth = 2, int(self.peek(1) == "<" and self.peek() != "operator")
+        while depth > 0 and self.peek(length) not in (";", "{", END):
+            depth += {"<": 1, ">": -1, ">>": -2}.get(self.peek(length), 0)
+            length += 1
+        return length if length > 2 and not depth and self.peek(length) in ("::", "(") else 1
 
     def _template(self, at: int, in_struct: bool) -> Statement:
         self.expect("<")
@@ -160,7 +166,8 @@ class DeclarationParser(Cursor):
         self.index += self.peek() in ("public", "internal", "private") and is_declaration
 
     def _function(self, result: TypeName, attributes: tuple[Attribute, ...], qualifier: Path) -> Statement:
-        at, name = self.at, self.take()
+        at, name = self.at, self.peek()
+        self.index += self._name_length()
         if name == "operator":
             self.index += 2 if self.peek() == "(" else 0
             while self.peek() != "(":

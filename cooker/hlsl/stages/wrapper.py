@@ -59,6 +59,7 @@ class Wrapper:
         calls = {each: at for static in job.statics for each, at in static.calls.items()}
         calls |= {each.function: self.at for each in job.functions}
         self.body = procedure("main", self.at, [], list(self.statements()), calls)
+        self.body.passes_memory = any(static.passes_memory for static in job.statics)
 
     def modes(self) -> Modes:
         return {}
