@@ -128,7 +128,9 @@ private:
     Id packed_toward_zero(Id pair) {
         const Id word = original_->type, type = ranges_.type_of(pair), scalar = module_.scalar_of(type).result;
         Id packed = call(GlslFunction::PackHalf2x16, word, {pair});
-        const Id rounded = call(GlslFunction::FAbs, type, {call(GlslFunction::UnpackHalf2x16, type, {packed})});
+        // The signs go while the halves are packed. NVIDIA's driver takes a plain round trip for the value itself.
+        const Id magnitudes = emit(Op::BitwiseAnd, word, {packed, number(word, 0x7FFF7FFF)});
+        const Id rounded = call(GlslFunction::UnpackHalf2x16, type, {magnitudes});
         const Id exact = call(GlslFunction::FAbs, type, {pair});
         for (Word half = 0; half < 2; half++) {
             if (ranges_.of(pair, half).is_within(0, 0)) continue;
