@@ -37,6 +37,7 @@ def replace_demotions(module: Module) -> None:
     if module.in_body(Op.DemoteToHelperInvocation):
         if len(module.in_body(Op.Function)) > 1:  # only a function that is marked `[noinline]` is left
             return
+        module.skip_ids()
         _Discards(module).replace()
     module.forgo(Capability.DemoteToHelperInvocation, "SPV_EXT_demote_to_helper_invocation")
 

@@ -14,6 +14,7 @@ HEADER_WORDS = 5
 MAX_PARTS = 0xFFFF - 3  # of a composite, which is one instruction
 WHOLE = -1  # in place of a member's index
 
+_FAR = 256
 _SETUP = {Op.ExtInstImport, Op.MemoryModel}
 _MODES = {Op.ExecutionMode, Op.ExecutionModeId}
 _SOURCES = {Op.String, Op.Source, Op.SourceContinued, Op.SourceExtension}
@@ -103,6 +104,10 @@ class Module:
     def new_id(self) -> int:
         self._header[3] += 1
         return self._header[3] - 1
+
+    def skip_ids(self) -> None:
+        """Call it before adding code in mid-function, where a bundle's compact encoding copes only with far ids."""
+        self._header[3] += _FAR
 
     def name(self, target: int, member: int = WHOLE) -> str:
         return self.names.get((target, member), "")

@@ -73,6 +73,20 @@ def test_a_case_is_never_taken_for_a_label(project):
     assert all("OpKill" in each.stages["pixel"].disassemble() for each in cooker.Bundle(project.bundle)["main"])
 
 
+def test_the_added_code_does_not_spoil_a_packs_compression(project):
+    steps = " ".join(
+        f"if (N & {1 << bit}) c = sin(c) * {bit + 2}; c = c.yzwx * c + uv.xyxy;" for bit in [*range(5)] * 8
+    )
+    source = "Texture2D T; SamplerState S; float4 PS(float2 uv : UV) : SV_Target"
+    project.add(
+        f"{source} {{ clip(uv); float4 c = T.Sample(S, uv); {steps} return c; }}", permutations={"N": [*range(32)]}
+    )
+    below, native = (
+        project.cook(vulkan=each, compression="max") and project.bundle.stat().st_size for each in ("1.2", "1.3")
+    )
+    assert below < 1.1 * native
+
+
 def test_one_sampled_image_on_both_sides_of_a_guarded_write(project, gpu):
     source = """
         Texture2D T; SamplerState S; RWStructuredBuffer<float4> Out;
