@@ -3,6 +3,8 @@
 import pytest
 
 import cooker
+from cooker.spirv.enums import Op
+from cooker.spirv.module import Module
 from support.gpu import Texels, unpack
 from support.stages import EMPTY_LOG, LOG, logged
 
@@ -73,18 +75,12 @@ def test_a_case_is_never_taken_for_a_label(project):
     assert all("OpKill" in each.stages["pixel"].disassemble() for each in cooker.Bundle(project.bundle)["main"])
 
 
-def test_the_added_code_does_not_spoil_a_packs_compression(project):
-    steps = " ".join(
-        f"if (N & {1 << bit}) c = sin(c) * {bit + 2}; c = c.yzwx * c + uv.xyxy;" for bit in [*range(5)] * 8
-    )
-    source = "Texture2D T; SamplerState S; float4 PS(float2 uv : UV) : SV_Target"
-    project.add(
-        f"{source} {{ clip(uv); float4 c = T.Sample(S, uv); {steps} return c; }}", permutations={"N": [*range(32)]}
-    )
-    below, native = (
-        project.cook(vulkan=each, compression="max") and project.bundle.stat().st_size for each in ("1.2", "1.3")
-    )
-    assert below < 1.1 * native
+def test_the_added_code_has_far_ids(project):
+    """A near one throws the compact encoding off for the rest of the function, so a pack grows by a third."""
+    source = "float4 PS(float2 uv : UV) : SV_Target { clip(uv); return ddx(uv.x); }"
+    module = Module(project.stages(source)["pixel"].spirv)
+    [flag], [derivative] = module.in_body(Op.Variable), module.in_body(Op.DPdx, Op.DPdxCoarse)
+    assert flag.operands[1] > derivative.operands[1] + 256
 
 
 def test_one_sampled_image_on_both_sides_of_a_guarded_write(project, gpu):
