@@ -1,1 +1,1 @@
-"""The default compiler's back end: wraps the entry point, prints the subset, and completes glslang's SPIR-V."""
+"""The default compiler's back end: prints the lowered form as GLSL, and completes the SPIR-V that glslang makes."""

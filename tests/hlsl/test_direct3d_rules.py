@@ -37,6 +37,14 @@ def test_exported_hlsl_has_direct3ds_own_ids(project):
     assert ("SV_VertexID" in text, "BaseVertex" in text, "PointSize" in text) == (True, False, False)
 
 
+def test_the_lanes_of_a_pixel_stage(project, modern_gpu):
+    project.stages("""
+        float4 VS(uint id : SV_VertexID) : SV_Position { return float4(id == 2 ? 9 : -1, id == 1 ? 9 : -1, 0, 1); }
+        float4 PS() : SV_Target { return float4(WaveGetLaneIndex(), WaveGetLaneCount(), 0, 0); }""")
+    pixels = modern_gpu.draw_by_ids(project.bundle, 3, size=2).pixels
+    assert len({lane for lane, count, _, _ in pixels if lane < count}) == 4
+
+
 def test_a_point_is_one_pixel_wide(project, modern_gpu, any_compiler):
     project.stages("""
         float4 VS() : SV_Position { return float4(-0.25, 0.25, 0, 1); }
