@@ -19,7 +19,10 @@ add_notice("glslang" "${prefix}/include/glslang/Public/ShaderLang.h")
 add_notice("glslang's SPIR-V back end" "${prefix}/include/glslang/SPIRV/GlslangToSpv.h")
 # Our wheels hold glslang 13. Later versions install none of these.
 if(glslang_VERSION VERSION_LESS 14)
-  add_notice("glslang's HLSL front end" "${prefix}/include/glslang/HLSL/hlslParseHelper.h")
+  # The binding does not use it, but a library that was built with it still holds its code.
+  if(IS_DIRECTORY "${prefix}/include/glslang/HLSL")
+    add_notice("glslang's HLSL front end" "${prefix}/include/glslang/HLSL/hlslParseHelper.h")
+  endif()
   add_notice("glslang's preprocessor" "${prefix}/include/glslang/MachineIndependent/preprocessor/PpContext.h")
   add_notice("glslang's SPIR-V builder" "${prefix}/include/glslang/SPIRV/SpvBuilder.h")
   add_notice("SPIRV-Headers" "${prefix}/include/glslang/SPIRV/spirv.hpp")
