@@ -42,7 +42,7 @@ class _ExpandJob(Struct, frozen=True):
         if not prepared.unit:
             return next(each for each in prepared.diagnostics if each.severity == "error")
         try:
-            return show_step(prepared.unit, step, recipe.options.short_circuit)
+            return show_step(prepared.unit, step, recipe.options.for_compiler)
         except ShaderFault as fault:
             return locate(fault.note, prepared, {}, recipe, self.stage.line)
 

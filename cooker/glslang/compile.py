@@ -6,6 +6,7 @@ from cooker import _native
 from cooker.base.notes import Note, ShaderFault
 from cooker.glslang.complete import complete
 from cooker.glslang.printer.program import print_stage
+from cooker.hlsl.check.dialect import Dialect
 from cooker.hlsl.check.program import Program
 from cooker.hlsl.entry import describe
 from cooker.hlsl.resources import add_heap_arrays, read_resources
@@ -14,20 +15,22 @@ from cooker.lowered.text import stage_text
 from cooker.model import causes
 from cooker.model.compiler import Compiled, Unit
 from cooker.model.facts import Facts
+from cooker.model.options import CompilerSettings
 
+_DEFAULTS = CompilerSettings()
 _NO_DERIVATIVES = "only a pixel stage has derivatives, so this samples level 0. Direct3D refuses it: use SampleLevel"
 
 
-def show_step(unit: Unit, step: Literal["lowered", "glsl"], short_circuit: bool = False) -> str:
+def show_step(unit: Unit, step: Literal["lowered", "glsl"], settings: CompilerSettings) -> str:
     """Returns what the compiler has made of the code by that step."""
-    program = Program(unit.code, short_circuits=short_circuit)
+    program = Program(unit.code, Dialect.of(settings))
     with program.reading():
         stage = lower_stage(program, unit).stage
         return stage_text(stage) if step == "lowered" else print_stage(stage).text
 
 
-def compile_unit(unit: Unit, short_circuit: bool = False) -> Compiled:
-    program = Program(unit.code, short_circuits=short_circuit)
+def compile_unit(unit: Unit, settings: CompilerSettings = _DEFAULTS) -> Compiled:
+    program = Program(unit.code, Dialect.of(settings))
     with program.reading():
         resources = read_resources(program)
         lowered = lower_stage(program, unit)

@@ -4,6 +4,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from cooker.base.notes import ShaderFault
+from cooker.hlsl.check.dialect import Dialect
 from cooker.hlsl.check.heaps import HEAPS, HeapArray, untold
 from cooker.hlsl.check.lenient import heap_uses_in
 from cooker.hlsl.check.program import Program
@@ -32,7 +33,7 @@ class Rewritten(Struct, frozen=True):
 
 def declare_heaps(code: str) -> Rewritten | None:
     """Returns None if the code uses no heap. One that it declares itself is an ordinary variable."""
-    tokens, program = code.split("\n"), Program(code, is_strict=False, types_heaps=True)
+    tokens, program = code.split("\n"), Program(code, Dialect(is_strict=False, types_heaps=True))
     if not (uses := _typed_uses(program, tokens)):
         return None
     taken, names = set(tokens), dict[tuple[HeapArray, tuple[str, ...]], str]()

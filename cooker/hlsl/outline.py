@@ -8,6 +8,7 @@ from msgspec import Struct as Record
 from msgspec.structs import replace
 
 from cooker.base.notes import Note, ShaderFault
+from cooker.hlsl.check.dialect import FOREIGN
 from cooker.hlsl.check.program import Program
 from cooker.hlsl.entry import Parameter, attribute_numbers, describe, find_functions, read_parameters, streams_of
 from cooker.hlsl.resources import read_resources, resources_inside
@@ -44,7 +45,7 @@ class Outline:
         self.signature: list[SignatureElement] = []
         self.streams: dict[str, int] = {}
         """A geometry stage's outputs by semantic, each with the number of its stream."""
-        self._program = program = Program(unit.code, is_strict=False)
+        self._program = program = Program(unit.code, FOREIGN)
         self._varyings: dict[str, Element] = {}
         self._control_points: int | None = None
         self._has_precise = "\nprecise\n" in f"\n{unit.code}"

@@ -8,7 +8,7 @@ from msgspec import Struct
 from cooker.base.errors import Diagnostic, PluginError
 from cooker.base.notes import Note
 from cooker.model.facts import Facts
-from cooker.model.macros import common_macros
+from cooker.model.macros import DXC_MACRO, NATIVE_16_BIT_MACRO, common_macros
 from cooker.model.options import CompilerSettings, DrawIds, Packing
 
 
@@ -58,6 +58,7 @@ class Compiler(ABC):
 
     stages: tuple[str, ...]
     hlsl_version = 2018
+    """The version that it reads where the project names none."""
     has_our_front_end = False
     """Any other compiler gets each use of a descriptor heap as an element of an unbounded array."""
     settings = CompilerSettings()
@@ -66,16 +67,28 @@ class Compiler(ABC):
     @property
     def has_16_bit_halves(self) -> bool:
         """Whether `half` and the `min16` types take two bytes in a buffer."""
-        return False
+        return self.settings.native_16bit
 
     def macros(self, stage: str, vulkan_minor: int) -> dict[str, str]:
         """Returns the macros that every compiler's preprocessor must define."""
-        return common_macros(stage, vulkan_minor, self.settings.shader_model, self.hlsl_version)
+        named = self.settings.hlsl_version
+        macros = common_macros(stage, vulkan_minor, self.settings.shader_model, named or self.hlsl_version)
+        if named == 2021:
+            macros[DXC_MACRO] = "1"
+        if self.has_16_bit_halves:
+            macros[NATIVE_16_BIT_MACRO] = "1"
+        return macros
 
     def check_settings(self, settings: CompilerSettings) -> None:
         """Raises PluginError for those that it cannot honour."""
-        if settings.arguments or settings.short_circuit:
-            raise PluginError(f"this compiler takes no '{'compiler_args' if settings.arguments else 'short_circuit'}'")
+        given = {
+            "compiler_args": settings.arguments,
+            "short_circuit": settings.short_circuit,
+            "hlsl_version": settings.hlsl_version not in (None, self.hlsl_version),
+            "native_16bit": settings.native_16bit,
+        }
+        if key := next((key for key, is_set in given.items() if is_set), None):
+            raise PluginError(f"this compiler takes no '{key}'")
 
     @abstractmethod
     def version(self) -> str:

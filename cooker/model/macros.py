@@ -1,6 +1,8 @@
 """The macros that every compiler defines, so that one source takes the same branches with each."""
 
 DEFAULT_SHADER_MODEL = "6.7"
+DXC_MACRO = "__hlsl_dx_compiler"  # sources test it to learn whether they may use templates and Shader Model 6
+NATIVE_16_BIT_MACRO = "__HLSL_ENABLE_16_BIT"
 
 # DXC's numbers. Every stage of ray tracing is a library.
 _STAGES = {"pixel": 0, "vertex": 1, "geometry": 2, "hull": 3, "domain": 4, "compute": 5, "library": 6}
@@ -42,4 +44,4 @@ def as_defines(macros: dict[str, str]) -> list[str]:
     return [f"{name} {value}" for name, value in macros.items()]
 
 
-COMMON_NAMES = frozenset({*common_macros("pixel"), *OF_THE_STAGE})
+COMMON_NAMES = frozenset({*common_macros("pixel"), *OF_THE_STAGE, DXC_MACRO, NATIVE_16_BIT_MACRO})

@@ -11,6 +11,7 @@ HeapKey = Literal["resources", "samplers"]
 Packing = Literal["d3d", "vulkan", "dxc"]
 DrawIds = Literal["d3d", "vulkan"]
 Arithmetic = Literal["d3d", "native"]
+HlslVersion = Literal[2018, 2021]
 AutoBindings = Literal["registers", "dxc"]
 Compression = Literal["fast", "max", "none"]
 VulkanVersion = Literal["1.0", "1.1", "1.2", "1.3", "1.4"]
@@ -71,6 +72,9 @@ class CompilerSettings(Struct, frozen=True):
     shader_model: str | None = None
     arguments: tuple[str, ...] = ()
     short_circuit: bool = False
+    hlsl_version: HlslVersion | None = None
+    """None where the project names no version. The compiler then reads its own."""
+    native_16bit: bool = False
 
 
 class Options(Struct, frozen=True, kw_only=True):
@@ -95,10 +99,14 @@ class Options(Struct, frozen=True, kw_only=True):
     debug_variables: bool = True
     draw_ids: DrawIds = "d3d"
     arithmetic: Arithmetic = "d3d"
+    hlsl_version: HlslVersion | None = None
+    native_16bit: bool = False
 
     @property
     def for_compiler(self) -> CompilerSettings:
-        return CompilerSettings(self.shader_model, self.compiler_args, self.short_circuit)
+        return CompilerSettings(
+            self.shader_model, self.compiler_args, self.short_circuit, self.hlsl_version, self.native_16bit
+        )
 
     @property
     def may_combine(self) -> bool:

@@ -17,6 +17,7 @@ from cooker.model.options import (
     DrawIds,
     Heap,
     Heaps,
+    HlslVersion,
     Layout,
     Optimize,
     Packing,
@@ -159,4 +160,6 @@ OPTION_READERS: dict[str, Reader] = {
     "debug_variables": Node.flag,
     "draw_ids": one_of(DrawIds),
     "arithmetic": one_of(Arithmetic),
+    "hlsl_version": lambda node, key: int(node.choice(key, [str(each) for each in get_args(HlslVersion)])),
+    "native_16bit": Node.flag,
 }

@@ -3,14 +3,18 @@
 from cooker._native import glslang_version as version
 from cooker.model.compiler import Compiled, Compiler, Include, Preprocessed, Unit
 from cooker.model.macros import as_defines
+from cooker.model.options import CompilerSettings, HlslVersion
 
 __all__ = ["compile_unit", "preprocess", "version"]
 
 
-def compile_unit(unit: Unit, short_circuit: bool = False) -> Compiled:
+def compile_unit(
+    unit: Unit, short_circuit: bool = False, hlsl_version: HlslVersion | None = None, native_16bit: bool = False
+) -> Compiled:
+    """The last three arguments are the settings of those names."""
     from cooker.glslang import compile  # slow to load, and a cook with nothing to do needs only the version
 
-    return compile.compile_unit(unit, short_circuit)
+    return compile.compile_unit(unit, CompilerSettings(None, (), short_circuit, hlsl_version, native_16bit))
 
 
 def preprocess(compiler: Compiler, source: str, stage: str, vulkan_minor: int, include: Include) -> Preprocessed:

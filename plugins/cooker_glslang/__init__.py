@@ -1,7 +1,7 @@
 """The default compiler: the cooker reads HLSL itself, and gives glslang the GLSL that means the same."""
 
 from cooker.sdk import (
-    CLASSIC_STAGES,
+    ALL_STAGES,
     Compiled,
     Compiler,
     CompilerSettings,
@@ -12,7 +12,7 @@ from cooker.sdk import (
 
 
 class Glslang(Compiler):
-    stages = CLASSIC_STAGES
+    stages = ALL_STAGES
     has_our_front_end = True
     preprocess = glslang.preprocess
 
@@ -24,4 +24,5 @@ class Glslang(Compiler):
             raise PluginError("the default compiler takes no 'compiler_args': set 'compiler: dxc' or 'slang'")
 
     def compile(self, unit: Unit) -> Compiled:
-        return glslang.compile_unit(unit, self.settings.short_circuit)
+        settings = self.settings
+        return glslang.compile_unit(unit, settings.short_circuit, settings.hlsl_version, settings.native_16bit)

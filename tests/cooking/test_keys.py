@@ -65,6 +65,8 @@ CHANGES = {
     "debug_variables": False,
     "draw_ids": "vulkan",
     "arithmetic": "native",
+    "hlsl_version": 2021,
+    "native_16bit": True,
     "axes": {"TIER": [5]},
     "narrow": {"MOVED": 1},
 }

@@ -14,6 +14,7 @@ from cooker.cooking.steps.shader_plan import ShaderPlan, SharedFiles
 from cooker.cooking.workers.job import Crash
 from cooker.cooking.workers.workers import Workers
 from cooker.hlsl import places
+from cooker.hlsl.check.dialect import FOREIGN
 from cooker.hlsl.check.program import Program
 from cooker.hlsl.live import Source
 from cooker.hlsl.parse import syntax
@@ -58,7 +59,7 @@ class SharedJob(Struct, frozen=True):
         tokens: dict[str, int | None] = {}
         try:
             _refuse_what_is_unread(whole.code)
-            program = Program(whole.code, is_strict=False)
+            program = Program(whole.code, FOREIGN)
             with program.reading():
                 resources = read_resources(program)
             tokens = {name: program.token(resources.places[name]) for name in resources.facts}

@@ -80,7 +80,7 @@ class DeclarationChecker(StructureChecker):
         elif isinstance(found, syntax.Template):
             if self.is_strict:
                 raise beyond.refuse("'template'", found.at)
-            if isinstance(found.declaration, syntax.Variables) or self.scope.top.types_heaps:
+            if isinstance(found.declaration, syntax.Variables) or self.scope.dialect.types_heaps:
                 self.declaration(found.declaration, owner)
         elif isinstance(found, syntax.Unread) and self.is_strict:
             raise ShaderFault(found.message, found.at)
@@ -147,7 +147,7 @@ class DeclarationChecker(StructureChecker):
         is_constant = "const" in variable.modifiers and isinstance(variable.type, Numeric)
         if initializer and self.is_strict:
             value = self.converted(initializer, variable.type, variable)
-        elif initializer and (is_constant or self.scope.top.types_heaps):
+        elif initializer and (is_constant or self.scope.dialect.types_heaps):
             with suppress(ShaderFault):
                 value = self.converted(initializer, variable.type, variable)
         if value:
@@ -253,7 +253,7 @@ class DeclarationChecker(StructureChecker):
     def _function(self, found: syntax.Function, owner: Struct | None) -> None:
         head, outer = found.head, self.scope
         is_plain = not (owner or found.qualifier or head.name == "operator")
-        if not (self.is_strict or is_plain or outer.top.types_heaps):
+        if not (self.is_strict or is_plain or outer.dialect.types_heaps):
             return
         if self.is_strict and head.name == "operator":
             raise beyond.refuse("'operator'", head.at)

@@ -169,7 +169,7 @@ class ExpressionChecker(TypeResolver):
             right = conversions.concrete(right)
             return nodes.Sequence(right.type, left, right)
         result = operators.binary(operator, left, right, found.at)
-        return operators.short_circuited(result) if self.scope.top.short_circuits else result
+        return operators.short_circuited(result) if self.scope.dialect.short_circuits else result
 
     def _conditional(self, found: syntax.Conditional) -> Expression:
         return heaps.typed(self._choice(found), None, self.heap_uses)
@@ -183,7 +183,7 @@ class ExpressionChecker(TypeResolver):
         if heaps.UNTYPED in (first.type, second.type):
             return heaps.chosen(conversions.condition(condition, found.at), first, second, self.heap_uses, found.at)
         result = operators.conditional(condition, first, second, found.at)
-        return operators.short_circuited(result) if self.scope.top.short_circuits else result
+        return operators.short_circuited(result) if self.scope.dialect.short_circuits else result
 
     def _cast(self, found: syntax.Cast) -> Expression:
         value, (type, modifiers) = self._passed_on(found.operand), self.resolve(found.type)

@@ -10,7 +10,6 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -21,6 +20,7 @@ from cooker.base.notes import Note, ShaderFault
 from cooker.hlsl import chunks
 from cooker.hlsl.check import library
 from cooker.hlsl.check.declarations import DeclarationChecker, Definition, Static
+from cooker.hlsl.check.dialect import Dialect
 from cooker.hlsl.check.heaps import HeapUses
 from cooker.hlsl.check.scope import USING, Scope
 from cooker.hlsl.check.statements import Checked, check_body
@@ -41,20 +41,8 @@ class _Piece(Struct, eq=False):
     declarations: list[syntax.Declaration]
 
 
-class _Reading(NamedTuple):
-    is_strict: bool
-    short_circuits: bool
-    types_heaps: bool
-
-
 class Program:
-    def __init__(
-        self, code: str, is_strict: bool = True, short_circuits: bool = False, types_heaps: bool = False
-    ) -> None:
-        """`is_strict` is false for another compiler's code, of which only the declarations are needed.
-
-        With `types_heaps`, those include its methods and templates, and the values of its statics.
-        """
+    def __init__(self, code: str, dialect: Dialect) -> None:
         forget_if_full()
         self.uniforms: list[Variable | Block] = []
         self.statics: list[Static] = []
@@ -69,9 +57,9 @@ class Program:
         self._definitions: dict[Function, Definition] = {}
         self._starts: dict[int, int] = {}
         with self.reading():
-            if is_strict:
+            if dialect.is_strict:
                 _check_characters(code)
-            self._declare(self._parse(code, is_strict), _Reading(is_strict, short_circuits, types_heaps))
+            self._declare(self._parse(code, dialect.is_strict), dialect)
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -155,19 +143,19 @@ class Program:
             self._starts[pieces[0].first // _PIECE] = 0
         return [_library(), *pieces] if is_strict and library.is_needed(code) else pieces
 
-    def _declare(self, pieces: list[_Piece], how: _Reading) -> None:
+    def _declare(self, pieces: list[_Piece], dialect: Dialect) -> None:
         known, packs_rows = self._symbols, False
         self._declarations = [each for piece in pieces for each in piece.declarations]
         for declaration in self._declarations:
             meanings = (*map(known.get, declaration.words), known.get(USING))
             try:
-                declared = _declared(declaration, meanings, packs_rows, how)
+                declared = _declared(declaration, meanings, packs_rows, dialect)
             except ShaderFault:  # again with every name at hand, which makes for a better suggestion
-                _check(declaration, dict(known), packs_rows, how)
+                _check(declaration, dict(known), packs_rows, dialect)
                 raise
             for symbol in declared.symbols:
                 known[symbol.name] = (*known.get(symbol.name, ()), symbol)
-            self._define(declared.definitions, how.is_strict)
+            self._define(declared.definitions, dialect.is_strict)
             self.uniforms += declared.uniforms
             self.statics += declared.statics
             self._notes += declared.notes
@@ -204,21 +192,20 @@ def _library() -> _Piece:
     return _Piece(first, parse(chunks.tokenize(library.source())[0], first))
 
 
-def _check(declaration: syntax.Declaration, visible: Symbols, packs_rows: bool, how: _Reading) -> DeclarationChecker:
+def _check(declaration: syntax.Declaration, visible: Symbols, packs_rows: bool, dialect: Dialect) -> DeclarationChecker:
     scope = Scope(visible, declaration.namespace, declaration.namespace)
-    scope.packs_rows, scope.short_circuits = packs_rows, how.short_circuits
-    scope.types_heaps = how.types_heaps
-    checker = DeclarationChecker(scope, how.is_strict)
+    scope.packs_rows, scope.dialect = packs_rows, dialect
+    checker = DeclarationChecker(scope, dialect.is_strict)
     checker.declaration(declaration.statement)
     return checker
 
 
 @remembered
 def _declared(
-    declaration: syntax.Declaration, meanings: tuple[tuple[Symbol, ...] | None, ...], packs_rows: bool, how: _Reading
+    declaration: syntax.Declaration, meanings: tuple[tuple[Symbol, ...] | None, ...], packs_rows: bool, dialect: Dialect
 ) -> DeclarationChecker:
     pairs = zip((*declaration.words, USING), meanings, strict=True)
-    return _check(declaration, {word: symbols for word, symbols in pairs if symbols}, packs_rows, how)
+    return _check(declaration, {word: symbols for word, symbols in pairs if symbols}, packs_rows, dialect)
 
 
 def _checked(definition: Definition) -> Checked:

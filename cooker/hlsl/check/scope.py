@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
+from cooker.hlsl.check.dialect import Dialect
 from cooker.hlsl.parse.syntax import Path
 from cooker.hlsl.tree.symbols import Alias, Symbol, Symbols, UsedNamespace, Variable
 from cooker.hlsl.tree.types import NUMERIC_NAMES, PATCHES, STREAMS, Numeric, Struct, object_kind
 
 USING = "using namespace"  # the name that such directives are filed under
+_PLAIN = Dialect()
 _KEYWORDS = frozenset({"void", "string", "unsigned", "vector", "matrix", *PATCHES, *STREAMS})
 
 
@@ -21,16 +23,12 @@ class Scope:
         self.top: Scope = outer.top if outer else self
         self.packs_rows = False
         """In the outermost: what `#pragma pack_matrix` says."""
-        self.short_circuits = False
-        """In the outermost too."""
-        self.types_heaps = False
-        """In the outermost: whether another compiler's code is read as far as possible, for its descriptor heaps."""
+        self.dialect: Dialect = outer.dialect if outer else _PLAIN
 
     def in_namespace(self, namespace: Path) -> "Scope":
         """Another outermost scope, with the same symbols."""
         scope = Scope(self.symbols, namespace, namespace)
-        scope.packs_rows, scope.short_circuits = self.packs_rows, self.short_circuits
-        scope.types_heaps = self.types_heaps
+        scope.packs_rows, scope.dialect = self.packs_rows, self.dialect
         return scope
 
     def inner(self, symbols: Symbols | None = None, path: Path | None = None) -> "Scope":

@@ -1,0 +1,27 @@
+"""Which rules the checker reads a program by."""
+
+from typing import NamedTuple
+
+from cooker.model.options import CompilerSettings
+
+
+class Dialect(NamedTuple):
+    is_2021: bool = False
+    short_circuits: bool = False
+    """Whether a scalar `&&`, `||` or `?:` evaluates only the side that it needs."""
+    warns_of_version: bool = False
+    """Whether code whose result depends on the version of HLSL gets a warning. It does where the project names none."""
+    native_16bit: bool = False
+    is_strict: bool = True
+    """It is false for another compiler's code. Only its declarations are needed, and what we cannot read is skipped."""
+    types_heaps: bool = False
+    """Whether such code's methods and statics are read too, to type what they take from descriptor heaps."""
+
+    @classmethod
+    def of(cls, settings: CompilerSettings) -> "Dialect":
+        is_2021 = settings.hlsl_version == 2021
+        return cls(is_2021, is_2021 or settings.short_circuit, not settings.hlsl_version, settings.native_16bit)
+
+
+FOREIGN = Dialect(is_strict=False)
+"""For the declarations in another compiler's code."""
