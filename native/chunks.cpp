@@ -30,10 +30,10 @@ public:
     std::size_t chunk(std::size_t start) const {
         if ((*this)[start] == '#') return line(start);
         // A function or a cbuffer ends with its braces. A struct or an initializer goes on, up to the semicolon.
-        std::size_t at = start;
-        bool goes_on = defines_a_type(start);
+        std::size_t at = template_parameters(start);
+        bool goes_on = defines_a_type(at);
         while (at < text_.size() && text_[at] != ';' && text_[at] != '}') {
-            goes_on |= text_[at] == '=';
+            goes_on |= is_assignment(at);
             if (text_[at] == '{' && !goes_on) return with_semicolon(brackets(at, '{', '}'));
             if (text_[at] == '{')
                 at = brackets(at, '{', '}');
@@ -47,6 +47,31 @@ private:
     char operator[](std::size_t at) const { return at < text_.size() ? text_[at] : '\0'; }
 
     std::size_t line(std::size_t at) const { return std::min(text_.find('\n', at), text_.size()); }
+
+    // A default among them is no initializer, and `class T` defines no type.
+    std::size_t template_parameters(std::size_t start) const {
+        constexpr std::string_view keyword = "template";
+        if (text_.substr(start, keyword.size()) != keyword) return start;
+        std::size_t at = spaces(start + keyword.size());
+        if ((*this)[at] != '<') return start;
+        for (int depth = 0; at < text_.size() && text_[at] != ';' && text_[at] != '{';) {
+            const std::string_view two = text_.substr(at, 2);
+            if (two == "<<" || two == "<=" || two == ">=") {
+                at += 2;
+                continue;
+            }
+            depth += (text_[at] == '<') - (text_[at] == '>');
+            at = text_[at] == '(' ? brackets(at, '(', ')') : atom(at);
+            if (depth == 0 && at != kNever) return at;
+        }
+        return start;
+    }
+
+    // The name of an operator, and a comparison among a template's arguments, hold this character too.
+    bool is_assignment(std::size_t at) const {
+        constexpr std::string_view operators = "=<>!+-*/%&|^";
+        return text_[at] == '=' && (*this)[at + 1] != '=' && operators.find((*this)[at - 1]) == kNever;
+    }
 
     bool defines_a_type(std::size_t at) const {
         while (at < text_.size() && text_[at] != ';' && text_[at] != '{' && text_[at] != '(') {

@@ -12,6 +12,8 @@ class Note(Struct, frozen=True):
     """Where in the stage's live code."""
     subject: str | None = None
     """Or, for a step that has no source, what it is about: a key of `Compiled.places`."""
+    instances: tuple[tuple[str, int | None], ...] = ()
+    """The instances of templates that it arose in, from the innermost out, each with the token that asked for it."""
 
 
 class ShaderFault(Exception):

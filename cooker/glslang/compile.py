@@ -18,6 +18,10 @@ from cooker.model.facts import Facts
 from cooker.model.options import CompilerSettings
 
 _DEFAULTS = CompilerSettings()
+_EAGER = (
+    "this operand has a side effect. HLSL 2018 always evaluates it, as the cooker does here, "
+    "and HLSL 2021 only where the condition asks for it: set 'hlsl_version'"
+)
 _NO_DERIVATIVES = "only a pixel stage has derivatives, so this samples level 0. Direct3D refuses it: use SampleLevel"
 
 
@@ -50,7 +54,8 @@ def compile_unit(unit: Unit, settings: CompilerSettings = _DEFAULTS) -> Compiled
             )
         spirv = complete(spirv, lowered.stage, source.needs, unit)
 
-        notes = []
+        eager = [places.pop(cause) for cause in lowered.doubts if cause.startswith(causes.EAGER_EFFECT)]
+        notes = [Note("warning", _EAGER, token) for token in sorted(filter(None, map(program.token, eager)))]
         if causes.IMPLICIT_LEVEL in places and unit.stage != "pixel":
             notes.append(Note("warning", _NO_DERIVATIVES, subject=causes.IMPLICIT_LEVEL))
         facts = Facts(patch_control_points=wrapper.patch_control_points, non_uniform=causes.NON_UNIFORM in places)

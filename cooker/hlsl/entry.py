@@ -8,6 +8,8 @@ from msgspec.structs import replace
 
 from cooker.base.notes import ShaderFault
 from cooker.hlsl.check.declarations import DeclarationChecker, Definition
+from cooker.hlsl.check.inquiry import Inquiry
+from cooker.hlsl.check.instances import Instances
 from cooker.hlsl.check.program import Program
 from cooker.hlsl.parse.syntax import PRIMITIVES, find_attribute
 from cooker.hlsl.resources import Resources
@@ -88,9 +90,14 @@ def _vertex_of(type: Type) -> Type:
     return (type.element if isinstance(type, Array | Object) else None) or type
 
 
+def _checker(definition: Definition) -> DeclarationChecker:
+    """Returns one for the arguments of a function's attributes."""
+    return DeclarationChecker(definition.scope, Inquiry(Instances(definition.scope.top.symbols, DeclarationChecker)))
+
+
 def attribute_numbers(definition: Definition, name: str) -> list[int]:
     attribute = find_attribute(definition.own.attributes, name)
-    checker = DeclarationChecker(definition.scope, is_strict=True)
+    checker = _checker(definition)
     arguments = attribute.arguments or () if attribute else ()
     return [checker.integer(each, f"a number in [{name}]", range(2**31)) for each in arguments]
 
@@ -98,7 +105,7 @@ def attribute_numbers(definition: Definition, name: str) -> list[int]:
 def _max_tess_factor(entry: Definition) -> float | None:
     if not (attribute := find_attribute(entry.own.attributes, "maxtessfactor")):
         return None
-    checker = DeclarationChecker(entry.scope, is_strict=True)
+    checker = _checker(entry)
     values = [checker.converted(each, FLOAT.one) for each in attribute.arguments or ()]
     if len(values) != 1 or not isinstance(values[0], Constant) or not 1 <= values[0].values[0] <= MAX_TESS_FACTOR:
         raise ShaderFault(f"[maxtessfactor] takes a constant from 1 to {MAX_TESS_FACTOR}", attribute.at)

@@ -178,8 +178,12 @@ class _Names(Struct):
     def read(self, found: syntax.Statement, in_buffer: bool = False) -> None:
         if isinstance(found, syntax.Template):
             self.read(found.declaration)
+        elif isinstance(found, syntax.Using):
+            self.defines.add(found.path[-1])
         elif isinstance(found, syntax.Function):
-            self.defines.update((*found.qualifier, _ALWAYS if found.head.name == "operator" else found.head.name))
+            self.defines.update((*found.qualifier, found.head.name))
+            if not found.qualifier and not found.head.name.isidentifier():  # an operator, whose uses do not name it
+                self.defines.add(_ALWAYS)
             if found.body:
                 self.functions.add(found.head.name)
         elif isinstance(found, syntax.Buffer):
@@ -199,9 +203,10 @@ class _Names(Struct):
         if definition:
             self.defines.add(definition.name)
         if isinstance(definition, syntax.Structure):
-            self.methods.update(
-                each.head.name for each in definition.members or () if isinstance(each, syntax.Function)
+            members = (
+                each.declaration if isinstance(each, syntax.Template) else each for each in definition.members or ()
             )
+            self.methods.update(each.head.name for each in members if isinstance(each, syntax.Function))
         if isinstance(definition, syntax.Enumeration):
             self.defines.update(value.name for value in definition.values)
         for declarator in () if found.is_typedef else found.declarators:

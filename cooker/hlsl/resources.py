@@ -51,7 +51,7 @@ def read_resources(program: Program) -> Resources:
 
 def add_heap_arrays(program: Program, found: Resources) -> None:
     """Adds the arrays that stand for descriptor heaps in the functions that have been reached."""
-    arrays = {array.path: (array, at) for at, array in reversed(program.heap_uses.items())}
+    arrays = {array.path: (array, at) for at, array in reversed(program.heap_uses)}
     for array, at in reversed(arrays.values()):
         if (name := array.full_name) in found.facts:
             raise ShaderFault(f"two resources are named '{name}'", at)

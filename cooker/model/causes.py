@@ -9,3 +9,4 @@ OFFSET = "a texel offset"
 SUBPASS = "a subpass input"
 UNSET_RESOURCE = "a resource that was never assigned"
 NON_UNIFORM = "a non-uniform index"
+EAGER_EFFECT = "a side effect that HLSL 2021 may skip"  # each place has a key of its own, which starts with this

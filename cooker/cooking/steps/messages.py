@@ -1,5 +1,6 @@
 """Gives each message its place in the user's files, and reports it once, with the permutations that trigger it."""
 
+import os
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
@@ -17,9 +18,13 @@ from cooker.hlsl.includes import DEFINES_LABEL
 from cooker.model.axes import Row
 from cooker.model.conditions import describe
 
+_CHAIN_END = 3
+
 
 def locate(note: Note, prepared: PreparedStage, subjects: Mapping[str, int], recipe: Recipe, line: int) -> Diagnostic:
     """At its token, or else at its subject, the entry point, or the stage's line in the manifest."""
+    if note.instances:
+        note = replace(note, message=f"{note.message} ({_chain(note, prepared, recipe, line)})", instances=())
     subject = note.subject or ""
     while subject and subject not in subjects:  # from a member to what holds it
         subject = subject.rpartition(".")[0]
@@ -39,6 +44,19 @@ def locate(note: Note, prepared: PreparedStage, subjects: Mapping[str, int], rec
         source_line(path, origin.line) if text is None else "".join(text.split("\n")[origin.line - 1 : origin.line])
     )
     return Diagnostic(note.severity, path, origin.line, note.message, column=origin.column(written))
+
+
+def _chain(note: Note, prepared: PreparedStage, recipe: Recipe, line: int) -> str:
+    """Says which instances of templates a message arose in. Of a long chain it gives both ends."""
+
+    def link(name: str, token: int | None) -> str:
+        place = locate(Note("error", "", token), prepared, {}, recipe, line)
+        return f"in {name}, used at {os.path.basename(place.file or '')}:{place.line}"
+
+    if (hidden := len(note.instances) - 2 * _CHAIN_END) < 2:
+        return "; ".join(link(*each) for each in note.instances)
+    first, last = ([link(*each) for each in end] for end in (note.instances[:_CHAIN_END], note.instances[-_CHAIN_END:]))
+    return "; ".join([*first, f"in {hidden} more", *last])
 
 
 @lru_cache(maxsize=4)

@@ -67,6 +67,19 @@ def load(texture: Expression, texel: Expression, slice: Expression | None, at: i
     return nodes.Method(type.element, "Fetch", texture, arguments, at)
 
 
+def in_slice(texture: Expression, texel: Expression, slice: Expression, at: int) -> Expression:
+    """Checks `texture.mips[slice][texel]` or `texture.sample[slice][texel]`.
+
+    The sample of a writable texture is one more coordinate, so that the result is a place like any other texel.
+    """
+    type = texture.type
+    assert isinstance(type, Object) and type.element
+    if not type.is_writable:
+        return load(texture, texel, slice, at)
+    parts = [_coordinates(type, texel, at), convert(slice, INT.one, at)]
+    return nodes.Index(type.element, texture, build.construct(INT.vector(parts[0].type.size + 1), parts))
+
+
 def _coordinates(texture: Object, texel: Expression, at: int) -> Expression:
     """With or without a sign, as they come."""
     is_unsigned = isinstance(texel.type, Numeric) and texel.type.scalar.kind == "uint"

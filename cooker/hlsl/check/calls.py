@@ -7,7 +7,7 @@ from msgspec import Struct as Record
 
 from cooker.base.notes import ShaderFault
 from cooker.hlsl.check import beyond, operators, overloads
-from cooker.hlsl.check.conversions import concrete, convert
+from cooker.hlsl.check.conversions import are_alike, concrete, convert
 from cooker.hlsl.check.intrinsics import INTRINSICS, Instance, Signature, instantiate
 from cooker.hlsl.tree import build, nodes
 from cooker.hlsl.tree.nodes import Constant, Expression
@@ -31,6 +31,8 @@ class Given(Record):
     values: list[Expression]
     places: list[int]
     at: int
+    mixes_structs: bool = False
+    """Whether a struct converts to another that holds the same scalars."""
 
     def no_match(self, name: str, candidates: Sequence[object]) -> ShaderFault:
         return ShaderFault(
@@ -39,6 +41,8 @@ class Given(Record):
 
     def passed(self, index: int, type: Type, how: str) -> Expression:
         value, at = self.values[index], self.places[index]
+        if self.mixes_structs and are_alike(value.type, type):
+            return build.convert(type, value) if how == "in" else operators.output(value, type, how == "inout", at)
         if how == "in":
             return convert(value, type, at)
         if isinstance(value.type, Struct):

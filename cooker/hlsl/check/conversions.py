@@ -82,6 +82,13 @@ def converts(source: Type, target: Type) -> bool:
     return source == target
 
 
+def are_alike(a: Type, b: Type) -> bool:
+    """Whether two unrelated structs hold the same scalars in order. HLSL 2018 converts those without a cast."""
+    if not isinstance(a, Struct) or not isinstance(b, Struct) or a.size != b.size or b in a.ancestors():
+        return False
+    return not a.holds_objects and a.size <= MAX_SCALARS and list(a.scalars()) == list(b.scalars())
+
+
 def convert(expression: Expression, target: Type, at: int) -> Expression:
     source = expression.type
     if source is target:

@@ -1,12 +1,14 @@
 """Variables, buffers and functions: all that is declared outside a function's body."""
 
 from contextlib import suppress
+from typing import Any
 
 from msgspec import Struct as Record
 from msgspec.structs import replace
 
 from cooker.base.notes import Note, ShaderFault
-from cooker.hlsl.check import beyond
+from cooker.hlsl.check import beyond, templates
+from cooker.hlsl.check.inquiry import Inquiry
 from cooker.hlsl.check.placements import read_placement
 from cooker.hlsl.check.scope import USING, Scope
 from cooker.hlsl.check.structures import StructureChecker, as_value, conflicts
@@ -14,10 +16,21 @@ from cooker.hlsl.check.type_names import Modified
 from cooker.hlsl.parse import syntax
 from cooker.hlsl.tree import build, nodes, types
 from cooker.hlsl.tree.nodes import Constant, Expression
-from cooker.hlsl.tree.symbols import Alias, Block, Function, Symbol, UsedNamespace, Variable, mode
+from cooker.hlsl.tree.symbols import (
+    Alias,
+    Block,
+    Brought,
+    Function,
+    Symbol,
+    UsedNamespace,
+    Variable,
+    mode,
+    signature_of,
+)
 from cooker.hlsl.tree.types import Array, Numeric, Object, Struct, Type
 from cooker.model.facts import GLOBALS, Register
 
+_OPERATORS = frozenset({*syntax.PRECEDENCE, "!", "~", "[]", "()", ","})
 MAX_RESOURCES = 10_000  # in one global struct
 
 
@@ -29,8 +42,8 @@ class Definition(Record, eq=False):
     """As this very declaration has it. A prototype may have other names and semantics."""
     body: syntax.Deferred
     scope: Scope
-    checked: object = None
-    """Kept here once the body is reached, so that it lives as long as the declaration is remembered."""
+    checked: list[Any] = []
+    """The checked body is kept here once it is reached, so that it lives as long as the declaration is remembered."""
 
 
 class Static(Record, eq=False):
@@ -43,8 +56,11 @@ class Static(Record, eq=False):
 class DeclarationChecker(StructureChecker):
     """Checks one declaration, and collects what it declares."""
 
-    def __init__(self, scope: Scope, is_strict: bool) -> None:
-        super().__init__(scope, is_strict)
+    defers_methods = False
+    """It is set for the instance of a struct template, whose methods are checked only where they are called."""
+
+    def __init__(self, scope: Scope, inquiry: Inquiry) -> None:
+        super().__init__(scope, inquiry)
         self.symbols: list[Symbol] = []
         """Those of a namespace."""
         self.uniforms: list[Variable | Block] = []
@@ -52,11 +68,16 @@ class DeclarationChecker(StructureChecker):
         self.definitions: list[Definition] = []
         self.statics: list[Static] = []
         self._block: Block | None = None
+        self._used: set[Symbol] = set()  # those that `using` has brought into a struct or a block
 
     def add(self, symbol: Symbol) -> None:
         # What a struct inherits has another path, and is hidden.
-        known = [each for each in self.scope.here(symbol.name) if each.path[:-1] in ((), symbol.path[:-1])]
-        if self.is_strict and any(conflicts(each, symbol) for each in known):
+        known = [
+            each
+            for each in self.scope.here(symbol.name)
+            if each.path[:-1] in ((), symbol.path[:-1]) or each in self._used
+        ]
+        if self.is_strict and symbol.namespace != templates.HIDDEN and any(conflicts(each, symbol) for each in known):
             raise ShaderFault(f"'{symbol.name}' is already declared here", symbol.at)
         if self.scope.outer:
             self.scope.symbols[symbol.name] = (*known, symbol)
@@ -67,8 +88,12 @@ class DeclarationChecker(StructureChecker):
     def declaration(self, found: syntax.Statement, owner: Struct | None = None) -> None:
         if isinstance(found, syntax.Variables):
             self._variables(found, owner)
-        elif isinstance(found, syntax.Function):
+        elif isinstance(found, syntax.Function) and not (found.owner or self.defers_methods):
             self._function(found, owner)
+        elif isinstance(found, syntax.Template | syntax.Function):
+            self._template(found, owner)
+        elif isinstance(found, syntax.Using):
+            self._using(found)
         elif isinstance(found, syntax.Buffer):
             self._buffer(found)
         elif isinstance(found, syntax.UsingNamespace):
@@ -77,13 +102,34 @@ class DeclarationChecker(StructureChecker):
             self.symbols += () if self.scope.outer else (directive,)
         elif isinstance(found, syntax.PackMatrix):
             self.scope.top.packs_rows = found.rows
-        elif isinstance(found, syntax.Template):
-            if self.is_strict:
-                raise beyond.refuse("'template'", found.at)
-            if isinstance(found.declaration, syntax.Variables) or self.scope.dialect.types_heaps:
-                self.declaration(found.declaration, owner)
         elif isinstance(found, syntax.Unread) and self.is_strict:
             raise ShaderFault(found.message, found.at)
+
+    def _template(self, found: syntax.Template | syntax.Function, owner: Struct | None) -> None:
+        with suppress(*() if self.is_strict else (ShaderFault,)):
+            template = templates.declare(found, self.scope, owner)
+            template.path = self.path_of(f"{template.name}<{len(self.scope.here(template.name))}>")
+            if isinstance(template.declaration, syntax.Function):
+                self._check_operator(template.declaration, owner)
+            self.add(template)
+
+    def _using(self, found: syntax.Using) -> None:
+        name, symbols = found.path[-1], self.scope.find(found.path)
+        if not symbols and self.is_strict:
+            raise ShaderFault(f"unknown name '{'::'.join(found.path)}'", found.at)
+        if self.scope.outer:
+            self.scope.symbols[name] = tuple(dict.fromkeys((*self.scope.symbols.get(name, ()), *symbols)))
+            self._used.update(symbols)
+        elif symbols:
+            self.add(Brought(name=name, at=found.at, namespace=self.scope.namespace, symbols=symbols))
+
+    def _check_operator(self, found: syntax.Function, owner: Struct | None) -> None:
+        name = found.head.name
+        if self.is_strict and not name.isidentifier():
+            if name.removeprefix("operator") not in _OPERATORS:
+                raise ShaderFault(f"HLSL does not let you define '{name}'", found.head.at)
+            if not (owner or found.qualifier):
+                raise ShaderFault(f"in HLSL, '{name}' must be a method of its left operand", found.head.at)
 
     def _variables(self, found: syntax.Variables, owner: Struct | None) -> None:
         self.unnamed = found.declarators[0].name if found.declarators else ""
@@ -164,7 +210,7 @@ class DeclarationChecker(StructureChecker):
         if not found or not isinstance(found[0], Variable) or found[0].storage != "static":
             raise ShaderFault(f"{'::'.join(qualifier)} has no static member '{declarator.name}'", declarator.at)
         if declarator.initializer:
-            outer, self.scope, self.calls = self.scope, self._scope_of(qualifier)[0], {}
+            outer, self.scope, self.calls = self.scope, self.scope_of(qualifier)[0], {}
             value = self.converted(declarator.initializer, found[0].type, found[0])
             self.statics.append(Static(found[0], value, self.calls, self.passes_memory))
             self.scope = outer
@@ -242,7 +288,7 @@ class DeclarationChecker(StructureChecker):
         self._block = outer
         self.uniforms.insert(place, block)
 
-    def _scope_of(self, qualifier: syntax.Path) -> tuple[Scope, Struct | None]:
+    def scope_of(self, qualifier: syntax.Path) -> tuple[Scope, Struct | None]:
         """In which something that is defined outside its struct or namespace is read."""
         top = self.scope.top
         for alias in self.scope.find(qualifier, Alias):
@@ -250,26 +296,32 @@ class DeclarationChecker(StructureChecker):
                 return top.in_namespace(struct.namespace).inner(struct.symbols, struct.path), struct
         return top.in_namespace(top.namespace + qualifier), None
 
-    def _function(self, found: syntax.Function, owner: Struct | None) -> None:
-        head, outer = found.head, self.scope
-        is_plain = not (owner or found.qualifier or head.name == "operator")
-        if not (self.is_strict or is_plain or outer.dialect.types_heaps):
-            return
-        if self.is_strict and head.name == "operator":
-            raise beyond.refuse("'operator'", head.at)
-        self.unnamed = f"{head.name}()"
+    def signature(self, found: syntax.Function, owner: Struct | None, result_in: Scope | None = None) -> Function:
+        """Checks a function's head. A result that stands before a qualifier is read in the scope outside that."""
+        head, scope = found.head, self.scope
+        self.unnamed, self.scope = f"{head.name}()", result_in or scope
         type, modifiers = self.resolve(found.result)
-        if found.qualifier:
-            self.scope, owner = self._scope_of(found.qualifier)
+        self.scope = scope
         modifiers = modifiers | {"row_major"} if self.is_row_major(modifiers) else modifiers
         placement = read_placement(self, head)
         result = Variable(name=head.name, at=head.at, type=as_value(type), modifiers=modifiers, placement=placement)
         result.declared_type = type
-        own = Function(name=head.name, at=head.at, namespace=self.scope.namespace, result=result, parameters=[])
+        own = Function(name=head.name, at=head.at, namespace=scope.namespace, result=result, parameters=[])
         own.owner, own.attributes, self.calls = None if "static" in modifiers else owner, head.attributes, {}
         for parameter in found.parameters:
             self._parameter(own, parameter)
         own.default_calls = tuple(self.calls)
+        return own
+
+    def _function(self, found: syntax.Function, owner: Struct | None) -> None:
+        head, outer = found.head, self.scope
+        is_plain = not (owner or found.qualifier) and head.name.isidentifier()
+        if not (self.is_strict or is_plain or outer.dialect.types_heaps):
+            return
+        self._check_operator(found, owner)
+        if found.qualifier:
+            self.scope, owner = self.scope_of(found.qualifier)
+        own = self.signature(found, owner, outer)
         function = self._declared_before(own)
         if not function:
             if found.qualifier and self.is_strict:
@@ -313,11 +365,10 @@ class DeclarationChecker(StructureChecker):
         function.defaults.append(default)
 
     def _declared_before(self, own: Function) -> Function | None:
-        signature = [(each.type, mode(each) != "in") for each in own.parameters]
         for other in self.scope.here(own.name):
             if not isinstance(other, Function) or other.path[:-1] != self.scope.path:
                 continue
-            if [(each.type, mode(each) != "in") for each in other.parameters] == signature:
+            if signature_of(other) == signature_of(own):
                 if self.is_strict and other.result.type != own.result.type:
                     raise ShaderFault(f"{own} differs from {other} only in its result", own.at)
                 return other

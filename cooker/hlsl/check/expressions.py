@@ -1,7 +1,7 @@
 """Gives each expression its type."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from difflib import get_close_matches
 from functools import lru_cache
 from itertools import islice
@@ -9,11 +9,12 @@ from typing import Any
 
 from cooker.base.notes import Note, ShaderFault
 from cooker.hlsl import layout, literals
-from cooker.hlsl.check import accesses, beyond, calls, conversions, heaps, methods, operators, overloads
-from cooker.hlsl.check.calls import Given
+from cooker.hlsl.check import accesses, beyond, calls, conversions, heaps, operators
 from cooker.hlsl.check.initializers import from_parts, places_in
-from cooker.hlsl.check.library import LIBRARY
+from cooker.hlsl.check.inquiry import Inquiry
+from cooker.hlsl.check.invocations import CallChecker
 from cooker.hlsl.check.scope import Scope
+from cooker.hlsl.check.templates import Template
 from cooker.hlsl.check.type_names import TypeResolver
 from cooker.hlsl.parse import syntax
 from cooker.hlsl.parse.expressions import ASSIGNMENTS, parse_value
@@ -28,14 +29,16 @@ _ZERO = Constant(UINT.one, (0,))
 
 
 class ExpressionChecker(TypeResolver):
-    def __init__(self, scope: Scope, is_strict: bool) -> None:
-        super().__init__(scope, is_strict)
+    def __init__(self, scope: Scope, inquiry: Inquiry) -> None:
+        super().__init__(scope, inquiry)
+        self.effects = 0
+        """Counts the assignments and the calls so far. Nothing else can have a side effect."""
         self.this: Variable | None = None
         self.calls: dict[Function, int] = {}
         self.passes_memory = self.has_atomic_parameter = False
         self.notes: list[Note] = []
         self._never_runs = False
-        self.heap_uses: heaps.HeapUses = {}
+        self.heap_uses: heaps.HeapUses = []
         self.leaked: dict[Symbol, bool] = {}
         """The variables of `for` loops that have ended, each with whether it hides another."""
 
@@ -55,12 +58,14 @@ class ExpressionChecker(TypeResolver):
     def converted(self, found: syntax.Expression, type: Type, place: Typed | None = None) -> Expression:
         """Checks an initializer or an assigned value, which may be in braces. It gives an array its length."""
         if isinstance(found, syntax.Deferred):
-            found = parse_value(found, self.scope.is_type)
+            found = parse_value(found, self.scope)
         if isinstance(found, syntax.Braces):
             return from_parts(type, self._typed_items(list(self._items(found)), place), found.at)
-        value = heaps.typed(self._passed_on(found), place, self.heap_uses)
+        value = heaps.typed(self.passed_on(found), place, self.heap_uses)
         if isinstance(type, Array) and not type.length and isinstance(value.type, Array):
             type = Array(type.element, value.type.length)
+        if isinstance(type, Struct) and not self.scope.dialect.is_2021 and conversions.are_alike(value.type, type):
+            return build.convert(type, value)
         return conversions.convert(value, type, found.at)
 
     def _items(self, braces: syntax.Braces) -> Iterator[Expression]:
@@ -68,9 +73,9 @@ class ExpressionChecker(TypeResolver):
             if isinstance(item, syntax.Braces):
                 yield from self._items(item)
             else:
-                yield self._passed_on(item)
+                yield self.passed_on(item)
 
-    def _passed_on(self, found: syntax.Expression) -> Expression:
+    def passed_on(self, found: syntax.Expression) -> Expression:
         """Checks a value that goes straight to a place with a type. Only that may be an element of a heap."""
         if isinstance(found, syntax.Conditional):
             return self._choice(found)
@@ -88,20 +93,8 @@ class ExpressionChecker(TypeResolver):
         taken = ([*islice(places, max(each.type.size, 1)), None][0] for each in items)
         return [heaps.typed(each, place, self.heap_uses) for each, place in zip(items, taken, strict=True)]
 
-    def _typed_arguments(self, found: syntax.Call, receiver: Expression | None, values: list[Expression]) -> None:
-        """An element of a heap takes its type from the parameter, on which all functions of this name must agree."""
-        name, type = found.path[-1], receiver.type if receiver else None
-        symbols = type.symbols.get(name, ()) if isinstance(type, Struct) else self.scope.find(found.path, Function)
-        for at, value in enumerate(values):
-            parameters = [each.parameters[at] for each in _functions(symbols) if len(each.parameters) > at]
-            places: dict[object, Typed] = {heaps.resource_in(each): each for each in parameters}
-            if receiver and not isinstance(type, Struct):  # only a sampler can be the argument of a built-in method
-                places = {name: heaps.holder(Object("SamplerComparisonState" if "Cmp" in name else "SamplerState"))}
-            places.pop(None, None)
-            values[at] = heaps.typed(value, places.popitem()[1] if len(places) == 1 else None, self.heap_uses)
-
     def _deferred(self, found: syntax.Deferred) -> Expression:
-        return self.expression(parse_value(found, self.scope.is_type))
+        return self.expression(parse_value(found, self.scope))
 
     def _braces(self, found: syntax.Braces) -> Expression:
         raise ShaderFault("values in braces can only initialize a variable", found.at)
@@ -112,17 +105,19 @@ class ExpressionChecker(TypeResolver):
         return value
 
     def _name(self, found: syntax.Name) -> Expression:
-        symbols = self.scope.find(found.path)
+        symbols = self.look_up(found.path, found.owner) if found.owner else self.scope.find(found.path)
+        if found.template is not None and (instance := self.instance(symbols, found.template, found.at)):
+            symbols = (instance,)
         if not symbols and found.path == ("this",) and self.this:
             return build.reference(self.this)
         if not symbols:
-            raise self._unknown("name", found.path, found.at)
+            raise self.unknown("name", found.path, found.at)
         symbol = symbols[-1]
         if isinstance(symbol, Variable):
-            if self.leaked.get(symbol):
+            if self.leaked.get(symbol) and self.scope.dialect.warns_of_version:
                 message = (
                     f"this '{symbol.name}' is the variable of the 'for' loop above, as in HLSL 2018. "
-                    "In HLSL 2021 it is the one that the loop hides: rename one"
+                    "In HLSL 2021 it is the one that the loop hides: rename one, or set 'hlsl_version'"
                 )
                 self.notes.append(Note("warning", message, found.at))
             return _value_of(symbol)
@@ -136,13 +131,14 @@ class ExpressionChecker(TypeResolver):
         what = {
             Alias: "a type, not a value",
             Function: "a function, not a value",
+            Template: "a template, not a value",
             Field: "a member, and needs an object",
         }
         raise ShaderFault(
             f"'{symbol.name}' is {what.get(type(symbol), 'a variable of the function around this struct')}", found.at
         )
 
-    def _unknown(self, what: str, path: syntax.Path, at: int) -> ShaderFault:
+    def unknown(self, what: str, path: syntax.Path, at: int) -> ShaderFault:
         name = "::".join(path)
         beyond.refuse_by_name(name, at)
         if path in heaps.HEAPS:
@@ -152,7 +148,10 @@ class ExpressionChecker(TypeResolver):
 
     def _unary(self, found: syntax.Unary) -> Expression:
         operand = self.expression(found.operand)
+        if isinstance(operand.type, Struct):
+            return self._operator(found.operator, operand, [], found.at)
         if found.operator in ("++", "--"):
+            self.effects += 1
             one = Constant(types.LITERAL_INT.one, (1,))
             return operators.update(found.operator[0], operand, one, found.at, found.postfix)
         return operators.unary(found.operator, operand, found.at)
@@ -160,33 +159,64 @@ class ExpressionChecker(TypeResolver):
     def _binary(self, found: syntax.Binary) -> Expression:
         operator, left = found.operator, self.expression(found.left)
         if operator == "=":
+            self.effects += 1
             operators.check_writable(left, found.at)
             return nodes.Assign(left.type, left, self.converted(found.right, left.type, heaps.holder_of(left)))
+        if isinstance(left.type, Struct) and (operator != "," or "operator," in left.type.symbols):
+            return self._operator(operator, left, [found.right], found.at)
+        if operator in ("&&", "||"):
+            return self._logical(found, left)
         right = self.expression(found.right)
         if operator in ASSIGNMENTS:
+            self.effects += 1
             return operators.update(operator[:-1], left, right, found.at)
         if operator == ",":
             right = conversions.concrete(right)
             return nodes.Sequence(right.type, left, right)
-        result = operators.binary(operator, left, right, found.at)
-        return operators.short_circuited(result) if self.scope.dialect.short_circuits else result
+        return operators.binary(operator, left, right, found.at)
+
+    def _logical(self, found: syntax.Binary, left: Expression) -> Expression:
+        dialect, is_and = self.scope.dialect, found.operator == "&&"
+        right = self._skippable(found.right, left, is_and, dialect.short_circuits)
+        result = operators.binary(found.operator, left, heaps.typed(right, None, self.heap_uses), found.at)
+        if dialect.is_2021 and result.type.size > 1:
+            message = f"in HLSL 2021, '{found.operator}' takes scalars: write {'and' if is_and else 'or'}(a, b)"
+            raise ShaderFault(f"{message}, or set 'hlsl_version: 2018'", found.at)
+        return operators.short_circuited(result) if dialect.short_circuits else result
+
+    def _skippable(
+        self, found: syntax.Expression, condition: Expression, outcome: bool, may_be_dead: bool = True
+    ) -> Expression:
+        """Checks an operand that HLSL 2021 evaluates only if the condition has this outcome."""
+        dialect, effects = self.scope.dialect, self.effects
+        with self.only_if(condition, outcome) if may_be_dead else nullcontext():
+            value = self.passed_on(found)
+        is_doubtful = dialect.warns_of_version and not dialect.short_circuits and self.effects != effects
+        if (
+            is_doubtful
+            and condition.type.size == 1
+            and not isinstance(value, Constant)
+            and value.type is not heaps.UNTYPED
+        ):
+            return nodes.Eager(value.type, value, found.at)
+        return value
 
     def _conditional(self, found: syntax.Conditional) -> Expression:
         return heaps.typed(self._choice(found), None, self.heap_uses)
 
     def _choice(self, found: syntax.Conditional) -> Expression:
         condition = self.expression(found.condition)
-        with self.only_if(condition, True):
-            first = self._passed_on(found.first)
-        with self.only_if(condition, False):
-            second = self._passed_on(found.second)
+        if self.scope.dialect.is_2021 and condition.type.size > 1:
+            message = "in HLSL 2021, the condition of '?:' is a scalar: write select(condition, a, b)"
+            raise ShaderFault(f"{message}, or set 'hlsl_version: 2018'", found.at)
+        first, second = self._skippable(found.first, condition, True), self._skippable(found.second, condition, False)
         if heaps.UNTYPED in (first.type, second.type):
             return heaps.chosen(conversions.condition(condition, found.at), first, second, self.heap_uses, found.at)
         result = operators.conditional(condition, first, second, found.at)
         return operators.short_circuited(result) if self.scope.dialect.short_circuits else result
 
     def _cast(self, found: syntax.Cast) -> Expression:
-        value, (type, modifiers) = self._passed_on(found.operand), self.resolve(found.type)
+        value, (type, modifiers) = self.passed_on(found.operand), self.resolve(found.type)
         if value.type is heaps.UNTYPED:
             return heaps.typed(value, heaps.holder(type, modifiers), self.heap_uses)
         return conversions.cast(value, type, found.at)
@@ -208,9 +238,9 @@ class ExpressionChecker(TypeResolver):
         return build.constant(UINT.one, layout.size_of(type))
 
     def _member(self, found: syntax.Member) -> Expression:
-        return self._member_of(self.expression(found.base), found)
+        return self.member_of(self.expression(found.base), found)
 
-    def _member_of(self, base: Expression, found: syntax.Member) -> Expression:
+    def member_of(self, base: Expression, found: syntax.Member) -> Expression:
         symbols = base.type.symbols.get(found.name, ()) if isinstance(base.type, Struct) else ()
         if symbols and isinstance(symbols[-1], Variable):  # a static one
             value = _value_of(symbols[-1])
@@ -220,101 +250,35 @@ class ExpressionChecker(TypeResolver):
     def _index(self, found: syntax.Index) -> Expression:
         inner, member = found.base, found.base.base if isinstance(found.base, syntax.Index) else None
         if not isinstance(inner, syntax.Index) or not isinstance(member, syntax.Member):
-            return accesses.index(self.expression(inner), self.expression(found.index), found.at, self._never_runs)
-        whole, first, second = [self.expression(each) for each in (member.base, inner.index, found.index)]
+            return self._indexed(self.expression(inner), found)
+        whole = self.expression(member.base)
         keyword = whole.type.keyword if isinstance(whole.type, Object) else ""
-        if (
-            keyword.startswith("Texture")
-            and "Cube" not in keyword
-            and member.name == ("sample" if "MS" in keyword else "mips")
-        ):
-            return accesses.load(whole, second, first, found.at)
-        row = accesses.index(self._member_of(whole, member), first, inner.at, self._never_runs)
-        return accesses.index(row, second, found.at, self._never_runs)
+        has_slices = keyword.startswith(("Texture", "RWTexture2DMS")) and "Cube" not in keyword
+        if has_slices and member.name == ("sample" if "MS" in keyword else "mips"):
+            slice, texel = self.expression(inner.index), self.expression(found.index)
+            return accesses.in_slice(whole, texel, slice, found.at)
+        return self._indexed(self._indexed(self.member_of(whole, member), inner), found)
+
+    def _indexed(self, base: Expression, found: syntax.Index) -> Expression:
+        if isinstance(base.type, Struct):
+            return self._operator("[]", base, [found.index], found.at)
+        return accesses.index(base, self.expression(found.index), found.at, self._never_runs)
+
+    def _operator(self, symbol: str, left: Expression, rest: list[syntax.Expression], at: int) -> Expression:
+        """Calls an operator that a struct defines."""
+        assert isinstance(left.type, Struct)
+        if f"operator{symbol}" not in left.type.symbols:
+            raise ShaderFault(f"'{symbol}' needs numbers, not {left.type}, which has no operator{symbol}", at)
+        return CallChecker(self, syntax.Call(at, (f"operator{symbol}",), rest)).on(left)
 
     def _call(self, found: syntax.Call) -> Expression:
-        receiver = self.expression(found.receiver) if found.receiver else None
-        values = [self._passed_on(each) for each in found.arguments]
-        if any(each.type is heaps.UNTYPED for each in values):
-            self._typed_arguments(found, receiver, values)
-        given = Given(values, [each.at for each in found.arguments], found.at)
-        if receiver:
-            return self._call_on(receiver, found, given)
-        name, symbols = found.path[-1], self.scope.find(found.path, Function)
-        is_global = found.path[:-1] in ((), ("",))
-        if len(found.path) == 1:  # the namespace of an argument's struct counts too
-            for namespace in {each.type.namespace for each in values if isinstance(each.type, Struct)} - {()}:
-                symbols += self.scope.find(("", *namespace, name), Function)
-        functions = _functions(symbols)
-        chosen = overloads.choose(functions, values, found.at) if functions else None
-        if is_global and name in calls.BUILT_IN:
-            # The user's own function wins, unless the intrinsic fits better.
-            rival = calls.match_intrinsic(name, given) if chosen and not chosen[0].owner else None
-            if not chosen or (rival and rival[2] < chosen[1]):
-                self.has_atomic_parameter |= name in calls.ATOMICS and not (values and build.memory_of(values[0]))
-                return calls.built_in(name, given)
-        if not chosen and is_global:
-            functions += self._from_library(name)
-            chosen = overloads.choose(functions, values, found.at)
-        if not functions:
-            raise self._unknown("function", found.path, found.at)
-        if not chosen:
-            raise given.no_match(name, functions)
-        return self._invoke(chosen[0], build.reference(self.this) if self.this else None, given)
-
-    def _from_library(self, name: str) -> list[Function]:
-        return _functions(self.scope.find(("", LIBRARY, name)))
-
-    def _call_on(self, receiver: Expression, found: syntax.Call, given: Given) -> Expression:
-        type, name = receiver.type, found.path[-1]
-        if isinstance(type, Object):
-            template = self.resolve(found.template) if found.template else None
-            return self._method(receiver, name, template, given)
-        symbols = type.symbols.get(name, ()) if isinstance(type, Struct) else ()
-        if len(found.path) > 1:
-            symbols = self.scope.find(found.path)
-        if not (functions := _functions(symbols)):
-            raise ShaderFault(f"{type} has no method '{name}'", found.at)
-        if not (chosen := overloads.choose(functions, given.values, found.at)):
-            raise given.no_match(name, functions)
-        call = self._invoke(chosen[0], receiver, given)
-        return call if chosen[0].owner else nodes.Sequence(call.type, receiver, call)
-
-    def _method(
-        self, receiver: Expression, name: str, template: tuple[Type, frozenset[str]] | None, given: Given
-    ) -> Expression:
-        method = methods.call_method(receiver, name, template[0] if template else None, given)
-        assert isinstance(receiver.type, Object)
-        if "status" in method.arguments and receiver.type.is_buffer:
-            message = "Vulkan cannot tell which parts of a buffer are mapped, so this status always says 'mapped'"
-            self.notes.append(Note("warning", message, given.at))
-        if name in ("Load", "Store") and self.is_row_major(template[1] if template else frozenset()):
-            method.by_rows = True
-        if name != "GetSamplePosition":
-            return method
-        count = nodes.Method(UINT.one, "SampleCount", receiver, {}, given.at)
-        [position] = self._from_library(name)
-        return self._invoke(position, None, Given([count, *method.arguments.values()], [given.at] * 2, given.at))
+        if found.receiver:
+            receiver = self.expression(found.receiver)
+            return CallChecker(self, found).on(receiver)
+        return CallChecker(self, found).by_name()
 
     def is_row_major(self, modifiers: frozenset[str]) -> bool:
         return "row_major" in modifiers or (self.scope.top.packs_rows and "column_major" not in modifiers)
-
-    def _invoke(self, function: Function, receiver: Expression | None, given: Given) -> Expression:
-        self.calls.setdefault(function.first or function, given.at)
-        self.calls.update(dict.fromkeys(function.default_calls, given.at))
-        if function.owner and not receiver:
-            raise ShaderFault(f"the method '{function.name}' needs an object", given.at)
-        objects = [conversions.convert(receiver, function.owner, given.at)] if function.owner and receiver else []
-        call = calls.call(function, objects, given)
-        outputs = (each.target for each in call.arguments if isinstance(each, nodes.Output))
-        self.passes_memory |= any(map(build.memory_of, objects)) or "shared" in map(build.memory_of, outputs)
-        self.passes_memory |= any(map(build.is_array_of_resources, call.arguments))
-        return call
-
-
-def _functions(symbols: tuple[Symbol, ...]) -> list[Function]:
-    """Of one that is declared again with more defaults, the last."""
-    return list({each.path: each for each in symbols if isinstance(each, Function)}.values())
 
 
 @lru_cache(maxsize=4096)

@@ -36,8 +36,8 @@ class HeapArray(Variable, kw_only=True):
     """The tokens of its elements' type, as the source has them."""
 
 
-HeapUses = dict[int, HeapArray]
-"""By the position of each mention of a heap."""
+HeapUses = list[tuple[int, HeapArray]]
+"""Each has the position of a heap's name. One in a template may have another array in each instance."""
 
 
 def untold(heap: HeapKey, at: int) -> ShaderFault:
@@ -80,7 +80,8 @@ def typed(value: Expression, place: Typed | None, uses: HeapUses) -> Expression:
         raise untold(value.heap, value.at)
     if (type.register_kind == "s") != (value.heap == "samplers"):
         raise ShaderFault(f"{HEAP_NAMES[value.heap]} holds no {type.keyword}", value.at)
-    uses[value.at] = array = _array(value.heap, type, type.spelling, place.modifiers & _KEPT_MODIFIERS)
+    array = _array(value.heap, type, type.spelling, place.modifiers & _KEPT_MODIFIERS)
+    uses.append((value.at, array))
     element = type.element if type.element and type.kind in ("cbuffer", "tbuffer") else type
     return nodes.Index(element, nodes.Reference(Array(element, 0), array), value.index)
 

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from enum import IntEnum
 
-from cooker.base.notes import ShaderFault
-from cooker.hlsl.check.conversions import FLOATS_BY_WIDTH, common_scalar, concrete, converts
+from cooker.hlsl.check.conversions import FLOATS_BY_WIDTH, are_alike, common_scalar, concrete, converts
 from cooker.hlsl.tree.nodes import Expression
 from cooker.hlsl.tree.symbols import Function, mode
 from cooker.hlsl.tree.types import Numeric, Scalar, Struct, Type, innermost
@@ -63,12 +62,15 @@ def _step(source: Scalar, target: Scalar, sign: int, cast: int) -> int:
     return _Cost.PROMOTION if source.bits < target.bits else sign if source.bits == target.bits else cast
 
 
-def cost_of_call(function: Function, given: Sequence[Type]) -> int | None:
+def cost_of_call(function: Function, given: Sequence[Type], mixes_structs: bool) -> int | None:
     parameters = function.parameters
     if len(given) > len(parameters) or not all(function.defaults[len(given) :]):
         return None
     total = 0
     for type, parameter in zip(given, parameters, strict=False):
+        if mixes_structs and are_alike(type, parameter.type):
+            total += _Cost.CAST_BEFORE
+            continue
         how = mode(parameter)
         going_in = cost(type, parameter.type) if how != "out" else 0
         # A struct that stands in for its base gets those members back.
@@ -79,18 +81,18 @@ def cost_of_call(function: Function, given: Sequence[Type]) -> int | None:
     return total
 
 
-def choose(functions: Sequence[Function], arguments: list[Expression], at: int) -> tuple[Function, int] | None:
-    """The best with its cost, or None if none can be called."""
-    best, least = _cheapest(functions, [each.type for each in arguments])
+def cheapest(
+    functions: Sequence[Function], arguments: list[Expression], mixes_structs: bool = False
+) -> tuple[list[Function], int]:
+    """Returns the functions that take the arguments at the least cost, and that cost."""
+    best, least = _cheapest(functions, [each.type for each in arguments], mixes_structs)
     if len(best) > 1:  # DXC gives up here. FXC goes on with 1 as an int and 1.0 as a float
-        best, _ = _cheapest(best, [concrete(each).type for each in arguments])
-    if len(best) > 1:
-        raise ShaderFault(f"the call {describe_call(best[0].name, arguments)} is ambiguous: {listed(best)}", at)
-    return (best[0], least) if best else None
+        best, _ = _cheapest(best, [concrete(each).type for each in arguments], mixes_structs)
+    return best, least
 
 
-def _cheapest(functions: Sequence[Function], given: list[Type]) -> tuple[list[Function], int]:
-    costs = {each: found for each in functions if (found := cost_of_call(each, given)) is not None}
+def _cheapest(functions: Sequence[Function], given: list[Type], mixes_structs: bool) -> tuple[list[Function], int]:
+    costs = {each: found for each in functions if (found := cost_of_call(each, given, mixes_structs)) is not None}
     least = min(costs.values(), default=0)
     return [each for each, found in costs.items() if found == least], least
 

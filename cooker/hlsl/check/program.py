@@ -9,7 +9,7 @@ import sys
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -18,12 +18,15 @@ from cooker import _native
 from cooker.base.errors import suggest
 from cooker.base.notes import Note, ShaderFault
 from cooker.hlsl import chunks
-from cooker.hlsl.check import library
+from cooker.hlsl.check import bodies, library
 from cooker.hlsl.check.declarations import DeclarationChecker, Definition, Static
 from cooker.hlsl.check.dialect import Dialect
 from cooker.hlsl.check.heaps import HeapUses
+from cooker.hlsl.check.inquiry import Inquiry, Kept
+from cooker.hlsl.check.instances import Endless, Instances
 from cooker.hlsl.check.scope import USING, Scope
 from cooker.hlsl.check.statements import Checked, check_body
+from cooker.hlsl.check.templates import METHOD_TEMPLATE
 from cooker.hlsl.memory import count_tokens, forget_if_full, remembered
 from cooker.hlsl.parse import syntax
 from cooker.hlsl.parse.declarations import parse
@@ -45,17 +48,19 @@ class Program:
     def __init__(self, code: str, dialect: Dialect) -> None:
         forget_if_full()
         self.uniforms: list[Variable | Block] = []
-        self.statics: list[Static] = []
-        """In the order in which they are initialized."""
+        self.statics: dict[Static, None] = {}
+        """Those that are reached so far, in the order in which they are initialized."""
         self.bodies: dict[Function, Body] = {}
         """Those that are reached so far, each after its callees."""
-        self.heap_uses: HeapUses = {}
+        self.heap_uses: HeapUses = []
         self.definitions: list[Definition] = []
-        self._declarations: list[syntax.Declaration] = []
+        self.declarations: list[syntax.Declaration] = []
         self._notes: list[Note] = []
         self._symbols: Symbols = {}
         self._definitions: dict[Function, Definition] = {}
         self._starts: dict[int, int] = {}
+        self._declared_statics: list[Static] = []
+        self.instances = Instances(self._symbols, DeclarationChecker)
         with self.reading():
             if dialect.is_strict:
                 _check_characters(code)
@@ -81,18 +86,21 @@ class Program:
         return self._starts[piece] + index if piece in self._starts else None
 
     def placed(self, note: Note) -> Note:
-        return note if note.token is None else replace(note, token=self.token(note.token))
+        instances = tuple((name, None if at is None else self.token(at)) for name, at in note.instances)
+        return note if note.token is None else replace(note, token=self.token(note.token), instances=instances)
 
     @property
     def notes(self) -> list[Note]:
         return [self.placed(note) for note in self._notes]
 
+    def declaration_at(self, token: int) -> syntax.Declaration:
+        """Returns the outermost declaration that has this token."""
+        return self.declarations[bisect_right(self.declarations, token, key=lambda each: self.token(each.at) or 0) - 1]
+
     def declaration_around(self, token: int) -> tuple[int, syntax.Path]:
-        """Returns the first token of the outermost declaration that has this one, and its namespace."""
-        found = self._declarations[
-            bisect_right(self._declarations, token, key=lambda each: self.token(each.at) or 0) - 1
-        ]
-        return self.token(found.at) or 0, found.namespace
+        """Returns the first token of that declaration, and its namespace."""
+        declaration = self.declaration_at(token)
+        return self.token(declaration.at) or 0, declaration.namespace
 
     def find(self, *path: str) -> tuple[Symbol, ...]:
         return Scope(self._symbols, (), ()).find(path)
@@ -111,6 +119,18 @@ class Program:
             raise ShaderFault(f"'{name}' is defined more than once, so it cannot be an entry point", matches[1].own.at)
         return matches[0]
 
+    def definition_of(self, function: Function) -> Definition | None:
+        return bodies.definition_of(function, self.instances) if function.origin else self._definitions.get(function)
+
+    def reach_statics(self) -> None:
+        """Checks what the initializers of the global statics call."""
+        self._initialize(self._declared_statics, ())
+
+    def _initialize(self, statics: Iterable[Static], callers: tuple[Function, ...]) -> None:
+        for static in statics:
+            self.reach(static.calls, callers)
+            self.statics[static] = None
+
     def reach(self, calls: dict[Function, int], callers: tuple[Function, ...] = ()) -> None:
         """Checks these functions and all that they call."""
         for function, at in calls.items():
@@ -121,15 +141,33 @@ class Program:
                 raise ShaderFault(f"HLSL has no recursion: {cycle}", at)
             if len(callers) > MAX_CALL_DEPTH:
                 raise ShaderFault(f"calls are nested more than {MAX_CALL_DEPTH:,} deep", at)
-            if function not in self._definitions:
-                raise ShaderFault(f"{function} is declared, but never defined", at)
-            checked = _checked(self._definitions[function])
-            self._define(checked.definitions)
-            self.statics[:0] = checked.statics  # their values are constants
-            self._notes += checked.notes
-            self.heap_uses |= checked.heap_uses
-            self.reach(checked.body.calls, (*callers, function))
-            self.bodies[function] = checked.body
+            if function.origin:
+                with self.instances.inside(function.origin, at):
+                    self._reach(function, at, callers)
+            else:
+                self._reach(function, at, callers)
+
+    def _reach(self, function: Function, at: int, callers: tuple[Function, ...]) -> None:
+        if not (definition := self.definition_of(function)):
+            raise ShaderFault(f"{function} is declared, but never defined", at)
+        checked: Checked = self.instances.reuse(definition.checked, partial(_checked, definition))
+        self._define(checked.definitions)
+        self._notes += checked.notes
+        self.heap_uses += checked.heap_uses
+        callers = (*callers, function)
+        self._initialize([*self._take_instances(), *checked.statics], callers)
+        self.reach(checked.body.calls, callers)
+        self.bodies[function] = checked.body
+
+    def _take_instances(self) -> list[Static]:
+        """Takes over what the instances that were made last have declared, and returns their statics."""
+        finished, statics = self.instances.finished, []
+        for checker in finished:
+            statics += checker.statics
+            self._notes += checker.notes
+            self.heap_uses += checker.heap_uses
+        finished.clear()
+        return statics
 
     def _parse(self, code: str, is_strict: bool) -> list[_Piece]:
         pieces = []
@@ -145,22 +183,48 @@ class Program:
 
     def _declare(self, pieces: list[_Piece], dialect: Dialect) -> None:
         known, packs_rows = self._symbols, False
-        self._declarations = [each for piece in pieces for each in piece.declarations]
-        for declaration in self._declarations:
+        self.declarations = [each for piece in pieces for each in piece.declarations]
+        for declaration in self.declarations:
+            for name in declaration.method_templates:
+                known[name] = (*known.get(name, ()), METHOD_TEMPLATE)
             meanings = (*map(known.get, declaration.words), known.get(USING))
-            try:
-                declared = _declared(declaration, meanings, packs_rows, dialect)
-            except ShaderFault:  # again with every name at hand, which makes for a better suggestion
-                _check(declaration, dict(known), packs_rows, dialect)
-                raise
+            kept = _kept(declaration, meanings, packs_rows, dialect)
+            if kept and not kept[0].answers:  # nearly every declaration, so it has a short way
+                declared = kept[0].result
+            else:
+                declared = self._check(declaration, kept, packs_rows, dialect)
+                self._declared_statics += self._take_instances()
             for symbol in declared.symbols:
                 known[symbol.name] = (*known.get(symbol.name, ()), symbol)
             self._define(declared.definitions, dialect.is_strict)
             self.uniforms += declared.uniforms
-            self.statics += declared.statics
+            self._declared_statics += declared.statics
             self._notes += declared.notes
-            self.heap_uses |= declared.heap_uses
+            self.heap_uses += declared.heap_uses
             packs_rows = declared.scope.packs_rows
+        if dialect.is_strict:
+            self.instances.check_order()
+
+    def _check(
+        self, declaration: syntax.Declaration, kept: list[Kept[DeclarationChecker]], packs_rows: bool, dialect: Dialect
+    ) -> DeclarationChecker:
+        def check(visible: Symbols, inquiry: Inquiry) -> DeclarationChecker:
+            scope = Scope(visible, declaration.namespace, declaration.namespace)
+            scope.packs_rows, scope.dialect = packs_rows, dialect
+            checker = DeclarationChecker(scope, inquiry)
+            checker.declaration(declaration.statement)
+            return checker
+
+        known = self._symbols
+        try:
+            return self.instances.reuse(
+                kept, partial(check, {word: known[word] for word in (*declaration.words, USING) if word in known})
+            )
+        except Endless:
+            raise
+        except ShaderFault:  # again with every name at hand, which makes for a better suggestion
+            check(dict(known), Inquiry(self.instances))
+            raise
 
     def _define(self, definitions: Iterable[Definition], is_strict: bool = True) -> None:
         for each in definitions:
@@ -192,24 +256,14 @@ def _library() -> _Piece:
     return _Piece(first, parse(chunks.tokenize(library.source())[0], first))
 
 
-def _check(declaration: syntax.Declaration, visible: Symbols, packs_rows: bool, dialect: Dialect) -> DeclarationChecker:
-    scope = Scope(visible, declaration.namespace, declaration.namespace)
-    scope.packs_rows, scope.dialect = packs_rows, dialect
-    checker = DeclarationChecker(scope, dialect.is_strict)
-    checker.declaration(declaration.statement)
-    return checker
-
-
 @remembered
-def _declared(
+def _kept(
     declaration: syntax.Declaration, meanings: tuple[tuple[Symbol, ...] | None, ...], packs_rows: bool, dialect: Dialect
-) -> DeclarationChecker:
-    pairs = zip((*declaration.words, USING), meanings, strict=True)
-    return _check(declaration, {word: symbols for word, symbols in pairs if symbols}, packs_rows, dialect)
+) -> list[Kept[DeclarationChecker]]:
+    """Returns the list in which the results of checking this declaration with these meanings are kept."""
+    return []
 
 
-def _checked(definition: Definition) -> Checked:
-    if not isinstance(definition.checked, Checked):
-        count_tokens(len(definition.body.span))
-        definition.checked = check_body(definition)
-    return definition.checked
+def _checked(definition: Definition, inquiry: Inquiry) -> Checked:
+    count_tokens(len(definition.body.span))
+    return check_body(definition, inquiry)

@@ -4,13 +4,21 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from cooker.hlsl.check.dialect import Dialect
+from cooker.hlsl.check.templates import METHOD_TEMPLATE, Template
 from cooker.hlsl.parse.syntax import Path
-from cooker.hlsl.tree.symbols import Alias, Symbol, Symbols, UsedNamespace, Variable
-from cooker.hlsl.tree.types import NUMERIC_NAMES, PATCHES, STREAMS, Numeric, Struct, object_kind
+from cooker.hlsl.tree.symbols import Alias, Brought, Symbol, Symbols, UsedNamespace, Variable
+from cooker.hlsl.tree.types import NUMERIC_NAMES, PATCHES, POINTER, RAY_QUERY, STREAMS, Numeric, Struct, object_kind
 
 USING = "using namespace"  # the name that such directives are filed under
+BUILT_IN = "cooker_built_in"  # the namespace of the types and constants that HLSL itself declares
+TEMPLATE_INTRINSICS = (
+    "vk::RawBufferLoad",
+    "vk::RawBufferStore",
+    "vk::static_pointer_cast",
+    "vk::reinterpret_pointer_cast",
+)
 _PLAIN = Dialect()
-_KEYWORDS = frozenset({"void", "string", "unsigned", "vector", "matrix", *PATCHES, *STREAMS})
+_KEYWORDS = frozenset({"void", "string", "unsigned", "vector", "matrix", RAY_QUERY, POINTER, *PATCHES, *STREAMS})
 
 
 class Scope:
@@ -24,6 +32,9 @@ class Scope:
         self.packs_rows = False
         """In the outermost: what `#pragma pack_matrix` says."""
         self.dialect: Dialect = outer.dialect if outer else _PLAIN
+        self.in_template: bool = outer.in_template if outer else False
+        self.holds_arguments = False
+        """Whether its symbols are a template's parameters."""
 
     def in_namespace(self, namespace: Path) -> "Scope":
         """Another outermost scope, with the same symbols."""
@@ -51,14 +62,18 @@ class Scope:
         found = self.symbols.get(name, ())
         return found if self.outer else tuple(each for each in found if each.namespace == self.namespace)
 
-    def find(self, path: Path, kind: type[Symbol] = Symbol) -> tuple[Symbol, ...]:
+    def find(self, path: Path, kind: type[Symbol] | tuple[type[Symbol], ...] = Symbol) -> tuple[Symbol, ...]:
         """The symbols of this kind in the nearest scope that has any."""
         if len(path) == 1 and kind is Symbol:  # nearly every lookup, so it has a short way
             scope = self
             while scope.outer and path[0] not in scope.symbols:
                 scope = scope.outer
             found = scope.symbols.get(path[0], ())
-            if scope.outer or not found or (len(found) == 1 and not found[0].namespace):
+            if (
+                scope.outer
+                or not found
+                or (len(found) == 1 and not found[0].namespace and type(found[0]) is not Brought)
+            ):
                 return found
         for symbols in self._candidates(path):
             if found := symbols if kind is Symbol else tuple(each for each in symbols if isinstance(each, kind)):
@@ -67,8 +82,22 @@ class Scope:
 
     def is_type(self, path: Path) -> bool:
         if found := self.find(path):
-            return isinstance(found[-1], Alias)
-        return len(path) == 1 and _is_built_in_type(path[0])
+            return isinstance(last := found[-1], Alias) or (isinstance(last, Template) and last.is_type)
+        return _is_built_in_type("::".join(path))
+
+    def is_template(self, path: Path) -> bool:
+        """Whether a `<` after this name starts the arguments of a function template or a constant template."""
+        if found := self.find(path):
+            return any(isinstance(each, Template) for each in found)
+        return "::".join(path) in TEMPLATE_INTRINSICS
+
+    def is_method_template(self, name: str) -> bool:
+        return METHOD_TEMPLATE in self.top.symbols.get(name, ())
+
+    def template_arguments(self) -> Symbols:
+        """Returns the parameters of the templates around this place, each of which stands for its argument."""
+        outer = self.outer.template_arguments() if self.outer else {}
+        return outer | self.symbols if self.holds_arguments else outer
 
     def names(self) -> Iterator[str]:
         scope: Scope | None = self
@@ -89,7 +118,8 @@ class Scope:
                 yield (alias.type if isinstance(alias.type, Struct) else alias.type.scalar).symbols.get(name, ())
         if symbols := self.top.symbols.get(name):
             for namespaces in self._namespaces(qualifier):
-                yield tuple([each for each in symbols if each.namespace in namespaces])
+                there = [each for each in symbols if each.namespace in namespaces]
+                yield tuple([one for each in there for one in (each.symbols if isinstance(each, Brought) else (each,))])
 
     def _namespaces(self, qualifier: Path) -> Iterator[list[Path]]:
         """Those that a qualifier may mean, from the inside out."""
@@ -102,6 +132,7 @@ class Scope:
                 if each.namespace == self.namespace[:depth]:
                     used += (each.namespace[:start] + each.used + qualifier for start in range(depth + 1))
             yield [self.namespace[:depth] + qualifier, *used]
+        yield [(BUILT_IN, *qualifier)]
 
     def _directives(self) -> Iterator[UsedNamespace]:
         scope: Scope | None = self

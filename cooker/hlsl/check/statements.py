@@ -9,6 +9,8 @@ from cooker.base.notes import Note, ShaderFault
 from cooker.hlsl.check import conversions
 from cooker.hlsl.check.declarations import DeclarationChecker, Definition, Static
 from cooker.hlsl.check.heaps import HeapUses
+from cooker.hlsl.check.inquiry import Inquiry
+from cooker.hlsl.check.scope import Scope
 from cooker.hlsl.parse import syntax
 from cooker.hlsl.parse.statements import parse_body
 from cooker.hlsl.tree import build, nodes
@@ -26,10 +28,10 @@ class Checked(Record, eq=False):
     heap_uses: HeapUses
 
 
-def check_body(definition: Definition) -> Checked:
+def check_body(definition: Definition, inquiry: Inquiry) -> Checked:
     function, own = definition.function, definition.own
-    checker = BodyChecker(definition, is_strict=True)
-    statements = checker.block(parse_body(definition.body, checker.scope.is_type))
+    checker = BodyChecker(definition, inquiry)
+    statements = checker.block(parse_body(definition.body, checker.scope))
     if own.result.type is not VOID and not _always_leaves(statements):
         if not checker.returns:
             raise ShaderFault(f"'{own.name}' must return {own.result.type}, but has no 'return'", own.at)
@@ -40,9 +42,9 @@ def check_body(definition: Definition) -> Checked:
 
 
 class BodyChecker(DeclarationChecker):
-    def __init__(self, definition: Definition, is_strict: bool) -> None:
+    def __init__(self, definition: Definition, inquiry: Inquiry) -> None:
         function, own = definition.function, definition.own
-        super().__init__(definition.scope.inner(path=function.path), is_strict)
+        super().__init__(definition.scope.inner(path=function.path), inquiry)
         self.returns = False
         self._result = own.result
         self._output: list[Statement] = []
@@ -78,6 +80,8 @@ class BodyChecker(DeclarationChecker):
             check(self, found)
         elif isinstance(found, syntax.Function | syntax.Buffer):
             raise ShaderFault(f"'{found.head.name}' must be declared outside functions", found.at)
+        elif isinstance(found, syntax.Template):
+            raise ShaderFault("a template must be declared outside functions", found.at)
         elif not isinstance(found, syntax.PackMatrix):  # the function's declaration has seen to that
             self.declaration(found)
 
@@ -177,6 +181,10 @@ class BodyChecker(DeclarationChecker):
             nodes.Loop(found.at, condition, step, body, found.tests_first, _hint(found.hints, "unroll", "loop"))
         )
         self._output, self._in_loop, self.scope = output, was, outer
+        if not outer.dialect.is_2021:
+            self._leak(own, outer)
+
+    def _leak(self, own: Scope, outer: Scope) -> None:
         for name, symbols in own.symbols.items():
             hidden = outer.find((name,), Variable)
             self.leaked[symbols[-1]] = bool(hidden) and self.leaked.get(hidden[-1], True)

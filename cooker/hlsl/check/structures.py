@@ -5,10 +5,11 @@ from abc import abstractmethod
 from cooker.base.notes import ShaderFault
 from cooker.hlsl.check.expressions import ExpressionChecker
 from cooker.hlsl.check.placements import read_placement
+from cooker.hlsl.check.templates import Template
 from cooker.hlsl.check.type_names import MAX_DEPTH, Modified
 from cooker.hlsl.parse import syntax
 from cooker.hlsl.tree import build, types
-from cooker.hlsl.tree.symbols import Alias, Field, Function, Symbol, Variable
+from cooker.hlsl.tree.symbols import Alias, Brought, Field, Function, Symbol, Variable
 from cooker.hlsl.tree.types import INT, Array, Numeric, Object, Scalar, Struct, Type
 
 _WORD_BITS = 32
@@ -52,13 +53,16 @@ class StructureChecker(ExpressionChecker):
         struct.is_named, struct.is_interface = bool(name), definition.keyword == "interface"
         if name:
             self.add(Alias(name=name, at=definition.at, namespace=self.scope.namespace, type=struct))
+        self.fill(struct, definition)
+        return struct
+
+    def fill(self, struct: Struct, definition: syntax.Structure) -> None:
         if definition.members is not None:
             self._inherit(struct, definition)
             outer, self.scope = self.scope, self.scope.inner(struct.symbols, struct.path)
             for member in definition.members:
                 self.declaration(member, struct)
             self.scope, struct.is_complete = outer, True
-        return struct
 
     def _inherit(self, struct: Struct, definition: syntax.Structure) -> None:
         for name in definition.bases:
@@ -119,6 +123,7 @@ class StructureChecker(ExpressionChecker):
         if not isinstance(base, Numeric) or base.shape or not base.scalar.is_integer:
             raise ShaderFault(f"an enum is made of integers, not of {base}", found.at)
         scalar = Scalar(found.name or "enum", base.scalar.kind, base.scalar.bits, base.scalar.underlying)
+        scalar.path = self.path_of(found.name or (found.values[0].name if found.values else ""))
         if found.name:
             self.add(Alias(name=found.name, at=found.at, namespace=self.scope.namespace, type=scalar.one))
         outer, number = self.scope, 0
@@ -148,6 +153,6 @@ def conflicts(old: Symbol, new: Symbol) -> bool:
     """Whether two symbols of one name cannot share a scope."""
     if isinstance(old, Alias) and isinstance(new, Alias):
         return old.type != new.type and not (isinstance(old.type, Struct) and not old.type.is_complete)
-    if isinstance(old, Alias) or isinstance(new, Alias):
+    if isinstance(old, Alias | Brought) or isinstance(new, Alias | Brought):
         return False
-    return not (isinstance(old, Function) and isinstance(new, Function))
+    return not (isinstance(old, Function | Template) and isinstance(new, Function | Template))

@@ -6,12 +6,15 @@ from collections.abc import Sequence
 from cooker.base.errors import nearest
 from cooker.base.notes import ShaderFault
 from cooker.hlsl.check import beyond
+from cooker.hlsl.check.binding import Binder
+from cooker.hlsl.check.inquiry import Inquiry
 from cooker.hlsl.check.scope import Scope
+from cooker.hlsl.check.templates import Argument, Template, as_argument
 from cooker.hlsl.parse import syntax
 from cooker.hlsl.parse.syntax import TypeName
 from cooker.hlsl.tree import build, nodes, types
 from cooker.hlsl.tree.nodes import Constant, Expression
-from cooker.hlsl.tree.symbols import Alias
+from cooker.hlsl.tree.symbols import Alias, Origin, Symbol
 from cooker.hlsl.tree.types import FLOAT, UINT, Array, Numeric, Object, Struct, Type
 
 MAX_LENGTH = 1 << 24  # of an array
@@ -26,9 +29,9 @@ _PLAIN = {"void": types.VOID, "string": types.STRING, "unsigned": UINT.one}
 
 
 class TypeResolver(ABC):
-    def __init__(self, scope: Scope, is_strict: bool) -> None:
-        self.scope = scope
-        self.is_strict = is_strict
+    def __init__(self, scope: Scope, inquiry: Inquiry) -> None:
+        self.scope, self.inquiry = scope, inquiry
+        self.is_strict = scope.dialect.is_strict
         """If not, another compiler has accepted the code, and what we cannot read becomes `Unknown`."""
 
     @abstractmethod
@@ -77,13 +80,60 @@ class TypeResolver(ABC):
         length = _integer(default or size, "an array's length", range(1, MAX_LENGTH + 1), dimension.at)
         return Array(element, length, None if isinstance(size, Constant) else size)
 
+    def look_up(self, path: syntax.Path, owner: TypeName | None) -> tuple[Symbol, ...]:
+        """Returns the symbols of a name that may follow a template's instance, as `size` does in `Box<T>::size`."""
+        if not owner:
+            return self.scope.find(path)
+        type = self.resolve(owner)[0]
+        symbols = self.scope.inner({"owner": (Alias(name="owner", at=0, type=type),)}).find(("owner", *path))
+        if not symbols:
+            raise ShaderFault(f"{type} has no member '{'::'.join(path)}'", owner.at)
+        return symbols
+
+    def template_argument(self, found: TypeName | syntax.Expression) -> Argument:
+        if isinstance(found, TypeName):
+            symbols = () if found.definition else self.look_up(found.path, found.owner)
+            last = symbols[-1] if symbols else None
+            if isinstance(last, Template) and last.is_type and not found.words:
+                return self._template_among(symbols) or last
+            if not last or isinstance(last, Alias) or (isinstance(last, Template) and last.is_type):
+                return as_argument(self.resolve(found)[0], found.at)
+        return self.integer(_as_value(found), "a template's argument", range(-(2**63), 2**64))
+
+    def instance(self, symbols: Sequence[Symbol], arguments: syntax.TemplateArguments, at: int) -> Symbol | None:
+        """Returns the instance of the struct, alias or constant template among the symbols, if there is one."""
+        if not (template := self._template_among(symbols)):
+            return None
+        given = [self.template_argument(each) for each in arguments]
+        return self.inquiry.instance(Origin(template, Binder(template, self.inquiry).arguments(given, {}, at)), at)
+
+    @staticmethod
+    def _template_among(symbols: Sequence[Symbol]) -> Template | None:
+        """A template is known by its first declaration."""
+        return next((each for each in symbols if isinstance(each, Template) and each.is_primary), None)
+
+    def _alias(self, name: TypeName) -> Alias | None:
+        if not (symbols := self.look_up(name.path, name.owner)):
+            return None
+        if not name.owner:
+            symbols = self.scope.find(name.path, (Alias, Template))
+        word, last = "::".join(name.path), symbols[-1] if symbols else None
+        if name.words and isinstance(last, Alias) and isinstance(last.type, Struct) and last.type.origin:
+            symbols = (last.type.origin.template,) if last.type.origin.template.name == last.name else symbols
+        if name.words and isinstance(instance := self.instance(symbols, name.arguments, name.at), Alias):
+            return instance
+        if isinstance(last, Template) and last.is_type:
+            raise ShaderFault(f"'{word}' is a template, so it needs arguments in angle brackets", name.at)
+        if isinstance(last, Alias) and name.arguments and self.is_strict:
+            raise ShaderFault(f"'{word}' takes no arguments in angle brackets", name.at)
+        if name.owner and not isinstance(last, Alias):
+            raise ShaderFault(f"'{word}' is no type", name.at)
+        return last if isinstance(last, Alias) else None
+
     def _named(self, name: TypeName) -> Modified:
         word = "::".join(name.path)
-        if found := self.scope.find(name.path) and self.scope.find(name.path, Alias):
-            assert isinstance(found[-1], Alias)
-            if name.arguments and self.is_strict:
-                raise ShaderFault(f"'{word}' takes no arguments in angle brackets", name.at)
-            return found[-1].type, found[-1].modifiers
+        if alias := self._alias(name):
+            return alias.type, alias.modifiers
         type = types.numeric_type(word) or _PLAIN.get(word)
         if word in ("vector", "matrix"):
             type = self._shaped(name)
@@ -106,8 +156,7 @@ class TypeResolver(ABC):
         return self.resolve(first)
 
     def _counts(self, name: TypeName, allowed: range) -> list[int]:
-        given = (each for each in name.arguments[1:] if isinstance(each, syntax.Expression))
-        return [self.integer(each, f"a size of {name.path[-1]}", allowed) for each in given]
+        return [self.integer(_as_value(each), f"a size of {name.path[-1]}", allowed) for each in name.arguments[1:]]
 
     def _shaped(self, name: TypeName) -> Numeric:
         element = self._argument(name)[0] if name.arguments else FLOAT.one
@@ -129,6 +178,18 @@ class TypeResolver(ABC):
         found = Object(keyword, element, *counts[:1])
         found.spelling = name.words or (keyword,)
         return found, modifiers & _ORIENTATIONS
+
+
+def _as_value(argument: TypeName | syntax.Expression) -> syntax.Expression:
+    """In angle brackets, the parser takes each name for that of a type."""
+    if not isinstance(argument, TypeName):
+        return argument
+    value: syntax.Expression = syntax.Name(
+        argument.at, argument.path, argument.arguments if argument.words else None, argument.owner
+    )
+    for index in filter(None, argument.dimensions):
+        value = syntax.Index(index.at, value, index)
+    return value
 
 
 def _integer(value: Expression, what: str, allowed: range, at: int) -> int:

@@ -21,6 +21,7 @@ from cooker.hlsl.tree import types as hlsl
 from cooker.lowered.expressions import Constant, Expression
 from cooker.lowered.operations import Function, UnaryOperator
 from cooker.lowered.types import VOID, Matrix, Vector
+from cooker.model import causes
 
 MAX_DEPTH = 48  # of one lowered expression
 
@@ -131,6 +132,14 @@ def _branch(out: Evaluator, found: nodes.Branch) -> Expression:
     return chosen
 
 
+def _eager(out: Evaluator, found: nodes.Eager) -> Expression:
+    _, before = out.mark()
+    value = out.value(found.operand)
+    if out.mark()[1] != before:
+        out.doubt(f"{causes.EAGER_EFFECT} {found.at}", found.at)
+    return value
+
+
 def _sequence(out: Evaluator, found: nodes.Sequence) -> Expression:
     out.effect(found.first)
     return out.value(found.second)
@@ -194,6 +203,7 @@ _LOWERINGS: dict[type, Callable[[Evaluator, Any], Expression]] = {
     nodes.Binary: _binary,
     nodes.Select: _select,
     nodes.Branch: _branch,
+    nodes.Eager: _eager,
     nodes.Sequence: _sequence,
     nodes.Assign: _assign,
     nodes.Update: _update,

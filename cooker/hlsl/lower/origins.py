@@ -39,6 +39,8 @@ class Tracker:
             return self.of(found.base)
         if isinstance(found, nodes.Select | nodes.Branch):
             return united(self.of(found.first), self.of(found.second))
+        if isinstance(found, nodes.Eager):
+            return self.of(found.operand)
         if isinstance(found, nodes.Assign):
             return self.of(found.value)
         if isinstance(found, nodes.Sequence):

@@ -8,6 +8,10 @@ from cooker.hlsl.parse.syntax import Deferred, Path
 MAX_NESTING = 1000  # of brackets, blocks, prefix operators and `else if`
 
 END = ""
+_MAX_IN_ANGLES = 256  # tokens, where only their shape can tell a template's arguments from a comparison
+_ANGLES = {"<": 1, ">": -1, ">>": -2}
+_NOT_IN_ANGLES = frozenset({END, ";", "{", "}", "=", "?", "&&", "||"})
+_AFTER_ANGLES = frozenset({"::", "(", ")", ";", ",", END})
 _CLOSER = {"(": ")", "[": "]", "{": "}"}
 _KEYWORDS = frozenset(
     [
@@ -38,6 +42,7 @@ _KEYWORDS = frozenset(
         "template",
         "true",
         "typedef",
+        "typename",
         "uniform",
         "using",
         "while",
@@ -109,6 +114,7 @@ class Cursor:
         parts = ["" if self.tokens[self.index] == "::" else self.name()]
         while self.tokens[self.index] == "::":
             self.index += 1
+            self.accept("template")
             parts.append(self.name())
         return tuple(parts)
 
@@ -128,15 +134,26 @@ class Cursor:
             raise ShaderFault(f"syntax error: this '{opener}' is never closed", self.first + start) from None
         return Deferred(self.first + start + 1, tokens, range(start + 1, self.index - 1))
 
+    def in_angles(self, ahead: int) -> int:
+        """Counts the tokens from the `<` there to its `>`. Returns 0 if they cannot be a template's arguments."""
+        angles = brackets = 0
+        for length, token in enumerate(self.tokens[self.index + ahead : self.index + ahead + _MAX_IN_ANGLES], 1):
+            brackets += (token in ("(", "[")) - (token in (")", "]"))
+            if brackets < 0 or (not brackets and token in _NOT_IN_ANGLES):
+                break
+            angles += 0 if brackets else _ANGLES.get(token, 0)
+            if angles <= 0:
+                return 0 if angles else length
+        return 0
+
     def until(self, stops: Container[str]) -> Deferred:
         """Steps up to the first of these tokens that is outside brackets, or to the end."""
         start = self.index
         while (token := self.peek()) and token not in stops:
             if token in _CLOSER:
                 self.group()
-            elif token in ("vector", "matrix") and self.peek(1) == "<":
-                while self.take() not in (">", ">>"):
-                    pass
+            elif self.peek(1) == "<" and is_name(token) and (length := self.in_angles(1)):
+                self.index += 1 + (length if self.peek(1 + length) in _AFTER_ANGLES else 0)
             else:
                 self.index += 1
         return Deferred(self.first + start, self.tokens, range(start, self.index))

@@ -27,6 +27,11 @@ def parse(tokens: Sequence[str], first: int = 0) -> list[syntax.Declaration]:
 class DeclarationParser(Cursor):
     _open_templates = 0  # closed already, by the second half of a `>>`
 
+    _method_templates: tuple[str, ...] = ()  # of the declaration that is being read
+
+    def rewind(self, index: int, depth: int) -> None:
+        self.index, self.depth, self._open_templates = index, depth, 0
+
     def value(self, stops: Container[str]) -> Expression:
         """An expression that one of these tokens ends."""
         return self.until(stops)
@@ -41,14 +46,14 @@ class DeclarationParser(Cursor):
                     continue
                 statement = self.declaration()
             except ShaderFault as fault:
-                self.index, self.depth, self._open_templates = start, depth, 0
+                self.rewind(start, depth)
                 self._skip()
                 statement = syntax.Unread(fault.note.token or self.first, fault.note.message)
             if statement:
                 words = (word.strip('"') for word in {*self.tokens[start : self.index], *namespace})
-                yield syntax.Declaration(
-                    statement, namespace, tuple(filter(str.isidentifier, words)), self.first + start
-                )
+                names, methods = tuple(filter(str.isidentifier, words)), self._method_templates
+                self._method_templates = ()
+                yield syntax.Declaration(statement, namespace, names, self.first + start, methods)
 
     def _namespace(self, outer: Path) -> Iterator[syntax.Declaration]:
         inner = outer + self.path()
@@ -66,7 +71,7 @@ class DeclarationParser(Cursor):
         except ShaderFault:
             self.index = len(self.tokens) - 1
 
-    def declaration(self, in_struct: bool = False) -> Statement | None:
+    def declaration(self, in_struct: bool = False, in_template: bool = False) -> Statement | None:
         self._visibility()
         at, token = self.at, self.peek()
         if self.accept(";"):
@@ -80,6 +85,8 @@ class DeclarationParser(Cursor):
             raise ShaderFault(f"'{token}' is Slang's: set 'compiler: slang'", at)
         if token == "layout" and self.peek(1) == "(":
             raise ShaderFault("layout(...) is GLSL: use an attribute such as [[vk::binding(...)]]", at)
+        if token == "operator" and in_struct:
+            raise ShaderFault("HLSL has no conversion operators: write a method that returns the value", at)
         if self.accept("template"):
             return self._template(at, in_struct)
         if self.accept("using") or (self.peek(2) == "=" and self.accept("typealias")):
@@ -92,38 +99,72 @@ class DeclarationParser(Cursor):
         attributes += self.attributes()
         is_typedef = self.accept("typedef")
         type_name = self.type(modifiers)
-        qualifier: Path = ()
-        while self.peek(length := self._name_length()) == "::":
-            qualifier, self.index = (*qualifier, self.peek()), self.index + length + 1
-        if self.peek() == "operator" or (self.at_name() and self.peek(length) == "("):
-            return self._function(type_name, attributes, qualifier)
-        declarators = [] if self.peek() == ";" else self._declarators(attributes, in_struct)
+        qualifier, owner = self._qualifier()
+        if self.peek() == "operator" or (self.at_name() and self.peek(self._name_length()) == "("):
+            return self._function(type_name, attributes, qualifier, owner)
+        declarators = [] if self.peek() == ";" else self._declarators(attributes, in_struct, in_template)
         self.expect(";")
         return Variables(at, type_name, declarators, is_typedef, qualifier)
 
     def _name_length(self) -> int:
         """Counts the tokens of a declared name, with the arguments that a template's specialization has after it."""
-        length, depth = 2, int(self.peek(1) == "<" and self.peek() != "operator")
-        while depth > 0 and self.peek(length) not in (";", "{", END):
-            depth += {"<": 1, ">": -1, ">>": -2}.get(self.peek(length), 0)
-            length += 1
-        return length if length > 2 and not depth and self.peek(length) in ("::", "(") else 1
+        return 1 + (self.in_angles(1) if self.peek(1) == "<" and self.peek() != "operator" else 0)
 
-    def _template(self, at: int, in_struct: bool) -> Statement:
-        self.expect("<")
+    def _qualifier(self) -> tuple[Path, TypeName | None]:
+        """Reads what stands in front of a declared name. If it has a template's arguments, it is a type too."""
+        names: Path = ()
+        owner, path = None, names
+        while self.peek(self._name_length()) == "::":
+            start, name = self.index, self.name()
+            names, path = (*names, name), (*path, name)
+            if self.accept("<"):
+                arguments = self.template_arguments()
+                words = tuple(self.tokens[start : self.index])
+                owner, path = TypeName(self.first + start, path, arguments=arguments, words=words, owner=owner), ()
+            self.expect("::")
+        return names, TypeName(owner.at, path, owner=owner) if owner and path else owner
+
+    def _template(self, at: int, in_struct: bool) -> Statement | None:
+        if self.peek() != "<":  # it asks for an instance, and those are made wherever they are needed
+            self.declaration(in_struct)
+            return None
         self.descend()
-        depth = 1
-        while depth > 0:
-            depth += {"<": 1, ">": -1, ">>": -2}.get(self.take(), 0)
-        if not (inner := self.declaration(in_struct)):
+        parameters = self._template_parameters()
+        if not (inner := self.declaration(in_struct, in_template=True)):
             raise self.unexpected("a declaration")
         self.depth -= 1
-        return syntax.Template(at, inner)
+        if in_struct and isinstance(inner, syntax.Function):
+            self._method_templates += (inner.head.name,)
+        return syntax.Template(at, parameters, inner)
+
+    def _template_parameters(self) -> list[syntax.TemplateParameter]:
+        parameters: list[syntax.TemplateParameter] = []
+        self.expect("<")
+        self.descend()
+        while not self._closes_template():
+            if parameters:
+                self.expect(",")
+            if self.accept("template"):  # the parameter stands for a template
+                self._template_parameters()
+            is_type = self.peek() in ("typename", "class") and "::" not in (self.peek(2), self.peek(1))
+            is_type &= self.peek(2) != "<"
+            self.index += is_type
+            type = None if is_type else self.type()
+            if self.peek() == "...":
+                raise ShaderFault("HLSL has no templates with a variable number of parameters", self.at)
+            at, name = self.at, self.name() if self.at_name() else ""
+            default = self._template_argument() if self.accept("=") else None
+            parameters.append(syntax.TemplateParameter(at, name, type, default))
+        self.depth -= 1
+        return parameters
 
     def _using(self, at: int) -> Statement:
         found: Statement
         if self.accept("namespace"):
             found = syntax.UsingNamespace(at, self.path())
+        elif self.peek(1) != "=":
+            self.accept("typename")
+            found = syntax.Using(at, self.path())
         else:
             alias = Declarator(self.at, self.name())
             self.expect("=")
@@ -154,7 +195,7 @@ class DeclarationParser(Cursor):
         try:
             return self.declaration(in_struct=True)
         except ShaderFault as fault:
-            self.index, self.depth, self._open_templates = start, depth, 0
+            self.rewind(start, depth)
             self._skip()
             if self.tokens[self.index - 1] != "}" or not self.peek():
                 raise
@@ -165,13 +206,18 @@ class DeclarationParser(Cursor):
         is_declaration = self.peek(1).isidentifier() and self.peek(2) not in (";", ",", "=", "[", "(")
         self.index += self.peek() in ("public", "internal", "private") and is_declaration
 
-    def _function(self, result: TypeName, attributes: tuple[Attribute, ...], qualifier: Path) -> Statement:
-        at, name = self.at, self.peek()
-        self.index += self._name_length()
-        if name == "operator":
-            self.index += 2 if self.peek() == "(" else 0
-            while self.peek() != "(":
-                self.take()
+    def operator_name(self) -> str:
+        """Reads the symbol after the word `operator`, and returns a name such as `operator+`."""
+        symbol = self.take()
+        if symbol in ("(", "["):
+            symbol += self.take()
+        return f"operator{symbol}"
+
+    def _function(
+        self, result: TypeName, attributes: tuple[Attribute, ...], qualifier: Path, owner: TypeName | None
+    ) -> Statement:
+        at, name = self.at, self.operator_name() if self.accept("operator") else self.name()
+        template = self.template_arguments() if self.accept("<") else None
         self.expect("(")
         parameters: list[Variables] = []
         self.index += (self.peek(), self.peek(1)) == ("void", ")")
@@ -182,24 +228,29 @@ class DeclarationParser(Cursor):
             parameters.append(Variables(self.at, self.type(), [self.declarator(parameter_attributes, (",", ")"))]))
         result.dimensions = self._dimensions()
         self.accept("const")
-        head = Declarator(at, name, attributes, (), self._annotations())
+        head = Declarator(at, name, attributes, (), self._annotations(), template=template)
         if self.peek() not in (";", "{"):
             raise self.unexpected("'{' or ';'")
-        return syntax.Function(at, result, head, qualifier, parameters, None if self.accept(";") else self.group())
+        body = None if self.accept(";") else self.group()
+        return syntax.Function(at, result, head, qualifier, parameters, body, owner)
 
-    def _declarators(self, attributes: tuple[Attribute, ...], in_struct: bool) -> list[Declarator]:
+    def _declarators(self, attributes: tuple[Attribute, ...], in_struct: bool, in_template: bool) -> list[Declarator]:
         declarators: list[Declarator] = []
         while not declarators or self.accept(","):
             if not (self.at_name() or self.peek() == "(" or (in_struct and self.peek() == ":")):
                 raise self.unexpected("a name")
-            declarators.append(self.declarator(attributes, (",", ";"), in_struct))
+            declarators.append(self.declarator(attributes, (",", ";"), in_struct, in_template))
         return declarators
 
-    def declarator(self, attributes: tuple[Attribute, ...], stops: tuple[str, ...], bits: bool = False) -> Declarator:
+    def declarator(
+        self, attributes: tuple[Attribute, ...], stops: tuple[str, ...], bits: bool = False, in_template: bool = False
+    ) -> Declarator:
         parenthesized = self.accept("(")
         found = Declarator(self.at, self.name() if self.at_name() else "", attributes)
         if parenthesized:
             self.expect(")")
+        if in_template and self.accept("<"):
+            found.template = self.template_arguments()
         found.dimensions = self._dimensions()
         if bits and self.peek() == ":" and not (self.at_name(1) and self.peek(2) in (*stops, ":", "(", "<")):
             self.take()
@@ -267,14 +318,17 @@ class DeclarationParser(Cursor):
 
     def type(self, modifiers: frozenset[str] = frozenset()) -> TypeName:
         modifiers |= self._modifiers()
-        found = TypeName(self.at, (), modifiers)
+        if self.accept("typename"):
+            modifiers |= {"typename"}
+        found = TypeName(self.at, ())
         if self.peek() in DEFINERS:
             found.definition = self._enumeration() if self.peek() == "enum" else self._structure()
         else:
-            start, found.path = self.index, self.path()
-            if self.accept("<"):
-                found.arguments = self._template_arguments()
-                found.words = tuple(self.tokens[start : self.index])
+            self._named_type(found)
+            while found.words and not self._open_templates and self.accept("::"):
+                self.accept("template")
+                self._named_type(found := TypeName(self.at, (), owner=found))
+        found.modifiers = modifiers
         if not self._open_templates and self.accept("const"):
             found.modifiers |= {"const"}
         return found
@@ -284,32 +338,55 @@ class DeclarationParser(Cursor):
         found.dimensions = () if self._open_templates else self._dimensions()
         return found
 
-    def _template_arguments(self) -> tuple[TypeName | Expression, ...]:
+    def _named_type(self, type: TypeName) -> None:
+        start, type.path = self.index, self.path()
+        is_comparison = type.owner and self.peek() == "<" and not self.in_angles(0)  # as in `Box<T>::size < 4`
+        if not is_comparison and self.accept("<"):
+            type.arguments = self.template_arguments()
+            type.words = tuple(self.tokens[start : self.index])
+
+    def template_arguments(self) -> syntax.TemplateArguments:
+        """Reads on from just after the `<`."""
         arguments: list[TypeName | Expression] = []
         self.descend()
-        while not self._open_templates and self.peek() not in (">", ">>"):
+        while not self._closes_template():
             if arguments:
                 self.expect(",")
-            is_type = not arguments and (self.peek().isidentifier() or self.peek() == "::")
-            arguments.append(self.abstract_type() if is_type else self.until((",", ">", ">>", ";")))
-        if self._open_templates:
-            self._open_templates -= 1
-        else:
-            self._open_templates = int(self.take() == ">>")
+            arguments.append(self._template_argument())
         self.depth -= 1
         return tuple(arguments)
+
+    def _closes_template(self) -> bool:
+        if self._open_templates:
+            self._open_templates -= 1
+        elif self.peek() in (">", ">>"):
+            self._open_templates = int(self.take() == ">>")
+        else:
+            return False
+        return True
+
+    def _template_argument(self) -> TypeName | Expression:
+        start, depth = self.index, self.depth
+        if self.at_name() or self.peek() in ("::", "typename", "const", "struct"):
+            type = self.abstract_type()
+            if self._open_templates or self.peek() in (",", ">", ">>"):
+                return type
+            self.rewind(start, depth)
+        if not (value := self.until((",", ">", ">>", ";"))).span:
+            raise self.unexpected("a type or a value")
+        return value
 
     def _structure(self) -> syntax.Structure:
         keyword = self.take()
         self.attributes()
         at, name = self.at, "" if self.peek() in ("{", ":") else self.name()
-        if self.accept("<"):  # a template's specialization
-            self._template_arguments()
+        template = self.template_arguments() if self.accept("<") else None
         bases: list[TypeName] = []
         while self.accept("," if bases else ":"):
             self.index += self.peek() in ("public", "private", "protected")
             bases.append(self.type())
-        return syntax.Structure(at, keyword, name, bases, self._members(True) if self.peek() == "{" else None)
+        members = self._members(True) if self.peek() == "{" else None
+        return syntax.Structure(at, keyword, name, bases, members, template)
 
     def _enumeration(self) -> syntax.Enumeration | syntax.Structure:
         self.take()

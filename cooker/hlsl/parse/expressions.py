@@ -1,7 +1,8 @@
 """Reads expressions."""
 
 import re
-from collections.abc import Callable, Container
+from collections.abc import Container
+from typing import Protocol
 
 from cooker.base.notes import ShaderFault
 from cooker.hlsl.parse import syntax
@@ -13,22 +14,32 @@ MAX_OPERATORS = 10_000  # in one expression. Each item in braces counts by itsel
 
 ASSIGNMENTS = frozenset({"=", *(f"{symbol}=" for symbol in ("<<", ">>", *"+-*/%&|^"))})
 _PREFIXES = frozenset({"-", "+", "!", "~", "++", "--"})
-_POSTFIXES = frozenset({".", "[", "++", "--"})
+_POSTFIXES = frozenset({".", "[", "(", "++", "--"})
 _CONTINUES_A_NAME = frozenset({"(", "<", "::"})
 _SWIZZLED_NUMBER = re.compile(r"(.+?)((?:\.(?:[xyzw]+|[rgba]+))+)")
 
 
+class Names(Protocol):
+    """What the parser must know of the names that are declared around the code."""
+
+    def is_type(self, path: Path) -> bool: ...
+
+    def is_template(self, path: Path) -> bool: ...
+
+    def is_method_template(self, name: str) -> bool: ...
+
+
 class ExpressionParser(DeclarationParser):
-    def __init__(self, source: Deferred, is_type: Callable[[Path], bool]) -> None:
+    def __init__(self, source: Deferred, names: Names) -> None:
         super().__init__([*source.words, END], source.at)
-        self.is_outer_type = is_type
+        self.outer_names = names
         self.local_names: dict[str, bool] = {}
         """Those that the body being read has declared, each with whether it is a type."""
         self.operators = 0
 
     def is_type(self, path: Path) -> bool:
         known = self.local_names.get(path[0]) if len(path) == 1 else None
-        return self.is_outer_type(path) if known is None else known
+        return self.outer_names.is_type(path) if known is None else known
 
     def value(self, stops: Container[str]) -> Expression:
         """An initializer or a size."""
@@ -99,17 +110,23 @@ class ExpressionParser(DeclarationParser):
         return found
 
     def _parenthesized_type(self) -> syntax.TypeName | None:
-        start = self.index
+        start, depth = self.index, self.depth
         self.index += 1
-        if self.at_type():
+        is_in_local_type = self.local_names.get(self.peek()) and self.peek(1) == "::"
+        if is_in_local_type or self.at_type():
             found = self.abstract_type()
-            if self.accept(")"):
+            # Only the checker knows whether `Box<T>::part` is a type. It is one if a value follows.
+            is_sure = "typename" in found.modifiers or not (found.owner or is_in_local_type)
+            if self.accept(")") and (is_sure or self._at_operand()):
                 return found
-        self.index = start
+        self.rewind(start, depth)
         return None
 
+    def _at_operand(self) -> bool:
+        return self.peek()[:1].isalnum() or self.peek()[:1] == "_" or self.peek() in ("(", "!", "~")
+
     def at_type(self) -> bool:
-        if self.at_modifier() or self.peek() in ("struct", "unsigned"):
+        if self.at_modifier() or self.peek() in ("struct", "unsigned", "typename"):
             return True
         if not self.at_name() and self.peek() != "::":
             return False
@@ -130,14 +147,41 @@ class ExpressionParser(DeclarationParser):
             return self._literal(at, token)
         if self.accept("sizeof"):
             return syntax.SizeOf(at, (self.peek() == "(" and self._parenthesized_type()) or self._nested_unary())
+        if token == "typename":
+            return syntax.Construction(at, self.type(), self._call_arguments())
         if not self.at_name() and token != "::":
             raise self.unexpected("a value")
         start, path = self.index, self.path()
         following = self.tokens[self.index]
         if (following in ("(", "<") or token == "unsigned") and self.is_type(path):
             self.index = start
-            return syntax.Construction(at, self.type(), self._call_arguments())
-        return syntax.Call(at, path, self._call_arguments()) if following == "(" else syntax.Name(at, path)
+            if not (type := self.type()).owner:
+                return syntax.Construction(at, type, self._call_arguments())
+            return self._named(type.at, type.path, type.arguments if type.words else None, type.owner)
+        is_template = following == "<" and self._is_template(path) and self.accept("<")
+        return self._named(at, path, self.template_arguments() if is_template else None, None)
+
+    def _is_template(self, path: Path) -> bool:
+        if path[0] not in self.local_names:
+            return self.outer_names.is_template(path)
+        return len(path) > 1 and self._at_method_template(path[-1])
+
+    def _at_method_template(self, name: str) -> bool:
+        """Whether the `<` after a member's name starts a template's arguments. The object's type is not known yet."""
+        if not (length := self.in_angles(0)) or self.peek(length) != "(":
+            return False
+        self.index += 1
+        is_template = self.tokens[self.index - 3] == "template" or self.outer_names.is_method_template(name)
+        is_template = is_template or (self.at_type() and self.peek(1) != "(")
+        self.index -= 1
+        return is_template
+
+    def _named(
+        self, at: int, path: Path, template: syntax.TemplateArguments | None, owner: syntax.TypeName | None
+    ) -> Expression:
+        if self.peek() == "(":
+            return syntax.Call(at, path, self._call_arguments(), None, template, owner)
+        return syntax.Name(at, path, template, owner)
 
     def _literal(self, at: int, token: str) -> Expression:
         self.index += 1
@@ -152,6 +196,8 @@ class ExpressionParser(DeclarationParser):
 
     def _postfix(self, base: Expression) -> Expression:
         self._count()
+        if self.peek() == "(":
+            return syntax.Call(self.at, ("operator()",), self._call_arguments(), base)
         at, token = self.at, self.take()
         if token == "[":
             index = self.expression()
@@ -159,16 +205,11 @@ class ExpressionParser(DeclarationParser):
             return syntax.Index(at, base, index)
         if token != ".":
             return syntax.Unary(at, token, base, postfix=True)
-        path, template = self.path(), None
-        if path[-1] in ("Load", "Store") and self.accept("<"):
-            if not self.at_type():
-                self.index -= 1
-            else:
-                template = self.abstract_type()
-                if self._open_templates:
-                    self._open_templates = 0
-                else:
-                    self.expect(">")
+        self.accept("template")
+        path, template = (self.operator_name(),) if self.accept("operator") else self.path(), None
+        if self.peek() == "<" and self._at_method_template(path[-1]):
+            self.index += 1
+            template = self.template_arguments()
         if self.peek() == "(":
             return syntax.Call(at + 1, path, self._call_arguments(), base, template)
         if len(path) > 1 or template:
@@ -185,8 +226,8 @@ class ExpressionParser(DeclarationParser):
         return arguments
 
 
-def parse_value(source: Deferred, is_type: Callable[[Path], bool]) -> Expression:
-    parser = ExpressionParser(source, is_type)
+def parse_value(source: Deferred, names: Names) -> Expression:
+    parser = ExpressionParser(source, names)
     found = parser.value(())
     if parser.peek():
         raise parser.unexpected(f"'{source.tokens[source.span.stop] or ';'}'", after=True)

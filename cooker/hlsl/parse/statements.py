@@ -5,15 +5,15 @@ from collections.abc import Callable
 from cooker.base.notes import ShaderFault
 from cooker.hlsl.parse import syntax
 from cooker.hlsl.parse.declarations import DEFINERS
-from cooker.hlsl.parse.expressions import ExpressionParser
-from cooker.hlsl.parse.syntax import Attribute, Deferred, Expression, Path, Statement
+from cooker.hlsl.parse.expressions import ExpressionParser, Names
+from cooker.hlsl.parse.syntax import Attribute, Deferred, Expression, Statement
 
 _Hints = tuple[Attribute, ...]
-_DECLARES = frozenset({*DEFINERS, "typedef", "using", "template"})
+_DECLARES = frozenset({*DEFINERS, "typedef", "using", "template", "typename"})
 
 
-def parse_body(source: Deferred, is_type: Callable[[Path], bool], is_lenient: bool = False) -> list[Statement]:
-    return (_LenientParser if is_lenient else _StatementParser)(source, is_type).block()
+def parse_body(source: Deferred, names: Names, is_lenient: bool = False) -> list[Statement]:
+    return (_LenientParser if is_lenient else _StatementParser)(source, names).block()
 
 
 class _StatementParser(ExpressionParser):
@@ -71,8 +71,11 @@ class _StatementParser(ExpressionParser):
             return False
         start, path = self.index, self.path()
         # A name follows even a type that is misspelt, which is for the checker to say.
-        declares = self.at_name() or self.peek() == "const" or (self.peek() in ("<", ";") and self.is_type(path))
-        if self.peek() == "<" and not declares:
+        declares = self.at_name() or self.peek() == "const" or (self.peek() == ";" and self.is_type(path))
+        if self.peek() == "<" and self.is_type(path):
+            self.index = start
+            declares = not self.type().owner or self.at_name()
+        elif self.peek() == "<":
             self.until((">", ";", "=", ")"))
             declares = self.peek() == ">" and self.at_name(1) and self.peek(2) in (";", "=")
         declares |= self.peek() == "(" and self.peek(2) == ")" and self.peek(3) in (";", "=") and self.is_type(path)
@@ -83,7 +86,13 @@ class _StatementParser(ExpressionParser):
         if found.type.definition:
             self.local_names[found.type.definition.name] = True
         for declarator in found.declarators:
-            if found.is_typedef or declarator.name in self.local_names or self.is_outer_type((declarator.name,)):
+            path, outer = (declarator.name,), self.outer_names
+            if (
+                found.is_typedef
+                or declarator.name in self.local_names
+                or outer.is_type(path)
+                or outer.is_template(path)
+            ):
                 self.local_names[declarator.name] = found.is_typedef
 
     def _condition(self, stop: str) -> tuple[Statement | None, Expression]:
@@ -141,7 +150,7 @@ class _LenientParser(_StatementParser):
         try:
             return super().assignment()
         except ShaderFault:
-            self.index, self.depth, self._open_templates = start, depth, 0
+            self.rewind(start, depth)
             return self.until((",", ";", ":", ")", "]", "}"))
 
     def _statement(self) -> Statement:
@@ -149,7 +158,7 @@ class _LenientParser(_StatementParser):
         try:
             return super()._statement()
         except ShaderFault:
-            self.index, self.depth, self._open_templates = start, depth, 0
+            self.rewind(start, depth)
             self.until((";", "{", "}"))
             self.index += self.index == start or self.peek() == ";"
             return syntax.Block(self.first + start, [])

@@ -44,7 +44,13 @@ class TypeName(Node):
     dimensions: tuple[Expression | None, ...] = ()
     """Only in a cast or a template's argument."""
     words: tuple[str, ...] = ()
-    """The tokens of its name and its arguments, if it has arguments."""
+    """The tokens of its name and its arguments, if it has angle brackets."""
+    owner: "TypeName | None" = None
+    """The `Box<T>` of `Box<T>::Part`."""
+
+
+TemplateArguments = tuple[TypeName | Expression, ...]
+"""A plain name is a `TypeName` here, even if it turns out to stand for a value."""
 
 
 # Expressions
@@ -56,6 +62,8 @@ class Literal(Expression):
 
 class Name(Expression):
     path: Path
+    template: TemplateArguments | None = None
+    owner: TypeName | None = None
 
 
 class Unary(Expression):
@@ -92,7 +100,8 @@ class Call(Expression):
     path: Path
     arguments: list[Expression]
     receiver: Expression | None = None
-    template: TypeName | None = None
+    template: TemplateArguments | None = None
+    owner: TypeName | None = None
 
 
 class Member(Expression):
@@ -135,6 +144,8 @@ class Declarator(Node):
     annotations: tuple[Attribute, ...] = ()
     initializer: Expression | None = None
     bits: Expression | None = None
+    template: TemplateArguments | None = None
+    """The arguments after the name of a template's specialization."""
 
 
 class Statement(Node):
@@ -157,6 +168,8 @@ class Function(Statement):
     qualifier: Path
     parameters: list[Variables]
     body: Deferred | None
+    owner: TypeName | None = None
+    """The qualifier once more, if it has a template's arguments."""
 
 
 class Buffer(Statement):
@@ -171,6 +184,8 @@ class Structure(Node):
     bases: list[TypeName]
     members: list[Statement] | None
     """None where it is only named."""
+    template: TemplateArguments | None = None
+    """The arguments after the name of a template's specialization."""
 
 
 class Enumeration(Node):
@@ -180,8 +195,22 @@ class Enumeration(Node):
     values: list[Declarator]
 
 
+class TemplateParameter(Node):
+    name: str
+    type: TypeName | None
+    """It is given only for a parameter that stands for a value."""
+    default: TypeName | Expression | None
+
+
 class Template(Statement):
+    parameters: list[TemplateParameter]
     declaration: Statement
+
+
+class Using(Statement):
+    """Brings one name in from a namespace or a base struct."""
+
+    path: Path
 
 
 class UsingNamespace(Statement):
@@ -207,6 +236,8 @@ class Declaration(Struct, eq=False):
     """Every name that it may look up or declare."""
     at: int
     """The position of its first token."""
+    method_templates: tuple[str, ...] = ()
+    """The names of the templates among its structs' members. After those, a `<` is no comparison."""
 
 
 # Statements

@@ -40,8 +40,7 @@ class Lowered(Record):
 def lower_stage(program: Program, unit: Unit) -> Lowered:
     """Checks all that the entry point reaches, too. Call it within `program.reading()`."""
     functions = find_functions(program, unit)
-    for static in list(program.statics):
-        program.reach(static.calls)
+    program.reach_statics()
     program.reach({each.function: each.own.at for each in functions})
     partitioning = next((each for each in program.find(LIBRARY, "partitioning") if isinstance(each, Variable)), None)
     job = Job(unit.stage, unit.feeds_rasterizer, unit.draw_ids, functions, tuple(program.statics), partitioning)

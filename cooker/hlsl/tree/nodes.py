@@ -82,6 +82,13 @@ class Branch(Expression):
     second: Expression
 
 
+class Eager(Expression):
+    """An operand that HLSL 2018 always evaluates, and HLSL 2021 may skip. A side effect in it gets a warning."""
+
+    operand: Expression
+    at: int
+
+
 class Assign(Expression):
     target: Expression
     value: Expression

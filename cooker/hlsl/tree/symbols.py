@@ -1,6 +1,6 @@
 """What a name can stand for."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -12,6 +12,7 @@ from cooker.model.facts import Register
 from cooker.model.options import Slot
 
 if TYPE_CHECKING:
+    from cooker.hlsl.check.templates import Argument, Template
     from cooker.hlsl.tree.nodes import Body, Expression
 
 Storage = Literal["local", "static", "groupshared", "uniform", "resource", "specialization", "port"]
@@ -110,6 +111,13 @@ class Block(Symbol, kw_only=True):
     members: list[Variable]
 
 
+class Origin(NamedTuple):
+    """What a struct or a function is an instance of."""
+
+    template: "Template"
+    arguments: "tuple[Argument, ...]"
+
+
 class Function(Symbol, kw_only=True):
     result: Variable
     parameters: list[Variable]
@@ -121,11 +129,18 @@ class Function(Symbol, kw_only=True):
     default_calls: "tuple[Function, ...]" = ()
     first: "Function | None" = None
     """Of a later declaration that only adds defaults."""
+    origin: Origin | None = None
 
     def __str__(self) -> str:
         modes = (f"{each} " if (each := mode(parameter)) != "in" else "" for parameter in self.parameters)
         listed = ", ".join(f"{prefix}{each.type}" for prefix, each in zip(modes, self.parameters, strict=True))
         return f"{self.result.type} {self.full_name}({listed})"
+
+
+class Brought(Symbol, kw_only=True):
+    """Stands for the symbols that `using` has brought into a namespace."""
+
+    symbols: tuple[Symbol, ...]
 
 
 class UsedNamespace(Symbol, kw_only=True):
@@ -138,3 +153,8 @@ def mode(parameter: Variable) -> str:
     if "inout" in modifiers or ("in" in modifiers and "out" in modifiers):
         return "inout"
     return "out" if "out" in modifiers else "in"
+
+
+def signature_of(function: Function) -> list[tuple[Type, bool]]:
+    """Returns what tells overloads apart: each parameter's type, and whether it is written."""
+    return [(each.type, mode(each) != "in") for each in function.parameters]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
     from cooker.hlsl.tree.nodes import Expression
-    from cooker.hlsl.tree.symbols import Field, Symbols
+    from cooker.hlsl.tree.symbols import Field, Origin, Symbols
 
 Kind = Literal["bool", "int", "uint", "float"]
 Shape = tuple[int, ...]
@@ -54,6 +54,8 @@ class Scalar:
         self.is_integer = kind in ("int", "uint")
         self.symbols: Symbols = {}
         """An enum's values."""
+        self.path: tuple[str, ...] = ()
+        """It tells an enum from others of its name."""
         self._types: dict[Shape, Numeric] = {}
         self.one = self.of(())
 
@@ -109,6 +111,8 @@ class Struct(Type):
         self.words: list[Field] = []
         """The same, with only the first of the bit fields that share a word."""
         self.symbols: Symbols = {}
+        self.origin: Origin | None = None
+        """It is given for an instance of a template."""
         self.is_named = self.is_complete = self.is_interface = self.has_bit_fields = False
 
     def parts(self) -> Iterator[Type]:
@@ -128,13 +132,18 @@ class Object(Type):
     size = 1
     holds_objects = True
 
-    def __init__(self, keyword: str, element: Type | None = None, count: int = 0) -> None:
-        super().__init__(keyword + (f"<{element}{f', {count}' if count else ''}>" if element else ""))
-        self.keyword, self.element, self.count = keyword, element, count
+    def __init__(self, title: str, element: Type | None = None, count: int = 0) -> None:
+        arguments = [str(each) for each in (element, count) if each] or (["0"] if title == RAY_QUERY else [])
+        super().__init__(title + (f"<{', '.join(arguments)}>" if arguments else ""))
+        self.title, self.element, self.count = title, element, count
+        """`count` is the size of a patch, or the flags of a ray query."""
+        self.has_sampler = title.startswith(_WITH_SAMPLER)
+        self.keyword = keyword = title.removeprefix(_WITH_SAMPLER)
+        """The title, except that a `vk::SampledTexture2D` is a `Texture2D`."""
         self.kind, self.register_kind = object_kind(keyword) or ("", "")
         self.is_writable = self.register_kind == "u"
         self.is_buffer = self.kind in ("structured_buffer", "byte_address_buffer")
-        self.spelling: tuple[str, ...] = (keyword, "<", element.name, ">") if element else (keyword,)
+        self.spelling: tuple[str, ...] = (title, "<", element.name, ">") if element else (title,)
         """Its tokens. Those of the source say more than the type, such as `unorm`, and are kept where there are any."""
 
     def __eq__(self, other: object) -> bool:
@@ -144,7 +153,11 @@ class Object(Type):
         return hash(self._key())
 
     def _key(self) -> tuple[object, ...]:
-        return self.keyword, self.element, self.count
+        return self.title, self.element, self.count
+
+    def plain(self) -> "Object":
+        """Returns the same type without the spelling of the source."""
+        return Object(self.title, self.element, self.count)
 
     def scalars(self) -> Iterator[None]:
         yield None
@@ -171,6 +184,8 @@ SCALARS = {
 _SHAPES: list[Shape] = [(), *((n,) for n in range(1, 5)), *((r, c) for r in range(1, 5) for c in range(1, 5))]
 NUMERIC_NAMES = {name + "x".join(map(str, shape)): (name, shape) for name in SCALARS for shape in _SHAPES}
 
+RAY_QUERY, POINTER = "RayQuery", "vk::BufferPointer"
+_WITH_SAMPLER = "vk::Sampled"
 PATCHES = ("InputPatch", "OutputPatch")
 STREAMS = ("PointStream", "LineStream", "TriangleStream")
 
@@ -183,6 +198,7 @@ _RESOURCES = [
     (r"ByteAddressBuffer", "byte_address_buffer", "t"),
     (r"(RW|RasterizerOrdered)ByteAddressBuffer", "byte_address_buffer", "u"),
     (r"Buffer|Texture(1D|2D|2DMS|Cube)(Array)?|Texture3D|SubpassInput(MS)?", "texture", "t"),
+    (r"vk::SampledTexture((1D|2D|2DMS|Cube)(Array)?|3D)", "texture", "t"),
     (r"(RW|RasterizerOrdered)(Buffer|Texture(1D|2D|2DMS)(Array)?|Texture3D)", "texture", "u"),
     (r"SamplerState|sampler([123]D|CUBE)?", "sampler", "s"),
     (r"SamplerComparisonState", "comparison_sampler", "s"),

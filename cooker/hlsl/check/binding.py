@@ -1,0 +1,67 @@
+"""Gives a template's parameters their arguments."""
+
+from collections.abc import Sequence
+
+from cooker.base.notes import ShaderFault
+from cooker.hlsl.check.inquiry import Inquiry
+from cooker.hlsl.check.scope import Scope
+from cooker.hlsl.check.templates import Argument, Bindings, Template, spelled
+from cooker.hlsl.evaluate import scalars
+from cooker.hlsl.parse import syntax
+from cooker.hlsl.tree import build
+from cooker.hlsl.tree.symbols import Alias, Symbol, Variable
+from cooker.hlsl.tree.types import Numeric
+
+
+class Binder:
+    def __init__(self, template: Template, inquiry: Inquiry, outer: Scope | None = None) -> None:
+        self._template, self._inquiry = template, inquiry
+        self._scope = (outer or template.scope).inner()
+        self._scope.in_template = self._scope.holds_arguments = True
+        self._checker = inquiry.instances.checker(self._scope, inquiry)
+
+    def arguments(self, given: Sequence[Argument], deduced: Bindings, at: int) -> tuple[Argument, ...]:
+        """Returns an argument for each parameter: one that is given, or else deduced, or else its default."""
+        template, arguments = self._template, []
+        if len(given) > len(template.parameters):
+            count = len(template.parameters)
+            raise ShaderFault(f"{template} takes {count} argument{'s' * (count != 1)}, not {len(given)}", at)
+        for index, parameter in enumerate(template.parameters):
+            argument = given[index] if index < len(given) else deduced.get(parameter.name)
+            if argument is None and parameter.default:
+                argument = self._checker.template_argument(parameter.default)
+            if argument is None:
+                raise ShaderFault(f"nothing gives '{parameter.name}' of {template}: name it in angle brackets", at)
+            arguments.append(self._bind(parameter, argument, at))
+        return tuple(arguments)
+
+    def scope_with(self, bindings: Bindings, parameters: Sequence[syntax.TemplateParameter] | None = None) -> Scope:
+        """Returns a scope in which each parameter's name stands for its argument."""
+        for parameter in self._template.parameters if parameters is None else parameters:
+            if (argument := bindings.get(parameter.name or str(parameter.at))) is None:
+                raise ShaderFault(f"nothing gives '{parameter.name}' of {self._template}", parameter.at)
+            self._bind(parameter, argument, parameter.at)
+        return self._scope
+
+    def _bind(self, parameter: syntax.TemplateParameter, argument: Argument, at: int) -> Argument:
+        name = parameter.name
+        if bool(parameter.type) != isinstance(argument, int):
+            wanted = "a constant" if parameter.type else "a type"
+            raise ShaderFault(f"'{name}' of {self._template} must be {wanted}, not {spelled(argument)}", at)
+        symbol: Symbol
+        if isinstance(argument, int):
+            type = self._type_of(parameter)
+            argument = int(scalars.convert(type.scalar, argument))
+            value = build.constant(type, argument)
+            symbol = Variable(name=name, at=parameter.at, type=type, modifiers=frozenset({"const"}), value=value)
+        else:
+            symbol = argument if isinstance(argument, Template) else Alias(name=name, at=parameter.at, type=argument)
+        self._scope.symbols[name] = (symbol,)
+        return argument
+
+    def _type_of(self, parameter: syntax.TemplateParameter) -> Numeric:
+        assert parameter.type
+        type = self._checker.resolve(parameter.type)[0]
+        if not isinstance(type, Numeric) or type.shape or type.scalar.kind == "float":
+            raise ShaderFault(f"a template's parameter is an integer, a bool or an enum, not {type}", parameter.at)
+        return type

@@ -1,0 +1,104 @@
+"""Chooses the function that a call means, among plain functions and the instances that templates offer."""
+
+from collections.abc import Iterator, Sequence
+
+from cooker.base.notes import ShaderFault
+from cooker.hlsl.check import overloads
+from cooker.hlsl.check.binding import Binder
+from cooker.hlsl.check.calls import Given
+from cooker.hlsl.check.conversions import concrete
+from cooker.hlsl.check.deduction import Deduction, is_as_special, pattern_of
+from cooker.hlsl.check.heaps import UNTYPED
+from cooker.hlsl.check.inquiry import Inquiry
+from cooker.hlsl.check.instances import Endless
+from cooker.hlsl.check.templates import Argument, Bindings, Template
+from cooker.hlsl.parse import syntax
+from cooker.hlsl.tree.symbols import Function, Origin, Symbol
+
+
+class Candidates:
+    """The functions and the function templates of one name."""
+
+    def __init__(self, symbols: Sequence[Symbol], inquiry: Inquiry, named: Sequence[Argument] | None = None) -> None:
+        """`named` has the arguments in the call's angle brackets."""
+        # Of a function that is declared again with more defaults, the last declaration counts.
+        plain = {each.path: each for each in symbols if isinstance(each, Function) and named is None}
+        self._functions = list(plain.values())
+        self._templates = [
+            each
+            for each in dict.fromkeys(symbols)
+            if isinstance(each, Template) and isinstance(each.declaration, syntax.Function) and each.is_primary
+        ]
+        self._inquiry, self._named = inquiry, named or ()
+        self._faults: list[ShaderFault] = []
+
+    def __bool__(self) -> bool:
+        return bool(self._functions or self._templates)
+
+    def functions(self, given: Given, yields_literals: bool = False) -> list[Function]:
+        """With `yields_literals`, a literal takes the type that the other arguments give its parameter."""
+        if not self._templates:
+            return self._functions
+        self._faults = []
+        return [*self._functions, *self._instances(given, yields_literals)]
+
+    def choose(self, given: Given) -> tuple[Function, int] | None:
+        """Returns the best function with its cost, or None if none can be called."""
+        best, cost = overloads.cheapest(self.functions(given), given.values)
+        if not best and (self._templates or given.mixes_structs):
+            best, cost = overloads.cheapest(self.functions(given, True), given.values, given.mixes_structs)
+        if len(best) > 1:
+            best = _most_special(best, len(given.values))
+        if len(best) > 1:
+            call = overloads.describe_call(best[0].name, given.values)
+            raise ShaderFault(f"the call {call} is ambiguous: {overloads.listed(best)}", given.at)
+        return (best[0], cost) if best else None
+
+    def no_match(self, name: str, given: Given) -> ShaderFault:
+        if len(self._faults) == len(self._templates) == 1 and not self._functions:
+            return self._faults[0]
+        return given.no_match(name, [*self._functions, *self._templates])
+
+    def _instances(self, given: Given, yields_literals: bool) -> Iterator[Function]:
+        """A template that cannot take the arguments is no error, as long as another function can."""
+        for template in self._templates:
+            if (deduced := self._deduce(template, given, yields_literals)) is None:
+                continue
+            try:
+                arguments = Binder(template, self._inquiry).arguments(self._named, deduced, given.at)
+                function = self._inquiry.instance(Origin(template, arguments), given.at)
+            except Endless:
+                raise
+            except ShaderFault as fault:
+                self._faults.append(fault)
+            else:
+                assert isinstance(function, Function)
+                yield function
+
+    def _deduce(self, template: Template, given: Given, yields_literals: bool) -> Bindings | None:
+        assert isinstance(template.declaration, syntax.Function)
+        parameters = template.declaration.parameters
+        if len(given.values) > len(parameters):
+            return None
+        deduction = Deduction(template.parameters[len(self._named) :], template.scope)
+        pairs = [(pattern_of(each), value) for each, value in zip(parameters, given.values, strict=False)]
+        for pattern, value in sorted(pairs, key=lambda pair: concrete(pair[1]) is not pair[1]):
+            real = concrete(value)
+            is_right = value.type is UNTYPED or deduction.matches(pattern, real.type)
+            if not is_right and (real is value or not yields_literals):
+                return None
+        return deduction.bindings
+
+
+def _most_special(functions: list[Function], count: int) -> list[Function]:
+    """Breaks a tie. A plain function wins over a template, and a template over those that take more."""
+    templates = {each: each.origin.template for each in functions if each.origin and each.origin.template.parameters}
+    if len(templates) < len(functions):
+        return [each for each in functions if each not in templates]
+    best = [
+        each for each in functions if all(is_as_special(templates[each], other, count) for other in templates.values())
+    ]
+    bodies = [each for each in best if isinstance(d := templates[each].declaration, syntax.Function) and d.body]
+    if len(bodies) <= 1:  # the others only declare the same template
+        return best[:1] or functions
+    return best

@@ -1,0 +1,140 @@
+"""Templates, and the arguments that they take. instances.py makes their instances, and deduction.py finds arguments."""
+
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from msgspec import field
+
+from cooker.base.notes import ShaderFault
+from cooker.hlsl.parse import syntax
+from cooker.hlsl.tree.symbols import Origin, Symbol
+from cooker.hlsl.tree.types import Array, Numeric, Object, Struct, Type
+
+if TYPE_CHECKING:
+    from cooker.hlsl.check.scope import Scope
+
+HIDDEN = ("<hidden>",)
+"""The namespace of symbols that are filed under a name, but that no lookup of the name finds."""
+
+METHOD_TEMPLATE = Symbol(name="", at=0, namespace=HIDDEN)
+"""It is filed under the name of each method that is a template, for the parser to see."""
+
+
+class Template(Symbol, kw_only=True):
+    """A declaration that is checked only when something uses it.
+
+    A method of a template's instance is one too, without parameters. So a method that would be wrong for some
+    arguments is no error until it is called.
+    """
+
+    headers: list[list[syntax.TemplateParameter]]
+    """The parameters of each `template<...>`. A method that is defined outside its struct may have two such lists."""
+    declaration: syntax.Function | syntax.Variables
+    scope: "Scope"
+    owner: Struct | None = None
+    kept: dict[object, list[Any]] = field(default_factory=dict)
+    """What has been made of it, for this program and for others."""
+
+    @property
+    def parameters(self) -> list[syntax.TemplateParameter]:
+        return self.headers[-1] if self.headers else []
+
+    @property
+    def structure(self) -> syntax.Structure | None:
+        definition = self.declaration.type.definition if isinstance(self.declaration, syntax.Variables) else None
+        return definition if isinstance(definition, syntax.Structure) else None
+
+    @property
+    def is_type(self) -> bool:
+        return isinstance(self.declaration, syntax.Variables) and (self.declaration.is_typedef or bool(self.structure))
+
+    @property
+    def pattern(self) -> syntax.TemplateArguments | None:
+        """The arguments after the name of a specialization."""
+        if isinstance(self.declaration, syntax.Function):
+            return self.declaration.head.template
+        return self.structure.template if self.structure else self.declaration.declarators[0].template
+
+    @property
+    def is_primary(self) -> bool:
+        """Whether its name stands for it. A specialization, or a body outside its struct, only completes another."""
+        return self.pattern is None and not self.declaration.qualifier and self.headers != [[]]
+
+    def __str__(self) -> str:
+        listed = ", ".join(each.name for each in self.parameters)
+        if not isinstance(self.declaration, syntax.Function):
+            return f"{self.full_name}<{listed}>"
+        parameters = ", ".join(written(each.type) for each in self.declaration.parameters)
+        return f"{written(self.declaration.result)} {self.full_name}{f'<{listed}>' if listed else ''}({parameters})"
+
+
+Argument: TypeAlias = Type | int | Template
+Bindings = dict[str, Argument]
+"""Arguments by the names of their parameters."""
+
+
+def declare(found: syntax.Template | syntax.Function, scope: "Scope", owner: Struct | None) -> Template:
+    """Returns the symbol of a template. The caller gives it a path."""
+    headers = []
+    inner: syntax.Statement = found
+    while isinstance(inner, syntax.Template):
+        headers.append(inner.parameters)
+        inner = inner.declaration
+    if isinstance(inner, syntax.Function):
+        name, at = inner.head.name, inner.head.at
+    elif not isinstance(inner, syntax.Variables) or len(inner.declarators) != (not inner.type.definition):
+        raise ShaderFault("a template declares one function, struct, alias or constant", found.at)
+    elif inner.qualifier:
+        raise ShaderFault("give the static member of a template its value inside the struct", found.at)
+    else:
+        named = inner.type.definition or inner.declarators[0]
+        name, at = named.name, named.at
+    template = Template(name=name, at=at, headers=headers, declaration=inner, scope=scope, owner=owner)
+    template.namespace = scope.namespace if template.is_primary else HIDDEN
+    return template
+
+
+def as_argument(type: Type, at: int) -> Type:
+    """Returns a type without what its equality ignores. Equal arguments give one instance, whichever came first."""
+    if isinstance(type, Array):
+        if type.sized_by:
+            raise ShaderFault("a specialization constant sizes this array, so it cannot be a template's argument", at)
+        return Array(as_argument(type.element, at), type.length)
+    return type.plain() if isinstance(type, Object) else type
+
+
+def name_of(origin: Origin) -> str:
+    """Returns a name such as `Box<float, 3>`."""
+    template, arguments = origin
+    prefix = f"{template.owner}::" if template.owner else ""
+    return prefix + template.name + (f"<{', '.join(map(spelled, arguments))}>" if template.parameters else "")
+
+
+def spelled(argument: Argument) -> str:
+    if isinstance(argument, Template):
+        return argument.full_name
+    if isinstance(argument, Object) and argument.element:
+        return argument.name.replace(f"<{argument.element}", f"<{spelled(argument.element)}", 1)
+    return "::".join([*argument.namespace, argument.name]) if isinstance(argument, Struct) else str(argument)
+
+
+def key_of(argument: Argument | None) -> object:
+    """Returns what tells an argument from all others, and is the same in each compile."""
+    if isinstance(argument, Struct | Template):
+        return argument.path
+    if isinstance(argument, Array):
+        return key_of(argument.element), argument.length
+    if isinstance(argument, Object):
+        return argument.title, key_of(argument.element), argument.count
+    return (argument.name, *argument.scalar.path) if isinstance(argument, Numeric) else str(argument)
+
+
+def written(found: syntax.TypeName | syntax.Expression | None) -> str:
+    """Returns a type or a template's argument as the source has it."""
+    if isinstance(found, syntax.Deferred):
+        return " ".join(found.words)
+    if not isinstance(found, syntax.TypeName):
+        return ""
+    name = found.definition.name if found.definition else "::".join(found.path)
+    arguments = f"<{', '.join(map(written, found.arguments))}>" if found.words else ""
+    lengths = "".join(f"[{written(each)}]" for each in found.dimensions)
+    return (f"{written(found.owner)}::" if found.owner else "") + name + arguments + lengths
