@@ -59,6 +59,8 @@ def _facts(stage: str, header: Header) -> _Facts:
         _add(facts, f"push constants {block.name}", block, block.members)
     if record := header.shader_record:
         _add(facts, f"shader record {record.name}", record, record.members)
+    for struct in header.addressed_structs:
+        _add(facts, f"addressed struct {struct.name}", struct, struct.members)
     for buffer in header.stream_output:
         _add(facts, f"stream output buffer {buffer.buffer}", buffer)
     for constant in header.specialization_constants:

@@ -111,7 +111,7 @@ def _of_header(header: Header, root: tuple[RootParameter, ...]) -> Iterator[tupl
         if size := each.members and (each.stride or each.size):
             yield (each.name, "struct"), _Struct(each.struct or each.name, shape_of(each.members), size)
     pushed = _by_parameter(header.push_constants, root) if header.push_constants and root else [header.push_constants]
-    for block in filter(None, (*pushed, header.shader_record)):
+    for block in filter(None, (*pushed, header.shader_record, *header.addressed_structs)):
         yield (block.name, "struct"), _Struct(block.name, shape_of(block.members), block.size)
     for constant in header.specialization_constants:
         yield (constant.name, "id"), (("ID", constant.id),)

@@ -19,6 +19,7 @@ STAND_IN = Op.GroupNonUniformRotateKHR
 # The instructions that may lie between, each with its operands that are values.
 _REPEATABLE: dict[int, slice] = {
     **dict.fromkeys((Op.CompositeExtract, Op.VectorExtractDynamic, Op.CopyObject, Op.Bitcast), slice(2, 3)),
+    **dict.fromkeys((Op.FConvert, Op.SConvert, Op.UConvert), slice(2, 3)),  # a 16-bit input has 32 bits
     **dict.fromkeys((Op.VectorShuffle, Op.CompositeInsert, Op.INotEqual), slice(2, 4)),
     Op.CompositeConstruct: slice(2, None),
 }

@@ -22,6 +22,7 @@ from cooker.model.facts import ROOT_SIGNATURE
 
 MAX_STREAMS = 4
 MAX_TESS_FACTOR = 64
+_WAVE_SIZES = frozenset({4, 8, 16, 32, 64, 128})
 OWN_SEMANTICS = "give each stream a struct with semantics of its own"
 
 Role = Literal["value", "patch", "primitive", "stream", "mesh"]
@@ -102,6 +103,16 @@ def attribute_numbers(definition: Definition, name: str) -> list[int]:
     return [checker.integer(each, f"a number in [{name}]", range(2**31)) for each in arguments]
 
 
+def _wave_size(entry: Definition) -> int | None:
+    """Of a range, it returns the preferred size, or else the least."""
+    if not (attribute := find_attribute(entry.own.attributes, "wavesize")):
+        return None
+    sizes = attribute_numbers(entry, "wavesize")
+    if not 1 <= len(sizes) <= 3 or not _WAVE_SIZES.issuperset(sizes) or sizes != [*sorted(sizes[:2]), *sizes[2:]]:
+        raise ShaderFault("[WaveSize] takes a power of two from 4 to 128, or a range of those", attribute.at)
+    return sizes[2 if len(sizes) > 2 else 0]
+
+
 def _max_tess_factor(entry: Definition) -> float | None:
     if not (attribute := find_attribute(entry.own.attributes, "maxtessfactor")):
         return None
@@ -147,6 +158,7 @@ def describe(
         root_signature=signature and signature.text(),
         shades_samples=any("sample" in each.modifiers or each.name == "SV_SAMPLEINDEX" for each in inputs),
         has_sample_position=any("sample" in each.modifiers and each.name == "SV_POSITION" for each in inputs),
+        wave_size=_wave_size(entry),
         max_tess_factor=_max_tess_factor(entry),
     )
     return Compiled(compiled.spirv, (*program.notes, *compiled.notes), facts, tokens)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from cooker.hlsl.tree.types import UINT, Array, Numeric, Scalar, Struct, Type
+from cooker.hlsl.tree.types import Array, Numeric, Scalar, Struct, Type
 
 
 def size_of(type: Type) -> int:
@@ -22,7 +22,7 @@ def scalars(type: Type) -> Iterator[Scalar]:
         yield from type.scalars()
     elif isinstance(type, Struct):
         for field in type.words:
-            yield from scalars(UINT.one if field.bits else field.type)
+            yield from scalars(field.stored_type)
     else:
         yield from (scalar for part in type.parts() for scalar in scalars(part))
 

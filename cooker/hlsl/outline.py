@@ -10,13 +10,13 @@ from msgspec.structs import replace
 from cooker.base.notes import Note, ShaderFault
 from cooker.hlsl.check.dialect import FOREIGN
 from cooker.hlsl.check.program import Program
-from cooker.hlsl.entry import Parameter, attribute_numbers, describe, find_functions, read_parameters, streams_of
+from cooker.hlsl.entry import Parameter, describe, find_functions, read_parameters, streams_of
 from cooker.hlsl.resources import read_resources, resources_inside
 from cooker.hlsl.signature import Element
 from cooker.hlsl.tree.symbols import Alias, Field, Symbol, Variable
 from cooker.hlsl.tree.types import Numeric, Object, Struct, innermost, numeric_type
 from cooker.model.compiler import Compiled, Unit
-from cooker.model.facts import Facts, ResourceFacts, varying_subject
+from cooker.model.facts import Facts, MemberFacts, ResourceFacts, varying_subject
 from cooker.model.stages import RAY_TRACING
 
 
@@ -65,9 +65,11 @@ class Outline:
     def compiled(self, spirv: bytes, notes: Iterable[Note] = ()) -> Compiled:
         """Your compiler's module, with the facts of its source: registers, members and places."""
         with self._program.reading():
-            facts = Facts(patch_control_points=self._control_points, wave_size=self._wave_size())
+            facts = Facts(patch_control_points=self._control_points)
             facts = replace(facts, is_all_precise=self._has_precise)
             resources, places = read_resources(self._program), {"": self._entry.own.at}
+            for name, each in resources.facts.items():
+                _refuse_odd_matrices(name, each.contents, resources.places)
             short = Counter(name.rpartition("::")[2] for name in resources.facts)
             for name in (name for name in resources.facts if "::" in name and short[name.rpartition("::")[2]] > 1):
                 message = f"this compiler cannot tell '{name}' from its namesake in another namespace: rename one"
@@ -103,11 +105,6 @@ class Outline:
                 )
             )
 
-    def _wave_size(self) -> int | None:
-        """Of a range, the preferred size, or else the least."""
-        sizes = attribute_numbers(self._entry, "wavesize")
-        return sizes[2 if len(sizes) > 2 else 0] if sizes else None
-
 
 def without_annotations(code: str, *names: str) -> str:
     """Blanks `register(...)` or `packoffset(...)`, which the cooker applies itself. Each token keeps its line."""
@@ -118,6 +115,15 @@ def without_attributes(code: str, *names: str) -> str:
     """Blanks those in double brackets, such as `vk::combinedImageSampler`, that have no arguments."""
     listed = "|".join(name.replace("::", "\n::\n") for name in names)
     return re.sub(rf"(?mi)^\[\n\[\n(?:{listed})\n\]\n\]$|^(?:{listed})\n,$|^,\n(?:{listed})$", _blank, code)
+
+
+def _refuse_odd_matrices(path: str, facts: MemberFacts, places: dict[str, int], at: int | None = None) -> None:
+    at = places.get(path, at)
+    if facts.odd_matrix:
+        message = f"with this compiler, '{path}' cannot lie in a buffer, because SPIR-V has no such matrix"
+        raise ShaderFault(f"{message}: use vectors, or set 'compiler: glslang'", at)
+    for name, member in facts.members.items():
+        _refuse_odd_matrices(f"{path}.{name}", member, places, at)
 
 
 def _blank(match: re.Match[str]) -> str:

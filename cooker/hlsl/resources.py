@@ -12,7 +12,7 @@ from cooker.hlsl.check.program import Program
 from cooker.hlsl.memory import remembered
 from cooker.hlsl.tree.symbols import Block, Field, Placement, Typed, Variable
 from cooker.hlsl.tree.types import BOOL, UNKNOWN_LENGTH, Array, Numeric, Object, Struct, Type, innermost
-from cooker.model.facts import GLOBALS, BitField, MemberFacts, ResourceFacts
+from cooker.model.facts import GLOBALS, ORDERED, BitField, MemberFacts, ResourceFacts
 
 MAX_MEMBERS = 100_000  # of one buffer, with nested structs counted at each use
 
@@ -91,7 +91,7 @@ def _facts(uniform: Variable | Block) -> ResourceFacts:
 
 
 def _of_object(owner: Typed, type: Object, count: int) -> ResourceFacts:
-    is_coherent = "globallycoherent" in owner.modifiers
+    is_coherent = "globallycoherent" in owner.modifiers or type.keyword.startswith(ORDERED)
     kind, register_kind = type.kind or "texture", type.register_kind or "u"  # as for Slang's WTexture2D
     facts = ResourceFacts(kind, register_kind, count=count, type=type.name, coherent=is_coherent)
     return (
@@ -132,6 +132,8 @@ def _descriptor_type(facts: ResourceFacts) -> str:
     keyword, is_written = facts.type.partition("<")[0], facts.register_kind == "u"
     if facts.kind != "texture":
         return _DESCRIPTOR_TYPES.get(facts.kind, "storage_buffer")
+    if keyword.startswith("vk::Sampled"):
+        return "combined_image_sampler"
     if keyword.endswith("Buffer"):
         return "storage_texel_buffer" if is_written else "uniform_texel_buffer"
     return "input_attachment" if keyword.startswith("Subpass") else "storage_image" if is_written else "sampled_image"
@@ -162,11 +164,12 @@ class _Members:
             return MemberFacts(struct=type.name if type.is_named else None, members=members)
         if not isinstance(type, Numeric):
             return MemberFacts()
-        if type.is_matrix and (1 in type.shape or type.scalar.kind != "float"):
-            raise ShaderFault(
-                f"SPIR-V has no {type}, so '{variable.name}' cannot lie in a buffer: use vectors", variable.at
-            )
-        return MemberFacts(is_bool=type.scalar is BOOL, row_major="row_major" in variable.modifiers)
+        return MemberFacts(
+            is_bool=type.scalar is BOOL,
+            is_float=type.scalar.kind == "float",
+            row_major="row_major" in variable.modifiers,
+            odd_matrix=(type.rows, type.columns) if type.is_odd_matrix else None,
+        )
 
     def _member(self, member: Typed) -> MemberFacts:
         facts, placement = self.contents(member, member.type), member.placement
@@ -175,11 +178,13 @@ class _Members:
     def _word(self, struct: Struct, first: Field) -> MemberFacts:
         if not first.bits:
             return self._member(first)
-        fields = (each for each in struct.fields if each.word == first.word and each.name)
-        return MemberFacts(
-            bit_fields=tuple(
-                BitField(each.name, each.type.scalar.kind, each.bits.start, len(each.bits))
-                for each in fields
-                if each.bits and isinstance(each.type, Numeric)
-            )
-        )
+        return MemberFacts(bit_fields=bit_fields_in(struct, first))
+
+
+def bit_fields_in(struct: Struct, word: Field) -> tuple[BitField, ...]:
+    fields = (each for each in struct.fields if each.word == word.word and each.name)
+    return tuple(
+        BitField(each.name, each.type.scalar.kind, each.bits.start, len(each.bits))
+        for each in fields
+        if each.bits and isinstance(each.type, Numeric)
+    )

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 
 from msgspec import Struct as Record
 
-from cooker.lowered.operations import Derivative, Function, Operator, Position, Query, UnaryOperator, Wave
-from cooker.lowered.resources import Buffer, Image, Resource, Sampler
+from cooker.lowered.operations import Derivative, Function, Operator, Position, Query, RayProperty, UnaryOperator, Wave
+from cooker.lowered.resources import Buffer, Image, RayQuery, Resource, Sampler
 from cooker.lowered.types import Path, Type
 from cooker.spirv.enums import BuiltIn, Decoration
 
@@ -51,6 +51,13 @@ class Space(Enum):
     """Each invocation has its own variable, which starts at zero."""
     SHARED = auto()
     """A group of threads shares the variable."""
+    TASK_PAYLOAD = auto()
+    """An amplification stage hands the variable to its mesh stages."""
+    RAY_PAYLOAD = auto()
+    INCOMING_RAY_PAYLOAD = auto()
+    CALLABLE_DATA = auto()
+    INCOMING_CALLABLE_DATA = auto()
+    HIT_ATTRIBUTES = auto()
 
 
 class Global(Expression):
@@ -83,6 +90,13 @@ class Contents(Expression):
     """The memory of a buffer. Only its members can be read or written, not the whole."""
 
     buffer: Use[Buffer]
+
+
+class AtAddress(Expression):
+    """A scalar or a vector in the memory of a buffer. The address has 64 bits, and is a multiple of the alignment."""
+
+    address: Expression
+    alignment: int
 
 
 # Parts of values
@@ -174,6 +188,17 @@ class AcrossLanes(Expression):
     arguments: list[Expression]
 
 
+class IsHelper(Expression):
+    """Whether the pixel runs only for the derivatives of its neighbours."""
+
+
+class QueryValue(Expression):
+    query: Use[RayQuery]
+    property: RayProperty
+    is_committed: bool | None = None
+    """It tells the committed hit from the candidate, and is None for a property of the ray."""
+
+
 class Reevaluate(Expression):
     """An input of a pixel stage, at another position. The input may have passed through variables and calls."""
 
@@ -189,6 +214,8 @@ class Reevaluate(Expression):
 class Texel(Record, eq=False):
     image: Use[Image]
     coordinates: Expression
+    sample: Expression | None = None
+    """It is given exactly if the image is multisampled."""
 
 
 class Bias(Record, eq=False):
@@ -215,11 +242,10 @@ class ImageRead(Expression):
 
 class Fetch(ImageRead):
     level: Expression | None = None
-    sample: Expression | None = None
 
 
 class Sample(ImageRead):
-    sampler: Use[Sampler]
+    sampler: Use[Sampler] | None
     detail: Bias | Level | Gradients | None = None
     """Without it, and with a bias, the level comes from derivatives."""
     reference: Expression | None = None
@@ -228,7 +254,7 @@ class Sample(ImageRead):
 
 
 class Gather(ImageRead):
-    sampler: Use[Sampler]
+    sampler: Use[Sampler] | None
     component: int = 0
     reference: Expression | None = None
     offset: Expression | None = None
@@ -238,7 +264,7 @@ class LevelOfDetail(Expression):
     """Gives the level that a sample would use, with and without the sampler's limits."""
 
     texel: Texel
-    sampler: Use[Sampler]
+    sampler: Use[Sampler] | None
 
 
 class ImageQuery(Expression):

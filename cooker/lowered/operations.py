@@ -143,6 +143,9 @@ class Wave(_Operation):
     BIT_XOR = auto()
     PREFIX_SUM = auto()
     PREFIX_PRODUCT = auto()
+    PREFIX_BIT_AND = auto()
+    PREFIX_BIT_OR = auto()
+    PREFIX_BIT_XOR = auto()
     QUAD_READ_AT = auto()
     QUAD_SWAP = auto()
     """Takes a value and a constant: 0 swaps across x, 1 across y, and 2 across the diagonal."""
@@ -161,6 +164,36 @@ class Query(_Operation):
     SIZE = auto()
     LEVELS = auto()
     SAMPLES = auto()
+
+
+class RayProperty(_Operation):
+    """What a ray query can tell. Each value is the name of its instruction, without `OpRayQueryGet` and `KHR`."""
+
+    FLAGS = "RayFlags"
+    LEAST_DISTANCE = "RayTMin"
+    ORIGIN = "WorldRayOrigin"
+    DIRECTION = "WorldRayDirection"
+    IS_OPAQUE_BOX = "IntersectionCandidateAABBOpaque"
+    TYPE = "IntersectionType"
+    DISTANCE = "IntersectionT"
+    CUSTOM_INDEX = "IntersectionInstanceCustomIndex"
+    INSTANCE = "IntersectionInstanceId"
+    RECORD_OFFSET = "IntersectionInstanceShaderBindingTableRecordOffset"
+    GEOMETRY = "IntersectionGeometryIndex"
+    PRIMITIVE = "IntersectionPrimitiveIndex"
+    BARYCENTRICS = "IntersectionBarycentrics"
+    IS_FRONT_FACE = "IntersectionFrontFace"
+    OBJECT_ORIGIN = "IntersectionObjectRayOrigin"
+    OBJECT_DIRECTION = "IntersectionObjectRayDirection"
+    OBJECT_TO_WORLD = "IntersectionObjectToWorld"
+    WORLD_TO_OBJECT = "IntersectionWorldToObject"
+
+
+class QueryStep(_Operation):
+    PROCEED = auto()
+    ABORT = auto()
+    COMMIT_TRIANGLE = auto()
+    COMMIT_BOX = auto()
 
 
 class AtomicOperation(_Operation):

@@ -22,6 +22,8 @@ class Image(Resource, kw_only=True):
     is_arrayed: bool
     is_multisampled: bool
     is_storage: bool
+    has_sampler: bool = False
+    """Whether it is a combined image sampler."""
     attachment: int | None = None
     """The index of a subpass input."""
 
@@ -30,10 +32,20 @@ class Sampler(Resource, kw_only=True):
     pass
 
 
+class Scene(Resource, kw_only=True):
+    """An acceleration structure."""
+
+
+class RayQuery(Resource, kw_only=True):
+    """It is no descriptor, but it cannot be copied either. Each invocation has its own."""
+
+
 class Access(Enum):
     UNIFORM = auto()
     READ_ONLY = auto()
     WRITABLE = auto()
+    RECORD = auto()
+    """The shader record of a ray-tracing stage."""
 
 
 class Buffer(Resource, kw_only=True):

@@ -2,8 +2,9 @@
 
 from msgspec import Struct as Record
 
-from cooker.lowered.expressions import Call, Expression, Local, Texel
-from cooker.lowered.operations import AtomicOperation, Hint
+from cooker.lowered.expressions import Call, Expression, Global, Local, Texel, Use
+from cooker.lowered.operations import AtomicOperation, Hint, QueryStep
+from cooker.lowered.resources import RayQuery, Scene
 
 
 class Statement(Record, eq=False):
@@ -63,6 +64,67 @@ class EmitVertex(Action):
 
 class EndStrip(Action):
     stream: int | None = None
+
+
+class Ray(Record, eq=False):
+    scene: Use[Scene]
+    flags: Expression
+    mask: Expression
+    origin: Expression
+    least_distance: Expression
+    direction: Expression
+    most_distance: Expression
+
+
+class StartQuery(Action):
+    query: Use[RayQuery]
+    ray: Ray
+
+
+class StepQuery(Action):
+    query: Use[RayQuery]
+    step: QueryStep
+    distance: Expression | None = None
+    """That of the hit in a box."""
+    has_candidate: Local | None = None
+    """It gets the result of proceeding."""
+
+
+class TraceRay(Action):
+    ray: Ray
+    record_offset: Expression
+    record_stride: Expression
+    miss_index: Expression
+    payload: Global
+
+
+class CallShader(Action):
+    index: Expression
+    data: Global
+
+
+class ReportHit(Action):
+    distance: Expression
+    kind: Expression
+    is_accepted: Local
+
+
+class SetMeshCounts(Action):
+    vertices: Expression
+    primitives: Expression
+
+
+class Ending(Action):
+    """It ends the invocation. A `Return` must follow it, which is never reached."""
+
+
+class EndHit(Ending):
+    accepts: bool
+
+
+class DispatchMesh(Ending):
+    groups: list[Expression]
+    payload: Global | None
 
 
 class Print(Action):

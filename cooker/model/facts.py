@@ -5,12 +5,14 @@ from typing import Literal
 
 from msgspec import Struct
 
+from cooker.model.header import PushConstants
 from cooker.model.options import Slot
 
 GLOBALS = "$Globals"
 COUNTER_SUFFIX = "@count"
 ROOT_SIGNATURE = "[RootSignature]"  # as a subject
 
+ORDERED = "RasterizerOrdered"  # what the type of such a view starts with
 _INDEX_DIGITS = 9
 
 
@@ -45,6 +47,10 @@ class MemberFacts(Struct, frozen=True, omit_defaults=True):
     """As HLSL spells it."""
     leads: bool = False
     """Whether the members after it follow its offset, as they do a `vk::offset`. Else they follow all offsets."""
+    is_float: bool = False
+    """The module may still hold it as a uint, so that atomic operations can work on its bits."""
+    odd_matrix: tuple[int, int] | None = None
+    """The rows and columns of a matrix that SPIR-V has no type for. The module holds it as vectors."""
 
 
 class ResourceFacts(Struct, frozen=True, omit_defaults=True):
@@ -96,6 +102,12 @@ class Facts(Struct, frozen=True, omit_defaults=True):
     has_sample_position: bool = False
     """Whether its `SV_Position` is such an input."""
     max_tess_factor: float | None = None
+    addressed: tuple[PushConstants, ...] | None = None
+    """The structs that the code reaches through buffer addresses. None leaves it to the module's types to tell."""
+    incoming_size: int = 0
+    """The bytes of the payload or the callable data that a ray-tracing stage is given, used or not."""
+    needs_quads: bool = False
+    """Whether the quad operations of a compute stage work on squares of threads, as from Shader Model 6.6 on."""
 
 
 def varying_subject(semantic: str, output: bool, patch: bool) -> str:

@@ -135,3 +135,4 @@ class Header(Record, frozen=True, kw_only=True):
     payload_size: int = 0
     attribute_size: int = 0
     callable_data_size: int = 0
+    addressed_structs: tuple[PushConstants, ...] = ()

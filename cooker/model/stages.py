@@ -5,6 +5,7 @@ from collections.abc import Collection
 GRAPHICS = ("vertex", "hull", "domain", "geometry", "pixel")
 MESH = ("amplification", "mesh", "pixel")
 RAY_TRACING = ("raygen", "miss", "closesthit", "anyhit", "intersection", "callable")
+IN_GROUPS = ("compute", "amplification", "mesh")  # these run in groups of threads
 CLASSIC = (*GRAPHICS, "compute")
 
 IN_PIPELINE_ORDER = (*GRAPHICS[:-1], *MESH, "compute", *RAY_TRACING)

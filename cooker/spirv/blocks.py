@@ -12,7 +12,7 @@ from cooker.model.header import Member
 from cooker.spirv.accesses import copy_type
 from cooker.spirv.enums import Decoration, Op, StorageClass
 from cooker.spirv.module import Module
-from cooker.spirv.packing import Field
+from cooker.spirv.packing import Field, OddMatrix
 from cooker.spirv.types import ARRAYS, Number, array_length, number
 
 Path = tuple[int | None, ...]
@@ -22,11 +22,13 @@ Path = tuple[int | None, ...]
 def read_field(module: Module, type_id: int, facts: MemberFacts | None, owner: tuple[int, int] = (0, 0)) -> Field:
     """A type with the layout that the module gives it now. `owner` is the struct and index of the member it is in."""
     op, operands = module[type_id].op, module[type_id].operands
+    odd = OddMatrix(*facts.odd_matrix, facts.row_major) if facts and facts.odd_matrix else None
     if op in ARRAYS:
         element, length = read_field(module, operands[1], facts, owner), array_length(module, type_id)
         stride = module.decoration(type_id, Decoration.ArrayStride) or 0
         size = stride * (length - 1) + element.size if length else 0
-        return Field(element=element, length=length, stride=stride, size=size)
+        odd = odd if element.number and not element.odd_matrix else None
+        return Field(element=element, length=length, stride=stride, size=size, odd_matrix=odd)
     if op == Op.TypeStruct:
         members = tuple(_read_member(module, type_id, index, facts) for index in range(len(operands) - 1))
         size = max((member.offset + member.size for member in members), default=0)
@@ -36,7 +38,10 @@ def read_field(module: Module, type_id: int, facts: MemberFacts | None, owner: t
         raise ShaderFault("a struct in a buffer holds a texture, a sampler or another buffer: declare that apart")
     if found.rows == 1:
         found = replace(found, kind="bool") if facts and facts.is_bool else found
-        return Field(number=found, size=found.width * found.columns)
+        found = replace(found, kind="float") if facts and facts.is_float else found
+        return Field(
+            number=found, size=found.width * found.columns, odd_matrix=odd if odd and odd.vectors == 1 else None
+        )
     # SPIR-V's columns are HLSL's rows.
     row_major = facts.row_major if facts else Decoration.RowMajor not in module.decorated(*owner)
     stride = module.decoration(owner[0], Decoration.MatrixStride, owner[1]) or 0
@@ -151,12 +156,16 @@ def _describe_bits(word: Member, bits: BitField) -> Member:
 
 def describe_member(field: Field, paths: list[Path]) -> Member:
     inner, lengths, stride, depth = field, [], None, 0
-    while below := inner.element or _wrapped(inner):
+    while not inner.odd_matrix and (below := inner.element or _wrapped(inner)):
         if inner.element:
             lengths.append(inner.length)
             stride = inner.stride
         inner, depth = below, depth + 1
     found, matrix = inner.number, _matrix_layout(inner)
+    if odd := inner.odd_matrix:
+        vector = (inner.element or inner).number
+        found = vector and replace(vector, rows=odd.rows, columns=odd.columns)
+        matrix = odd.row_major, inner.stride or inner.size
     return Member(
         name=field.name,
         type=found.base if found else "struct",

@@ -17,6 +17,7 @@ _INDEXED = {
     "uniform_texel_buffer": "UniformTexelBuffer",
     "storage_texel_buffer": "StorageTexelBuffer",
 }
+_SKIPS_PRIMITIVES = 0x100 | 0x200  # among the flags of a ray
 _STORES = (Op.Store, Op.AtomicStore, Op.CopyMemory)  # which have no result
 # By the bytes of a scalar: the capabilities for buffers and for push constants, their extension, and its version.
 _SMALL_SCALARS = {
@@ -30,16 +31,22 @@ _EXTENSIONS = {
     Capability.FragmentBarycentricKHR: ("SPV_KHR_fragment_shader_barycentric", None),
     Capability.FragmentFullyCoveredEXT: ("SPV_EXT_fragment_fully_covered", None),
     Capability.FragmentShadingRateKHR: ("SPV_KHR_fragment_shading_rate", None),
+    Capability.Int64ImageEXT: ("SPV_EXT_shader_image_int64", None),
+    Capability.MeshShadingEXT: ("SPV_EXT_mesh_shader", None),
+    Capability.RayQueryKHR: ("SPV_KHR_ray_query", None),
+    Capability.RayTracingKHR: ("SPV_KHR_ray_tracing", None),
+    Capability.DeviceGroup: ("SPV_KHR_device_group", 3),
     Capability.MultiView: ("SPV_KHR_multiview", 3),
     Capability.ShaderViewportIndexLayerEXT: ("SPV_EXT_shader_viewport_index_layer", None),
     Capability.StencilExportEXT: ("SPV_EXT_shader_stencil_export", None),
 }
 _OF_BUILT_INS = {
-    **dict.fromkeys((BuiltIn.BaseVertex, BuiltIn.BaseInstance), Capability.DrawParameters),
+    **dict.fromkeys((BuiltIn.BaseVertex, BuiltIn.BaseInstance, BuiltIn.DrawIndex), Capability.DrawParameters),
     **dict.fromkeys((BuiltIn.BaryCoordKHR, BuiltIn.BaryCoordNoPerspKHR), Capability.FragmentBarycentricKHR),
     **dict.fromkeys((BuiltIn.ShadingRateKHR, BuiltIn.PrimitiveShadingRateKHR), Capability.FragmentShadingRateKHR),
     **dict.fromkeys((BuiltIn.SubgroupSize, BuiltIn.SubgroupLocalInvocationId), Capability.GroupNonUniform),
     **dict.fromkeys((BuiltIn.SampleId, BuiltIn.SamplePosition), Capability.SampleRateShading),
+    BuiltIn.DeviceIndex: Capability.DeviceGroup,
     BuiltIn.ClipDistance: Capability.ClipDistance,
     BuiltIn.CullDistance: Capability.CullDistance,
     BuiltIn.FragStencilRefEXT: Capability.StencilExportEXT,
@@ -63,8 +70,23 @@ def declare_built_in(module: Module, builtin: BuiltIn, stage: str) -> None:
         declare(module, core if module.version >= (1, 5) else Capability.ShaderViewportIndexLayerEXT)
     elif builtin in (BuiltIn.Layer, BuiltIn.PrimitiveId) and stage == "pixel":
         declare(module, Capability.Geometry)
-    elif builtin == BuiltIn.PointSize and stage != "vertex":
+    elif builtin == BuiltIn.PointSize and stage not in ("vertex", "mesh"):
         declare(module, Capability.GeometryPointSize if stage == "geometry" else Capability.TessellationPointSize)
+
+
+def declare_primitive_culling(module: Module) -> None:
+    """A ray whose flags skip triangles or boxes needs a capability. The code may put the flags together."""
+    if not {Capability.RayQueryKHR, Capability.RayTracingKHR}.intersection(module.capabilities):
+        return
+    rays = module.in_body(Op.TraceRayKHR, Op.RayQueryInitializeKHR)
+    flags = [each.operands[1 if each.op == Op.TraceRayKHR else 2] for each in rays]
+    parts = {
+        each.operands[1]: each.operands[2:] for each in module.in_body(Op.BitwiseOr, Op.Select, Op.Phi, Op.Bitcast)
+    }
+    for each in flags:
+        flags += parts.pop(each, ())
+    if any((module.integer(each) or 0) & _SKIPS_PRIMITIVES for each in flags):
+        module.require(Capability.RayTraversalPrimitiveCullingKHR)
 
 
 def require_indexing(module: Module, capability: Capability) -> None:

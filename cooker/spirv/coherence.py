@@ -20,14 +20,14 @@ def make_coherent_across_barriers(module: Module, resources: list[Resource], acc
     sources = {each.operands[1]: each.operands[2] for each in module.in_body(Op.CopyObject)}
     read = {sources.get(each.operands[2], each.operands[2]) for each in module.in_body(*_IMAGE_READS)}
     written = {sources.get(each.operands[0], each.operands[0]) for each in module.in_body(Op.ImageWrite)}
-    for resource in resources:
-        for variable in (each for each in resource.variables if is_writable(module, each, resource.descriptor_type)):
-            uses = [use.instruction for use in accesses[variable] if not use.makes_pointer]
-            loaded = {each.operands[1] for each in uses if each.op == Op.Load}
-            is_image = resource.descriptor_type != "storage_buffer"
-            others = [each.op for each in uses if each.op not in (Op.Load, Op.ArrayLength)]
-            has_atomics = any(op != Op.Store for op in others)
-            reads = bool(loaded & read if is_image else loaded)
-            writes = bool(loaded & written) if is_image else Op.Store in others
-            if reads + writes + has_atomics > 1:
+    for resource in (each for each in resources if is_writable(module, each.variables[0], each.descriptor_type)):
+        uses = [use.instruction for each in resource.variables for use in accesses[each] if not use.makes_pointer]
+        loaded = {each.operands[1] for each in uses if each.op == Op.Load}
+        is_image = resource.descriptor_type != "storage_buffer"
+        others = [each.op for each in uses if each.op not in (Op.Load, Op.ArrayLength)]
+        has_atomics = any(op != Op.Store for op in others)
+        reads = bool(loaded & read if is_image else loaded)
+        writes = bool(loaded & written) if is_image else Op.Store in others
+        if reads + writes + has_atomics > 1:
+            for variable in resource.variables:
                 module.decorated(variable)[Decoration.Coherent] = []

@@ -15,6 +15,7 @@ from cooker.spirv import blocks, capabilities, images
 from cooker.spirv.accesses import Accesses, retype
 from cooker.spirv.coherence import make_coherent_across_barriers
 from cooker.spirv.enums import Decoration, StorageClass
+from cooker.spirv.interlock import order_by_rasterizer
 from cooker.spirv.module import Module
 from cooker.spirv.packing import REGISTER, BadPackoffset, Field, Rules, differences, pack, round_up, rules_for
 from cooker.spirv.resources import Resource, element_type, find_resources, image_of, is_writable, kind_of
@@ -53,6 +54,7 @@ class ResourceLayout:
         if facts.from_source:
             make_coherent_across_barriers(module, bound, accesses)
             images.set_storage_formats(module, bound, accesses)
+            order_by_rasterizer(module, stage, facts, bound, accesses)
         capabilities.declare_array_indexing(module, bound, accesses)
         capabilities.declare_small_buffers(module)
         descriptors = sorted(
@@ -69,6 +71,8 @@ class ResourceLayout:
         assert slot
         for alias in resource.variables:
             module.decorated(alias).update({Decoration.DescriptorSet: [slot.set], Decoration.Binding: [slot.binding]})
+            if len(resource.variables) > 1 and resource.facts.kind == "byte_address_buffer":
+                module.decorated(alias)[Decoration.Aliased] = []
             if resource.facts.coherent:
                 module.decorated(alias)[Decoration.Coherent] = []
         type = "combined_image_sampler" if place.partner else resource.descriptor_type
@@ -104,7 +108,9 @@ class ResourceLayout:
                 arrayed=bool(image.arrayed),
                 multisampled=bool(image.multisampled),
                 sampled_type=component.base if component else None,
-                format=None if resource.descriptor_type == "sampled_image" else images.vk_format(image.format),
+                format=None
+                if resource.descriptor_type in ("sampled_image", "combined_image_sampler")
+                else images.vk_format(image.format),
                 input_attachment_index=module.decoration(variable, Decoration.InputAttachmentIndex),
             )
         if descriptor.kind not in _WITH_MEMBERS:

@@ -2,6 +2,7 @@
 
 from cooker.base.notes import ShaderFault
 from cooker.model import causes
+from cooker.model.stages import IN_GROUPS
 from cooker.spirv.enums import Capability, ExecutionMode, Op, StorageClass
 from cooker.spirv.module import Module
 
@@ -54,7 +55,7 @@ def refuse_known_causes(module: Module, stage: str) -> None:
     ops = {each.op for each in module.body}
     if stage != "pixel" and ops & _DISCARDS:
         raise ShaderFault(f"only a pixel stage can discard, not a {stage} stage", subject=causes.DISCARD)
-    if stage != "compute" and ops & {Op.ControlBarrier, Op.MemoryBarrier}:
+    if stage not in IN_GROUPS and ops & {Op.ControlBarrier, Op.MemoryBarrier}:
         raise ShaderFault(f"this barrier needs a compute stage, not a {stage} stage", subject=causes.BARRIER)
     if module.version < (1, 3) and (ops.intersection(_WAVES) or Capability.GroupNonUniform in module.capabilities):
         raise ShaderFault("wave operations need 'vulkan: 1.1' or later", subject=causes.WAVE)

@@ -10,14 +10,14 @@ from cooker.model.header import Descriptor
 from cooker.spirv import registry
 from cooker.spirv.built_ins import has_built_in
 from cooker.spirv.code import Code
-from cooker.spirv.enums import BuiltIn, Capability, Decoration, ExecutionMode, Op, Scope, StorageClass
+from cooker.spirv.enums import BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, Op, Scope, StorageClass
 from cooker.spirv.module import Instruction, Module
 from cooker.spirv.types import Number, number
 
 _STORES = {"pixel": "fragmentStoresAndAtomics"} | dict.fromkeys(
     ("vertex", "hull", "domain", "geometry"), "vertexPipelineStoresAndAtomics"
 )
-_IN_MULTIVIEW = {"geometry": "multiviewGeometryShader"} | dict.fromkeys(
+_IN_MULTIVIEW = {"geometry": "multiviewGeometryShader", "mesh": "multiviewMeshShader"} | dict.fromkeys(
     ("hull", "domain"), "multiviewTessellationShader"
 )
 _WITH_CAPABILITY: dict[int, str] = {
@@ -69,6 +69,8 @@ def _of_registry(module: Module, vulkan: str) -> Iterator[str]:
             f"this needs the SPIR-V {kind} {unknown}, which no Vulkan that the cooker knows has"
         ) from None
     for ways in listed:
+        if "rayQuery" in ways and Capability.RayTracingKHR not in module.capabilities:
+            ways = ("rayQuery",)  # some devices have that without the features of ray-tracing pipelines
         versions = [way for way in ways if way[0].isdigit()]
         if ways and not any(version <= vulkan for version in versions):
             yield next(way for way in ways if way not in versions)
@@ -86,8 +88,10 @@ def _of_declarations(module: Module) -> Iterator[str]:
         yield "shaderZeroInitializeWorkgroupMemory"
     if any(module.decoration(output, Decoration.Index) for output in module.variables(StorageClass.Output)):
         yield "dualSrcBlend"
-    if any(each.get(Decoration.BuiltIn) == [BuiltIn.PrimitiveShadingRateKHR] for each in module.decorations.values()):
+    if has_built_in(module, BuiltIn.PrimitiveShadingRateKHR):
         yield "primitiveFragmentShadingRate"
+        if module.entry.model == ExecutionModel.MeshEXT:
+            yield "primitiveFragmentShadingRateMeshShader"
 
 
 def _of_views(module: Module, stage: str) -> Iterator[str]:

@@ -21,6 +21,7 @@ from cooker.spirv.module import Module
 from cooker.spirv.reflect import reflect
 from cooker.spirv.stage_rules import apply_stage_rules, give_points_a_size
 from cooker.spirv.stream_output import capture_outputs
+from cooker.spirv.thread_quads import group_into_quads
 from cooker.spirv.varyings import ports
 
 
@@ -39,6 +40,8 @@ def finish(
     spirv: bytes, stage: str, facts: Facts, around: Surroundings, remapper: Remapper
 ) -> tuple[bytes, Header, list[Note]]:
     module, links, options = Module(spirv), around.links, around.options
+    if facts.from_source:
+        group_into_quads(module, facts.needs_quads)
     refuse_undefined_derivatives(module, stage)
     if facts.from_source:
         refuse_unset_resources(module)
@@ -93,6 +96,7 @@ def _give_direct3d_results(module: Module, stage: str, facts: Facts, options: Op
     if options.arithmetic == "d3d":
         meaning.guard_constant_divisions(module)
     meaning.replace_negative_indices(module)
+    capabilities.declare_primitive_culling(module)
 
 
 def _relocate(module: Module, stage: str, locations: dict[str, int]) -> None:

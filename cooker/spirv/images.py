@@ -13,7 +13,7 @@ from cooker.spirv.types import number
 
 _BY_ATTRIBUTE = {each.name.lower(): each for each in ImageFormat} | {"r11g11b10f": ImageFormat.R11fG11fB10f}
 _FOR_ATOMICS = {"uint": "r32ui", "int": "r32i", "float": "r32f", "uint64_t": "r64ui", "int64_t": "r64i"}
-_ON_EVERY_DEVICE = re.compile(r"Unknown|R32(f|u?i)|Rgba(32|16)(f|u?i)|Rgba8(Snorm|u?i)?")
+_ON_EVERY_DEVICE = re.compile(r"Unknown|R32(f|u?i)|R64u?i|Rgba(32|16)(f|u?i)|Rgba8(Snorm|u?i)?")
 _ABOUT_FORMATS = (
     Capability.StorageImageExtendedFormats,
     Capability.StorageImageReadWithoutFormat,

@@ -140,8 +140,8 @@ def _check_varyings(writer: Linkable, reader: Linkable, inputs: dict[Port, Port]
 
 
 def _check_builtins(writer: Linkable, reader: Linkable) -> Iterable[Note]:
-    # Without a geometry stage, the rasterizer numbers the primitives itself.
-    passed_on = _PASSED_ON | ({"PrimitiveId": "SV_PrimitiveID"} if writer.stage == "geometry" else {})
+    # Without a geometry or a mesh stage, the rasterizer numbers the primitives itself.
+    passed_on = _PASSED_ON | ({"PrimitiveId": "SV_PrimitiveID"} if writer.stage in ("geometry", "mesh") else {})
     read = reader.interface.builtin_inputs | ({"Position": 0} if reader.stage == "pixel" else {})
     for builtin, semantic in passed_on.items() if reader.facts.from_source else ():
         subject = varying_subject(f"{semantic.upper()}0", output=False, patch=False)

@@ -33,6 +33,18 @@ def rules_for(packing: Packing, vulkan_minor: int, in_registers: bool) -> Rules:
     return Rules(in_registers, d3d=packing == "d3d", like_dxc=packing == "dxc")
 
 
+class OddMatrix(Struct, frozen=True):
+    """A matrix that SPIR-V has no type for: one of integers or bools, or one with a single row or column."""
+
+    rows: int
+    columns: int
+    row_major: bool
+
+    @property
+    def vectors(self) -> int:
+        return self.rows if self.row_major else self.columns
+
+
 class Field(Struct, frozen=True, cache_hash=True):
     """A number, an array (`element`) or a struct (`members`). `pack` fills in the second group of values."""
 
@@ -50,6 +62,8 @@ class Field(Struct, frozen=True, cache_hash=True):
     """A member that the source does not have: a base struct, or a compiler's wrapper."""
     is_minimum: bool | None = None
     bit_fields: tuple[BitField, ...] = ()
+    odd_matrix: OddMatrix | None = None
+    """It is given for the vector, or the array of vectors, that holds such a matrix."""
 
     offset: int = 0
     size: int = 0

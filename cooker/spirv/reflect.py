@@ -10,6 +10,7 @@ from cooker.model.facts import Facts
 from cooker.model.header import Descriptor, DescriptorCounts, Header, SlotMasks, SpecializationConstant
 from cooker.model.options import Options
 from cooker.spirv import varyings
+from cooker.spirv.addresses import addressed_structs
 from cooker.spirv.descriptors import ResourceLayout
 from cooker.spirv.enums import BuiltIn, Capability, Decoration, ExecutionMode, Op, StorageClass
 from cooker.spirv.module import Module
@@ -24,12 +25,15 @@ _PRIMITIVES: dict[int, str] = {
     ExecutionMode.InputTrianglesAdjacency: "triangleadj",
 }
 _UNPACK = {"half": "e", "float": "f", "double": "d", "int": "i", "uint": "I", "int64_t": "q", "uint64_t": "Q"}
+_UNPACK |= {"int16_t": "h", "uint16_t": "H"}
 
 
 def reflect(module: Module, stage: str, resources: ResourceLayout, facts: Facts, options: Options) -> Header:
     interface = varyings.read_interface(module, stage)
     descriptors = resources.descriptors
     primitive = module.mode(*_PRIMITIVES) if stage == "geometry" else None
+    payload = _largest(module, StorageClass.RayPayloadKHR, StorageClass.IncomingRayPayloadKHR)
+    callable_data = _largest(module, StorageClass.CallableDataKHR, StorageClass.IncomingCallableDataKHR)
     return Header(
         entry_point=module.entry.name,
         vulkan=options.vulkan,
@@ -51,9 +55,10 @@ def reflect(module: Module, stage: str, resources: ResourceLayout, facts: Facts,
         output_vertices=interface.output_vertices,
         shared_memory=_shared_memory(module),
         shader_record=resources.shader_record,
-        payload_size=_largest(module, StorageClass.RayPayloadKHR, StorageClass.IncomingRayPayloadKHR),
+        payload_size=max(payload, 0 if stage == "callable" else facts.incoming_size),
         attribute_size=_largest(module, StorageClass.HitAttributeKHR),
-        callable_data_size=_largest(module, StorageClass.CallableDataKHR, StorageClass.IncomingCallableDataKHR),
+        callable_data_size=max(callable_data, facts.incoming_size if stage == "callable" else 0),
+        addressed_structs=addressed_structs(module) if facts.addressed is None else facts.addressed,
     )
 
 

@@ -40,7 +40,7 @@ class Image(Struct, frozen=True):
 
 class Resource(Claim, kw_only=True):
     variables: list[int]
-    """More than one where a texture is both sampled and compared."""
+    """More than one where a texture is both sampled and compared, or a buffer is accessed with several widths."""
 
 
 def element_type(module: Module, variable: int) -> int:

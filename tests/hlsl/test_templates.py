@@ -1,6 +1,5 @@
 """Templates and operators. The values are read back from the driver, and DXC agrees with each."""
 
-from support.tools import need_plugin
 from itertools import product
 
 import pytest
@@ -11,6 +10,7 @@ from cooker.hlsl.chunks import tokens_of
 from cooker.model.compiler import Unit
 from support.gpu import unpack
 from support.project import place
+from support.tools import need_plugin
 from support.values import results, source_of
 
 # Each has declarations, expressions over `two` and `three` (which the compiler cannot know), and their values.

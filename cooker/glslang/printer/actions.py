@@ -1,7 +1,7 @@
 """Statements that are one expression in GLSL: stores, atomic operations, barriers and the like."""
 
-from cooker.glslang.printer.images import image_operand
-from cooker.glslang.printer.printer import Operand, Printer, Printers, word
+from cooker.glslang.printer.images import SAMPLE, image_operand
+from cooker.glslang.printer.printer import Operand, Printer, Printers, literal, word
 from cooker.glslang.printer.values import vector_of
 from cooker.lowered import statements as s
 from cooker.lowered.expressions import Expression, Global, Index, Member, Swizzle, Texel
@@ -32,30 +32,30 @@ def has_specialized_length(type: Type) -> bool:
     return any(has_specialized_length(each) for each in parts(innermost(type)))
 
 
-def _pointer(printer: Printer, place: Expression) -> Operand:
-    return Operand(f"spirv_by_reference {printer.type(place.type)}", printer.text(place))
-
-
 def _store(printer: Printer, found: s.Store) -> str:
     if has_specialized_length(found.target.type):
-        return printer.instruction(Op.Store, VOID, _pointer(printer, found.target), found.value)
+        return printer.instruction(Op.Store, VOID, printer.pointer(found.target), found.value)
     return f"{printer.text(found.target)} = {printer.text(found.value)}"
 
 
 def _texel(printer: Printer, texel: Texel) -> str:
     size = texel.coordinates.type.size
-    return (
-        f"{printer.descriptor(texel.image)}, {'int' if size == 1 else f'ivec{size}'}({printer.text(texel.coordinates)})"
-    )
+    coordinates = f"{'int' if size == 1 else f'ivec{size}'}({printer.text(texel.coordinates)})"
+    sample = f", int({printer.text(texel.sample)})" if texel.sample else ""
+    return f"{printer.descriptor(texel.image)}, {coordinates}{sample}"
 
 
 def _store_texel(printer: Printer, found: s.StoreTexel) -> str:
-    image = image_operand(printer, found.texel.image)
-    return printer.instruction(Op.ImageWrite, VOID, image, found.texel.coordinates, found.value)
+    texel = found.texel
+    sample: list[Operand | Expression] = [literal(SAMPLE), texel.sample] if texel.sample else []
+    return printer.instruction(
+        Op.ImageWrite, VOID, image_operand(printer, texel.image), texel.coordinates, found.value, *sample
+    )
 
 
 def _atomic(printer: Printer, found: s.Atomic) -> str:
     (name, unsigned, signed), target, type = _ATOMICS[found.operation], found.target, vector_of(found.original)
+    type = type if isinstance(target, Texel) else vector_of(target)  # the words of a byte address buffer have no sign
     spelled = printer.type(type)
     values = [Operand(spelled, f"{spelled}({printer.text(each)})") for each in (found.value, found.compared) if each]
     if isinstance(target, Texel):
@@ -63,10 +63,12 @@ def _atomic(printer: Printer, found: s.Atomic) -> str:
     else:
         op = signed if vector_of(found.value).scalar.kind == "int" else unsigned
         scope = word(Scope.Workgroup if isinstance(_variable_of(target), Global) else Scope.Device)
-        call = printer.instruction(op, type, _pointer(printer, target), scope, *[word(_NONE)] * len(values), *values)
-        if type.scalar.bits == 64:
-            printer.require(Capability.Int64Atomics)
-    return f"{printer.local(found.original)} = {call}"
+        call = printer.instruction(op, type, printer.pointer(target), scope, *[word(_NONE)] * len(values), *values)
+    if type.scalar.bits == 64:
+        printer.require(Capability.Int64Atomics)
+    elif type.scalar.is_float:
+        printer.needs.extensions.add("shader_atomic_float")
+    return f"{printer.local(found.original)} = {printer.type(found.original.type)}({call})"
 
 
 def _variable_of(place: Expression) -> Expression:

@@ -3,7 +3,7 @@
 from cooker.glslang.printer.printer import Operand, Printer, Printers, literal, word
 from cooker.glslang.printer.values import vector_of
 from cooker.glslang.reevaluation import STAND_IN
-from cooker.lowered.expressions import AcrossLanes, Apply, Derive, Reevaluate
+from cooker.lowered.expressions import AcrossLanes, Apply, Derive, IsHelper, Reevaluate
 from cooker.lowered.operations import Derivative, Function, Wave
 from cooker.spirv.enums import Capability, GlslFunction, Op, Scope
 
@@ -61,6 +61,9 @@ _WAVES: dict[Wave, tuple[str, str, int | None]] = {
     Wave.BIT_XOR: ("BitwiseXor", "Arithmetic", _REDUCE),
     Wave.PREFIX_SUM: ("*Add", "Arithmetic", _EXCLUSIVE_SCAN),
     Wave.PREFIX_PRODUCT: ("*Mul", "Arithmetic", _EXCLUSIVE_SCAN),
+    Wave.PREFIX_BIT_AND: ("BitwiseAnd", "Arithmetic", _EXCLUSIVE_SCAN),
+    Wave.PREFIX_BIT_OR: ("BitwiseOr", "Arithmetic", _EXCLUSIVE_SCAN),
+    Wave.PREFIX_BIT_XOR: ("BitwiseXor", "Arithmetic", _EXCLUSIVE_SCAN),
     Wave.QUAD_READ_AT: ("QuadBroadcast", "Quad", None),
     Wave.QUAD_SWAP: ("QuadSwap", "Quad", None),
 }
@@ -101,4 +104,15 @@ def _reevaluate(printer: Printer, found: Reevaluate) -> str:
     return printer.instruction(STAND_IN, found.type, word(found.position.value), found.input, found.argument or word(0))
 
 
-PRINTERS: Printers = {Apply: _apply, Derive: _derive, AcrossLanes: _across_lanes, Reevaluate: _reevaluate}
+def _is_helper(printer: Printer, found: IsHelper) -> str:
+    printer.require(Capability.DemoteToHelperInvocation)
+    return printer.instruction(Op.IsHelperInvocationEXT, found.type)
+
+
+PRINTERS: Printers = {
+    IsHelper: _is_helper,
+    Apply: _apply,
+    Derive: _derive,
+    AcrossLanes: _across_lanes,
+    Reevaluate: _reevaluate,
+}

@@ -5,22 +5,37 @@ from cooker.glslang.printer.needs import Needs
 from cooker.glslang.printer.types import TypePrinter, precision
 from cooker.hlsl.memory import remembered
 from cooker.lowered.expressions import Global, Location, Port, Space
-from cooker.lowered.resources import Access, Buffer, Image, Resource
+from cooker.lowered.resources import Access, Buffer, Image, RayQuery, Resource, Scene
 from cooker.lowered.types import scalars_in
-from cooker.spirv.enums import Decoration, Dim, StorageClass
+from cooker.model.stages import RAY_TRACING
+from cooker.spirv.enums import BuiltIn, Capability, Decoration, Dim, Op, StorageClass
 
 _DIMENSIONS = {Dim.Dim1D: "1D", Dim.Dim2D: "2D", Dim.Dim3D: "3D", Dim.Cube: "Cube", Dim.Buffer: "Buffer"}
 _FORMATS = {"float": "f", "int": "i", "uint": "ui"}
+# Vulkan wants these to be volatile in a ray-tracing stage.
+_CHANGING = (BuiltIn.SubgroupSize, BuiltIn.SubgroupLocalInvocationId, BuiltIn.RayTmaxKHR)
 _BLOCKS = {
     Access.UNIFORM: "layout(binding = 0, std140) uniform",
     Access.READ_ONLY: "layout(binding = 0, std430) readonly buffer",
     Access.WRITABLE: "layout(binding = 0, std430) buffer",
+    Access.RECORD: "layout(binding = 0, std430) readonly buffer",
 }
+_SPACES = {
+    Space.TASK_PAYLOAD: StorageClass.TaskPayloadWorkgroupEXT,
+    Space.RAY_PAYLOAD: StorageClass.RayPayloadKHR,
+    Space.INCOMING_RAY_PAYLOAD: StorageClass.IncomingRayPayloadKHR,
+    Space.CALLABLE_DATA: StorageClass.CallableDataKHR,
+    Space.INCOMING_CALLABLE_DATA: StorageClass.IncomingCallableDataKHR,
+    Space.HIT_ATTRIBUTES: StorageClass.HitAttributeKHR,
+}
+_QUALIFIERS = {Space.PRIVATE: "", Space.SHARED: "shared "}
+_QUALIFIERS |= {space: f"spirv_storage_class({storage:d}) " for space, storage in _SPACES.items()}
+SCENE, QUERY = (f"spirv_type(id = {op:d})" for op in (Op.TypeAccelerationStructureKHR, Op.TypeRayQueryKHR))
 
 
 def image_type(image: Image, with_sampler: bool = False) -> str:
     scalar, multisampled = image.scalar, "MS" if image.is_multisampled else ""
-    prefix = "" if scalar.is_float else scalar.kind[0] + ("64" if scalar.bits == 64 else "")
+    prefix = "" if scalar.is_float else scalar.kind[0] + ("64" if scalar.bits == 64 and image.is_storage else "")
     if image.dimension == Dim.SubpassData:
         return f"{prefix}subpassInput{multisampled}"
     kind = "sampler" if with_sampler else "image" if image.is_storage else "texture"
@@ -30,9 +45,7 @@ def image_type(image: Image, with_sampler: bool = False) -> str:
 @remembered
 def of_global(found: Global) -> Needs:
     printer, name = TypePrinter(), names.of_global(found.path, found.name)
-    text = (
-        f"{precision(found.type)}{'shared ' if found.space is Space.SHARED else ''}{printer.type(found.type)} {name};"
-    )
+    text = f"{precision(found.type)}{_QUALIFIERS[found.space]}{printer.type(found.type)} {name};"
     printer.needs.declarations[name] = text
     return printer.needs
 
@@ -43,11 +56,19 @@ def of_resource(resource: Resource) -> Needs:
     if isinstance(resource, Buffer):
         block = names.of_global((*resource.path, "block"), resource.contents.name)
         type = f"{_BLOCKS[resource.access]} {block} {{ {printer.members(resource.contents)}}}"
+        printer.needs.records = {name} if resource.access is Access.RECORD else set()
+    elif isinstance(resource, Scene):
+        type = f"spirv_storage_class({StorageClass.UniformConstant:d}) {SCENE}"
+    elif isinstance(resource, RayQuery):
+        type, printer.needs.capabilities = QUERY, {Capability.RayQueryKHR}
     elif isinstance(resource, Image):
         scalar, layout = resource.scalar, "binding = 0"
         layout += f", r{scalar.bits}{_FORMATS[scalar.kind]}" if resource.is_storage else ""
         layout += ", input_attachment_index = 0" if resource.attachment is not None else ""
-        type = f"layout({layout}) uniform {'mediump ' if scalar.is_relaxed else ''}{image_type(resource)}"
+        type = f"layout({layout}) uniform {'mediump ' if scalar.is_relaxed else ''}{image_type(resource, resource.has_sampler)}"
+        if scalar.bits == 64:
+            printer.needs.has_sized_types, printer.needs.capabilities = True, {Capability.Int64ImageEXT}
+            printer.needs.wide_textures = set() if resource.is_storage else {name}
         printer.needs.has_relaxed_images = scalar.is_relaxed
         printer.needs.attachments = {} if resource.attachment is None else {name: resource.attachment}
     else:
@@ -72,6 +93,8 @@ def port_declaration(printer: TypePrinter, port: Port, stage: str) -> str:
         decorations += [(Decoration.Index, port.binding.blend_index)] if port.binding.blend_index else []
     else:
         decorations.append((Decoration.BuiltIn, port.binding))
+        if stage in RAY_TRACING and port.binding in _CHANGING:
+            decorations.append((Decoration.Volatile,))
         if stage == "pixel" and not port.is_output and any(each.is_integer for each in scalars_in(port.type)):
             decorations.append((Decoration.Flat,))
     decorations += [] if port.stream is None else [(Decoration.Stream, port.stream)]

@@ -9,7 +9,7 @@ from cooker.lowered.types import Struct
 from cooker.spirv.enums import Capability, Dim, Op
 
 # The bits that announce the optional operands of an instruction. Those follow in this order.
-_BIAS, _LEVEL, _GRADIENTS, _CONSTANT_OFFSET, _OFFSET, _SAMPLE, _LEAST_LEVEL = 0x1, 0x2, 0x4, 0x8, 0x10, 0x40, 0x80
+_BIAS, _LEVEL, _GRADIENTS, _CONSTANT_OFFSET, _OFFSET, SAMPLE, _LEAST_LEVEL = 0x1, 0x2, 0x4, 0x8, 0x10, 0x40, 0x80
 
 _QUERIES = {Query.SIZE: Op.ImageQuerySize, Query.LEVELS: Op.ImageQueryLevels, Query.SAMPLES: Op.ImageQuerySamples}
 
@@ -20,10 +20,14 @@ Optional = dict[int, list[e.Expression]]
 def image_operand(printer: Printer, use: e.Use[Image]) -> Operand:
     """GLSL takes a parameter without a format only if that is `writeonly`."""
     type = image_type(use.resource)
+    if use.resource.has_sampler:
+        return Operand(type, printer.instruction(Op.Image, type, _sampled(printer, use, None)))
     return Operand(f"writeonly {type}" if use.resource.is_storage else type, printer.descriptor(use))
 
 
-def _sampled(printer: Printer, image: e.Use[Image], sampler: e.Use[Sampler], compares: bool = False) -> Operand:
+def _sampled(printer: Printer, image: e.Use[Image], sampler: e.Use[Sampler] | None, compares: bool = False) -> Operand:
+    if not sampler:
+        return Operand(image_type(image.resource, with_sampler=True), printer.descriptor(image))
     type = image_type(image.resource, with_sampler=True) + ("Shadow" if compares else "")
     return Operand(type, f"{type}({printer.descriptor(image)}, {printer.descriptor(sampler)})")
 
@@ -48,9 +52,9 @@ def _offset(printer: Printer, offset: e.Expression | None) -> Optional:
 def _fetch(printer: Printer, found: e.Fetch) -> str:
     use = found.texel.image
     if use.resource.dimension == Dim.SubpassData:
-        sample = f", int({printer.text(found.sample)})" if found.sample else ""
+        sample = f", int({printer.text(found.texel.sample)})" if found.texel.sample else ""
         return f"subpassLoad({printer.descriptor(use)}{sample})"
-    more = {bit: [each] for bit, each in ((_LEVEL, found.level), (_SAMPLE, found.sample)) if each}
+    more = {bit: [each] for bit, each in ((_LEVEL, found.level), (SAMPLE, found.texel.sample)) if each}
     name = "Read" if use.resource.is_storage else "Fetch"
     return _read(printer, found, name, [image_operand(printer, use), found.texel.coordinates], more)
 

@@ -19,6 +19,12 @@ class Needs(Struct):
     """The index of each subpass input, which may be larger than GLSL allows."""
     capabilities: set[Capability] = set()
     """glslang does not know which ones an intrinsic needs."""
+    extensions: set[str] = set()
+    """Those of GLSL that few stages need, without `GL_EXT_`."""
+    records: set[str] = set()
+    """The shader records, which are printed as storage buffers."""
+    wide_textures: set[str] = set()
+    """The textures of 64-bit integers, which are printed with 32 bits."""
     has_sized_types: bool = False
     """Whether there are 16-bit numbers or 64-bit integers."""
     has_relaxed_images: bool = False
@@ -32,6 +38,9 @@ class Needs(Struct):
         self.tables |= other.tables
         self.attachments |= other.attachments
         self.capabilities |= other.capabilities
+        self.extensions |= other.extensions
+        self.records |= other.records
+        self.wide_textures |= other.wide_textures
         self.has_sized_types |= other.has_sized_types
         self.has_relaxed_images |= other.has_relaxed_images
         self.has_precise |= other.has_precise

@@ -113,12 +113,17 @@ class Printer(TypePrinter):
             self.needs.add(of_resource(resource))
         return f"{name}[{self.index(use.index, resource.count or 0)}]" if use.index else name
 
-    def instruction(self, op: Op | GlslFunction, result: Type, *operands: Expression | Operand) -> str:
+    def instruction(self, op: Op | GlslFunction, result: Type | str, *operands: Expression | Operand) -> str:
         """Declares an intrinsic that is one instruction of SPIR-V, and prints a call of it."""
         given = [each if isinstance(each, Operand) else self.operand(each) for each in operands]
-        name, declaration = _intrinsic(op, self.qualified(result), ", ".join([each.type for each in given]))
+        name, declaration = _intrinsic(
+            op, result if isinstance(result, str) else self.qualified(result), ", ".join([each.type for each in given])
+        )
         self.needs.declarations[declaration] = declaration
         return f"{name}({', '.join([each.text for each in given])})"
+
+    def pointer(self, place: Expression) -> Operand:
+        return Operand(f"spirv_by_reference {self.type(place.type)}", self.text(place))
 
     def operand(self, found: Expression) -> Operand:
         return Operand(self.type(found.type), self.text(found))

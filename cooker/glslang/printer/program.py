@@ -9,10 +9,11 @@ from cooker.glslang.printer.needs import Needs
 from cooker.glslang.printer.routines import print_routine
 from cooker.glslang.printer.types import TypePrinter
 from cooker.lowered.program import Stage
+from cooker.model.stages import CLASSIC
 from cooker.spirv.enums import StorageClass
 
 _EXTENSIONS = "spirv_intrinsics control_flow_attributes nonuniform_qualifier debug_printf"
-_FOR_SIZED_TYPES = "shader_explicit_arithmetic_types shader_image_int64"
+_FOR_SIZED_TYPES = "shader_explicit_arithmetic_types shader_image_int64 shader_atomic_int64"
 # GLSL wants these. `complete` replaces the execution modes that they give.
 _LAYOUTS = {
     "hull": ["layout(vertices = 1) out;"],
@@ -44,15 +45,29 @@ def print_stage(stage: Stage, token_at: Callable[[int], int | None] | None = Non
         f"{printer.literal(each.type, iter([each.default]))};"
         for number, (name, each) in enumerate(needs.specializations.items())
     ]
-    lines = [*_preamble(stage.kind, needs), "", *constants, *needs.declarations.values(), *ports, *code, ""]
+    lines = [
+        *_preamble(stage_in_glsl(stage.kind), needs),
+        "",
+        *constants,
+        *needs.declarations.values(),
+        *ports,
+        *code,
+        "",
+    ]
     return Printout("\n".join(lines), needs)
+
+
+def stage_in_glsl(kind: str) -> str:
+    """All that is special in a mesh or a ray-tracing stage is printed as intrinsics. `complete` sets its true kind."""
+    return kind if kind in CLASSIC else "compute"
 
 
 def _preamble(stage: str, needs: Needs) -> list[str]:
     """glslang sets up version 430 faster, because it has far fewer built-in functions."""
     extensions = f"{_EXTENSIONS} {_FOR_SIZED_TYPES}" if needs.has_sized_types else _EXTENSIONS
+    extensions += "".join(f" {each}" for each in sorted(needs.extensions))
     return [
-        f"#version {450 if needs.has_sized_types else 430}",
+        f"#version {450 if needs.has_sized_types or needs.extensions else 430}",
         *(f"#extension GL_EXT_{name} : require" for name in extensions.split()),
         *([] if stage == "compute" else [f"#define shared spirv_storage_class({StorageClass.Workgroup:d})"]),
         "precision highp float;",

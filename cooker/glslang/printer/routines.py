@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from cooker.glslang.printer import actions, functions, images, names, values
+from cooker.glslang.printer import actions, functions, images, names, pipelines, values
 from cooker.glslang.printer.needs import Needs
 from cooker.glslang.printer.printer import Printer
 from cooker.hlsl.memory import remembered
@@ -13,7 +13,7 @@ from cooker.lowered.program import Parameter, Passing, Routine
 from cooker.lowered.types import VOID, Matrix, Vector
 from cooker.spirv.enums import Decoration
 
-_PRINTERS = {**values.PRINTERS, **functions.PRINTERS, **images.PRINTERS, **actions.PRINTERS}
+_PRINTERS = {**values.PRINTERS, **functions.PRINTERS, **images.PRINTERS, **actions.PRINTERS, **pipelines.PRINTERS}
 _HINTS = {hint: f"[[{hint.name.lower()}]] " for hint in Hint} | {Hint.NONE: ""}
 
 

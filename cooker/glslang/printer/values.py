@@ -37,6 +37,13 @@ def _port(printer: Printer, found: e.Port) -> str:
     return name
 
 
+def _at_address(printer: Printer, found: e.AtAddress) -> str:
+    printer.needs.extensions.add("buffer_reference")
+    layout = f"layout(buffer_reference, std430, buffer_reference_align = {found.alignment})"
+    pointer = printer.named("pointer", f"{layout} buffer {{name}} {{ {printer.type(found.type)} value; }};")
+    return f"{pointer}({printer.operands(found.address)[0]}).value"
+
+
 def _member(printer: Printer, found: e.Member) -> str:
     assert isinstance(found.base.type, Struct)
     name = names.of_member(found.index, found.base.type.fields[found.index].name)
@@ -112,6 +119,7 @@ PRINTERS: Printers = {
     e.Global: _global,
     e.Port: _port,
     e.Contents: lambda printer, found: printer.descriptor(found.buffer),
+    e.AtAddress: _at_address,
     e.Member: _member,
     e.Index: _index,
     e.Swizzle: _swizzle,

@@ -94,6 +94,8 @@ def _element(base: Expression, type: Object, position: Expression, at: int) -> E
         return nodes.Index(type.element, base, integer_index(position, at))
     if not type.is_writable:
         return load(base, position, None, at)
+    if "MS" in type.keyword:
+        return in_slice(base, position, build.constant(INT.one, 0), at)
     return nodes.Index(type.element, base, _coordinates(type, position, at))
 
 

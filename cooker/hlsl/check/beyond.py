@@ -4,14 +4,13 @@ import re
 
 from cooker.base.notes import ShaderFault
 
-_BOTH, _DXC = "set 'compiler: dxc' or 'slang'", "set 'compiler: dxc'"
+_DXC = "set 'compiler: dxc'"
 _REMEDIES = {
-    r"(u?int|float)16_t[1-4x]*|as(u?int|float)16|dot2add": "set 'compiler: dxc-16bit'",
-    r"template|operator|RayQuery|RayDesc|TraceRay|RaytracingAccelerationStructure|RAY_FLAG_\w+": _BOTH,
-    r"RasterizerOrdered\w+|RWTexture2DMS\w*|FeedbackTexture\w+": _BOTH,
-    r"Wave(Match|MultiPrefix\w+)|Quad(Any|All)|IsHelperLane|SampleCmp(Level|Bias|Grad)": _BOTH,
-    r"SetMeshOutputCounts|DispatchMesh|Interlocked\w+(64|Float|FloatBitwise)": _BOTH,
-    r"(un)?pack_\w+|u?int8_t4_packed|GatherRaw|Barrier|vk::\w+": _DXC,
+    r"(u?int|float)16_t[1-4x]*|as(u?int|float)16|dot2add|unpack_[su]8[su]16": "set 'native_16bit: true'",
+    r"FeedbackTexture\w+|WriteSamplerFeedback\w*": "Vulkan has no sampler feedback",
+    r"(RW)?(Dispatch|Group|Thread|Empty)?Node(Input|Output)\w*": "Vulkan has no work graphs",
+    r"GatherRaw": "Vulkan has no such instruction: gather from a view of the texture that has an integer format",
+    r"vk::\w+": _DXC,
     r"tex(1D|2D|3D|CUBE)(bias|grad|lod|proj)?": "it is Direct3D 9's: use a texture's Sample methods",
     r"texture(1D|2D|3D|CUBE)?|sampler_state|noise": "it is Direct3D 9's",
     r"GetRenderTargetSample(Count|Position)": "Vulkan has no such query: pass the value in a buffer",
@@ -20,7 +19,7 @@ _REMEDIES = {
 }
 
 
-def refuse(what: str, at: int, remedy: str = _BOTH) -> ShaderFault:
+def refuse(what: str, at: int, remedy: str = _DXC) -> ShaderFault:
     return ShaderFault(f"the default compiler lacks {what}: {remedy}", at)
 
 

@@ -6,13 +6,13 @@ from functools import lru_cache
 from msgspec import Struct as Record
 
 from cooker.base.notes import ShaderFault
-from cooker.hlsl.check import beyond, operators, overloads
+from cooker.hlsl.check import operators, overloads
 from cooker.hlsl.check.conversions import are_alike, concrete, convert
 from cooker.hlsl.check.intrinsics import INTRINSICS, Instance, Signature, instantiate
 from cooker.hlsl.tree import build, nodes
 from cooker.hlsl.tree.nodes import Constant, Expression
 from cooker.hlsl.tree.symbols import Function, mode
-from cooker.hlsl.tree.types import STRING, VOID, Numeric, Struct, Type
+from cooker.hlsl.tree.types import BOOL, STRING, VOID, Numeric, Object, Struct, Type
 
 # Each with the operands that follow its destination, and whether it may, or must, give the old value.
 ATOMICS: dict[str, tuple[int, tuple[bool, ...]]] = {
@@ -20,9 +20,12 @@ ATOMICS: dict[str, tuple[int, tuple[bool, ...]]] = {
     "InterlockedExchange": (1, (True,)),
     "InterlockedCompareExchange": (2, (True,)),
     "InterlockedCompareStore": (2, (False,)),
+    "InterlockedCompareExchangeFloatBitwise": (2, (True,)),
+    "InterlockedCompareStoreFloatBitwise": (2, (False,)),
 }
+_UAV_MEMORY, _GROUP_SHARED_MEMORY, _GROUP_SYNC = 0x1, 0x2, 0x1
 _AS_OPERATORS = {"select": 3, "and": 2, "or": 2}
-BUILT_IN = frozenset({*INTRINSICS, *ATOMICS, *_AS_OPERATORS, "printf"})
+BUILT_IN = frozenset({*INTRINSICS, *ATOMICS, *_AS_OPERATORS, "printf", "Barrier"})
 
 
 class Given(Record):
@@ -78,6 +81,8 @@ def built_in(name: str, given: Given) -> Expression:
     values, at = given.values, given.at
     if name in ATOMICS:
         return _atomic(name, given)
+    if name == "Barrier":
+        return _barrier(given)
     if name == "printf":
         if not values or values[0].type is not STRING or not all(isinstance(v.type, Numeric) for v in values[1:]):
             raise given.no_match(name, ["void printf(string, ...) with scalars and vectors"])
@@ -114,16 +119,27 @@ def _intrinsic(name: str, given: Given) -> Expression:
     return found
 
 
+def _barrier(given: Given) -> Expression:
+    """Returns the older intrinsic that does at least what the flags ask for."""
+    flags = [int(each.values[0]) for each in given.values if isinstance(each, Constant) and each.type.size == 1]
+    if given.values and isinstance(given.values[0].type, Object):
+        flags.insert(0, _UAV_MEMORY)
+    if len(flags) != 2 or len(given.values) != 2:
+        raise given.no_match("Barrier", ["void Barrier(memory, semantics), with constant flags or a resource"])
+    memory, waits = flags[0], flags[1] & _GROUP_SYNC
+    kind = "Group" if not memory & _UAV_MEMORY else "All" if memory & _GROUP_SHARED_MEMORY else "Device"
+    return nodes.Intrinsic(VOID, f"{kind}MemoryBarrier{'WithGroupSync' if waits else ''}", [], given.at)
+
+
 def _check_width(name: str, given: Numeric, used: Numeric, at: int) -> None:
     """A float's function may take a double, and loses precision as in Direct3D. Bits must not be lost."""
     scalar = given.scalar
     if scalar.kind == "bool" and name in ("asint", "asuint", "asfloat"):
         raise ShaderFault(f"{name} takes an int, a uint or a float, not {given}", at)
-    if scalar.bits == 64 and not scalar.is_literal:
-        if name in ("asint", "asuint", "asfloat") and used.scalar.bits < 64:
-            raise ShaderFault(f"{name} takes 32 bits, not {given}", at)
-        if scalar.is_integer and (name.startswith(("Wave", "Quad")) or "bit" in name):
-            raise beyond.refuse(f"{name} of 64-bit integers", at)
+    if name in ("asint", "asuint", "asfloat") and scalar.bits > used.scalar.bits and not scalar.is_literal:
+        raise ShaderFault(f"{name} takes 32 bits, not {given}", at)
+    if name in ("asint16", "asuint16", "asfloat16") and scalar.bits != 16 and not scalar.is_literal:
+        raise ShaderFault(f"{name} takes 16 bits, not {given}", at)
 
 
 def atomic_operands(name: str, type: Numeric, given: Given) -> list[Expression]:
@@ -137,9 +153,12 @@ def atomic_operands(name: str, type: Numeric, given: Given) -> list[Expression]:
 
 def _atomic(name: str, given: Given) -> Expression:
     type = given.values[0].type if given.values else VOID
-    if isinstance(type, Numeric) and type.size == 1 and (type.scalar.kind == "float" or type.scalar.bits == 64):
-        raise beyond.refuse(f"{name} on {type}", given.at)
-    if not isinstance(type, Numeric) or type.size > 1 or not type.scalar.is_integer:
-        raise ShaderFault(f"{name} works on an int or a uint, not on {type}", given.at)
+    scalar = type.scalar if isinstance(type, Numeric) and type.size == 1 else BOOL
+    takes_floats, takes_integers = name.endswith(("Bitwise", "dExchange")), not name.endswith("Bitwise")
+    is_float, is_integer = scalar.kind == "float" and scalar.bits == 32, scalar.is_integer and scalar.bits >= 32
+    if not isinstance(type, Numeric) or not ((is_float and takes_floats) or (is_integer and takes_integers)):
+        kinds = ["an integer of 32 or 64 bits"] if takes_integers else []
+        kinds += ["a float"] if takes_floats else []
+        raise ShaderFault(f"{name} works on {' or '.join(kinds)}, not on {type}", given.at)
     destination = given.passed(0, type, "inout")
     return nodes.Intrinsic(VOID, name, [destination, *atomic_operands(name, type, given)], given.places[0])

@@ -9,8 +9,10 @@ from cooker.hlsl.tree.types import (
     BOOL,
     DOUBLE,
     FLOAT,
+    FLOAT16,
     HALF,
     INT,
+    INT16,
     INT64,
     LITERAL_FLOAT,
     LITERAL_INT,
@@ -18,6 +20,7 @@ from cooker.hlsl.tree.types import (
     MIN_INT,
     MIN_UINT,
     UINT,
+    UINT16,
     UINT64,
     VOID,
     Array,
@@ -31,8 +34,8 @@ from cooker.hlsl.tree.types import (
 
 MAX_SCALARS = 1 << 20  # of what is taken apart or put together by a cast or an initializer
 
-FLOATS_BY_WIDTH = (MIN_FLOAT, HALF, FLOAT, DOUBLE)
-_INTEGERS_BY_WIDTH = ((MIN_INT, MIN_UINT), (INT, UINT), (INT64, UINT64))
+FLOATS_BY_WIDTH = (FLOAT16, MIN_FLOAT, HALF, FLOAT, DOUBLE)
+_INTEGERS_BY_WIDTH = ((INT16, UINT16), (MIN_INT, MIN_UINT), (INT, UINT), (INT64, UINT64))
 
 
 @lru_cache(maxsize=256)
@@ -121,7 +124,7 @@ def integer_index(expression: Expression, at: int) -> Expression:
     type = expression.type
     if not isinstance(type, Numeric):
         raise ShaderFault(f"an index must be a number, not {type}", at)
-    return build.convert((INT if type.scalar in (LITERAL_INT, INT, MIN_INT) else UINT).one, expression)
+    return build.convert((INT if type.scalar in (LITERAL_INT, INT, MIN_INT, INT16) else UINT).one, expression)
 
 
 def check_flat(type: Type, at: int) -> None:
@@ -155,6 +158,6 @@ def _casts(source: Type, target: Type) -> bool:
 def _same_texels(a: Object, b: Object) -> bool:
     """As `half4` and `float4` are."""
     x, y = a.element, b.element
-    if a.keyword != b.keyword or a.kind != "texture" or not isinstance(x, Numeric) or not isinstance(y, Numeric):
+    if a.title != b.title or a.kind != "texture" or not isinstance(x, Numeric) or not isinstance(y, Numeric):
         return False
-    return (x.scalar.kind, x.size) == (y.scalar.kind, y.size)
+    return (x.scalar.kind, x.scalar.bits > 32, x.size) == (y.scalar.kind, y.scalar.bits > 32, y.size)

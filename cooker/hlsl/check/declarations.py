@@ -7,7 +7,7 @@ from msgspec import Struct as Record
 from msgspec.structs import replace
 
 from cooker.base.notes import Note, ShaderFault
-from cooker.hlsl.check import beyond, templates
+from cooker.hlsl.check import rays, templates
 from cooker.hlsl.check.inquiry import Inquiry
 from cooker.hlsl.check.placements import read_placement
 from cooker.hlsl.check.scope import USING, Scope
@@ -196,6 +196,8 @@ class DeclarationChecker(StructureChecker):
         elif initializer and (is_constant or self.scope.dialect.types_heaps):
             with suppress(ShaderFault):
                 value = self.converted(initializer, variable.type, variable)
+        if variable.type.holds_queries and self.is_strict:
+            value = rays.new_queries(variable, variable.type, variable.path)
         if value:
             variable.type = value.type
             variable.value = value if "const" in variable.modifiers and isinstance(value, Constant) else None
@@ -223,8 +225,6 @@ class DeclarationChecker(StructureChecker):
         if not isinstance(value, Constant) or not isinstance(type, Numeric) or type.shape:
             message = f"the specialization constant '{variable.name}' must be a scalar with a constant default"
             raise ShaderFault(message, variable.at)
-        if type.scalar.is_integer and type.scalar.bits == 64:
-            raise beyond.refuse(f"specialization constants of {type}", variable.at)
         variable.value = value
 
     def _uniform(self, variable: Variable, declarator: syntax.Declarator) -> None:
@@ -248,7 +248,8 @@ class DeclarationChecker(StructureChecker):
                 raise ShaderFault(f"the push constant '{variable.name}' must be a struct", variable.at)
             variable.type = types.with_innermost(variable.type, Object("ConstantBuffer", element))
         elif self.is_strict and isinstance(element, Object) and not element.kind:
-            raise ShaderFault(f"{element.keyword} can only be a parameter's type", variable.at)
+            rule = "must be local or static" if element.holds_queries else "can only be a parameter's type"
+            raise ShaderFault(f"{element.keyword} {rule}", variable.at)
         variable.storage = "resource"
         self.uniforms.append(variable)
 
@@ -352,6 +353,8 @@ class DeclarationChecker(StructureChecker):
         self.unnamed = f"{function.name}({declarator.name})"
         parameter = self.variable(self.resolve(found.type), declarator, is_parameter=True)
         parameter.declared_type, parameter.type = parameter.type, as_value(parameter.type)
+        if parameter.type.holds_queries and "out" in parameter.modifiers:  # the query is always the caller's
+            parameter.modifiers |= {"in"}
         if self.is_strict and isinstance(parameter.type, Array) and not parameter.type.length:
             raise ShaderFault(f"the parameter '{parameter.name}' is an array, so it needs a length", parameter.at)
         default = (

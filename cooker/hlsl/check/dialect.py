@@ -12,6 +12,8 @@ class Dialect(NamedTuple):
     warns_of_version: bool = False
     """Whether code whose result depends on the version of HLSL gets a warning. It does where the project names none."""
     native_16bit: bool = False
+    shader_model: tuple[int, ...] = ()
+    """It is empty where the project names none."""
     is_strict: bool = True
     """It is false for another compiler's code. Only its declarations are needed, and what we cannot read is skipped."""
     types_heaps: bool = False
@@ -20,7 +22,8 @@ class Dialect(NamedTuple):
     @classmethod
     def of(cls, settings: CompilerSettings) -> "Dialect":
         is_2021 = settings.hlsl_version == 2021
-        return cls(is_2021, is_2021 or settings.short_circuit, not settings.hlsl_version, settings.native_16bit)
+        model = tuple(map(int, settings.shader_model.split("."))) if settings.shader_model else ()
+        return cls(is_2021, is_2021 or settings.short_circuit, not settings.hlsl_version, settings.native_16bit, model)
 
 
 FOREIGN = Dialect(is_strict=False)

@@ -37,6 +37,7 @@ class ExpressionChecker(TypeResolver):
         self.calls: dict[Function, int] = {}
         self.passes_memory = self.has_atomic_parameter = False
         self.notes: list[Note] = []
+        self.addressed: dict[Struct, None] = {}
         self._never_runs = False
         self.heap_uses: heaps.HeapUses = []
         self.leaked: dict[Symbol, bool] = {}
@@ -59,6 +60,8 @@ class ExpressionChecker(TypeResolver):
         """Checks an initializer or an assigned value, which may be in braces. It gives an array its length."""
         if isinstance(found, syntax.Deferred):
             found = parse_value(found, self.scope)
+        if type.holds_queries and not _is_zero_cast(found):
+            raise ShaderFault(f"{type} cannot be copied, because of its ray query: pass it to functions", found.at)
         if isinstance(found, syntax.Braces):
             return from_parts(type, self._typed_items(list(self._items(found)), place), found.at)
         value = heaps.typed(self.passed_on(found), place, self.heap_uses)
@@ -100,7 +103,7 @@ class ExpressionChecker(TypeResolver):
         raise ShaderFault("values in braces can only initialize a variable", found.at)
 
     def _literal(self, found: syntax.Literal) -> Expression:
-        if not (value := _literal(found.text)):
+        if not (value := _literal(found.text, self.scope.dialect.native_16bit)):
             raise ShaderFault(f"'{found.text[:40]}' is no number", found.at)
         return value
 
@@ -282,19 +285,24 @@ class ExpressionChecker(TypeResolver):
 
 
 @lru_cache(maxsize=4096)
-def _literal(text: str) -> Expression | None:
+def _literal(text: str, native_16bit: bool) -> Expression | None:
     if whole := literals.integer(text):
         scalar = _INTEGER_SUFFIXES["".join(sorted(whole[1]))]
         if text[0] == "0" and whole[0] >> scalar.bits - 1 and whole[1]:  # as in C, for all but decimal digits
             scalar = UINT if scalar.bits == 32 else types.UINT64
         return build.constant(scalar.one, whole[0])
     if real := literals.real(text):
-        return build.constant(_FLOAT_SUFFIXES[real[1]].one, real[0])
+        scalar = types.FLOAT16 if native_16bit and real[1] == "h" else _FLOAT_SUFFIXES[real[1]]
+        return build.constant(scalar.one, real[0])
     if text in ("true", "false"):
         return Constant(BOOL.one, (text == "true",))
     if (code := literals.character(text)) is not None:
         return Constant(types.LITERAL_INT.one, (code,))
     return nodes.Text(types.STRING, text) if text[0] == '"' else None
+
+
+def _is_zero_cast(found: syntax.Expression) -> bool:
+    return isinstance(found, syntax.Cast) and isinstance(found.operand, syntax.Literal) and found.operand.text == "0"
 
 
 def _value_of(variable: Variable) -> Expression:

@@ -13,8 +13,10 @@ from cooker.hlsl.tree.types import (
     BOOL,
     DOUBLE,
     FLOAT,
+    FLOAT16,
     HALF,
     INT,
+    INT16,
     INT64,
     LITERAL_FLOAT,
     LITERAL_INT,
@@ -23,6 +25,7 @@ from cooker.hlsl.tree.types import (
     MIN_UINT,
     SCALARS,
     UINT,
+    UINT16,
     UINT64,
     VOID,
     Numeric,
@@ -34,11 +37,12 @@ from cooker.hlsl.tree.types import (
 
 # What `S` may be. Any other scalar becomes the first of these, unless a wider one of its own kind is there.
 _Scalars = tuple[Scalar, ...]
-FLOATS = (FLOAT, HALF, MIN_FLOAT, LITERAL_FLOAT)
+FLOATS = (FLOAT, HALF, MIN_FLOAT, FLOAT16, LITERAL_FLOAT)
 REALS = (*FLOATS, DOUBLE)
 WORDS = (INT, UINT)
-_SHORT_NUMBERS = (*REALS, *WORDS, MIN_INT, MIN_UINT, LITERAL_INT)
-NUMBERS = (*_SHORT_NUMBERS, INT64, UINT64)
+INTEGERS = (*WORDS, INT16, UINT16, INT64, UINT64)
+NUMBERS = (*REALS, *INTEGERS, MIN_INT, MIN_UINT, LITERAL_INT)
+_NARROW = (FLOAT16, INT16, UINT16)
 ANY = (*NUMBERS, BOOL)
 
 _TABLE: list[tuple[str, str, _Scalars]] = [
@@ -51,7 +55,7 @@ _TABLE: list[tuple[str, str, _Scalars]] = [
     ("sincos", "void(T, out T, out T)", FLOATS),
     ("isfinite isinf isnan", "bool*(T)", (FLOAT,)),
     ("rcp saturate", "T(T)", REALS),
-    ("fma", "T(T, T, T)", (DOUBLE, FLOAT)),
+    ("fma", "T(T, T, T)", (DOUBLE, FLOAT, FLOAT16)),
     ("abs", "T(T)", NUMBERS),
     ("sign", "int*(T)", NUMBERS),
     ("min max", "T(T, T)", NUMBERS),
@@ -67,12 +71,15 @@ _TABLE: list[tuple[str, str, _Scalars]] = [
     ("reflect", "V(V, V)", FLOATS),
     ("refract", "V(V, V, S)", FLOATS),
     ("faceforward", "V(V, V, V)", FLOATS),
-    ("countbits firstbithigh firstbitlow", "uint*(T)", WORDS),
-    ("reversebits", "T(T)", WORDS),
+    ("countbits firstbithigh firstbitlow", "uint*(T)", INTEGERS),
+    ("reversebits", "T(T)", INTEGERS),
     ("asint", "int*(T)", (FLOAT, *WORDS)),
     ("asuint", "uint*(T)", (FLOAT, *WORDS)),
     ("asfloat", "float*(T)", (FLOAT, *WORDS)),
     ("asuint", "void(T, out uint*, out uint*)", (DOUBLE,)),
+    ("asint16", "int16_t*(T)", _NARROW),
+    ("asuint16", "uint16_t*(T)", _NARROW),
+    ("asfloat16", "float16_t*(T)", _NARROW),
     ("asdouble", "double*(T, T)", (UINT,)),
     ("f16tof32", "float*(T)", (UINT,)),
     ("f32tof16", "uint*(T)", (FLOAT,)),
@@ -84,7 +91,7 @@ _TABLE: list[tuple[str, str, _Scalars]] = [
     ("NonUniformResourceIndex", "T(T)", ANY),
     ("AllMemoryBarrier DeviceMemoryBarrier GroupMemoryBarrier", "void()", ()),
     ("AllMemoryBarrierWithGroupSync DeviceMemoryBarrierWithGroupSync GroupMemoryBarrierWithGroupSync", "void()", ()),
-    ("WaveIsFirstLane", "bool()", ()),
+    ("WaveIsFirstLane IsHelperLane", "bool()", ()),
     ("WaveGetLaneCount WaveGetLaneIndex", "uint()", ()),
     ("WaveActiveAnyTrue WaveActiveAllTrue WaveActiveAllEqualBool", "bool(bool)", ()),
     ("WaveActiveCountBits WavePrefixCountBits", "uint(bool)", ()),
@@ -93,7 +100,16 @@ _TABLE: list[tuple[str, str, _Scalars]] = [
     ("WaveReadLaneFirst QuadReadAcrossX QuadReadAcrossY QuadReadAcrossDiagonal", "T(T)", ANY),
     ("WaveReadLaneAt QuadReadLaneAt", "T(T, uint)", ANY),
     ("WaveActiveSum WaveActiveProduct WaveActiveMin WaveActiveMax WavePrefixSum WavePrefixProduct", "T(T)", NUMBERS),
-    ("WaveActiveBitAnd WaveActiveBitOr WaveActiveBitXor", "T(T)", (UINT, INT)),
+    ("WaveActiveBitAnd WaveActiveBitOr WaveActiveBitXor", "T(T)", (UINT, *INTEGERS)),
+    ("__WavePrefixBitAnd __WavePrefixBitOr __WavePrefixBitXor", "T(T)", (UINT, *INTEGERS)),  # for the library
+    ("SetMeshOutputCounts", "void(uint, uint)", ()),
+    ("IgnoreHit AcceptHitAndEndSearch", "void()", ()),
+    ("DispatchRaysIndex DispatchRaysDimensions", "uint3()", ()),
+    ("WorldRayOrigin WorldRayDirection ObjectRayOrigin ObjectRayDirection", "float3()", ()),
+    ("RayTMin RayTCurrent", "float()", ()),
+    ("PrimitiveIndex InstanceID InstanceIndex GeometryIndex HitKind RayFlags", "uint()", ()),
+    ("ObjectToWorld WorldToObject ObjectToWorld3x4 WorldToObject3x4", "float3x4()", ()),
+    ("ObjectToWorld4x3 WorldToObject4x3", "float4x3()", ()),
     # Their shapes follow rules of their own, in `instantiate`.
     ("mul", "T(T, T)", NUMBERS),
     ("transpose", "T(T)", ANY),

@@ -4,10 +4,12 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from cooker.base.notes import Note, ShaderFault
-from cooker.hlsl.check import calls, conversions, heaps, methods
+from cooker.hlsl.check import beyond, calls, conversions, heaps, methods, rays
+from cooker.hlsl.check.addresses import Addresses, pointer_in
 from cooker.hlsl.check.calls import Given
 from cooker.hlsl.check.candidates import Candidates
 from cooker.hlsl.check.library import LIBRARY
+from cooker.hlsl.check.scope import TEMPLATE_INTRINSICS
 from cooker.hlsl.check.templates import Template
 from cooker.hlsl.parse import syntax
 from cooker.hlsl.tree import build, nodes
@@ -52,6 +54,11 @@ class CallChecker:
         if not chosen and is_global and (library := self._in_library(name)):
             candidates = self._candidates(symbols + library)
             chosen = candidates.choose(given)
+        if not chosen and is_global and name in rays.PIPELINE_INTRINSICS:
+            self._type_heap_elements(lambda at: [heaps.holder(rays.SCENE)])
+            return rays.pipeline_intrinsic(name, given)
+        if not candidates and "::".join(filter(None, call.path)) in TEMPLATE_INTRINSICS:
+            return self._of_addresses()
         if not candidates:
             raise checker.unknown("function", call.path, call.at)
         if not chosen:
@@ -62,6 +69,8 @@ class CallChecker:
         checker, call, type = self._checker, self._call, receiver.type
         if isinstance(type, Object):
             return self._of_object(receiver, type)
+        if pointer := pointer_in(type):
+            return Addresses(checker.inquiry, checker.addressed).method(receiver, pointer, self._name, self._given)
         symbols = type.symbols.get(self._name, ()) if isinstance(type, Struct) else ()
         if len(call.path) > 1:
             symbols = checker.scope.find(call.path)
@@ -119,13 +128,23 @@ class CallChecker:
 
     def _intrinsic(self) -> Expression:
         name, values = self._name, self._given.values
+        if name.startswith("as") and name.endswith("16") and not self._checker.scope.dialect.native_16bit:
+            beyond.refuse_by_name(name, self._given.at)
         self._checker.has_atomic_parameter |= name in calls.ATOMICS and not (values and build.memory_of(values[0]))
         return calls.built_in(name, self._given)
+
+    def _of_addresses(self) -> Expression:
+        checker, type = self._checker, self._type_argument()
+        alignments = [checker.template_argument(each) for each in (self._call.template or ())[1:]]
+        alignment = next((each for each in alignments if isinstance(each, int)), 0)
+        return Addresses(checker.inquiry, checker.addressed).intrinsic(
+            self._name, type[0] if type else None, alignment, self._given
+        )
 
     def _of_object(self, receiver: Expression, type: Object) -> Expression:
         checker, name, given = self._checker, self._name, self._given
         sampler = Object("SamplerComparisonState" if "Cmp" in name else "SamplerState")
-        self._type_heap_elements(lambda at: [heaps.holder(sampler)])
+        self._type_heap_elements(lambda at: [heaps.holder(rays.SCENE if type.holds_queries else sampler)])
         template = self._type_argument()
         method = methods.call_method(receiver, name, template[0] if template else None, given)
         if "status" in method.arguments and type.is_buffer:

@@ -1,5 +1,6 @@
 """The methods of textures, buffers and streams."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -7,18 +8,35 @@ from msgspec import Struct
 
 from cooker.base.errors import suggest
 from cooker.base.notes import ShaderFault
-from cooker.hlsl.check import beyond, overloads
+from cooker.hlsl.check import beyond, overloads, rays
 from cooker.hlsl.check.calls import ATOMICS, Given, atomic_operands
 from cooker.hlsl.check.conversions import check_flat, concrete
 from cooker.hlsl.tree import build, nodes
 from cooker.hlsl.tree.nodes import Constant, Expression
-from cooker.hlsl.tree.types import FLOAT, INT, LITERAL_INT, STREAMS, UINT, VOID, Numeric, Object, Type, coordinates
+from cooker.hlsl.tree.types import (
+    FLOAT,
+    INT,
+    INT64,
+    LITERAL_INT,
+    RAY_QUERY,
+    STREAMS,
+    UINT,
+    UINT64,
+    VOID,
+    Numeric,
+    Object,
+    Type,
+    coordinates,
+)
 
 _Parameter = tuple[str, Type]  # its role and its type
 
 OUTPUTS = frozenset({"status", "width", "height", "depth", "elements", "levels", "samples", "count", "stride"})
 _STATUS: _Parameter = ("status", UINT.one)
 _CLAMP: _Parameter = ("clamp", FLOAT.one)
+_RAW_ATOMIC = re.compile(
+    r"(?<!Bitwise)64$|(?<=dExchange)Float$"
+)  # what a method's name has beyond that of the intrinsic
 _OFFSETS = range(-8, 8)
 
 
@@ -41,8 +59,13 @@ class _Form(Struct, frozen=True):
 def call_method(receiver: Expression, name: str, template: Type | None, given: Given) -> nodes.Method:
     type = receiver.type
     assert isinstance(type, Object)
+    if type.keyword == RAY_QUERY and name == "TraceRayInline":
+        values = rays.pipeline_arguments(name, given)
+        return nodes.Method(
+            VOID, name, receiver, dict(zip(("scene", "flags", "mask", "ray"), values, strict=True)), given.at
+        )
     forms = _forms(type).get(name)
-    if name in ATOMICS and type.keyword == "RWByteAddressBuffer":
+    if type.kind == "byte_address_buffer" and type.is_writable and _RAW_ATOMIC.sub("", name) in ATOMICS:
         return _atomic(receiver, name, given)
     if not forms:
         beyond.refuse_by_name(name, given.at)
@@ -84,7 +107,9 @@ def _atomic(receiver: Expression, name: str, given: Given) -> nodes.Method:
     is_signed = isinstance(value.type, Numeric) and value.type.scalar.kind == "int"
     if isinstance(value, Constant) and value.type is LITERAL_INT.one:
         is_signed = value.values[0] < 0
-    operands = atomic_operands(name, (INT if is_signed and name[-3:] in ("Min", "Max") else UINT).one, given)
+    signed, unsigned = (INT64, UINT64) if name.endswith("64") else (FLOAT, FLOAT) if "Float" in name else (INT, UINT)
+    name = _RAW_ATOMIC.sub("", name)
+    operands = atomic_operands(name, (signed if is_signed and name[-3:] in ("Min", "Max") else unsigned).one, given)
     roles = ("compared", "value", "original")[2 - ATOMICS[name][0] :]
     arguments = {"address": given.passed(0, UINT.one, "in"), **dict(zip(roles, operands, strict=False))}
     return nodes.Method(VOID, name, receiver, arguments, given.at)
@@ -104,7 +129,10 @@ def _with_optional(name: str, result: Type, needed: list[_Parameter], optional: 
 
 def _buffer_forms(type: Object) -> Iterator[_Form]:
     element, address = type.element or VOID, ("address", UINT.one)
-    if type.keyword in STREAMS:
+    if type.keyword == RAY_QUERY:
+        yield _Form("CommitProceduralPrimitiveHit", VOID, (("distance", FLOAT.one),))
+        yield from (_Form(name, result, ()) for name, result in rays.QUERY_METHODS.items())
+    elif type.keyword in STREAMS:
         yield _Form("Append", VOID, (("value", element),))
         yield _Form("RestartStrip", VOID, ())
     elif type.kind == "byte_address_buffer":
@@ -121,7 +149,7 @@ def _buffer_forms(type: Object) -> Iterator[_Form]:
             yield _Form("Consume", element, ())
         else:
             yield from _with_optional("Load", element, [("index", UINT.one)], [_STATUS])
-        if type.keyword.startswith("RW"):
+        if type.keyword.startswith(("RW", "RasterizerOrdered")):
             yield from (_Form(name, UINT.one, ()) for name in ("IncrementCounter", "DecrementCounter"))
 
 
@@ -154,17 +182,21 @@ def _sampling_forms(type: Object, element: Type, offset: list[_Parameter]) -> It
     direction = FLOAT.vector(size - ("Array" in type.keyword))
     place: _Parameter = ("coordinates", FLOAT.vector(size))
     sampler, comparer = ("sampler", Object("SamplerState")), ("sampler", Object("SamplerComparisonState"))
-    plain: list[_Parameter] = [sampler, place]
-    compared: list[_Parameter] = [comparer, place, ("reference", FLOAT.one)]
+    sampling: list[_Parameter] = [] if type.has_sampler else [sampler]
+    comparing: list[_Parameter] = [] if type.has_sampler else [comparer]
+    plain, compared = [*sampling, place], [*comparing, place, ("reference", FLOAT.one)]
     last = [*offset, _CLAMP, _STATUS]
     yield from _with_optional("Sample", element, plain, last)
     yield from _with_optional("SampleBias", element, [*plain, ("bias", FLOAT.one)], last)
     yield from _with_optional("SampleGrad", element, [*plain, ("ddx", direction), ("ddy", direction)], last)
     yield from _with_optional("SampleLevel", element, [*plain, ("lod", FLOAT.one)], [*offset, _STATUS])
     for name in ("CalculateLevelOfDetail", "CalculateLevelOfDetailUnclamped"):
-        yield _Form(name, FLOAT.one, (sampler, ("coordinates", direction)))
+        yield from (_Form(name, FLOAT.one, (*each, ("coordinates", direction))) for each in (sampling, comparing))
     if offset_size != 3:
         yield from _with_optional("SampleCmp", FLOAT.one, compared, last)
+        yield from _with_optional("SampleCmpBias", FLOAT.one, [*compared, ("bias", FLOAT.one)], last)
+        yield from _with_optional("SampleCmpGrad", FLOAT.one, [*compared, ("ddx", direction), ("ddy", direction)], last)
+        yield from _with_optional("SampleCmpLevel", FLOAT.one, [*compared, ("lod", FLOAT.one)], [*offset, _STATUS])
         yield from _with_optional("SampleCmpLevelZero", FLOAT.one, compared, [*offset, _STATUS])
     if offset_size in (0, 2):
         gathered = (next(element.scalars(), None) or FLOAT).vector(4)

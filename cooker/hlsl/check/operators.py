@@ -84,6 +84,8 @@ def check_writable(target: Expression, at: int) -> None:
 
 def why_not_writable(target: Expression) -> str | None:
     while not isinstance(target, nodes.Reference):
+        if isinstance(target, nodes.Dereference):
+            return None
         if isinstance(target, nodes.Convert) and isinstance(target.type, Struct):
             if not conversions.converts(target.operand.type, target.type):
                 return "it is the result of a cast"

@@ -6,7 +6,7 @@ from enum import IntEnum
 from cooker.hlsl.check.conversions import FLOATS_BY_WIDTH, are_alike, common_scalar, concrete, converts
 from cooker.hlsl.tree.nodes import Expression
 from cooker.hlsl.tree.symbols import Function, mode
-from cooker.hlsl.tree.types import Numeric, Scalar, Struct, Type, innermost
+from cooker.hlsl.tree.types import Numeric, Pointer, Scalar, Struct, Type, innermost
 
 _MAX_LISTED = 8
 
@@ -37,6 +37,8 @@ def cost(source: Type, target: Type) -> int | None:
         return total + _Cost.PROMOTION
     if source.scalar is target.scalar:
         return total
+    if isinstance(source.scalar, Pointer) and isinstance(target.scalar, Pointer):  # a struct may be declared twice
+        return total + _Cost.PROMOTION if source.scalar.target.name == target.scalar.target.name else None
     if target.scalar.underlying is not target.scalar:
         return None  # only a cast makes an enum
     common = common_scalar(source.scalar, target.scalar)

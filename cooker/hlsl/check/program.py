@@ -9,9 +9,9 @@ import sys
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache, partial
+from functools import cache, partial
 
-from msgspec import Struct
+from msgspec import Struct as Record
 from msgspec.structs import replace
 
 from cooker import _native
@@ -32,6 +32,7 @@ from cooker.hlsl.parse import syntax
 from cooker.hlsl.parse.declarations import parse
 from cooker.hlsl.tree.nodes import Body
 from cooker.hlsl.tree.symbols import Block, Function, Symbol, Symbols, Variable
+from cooker.hlsl.tree.types import Struct
 
 MAX_CALL_DEPTH = 1000
 
@@ -39,7 +40,7 @@ _FRAMES = 100_000  # enough for the parser's limits. Python's own calls take no 
 _PIECE = 1 << 32  # the positions of one parsed text
 
 
-class _Piece(Struct, eq=False):
+class _Piece(Record, eq=False):
     first: int
     declarations: list[syntax.Declaration]
 
@@ -47,6 +48,9 @@ class _Piece(Struct, eq=False):
 class Program:
     def __init__(self, code: str, dialect: Dialect) -> None:
         forget_if_full()
+        self.dialect = dialect
+        self.addressed: dict[Struct, None] = {}
+        """The structs that the code reached so far reads or writes through an address."""
         self.uniforms: list[Variable | Block] = []
         self.statics: dict[Static, None] = {}
         """Those that are reached so far, in the order in which they are initialized."""
@@ -64,7 +68,7 @@ class Program:
         with self.reading():
             if dialect.is_strict:
                 _check_characters(code)
-            self._declare(self._parse(code, dialect.is_strict), dialect)
+            self._declare(self._parse(code, dialect), dialect)
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -152,24 +156,27 @@ class Program:
             raise ShaderFault(f"{function} is declared, but never defined", at)
         checked: Checked = self.instances.reuse(definition.checked, partial(_checked, definition))
         self._define(checked.definitions)
-        self._notes += checked.notes
-        self.heap_uses += checked.heap_uses
+        self._take(checked)
         callers = (*callers, function)
         self._initialize([*self._take_instances(), *checked.statics], callers)
         self.reach(checked.body.calls, callers)
         self.bodies[function] = checked.body
+
+    def _take(self, checked: Checked | DeclarationChecker) -> None:
+        self._notes += checked.notes
+        self.heap_uses += checked.heap_uses
+        self.addressed |= checked.addressed
 
     def _take_instances(self) -> list[Static]:
         """Takes over what the instances that were made last have declared, and returns their statics."""
         finished, statics = self.instances.finished, []
         for checker in finished:
             statics += checker.statics
-            self._notes += checker.notes
-            self.heap_uses += checker.heap_uses
+            self._take(checker)
         finished.clear()
         return statics
 
-    def _parse(self, code: str, is_strict: bool) -> list[_Piece]:
+    def _parse(self, code: str, dialect: Dialect) -> list[_Piece]:
         pieces = []
         seen: dict[str, int] = {}
         for line, text in _native.cut(code):
@@ -179,7 +186,8 @@ class Program:
         if any(isinstance(each.statement, syntax.Unread) for piece in pieces for each in piece.declarations):
             pieces = [_parsed(code, 0)]  # the cut may have been wrong
             self._starts[pieces[0].first // _PIECE] = 0
-        return [_library(), *pieces] if is_strict and library.is_needed(code) else pieces
+        files = library.needed_by(code, dialect.native_16bit) if dialect.is_strict else ()
+        return [*map(_library, files), *pieces]
 
     def _declare(self, pieces: list[_Piece], dialect: Dialect) -> None:
         known, packs_rows = self._symbols, False
@@ -199,8 +207,7 @@ class Program:
             self._define(declared.definitions, dialect.is_strict)
             self.uniforms += declared.uniforms
             self._declared_statics += declared.statics
-            self._notes += declared.notes
-            self.heap_uses += declared.heap_uses
+            self._take(declared)
             packs_rows = declared.scope.packs_rows
         if dialect.is_strict:
             self.instances.check_order()
@@ -250,10 +257,10 @@ def _parsed(text: str, occurrence: int) -> _Piece:
     return _Piece(first, parse(text.split("\n"), first))
 
 
-@lru_cache(maxsize=1)
-def _library() -> _Piece:
+@cache
+def _library(file: str) -> _Piece:
     first = next(_firsts)
-    return _Piece(first, parse(chunks.tokenize(library.source())[0], first))
+    return _Piece(first, parse(chunks.tokenize(library.source(file))[0], first))
 
 
 @remembered

@@ -16,7 +16,7 @@ from cooker.hlsl.parse.statements import parse_body
 from cooker.hlsl.tree import build, nodes
 from cooker.hlsl.tree.nodes import Body, Constant, Expression, Statement
 from cooker.hlsl.tree.symbols import Symbol, Variable
-from cooker.hlsl.tree.types import BOOL, INT, STREAMS, UINT, VOID, Numeric, Object, Type
+from cooker.hlsl.tree.types import BOOL, INT, STREAMS, UINT, VOID, Numeric, Object, Struct, Type
 
 
 class Checked(Record, eq=False):
@@ -26,6 +26,7 @@ class Checked(Record, eq=False):
     """The methods of its local structs."""
     notes: list[Note]
     heap_uses: HeapUses
+    addressed: dict[Struct, None]
 
 
 def check_body(definition: Definition, inquiry: Inquiry) -> Checked:
@@ -38,7 +39,7 @@ def check_body(definition: Definition, inquiry: Inquiry) -> Checked:
         checker.notes.append(Note("warning", f"'{own.name}' may end without returning a value", own.at))
     parameters = [checker.this, *own.parameters] if checker.this else own.parameters
     body = Body(function, parameters, statements, checker.calls, checker.passes_memory, checker.has_atomic_parameter)
-    return Checked(body, checker.statics, checker.definitions, checker.notes, checker.heap_uses)
+    return Checked(body, checker.statics, checker.definitions, checker.notes, checker.heap_uses, checker.addressed)
 
 
 class BodyChecker(DeclarationChecker):

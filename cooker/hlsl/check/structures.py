@@ -12,7 +12,6 @@ from cooker.hlsl.tree import build, types
 from cooker.hlsl.tree.symbols import Alias, Brought, Field, Function, Symbol, Variable
 from cooker.hlsl.tree.types import INT, Array, Numeric, Object, Scalar, Struct, Type
 
-_WORD_BITS = 32
 _ENUM_VALUES = range(-(2**63), 2**64)
 
 
@@ -70,7 +69,7 @@ class StructureChecker(ExpressionChecker):
             if isinstance(base, Struct) and base.is_complete and not base.is_interface and not struct.base:
                 struct.base, struct.size, struct.has_bit_fields = base, base.size, base.has_bit_fields
                 struct.fields, struct.words, struct.holds_objects = [*base.fields], [*base.words], base.holds_objects
-                struct.depth = base.depth
+                struct.depth, struct.holds_queries = base.depth, base.holds_queries
                 struct.symbols.update(base.symbols)
             elif self.is_strict and not (isinstance(base, Struct) and base.is_interface):
                 raise ShaderFault(
@@ -99,6 +98,7 @@ class StructureChecker(ExpressionChecker):
         if struct.depth > MAX_DEPTH:
             raise ShaderFault(f"structs and arrays are nested more than {MAX_DEPTH} deep", field.at)
         struct.holds_objects |= field.type.holds_objects
+        struct.holds_queries |= field.type.holds_queries
         struct.has_bit_fields |= field.bits is not None or build.has_bit_fields(type)
         if name:
             self.add(field)
@@ -108,8 +108,6 @@ class StructureChecker(ExpressionChecker):
         type = field.type
         if not isinstance(type, Numeric) or type.shape or type.scalar.kind == "float":
             raise ShaderFault(f"a bit field must be an integer, not {type}", field.at)
-        if self.is_strict and type.scalar.bits != _WORD_BITS:
-            raise ShaderFault(f"a bit field must have a type of 32 bits, not {type}: set 'compiler: dxc'", field.at)
         width = self.integer(bits, "a bit field's width", range(bool(field.name), type.scalar.bits + 1))
         own = struct.fields[len(struct.base.fields) if struct.base else 0 :]
         before = own[-1] if own else None

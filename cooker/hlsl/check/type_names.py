@@ -24,7 +24,7 @@ Modified = tuple[Type, frozenset[str]]
 """A type, and the modifiers that came with it or with its typedef."""
 
 _ORIENTATIONS = frozenset({"row_major", "column_major"})
-_UNSIGNED = {types.INT: UINT, types.MIN_INT: types.MIN_UINT, types.INT64: types.UINT64}
+_UNSIGNED = {types.INT16: types.UINT16, types.INT: UINT, types.MIN_INT: types.MIN_UINT, types.INT64: types.UINT64}
 _PLAIN = {"void": types.VOID, "string": types.STRING, "unsigned": UINT.one}
 
 
@@ -137,17 +137,33 @@ class TypeResolver(ABC):
         type = types.numeric_type(word) or _PLAIN.get(word)
         if word in ("vector", "matrix"):
             type = self._shaped(name)
-        if isinstance(type, Numeric) and self.is_strict:
-            _check_width(type, name.at)
+        if isinstance(type, Numeric):
+            type = self._with_width(type, name.at)
+        elif word == types.POINTER and name.arguments:
+            type = self._pointer(name)
+        elif word == types.RAY_QUERY:
+            flags = [self.integer(_as_value(each), "the flags of a ray query", range(2**32)) for each in name.arguments]
+            type = Object(word, None, flags[0] if flags else 0)
         if type:
             return type, frozenset()
-        if self.is_strict:
-            beyond.refuse_by_name(word, name.at)
         if types.object_kind(word) or word in (*types.PATCHES, *types.STREAMS) or not self.is_strict:
             return self._object(word, name)
+        beyond.refuse_by_name(word, name.at)
         known = [each for each in self.scope.names() if self.scope.is_type((each,))]
         close = nearest(word, [*known, *types.NUMERIC_NAMES])
         raise ShaderFault(f"unknown type '{word}'" + (f"; did you mean '{close}'?" if close else ""), name.at)
+
+    def _with_width(self, type: Numeric, at: int) -> Numeric:
+        if self.scope.dialect.native_16bit:
+            return types.NARROWED.get(type.scalar, type.scalar).of(type.shape)
+        if type.scalar.bits == 16 and self.is_strict:
+            beyond.refuse_by_name(type.name, at)
+        return type
+
+    def _pointer(self, name: TypeName) -> Numeric:
+        target, alignments = self._argument(name)[0], self._counts(name, range(2**16))
+        check_addressed(target, alignments[0] if alignments else 0, name.at)
+        return types.pointer_to(target, alignments[0] if alignments else 0)
 
     def _argument(self, name: TypeName) -> Modified:
         first = name.arguments[0]
@@ -220,11 +236,11 @@ def _with_defaults(value: Expression) -> Constant | None:
     return found if isinstance(found, Constant) else None
 
 
-def _check_width(type: Numeric, at: int) -> None:
-    if type.scalar.bits == 16:
-        beyond.refuse_by_name(type.name, at)
-    if type.scalar.bits == 64 and type.scalar.is_integer and type.size > 1:
-        raise beyond.refuse(f"{type}, and all vectors of 64-bit integers", at)
+def check_addressed(target: Type, alignment: int, at: int) -> None:
+    if target.holds_objects or not isinstance(target, Numeric | Struct | Array):
+        raise ShaderFault(f"{target} cannot lie at an address", at)
+    if alignment & alignment - 1:
+        raise ShaderFault(f"an alignment is a power of two, not {alignment}", at)
 
 
 def _check_element(keyword: str, kind: str, element: Type, counts: list[int], at: int) -> None:
@@ -235,6 +251,6 @@ def _check_element(keyword: str, kind: str, element: Type, counts: list[int], at
     if element.holds_objects or not isinstance(element, Numeric | Struct | Array):
         raise ShaderFault(f"{keyword} cannot hold {element}", at)
     if kind == "texture":
-        scalars = set(element.scalars()) if element.size <= 4 else set()
-        if len({each.kind for each in scalars if each}) != 1 or any(each and each.bits > 32 for each in scalars):
-            raise ShaderFault(f"a texel is up to four numbers of 32 bits and one kind, not {element}", at)
+        kinds = {(each.kind, each.bits > 32) for each in element.scalars() if each} if element.size <= 4 else set()
+        if len(kinds) != 1 or (kinds.pop()[1] and element.size > 2):
+            raise ShaderFault(f"a texel is up to four numbers of one kind, in at most 128 bits, not {element}", at)

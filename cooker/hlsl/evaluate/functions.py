@@ -11,7 +11,14 @@ from cooker.hlsl.tree.nodes import Constant, Number
 from cooker.hlsl.tree.types import Numeric, Scalar
 
 _Vector = Sequence[Number]
-_CODES = {"float": "f", "int": "i", "uint": "I"}
+_CODES = {
+    ("float", 32): "f",
+    ("int", 32): "i",
+    ("uint", 32): "I",
+    ("float", 16): "e",
+    ("int", 16): "h",
+    ("uint", 16): "H",
+}
 
 
 def evaluate(name: str, result: Numeric, arguments: list[Constant]) -> tuple[Number, ...] | None:
@@ -26,9 +33,9 @@ def evaluate(name: str, result: Numeric, arguments: list[Constant]) -> tuple[Num
             found = (_IN_STEPS[name](first.scalar, *each) for each in zip(*given, strict=True))
         elif name in _OF_VECTORS:
             found = _OF_VECTORS[name](first.scalar, *given)
-        elif name in ("asint", "asuint", "asfloat"):
-            data = struct.pack(f"<{first.size}{_CODES[first.scalar.kind]}", *given[0])
-            found = struct.unpack(f"<{first.size}{_CODES[result.scalar.kind]}", data)
+        elif name.removesuffix("16") in ("asint", "asuint", "asfloat"):
+            data = struct.pack(f"<{first.size}{_CODES[first.scalar.kind, first.scalar.bits]}", *given[0])
+            found = struct.unpack(f"<{first.size}{_CODES[result.scalar.kind, result.scalar.bits]}", data)
         elif name == "transpose":
             found = (value for column in range(first.columns) for value in given[0][column :: first.columns])
         elif name == "mul":  # a vector on the left is one row
@@ -90,13 +97,13 @@ _BY_COMPONENT: dict[str, Callable[..., Number]] = {
     "ldexp": lambda x, exponent: x * math.exp2(exponent),
     "sign": lambda x: (x > 0) - (x < 0),
     "step": lambda edge, x: x >= edge,
-    "countbits": lambda x: (x % 2**32).bit_count(),
-    "reversebits": lambda x: int(f"{x % 2**32:032b}"[::-1], 2),
     "firstbithigh": _highest_bit,
     "firstbitlow": lambda x: (x & -x).bit_length() - 1,
 }
-# Each step rounds or wraps.
+# These depend on the width of the scalar, at which each step rounds or wraps.
 _IN_STEPS: dict[str, Callable[..., Number]] = {
+    "countbits": lambda s, x: (x % 2**s.bits).bit_count(),
+    "reversebits": lambda s, x: int(f"{x % 2**s.bits:0{s.bits}b}"[::-1], 2),
     "mad": lambda s, a, b, c: binary("+", s, binary("*", s, a, b), c),
     "lerp": lambda s, a, b, t: binary("+", s, a, binary("*", s, t, binary("-", s, b, a))),
 }

@@ -2,6 +2,7 @@
 
 import math
 import operator
+import struct
 from collections.abc import Callable, Iterable
 from ctypes import c_float
 from typing import Any, Protocol
@@ -31,7 +32,7 @@ class Scalar(Protocol):
 def convert(scalar: Scalar, value: Number) -> Number:
     """An integer wraps. A float that an integer cannot hold gives the nearest that it can."""
     if scalar.kind == "float":
-        return float(value) if scalar.bits == 64 else c_float(value).value
+        return float(value) if scalar.bits == 64 else c_float(value).value if scalar.bits == 32 else _to_half(value)
     if scalar.kind == "bool":
         return bool(value)
     count = 1 << scalar.bits
@@ -39,6 +40,13 @@ def convert(scalar: Scalar, value: Number) -> Number:
     if isinstance(value, float):
         return int(min(max(value, least), least + count - 1))
     return (value - least) % count + least
+
+
+def _to_half(value: Number) -> float:
+    try:
+        return float(struct.unpack("<e", struct.pack("<e", value))[0])
+    except OverflowError:
+        return math.copysign(math.inf, value)
 
 
 def defined(values: Iterable[Number]) -> tuple[Number, ...] | None:

@@ -5,16 +5,22 @@ from functools import partial
 
 from cooker.base.notes import ShaderFault
 from cooker.hlsl.lower import context, places
-from cooker.hlsl.lower.descriptors import Descriptor, handle
+from cooker.hlsl.lower.addresses import at_address
+from cooker.hlsl.lower.arithmetic import operate
+from cooker.hlsl.lower.descriptors import Choice, Descriptor, handle
 from cooker.hlsl.lower.evaluator import Evaluator
 from cooker.hlsl.lower.globals import global_of, members_of, members_of_loose
+from cooker.hlsl.lower.meshes import mesh_output
 from cooker.hlsl.lower.places import Direct, OutArgument, Place
+from cooker.hlsl.lower.storage import Storage
 from cooker.hlsl.lower.types import lowered, specialization
-from cooker.hlsl.lower.values import construct, element, part_of, row_count, swizzle, uint
+from cooker.hlsl.lower.values import cast, construct, element, part_of, row_count, swizzle, uint
+from cooker.hlsl.lower.views import restored, scattered
 from cooker.hlsl.tree import build, nodes
 from cooker.hlsl.tree import types as hlsl
-from cooker.hlsl.tree.symbols import Variable, Varying
+from cooker.hlsl.tree.symbols import MeshOutput, Variable, Varying
 from cooker.lowered.expressions import Expression
+from cooker.lowered.types import UINT
 
 _Access = nodes.Member | nodes.Index | nodes.Swizzle | nodes.Convert
 
@@ -40,7 +46,18 @@ def variable_of(out: Evaluator, variable: Variable) -> Expression:
         return block[variable]
     if variable.storage == "specialization":  # what is computed from its copy is ordinary code
         return out.copy(specialization(variable))
+    if variable.storage == "groupshared":
+        return global_of(variable, out.ask(context.WishesFor(variable.path)))
     return variable.port if isinstance(variable, Varying) else global_of(variable)
+
+
+def _variable(out: Evaluator, variable: Variable) -> Place:
+    if isinstance(variable, MeshOutput):
+        return mesh_output(out, variable)
+    place = Direct(out, variable_of(out, variable))
+    if variable.storage == "groupshared" and context.Wish.IN_WORDS in out.ask(context.WishesFor(variable.path)):
+        return restored(place, variable.type, Storage(is_buffer=False, in_words=True))
+    return restored(place, variable.type, Storage().of(variable)) if variable.storage == "uniform" else place
 
 
 def place_of(out: Evaluator, found: nodes.Expression, lasting: bool = False) -> Place:
@@ -54,32 +71,42 @@ def place_of(out: Evaluator, found: nodes.Expression, lasting: bool = False) -> 
     steps.reverse()
     indices = [step.index for step in steps if isinstance(step, nodes.Index)]
     lasting = lasting or any(map(_repeats_its_base, steps))
+    place: Place
     if isinstance(found.type, hlsl.Object) and steps:
         return _in_resource(out, found, steps, indices, lasting)
-    if not isinstance(found, nodes.Reference):
+    if isinstance(found, nodes.Dereference):
+        address, *positions = out.values([found.address, *indices])
+        place = at_address(out, found, address)
+    elif not isinstance(found, nodes.Reference):
         whole, *positions = out.values([found, *indices])
-        whole = out.reusable(whole) if lasting else whole
+        place = Direct(out, out.reusable(whole) if lasting else whole)
     elif found.variable.storage != "resource":
-        whole, positions = variable_of(out, found.variable), out.values(indices)
+        place, positions = _variable(out, found.variable), out.values(indices)
     else:
-        positions = out.values(indices)
-        is_picked = bool(steps) and isinstance(found.type, hlsl.Array)
-        whole = _resource(out, found, out.copy(positions.pop(0)) if is_picked else None)
-        steps = steps[is_picked:]
-    return _follow(Direct(out, whole), steps, [out.copy(each) for each in positions] if lasting else positions)
+        positions, type, first = out.values(indices), found.type, None
+        while steps and isinstance(type, hlsl.Array):  # arrays of arrays of resources are one array
+            first = _flat_index(out, first, type.length, positions.pop(0))
+            steps, type = steps[1:], type.element
+        place = _resource(out, found.variable, type, first and out.copy(first))
+    return _follow(place, steps, [out.copy(each) for each in positions] if lasting else positions)
 
 
-def _resource(out: Evaluator, found: nodes.Reference, position: Expression | None) -> Expression:
+def _flat_index(out: Evaluator, outer: Expression | None, length: int, inner: Expression) -> Expression:
+    return operate(out, "+", operate(out, "*", cast(UINT, outer), length), cast(UINT, inner)) if outer else inner
+
+
+def _resource(out: Evaluator, variable: Variable, type: hlsl.Type, position: Expression | None) -> Place:
     """Returns the contents of a `ConstantBuffer` or a `TextureBuffer`, and a handle for any other resource."""
-    variable, type = found.variable, found.type
-    if isinstance(type, hlsl.Array) and isinstance(type.element, hlsl.Array):
-        raise ShaderFault(f"'{variable.name}' is an array of arrays, which Vulkan has no descriptor for", variable.at)
-    if isinstance(type, hlsl.Array) and not position:
+    if isinstance(type, hlsl.Array):
         if not type.length:
             raise ShaderFault(f"'{variable.name}' has no length, so only its elements can be used", out.at)
-        elements = [Direct(out, _resource(out, found, uint(each))).load() for each in range(type.length)]
-        return construct(lowered(type), elements)
-    return handle(variable, position or uint(0)) if type.holds_objects else Descriptor(variable, position).contents()
+        positions = (_flat_index(out, position, type.length, uint(each)) for each in range(type.length))
+        return Direct(
+            out, construct(lowered(type), [_resource(out, variable, type.element, each).load() for each in positions])
+        )
+    if type.holds_objects:
+        return Direct(out, handle(variable, position or uint(0)))
+    return restored(Direct(out, Descriptor(variable, position).contents()), type, Storage())
 
 
 def _in_resource(
@@ -90,13 +117,18 @@ def _in_resource(
     choice = out.choice(found, held)
     first, *rest = map(out.copy, positions) if lasting or not (found.type.is_buffer and choice.only) else positions
     if found.type.is_buffer:
-        return _follow(places.in_buffer(out, choice, partial(buffer_element, position=first)), steps[1:], rest)
+        return _follow(buffer_element(out, choice, found.type.element, first), steps[1:], rest)
     return _follow(places.InImage(out, choice, first, found.type.element), steps[1:], rest)
 
 
-def buffer_element(buffer: Descriptor, position: Expression) -> Expression:
-    """Returns an element of a structured buffer, or a word of a byte address buffer."""
-    return element(part_of(buffer.contents(), 0), position)
+def buffer_element(out: Evaluator, buffer: Choice, type: hlsl.Type, position: Expression) -> Place:
+    """Returns an element of a structured buffer."""
+
+    def locate(each: Descriptor) -> Place:
+        stored = Direct(out, element(part_of(each.contents(), 0), position))
+        return restored(stored, type, Storage(in_words=each.is_in_words).of(each.variable))
+
+    return places.in_buffer(out, buffer, locate)
 
 
 def _follow(place: Place, steps: list[_Access], positions: list[Expression]) -> Place:
@@ -123,7 +155,8 @@ def _swizzled(place: Place, type: hlsl.Numeric, components: tuple[int, ...]) -> 
     rows, columns = zip(*(divmod(each, type.columns) for each in components), strict=True)
     if len(set(rows)) == 1:
         return place.part(partial(element, position=rows[0])).part(partial(swizzle, components=columns))
-    return places.Scattered(place.out, [_swizzled(place, type, (each,)) for each in components])
+    vector = lowered(type.scalar.vector(len(components)))
+    return scattered(place.out, vector, [_swizzled(place, type, (each,)) for each in components])
 
 
 def _is_step(found: _Access) -> bool:

@@ -6,7 +6,7 @@ from itertools import repeat
 
 from cooker.hlsl.lower.arithmetic import by_rows, components, matrix, operate, rows
 from cooker.hlsl.lower.emitter import Emitter
-from cooker.hlsl.lower.types import HANDLE, lowered, scalar_of
+from cooker.hlsl.lower.types import HANDLE, in_full, lowered, scalar_of
 from cooker.hlsl.lower.values import (
     cast,
     construct,
@@ -14,15 +14,15 @@ from cooker.hlsl.lower.values import (
     joined,
     part_of,
     row_count,
+    scalar_in,
     spread,
     swizzle,
-    uint,
 )
 from cooker.hlsl.tree import build, nodes
 from cooker.hlsl.tree import types as hlsl
 from cooker.hlsl.tree.symbols import Field
 from cooker.lowered.expressions import Constant, Expression
-from cooker.lowered.types import INT, UINT, Scalar, Struct, Vector
+from cooker.lowered.types import Scalar, Struct, Vector
 
 Piece = tuple[Expression, hlsl.Type]
 """A lowered value, and the type that it has in the user's code."""
@@ -76,14 +76,15 @@ def read_bits(out: Emitter, word: Expression, field: Field) -> Expression:
     assert field.bits and isinstance(field.type, hlsl.Numeric)
     bits, scalar = field.bits, scalar_of(field.type.scalar)
     if scalar.kind == "int":
-        return cast(scalar, operate(out, ">>", operate(out, "<<", cast(INT, word), 32 - bits.stop), 32 - len(bits)))
+        at_the_top = operate(out, "<<", cast(in_full(scalar), word), scalar.bits - bits.stop)
+        return cast(scalar, operate(out, ">>", at_the_top, scalar.bits - len(bits)))
     return cast(scalar, operate(out, "&", operate(out, ">>", word, bits.start), (1 << len(bits)) - 1))
 
 
 def with_bits(out: Emitter, word: Expression, field: Field, value: Expression) -> Expression:
     assert field.bits
     mask = (1 << len(field.bits)) - 1 << field.bits.start
-    placed = operate(out, "&", operate(out, "<<", cast(UINT, value), field.bits.start), mask)
+    placed = operate(out, "&", operate(out, "<<", cast(scalar_in(word), value), field.bits.start), mask)
     return operate(out, "|", operate(out, "&", word, ~mask), placed)
 
 
@@ -128,8 +129,8 @@ class Pieces:
 
     def _words(self, struct: hlsl.Struct) -> list[Expression]:
         if self._by_words:
-            return [self.take(hlsl.UINT.one if field.bits else field.type) for field in struct.words]
-        words: list[Expression] = [uint(0)] * len(struct.words)
+            return [self.take(field.stored_type) for field in struct.words]
+        words: list[Expression] = [Constant(lowered(each.stored_type), (0,)) for each in struct.words]
         for field in (each for each in struct.fields if each.name):
             value = self.take(field.type)
             words[field.word] = with_bits(self._out, words[field.word], field, value) if field.bits else value
@@ -174,4 +175,4 @@ class Pieces:
             if not field.bits:
                 yield word, field.type
             else:
-                yield (word, hlsl.UINT.one) if self._by_words else (read_bits(self._out, word, field), field.type)
+                yield (word, field.stored_type) if self._by_words else (read_bits(self._out, word, field), field.type)

@@ -1,7 +1,5 @@
 """Lowers the methods of structured and byte address buffers."""
 
-from functools import partial
-
 from cooker.hlsl import layout
 from cooker.hlsl.lower import context
 from cooker.hlsl.lower.accesses import buffer_element
@@ -11,10 +9,10 @@ from cooker.hlsl.lower.atomics import interlocked
 from cooker.hlsl.lower.descriptors import Choice
 from cooker.hlsl.lower.evaluator import Evaluator
 from cooker.hlsl.lower.methods import Operands, operands_of
-from cooker.hlsl.lower.places import Memory, in_buffer
-from cooker.hlsl.lower.strides import stride_of
-from cooker.hlsl.lower.types import in_full, scalar_of
-from cooker.hlsl.lower.values import NOTHING, cast, joined, part_of, reinterpret, scalar_in, uint
+from cooker.hlsl.lower.places import Direct, Place, in_buffer
+from cooker.hlsl.lower.strides import laid_out
+from cooker.hlsl.lower.types import in_full, integer, scalar_of
+from cooker.hlsl.lower.values import NOTHING, cast, element, joined, part_of, reinterpret, scalar_in, uint
 from cooker.hlsl.tree import nodes
 from cooker.hlsl.tree import types as hlsl
 from cooker.lowered.expressions import Expression, Length
@@ -29,7 +27,7 @@ def lower_buffer_method(out: Evaluator, found: nodes.Method) -> Expression:
     if found.name == "GetDimensions":
         _write_dimensions(out, type, operands)
         return NOTHING
-    result = _of_elements(out, found.name, operands) if type.element else _of_words(out, found, operands)
+    result = _of_elements(out, found.name, type.element, operands) if type.element else _of_words(out, found, operands)
     if status := operands.outputs.get("status"):
         result = out.copy(result)
         status.write(_MAPPED)
@@ -40,59 +38,78 @@ def _write_dimensions(out: Evaluator, type: hlsl.Object, operands: Operands) -> 
     buffer, _, outputs = operands
     count = buffer.read(lambda each: Length(UINT.one, each.buffer()))
     outputs["count"].write(count if type.element else operate(out, "*", count, 4))
-    if (element := type.element) and "stride" in outputs:
+    if (inner := type.element) and "stride" in outputs:
         rules = out.ask(context.structured_rules)
-        outputs["stride"].write(buffer.read(lambda each: uint(stride_of(each.variable, element, rules))))
+        outputs["stride"].write(
+            buffer.read(lambda each: uint(laid_out(inner, "row_major" in each.variable.modifiers, rules)[1]))
+        )
 
 
-def _element(out: Evaluator, buffer: Choice, position: Expression) -> Memory:
-    return in_buffer(out, buffer, partial(buffer_element, position=out.copy(position)))
-
-
-def _of_elements(out: Evaluator, name: str, operands: Operands) -> Expression:
+def _of_elements(out: Evaluator, name: str, type: hlsl.Type, operands: Operands) -> Expression:
     buffer, given, _ = operands
     if name == "Load":
-        return _element(out, buffer, given["index"]).load()
+        return buffer_element(out, buffer, type, out.copy(given["index"])).load()
     value = out.copy(given["value"]) if name == "Append" else None
     step = uint(1 if name in ("Append", "IncrementCounter") else -1)
-    counter = in_buffer(out, buffer, lambda each: part_of(each.counter(), 0))
-    position = interlocked(out, "InterlockedAdd", counter, UINT.one, [step])
+    counter = in_buffer(out, buffer, lambda each: Direct(out, part_of(each.counter(), 0)))
+    position = interlocked(out, "InterlockedAdd", counter, [step])
     if name in ("Consume", "DecrementCounter"):
         position = out.copy(operate(out, "-", position, 1))
     if value:
-        _element(out, buffer, position).store(value)
-    return _element(out, buffer, position).load() if name == "Consume" else position
+        buffer_element(out, buffer, type, position).store(value)
+    return buffer_element(out, buffer, type, position).load() if name == "Consume" else position
+
+
+class _Bytes:
+    """The bytes of a byte address buffer, from an address on."""
+
+    def __init__(self, out: Evaluator, buffer: Choice, address: Expression) -> None:
+        self._out, self._buffer, self._address = out, buffer, address
+        self._firsts: dict[Scalar, Expression] = {}
+
+    def at(self, offset: int, scalar: Scalar) -> Place:
+        """Returns an unsigned integer. Each width has a view of the buffer, so that a store touches no neighbour."""
+        out, width = self._out, scalar.bits // 8
+        if scalar not in self._firsts:
+            self._firsts[scalar] = out.copy(operate(out, ">>", self._address, width.bit_length() - 1))
+        first = self._firsts[scalar]
+        position = out.copy(operate(out, "+", first, offset // width)) if offset else first
+        return in_buffer(out, self._buffer, lambda each: Direct(out, element(part_of(each.view(scalar), 0), position)))
+
+    def load(self, offset: int, scalar: Scalar) -> Expression:
+        out, stored = self._out, in_full(scalar)
+        if scalar.bits == 16:  # from its word, which needs no device feature
+            address = out.copy(operate(out, "+", self._address, offset))
+            word = _Bytes(out, self._buffer, address).at(0, UINT).load()
+            shift = operate(out, "<<", operate(out, "&", address, 2), 3)
+            return reinterpret(stored, cast(Scalar.UINT16, operate(out, ">>", word, shift)))
+        words = joined([self.at(each, UINT).load() for each in range(offset, offset + scalar.bits // 8, 4)])
+        return cast(scalar, words if scalar is BOOL else reinterpret(stored, words))
+
+    def store(self, offset: int, value: Expression) -> None:
+        scalar = scalar_in(value)
+        unit = Scalar.UINT16 if scalar.bits == 16 else UINT
+        bits = cast(UINT, value) if scalar is BOOL else reinterpret(unit, value)
+        for index, part in enumerate(components(self._out, bits)):
+            self.at(offset + 4 * index, unit).store(part)
 
 
 def _of_words(out: Evaluator, found: nodes.Method, operands: Operands) -> Expression:
     buffer, given, outputs = operands
     given = {role: out.copy(value) for role, value in given.items()}
-    first = out.copy(operate(out, ">>", given.pop("address"), 2))
-
-    def words(offset: int, scalar: Scalar) -> list[Memory]:
-        indices = range(offset // 4, (offset + scalar.bits // 8) // 4)
-        return [_element(out, buffer, operate(out, "+", first, each) if each else first) for each in indices]
-
+    memory = _Bytes(out, buffer, given.pop("address"))
     if found.name.startswith("Interlocked"):
-        original = interlocked(out, found.name, words(0, UINT)[0], UINT.one, list(given.values()))
-        for target in outputs.values():
-            target.write(cast(scalar_in(given["value"]), original))
+        target = memory.at(0, integer("uint", scalar_in(given["value"]).bits))
+        original = interlocked(out, found.name, target, list(given.values()))
+        for each in outputs.values():
+            each.write(original)
         return NOTHING
-
     type = found.arguments["value"].type if "value" in given else found.type
     places = list(zip(layout.scalars(type), layout.offsets(type, 0, found.by_rows), strict=True))
     if "value" not in given:
-        read = [(joined([word.load() for word in words(at, scalar_of(each))]), each) for each, at in places]
-        pieces = [(_from_words(scalar_of(each), value), each.one) for value, each in read]
+        pieces = [(memory.load(at, scalar_of(each)), each.one) for each, at in places]
         return Pieces(out, iter(pieces), by_words=True).take(type)
     stored = Pieces(out, iter([(given["value"], type)]), by_words=True)
-    for scalar, at in ((in_full(scalar_of(each)), at) for each, at in places):
-        value = stored.vector(scalar, 1)
-        bits = cast(UINT, value) if scalar is BOOL else reinterpret(UINT, value)
-        for word, part in zip(words(at, scalar), components(out, bits), strict=True):
-            word.store(part)
+    for scalar, at in places:
+        memory.store(at, stored.vector(in_full(scalar_of(scalar)), 1))
     return NOTHING
-
-
-def _from_words(scalar: Scalar, words: Expression) -> Expression:
-    return cast(scalar, words if scalar is BOOL else reinterpret(in_full(scalar), words))

@@ -5,18 +5,30 @@ answers.
 """
 
 from collections.abc import Callable
+from enum import Enum, auto
 from typing import TypeVar
 
 from msgspec import Struct as Record
 
 from cooker.hlsl.tree.symbols import Variable
+from cooker.lowered.types import Path
 from cooker.spirv.packing import Rules
 
 Origins = tuple[frozenset[Variable], ...]
 """For each resource in a value, the globals that it may stand for. All elements of an array count as one."""
 
 
+class Wish(Enum):
+    """One use of a global may decide how all functions must store it."""
+
+    IN_WORDS = auto()
+    """Its floats are stored as uints, because SPIR-V compares and exchanges only integers atomically."""
+    TASK_PAYLOAD = auto()
+    """The groupshared variable is the payload of `DispatchMesh`."""
+
+
 class Context(Record):
+    stage: str
     has_derivatives: bool
     loose_globals: tuple[Variable, ...]
     """The members of `$Globals`."""
@@ -24,6 +36,8 @@ class Context(Record):
     """How structured buffers are packed."""
     statics: dict[Variable, Origins] = {}
     """What any function of the stage stores in the statics that hold resources."""
+    wishes: dict[Path, frozenset[Wish]] = {}
+    """What any function of the stage needs of a global, by the path of that."""
 
 
 Answer = TypeVar("Answer")
@@ -40,6 +54,14 @@ class Inquiry:
     def ask(self, question: Question[Answer]) -> Answer:
         answer = self.answers[question] = question(self.context)
         return answer
+
+
+def is_pixel_stage(context: Context) -> bool:
+    return context.stage == "pixel"
+
+
+def is_intersection_stage(context: Context) -> bool:
+    return context.stage == "intersection"
 
 
 def has_derivatives(context: Context) -> bool:
@@ -59,3 +81,10 @@ class OriginsOfStatic(Record, frozen=True):
 
     def __call__(self, context: Context) -> Origins | None:
         return context.statics.get(self.variable)
+
+
+class WishesFor(Record, frozen=True):
+    path: Path
+
+    def __call__(self, context: Context) -> frozenset[Wish]:
+        return context.wishes.get(self.path, frozenset())

@@ -6,16 +6,16 @@ from typing import NamedTuple
 from cooker.base.digests import digest
 from cooker.base.notes import ShaderFault
 from cooker.hlsl.lower.emitter import Emitter
-from cooker.hlsl.lower.globals import buffer_of, counter_of, image_of, sampler_of
+from cooker.hlsl.lower.globals import buffer_of, counter_of, image_of, query_of, sampler_of, scene_of, view_of
 from cooker.hlsl.lower.types import HANDLE
 from cooker.hlsl.lower.values import cast, construct, swizzle, uint
 from cooker.hlsl.memory import remembered
 from cooker.hlsl.tree import types as hlsl
 from cooker.hlsl.tree.symbols import Placement, Variable
 from cooker.lowered.expressions import Contents, Expression, Use
-from cooker.lowered.resources import Buffer, Image, Sampler
+from cooker.lowered.resources import Buffer, Image, RayQuery, Sampler, Scene
 from cooker.lowered.statements import Break, Case, Switch
-from cooker.lowered.types import UINT
+from cooker.lowered.types import UINT, Scalar
 from cooker.model import causes
 
 MAX_CANDIDATES = 4096  # for one use, with a texture's and a sampler's multiplied
@@ -26,6 +26,8 @@ class Descriptor(NamedTuple):
 
     variable: Variable
     position: Expression | None
+    is_in_words: bool = False
+    """Whether a structured buffer holds its floats as uints."""
 
     def image(self) -> Use[Image]:
         return Use(image_of(self.variable), self.position)
@@ -34,10 +36,22 @@ class Descriptor(NamedTuple):
         return Use(sampler_of(self.variable), self.position)
 
     def buffer(self) -> Use[Buffer]:
-        return Use(buffer_of(self.variable), self.position)
+        return Use(buffer_of(self.variable, self.is_in_words), self.position)
 
     def contents(self) -> Contents:
-        return Contents(buffer_of(self.variable).contents, self.buffer())
+        buffer = self.buffer()
+        return Contents(buffer.resource.contents, buffer)
+
+    def view(self, scalar: Scalar) -> Contents:
+        """Returns a byte address buffer as an array of these scalars."""
+        view = view_of(self.variable, scalar)
+        return Contents(view.contents, Use(view, self.position))
+
+    def scene(self) -> Use[Scene]:
+        return Use(scene_of(self.variable), self.position)
+
+    def query(self) -> Use[RayQuery]:
+        return Use(query_of(self.variable))
 
     def counter(self) -> Contents:
         counter = counter_of(self.variable)
@@ -51,7 +65,14 @@ def handle(variable: Variable, position: Expression) -> Expression:
 class Choice:
     """The descriptors that a handle may stand for. Later side effects do not change which it is."""
 
-    def __init__(self, out: Emitter, type: hlsl.Type, held: Expression, candidates: Iterable[Variable]) -> None:
+    def __init__(
+        self,
+        out: Emitter,
+        type: hlsl.Type,
+        held: Expression,
+        candidates: Iterable[Variable],
+        is_in_words: Callable[[Variable], bool],
+    ) -> None:
         variables = sorted(candidates, key=lambda each: each.path)
         if not variables:
             out.doubt(causes.UNSET_RESOURCE)
@@ -62,7 +83,9 @@ class Choice:
         self._out, self._held = out, out.copy(held) if len(variables) > 1 else held
         arrays = [each for each in variables if isinstance(each.type, hlsl.Array)]
         position = out.copy(swizzle(self._held, [1])) if arrays else None
-        self.descriptors = [Descriptor(each, position if each in arrays else None) for each in variables]
+        self.descriptors = [
+            Descriptor(each, position if each in arrays else None, is_in_words(each)) for each in variables
+        ]
         self.only = self.descriptors[0] if len(variables) == 1 else None
         check_count(len(variables), out.at)
 

@@ -6,10 +6,11 @@ A lowered expression has no side effects. Each effect becomes a statement, in th
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from cooker.hlsl.lower.context import Wish
 from cooker.hlsl.lower.values import root
 from cooker.lowered.expressions import Constant, Expression, Global, Index, Local, Member, Swizzle
 from cooker.lowered.statements import Action, Declare, If, Statement, Store
-from cooker.lowered.types import Struct, Type
+from cooker.lowered.types import Path, Struct, Type
 
 Mark = tuple[int, int]
 """A position in the current block, and the number of effects before it."""
@@ -25,6 +26,8 @@ class Emitter:
         self.written: set[Local] = set()
         self.doubts: dict[str, int] = {}
         """Where the routine first does each thing that `cooker.model.causes` names."""
+        self.wishes: set[tuple[Path, Wish]] = set()
+        self.jumps = 0
         self._effects = 0
 
     @contextmanager

@@ -5,15 +5,17 @@ from collections.abc import Callable, Sequence
 
 from msgspec import Struct as Record
 
-from cooker.hlsl.lower.context import Inquiry, Origins, Question
+from cooker.hlsl.lower.context import Inquiry, Origins, Question, Wish, WishesFor
 from cooker.hlsl.lower.descriptors import Choice
 from cooker.hlsl.lower.emitter import Emitter
 from cooker.hlsl.lower.origins import Tracker
 from cooker.hlsl.lower.types import lowered
 from cooker.hlsl.tree import nodes
 from cooker.hlsl.tree.symbols import Function, Variable
+from cooker.hlsl.tree.types import Object, innermost
 from cooker.lowered.expressions import Expression, Local
 from cooker.lowered.program import Routine
+from cooker.lowered.types import Path
 
 
 class Version(Record, eq=False):
@@ -26,6 +28,7 @@ class Version(Record, eq=False):
     may_have_dead_ends: bool
     """Whether it, or a callee, has a loop or several jumps. Its SPIR-V may then have a block that is never reached."""
     doubts: dict[str, int]
+    wishes: set[tuple[Path, Wish]]
     origins: dict[Variable, Origins]
     """What it stores in its variables and parameters, in its function's `result`, and in statics."""
     parameters: list[Variable]
@@ -38,6 +41,9 @@ Versions = Callable[[Function | nodes.Body, tuple[Origins, ...]], Version]
 
 
 class Evaluator(Emitter, ABC):
+    result: Variable
+    """The function's result. Set it before anything is lowered."""
+
     def __init__(self, inquiry: Inquiry, origins: Tracker, versions: Versions) -> None:
         super().__init__()
         self.ask, self.origins = inquiry.ask, origins
@@ -75,4 +81,9 @@ class Evaluator(Emitter, ABC):
 
     def choice(self, resource: nodes.Expression, held: Expression) -> Choice:
         """`held` is the lowered value of the resource."""
-        return Choice(self, resource.type, held, self.origins.of(resource)[0])
+        return Choice(self, resource.type, held, self.origins.of(resource)[0], self._is_in_words)
+
+    def _is_in_words(self, resource: Variable) -> bool:
+        type = innermost(resource.type)
+        may_be = isinstance(type, Object) and type.is_writable and type.kind == "structured_buffer"
+        return may_be and Wish.IN_WORDS in self.ask(WishesFor(resource.path))

@@ -12,6 +12,7 @@ from cooker.hlsl.lower.calls import lower_call
 from cooker.hlsl.lower.evaluator import Evaluator
 from cooker.hlsl.lower.intrinsics import lower_intrinsic
 from cooker.hlsl.lower.places import Place
+from cooker.hlsl.lower.rays import lower_query_method
 from cooker.hlsl.lower.streams import lower_stream_method
 from cooker.hlsl.lower.textures import lower_texture_method
 from cooker.hlsl.lower.types import lowered
@@ -53,7 +54,8 @@ def _read(out: Evaluator, found: nodes.Expression) -> Expression:
 
 
 def _reference(out: Evaluator, found: nodes.Reference) -> Expression:
-    if found.variable.storage == "local" or isinstance(found.type, hlsl.Numeric):
+    storage, type = found.variable.storage, found.type
+    if storage == "local" or (isinstance(type, hlsl.Numeric) and not type.is_odd_matrix and storage != "groupshared"):
         return variable_of(out, found.variable)
     return _read(out, found)
 
@@ -187,6 +189,8 @@ def _method(out: Evaluator, found: nodes.Method) -> Expression:
     assert isinstance(type, hlsl.Object)
     if type.keyword in hlsl.STREAMS:
         return lower_stream_method(out, found)
+    if type.holds_queries:
+        return lower_query_method(out, found)
     return lower_buffer_method(out, found) if type.is_buffer else lower_texture_method(out, found)
 
 
@@ -196,6 +200,7 @@ _LOWERINGS: dict[type, Callable[[Evaluator, Any], Expression]] = {
     nodes.Reference: _reference,
     nodes.Member: _member,
     nodes.Index: _read,
+    nodes.Dereference: _read,
     nodes.Swizzle: _swizzle,
     nodes.Convert: _convert,
     nodes.Construct: _construct,

@@ -3,15 +3,19 @@
 from functools import lru_cache
 from typing import TypedDict
 
+from msgspec.structs import replace
+
 from cooker.base.notes import ShaderFault
-from cooker.hlsl.lower.types import field_of, lowered, struct_of, texel_scalar
+from cooker.hlsl.lower.context import Wish
+from cooker.hlsl.lower.storage import Storage
+from cooker.hlsl.lower.types import field_of, texel_scalar
 from cooker.hlsl.lower.values import part_of
 from cooker.hlsl.memory import remembered
 from cooker.hlsl.tree import types as hlsl
-from cooker.hlsl.tree.symbols import Block, Variable
+from cooker.hlsl.tree.symbols import Block, Shared, Variable
 from cooker.lowered.expressions import Contents, Expression, Global, Space, Use
-from cooker.lowered.resources import Access, Buffer, Image, Sampler
-from cooker.lowered.types import UINT, Array, Field, Path, Struct
+from cooker.lowered.resources import Access, Buffer, Image, RayQuery, Sampler, Scene
+from cooker.lowered.types import UINT, Array, Field, Path, Scalar, Struct
 from cooker.model.facts import COUNTER_SUFFIX, GLOBALS
 from cooker.spirv.enums import Dim
 
@@ -20,21 +24,26 @@ _DIMENSIONS |= {"1D": Dim.Dim1D, "2D": Dim.Dim2D, "3D": Dim.Dim3D}
 
 
 @remembered
-def global_of(variable: Variable) -> Global:
+def global_of(variable: Variable, wishes: frozenset[Wish] = frozenset()) -> Global:
     space = Space.SHARED if variable.storage == "groupshared" else Space.PRIVATE
-    return Global(lowered(variable.type), variable.name, variable.path, space, "precise" in variable.modifiers)
+    space = (
+        variable.space if isinstance(variable, Shared) else Space.TASK_PAYLOAD if Wish.TASK_PAYLOAD in wishes else space
+    )
+    type = Storage(is_buffer=False, in_words=Wish.IN_WORDS in wishes).type(variable.type)
+    return Global(type, variable.name, variable.path, space, "precise" in variable.modifiers)
 
 
 @remembered
 def members_of(block: Block) -> dict[Variable, Expression]:
     """Returns each member of a cbuffer or a tbuffer as a part of its buffer."""
     access = Access.UNIFORM if block.keyword == "cbuffer" else Access.READ_ONLY
-    return _members(block.name, block.path, access, {each: field_of(each) for each in block.members})
+    fields = {each: field_of(each)._replace(type=Storage().of(each).type(each.type)) for each in block.members}
+    return _members(block.name, block.path, Access.RECORD if block.placement.is_record else access, fields)
 
 
 @lru_cache(maxsize=64)
 def members_of_loose(members: tuple[Variable, ...]) -> dict[Variable, Expression]:
-    fields = {each: Field(each.full_name, lowered(each.type)) for each in members}
+    fields = {each: Field(each.full_name, Storage().of(each).type(each.type)) for each in members}
     return _members(GLOBALS, (GLOBALS,), Access.UNIFORM, fields)
 
 
@@ -59,6 +68,7 @@ def image_of(variable: Variable) -> Image:
         is_arrayed="Array" in type.keyword,
         is_multisampled="MS" in type.keyword,
         is_storage=type.is_writable,
+        has_sampler=type.has_sampler,
         attachment=attachment if dimension == Dim.SubpassData else None,
     )
 
@@ -69,16 +79,36 @@ def sampler_of(variable: Variable) -> Sampler:
 
 
 @remembered
-def buffer_of(variable: Variable) -> Buffer:
+def buffer_of(variable: Variable, in_words: bool = False) -> Buffer:
     type = object_in(variable)
+    contents = Storage(in_words=in_words).of(variable).type(type.element) if type.element else UINT.one
     if type.is_buffer:
-        elements = Array(lowered(type.element) if type.element else UINT.one, 0)
-        contents = Struct(type.keyword, variable.path, [Field("@data", elements)])
-    else:
-        assert isinstance(type.element, hlsl.Struct)
-        contents = struct_of(type.element)
+        contents = Struct(type.keyword, variable.path, [Field("@data", Array(contents, 0))])
+    assert isinstance(contents, Struct)
     access = Access.UNIFORM if type.kind == "cbuffer" else Access.WRITABLE if type.is_writable else Access.READ_ONLY
-    return Buffer(**_identity(variable), contents=contents, access=access)
+    return Buffer(
+        **_identity(variable), contents=contents, access=Access.RECORD if variable.placement.is_record else access
+    )
+
+
+@remembered
+def view_of(variable: Variable, scalar: Scalar) -> Buffer:
+    """Returns a byte address buffer with elements of another width. It has the same name, and so the same binding."""
+    words = buffer_of(variable)
+    if scalar is UINT:
+        return words
+    path = (*variable.path, scalar.name)
+    return replace(words, path=path, contents=Struct(words.contents.name, path, [Field("@data", Array(scalar.one, 0))]))
+
+
+@remembered
+def scene_of(variable: Variable) -> Scene:
+    return Scene(**_identity(variable))
+
+
+@remembered
+def query_of(variable: Variable) -> RayQuery:
+    return RayQuery(**_identity(variable))
 
 
 @remembered
@@ -102,8 +132,6 @@ class _Identity(TypedDict):
 
 
 def _identity(variable: Variable) -> _Identity:
-    type = variable.type
-    if isinstance(type, hlsl.Array) and isinstance(type.element, hlsl.Array):
-        raise ShaderFault(f"'{variable.name}' is an array of arrays, which Vulkan has no descriptor for", variable.at)
-    count = type.length if isinstance(type, hlsl.Array) else None
+    """An array of arrays of resources is one long array in Vulkan."""
+    count = variable.type.size if isinstance(variable.type, hlsl.Array) else None
     return _Identity(name=variable.full_name, path=variable.path, count=count)

@@ -3,19 +3,22 @@
 from functools import partial
 
 from cooker.base.notes import ShaderFault
+from cooker.hlsl.lower import context
 from cooker.hlsl.lower.accesses import arguments
 from cooker.hlsl.lower.arithmetic import by_rows, operate
 from cooker.hlsl.lower.atomics import interlocked
 from cooker.hlsl.lower.evaluator import Evaluator
 from cooker.hlsl.lower.lanes import OF_PIXELS, OF_WAVES
 from cooker.hlsl.lower.mathematics import OF_VECTORS, OF_WHOLE_VALUES, WITH_OUTPUTS, all_or_any
-from cooker.hlsl.lower.places import Memory, OutArgument
-from cooker.hlsl.lower.values import NOTHING
+from cooker.hlsl.lower.pipelines import STAGES_WITH, lower_pipeline_intrinsic
+from cooker.hlsl.lower.places import ATOMIC_PLACES, Bits, Inside, OutArgument
+from cooker.hlsl.lower.values import NOTHING, filled
 from cooker.hlsl.tree import build, nodes
 from cooker.hlsl.tree import types as hlsl
-from cooker.lowered.expressions import Expression
+from cooker.lowered.expressions import Expression, IsHelper
 from cooker.lowered.operations import Function
 from cooker.lowered.statements import Barrier, Discard, If, Print
+from cooker.lowered.types import BOOL
 from cooker.model import causes
 
 PATCH_BARRIER = "the barrier of a patch"
@@ -25,6 +28,8 @@ _BY_ROWS = OF_VECTORS | OF_WAVES | OF_PIXELS
 
 
 def lower_intrinsic(out: Evaluator, found: nodes.Intrinsic) -> Expression:
+    if found.name in STAGES_WITH:
+        return lower_pipeline_intrinsic(out, found)
     name, (values, targets) = found.name, arguments(out, found.arguments)
     if name.startswith("Interlocked"):
         _interlocked(out, found, values, targets)
@@ -37,9 +42,13 @@ def lower_intrinsic(out: Evaluator, found: nodes.Intrinsic) -> Expression:
     elif name in _BY_ROWS:
         if name not in OF_VECTORS:
             out.doubt(causes.WAVE if name in OF_WAVES else causes.DERIVATIVE, found.at)
+        if name.startswith("Quad"):
+            out.doubt(causes.QUAD, found.at)
         return by_rows(out, partial(_BY_ROWS[name], out), *values) if values else _BY_ROWS[name](out)
     elif name in OF_WHOLE_VALUES:
         return OF_WHOLE_VALUES[name](out, found, *values)
+    elif name == "IsHelperLane":
+        return IsHelper(BOOL.one) if out.ask(context.is_pixel_stage) else filled(BOOL.one, False)
     elif name == "NonUniformResourceIndex":
         out.doubt(causes.NON_UNIFORM, found.at)
         return values[0]
@@ -69,10 +78,9 @@ def _act(out: Evaluator, found: nodes.Intrinsic, values: list[Expression]) -> No
 
 def _interlocked(out: Evaluator, found: nodes.Intrinsic, values: list[Expression], targets: list[OutArgument]) -> None:
     target, *outputs = targets
-    if not _is_shared(target.output.target) or not isinstance(target.place, Memory):
-        message = "works on groupshared memory, an element of an RW buffer, or a texel that is one integer"
-        raise ShaderFault(f"{found.name} {message}", found.at)
-    original = interlocked(out, found.name, target.place, values[-1].type, values)
+    if not _is_shared(target.output.target) or isinstance(target.place, Inside | Bits):
+        raise ShaderFault(f"{found.name} {ATOMIC_PLACES}", found.at)
+    original = interlocked(out, found.name, target.place, values)
     for output in outputs:
         output.write(original)
 

@@ -63,6 +63,7 @@ _WAVES = {
     **{"WaveActiveMin": Wave.MIN, "WaveActiveMax": Wave.MAX},
     **{"WaveActiveBitAnd": Wave.BIT_AND, "WaveActiveBitOr": Wave.BIT_OR, "WaveActiveBitXor": Wave.BIT_XOR},
     **{"WavePrefixSum": Wave.PREFIX_SUM, "WavePrefixProduct": Wave.PREFIX_PRODUCT},
+    **{f"__WavePrefixBit{name}": Wave[f"PREFIX_BIT_{name.upper()}"] for name in ("And", "Or", "Xor")},
 }
 _DERIVATIVES = {
     **{"ddx": Derivative.X, "ddx_coarse": Derivative.X_COARSE, "ddx_fine": Derivative.X_FINE},

@@ -6,6 +6,7 @@ from functools import partial
 
 from cooker.hlsl.lower.aggregates import rows_of
 from cooker.hlsl.lower.arithmetic import by_components, components, matrix, operate, rows, total
+from cooker.hlsl.lower.bits import OF_BITS
 from cooker.hlsl.lower.emitter import Emitter
 from cooker.hlsl.lower.types import in_full, lowered, pair
 from cooker.hlsl.lower.values import (
@@ -30,7 +31,7 @@ from cooker.lowered.types import BOOL, DOUBLE, FLOAT, INT, UINT, Matrix, Scalar
 _SAME_NAMES = "acos asin atan atan2 ceil clamp cos cosh cross degrees exp exp2 floor fma log log2 max min"
 _SAME_NAMES += " radians sin sinh sqrt step tan tanh trunc"
 _FUNCTIONS = {name: Function[name.upper()] for name in _SAME_NAMES.split()} | {
-    **{"frac": Function.FRACT, "lerp": Function.MIX, "reversebits": Function.REVERSE_BITS},
+    **{"frac": Function.FRACT, "lerp": Function.MIX},
     **{"round": Function.ROUND_EVEN, "rsqrt": Function.INVERSE_SQRT, "smoothstep": Function.SMOOTH_STEP},
 }
 
@@ -46,7 +47,7 @@ def _sign(out: Emitter, x: Expression) -> Expression:
 
 
 def _mad(out: Emitter, a: Expression, b: Expression, c: Expression) -> Expression:
-    if in_full(scalar_in(a)) is FLOAT:
+    if in_full(scalar_in(a)) in (FLOAT, Scalar.FLOAT16):
         return apply(Function.FMA, a, b, c)
     return operate(out, "+", operate(out, "*", a, b), c)
 
@@ -192,9 +193,10 @@ OF_VECTORS: dict[str, Callable[..., Expression]] = {
     "log10": lambda out, x: operate(out, "*", apply(Function.LOG2, x), math.log10(2)),
     "ldexp": lambda out, x, exponent: operate(out, "*", x, apply(Function.EXP2, exponent)),
     "fmod": lambda out, a, b: operate(out, "%", a, b),
-    "countbits": lambda out, x: apply(Function.BIT_COUNT, cast(UINT, x)),
-    "firstbitlow": lambda out, x: apply(Function.LOWEST_BIT, cast(UINT, x)),
-    "firstbithigh": lambda out, x: cast(UINT, apply(Function.HIGHEST_BIT, x)),
+    "asint16": lambda out, x: reinterpret(Scalar.INT16, x),
+    "asuint16": lambda out, x: reinterpret(Scalar.UINT16, x),
+    "asfloat16": lambda out, x: reinterpret(Scalar.FLOAT16, x),
+    **OF_BITS,
     "CheckAccessFullyMapped": lambda out, status: cast(BOOL, status),
 }
 """A matrix goes through these row by row."""

@@ -4,20 +4,34 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import partial
 
+from cooker.base.notes import ShaderFault
 from cooker.hlsl.lower.aggregates import convert, read_bits, with_bits
-from cooker.hlsl.lower.arithmetic import components
 from cooker.hlsl.lower.descriptors import Choice, Descriptor
 from cooker.hlsl.lower.emitter import Emitter
 from cooker.hlsl.lower.texels import from_texel, to_texel
 from cooker.hlsl.lower.types import lowered
-from cooker.hlsl.lower.values import joined, part_of, root
+from cooker.hlsl.lower.values import part_of, root, swizzle
 from cooker.hlsl.tree import nodes
 from cooker.hlsl.tree import types as hlsl
 from cooker.hlsl.tree.symbols import Field
-from cooker.lowered.expressions import Apply, Contents, Expression, Fetch, Global, Index, Local, Space, Swizzle, Texel
+from cooker.lowered.expressions import (
+    Apply,
+    Contents,
+    Expression,
+    Fetch,
+    Global,
+    Index,
+    Local,
+    Port,
+    Space,
+    Swizzle,
+    Texel,
+)
 from cooker.lowered.operations import Function
 from cooker.lowered.statements import StoreTexel
 from cooker.lowered.types import BOOL, Array, Struct, Vector, parts, scalars_in
+
+ATOMIC_PLACES = "works on groupshared memory, an element of an RW buffer, or a texel that is one integer"
 
 Step = Callable[[Expression], Expression]
 """Leads from a lowered value to a part of it."""
@@ -36,15 +50,12 @@ class Place(ABC):
     def part(self, step: Step) -> "Place":
         return Inside(self, step)
 
-
-class Memory(Place):
-    """A place that an atomic operation can work on."""
-
-    @abstractmethod
-    def visit(self, action: Callable[[Expression | Texel], None]) -> None: ...
+    def visit(self, action: Callable[[Expression | Texel], None]) -> None:
+        """Emits an atomic operation on this place."""
+        raise ShaderFault(f"an atomic operation {ATOMIC_PLACES}", self.out.at)
 
 
-class Direct(Memory):
+class Direct(Place):
     def __init__(self, out: Emitter, expression: Expression) -> None:
         super().__init__(out)
         self.expression = expression
@@ -86,7 +97,7 @@ class Inside(Place):
         self._whole.store(changed)
 
 
-class InImage(Memory):
+class InImage(Place):
     def __init__(self, out: Emitter, image: Choice, coordinates: Expression, element: hlsl.Type) -> None:
         super().__init__(out)
         self._image, self._coordinates, self._element = image, coordinates, element
@@ -115,49 +126,35 @@ class InImage(Memory):
         self._image.visit(lambda descriptor: action(self._texel(descriptor)))
 
     def _texel(self, descriptor: Descriptor) -> Texel:
-        return Texel(descriptor.image(), self._coordinates)
+        image, size = descriptor.image(), self._coordinates.type.size
+        if not image.resource.is_multisampled:
+            return Texel(image, self._coordinates)
+        return Texel(image, swizzle(self._coordinates, range(size - 1)), swizzle(self._coordinates, [size - 1]))
 
 
-class InBuffers(Memory):
+class InBuffers(Place):
     """A place in one of several buffers."""
 
-    def __init__(self, out: Emitter, buffer: Choice, locate: Callable[[Descriptor], Expression]) -> None:
+    def __init__(self, out: Emitter, buffer: Choice, locate: Callable[[Descriptor], Place]) -> None:
         super().__init__(out)
         self._buffer, self._locate = buffer, locate
 
     def load(self) -> Expression:
-        return self._buffer.read(lambda each: Direct(self.out, self._locate(each)).load())
+        return self._buffer.read(lambda each: self._locate(each).load())
 
     def store(self, value: Expression) -> None:
         value = self.out.reusable(value)
-        self._buffer.visit(lambda each: _copy(self.out, self._locate(each), value))
+        self._buffer.visit(lambda each: self._locate(each).store(value))
 
     def part(self, step: Step) -> Place:
-        if _indexes_a_swizzle(step(self._locate(self._buffer.descriptors[0]))):
-            return Inside(self, step)
-        return InBuffers(self.out, self._buffer, lambda each: step(self._locate(each)))
+        return InBuffers(self.out, self._buffer, lambda each: self._locate(each).part(step))
 
     def visit(self, action: Callable[[Expression | Texel], None]) -> None:
-        self._buffer.visit(lambda each: action(self._locate(each)))
+        self._buffer.visit(lambda each: self._locate(each).visit(action))
 
 
-def in_buffer(out: Emitter, buffer: Choice, locate: Callable[[Descriptor], Expression]) -> Memory:
-    return Direct(out, locate(buffer.only)) if buffer.only else InBuffers(out, buffer, locate)
-
-
-class Scattered(Place):
-    """A swizzle of a matrix."""
-
-    def __init__(self, out: Emitter, scalars: list[Place]) -> None:
-        super().__init__(out)
-        self._scalars = scalars
-
-    def load(self) -> Expression:
-        return joined([each.load() for each in self._scalars])
-
-    def store(self, value: Expression) -> None:
-        for place, scalar in zip(self._scalars, components(self.out, self.out.copy(value)), strict=True):
-            place.store(scalar)
+def in_buffer(out: Emitter, buffer: Choice, locate: Callable[[Descriptor], Place]) -> Place:
+    return locate(buffer.only) if buffer.only else InBuffers(out, buffer, locate)
 
 
 class Bits(Place):
@@ -206,7 +203,7 @@ class OutArgument:
 
 def _is_in_memory(place: Expression) -> bool:
     whole = root(place)
-    return isinstance(whole, Contents) or (isinstance(whole, Global) and whole.space is Space.SHARED)
+    return isinstance(whole, Contents | Port) or (isinstance(whole, Global) and whole.space is not Space.PRIVATE)
 
 
 def _indexes_a_swizzle(place: Expression) -> bool:

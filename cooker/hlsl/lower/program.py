@@ -24,7 +24,7 @@ def lower(bodies: Sequence[Body], context: Context) -> tuple[list[Routine], dict
     while True:
         versions: dict[Path, Version] = {}
         _collect(version_of(entry, (), context), versions)
-        if not _note_statics(list(versions.values()), context):
+        if not _note_globals(list(versions.values()), context):
             break
     doubts = {cause: at for each in reversed(versions.values()) for cause, at in each.doubts.items()}
     return [each.routine for each in versions.values()], doubts
@@ -37,11 +37,13 @@ def _collect(version: Version, versions: dict[Path, Version]) -> None:
     versions[version.routine.path] = version
 
 
-def _note_statics(versions: list[Version], context: Context) -> bool:
-    """Adds the resources that the routines store in statics to the context. Returns whether any was new."""
-    before = dict(context.statics)
+def _note_globals(versions: list[Version], context: Context) -> bool:
+    """Adds the routines' wishes, and the resources that they store in statics, to the context. Says if any was new."""
+    before = dict(context.statics), dict(context.wishes)
     for version in versions:
+        for path, wish in version.wishes:
+            context.wishes[path] = context.wishes.get(path, frozenset()) | {wish}
         for variable, origins in version.origins.items():
             if variable.storage == "static":
                 context.statics[variable] = united(context.statics.get(variable, origins), origins)
-    return context.statics != before
+    return (context.statics, context.wishes) != before

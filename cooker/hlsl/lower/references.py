@@ -64,6 +64,8 @@ class _Binder:
                 is_reference = memory is not None
             elif build.is_array_of_resources(argument):
                 is_reference = not _is_written(parameter, self._bodies[function])
+            elif isinstance(whole := build.root(place), Reference) and whole.variable.storage == "pipeline":
+                is_reference = self._is_handed_over(argument, parameter, self._bodies[function])
             else:  # a static is copied, as in Direct3D. So is a number, unless that would make an atomic operation fail
                 is_shared = isinstance(argument, nodes.Output) and memory == "shared" and place.type == argument.type
                 is_reference = is_shared and (function in self._atomic or not isinstance(place.type, Numeric))
@@ -72,6 +74,21 @@ class _Binder:
             arguments += bound[parameter].arguments if is_reference else [argument]
         key = tuple((parameter, *memory.key) for parameter, memory in bound.items())
         return nodes.Call(call.type, self.version(function, bound, key), arguments)
+
+    @staticmethod
+    def _is_handed_over(argument: Expression, parameter: Variable, callee: Body) -> bool:
+        """Whether a payload, a mesh output or a part of one goes by reference.
+
+        A payload must be up to date where a callee ends the stage, and a mesh output cannot be read to be copied.
+        """
+        place = argument.target if isinstance(argument, nodes.Output) else argument
+        if isinstance(place.type, Numeric) or place.type != parameter.type or not build.memory_of(place):
+            return False
+        if not isinstance(argument, nodes.Output):
+            return (
+                isinstance(place, Reference) and "payload" in parameter.modifiers and not _is_written(parameter, callee)
+            )
+        return argument.is_read or isinstance(place, Reference)
 
 
 class _Memory:
@@ -87,6 +104,9 @@ class _Memory:
         if isinstance(place, Reference) and place.variable.storage != "local":
             self.key.append(place.variable)
             return place
+        if isinstance(place, nodes.Dereference):
+            self.key += place.type, place.alignment
+            return replace(place, address=self._parameter(place.address))
         if isinstance(place.type, Object) and not (isinstance(place, nodes.Index) and _is_resource(place.base)):
             return self._parameter(place)
         if isinstance(place, nodes.Convert):
@@ -110,12 +130,19 @@ def _is_written(parameter: Variable, body: Body) -> bool:
     targets = []
 
     def note(node: Any) -> Any:
-        if isinstance(node, nodes.Assign | nodes.Output):
-            targets.append(node.target.base if isinstance(node.target, nodes.Index) else node.target)
+        if isinstance(node, nodes.Assign | nodes.Update | nodes.Output):
+            targets.append(_holder(node.target))
         return node
 
     _rewritten(body.statements, note)
     return any(isinstance(each, Reference) and each.variable is parameter for each in targets)
+
+
+def _holder(place: Expression) -> Expression:
+    """Returns the variable that a store changes. One to an element of a buffer changes none."""
+    while isinstance(place, nodes.Member | nodes.Index | nodes.Swizzle) and not isinstance(place.base.type, Object):
+        place = place.base
+    return place
 
 
 def _is_resource(value: Expression) -> bool:

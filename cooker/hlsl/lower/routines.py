@@ -67,6 +67,7 @@ def _lower(linked: Link, given: tuple[Origins, ...], context: Context) -> Versio
         callees=list(out.callees),
         may_have_dead_ends=out.has_loops or out.jumps > 1 or any(each.may_have_dead_ends for each in out.callees),
         doubts=out.doubts,
+        wishes=out.wishes,
         origins=known,
         parameters=body.parameters,
         answers=inquiry.answers,

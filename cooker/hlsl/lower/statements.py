@@ -34,10 +34,7 @@ _HINTS = {"unroll": Hint.UNROLL, "loop": Hint.DONT_UNROLL, "flatten": Hint.FLATT
 
 
 class Statements(Expressions):
-    result: Variable
-    """The function's result. Set it before anything is lowered."""
     has_loops = False
-    jumps = 0
     _has_continue = False  # of the loop that is being lowered
 
     def statements(self, statements: Sequence[nodes.Statement]) -> None:

@@ -50,13 +50,14 @@ def lower_texture_method(out: Evaluator, found: nodes.Method) -> Expression:
     sampler = out.choice(found.arguments["sampler"], given.pop("sampler")) if "sampler" in given else None
     if isinstance(offset := given.get("offset"), Constant) and not any(offset.values):
         del given["offset"]
-    if not sampler:
+    samples = found.name.startswith(("Sample", "Gather", "Calculate"))
+    if not samples:
         given = _operands_of_fetch(out, type, given)
     if not image.only or (sampler and not sampler.only) or "offset0" in given:
         given = {role: out.reusable(value) for role, value in given.items()}
     status = out.temporary(UINT.one) if "status" in outputs else None
     result = (
-        _sampled(out, found, image, sampler, given, status) if sampler else _fetched(out, found, image, given, status)
+        _sampled(out, found, image, sampler, given, status) if samples else _fetched(out, found, image, given, status)
     )
     if status:
         result = out.copy(result)
@@ -112,25 +113,30 @@ def _fetched(
         out.doubt(causes.SUBPASS, found.at)
 
     def read(descriptor: Descriptor) -> Expression:
-        texel = Texel(descriptor.image(), given["coordinates"])
-        fetch = Fetch(texel.image.resource.scalar.vector(4), texel, given.get("level"), given.get("sample"))
+        texel = Texel(descriptor.image(), given["coordinates"], given.get("sample"))
+        fetch = Fetch(texel.image.resource.scalar.vector(4), texel, given.get("level"))
         return from_texel(out, _with_status(out, [fetch], status)[0], found.type)
 
     return image.read(read)
 
 
 def _sampled(
-    out: Evaluator, found: nodes.Method, image: Choice, sampler: Choice, given: _Values, status: Expression | None
+    out: Evaluator,
+    found: nodes.Method,
+    image: Choice,
+    sampler: Choice | None,
+    given: _Values,
+    status: Expression | None,
 ) -> Expression:
     name, reference = found.name, given.get("reference")
-    check_count(len(image.descriptors) * len(sampler.descriptors), found.at)
+    check_count(len(image.descriptors) * len(sampler.descriptors if sampler else [None]), found.at)
     detail = _detail(out, found, given) if name.startswith("Sample") else None
     takes_derivatives = not name.startswith("Gather") and not isinstance(detail, Level | Gradients)
     if name.startswith("Calculate"):
         out.doubt(causes.DERIVATIVE, found.at)
 
-    def read(texture: Descriptor, through: Descriptor) -> Expression:
-        texel, using = Texel(texture.image(), given["coordinates"]), through.sampler()
+    def read(texture: Descriptor, through: Descriptor | None = None) -> Expression:
+        texel, using = Texel(texture.image(), given["coordinates"]), through.sampler() if through else None
         scalar, offset = texel.image.resource.scalar, given.get("offset")
         if name.startswith("Calculate"):
             return swizzle(LevelOfDetail(FLOAT.vector(2), texel, using), [int(name.endswith("Unclamped"))])
@@ -146,6 +152,8 @@ def _sampled(
         return from_texel(out, joined(corners), found.type)
 
     early = takes_derivatives and not status
+    if not sampler:  # the texture has its own
+        return image.read(read, early)
     return image.read(lambda texture: sampler.read(lambda through: read(texture, through), early), early)
 
 

@@ -23,6 +23,10 @@ def scalar_of(scalar: hlsl.Scalar) -> Scalar:
     return _SCALARS[scalar.kind, scalar.bits, scalar.is_minimum]
 
 
+def integer(kind: str, bits: int) -> Scalar:
+    return next(each for key, each in _SCALARS.items() if key == (kind, bits, False))
+
+
 def in_full(scalar: Scalar) -> Scalar:
     """Returns the scalar that is stored like this one, but is never computed with fewer bits."""
     return _SCALARS[scalar.kind, scalar.bits, False]
@@ -41,7 +45,9 @@ def lowered(type: hlsl.Type) -> Type:
 def struct_of(struct: hlsl.Struct) -> Struct:
     """The result has no base and no bit fields, only the words that hold those."""
     if struct not in _STRUCTS:
-        fields = [Field(each.stored_name, UINT.one) if each.bits else field_of(each) for each in struct.words]
+        fields = [
+            Field(each.stored_name, lowered(each.stored_type)) if each.bits else field_of(each) for each in struct.words
+        ]
         _STRUCTS[struct] = Struct(struct.name, struct.path, fields)
     return _STRUCTS[struct]
 
@@ -56,8 +62,11 @@ def from_rows(row: Vector, count: int) -> Type:
 
 
 def texel_scalar(element: hlsl.Type) -> Scalar:
-    scalar = scalar_of(next(element.scalars()) or hlsl.FLOAT)
-    return UINT if scalar is BOOL else scalar
+    """A lone integer of 64 bits has a format of its own. Other numbers of 64 bits lie in two channels each."""
+    first = (next(element.scalars()) or hlsl.FLOAT).underlying
+    scalar = scalar_of(hlsl.WIDENED.get(first, first))
+    is_split = scalar.bits == 64 and (scalar.is_float or element.size > 1)
+    return UINT if scalar is BOOL or is_split else scalar
 
 
 @cache

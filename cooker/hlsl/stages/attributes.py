@@ -9,9 +9,12 @@ from cooker.hlsl.check.declarations import Definition
 from cooker.hlsl.check.library import PARTITIONINGS
 from cooker.hlsl.entry import attribute_numbers
 from cooker.hlsl.parse.syntax import find_attribute
+from cooker.model.stages import IN_GROUPS
 
 _REQUIRED = {
     "compute": ("numthreads",),
+    "amplification": ("numthreads",),
+    "mesh": ("numthreads", "outputtopology"),
     "geometry": ("maxvertexcount",),
     "hull": ("domain", "partitioning", "outputtopology", "outputcontrolpoints", "patchconstantfunc"),
     "domain": ("domain",),
@@ -35,10 +38,16 @@ def read_attributes(entry: Definition, stage: str) -> Attributes:
     given, function = entry.own.attributes, entry.own
     if missing := [f"[{name}(...)]" for name in _REQUIRED.get(stage, ()) if not argument(entry, name)]:
         raise ShaderFault(f"the {stage} entry point '{function.name}' needs {' and '.join(missing)}", function.at)
-    if (threads := find_attribute(given, "numthreads")) and (stage != "compute" or len(threads.arguments or ()) != 3):
-        raise ShaderFault("[numthreads] takes three sizes, and belongs on a compute entry point", threads.at)
-    if attribute := find_attribute(given, "wavesize"):
-        raise beyond.refuse("[wavesize]", attribute.at)
+    if (threads := find_attribute(given, "numthreads")) and (
+        stage not in IN_GROUPS or len(threads.arguments or ()) != 3
+    ):
+        raise ShaderFault(
+            "[numthreads] takes three sizes, and belongs on a compute, mesh or amplification entry point", threads.at
+        )
+    if (attribute := find_attribute(given, "wavesize")) and stage not in IN_GROUPS:
+        raise ShaderFault("[WaveSize] belongs on a compute, mesh or amplification entry point", attribute.at)
+    if argument(entry, "shader").lower() == "node":
+        raise beyond.refuse("node shaders", function.at, "Vulkan has no work graphs")
 
     found = Attributes({}, {})
     for name in (*_REQUIRED.get(stage, ()), *_OPTIONAL.get(stage, ())):
@@ -50,8 +59,9 @@ def read_attributes(entry: Definition, stage: str) -> Attributes:
                 raise ShaderFault(f"[{name}] takes {_NUMBERS[name]} numbers, each 1 or more", attribute.at)
         elif name in _WORDS:
             found.words[name] = word = attribute.text().lower()
-            if word not in _WORDS[name]:
-                raise ShaderFault(f"'{word}' is no {name}; {suggest(word, _WORDS[name])}", attribute.at)
+            known = ("line", "triangle") if stage == "mesh" else _WORDS[name]
+            if word not in known:
+                raise ShaderFault(f"'{word}' is no {name}; {suggest(word, known)}", attribute.at)
     return found
 
 

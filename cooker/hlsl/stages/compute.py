@@ -1,4 +1,4 @@
-"""The entry point of a compute stage."""
+"""The entry point of a compute or an amplification stage."""
 
 from cooker.base.notes import ShaderFault
 from cooker.hlsl.entry import Parameter
@@ -14,5 +14,5 @@ class ComputeWrapper(Wrapper):
 
     def place(self, parameter: Parameter, outputs: Side) -> Passed:
         if parameter.is_output:
-            raise ShaderFault("a compute entry point cannot return values", parameter.variable.at)
+            raise ShaderFault(f"a {self.job.stage} entry point cannot return values", parameter.variable.at)
         return super().place(parameter, outputs)

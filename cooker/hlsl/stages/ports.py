@@ -64,20 +64,26 @@ class Ports:
             return build.construct(register.type, [build.swizzle(value, [0, 1, 2]), w])
         return value
 
-    def _places(self, side: Side, register: Register, vertex: Expression | None) -> list[Expression]:
+    def port(self, side: Side, register: Register, is_arrayed: bool) -> tuple[Type, Port]:
+        """With `is_arrayed`, the port has an element for each of the side's vertices."""
         system, semantic = register.system, register.element.semantic
-        form = system.value.form if system else Form.WHOLE
         type: Type = register.type
-        if system and form is Form.ELEMENT:
+        if system and system.value.form is Form.ELEMENT:
             type = Array(register.type, system.value.indices)
-        elif form is Form.PACKED:
+        elif system and system.value.form is Form.PACKED:
             type = Array(FLOAT.one, sum(each.type.size for each in side.sharing(register)))
-        vertex = vertex if not system or system.value.is_per_vertex else None
-        type = Array(type, side.vertices) if vertex else type
+        type = Array(type, side.vertices) if is_arrayed else type
         binding = system.builtin if system else self._locations[side.subject(semantic)]
-        port = Port(lowered(type), binding, side.is_output, _decorations(side, register), side.streams.get(semantic))
-        whole = indexed(self._port(type, port), vertex) if vertex else self._port(type, port)
-        return [whole] if form is Form.WHOLE else [indexed(whole, slot) for slot in side.slots(register)]
+        return type, Port(
+            lowered(type), binding, side.is_output, _decorations(side, register), side.streams.get(semantic)
+        )
+
+    def _places(self, side: Side, register: Register, vertex: Expression | None) -> list[Expression]:
+        system = register.system
+        vertex = vertex if not system or system.value.is_per_vertex else None
+        whole = self._port(*self.port(side, register, is_arrayed=bool(vertex)))
+        whole = indexed(whole, vertex) if vertex else whole
+        return [indexed(whole, slot) for slot in side.slots(register)] if register.has_slots else [whole]
 
     def _port(self, type: Type, port: Port) -> Expression:
         if (key := (port.binding, port.is_output)) not in self._made:
@@ -101,6 +107,8 @@ def _locations(sides: list[Side]) -> dict[str, Location]:
 
 def _decorations(side: Side, register: Register) -> tuple[Decoration, ...]:
     system, modifiers = register.system, register.element.modifiers
+    if side.is_per_primitive:
+        return (Decoration.PerPrimitiveEXT,)
     if side.is_patch and (not system or system.value.is_per_patch):
         return (Decoration.Patch,)
     if system and system.builtin == BuiltIn.Position and side.is_output and "precise" in modifiers:

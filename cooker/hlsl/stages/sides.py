@@ -6,7 +6,7 @@ from cooker.base.notes import ShaderFault
 from cooker.hlsl.entry import Parameter
 from cooker.hlsl.signature import Element
 from cooker.hlsl.stages.system_values import BuiltInValue, Form, built_in
-from cooker.hlsl.tree.types import BOOL, FLOAT, UINT, Numeric
+from cooker.hlsl.tree.types import BOOL, FLOAT, UINT, WIDENED, Numeric
 from cooker.model.facts import varying_subject
 
 
@@ -16,12 +16,19 @@ class Register(Record, frozen=True):
     """The type that it has in Vulkan."""
     system: BuiltInValue | None
 
+    @property
+    def has_slots(self) -> bool:
+        """Whether it takes elements of a built-in that is an array."""
+        return bool(self.system and self.system.value.form is not Form.WHOLE)
+
 
 class Side:
     """A stage has one for its inputs and one for its outputs. Patch constants and input vertices have their own."""
 
     def __init__(self, stage: str, feeds_rasterizer: bool, is_output: bool, is_patch: bool = False) -> None:
         self.stage, self._feeds_rasterizer, self.is_output, self.is_patch = stage, feeds_rasterizer, is_output, is_patch
+        self.is_per_primitive = False
+        """It is set for the values that a mesh stage gives each primitive."""
         self.vertices = 0
         """Where the side has its registers once for each vertex of a primitive or a patch, this counts those."""
         self.registers: dict[str, Register] = {}
@@ -62,7 +69,8 @@ class Side:
             system = None
         if system and system.value.is_per_patch and not self.is_patch:
             raise ShaderFault(f"{element.name} belongs to the whole patch, and not to a control point", element.at)
-        scalar = FLOAT if system else UINT if element.type.scalar is BOOL else element.type.scalar
+        declared = element.type.scalar
+        scalar = FLOAT if system else UINT if declared is BOOL else WIDENED.get(declared.underlying, declared)
         type = system.value.type if system and system.value.type else scalar.vector(element.type.size)
         if element.type.size > type.size or (self.is_output and element.type.size < type.size):
             raise ShaderFault(f"{element.semantic} must be a {type}, not a {element.type}", element.at)

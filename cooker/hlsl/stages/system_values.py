@@ -10,6 +10,7 @@ from cooker.base.notes import ShaderFault
 from cooker.hlsl.check import beyond
 from cooker.hlsl.signature import Element
 from cooker.hlsl.tree.types import BOOL, FLOAT, UINT, Numeric
+from cooker.model.stages import IN_GROUPS, IN_PIPELINE_ORDER
 from cooker.spirv.enums import BuiltIn as B
 
 RASTERIZER = "the stage that feeds the rasterizer"
@@ -57,12 +58,13 @@ def _factors(builtin: B, count: int) -> SystemValue:
     return SystemValue(FLOAT.one, {"domain": builtin}, {"hull": builtin}, count, Form.ELEMENT, is_per_patch=True)
 
 
+_GROUPS = " ".join(IN_GROUPS)
 _UINT, _UINT3, _FLOAT, _FLOAT3 = UINT.one, UINT.vector(3), FLOAT.one, FLOAT.vector(3)
 VALUES = {
     "SV_Position": SystemValue(
         FLOAT.vector(4),
         _in("hull domain geometry", B.Position) | {"pixel": B.FragCoord},
-        _in("vertex hull domain geometry", B.Position),
+        _in("vertex hull domain geometry mesh", B.Position),
         passes_on=True,
         is_per_vertex=True,
         has_reciprocal_w=True,
@@ -75,7 +77,9 @@ VALUES = {
     "SV_InstanceID": SystemValue(_UINT, {"vertex": B.InstanceIndex}, passes_on=True, counts_from=B.BaseInstance),
     "SV_StartVertexLocation": SystemValue(_UINT, {"vertex": B.BaseVertex}),
     "SV_StartInstanceLocation": SystemValue(_UINT, {"vertex": B.BaseInstance}),
-    "SV_PrimitiveID": SystemValue(_UINT, _in("hull domain geometry pixel", B.PrimitiveId), {"geometry": B.PrimitiveId}),
+    "SV_PrimitiveID": SystemValue(
+        _UINT, _in("hull domain geometry pixel", B.PrimitiveId), _in("geometry mesh", B.PrimitiveId)
+    ),
     "SV_OutputControlPointID": SystemValue(_UINT, {"hull": B.InvocationId}),
     "SV_TessFactor": _factors(B.TessLevelOuter, 4),
     "SV_InsideTessFactor": _factors(B.TessLevelInner, 2),
@@ -92,18 +96,27 @@ VALUES = {
     "SV_Barycentrics": SystemValue(
         _FLOAT3, {"pixel": B.BaryCoordKHR}, indices=2, without_perspective=B.BaryCoordNoPerspKHR
     ),
-    "SV_ViewID": SystemValue(_UINT, _in("vertex hull domain geometry pixel", B.ViewIndex)),
+    "SV_ViewID": SystemValue(_UINT, _in("vertex hull domain geometry mesh pixel", B.ViewIndex)),
     "SV_ShadingRate": SystemValue(
-        _UINT, {"pixel": B.ShadingRateKHR}, _in("vertex geometry", B.PrimitiveShadingRateKHR), passes_on=True
+        _UINT, {"pixel": B.ShadingRateKHR}, _in("vertex geometry mesh", B.PrimitiveShadingRateKHR), passes_on=True
     ),
-    "SV_DispatchThreadID": SystemValue(_UINT3, {"compute": B.GlobalInvocationId}),
-    "SV_GroupThreadID": SystemValue(_UINT3, {"compute": B.LocalInvocationId}),
-    "SV_GroupID": SystemValue(_UINT3, {"compute": B.WorkgroupId}),
-    "SV_GroupIndex": SystemValue(_UINT, {"compute": B.LocalInvocationIndex}),
+    "SV_CullPrimitive": SystemValue(BOOL.one, outputs={"mesh": B.CullPrimitiveEXT}),
+    "SV_DispatchThreadID": SystemValue(_UINT3, _in(_GROUPS, B.GlobalInvocationId)),
+    "SV_GroupThreadID": SystemValue(_UINT3, _in(_GROUPS, B.LocalInvocationId)),
+    "SV_GroupID": SystemValue(_UINT3, _in(_GROUPS, B.WorkgroupId)),
+    "SV_GroupIndex": SystemValue(_UINT, _in(_GROUPS, B.LocalInvocationIndex)),
     "SV_Target": SystemValue(None, indices=8),  # it is an output of a pixel stage with a location
 }
 
-_POINT_SIZE = SystemValue(_FLOAT, outputs={RASTERIZER: B.PointSize}, passes_on=True)
+_OF_VULKAN = {  # for [[vk::builtin]]
+    "PointSize": SystemValue(_FLOAT, outputs={RASTERIZER: B.PointSize}, passes_on=True),
+    "BaseVertex": VALUES["SV_StartVertexLocation"],
+    "BaseInstance": VALUES["SV_StartInstanceLocation"],
+    "DrawIndex": SystemValue(_UINT, _in("vertex amplification mesh", B.DrawIndex)),
+    "DeviceIndex": SystemValue(_UINT, dict.fromkeys(IN_PIPELINE_ORDER, B.DeviceIndex)),
+}
+PER_PRIMITIVE = (B.PrimitiveId, B.Layer, B.ViewportIndex, B.PrimitiveShadingRateKHR, B.CullPrimitiveEXT)
+"""A mesh stage writes these for each primitive, and all others for each vertex."""
 _SPELLINGS = {name.upper(): name for name in VALUES}
 _DIRECT3D_9 = {"VPOS": "SV_Position", "VFACE": "SV_IsFrontFace"}
 
@@ -118,12 +131,14 @@ class BuiltInValue(Record, frozen=True):
 def built_in(element: Element, stage: str, is_output: bool, feeds_rasterizer: bool) -> BuiltInValue | None:
     """Returns None for a register that has a location."""
     role = f"{stage} {'output' if is_output else 'input'}"
-    if element.vk_builtin not in (None, "PointSize"):
-        raise beyond.refuse(element.vk_builtin or "", element.at)
+    if element.vk_builtin and element.vk_builtin not in _OF_VULKAN:
+        raise beyond.refuse(element.vk_builtin, element.at)
     if not element.vk_builtin and not element.name.startswith("SV_"):
         _check_ordinary(element, role)
         return None
-    spelling, value = ("PointSize", _POINT_SIZE) if element.vk_builtin else _look_up(element)
+    spelling, value = (element.vk_builtin, _OF_VULKAN[element.vk_builtin]) if element.vk_builtin else _look_up(element)
+    if spelling == "SV_CullPrimitive" and role == "pixel input":  # a struct may serve both stages
+        return None
     places = value.outputs if is_output else value.inputs
     builtin = places.get(stage, places.get(RASTERIZER) if feeds_rasterizer else None)
     if builtin == B.PrimitiveShadingRateKHR and not feeds_rasterizer:
@@ -132,7 +147,7 @@ def built_in(element: Element, stage: str, is_output: bool, feeds_rasterizer: bo
         is_linear = value.without_perspective and "noperspective" in element.modifiers
         return BuiltInValue(value, value.without_perspective or builtin if is_linear else builtin)
     is_target = spelling == "SV_Target" and role == "pixel output"
-    if not is_target and (not value.passes_on or stage == "compute" or role == "pixel output"):
+    if not is_target and (not value.passes_on or stage in IN_GROUPS or role == "pixel output"):
         raise ShaderFault(f"{spelling} cannot be a {role}", element.at)
     return None
 
@@ -146,7 +161,7 @@ def _look_up(element: Element) -> tuple[str, SystemValue]:
 
 
 def _check_ordinary(element: Element, role: str) -> None:
-    if role.startswith("compute") or role == "pixel output":
+    if role.startswith(("compute", "amplification", "mesh input")) or role == "pixel output":
         right = "SV_Target or SV_Depth" if role.endswith("output") else "a thread or group id"
         raise ShaderFault(f"{element.semantic} cannot be a {role}: use {right}", element.at)
     if role == "pixel input" and element.name in _DIRECT3D_9:

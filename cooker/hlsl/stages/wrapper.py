@@ -51,6 +51,10 @@ class Wrapper:
         self.attributes = read_attributes(self.entry, job.stage)
         self.sides: list[Side] = []
         self.patch_control_points: int | None = None
+        self.in_place: dict[Variable, Variable] = {}
+        """The memory of the pipeline that a parameter stands for, such as a payload."""
+        self.incoming_size = 0
+        """As in `Facts`."""
         self.vertices, self.outputs = self.side(is_output=False), self.side(is_output=True)
         self.inputs = self.side(is_output=False, is_patch=job.stage == "domain")
         self.passed = self.read(self.entry, self.outputs)
@@ -59,7 +63,7 @@ class Wrapper:
         calls = {each: at for static in job.statics for each, at in static.calls.items()}
         calls |= {each.function: self.at for each in job.functions}
         self.body = procedure("main", self.at, [], list(self.statements()), calls)
-        self.body.passes_memory = any(static.passes_memory for static in job.statics)
+        self.body.passes_memory = bool(self.in_place) or any(static.passes_memory for static in job.statics)
 
     def modes(self) -> Modes:
         return {}
@@ -109,6 +113,12 @@ class Wrapper:
         variables = [local(each.parameter.variable.type, self.at) for each in passed]
         arguments: list[Expression] = []
         for each, variable, parameter in zip(passed, variables, definition.own.parameters, strict=False):
+            if memory := self.in_place.get(parameter):
+                is_written = mode(parameter) != "in"
+                arguments.append(
+                    nodes.Output(memory.type, build.reference(memory), True) if is_written else build.reference(memory)
+                )
+                continue
             yield from self.declare(each, variable)
             arguments.append(variable if mode(parameter) == "in" else nodes.Output(variable.type, variable, True))
         call = nodes.Call(function.result.type, function, arguments)

@@ -111,8 +111,10 @@ def intrinsic(type: Type, name: str, arguments: list[Expression], at: int = 0) -
 
 
 def memory_of(place: Expression) -> Literal["static", "shared"] | None:
-    """Where it lies, if others can write there. Shared is groupshared memory, or an element of an RW buffer."""
+    """Where it lies, if others can write there. Shared is all that other threads or stages see."""
     while not isinstance(place, nodes.Reference):
+        if isinstance(place, nodes.Dereference):
+            return "shared"
         if isinstance(place, nodes.Convert) and isinstance(source := place.operand.type, Struct):
             if place.type not in [*source.ancestors()]:
                 return None
@@ -124,7 +126,14 @@ def memory_of(place: Expression) -> Literal["static", "shared"] | None:
         else:
             place = place.base
     storage = place.variable.storage
-    return "shared" if storage == "groupshared" else "static" if storage == "static" else None
+    return "shared" if storage in ("groupshared", "pipeline") else "static" if storage == "static" else None
+
+
+def root(place: Expression) -> Expression:
+    """Returns the variable or the value that something is a part of."""
+    while isinstance(place, nodes.Member | nodes.Index | nodes.Swizzle | nodes.Convert):
+        place = place.operand if isinstance(place, nodes.Convert) else place.base
+    return place
 
 
 def is_array_of_resources(value: Expression) -> bool:

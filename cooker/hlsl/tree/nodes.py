@@ -37,6 +37,14 @@ class Index(Expression):
     index: Expression
 
 
+class Dereference(Expression):
+    """The memory at an address."""
+
+    address: Expression
+    alignment: int
+    """The address is a multiple of this. 0 promises only what each scalar needs."""
+
+
 class Swizzle(Expression):
     base: Expression
     components: tuple[int, ...]

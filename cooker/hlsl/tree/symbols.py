@@ -7,7 +7,7 @@ from msgspec import Struct
 from cooker.hlsl.parse.syntax import Attribute, Path
 from cooker.hlsl.tree import types
 from cooker.hlsl.tree.types import Type
-from cooker.lowered.expressions import Port
+from cooker.lowered.expressions import Port, Space
 from cooker.model.facts import Register
 from cooker.model.options import Slot
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from cooker.hlsl.check.templates import Argument, Template
     from cooker.hlsl.tree.nodes import Body, Expression
 
-Storage = Literal["local", "static", "groupshared", "uniform", "resource", "specialization", "port"]
+Storage = Literal["local", "static", "groupshared", "uniform", "resource", "specialization", "port", "pipeline"]
 
 
 class Placement(Struct, frozen=True):
@@ -77,6 +77,15 @@ class Field(Typed, kw_only=True):
     bits: range | None = None
 
     @property
+    def stored_type(self) -> Type:
+        """The word of a bit field is an unsigned integer."""
+        return (
+            types.UNSIGNED[self.type.scalar.bits].one
+            if self.bits and isinstance(self.type, types.Numeric)
+            else self.type
+        )
+
+    @property
     def stored_name(self) -> str:
         """A bit field may have no name, but its word needs one."""
         return self.name or f"bits{self.word}"
@@ -94,6 +103,29 @@ class Varying(Variable, kw_only=True):
     """An input or an output of a stage. Only the cooker's own entry point names one."""
 
     port: Port
+
+
+class Shared(Variable, kw_only=True):
+    """Memory that one stage of a pipeline hands to another, such as the payload of a ray."""
+
+    space: Space
+
+
+class Leaf(NamedTuple):
+    """Where a scalar or a vector in a mesh stage's output is written."""
+
+    port: Port
+    slots: range | None = None
+    """Its elements in a port that is an array for each vertex."""
+    component: int | None = None
+    """Its component in a port that holds a column of a matrix."""
+
+
+class MeshOutput(Variable, kw_only=True):
+    """The vertices, the primitives or the indices of a mesh stage. Each member has an array of its own in Vulkan."""
+
+    leaves: dict[tuple[Field | int, ...], Leaf]
+    """By the members and indices that lead there from an element."""
 
 
 class Stream(Variable, kw_only=True):

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 from itertools import chain, repeat
 from typing import TYPE_CHECKING, Literal
 
@@ -20,11 +20,17 @@ class Type:
     size = 0
     """The number of its scalars. An object counts as one."""
     holds_objects = False
+    holds_queries = False
+    """Whether it is, or holds, a ray query."""
     depth = 0
     """How deep structs and arrays are nested in it."""
 
     def __init__(self, name: str) -> None:
         self.name = name
+
+    @cached_property
+    def pointers(self) -> dict[tuple["Type", int], "Pointer"]:
+        return {}
 
     def __repr__(self) -> str:
         return self.name
@@ -69,12 +75,32 @@ class Scalar:
         return self.of((length,) if length > 1 else ())
 
 
+class Pointer(Scalar):
+    """A `vk::BufferPointer`, which is an address of 64 bits."""
+
+    def __init__(self, target: Type, alignment: int) -> None:
+        super().__init__(f"{POINTER}<{target}{f', {alignment}' if alignment else ''}>", "uint", 64, UINT64)
+        self.target, self.alignment = target, alignment
+        inner = innermost(target)
+        self.path = inner.path if isinstance(inner, Struct) else ()
+
+
+def pointer_to(target: Type, alignment: int) -> "Numeric":
+    """The pointers to a type are kept in that type, so that they are the same objects for as long as it lives."""
+    pointers = innermost(target).pointers
+    if (target, alignment) not in pointers:
+        pointers[target, alignment] = Pointer(target, alignment)
+    return pointers[target, alignment].one
+
+
 class Numeric(Type):
     def __init__(self, scalar: Scalar, shape: Shape) -> None:
         super().__init__(scalar.name.removeprefix("literal ") + "x".join(map(str, shape)))
         self.scalar, self.shape, self.size = scalar, shape, math.prod(shape)
         self.is_matrix = len(shape) == 2
         self.rows, self.columns = (1, 1, *shape)[-2:]
+        self.is_odd_matrix = self.is_matrix and (1 in shape or scalar.kind != "float")
+        """Whether it is a matrix that SPIR-V has no type for."""
 
     def scalars(self) -> Iterator[Scalar]:
         return repeat(self.scalar, self.size)
@@ -85,7 +111,7 @@ class Array(Type):
         base, bracket, inner = element.name.partition("[")
         super().__init__(f"{base}[{length or ''}]{bracket}{inner}")
         self.element, self.size, self.holds_objects = element, element.size * length, element.holds_objects
-        self.depth = element.depth + 1
+        self.depth, self.holds_queries = element.depth + 1, element.holds_queries
         self.length = length
         """0 if it is not given, and `UNKNOWN_LENGTH` if only another compiler can work it out."""
         self.sized_by = sized_by
@@ -137,6 +163,7 @@ class Object(Type):
         super().__init__(title + (f"<{', '.join(arguments)}>" if arguments else ""))
         self.title, self.element, self.count = title, element, count
         """`count` is the size of a patch, or the flags of a ray query."""
+        self.holds_queries = title == RAY_QUERY
         self.has_sampler = title.startswith(_WITH_SAMPLER)
         self.keyword = keyword = title.removeprefix(_WITH_SAMPLER)
         """The title, except that a `vk::SampledTexture2D` is a `Texture2D`."""
@@ -174,9 +201,14 @@ MIN_FLOAT = Scalar("min16float", "float", 32)
 # A number without a suffix takes its type from what it meets. Until then it is computed with 64 bits.
 LITERAL_INT, LITERAL_FLOAT = Scalar("literal int", "int", 64), Scalar("literal float", "float", 64)
 
-_NARROW = (Scalar("int16_t", "int", 16), Scalar("uint16_t", "uint", 16), Scalar("float16_t", "float", 16))
+INT16, UINT16, FLOAT16 = Scalar("int16_t", "int", 16), Scalar("uint16_t", "uint", 16), Scalar("float16_t", "float", 16)
+NARROWED = {HALF: FLOAT16, MIN_FLOAT: FLOAT16, MIN_INT: INT16, MIN_UINT: UINT16}
+"""What `native_16bit` makes of these."""
+WIDENED = {FLOAT16: MIN_FLOAT, INT16: MIN_INT, UINT16: MIN_UINT}
+"""What carries a 16-bit number in a texel or a varying. It holds each value exactly, and needs no device feature."""
+UNSIGNED = {16: UINT16, 32: UINT, 64: UINT64}
 SCALARS = {
-    **{each.name: each for each in (BOOL, INT, UINT, HALF, FLOAT, DOUBLE, INT64, UINT64, *_NARROW)},
+    **{each.name: each for each in (BOOL, INT, UINT, HALF, FLOAT, DOUBLE, INT64, UINT64, INT16, UINT16, FLOAT16)},
     **{"min16int": MIN_INT, "min12int": MIN_INT, "min16uint": MIN_UINT},
     **{"min16float": MIN_FLOAT, "min10float": MIN_FLOAT},
     **{"dword": UINT, "int32_t": INT, "uint32_t": UINT, "float32_t": FLOAT, "float64_t": DOUBLE},

@@ -15,7 +15,7 @@ int4 SignedBytes(int word) { return word.xxxx << int4(24, 16, 8, 0) >> 24; }
 uint MaskedDifferences(uint4 reference, uint word)
 {
     uint4 source = Bytes(word);
-    return dot(reference != 0 ? max(reference, source) - min(reference, source) : 0, 1u);
+    return dot(select(reference != 0, max(reference, source) - min(reference, source), 0), 1u);
 }
 
 uint4 msad4(uint reference, uint2 source, uint4 sums)
@@ -70,9 +70,9 @@ void Process(float4 edges, float2 inside, float2 fallback, float2 scale, bool ha
     unrounded = Clamped((inside * saturate(scale)).xyxy).xy;
     if (partitioning == FractionalOdd)
     {
-        unrounded = unrounded < 3 ? min(Clamped(fallback.xyxy).xy, 3) : unrounded;
+        unrounded = select(unrounded < 3, min(Clamped(fallback.xyxy).xy, 3), unrounded);
         if (has_axes)
-            unrounded = unrounded < 3 ? min(max(unrounded.x, unrounded.y), 3) : unrounded;
+            unrounded = select(unrounded < 3, min(max(unrounded.x, unrounded.y), 3), unrounded);
     }
     rounded = Rounded(unrounded.xyxy).xy;
 }

@@ -1,0 +1,48 @@
+"""Turns the compute stage that glslang has compiled into the mesh or ray-tracing stage that it stands for."""
+
+from collections.abc import Iterable, Iterator
+
+from cooker.spirv.accesses import find_accesses, retype
+from cooker.spirv.capabilities import declare
+from cooker.spirv.enums import Capability, Decoration, ExecutionModel, Op, StorageClass
+from cooker.spirv.module import Instruction, Module
+
+_MODELS = {
+    "amplification": ExecutionModel.TaskEXT,
+    "mesh": ExecutionModel.MeshEXT,
+    "raygen": ExecutionModel.RayGenerationKHR,
+    "intersection": ExecutionModel.IntersectionKHR,
+    "anyhit": ExecutionModel.AnyHitKHR,
+    "closesthit": ExecutionModel.ClosestHitKHR,
+    "miss": ExecutionModel.MissKHR,
+    "callable": ExecutionModel.CallableKHR,
+}
+_ENDINGS = (Op.IgnoreIntersectionKHR, Op.TerminateRayKHR, Op.EmitMeshTasksEXT)
+
+
+def set_kind(module: Module, stage: str, records: Iterable[int]) -> None:
+    if stage not in _MODELS:
+        return
+    module.entry.model = _MODELS[stage]
+    declare(module, Capability.MeshShadingEXT if stage in ("amplification", "mesh") else Capability.RayTracingKHR)
+    module.body[:] = _ending_blocks(module.body)
+    for variable in records:
+        retype(
+            module,
+            variable,
+            find_accesses(module)[variable],
+            module.pointee(variable),
+            StorageClass.ShaderRecordBufferKHR,
+        )
+        for kind in (Decoration.DescriptorSet, Decoration.Binding):
+            module.decorated(variable).pop(kind, None)
+
+
+def _ending_blocks(body: list[Instruction]) -> Iterator[Instruction]:
+    """glslang does not know that these intrinsics end their blocks. This leaves out the return that follows each."""
+    has_ended = False
+    for each in body:
+        has_ended &= each.op not in (Op.Label, Op.FunctionEnd)
+        if not has_ended:
+            yield each
+        has_ended |= each.op in _ENDINGS

@@ -1,0 +1,61 @@
+"""Buffer addresses: `vk::RawBufferLoad`, `vk::RawBufferStore` and `vk::BufferPointer`."""
+
+from cooker.base.notes import ShaderFault
+from cooker.hlsl.check import conversions
+from cooker.hlsl.check.calls import Given
+from cooker.hlsl.check.inquiry import Inquiry
+from cooker.hlsl.check.type_names import check_addressed
+from cooker.hlsl.tree import build, nodes
+from cooker.hlsl.tree.nodes import Constant, Expression
+from cooker.hlsl.tree.symbols import Alias
+from cooker.hlsl.tree.types import UINT, UINT64, VOID, Numeric, Pointer, Struct, Type, innermost, pointer_to
+
+
+class Addresses:
+    def __init__(self, inquiry: Inquiry, addressed: dict[Struct, None]) -> None:
+        """It adds each struct that the code reaches through an address to `addressed`."""
+        self._inquiry, self._addressed = inquiry, addressed
+
+    def intrinsic(self, name: str, type: Type | None, alignment: int, given: Given) -> Expression:
+        """`type` and `alignment` stand in the call's angle brackets."""
+        if name.endswith("_cast"):
+            if not type or len(given.values) != 1:
+                raise given.no_match(name, [f"vk::BufferPointer<T, A> {name}<T, A>(pointer)"])
+            check_addressed(type, alignment, given.at)
+            return build.convert(pointer_to(type, alignment), given.passed(0, UINT64.one, "in"))
+        count = 2 if name == "RawBufferStore" else 1
+        stated = given.values[count:]
+        if len(given.values) - count not in (0, 1) or not all(isinstance(each, Constant) for each in stated):
+            operands = "uint64_t address, T value" if count == 2 else "uint64_t address"
+            raise given.no_match(name, [f"vk::{name}<T>({operands}), with or without a constant alignment"])
+        type = type or (conversions.concrete(given.values[1]).type if count == 2 else UINT.one)
+        alignment = next((int(each.values[0]) for each in stated if isinstance(each, Constant)), 0)
+        memory = self._at(given.passed(0, UINT64.one, "in"), type, alignment, given.at)
+        if count == 1:
+            return memory
+        return nodes.Sequence(VOID, nodes.Assign(type, memory, given.passed(1, type, "in")), Constant(VOID, ()))
+
+    def method(self, receiver: Expression, pointer: Pointer, name: str, given: Given) -> Expression:
+        if name != "Get" or given.values:
+            raise given.no_match(name, [f"{pointer.target} Get()"])
+        return self._at(build.convert(UINT64.one, receiver), pointer.target, pointer.alignment, given.at)
+
+    def _at(self, address: Expression, type: Type, alignment: int, at: int) -> Expression:
+        check_addressed(type, alignment, at)
+        if isinstance(type, Struct) and not type.is_complete:
+            type = self._completed(type, at)
+        if isinstance(inner := innermost(type), Struct):
+            self._addressed[inner] = None
+        return nodes.Dereference(type, address, alignment)
+
+    def _completed(self, struct: Struct, at: int) -> Struct:
+        """A pointer may be declared before its struct, as in a linked list."""
+        for alias in self._inquiry.named(struct.name):
+            type = alias.type if isinstance(alias, Alias) else None
+            if isinstance(type, Struct) and type.is_complete and type.path == struct.path:
+                return type
+        raise ShaderFault(f"{struct} is declared, but never defined", at)
+
+
+def pointer_in(type: Type) -> Pointer | None:
+    return type.scalar if isinstance(type, Numeric) and isinstance(type.scalar, Pointer) else None

@@ -1,0 +1,28 @@
+"""The parts of HLSL that are written in HLSL. A program gets each file of this folder whose contents it names."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+LIBRARY = "cooker_library"  # the namespace of the functions
+PARTITIONINGS = ("integer", "pow2", "fractional_odd", "fractional_even")  # the values of its `partitioning`
+
+_NAMES = {
+    "classic": r"lit|msad4|D3DCOLORtoUBYTE4|AddUint64|dot4add_[iu]8packed|GetSamplePosition|Process\w+TessFactors\w*",
+    "packed": r"u?int8_t4_packed|pack_(?:clamp_)?[su]8|unpack_[su]8[su]32",
+    "narrow": r"unpack_[su]8[su]16|dot2add",
+    "waves": r"WaveMatch|WaveMultiPrefix\w+|QuadAny|QuadAll",
+    "constants": r"RayDesc|BuiltInTriangle\w+|(?:RAY|RAYQUERY)_FLAG\w*|(?:COMMITTED|CANDIDATE|HIT_KIND)_\w+|Barrier",
+}
+_PATTERN = re.compile(f"\n(?:{'|'.join(f'(?P<{file}>{names})' for file, names in _NAMES.items())})(?=\n)")
+
+
+def needed_by(code: str, native_16bit: bool) -> Iterator[str]:
+    named = {match.lastgroup for match in _PATTERN.finditer(f"\n{code}")}
+    return (file for file in _NAMES if file in named and (native_16bit or file != "narrow"))
+
+
+@cache
+def source(file: str) -> str:
+    return re.sub(r"//.*", "", Path(__file__).with_name(f"{file}.hlsl").read_text("utf-8"))

@@ -1,0 +1,20 @@
+// The structs and constants that HLSL declares. The flags of rays have the same values in SPIR-V.
+
+namespace cooker_built_in
+{
+struct RayDesc { float3 Origin; float TMin; float3 Direction; float TMax; };
+struct BuiltInTriangleIntersectionAttributes { float2 barycentrics; };
+
+typedef uint RAY_FLAG, RAYQUERY_FLAG, COMMITTED_STATUS, CANDIDATE_TYPE;
+static const uint RAY_FLAG_NONE = 0, RAY_FLAG_FORCE_OPAQUE = 0x1, RAY_FLAG_FORCE_NON_OPAQUE = 0x2,
+    RAY_FLAG_ACCEPT_FIRST_HIT_AND_END_SEARCH = 0x4, RAY_FLAG_SKIP_CLOSEST_HIT_SHADER = 0x8,
+    RAY_FLAG_CULL_BACK_FACING_TRIANGLES = 0x10, RAY_FLAG_CULL_FRONT_FACING_TRIANGLES = 0x20,
+    RAY_FLAG_CULL_OPAQUE = 0x40, RAY_FLAG_CULL_NON_OPAQUE = 0x80,
+    RAY_FLAG_SKIP_TRIANGLES = 0x100, RAY_FLAG_SKIP_PROCEDURAL_PRIMITIVES = 0x200, RAYQUERY_FLAG_NONE = 0;
+static const uint COMMITTED_NOTHING = 0, COMMITTED_TRIANGLE_HIT = 1, COMMITTED_PROCEDURAL_PRIMITIVE_HIT = 2;
+static const uint CANDIDATE_NON_OPAQUE_TRIANGLE = 0, CANDIDATE_PROCEDURAL_PRIMITIVE = 1;
+static const uint HIT_KIND_NONE = 0, HIT_KIND_TRIANGLE_FRONT_FACE = 0xFE, HIT_KIND_TRIANGLE_BACK_FACE = 0xFF;
+
+static const uint UAV_MEMORY = 0x1, GROUP_SHARED_MEMORY = 0x2, ALL_MEMORY = 0xF;
+static const uint GROUP_SYNC = 0x1, GROUP_SCOPE = 0x2, DEVICE_SCOPE = 0x4;
+}

@@ -1,0 +1,132 @@
+"""Lowers the intrinsics that only the stages of ray tracing and mesh shading have."""
+
+from cooker.hlsl.lower import context
+from cooker.hlsl.lower.accesses import arguments, variable_of
+from cooker.hlsl.lower.arithmetic import select
+from cooker.hlsl.lower.evaluator import Evaluator
+from cooker.hlsl.lower.places import OutArgument
+from cooker.hlsl.lower.rays import read_as, with_ray
+from cooker.hlsl.lower.types import lowered
+from cooker.hlsl.lower.values import NOTHING, filled
+from cooker.hlsl.tree import nodes
+from cooker.lowered import statements as s
+from cooker.lowered.expressions import Expression, Global, Port, Space
+from cooker.lowered.types import BOOL, FLOAT, VOID, Struct, Type
+from cooker.model import causes
+from cooker.model.stages import RAY_TRACING
+from cooker.spirv.enums import BuiltIn
+
+_AT_A_HIT = ("closesthit", "anyhit", "intersection")
+_ON_A_RAY = (*_AT_A_HIT, "miss")
+_VALUES: dict[str, tuple[BuiltIn, tuple[str, ...]]] = {
+    "DispatchRaysIndex": (BuiltIn.LaunchIdKHR, RAY_TRACING),
+    "DispatchRaysDimensions": (BuiltIn.LaunchSizeKHR, RAY_TRACING),
+    "WorldRayOrigin": (BuiltIn.WorldRayOriginKHR, _ON_A_RAY),
+    "WorldRayDirection": (BuiltIn.WorldRayDirectionKHR, _ON_A_RAY),
+    "RayTMin": (BuiltIn.RayTminKHR, _ON_A_RAY),
+    "RayTCurrent": (BuiltIn.RayTmaxKHR, _ON_A_RAY),
+    "RayFlags": (BuiltIn.IncomingRayFlagsKHR, _ON_A_RAY),
+    "ObjectRayOrigin": (BuiltIn.ObjectRayOriginKHR, _AT_A_HIT),
+    "ObjectRayDirection": (BuiltIn.ObjectRayDirectionKHR, _AT_A_HIT),
+    "PrimitiveIndex": (BuiltIn.PrimitiveId, _AT_A_HIT),
+    "InstanceID": (BuiltIn.InstanceCustomIndexKHR, _AT_A_HIT),
+    "InstanceIndex": (BuiltIn.InstanceId, _AT_A_HIT),
+    "GeometryIndex": (BuiltIn.RayGeometryIndexKHR, _AT_A_HIT),
+    "HitKind": (BuiltIn.HitKindKHR, ("closesthit", "anyhit")),
+    **{f"ObjectToWorld{shape}": (BuiltIn.ObjectToWorldKHR, _AT_A_HIT) for shape in ("", "3x4", "4x3")},
+    **{f"WorldToObject{shape}": (BuiltIn.WorldToObjectKHR, _AT_A_HIT) for shape in ("", "3x4", "4x3")},
+}
+STAGES_WITH: dict[str, tuple[str, ...]] = {
+    **{name: stages for name, (_, stages) in _VALUES.items()},
+    "TraceRay": ("raygen", "closesthit", "miss"),
+    "CallShader": ("raygen", "closesthit", "miss", "callable"),
+    "ReportHit": ("intersection",),
+    "IgnoreHit": ("anyhit",),
+    "AcceptHitAndEndSearch": ("anyhit",),
+    "SetMeshOutputCounts": ("mesh",),
+    "DispatchMesh": ("amplification",),
+}
+"""The stages that have each of these intrinsics."""
+
+# An accepted hit shortens the ray, but the optimizer takes each input for a constant. So the code keeps the distance.
+_HAS_REPORTED = Global(BOOL.one, "has_reported", ("", "has reported"), Space.PRIVATE)
+_REPORTED = Global(FLOAT.one, "reported", ("", "reported"), Space.PRIVATE)
+
+
+def lower_pipeline_intrinsic(out: Evaluator, found: nodes.Intrinsic) -> Expression:
+    name = found.name
+    out.doubt(f"{causes.STAGE_BOUND}{name}", found.at)
+    if name in _VALUES:
+        value = read_as(lowered(found.type), lambda type: Port(type, _VALUES[name][0], is_output=False))
+        is_shortened = name == "RayTCurrent" and out.ask(context.is_intersection_stage)
+        return select(out, _HAS_REPORTED, _REPORTED, value) if is_shortened else value
+    if name == "DispatchMesh":
+        _dispatch_mesh(out, found)
+        return NOTHING
+    values, targets = arguments(out, found.arguments)
+    if name == "ReportHit":
+        return _report_hit(out, *values)
+    if name == "SetMeshOutputCounts":
+        out.act(s.SetMeshCounts(out.at, *values))
+    elif targets:
+        _invoke(out, found, values, targets[0])
+    else:
+        _end(out, s.EndHit(out.at, accepts=name != "IgnoreHit"))
+    return NOTHING
+
+
+def _handed_on(type: Type, space: Space) -> Global:
+    """Returns the variable in which a struct goes to another stage. All calls with that struct share it."""
+    assert isinstance(type, Struct)
+    return Global(type, space.name.lower(), (*type.path, space.name), space)
+
+
+def _invoke(out: Evaluator, found: nodes.Intrinsic, values: list[Expression], given: OutArgument) -> None:
+    is_ray, values = found.name == "TraceRay", [out.copy(each) for each in values]
+    data = _handed_on(lowered(given.output.type), Space.RAY_PAYLOAD if is_ray else Space.CALLABLE_DATA)
+    out.store(data, given.read())
+    if is_ray:
+        held, flags, mask, offset, stride, miss, ray = values
+        scene, described = out.choice(found.arguments[0], held), (ray, found.arguments[-2].type)
+        with_ray(
+            out, scene, flags, mask, described, lambda ray: out.act(s.TraceRay(out.at, ray, offset, stride, miss, data))
+        )
+    else:
+        out.act(s.CallShader(out.at, values[0], data))
+    given.write(out.copy(data))
+
+
+def _report_hit(out: Evaluator, distance: Expression, kind: Expression, attributes: Expression) -> Expression:
+    distance, kind, is_accepted = out.copy(distance), out.copy(kind), out.temporary(BOOL.one)
+    out.store(_handed_on(attributes.type, Space.HIT_ATTRIBUTES), attributes)
+    out.act(s.ReportHit(out.at, distance, kind, is_accepted))
+
+    def shorten() -> None:
+        out.store(_REPORTED, distance)
+        out.store(_HAS_REPORTED, filled(BOOL.one, True))
+
+    out.branch(is_accepted, shorten, lambda: None)
+    return is_accepted
+
+
+def _dispatch_mesh(out: Evaluator, found: nodes.Intrinsic) -> None:
+    """A groupshared variable becomes the payload itself. Any other value is copied there."""
+    given = found.arguments[-1]
+    out.act(s.Barrier(out.at, waits=True, shared=True))
+    groups = [out.copy(each) for each in out.values(found.arguments[:-1])]
+    payload: Expression | None = None
+    if given.type.size and isinstance(given, nodes.Reference) and given.variable.storage == "groupshared":
+        out.wishes.add((given.variable.path, context.Wish.TASK_PAYLOAD))
+        payload = variable_of(out, given.variable)
+    elif given.type.size:
+        out.store(payload := _handed_on(lowered(given.type), Space.TASK_PAYLOAD), out.value(given))
+    assert payload is None or isinstance(payload, Global)
+    _end(out, s.DispatchMesh(out.at, groups, payload))
+
+
+def _end(out: Evaluator, ending: s.Ending) -> None:
+    result = lowered(out.result.type)
+    value = None if result is VOID else out.temporary(result)
+    out.act(ending)
+    out.block.append(s.Return(out.at, value))
+    out.jumps += 2  # what follows a call of this routine is never reached

@@ -1,0 +1,92 @@
+"""Lowers rays, and the methods of ray queries."""
+
+from collections.abc import Callable
+
+from cooker.hlsl.lower.aggregates import Piece, Pieces
+from cooker.hlsl.lower.arithmetic import operate
+from cooker.hlsl.lower.descriptors import Choice
+from cooker.hlsl.lower.evaluator import Evaluator
+from cooker.hlsl.lower.methods import operands_of
+from cooker.hlsl.lower.types import lowered
+from cooker.hlsl.lower.values import NOTHING, unary
+from cooker.hlsl.tree import nodes
+from cooker.hlsl.tree import types as hlsl
+from cooker.lowered.expressions import Apply, Expression, QueryValue
+from cooker.lowered.operations import Function, QueryStep, RayProperty, UnaryOperator
+from cooker.lowered.statements import Ray, StartQuery, StepQuery
+from cooker.lowered.types import BOOL, FLOAT, Type
+
+TRANSFORM = FLOAT.matrix(4, 3)
+"""Vulkan gives a transform as HLSL's float4x3."""
+
+_STEPS = {
+    "Proceed": QueryStep.PROCEED,
+    "Abort": QueryStep.ABORT,
+    "CommitNonOpaqueTriangleHit": QueryStep.COMMIT_TRIANGLE,
+    "CommitProceduralPrimitiveHit": QueryStep.COMMIT_BOX,
+}
+_OF_THE_RAY = {
+    "RayFlags": RayProperty.FLAGS,
+    "RayTMin": RayProperty.LEAST_DISTANCE,
+    "WorldRayOrigin": RayProperty.ORIGIN,
+    "WorldRayDirection": RayProperty.DIRECTION,
+    "CandidateProceduralPrimitiveNonOpaque": RayProperty.IS_OPAQUE_BOX,
+}
+# By what follows `Candidate` or `Committed` in a method's name.
+_OF_A_HIT = {
+    **dict.fromkeys(("Type", "Status"), RayProperty.TYPE),
+    **dict.fromkeys(("TriangleRayT", "RayT"), RayProperty.DISTANCE),
+    **dict.fromkeys(("ObjectToWorld3x4", "ObjectToWorld4x3"), RayProperty.OBJECT_TO_WORLD),
+    **dict.fromkeys(("WorldToObject3x4", "WorldToObject4x3"), RayProperty.WORLD_TO_OBJECT),
+    "InstanceID": RayProperty.CUSTOM_INDEX,
+    "InstanceIndex": RayProperty.INSTANCE,
+    "InstanceContributionToHitGroupIndex": RayProperty.RECORD_OFFSET,
+    "GeometryIndex": RayProperty.GEOMETRY,
+    "PrimitiveIndex": RayProperty.PRIMITIVE,
+    "TriangleBarycentrics": RayProperty.BARYCENTRICS,
+    "TriangleFrontFace": RayProperty.IS_FRONT_FACE,
+    "ObjectRayOrigin": RayProperty.OBJECT_ORIGIN,
+    "ObjectRayDirection": RayProperty.OBJECT_DIRECTION,
+}
+
+
+def with_ray(
+    out: Evaluator, scene: Choice, flags: Expression, mask: Expression, ray: Piece, action: Callable[[Ray], None]
+) -> None:
+    """Emits the action for the ray that a `RayDesc` describes."""
+    pieces = Pieces(out, iter([(out.copy(ray[0]), ray[1])]))
+    numbers = [out.copy(flags), out.copy(mask), *(pieces.vector(FLOAT, size) for size in (3, 1, 3, 1))]
+    scene.visit(lambda each: action(Ray(each.scene(), *numbers)))
+
+
+def read_as(type: Type, read: Callable[[Type], Expression]) -> Expression:
+    """Reads a value that Vulkan gives about a ray, and transposes a transform where HLSL has a float3x4."""
+    if type is FLOAT.matrix(3, 4):
+        return Apply(type, Function.TRANSPOSE, [read(TRANSFORM)])
+    return read(type)
+
+
+def lower_query_method(out: Evaluator, found: nodes.Method) -> Expression:
+    name, (query, given, _) = found.name, operands_of(out, found)
+    if name == "TraceRayInline":
+        assert isinstance(found.object.type, hlsl.Object)
+        scene = out.choice(found.arguments["scene"], given["scene"])
+        flags = operate(out, "|", given["flags"], found.object.type.count)
+
+        def start(ray: Ray) -> None:
+            query.visit(lambda each: out.act(StartQuery(out.at, each.query(), ray)))
+
+        with_ray(out, scene, flags, given["mask"], (given["ray"], found.arguments["ray"].type), start)
+        return NOTHING
+    if name in _STEPS:
+        result = out.temporary(BOOL.one) if name == "Proceed" else None
+        distance = out.copy(given["distance"]) if given else None
+        query.visit(lambda each: out.act(StepQuery(out.at, each.query(), _STEPS[name], distance, result)))
+        return result or NOTHING
+    is_committed = None if name in _OF_THE_RAY else name.startswith("Committed")
+    property = _OF_THE_RAY.get(name) or _OF_A_HIT[name.removeprefix("Committed").removeprefix("Candidate")]
+    value = read_as(
+        lowered(found.type),
+        lambda type: query.read(lambda each: QueryValue(type, each.query(), property, is_committed)),
+    )
+    return unary(UnaryOperator.NOT, value) if property is RayProperty.IS_OPAQUE_BOX else value
