@@ -32,6 +32,8 @@ def import_project(
             raise ProjectError(f"there is no shader to import: {why.message}", why.file, why.line)
         raise ProjectError("there is no shader to import", path)
     common = _common_settings([shader for shaders in project.manifests.values() for shader in shaders])
+    if "include_dirs" in project.config:  # a shader's folders add to the config's, and must not replace them
+        common.pop("include_dirs", None)
     documents: dict[Path, object] = {
         Path(folder, "manifests", f"{name}.yaml"): {
             "shaders": {shader.name: _entry(shader, common) for shader in shaders}

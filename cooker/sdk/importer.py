@@ -1,5 +1,6 @@
 """The interface of an importer plugin."""
 
+import os
 import re
 from abc import ABC, abstractmethod
 from argparse import ArgumentParser
@@ -12,10 +13,15 @@ from msgspec import Struct
 from cooker.base import plugins
 from cooker.base.documents import read_text
 from cooker.base.errors import Diagnostic, PluginError, ProjectError
+from cooker.base.files import spelt_on_disk
 from cooker.model.options import CompilerSettings
-from cooker.model.stages import RAY_TRACING
+from cooker.model.stages import IN_PIPELINE_ORDER
 
-_EXPORT = re.compile(rf'\[\s*shader\s*\(\s*"({"|".join(RAY_TRACING)}|raygeneration)"\s*\)\s*\]\s*void\s+(\w+)')
+_COMMENT_OR_STRING = re.compile(r'("[^"\n]*")|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
+_INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)[">]', re.MULTILINE)
+# Other attributes and the result's type may stand between the stage and the function's name.
+_EXPORT = re.compile(r'\[\s*(?i:shader)\s*\(\s*"(\w+)"\s*\)\s*\](?:\s*\[[^\]]*+\]+)*+[^(){};]*?(\w++)\s*\(')
+_STAGE_OF = {"raygeneration": "raygen"} | {stage: stage for stage in IN_PIPELINE_ORDER}
 
 
 class ImportedShader(Struct, kw_only=True):
@@ -62,9 +68,23 @@ class ImporterArguments(ArgumentParser):
         raise ProjectError(f"{message}. {' '.join(self.format_usage().split())}")
 
 
-def library_entry_points(source: Path) -> list[tuple[str, str]]:
-    """The stage and the name of each function of a ray-tracing library."""
-    return [(stage.replace("raygeneration", "raygen"), entry) for stage, entry in _EXPORT.findall(read_text(source))]
+def library_entry_points(source: Path, include_dirs: Sequence[Path] = ()) -> list[tuple[str, str]]:
+    """Returns the stage and the name of each `[shader(...)]` function in a library and in the files that it includes.
+
+    It runs no preprocessor, so it also finds a function that an `#if` leaves out.
+    """
+    entry_points: list[tuple[str, str]] = []
+    files, seen = [source], {os.path.realpath(source)}
+    for file in files:
+        code = _COMMENT_OR_STRING.sub(lambda match: match[1] or " ", read_text(file))
+        entry_points += ((_STAGE_OF[stage], name) for stage, name in _EXPORT.findall(code) if stage in _STAGE_OF)
+        for name in _INCLUDE.findall(code):
+            places = (os.path.abspath(each / name.replace("\\", "/")) for each in (file.parent, *include_dirs))
+            included = next(filter(os.path.isfile, (spelt_on_disk(Path(each)) for each in places)), None)
+            if included and os.path.realpath(included) not in seen:
+                seen.add(os.path.realpath(included))
+                files.append(included)
+    return list(dict.fromkeys(entry_points))
 
 
 def can_compile_with(compiler: str) -> bool:
@@ -72,10 +92,15 @@ def can_compile_with(compiler: str) -> bool:
     return not why_not_compile_with(compiler, ())
 
 
-def why_not_compile_with(compiler: str, arguments: Sequence[str]) -> str | None:
-    """What it lacks, or what it has against these `compiler_args`."""
+def why_not_compile_with(compiler: str, arguments: Sequence[str], *, must_be_set_up: bool = True) -> str | None:
+    """Returns what the compiler lacks, or what it has against these `compiler_args`.
+
+    With `must_be_set_up=False` only the arguments are checked, so the answer is the same on every machine.
+    """
     try:
-        (plugin := plugins.find("compilers", compiler)).version()
+        plugin = plugins.find("compilers", compiler)
+        if must_be_set_up:
+            plugin.version()
         plugin.load().check_settings(CompilerSettings(arguments=tuple(arguments)))
     except PluginError as error:
         return error.diagnostic.message

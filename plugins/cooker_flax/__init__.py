@@ -24,6 +24,7 @@ class Flax(Importer):
                 "include_aliases": dict(_aliases(folder)),
                 "defines": defines,
                 "vulkan": "1.0",
+                "hlsl_version": "2018",
                 "draw_ids": "vulkan",
                 "dynamic_uniform_buffers": "true",
             }

@@ -1,8 +1,8 @@
 """Imports a ShaderMake config, to ShaderMake's bindings and offsets. Each shader is named like its output file."""
 
-import re
 from argparse import Namespace
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path, PurePosixPath
 
 from cooker.sdk import (
@@ -12,17 +12,14 @@ from cooker.sdk import (
     ImportedShader,
     Importer,
     ProjectError,
-    can_compile_with,
     library_entry_points,
-    why_not_compile_with,
 )
 from cooker_shadermake.arguments import config_keys, read_arguments
 from cooker_shadermake.lines import Command, read_commands
+from cooker_shadermake.settings import Settings, settings_of
 
 _STAGES = {"vs": "vertex", "hs": "hull", "ds": "domain", "gs": "geometry", "ps": "pixel", "cs": "compute"}
 _STAGES |= {"ms": "mesh", "as": "amplification"}
-_FIRST_WITH_16_BITS = (6, 2)
-_AS_SETTINGS = {"-Zpr": {"row_major": "true"}, "-fvk-use-dx-layout": {"packing": "d3d"}}
 
 
 class ShaderMake(Importer):
@@ -31,29 +28,21 @@ class ShaderMake(Importer):
 
     def read_with(self, path: Path, defines: Mapping[str, str], arguments: Sequence[str]) -> ImportedProject:
         given = read_arguments(arguments, path)
-        reader, defines = _Reader(path, given), {**defines, **given.define}
-        shaders: dict[str, ImportedShader] = {}
-        for command in read_commands(path, defines):
-            for shader in reader.shaders_of(command):
-                first = shaders.setdefault(shader.name, shader)
-                if (first.source, first.stage) != (shader.source, shader.stage):
-                    shader.name += f".{shader.stage}"  # ShaderMake would write one over the other
-                    first = shaders.setdefault(shader.name, shader)
-                if first.source != shader.source:
-                    raise ProjectError(f"two sources give the output '{shader.name}'", path, command.line)
-                if (first.compiler, first.settings) != (shader.compiler, shader.settings):
-                    reader.warn(f"all of '{shader.name}' gets the options of its first line", command.line)
-                # ShaderMake puts the defines of its command line last, so they win.
-                first.rows.append({name: value for name, value in command.defines.items() if name not in defines})
-        config = config_keys(given) | ({"defines": defines} if defines else {})
-        return ImportedProject(manifests={path.stem: [*shaders.values()]}, config=config, warnings=[*reader.warnings])
+        reader = _Reader(path, given, defines)
+        for command in read_commands(path, reader.was_typed, reader.warn):
+            reader.add(command)
+        config = config_keys(given) | ({"defines": reader.defines} if reader.defines else {})
+        return ImportedProject(manifests={path.stem: reader.shaders()}, config=config, warnings=[*reader.warnings])
 
 
 class _Reader:
-    def __init__(self, config: Path, given: Namespace) -> None:
+    def __init__(self, config: Path, given: Namespace, defines: Mapping[str, str]) -> None:
+        """`defines` are those that `cooker import` took for itself, and `given` has the rest of the command line."""
         self.warnings: dict[Diagnostic, None] = {}
-        self._config, self._given = config, given
-        self._installed = [name for name in ("dxc", "slang") if can_compile_with(name)]
+        self.defines = {**defines, **given.define}
+        self._config, self._given, self._parsed_defines = config, given, defines
+        self._shaders: dict[str, ImportedShader] = {}
+        self._dialects: dict[str, dict[str, str]] = {}
         if given.vulkanMemoryLayout in ("gl", "scalar"):
             self.warn(f"buffers get DXC's default layout, not '{given.vulkanMemoryLayout}': check their offsets")
         if given.slang:
@@ -62,10 +51,53 @@ class _Reader:
     def warn(self, message: str, line: int | None = None) -> None:
         self.warnings[Diagnostic("warning", str(self._config), line, message)] = None
 
-    def shaders_of(self, command: Command) -> Iterator[ImportedShader]:
+    def was_typed(self, text: str, line: int) -> bool:
+        """ShaderMake's `#ifdef` compares its text with the whole of each `-D`, so `-D RT=1` does not satisfy `RT`."""
+        if text in self._given.typed_defines:
+            return True
+        name, equals, value = text.partition("=")
+        if self._parsed_defines.get(name) != (value if equals else "1"):
+            return False
+        if self._parsed_defines[name] == "1":
+            self.warn(
+                f"ShaderMake tells -D {name} from -D {name}=1 here, and the import assumes that you gave it "
+                f"-D {text}. To be exact, put that option after --",
+                line,
+            )
+        return True
+
+    def add(self, command: Command) -> None:
+        """Adds a permutation to each shader that the command compiles."""
+        if self._given.platform == "DXBC" and command.profile in ("lib", "ms", "as"):
+            self.warn(f"this line is left out, since ShaderMake skips '{command.profile}' for DXBC", command.line)
+            return
+        settings = settings_of(command, self._given, self._config, partial(self.warn, line=command.line))
+        for shader in self._shaders_of(command, settings):
+            first = self._shaders.setdefault(shader.name, shader)
+            if (first.source, first.stage) != (shader.source, shader.stage):
+                shader.name += f".{shader.stage}"  # ShaderMake would write one over the other
+                first = self._shaders.setdefault(shader.name, shader)
+            if first.source != shader.source:
+                raise ProjectError(f"two sources give the output '{shader.name}'", self._config, command.line)
+            if first.settings != shader.settings:
+                self.warn(f"all of '{shader.name}' gets the options of its first line", command.line)
+            # ShaderMake puts the defines of its command line after the line's, and the compiler's options last.
+            own = self._dialects.setdefault(shader.name, settings.dialect_macros) | command.defines
+            first.rows.append({name: own[name] for name in own if name not in self.defines} | settings.defines)
+
+    def shaders(self) -> list[ImportedShader]:
+        for shader in self._shaders.values():
+            # An axis hides the config's define of that name, also from a row that gives it no value.
+            hidden = {name: value for name, value in self.defines.items() if any(name in row for row in shader.rows)}
+            shader.rows = [hidden | row for row in shader.rows]
+        return [*self._shaders.values()]
+
+    def _shaders_of(self, command: Command, settings: Settings) -> Iterator[ImportedShader]:
         source, name = self._given.sourceDir / command.source, _output_name(command, self._given.flatten)
+        folders = [*self._given.include, *settings.include_dirs]  # in the order in which the compiler gets them
         if command.profile == "lib":
-            entries = [(f"{name}.{entry}", stage, entry) for stage, entry in library_entry_points(source)]
+            functions = library_entry_points(source, folders)
+            entries = [(f"{name}.{entry}", stage, entry) for stage, entry in functions]
             if not entries:
                 self.warn("this library is left out: its source has no [shader(...)] function", command.line)
         elif command.profile in _STAGES:
@@ -73,53 +105,15 @@ class _Reader:
         else:
             message = f"unknown profile '{command.profile}'; known: {', '.join(_STAGES)}, lib"
             raise ProjectError(message, self._config, command.line)
+        compiler = "slang" if self._given.slang else None
         for name, stage, entry in entries:
-            compiler, settings = self._compiler_for(command, stage)
-            if compiler or stage in CLASSIC_STAGES:
-                yield ImportedShader(
-                    name=name, source=source, stage=stage, entry=entry, rows=[], compiler=compiler, settings=settings
-                )
-            else:
-                self.warn(
-                    f"this {stage} shader is left out: set up dxc or slang (see `cooker plugins`), and import again",
-                    command.line,
-                )
-
-    def _compiler_for(self, command: Command, stage: str) -> tuple[str | None, dict[str, object]]:
-        """ShaderMake's own where it is installed."""
-        given = self._given
-        model = tuple(map(int, (command.model or given.shaderModel).split("_")))
-        options = [*(word for each in given.compilerOptions for word in each.split()), *command.compiler_options]
-        settings: dict[str, object] = (
-            {"optimize": "none"} if (command.optimization or given.optimization) == "0" else {}
-        )
-        theirs = "slang" if given.slang else "dxc"
-        compiler = theirs if theirs in self._installed and model >= (6, 0) else None
-        if not compiler and stage not in CLASSIC_STAGES:
-            compiler = next(iter(self._installed), None)
-        if compiler == "dxc":
-            compiler = "dxc-16bit" if model >= _FIRST_WITH_16_BITS else "dxc"
-            settings["shader_model"] = "{}.{}".format(*max(model, (6, 0)))
-        elif model >= _FIRST_WITH_16_BITS and not given.slang:
-            self.warn(
-                "ShaderMake gives 'half' and the min16 types 16 bits, and here they have 32, in buffers too. "
-                "To match it, set up dxc (see `cooker plugins`), and import again"
+            keys = settings.keys | {"include_dirs": folders if settings.include_dirs else []}
+            if stage not in CLASSIC_STAGES and keys.get("vulkan", self._given.vulkanVersion) in ("1.0", "1.1"):
+                self.warn(f"this {stage} shader gets Vulkan 1.2, which is the first that can have it", command.line)
+                keys["vulkan"] = "1.2"
+            yield ImportedShader(
+                name=name, source=source, stage=stage, entry=entry, rows=[], compiler=compiler, settings=keys
             )
-        if not compiler:
-            settings["short_circuit"] = "true"  # DXC reads HLSL 2021
-        return compiler, settings | self._for_options(options, compiler, command.line)
-
-    def _for_options(self, options: list[str], compiler: str | None, line: int) -> dict[str, object]:
-        settings: dict[str, object] = {}
-        kept = []
-        for words in map(str.split, re.split(r" (?=-)", " ".join(options)) if options else ()):
-            if words[0] in _AS_SETTINGS:
-                settings |= _AS_SETTINGS[words[0]]
-            elif why := why_not_compile_with(compiler or "glslang", words):
-                self.warn(f"the option {' '.join(words)} is dropped: {why}", line)
-            else:
-                kept += words
-        return settings | {"compiler_args": kept}
 
 
 def _output_name(command: Command, flatten: bool) -> str:

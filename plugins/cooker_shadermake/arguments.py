@@ -18,14 +18,15 @@ _IDLE_FLAGS = (
     *("--verbose", "--compactProgress", "--useAPI"),
 )
 _IDLE_VALUES = (
-    *("-p", "--platform", "-c", "--config", "-o", "--out", "--compiler", "--project", "--relaxedInclude"),
+    *("-c", "--config", "-o", "--out", "--compiler", "--project", "--relaxedInclude"),
     *("--outputExt", "--retryCount", "--spirvExt"),
 )
 
 
 def read_arguments(arguments: Sequence[str], config: Path) -> Namespace:
-    """With its folders as absolute paths, and its defines as a mapping."""
+    """Its folders are absolute paths. `define` maps names to values, and `typed_defines` has each as it was typed."""
     parser = ImporterArguments("shadermake")
+    parser.add_argument("-p", "--platform", default="SPIRV", choices=("DXBC", "DXIL", "SPIRV"))
     parser.add_argument("-I", "--include", action="append", default=[], metavar="DIR")
     parser.add_argument("-D", "--define", action="append", default=[], metavar="NAME=VALUE")
     parser.add_argument("-m", "--shaderModel", default="6_5", metavar="6_5")
@@ -50,6 +51,7 @@ def read_arguments(arguments: Sequence[str], config: Path) -> Namespace:
 
     base = Path.cwd() if found.ignoreConfigDir else config.parent
     found.sourceDir, *found.include = (_folder(base, each) for each in (found.sourceDir, *found.include))
+    found.typed_defines = found.define
     found.define = {
         name: value if equals else "1" for name, equals, value in (each.partition("=") for each in found.define)
     }

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
 from itertools import product
 from pathlib import Path, PurePosixPath
 
@@ -14,6 +14,7 @@ _SHORT = {"-T": "--profile", "-E": "--entryPoint", "-D": "--define", "-o": "--ou
 _SHORT |= {"-O": "--optimization", "-m": "--shaderModel"}
 _OPTIONS = (*_SHORT.values(), "--compilerOptionsDXIL", "--compilerOptionsSPIRV")
 MODEL = r"[56]_[0-9]{1,2}"
+_DIRECTIVES = ("#ifdef", "#if 1", "#if 0", "#endif", "#else")  # in the order in which ShaderMake looks for them
 _WORD = re.compile(r'(?:[^\s"]|"[^"]*"?)+')
 
 
@@ -36,14 +37,25 @@ class _BadLine(Exception):
     pass
 
 
-def read_commands(path: Path, defines: Mapping[str, str]) -> Iterator[Command]:
+def read_commands(
+    path: Path, was_typed: Callable[[str, int], bool], warn: Callable[[str, int], None]
+) -> Iterator[Command]:
+    """`was_typed` tells whether a `-D` option has exactly this text. Both callbacks get the line that asks."""
     text = read_text(path)
     conditions: list[tuple[bool, int]] = []  # each with the line that it opens on
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        if not line or line.startswith("//"):
+            continue
+        is_live = all(holds for holds, _ in conditions)
         try:
-            if line.startswith("#"):
-                _follow(line[1:].partition("//")[0].split(), number, conditions, defines)
-            elif line and not line.startswith("//") and all(holds for holds, _ in conditions):
+            _refuse_hidden_directive(line)
+            if test := re.fullmatch(r"#\s*ifdef\s+(.+)", line):
+                if is_live and "//" in test[1]:
+                    warn("ShaderMake takes the comment for a part of the name, so this #ifdef is false", number)
+                conditions.append((is_live and was_typed(" ".join(test[1].split()), number), number))
+            elif line.startswith("#"):
+                _follow(line[1:].partition("//")[0].split(), number, conditions)
+            elif is_live:
                 yield from (_command(expanded, number) for expanded in _expand(line))
         except _BadLine as fault:
             raise ProjectError(str(fault), path, number) from None
@@ -51,10 +63,16 @@ def read_commands(path: Path, defines: Mapping[str, str]) -> Iterator[Command]:
         raise ProjectError("this conditional has no #endif", path, conditions[-1][1])
 
 
-def _follow(words: list[str], number: int, conditions: list[tuple[bool, int]], defines: Mapping[str, str]) -> None:
+def _refuse_hidden_directive(line: str) -> None:
+    """ShaderMake looks for a directive anywhere in a line, so `#endif // #ifdef A` opens a block there."""
+    line = " ".join(line.split())
+    directive = next((each for each in _DIRECTIVES if each in line), "")
+    if not line.startswith(directive):
+        raise _BadLine(f"ShaderMake reads this whole line as {directive}, even in a comment: take that word out")
+
+
+def _follow(words: list[str], number: int, conditions: list[tuple[bool, int]]) -> None:
     match words:
-        case ["ifdef", name]:
-            conditions.append((name in defines, number))
         case ["if", "0" | "1" as value]:
             conditions.append((value == "1", number))
         case ["else" | "endif" as directive] if not conditions:

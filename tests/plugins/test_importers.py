@@ -72,7 +72,8 @@ def test_flax(project):
     assert sizes(library["Post/Blur.CS_Blur"]) == [(2, 4), (4, 4)]
     header = library["Post/Blur.VS"].permutation().stages["vertex"].header
     assert (header.vulkan, header.descriptors[0].descriptor_type) == ("1.0", "uniform_buffer_dynamic")
-    assert "draw_ids: vulkan" in next(project.root.glob("*/cooker.yaml")).read_text()
+    options = cooker.load_config(project.root / "imported/cooker.yaml").options
+    assert (options.draw_ids, options.hlsl_version) == ("vulkan", 2018)
 
 
 def test_shadermake(project):
@@ -140,18 +141,10 @@ def imported_stage(project, source, *arguments):
 def test_shadermakes_bindings_are_those_of_its_own_dxc_arguments(project, shifts):
     need_plugin("dxc")
     arguments = [f"--{kind}RegShift={shift}" for kind, shift in zip("stbu", shifts, strict=True)]
-    theirs = layout_in(as_shadermake_calls_it(UNPLACED, "cs", shifts=shifts))
+    source = UNPLACED.replace("half", "float")
+    theirs = layout_in(as_shadermake_calls_it(source, "cs", shifts=shifts))
     assert len(theirs) == 11
-    assert layout_in(imported_stage(project, UNPLACED, *arguments).spirv) == theirs
-    project.write("a.hlsl", UNPLACED.replace("half", "float"))
-    (project.root / "imported/cooker.yaml").write_text(
-        (project.root / "imported/cooker.yaml").read_text().replace("dxc-16bit", "glslang")
-    )
-    project.cli("cook", "-c", "imported/cooker.yaml")
-    descriptors = cooker.Library(project.root / "imported/out")["a"].permutation().stage("compute").header.descriptors
-    assert {each.name: [each.set, each.binding] for each in descriptors} == {
-        name: each[0] for name, each in theirs.items()
-    }
+    assert layout_in(imported_stage(project, source, *arguments).spirv) == theirs
 
 
 @pytest.mark.parametrize("seed", range(24))
@@ -169,7 +162,7 @@ def test_shadermakes_offsets_for_random_structs(project, seed):
 def test_shadermakes_command_line(project):
     project.write("lib/size.hlsli", "#define SIZE (WIDE * 2)")
     project.write("hlsl/sub/a.hlsl", "#include <size.hlsli>\n[numthreads(SIZE, 1, 1)] void main() {}")
-    project.write("a.cfg", "sub/a.hlsl -T cs -D WIDE=1 -m 6_0 -O0 --compilerOptionsSPIRV -fvk-invert-y")
+    project.write("a.cfg", "sub/a.hlsl -T cs -D WIDE=1 -m 6_0 -O0 --compilerOptionsSPIRV -ffinite-math-only")
     line = "--platform SPIRV -o theirs --binary --flatten --sourceDir hlsl -DWIDE=4 --vulkanVersion 1.1"
     done = project.cli(
         "import",
@@ -183,12 +176,7 @@ def test_shadermakes_command_line(project):
         *line.split(),
         env={"COOKER_DXC": "none"},
     )
-    assert "a.cfg:1: warning: the option -fvk-invert-y is dropped" in done.stderr
+    assert "a.cfg:1: warning: the option -ffinite-math-only is dropped" in done.stderr
     project.cli("cook", "-c", "imported/cooker.yaml")
     assert sizes(cooker.Library(project.root / "imported/out")["a"]) == [(8, 1)]
     assert "--tRegShift" in project.cli("import", "shadermake", "src/a.cfg", "-o", "x", "--tShift", "1", ok=2).stderr
-    project.write("a.cfg", "hlsl/sub/a.hlsl -T cs")
-    assert (
-        "here they have 32"
-        in project.cli("import", "shadermake", "src/a.cfg", "-o", "x", env={"COOKER_DXC": "none"}).stderr
-    )
