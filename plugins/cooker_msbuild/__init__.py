@@ -1,5 +1,6 @@
-"""Imports the FxCompile items of a Visual C++ project, and of those that it refers to: a manifest for each project."""
+"""Imports the shaders of a Visual C++ project, and of those that it refers to: a manifest for each project."""
 
+from argparse import Namespace
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -15,7 +16,9 @@ from cooker.sdk import (
     read_text,
     suggest,
 )
-from cooker_msbuild.evaluation import Evaluation
+from cooker_msbuild.evaluation import Evaluation, Item
+from cooker_msbuild.expressions import escaped
+from cooker_msbuild.items import custom_build_calls, fx_compile_calls, is_excluded, is_hlsl
 from cooker_msbuild.shaders import shaders_of
 from cooker_msbuild.xml import read_xml
 
@@ -29,20 +32,24 @@ class MsBuild(Importer):
         parser.add_argument("--configuration", default="", metavar="NAME[|PLATFORM]")
         parser.add_argument("--property", action="append", default=[], metavar="NAME=VALUE")
         parser.add_argument("--layout", choices=("per_stage", "per_space", "root_signature"))
+        parser.add_argument("--with-excluded", action="store_true")
         given = parser.parse_args(arguments)
         if path.suffix.lower() in (".sln", ".slnx"):
             raise ProjectError("this is a solution: name a .vcxproj, and those that it refers to come along", path)
-        properties = {"solutiondir": f"{_solution_folder(path)}/", **_configuration(path, given.configuration)}
+        properties = {"solutiondir": escaped(f"{_solution_folder(path)}/"), **_configuration(path, given.configuration)}
         properties |= {name.lower(): value for name, _, value in (each.partition("=") for each in given.property)}
 
         project = ImportedProject(
             config={key: value for key, value in (("layout", given.layout), ("defines", dict(defines))) if value}
         )
-        waiting = [path]
+        waiting, excluded = [path], list[Item]()
         for each in waiting:
-            shaders, references = _read_project(each, properties, project.warnings)
+            shaders, references = _read_project(Evaluation(each, properties, project.warnings), given, excluded)
             project.manifests.setdefault(each.stem, []).extend(shaders)
             waiting += (reference for reference in dict.fromkeys(references) if reference not in waiting)
+        if excluded and not any(project.manifests.values()):
+            message = f"{excluded[0].path.name} is excluded from the build. To import it anyway, add --with-excluded"
+            project.warnings.append(Diagnostic("warning", *excluded[0].place, message))
         _tell_namesakes_apart(project.manifests)
         sources = (shader.source for shaders in project.manifests.values() for shader in shaders)
         if not given.layout and any("[RootSignature" in read_text(each) for each in sources):
@@ -53,13 +60,18 @@ class MsBuild(Importer):
 
 
 def _read_project(
-    path: Path, properties: Mapping[str, str], warnings: list[Diagnostic]
+    evaluation: Evaluation, given: Namespace, excluded: list[Item]
 ) -> tuple[list[ImportedShader], list[Path]]:
-    """Its shaders, and the C++ projects that it refers to."""
-    evaluation, shaders, references = Evaluation(path, properties, warnings), list[ImportedShader](), []
-    for item in evaluation.items["fxcompile"]:
-        if item.metadata.get("excludedfrombuild", "").lower() != "true":
-            shaders += shaders_of(item, path.parent, partial(evaluation.warn, item.element))
+    """Returns its shaders, and the C++ projects that it refers to. Adds the shaders that it skips to `excluded`."""
+    shaders, references = list[ImportedShader](), []
+    for kind, calls_of in (("fxcompile", fx_compile_calls), ("custombuild", custom_build_calls)):
+        for item in evaluation.items[kind]:
+            if is_excluded(item) and not given.with_excluded:
+                if kind == "fxcompile" or is_hlsl(item):
+                    excluded.append(item)
+                continue
+            for call in calls_of(item, evaluation.folder, partial(evaluation.warn, item.element)):
+                shaders += (each for each in shaders_of(call, has_layout=bool(given.layout)) if each not in shaders)
     for item in (each for each in evaluation.items["projectreference"] if each.path.suffix.lower() == ".vcxproj"):
         if item.path.is_file():
             references.append(item.path)

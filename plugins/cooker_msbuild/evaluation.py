@@ -1,19 +1,24 @@
 """Evaluates a project in MSBuild's order: properties and imports, then item definitions, then items."""
 
-import glob
 import os
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 
 from msgspec import Struct
 
-from cooker.sdk import Diagnostic, ProjectError, spelt_on_disk
-from cooker_msbuild.expressions import UNKNOWN, Condition, Unsure, as_path, expand, without_unknown_metadata
+from cooker.sdk import Diagnostic, ProjectError
+from cooker_msbuild.batch import mentions_compiler
+from cooker_msbuild.expressions import UNKNOWN, Condition, Unsure, as_path, escaped, expand, without_unknown_metadata
+from cooker_msbuild.files import matching, well_known_metadata
 from cooker_msbuild.xml import Element, read_xml
 
 MAX_FILES = 200
 
-_KINDS = ("fxcompile", "projectreference")
+_KINDS = ("fxcompile", "custombuild", "projectreference")
+_BUILD_STEPS = ("prebuildevent", "prelinkevent", "postbuildevent", "custombuildstep")
+# A relative path in their conditions starts at their own file. In all others it starts at the project.
+_RELATIVE_TO_THEIR_FILE = ("propertygroup", "import", "importgroup")
 _NOT_METADATA = ("include", "exclude", "update", "remove", "condition", "label")
 # Visual Studio's own files are not read. Each of these would bring in the nearest file of that name.
 _BRINGS_IN = {
@@ -29,25 +34,30 @@ class Item(Struct):
     """By names in lower case."""
     element: Element
 
+    @property
+    def place(self) -> tuple[str, int]:
+        return str(self.element.file), self.element.line
+
 
 class Evaluation:
     def __init__(self, path: Path, given: Mapping[str, str], warnings: list[Diagnostic]) -> None:
         """`given` has the global properties, which no file can change, by names in lower case."""
-        self._folder, self._given, self._warnings = path.parent, given, warnings
+        self.folder, self._given, self._warnings = path.parent, given, warnings
         self.properties = {name.lower(): value for name, value in os.environ.items()}
-        self.properties |= {"msbuildprojectdirectory": str(path.parent), "projectdir": f"{path.parent}/"}
-        self.properties |= {"msbuildprojectname": path.stem, "projectname": path.stem, **given}
+        self.properties |= {**_project_properties(path), **given}
         self._files: set[str] = set()
         self._groups: list[Element] = []
         self._read(path)
 
-        definitions: dict[str, str] = {}
+        definitions: dict[str, dict[str, str]] = {kind: {} for kind in _KINDS}
         for element in self._inside("itemdefinitiongroup"):
-            if element.tag == "fxcompile":
-                self._set_metadata(element, definitions)
+            if element.tag in _KINDS:
+                self._set_metadata(element, definitions[element.tag])
+            else:
+                self.warn(element, "this build step compiles shaders, and the import reads only those of items")
         self.items: dict[str, list[Item]] = {kind: [] for kind in _KINDS}
         for element in self._inside("itemgroup"):
-            self._change_items(element, self.items[element.tag], definitions)
+            self._change_items(element, self.items[element.tag], definitions[element.tag])
 
     def warn(self, element: Element, message: str) -> None:
         self._warnings.append(Diagnostic("warning", str(element.file), element.line, message))
@@ -74,6 +84,8 @@ class Evaluation:
                 self._import(element)
             elif element.tag == "target" and any(each.tag == "fxcompile" for each in element.descendants()):
                 self.warn(element, "this target changes the shaders, and the import runs no target")
+            elif element.tag == "target" and _calls_a_compiler(element):
+                self.warn(element, "this target compiles shaders, and the import runs no target")
 
     def _set_properties(self, group: Element) -> None:
         in_group = self._truth(group, {})
@@ -87,12 +99,11 @@ class Evaluation:
         written = element.attributes.get("project", "")
         if written.lower().startswith(_OF_VISUAL_STUDIO):
             name = _BRINGS_IN.get(written.lower().replace("\\", "/").rpartition("/")[2].rpartition(")")[2])
-            above = (each / name for each in (self._folder, *self._folder.parents) if name)
+            above = (as_path(name, each) for each in (self.folder, *self.folder.parents) if name)
             if nearest := next(filter(Path.is_file, above), None):
                 self._read(nearest)
             return
-        paths = list(self._paths(element, "project", element.file.parent))
-        for path in paths:
+        for path in self._paths(element, "project", element.file.parent):
             if path.is_file():
                 self._read(path)
             else:
@@ -100,17 +111,23 @@ class Evaluation:
 
     def _inside(self, tag: str) -> Iterator[Element]:
         for group in (each for each in self._groups if each.tag == tag):
-            wanted = [each for each in group.children if each.tag in _KINDS]
+            steps = _BUILD_STEPS if tag == "itemdefinitiongroup" else ()
+            wanted = [
+                each for each in group.children if each.tag in _KINDS or (each.tag in steps and _calls_a_compiler(each))
+            ]
             yield from filter(self._holds, wanted if wanted and self._holds(group) else ())
 
     def _change_items(self, element: Element, items: list[Item], definitions: dict[str, str]) -> None:
         excluded, updated, removed = (
-            set(self._paths(element, key, self._folder)) for key in ("exclude", "update", "remove")
+            set(self._paths(element, key, self.folder)) for key in ("exclude", "update", "remove")
         )
         if removed:
             items[:] = (each for each in items if each.path not in removed)
-        paths = (each for each in self._paths(element, "include", self._folder) if each not in excluded)
-        added = [Item(path, definitions | _well_known(path, self._folder), element) for path in paths]
+        added = [
+            Item(path, definitions | well_known_metadata(path, recursive_dir, self.folder, element.file), element)
+            for path, recursive_dir in self._paths(element, "include", self.folder).items()
+            if path not in excluded
+        ]
         for item in (*added, *(each for each in (items if updated else ()) if each.path in updated)):
             self._set_metadata(element, item.metadata)
             item.metadata = {
@@ -130,23 +147,22 @@ class Evaluation:
             if self._holds(child, metadata):
                 set_one(child.tag, child.text, child)
 
-    def _paths(self, element: Element, attribute: str, folder: Path) -> Iterator[Path]:
+    def _paths(self, element: Element, attribute: str, folder: Path) -> dict[Path, str]:
+        """Returns the files that the attribute lists, each with its `%(RecursiveDir)`."""
+        paths: dict[Path, str] = {}
         for text in filter(str.strip, self._expand(element.attributes.get(attribute, ""), element, {}).split(";")):
             if UNKNOWN in text:
                 self.warn(element, f"only MSBuild can work out '{element.attributes[attribute]}', so it is left out")
-            elif "*" in text or "?" in text:
-                pattern = text.strip().replace("\\", "/").replace("[", "[[]")
-                yield from sorted(as_path(each, folder) for each in glob.glob(pattern, root_dir=folder, recursive=True))
             else:
-                yield spelt_on_disk(as_path(text, folder))
+                paths |= matching(text, folder)
+        return paths
 
     def _expand(self, text: str, place: Element, metadata: Mapping[str, str]) -> str:
-        self.properties["msbuildthisfiledirectory"] = f"{place.file.parent}/"
-        self.properties["msbuildthisfilename"] = place.file.stem
+        self.properties |= _this_file_properties(place.file)
         return expand(text, self.properties, metadata)
 
     def _truth(self, element: Element, metadata: Mapping[str, str]) -> bool | None:
-        folder = element.file.parent if element.tag.startswith("import") else self._folder
+        folder = element.file.parent if element.tag in _RELATIVE_TO_THEIR_FILE else self.folder
         try:
             return Condition(
                 element.attributes.get("condition", ""), lambda text: self._expand(text, element, metadata), folder
@@ -160,11 +176,22 @@ class Evaluation:
         return bool(truth)
 
 
-def _well_known(path: Path, folder: Path) -> dict[str, str]:
-    identity = os.path.relpath(path, folder) if path.drive == folder.drive else str(path)
-    return {
-        "filename": path.stem,
-        "extension": path.suffix,
-        "fullpath": str(path),
-        "identity": identity.replace("/", "\\"),
-    }
+def _calls_a_compiler(parent: Element) -> bool:
+    return any(
+        mentions_compiler(each.text if each.tag == "command" else each.attributes.get("command", ""))
+        for each in parent.descendants()
+    )
+
+
+def _project_properties(path: Path) -> dict[str, str]:
+    values = {"msbuildprojectdirectory": path.parent, "projectdir": f"{path.parent}/"}
+    values |= {"msbuildprojectfullpath": path, "projectpath": path}
+    values |= {"msbuildprojectfile": path.name, "projectfilename": path.name}
+    values |= {"msbuildprojectname": path.stem, "projectname": path.stem}
+    return {name: escaped(value) for name, value in values.items()}
+
+
+@lru_cache(maxsize=MAX_FILES)
+def _this_file_properties(path: Path) -> dict[str, str]:
+    values = {"": path.name, "name": path.stem, "fullpath": path, "directory": f"{path.parent}/"}
+    return {f"msbuildthisfile{name}": escaped(value) for name, value in values.items()}

@@ -5,12 +5,14 @@ import os
 import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from urllib.parse import unquote
+
+from cooker.sdk import spelt_on_disk
 
 UNKNOWN = "\0"  # stands for what only MSBuild can work out
 MAX_LENGTH = 1 << 20
 
-_PLAIN = re.compile(r"([$%])\(\s*(?:\w+\.(?=\w+\s*\))(?<=FxCompile\.))?([\w-]+)\s*\)")
+_PLAIN = re.compile(r"([$%])\(\s*(?i:FxCompile\.|CustomBuild\.)?([\w-]+)\s*\)")
+_ESCAPE = re.compile(r"%(?!00)([0-9A-Fa-f]{2})")
 _ABOVE = re.compile(r"\$\(\[MSBuild\]::Get(DirectoryName|Path)OfFileAbove\(([^()]*)\)\)", re.IGNORECASE)
 _OTHER = re.compile(r"[$%@]\((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+\)")
 _TOKEN = re.compile(rf"'(?:{_OTHER.pattern}|[^'])*+'|{_OTHER.pattern}|[=!<>]=|[\w.-]+|\S")
@@ -27,8 +29,22 @@ class Unsure(Exception):
     """The condition needs more of MSBuild than is here."""
 
 
+def escaped(text: object) -> str:
+    """MSBuild reads `%20` as a space, so a path that comes from the disk must have its own `%` escaped."""
+    return str(text).replace("%", "%25")
+
+
+def unescaped(text: str) -> str:
+    return _ESCAPE.sub(lambda match: chr(int(match[1], 16)), text)
+
+
+def on_disk(text: str, folder: Path) -> Path:
+    """Returns the file that Windows would open for this path, which has no escapes."""
+    return spelt_on_disk(Path(os.path.normpath(folder / text.replace("\\", "/"))))
+
+
 def as_path(text: str, folder: Path) -> Path:
-    return Path(os.path.normpath(folder / unquote(text.strip()).replace("\\", "/")))
+    return on_disk(unescaped(text.strip()), folder)
 
 
 def expand(text: str, properties: Mapping[str, str], metadata: Mapping[str, str]) -> str:
@@ -39,11 +55,13 @@ def expand(text: str, properties: Mapping[str, str], metadata: Mapping[str, str]
         return properties.get(name, "") if match[1] == "$" else metadata.get(name, match[0])
 
     def above(match: re.Match[str]) -> str:
+        if UNKNOWN in match[2]:
+            return UNKNOWN
         first, _, second = (part.strip(" '\"`") for part in match[2].partition(","))
         name, start = (first, second) if match[1].lower() == "path" else (second, first)
-        folder = as_path(start, Path(properties["msbuildthisfiledirectory"]))
-        found = next((each for each in (folder, *folder.parents) if os.path.isfile(each / name)), None)
-        return str(found / name if match[1].lower() == "path" else found) if found else ""
+        folder = as_path(start, Path(unescaped(properties["msbuildthisfiledirectory"])))
+        found = next((each for each in (folder, *folder.parents) if os.path.isfile(as_path(name, each))), None)
+        return escaped(as_path(name, found) if match[1].lower() == "path" else found) if found else ""
 
     text = _ABOVE.sub(above, _PLAIN.sub(plain, text))
     text = _OTHER.sub(lambda match: match[0] if _PLAIN.fullmatch(match[0]) else UNKNOWN, text)
@@ -97,17 +115,16 @@ class Condition:
         if (symbol := self._tokens[-1]) not in ("==", "!=", *_ORDERS):
             return _TRUTHS.get(left.lower())
         self._tokens.pop()
-        return _compare(left.lower(), symbol, self._operand().lower())
+        return _compare(unescaped(left).lower(), symbol, unescaped(self._operand()).lower())
 
     def _call(self, function: str, argument: str) -> bool | None:
         self._take(")")
         if UNKNOWN in argument or function not in ("exists", "hastrailingslash"):
             return None
-        return (
-            bool(argument) and os.path.exists(as_path(argument, self._folder))
-            if function == "exists"
-            else argument.endswith(("/", "\\"))
-        )
+        if function == "hastrailingslash":
+            return argument.endswith(("/", "\\"))
+        paths = [as_path(each, self._folder) for each in argument.split(";") if each.strip()]
+        return bool(paths) and all(map(os.path.exists, paths))
 
     def _operand(self) -> str:
         return without_unknown_metadata(self._value_of(self._tokens.pop().strip("'")))

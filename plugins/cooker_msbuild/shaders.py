@@ -1,118 +1,95 @@
-"""From an FxCompile item to shaders."""
+"""From a call of DXC or FXC to shaders that the default compiler reads in the same way."""
 
+import os
 import re
-from collections.abc import Callable, Iterator
-from pathlib import Path
-from urllib.parse import unquote
+from collections.abc import Iterator
 
-from cooker.sdk import (
-    CLASSIC_STAGES,
-    ImportedShader,
-    ProjectError,
-    can_compile_with,
-    check_define,
-    library_entry_points,
-    spelt_on_disk,
-)
-from cooker_msbuild.evaluation import Item
-from cooker_msbuild.expressions import UNKNOWN, as_path
+from cooker.sdk import CLASSIC_STAGES, ImportedShader, ProjectError, check_define, library_entry_points
+from cooker_msbuild.call import STAGES, Call
 
-_PROFILES = {"vs": "vertex", "hs": "hull", "ds": "domain", "gs": "geometry", "ps": "pixel", "cs": "compute"}
-_PROFILES |= {"ms": "mesh", "as": "amplification", "lib": "library"}
-_READ = ("shadertype", "shadermodel", "entrypointname", "preprocessordefinitions", "additionalincludedirectories")
-_WORD = re.compile(r'(?:[^\s"]|"[^"]*"?)+')
-_WITH_A_VALUE = re.compile(r"[-/](HV|[DIET]|F[a-z]+|Vn)(.*)")
-# They are about debugging, optimizing, warnings or Direct3D's container, and change no result.
-_IDLE = re.compile(
-    r"[-/](Q\w+|Z[is]\w*|O\w|W\w*|Wno-.*|Ges|nologo|no-warnings|all[-_]resources[-_]bound|enable_unbounded\w+)"
-)
+_FIRST_OF_DXC = (6, 0)
+_OLDER_LANGUAGES = ("2016", "2017", "2018")
+# What DXC does with -spirv, unless an option says otherwise.
+_OF_DXCS_SPIRV = {"packing": "dxc", "invert_y": "false", "draw_ids": "vulkan"}
 
 
-class _Command:
-    """What Visual Studio would tell the compiler."""
-
-    def __init__(self, item: Item, folder: Path, warn: Callable[[str], None]) -> None:
-        for name in (
-            name
-            for name in (*_READ, "additionaloptions", "excludedfrombuild")
-            if UNKNOWN in item.metadata.get(name, "")
-        ):
-            warn(f"only MSBuild can work out a part of this shader's {name}, so that is left out")
-        kind, model, entry, defines, folders = (item.metadata.get(name, "").replace(UNKNOWN, "") for name in _READ)
-        self.stage, self.model, self.entry = kind.lower(), model, entry or "main"
-        self.defines = [unquote(each.strip()) for each in defines.split(";") if each.strip()]
-        self.folders = [each for each in folders.split(";") if each.strip()]
-        self.language, self.flags = "2021", set[str]()
-        words = (word.replace('"', "") for word in _WORD.findall(item.metadata.get("additionaloptions", "")))
-        for word in words:
-            if match := _WITH_A_VALUE.fullmatch(word):
-                self._take(match[1], match[2] or next(words, ""))
-            elif word[1:] in ("Zpr", "Zpc", "enable-16bit-types"):
-                self.flags.add(word[1:])
-            elif not _IDLE.fullmatch(word) and UNKNOWN not in word:
-                warn(f"the option {word} is dropped")
-        self.include_dirs = [spelt_on_disk(as_path(each, folder)) for each in self.folders]
-
-    def _take(self, option: str, value: str) -> None:
-        if option == "D":
-            self.defines.append(value)
-        elif option == "I":
-            self.folders.append(value)
-        elif option == "E":
-            self.entry = value
-        elif option == "HV":
-            self.language = value
-        elif option == "T":
-            profile, _, model = value.partition("_")
-            self.stage, self.model = _PROFILES.get(profile, profile), model.replace("_", ".")
+def shaders_of(call: Call, has_layout: bool) -> Iterator[ImportedShader]:
+    """`has_layout` says that the user has chosen a layout, which then replaces the bindings of a call with -spirv."""
+    if not os.path.isfile(call.source):
+        raise ProjectError(f"cannot find the source {call.source.name}", *call.place)
+    for name, stage, entry in _entry_points(call):
+        settings, macros = _dialect(call, stage)
+        if call.is_spirv:
+            settings |= _OF_DXCS_SPIRV if has_layout else _OF_DXCS_SPIRV | _dxcs_bindings(call)
+        settings |= {**call.settings, "include_dirs": call.include_dirs}
+        if stage not in CLASSIC_STAGES:
+            settings["vulkan"] = max(str(settings.get("vulkan", "")), "1.2")
+        rows = [macros | _defines(call)]
+        yield ImportedShader(name=name, source=call.source, stage=stage, entry=entry, rows=rows, settings=settings)
 
 
-def shaders_of(item: Item, folder: Path, warn: Callable[[str], None]) -> Iterator[ImportedShader]:
-    command, place = _Command(item, folder, warn), (item.element.file, item.element.line)
-    if not item.path.is_file():
-        raise ProjectError(f"cannot find the source {item.path.name}", *place)
-    defines = {
-        name: value if equals else "1" for name, equals, value in (each.partition("=") for each in command.defines)
-    }
-    for fault in filter(None, (check_define(*each) for each in defines.items())):
-        raise ProjectError(fault, *place)
-    if command.stage == "library":
-        entries = [(f"{item.path.stem}.{entry}", stage, entry) for stage, entry in library_entry_points(item.path)]
+def _entry_points(call: Call) -> list[tuple[str, str, str]]:
+    """Returns the name, the stage and the function of each shader."""
+    name = call.name or call.source.stem
+    if call.stage in ("library", ""):
+        if functions := library_entry_points(call.source, call.include_dirs):
+            return [(f"{name}.{entry}", stage, entry) for stage, entry in functions]
+    elif call.stage in STAGES.values():
+        return [(name, call.stage, call.entry)]
+    if call.stage == "library":
+        reason = "this library has no [shader(...)] function of a stage that Vulkan has"
     else:
-        entries = [(item.path.stem, command.stage, command.entry)] if command.stage in _PROFILES.values() else []
-    if not entries:
-        warn(f"{item.path.name} is left out: its ShaderType is {command.stage or 'not set'}, and gives no stage")
-    for name, stage, entry in entries:
-        compiler, settings = _compiler_for(command, stage, warn)
-        if item.metadata.get("disableoptimizations", "").lower() == "true":
-            settings["optimize"] = "none"
-        if item.metadata.get("enabledebugginginformation", "").lower() == "true":
-            settings["debug_info"] = "true"
-        settings |= {"include_dirs": command.include_dirs, "row_major": "Zpr" in command.flags and "true"}
-        if compiler or stage in CLASSIC_STAGES:
-            yield ImportedShader(
-                name=name,
-                source=item.path,
-                stage=stage,
-                entry=entry,
-                rows=[defines],
-                compiler=compiler,
-                settings=settings,
-            )
+        reason = f"its {'profile' if call.compiler else 'ShaderType'} is {call.stage or 'not set'}, and gives no stage"
+    call.warn(f"{call.source.name} is left out: {reason}")
+    return []
 
 
-def _compiler_for(command: _Command, stage: str, warn: Callable[[str], None]) -> tuple[str | None, dict[str, object]]:
-    """DXC from Shader Model 6 on, as in Visual Studio, if it is set up."""
-    model = tuple(int(each) for each in re.findall(r"[0-9]{1,2}", command.model)[:2])
-    is_2021, has_16_bits = model >= (6, 0) and command.language >= "2021", "enable-16bit-types" in command.flags
-    needs_dxc = has_16_bits or stage not in CLASSIC_STAGES
-    if (needs_dxc or model >= (6, 0)) and can_compile_with("dxc"):
-        settings: dict[str, object] = {"shader_model": "{}.{}".format(*model)} if model >= (6, 0) else {}
-        settings |= {"compiler_args": ["-enable-16bit-types"]} if has_16_bits else {}
-        return "dxc" if is_2021 else "dxc-2018", settings | ({} if stage in CLASSIC_STAGES else {"vulkan": "1.2"})
-    if needs_dxc:
-        effect = "'half' has 32 bits here" if stage in CLASSIC_STAGES else f"this {stage} shader is left out"
-        warn(f"{effect}: set up dxc (see `cooker plugins`), and import again")
-    elif model >= (6, 0):
-        warn("DXC is not set up, so Shader Model 6 goes to the default compiler, which lacks its macros and templates")
-    return None, {"short_circuit": "true"} if is_2021 else {}
+def _defines(call: Call) -> dict[str, str]:
+    defines = {name: value if equals else "1" for name, equals, value in (each.partition("=") for each in call.defines)}
+    for fault in filter(None, (check_define(*each) for each in defines.items())):
+        raise ProjectError(fault, *call.place)
+    return defines
+
+
+def _dialect(call: Call, stage: str) -> tuple[dict[str, object], dict[str, str]]:
+    """Returns the settings for the call's language, and the macros of its compiler that those settings do not bring."""
+    numbers = re.match(r"([0-9])[._]([0-9]{1,2})", call.model)
+    model = (int(numbers[1]), int(numbers[2])) if numbers else (0, 0)
+    if model[0] > _FIRST_OF_DXC[0]:
+        raise ProjectError(f"there is no shader model {call.model}", *call.place)
+    # Visual Studio gives Shader Model 6 to DXC, and FXC has only the classic stages.
+    needs_dxc = call.model.startswith("6") or stage not in CLASSIC_STAGES
+    if call.compiler == "fxc" or not (call.compiler or needs_dxc):
+        return {"hlsl_version": "2018", "shader_model": "5.1" if model >= (5, 1) else "5.0"}, {}
+
+    settings: dict[str, object] = {"hlsl_version": "2018" if call.language in _OLDER_LANGUAGES else "2021"}
+    if model >= _FIRST_OF_DXC or (numbers and stage in CLASSIC_STAGES):  # DXC raises an older model to its first
+        settings["shader_model"] = "{}.{}".format(*max(model, _FIRST_OF_DXC))
+    macros = {}
+    if call.language in _OLDER_LANGUAGES:
+        macros["__hlsl_dx_compiler"] = "1"
+        if call.language != "2018":
+            macros["__HLSL_VERSION"] = call.language
+    elif call.language != "2021":
+        call.warn(f"the cooker has no HLSL {call.language}, so this shader is read as HLSL 2021")
+    return settings, macros
+
+
+def _dxcs_bindings(call: Call) -> dict[str, object]:
+    """The `shifts` setting has one number for a kind of register, which holds in all spaces or in the first few."""
+    shifts = dict.fromkeys("btsu", "0")
+    reaches = set()
+    for kind, by_space in call.shifts.items():
+        amounts = set(by_space.values())
+        if not all(re.fullmatch(r"[0-9]{1,9}", each) for each in amounts):
+            raise ProjectError(f"-fvk-{kind}-shift needs a number and a space", *call.place)
+        if amounts != {"0"}:
+            shifts[kind] = by_space.get("0", min(amounts))
+            are_the_first = set(by_space) == set(map(str, range(len(by_space))))
+            reach = "all" if "all" in by_space else str(len(by_space)) if are_the_first else None
+            reaches.add(reach if len(amounts) == 1 else None)
+    if len(reaches) > 1 or None in reaches:
+        call.warn("these register shifts differ between spaces, and the import shifts all alike: check the bindings")
+    elif reaches - {"all"}:
+        shifts["spaces"] = str(reaches.pop())
+    return {"layout": "per_space", "shifts": shifts, "auto_bindings": "dxc"}
