@@ -21,7 +21,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    defines = dict(map(arguments.define, options.defines))
+    defines: dict[str, str | None] = {}
+    for text in options.defines:
+        name, value = arguments.define(text)
+        defines[name] = value if "=" in text else None
     project = import_project(
         options.importer, options.path, options.out, defines=defines, overwrite=options.force, arguments=options.rest
     )

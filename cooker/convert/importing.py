@@ -19,14 +19,20 @@ def import_project(
     path: str | os.PathLike[str],
     folder: str | os.PathLike[str],
     *,
-    defines: Mapping[str, str] | None = None,
+    defines: Mapping[str, str | None] | None = None,
     overwrite: bool = False,
     arguments: Sequence[str] = (),
 ) -> ImportedProject:
-    """Writes `cooker.yaml` and its manifests into the folder. `arguments` are the importer's own."""
+    """Writes `cooker.yaml` and its manifests into the folder. `arguments` are the importer's own.
+
+    A define whose value is None stands for `-D NAME`, which some tools tell from `-D NAME=1`.
+    """
     reader: Importer = plugins.find("importers", importer).load()
-    defines = {name: as_hlsl(value) for name, value in (defines or {}).items()}
-    project = reader.read_with(Path(os.path.abspath(path)), defines, arguments)
+    given = (defines or {}).items()
+    values = {name: "1" if value is None else as_hlsl(value) for name, value in given}
+    if reader.takes_defines_as_arguments:
+        arguments = [*(f"-D{name}" if value is None else f"-D{name}={value}" for name, value in given), *arguments]
+    project = reader.read_with(Path(os.path.abspath(path)), values, arguments)
     if not any(project.manifests.values()):
         for why in project.warnings[-1:]:
             raise ProjectError(f"there is no shader to import: {why.message}", why.file, why.line)

@@ -47,6 +47,9 @@ class ImportedProject(Struct, kw_only=True):
 
 
 class Importer(ABC):
+    takes_defines_as_arguments = False
+    """Whether `read_with` also gets each `-D` among its arguments, as it was typed."""
+
     @abstractmethod
     def read(self, path: Path, defines: Mapping[str, str]) -> ImportedProject:
         """`defines` are those of the command line. Raises ProjectError, with file and line, for bad input."""

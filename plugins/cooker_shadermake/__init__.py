@@ -23,13 +23,15 @@ _STAGES |= {"ms": "mesh", "as": "amplification"}
 
 
 class ShaderMake(Importer):
+    takes_defines_as_arguments = True
+
     def read(self, path: Path, defines: Mapping[str, str]) -> ImportedProject:
         return self.read_with(path, defines, ())
 
     def read_with(self, path: Path, defines: Mapping[str, str], arguments: Sequence[str]) -> ImportedProject:
         given = read_arguments(arguments, path)
         reader = _Reader(path, given, defines)
-        for command in read_commands(path, reader.was_typed, reader.warn):
+        for command in read_commands(path, given.typed_defines, reader.warn):
             reader.add(command)
         config = config_keys(given) | ({"defines": reader.defines} if reader.defines else {})
         return ImportedProject(manifests={path.stem: reader.shaders()}, config=config, warnings=[*reader.warnings])
@@ -37,10 +39,9 @@ class ShaderMake(Importer):
 
 class _Reader:
     def __init__(self, config: Path, given: Namespace, defines: Mapping[str, str]) -> None:
-        """`defines` are those that `cooker import` took for itself, and `given` has the rest of the command line."""
         self.warnings: dict[Diagnostic, None] = {}
         self.defines = {**defines, **given.define}
-        self._config, self._given, self._parsed_defines = config, given, defines
+        self._config, self._given = config, given
         self._shaders: dict[str, ImportedShader] = {}
         self._dialects: dict[str, dict[str, str]] = {}
         if given.vulkanMemoryLayout in ("gl", "scalar"):
@@ -50,21 +51,6 @@ class _Reader:
 
     def warn(self, message: str, line: int | None = None) -> None:
         self.warnings[Diagnostic("warning", str(self._config), line, message)] = None
-
-    def was_typed(self, text: str, line: int) -> bool:
-        """ShaderMake's `#ifdef` compares its text with the whole of each `-D`, so `-D RT=1` does not satisfy `RT`."""
-        if text in self._given.typed_defines:
-            return True
-        name, equals, value = text.partition("=")
-        if self._parsed_defines.get(name) != (value if equals else "1"):
-            return False
-        if self._parsed_defines[name] == "1":
-            self.warn(
-                f"ShaderMake tells -D {name} from -D {name}=1 here, and the import assumes that you gave it "
-                f"-D {text}. To be exact, put that option after --",
-                line,
-            )
-        return True
 
     def add(self, command: Command) -> None:
         """Adds a permutation to each shader that the command compiles."""

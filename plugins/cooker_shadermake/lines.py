@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import product
 from pathlib import Path, PurePosixPath
 
@@ -37,10 +37,8 @@ class _BadLine(Exception):
     pass
 
 
-def read_commands(
-    path: Path, was_typed: Callable[[str, int], bool], warn: Callable[[str, int], None]
-) -> Iterator[Command]:
-    """`was_typed` tells whether a `-D` option has exactly this text. Both callbacks get the line that asks."""
+def read_commands(path: Path, typed_defines: Collection[str], warn: Callable[[str, int], None]) -> Iterator[Command]:
+    """`#ifdef` compares its text with the whole of each `-D` as it was typed, so `-D RT=1` does not satisfy `RT`."""
     text = read_text(path)
     conditions: list[tuple[bool, int]] = []  # each with the line that it opens on
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
@@ -52,7 +50,7 @@ def read_commands(
             if test := re.fullmatch(r"#\s*ifdef\s+(.+)", line):
                 if is_live and "//" in test[1]:
                     warn("ShaderMake takes the comment for a part of the name, so this #ifdef is false", number)
-                conditions.append((is_live and was_typed(" ".join(test[1].split()), number), number))
+                conditions.append((is_live and " ".join(test[1].split()) in typed_defines, number))
             elif line.startswith("#"):
                 _follow(line[1:].partition("//")[0].split(), number, conditions)
             elif is_live:

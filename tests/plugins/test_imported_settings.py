@@ -144,13 +144,14 @@ def test_shadermakes_ifdef_compares_the_whole_option(project, test, arguments, h
 
 
 @pytest.mark.parametrize(
-    ("test", "define", "holds"), [("RT", "RT=0", False), ("RT=0", "RT=0", True), ("RT", "RT", True)]
+    ("test", "define", "holds"),
+    [("RT", "RT=0", False), ("RT", "RT=1", False), ("RT=0", "RT=0", True), ("RT", "RT", True)],
 )
 def test_shadermakes_ifdef_sees_the_commands_own_defines(project, test, define, holds):
     project.write("a.cfg", f"#ifdef {test}\na.hlsl -T cs -s _on\n#endif\na.hlsl -T cs")
     done = project.cli("import", "shadermake", "src/a.cfg", "-o", "imported", "-D", define)
     assert ("a_on" in (project.root / "imported/manifests/a.yaml").read_text()) == holds
-    assert ("put that option after --" in done.stderr) == (define == "RT")
+    assert "warning" not in done.stderr
 
 
 @pytest.mark.parametrize("line", ["#endif // #ifdef RT", "a.hlsl -T cs // see the #else"])
