@@ -236,6 +236,8 @@ typedef struct CookerHeader {
     const CookerCaptureBuffer *stream_output;
     CookerPushConstants shader_record;
     uint32_t payload_size, attribute_size, callable_data_size;
+    uint32_t addressed_struct_count;
+    const CookerPushConstants *addressed_structs; /* those that the code reaches through buffer addresses */
 } CookerHeader;
 
 /* The values are those of VkDescriptorBindingFlagBits. */

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from cooker.glslang.printer import names
 from cooker.glslang.printer.needs import Needs
 from cooker.glslang.reevaluation import reevaluate_inputs
+from cooker.glslang.retyping import give_true_type
 from cooker.glslang.stage_kinds import set_kind
 from cooker.glslang.tables import fill_tables
 from cooker.glslang.variables import describe_variables
@@ -12,12 +13,10 @@ from cooker.lowered.expressions import Location
 from cooker.lowered.program import Stage
 from cooker.model.compiler import Unit
 from cooker.spirv import meaning
-from cooker.spirv.accesses import find_accesses, retype
 from cooker.spirv.capabilities import declare, declare_built_in
 from cooker.spirv.code import Code
 from cooker.spirv.enums import Capability, Decoration, Op, SourceLanguage
 from cooker.spirv.module import WHOLE, Instruction, Module, from_text, to_text
-from cooker.spirv.resources import element_type
 
 _HLSL_VERSION = 500
 _READS = (*range(Op.ImageSampleImplicitLod, Op.ImageRead + 1), Op.SampledImage)
@@ -37,9 +36,9 @@ def complete(spirv: bytes, stage: Stage, needs: Needs, unit: Unit) -> bytes:
     module.modes = [Instruction(Op.ExecutionMode, [entry, mode, *operands]) for mode, operands in stage.modes.items()]
     for capability in sorted(needs.capabilities):
         declare(module, capability)
-    set_kind(module, stage.kind, [ids[name] for name in sorted(needs.records)])
-    for name in sorted(needs.wide_textures):
-        _widen(module, ids[name])
+    set_kind(module, stage.kind)
+    for name, resource in needs.retyped.items():
+        give_true_type(module, ids[name], resource)
     _import_once(module)
     fill_tables(module, {ids[name]: table for name, table in needs.tables.items()})
     meaning.zero_statics(module)
@@ -75,13 +74,6 @@ def _restore_ports(module: Module, ids: Mapping[str, int], needs: Needs, stage: 
             declare(module, Capability.SampleRateShading)
         if port.stream is not None:
             declare(module, Capability.GeometryStreams)
-
-
-def _widen(module: Module, texture: int) -> None:
-    """GLSL has 64-bit integers only in storage images."""
-    _, narrow, *rest = module[element_type(module, texture)].operands
-    wide = module.intern(Op.TypeImage, module.intern(Op.TypeInt, 64, module[narrow].operands[2]), *rest)
-    retype(module, texture, find_accesses(module)[texture], wide)
 
 
 def _import_once(module: Module) -> None:

@@ -1,10 +1,9 @@
 """Turns the compute stage that glslang has compiled into the mesh or ray-tracing stage that it stands for."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-from cooker.spirv.accesses import find_accesses, retype
 from cooker.spirv.capabilities import declare
-from cooker.spirv.enums import Capability, Decoration, ExecutionModel, Op, StorageClass
+from cooker.spirv.enums import Capability, ExecutionModel, Op
 from cooker.spirv.module import Instruction, Module
 
 _MODELS = {
@@ -20,22 +19,12 @@ _MODELS = {
 _ENDINGS = (Op.IgnoreIntersectionKHR, Op.TerminateRayKHR, Op.EmitMeshTasksEXT)
 
 
-def set_kind(module: Module, stage: str, records: Iterable[int]) -> None:
+def set_kind(module: Module, stage: str) -> None:
     if stage not in _MODELS:
         return
     module.entry.model = _MODELS[stage]
     declare(module, Capability.MeshShadingEXT if stage in ("amplification", "mesh") else Capability.RayTracingKHR)
     module.body[:] = _ending_blocks(module.body)
-    for variable in records:
-        retype(
-            module,
-            variable,
-            find_accesses(module)[variable],
-            module.pointee(variable),
-            StorageClass.ShaderRecordBufferKHR,
-        )
-        for kind in (Decoration.DescriptorSet, Decoration.Binding):
-            module.decorated(variable).pop(kind, None)
 
 
 def _ending_blocks(body: list[Instruction]) -> Iterator[Instruction]:

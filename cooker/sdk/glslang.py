@@ -9,12 +9,16 @@ __all__ = ["compile_unit", "preprocess", "version"]
 
 
 def compile_unit(
-    unit: Unit, short_circuit: bool = False, hlsl_version: HlslVersion | None = None, native_16bit: bool = False
+    unit: Unit,
+    short_circuit: bool = False,
+    hlsl_version: HlslVersion | None = None,
+    native_16bit: bool = False,
+    shader_model: str | None = None,
 ) -> Compiled:
-    """The last three arguments are the settings of those names."""
+    """The arguments after the unit are the settings of those names."""
     from cooker.glslang import compile  # slow to load, and a cook with nothing to do needs only the version
 
-    return compile.compile_unit(unit, CompilerSettings(None, (), short_circuit, hlsl_version, native_16bit))
+    return compile.compile_unit(unit, CompilerSettings(shader_model, (), short_circuit, hlsl_version, native_16bit))
 
 
 def preprocess(compiler: Compiler, source: str, stage: str, vulkan_minor: int, include: Include) -> Preprocessed:

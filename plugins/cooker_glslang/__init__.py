@@ -25,4 +25,6 @@ class Glslang(Compiler):
 
     def compile(self, unit: Unit) -> Compiled:
         settings = self.settings
-        return glslang.compile_unit(unit, settings.short_circuit, settings.hlsl_version, settings.native_16bit)
+        return glslang.compile_unit(
+            unit, settings.short_circuit, settings.hlsl_version, settings.native_16bit, settings.shader_model
+        )

@@ -80,6 +80,13 @@ static void print_capture(const CookerCapture *each)
     BEGIN(), TEXT(each, semantic), NUMBER(each, offset), TEXT(each, format), END();
 }
 
+static void print_block(const CookerPushConstants *each)
+{
+    BEGIN(), TEXT(each, name), NUMBER(each, size);
+    LIST(each, members, each->member_count, print_member);
+    END();
+}
+
 static void print_capture_buffer(const CookerCaptureBuffer *each)
 {
     BEGIN(), NUMBER(each, buffer), NUMBER(each, stream), NUMBER(each, stride);
@@ -97,6 +104,7 @@ static void print_header(const CookerHeader *header)
     NUMBER(header, attribute_size), NUMBER(header, callable_data_size);
     TEXT(header, shader_record.name), NUMBER(header, shader_record.size);
     LIST(header, shader_record.members, header->shader_record.member_count, print_member);
+    LIST(header, addressed_structs, header->addressed_struct_count, print_block);
     LIST(header, stream_output, header->stream_output_count, print_capture_buffer);
     LIST(header, features, header->feature_count, print_name);
     LIST(header, descriptors, header->descriptor_count, print_descriptor);

@@ -112,6 +112,7 @@ def stage(kind, found):
         slot_masks=lambda masks: nested("slot_masks", as_c(masks)),
         push_constants=lambda block: block_of("push_constants", block),
         shader_record=lambda block: block_of("shader_record", block),
+        addressed_structs=listed("addressed_structs", lambda each: as_c(each, members=listed("members", member))),
         stream_output=listed("stream_output", lambda each: as_c(each, captures=listed("captures", as_c))),
         specialization_constants=listed("specialization_constants", constant),
         inputs=listed("inputs", as_c),

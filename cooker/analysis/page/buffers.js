@@ -80,6 +80,7 @@ function buffersOf(header) {
     ...header.descriptors.map((each) => ({ ...each, label: words(each.kind) })),
     { ...header.push_constants, label: "push constants" },
     { ...header.shader_record, label: "shader record" },
+    ...(header.addressed_structs ?? []).map((each) => ({ ...each, label: "at an address" })),
   ].filter((each) => each.members);
 }
 

@@ -88,6 +88,8 @@ def print_detail(
             _print_members(f"push constants {block.name}, {block.size} bytes", block.members)
         if (record := header.shader_record) and resource in (None, record.name):
             _print_members(f"shader record {record.name}, {record.size} bytes", record.members)
+        for struct in (each for each in header.addressed_structs if resource in (None, each.name)):
+            _print_members(f"{struct.name} at an address, {struct.size} bytes", struct.members)
         if not resource:
             _print_interface(stage)
 

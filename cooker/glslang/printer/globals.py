@@ -30,7 +30,7 @@ _SPACES = {
 }
 _QUALIFIERS = {Space.PRIVATE: "", Space.SHARED: "shared "}
 _QUALIFIERS |= {space: f"spirv_storage_class({storage:d}) " for space, storage in _SPACES.items()}
-SCENE, QUERY = (f"spirv_type(id = {op:d})" for op in (Op.TypeAccelerationStructureKHR, Op.TypeRayQueryKHR))
+QUERY = f"spirv_type(id = {Op.TypeRayQueryKHR:d})"
 
 
 def image_type(image: Image, with_sampler: bool = False) -> str:
@@ -56,19 +56,20 @@ def of_resource(resource: Resource) -> Needs:
     if isinstance(resource, Buffer):
         block = names.of_global((*resource.path, "block"), resource.contents.name)
         type = f"{_BLOCKS[resource.access]} {block} {{ {printer.members(resource.contents)}}}"
-        printer.needs.records = {name} if resource.access is Access.RECORD else set()
+        printer.needs.retyped = {name: resource} if resource.access is Access.RECORD else {}
     elif isinstance(resource, Scene):
-        type = f"spirv_storage_class({StorageClass.UniformConstant:d}) {SCENE}"
+        type, printer.needs.retyped = "layout(binding = 0) uniform sampler", {name: resource}
     elif isinstance(resource, RayQuery):
         type, printer.needs.capabilities = QUERY, {Capability.RayQueryKHR}
     elif isinstance(resource, Image):
         scalar, layout = resource.scalar, "binding = 0"
         layout += f", r{scalar.bits}{_FORMATS[scalar.kind]}" if resource.is_storage else ""
         layout += ", input_attachment_index = 0" if resource.attachment is not None else ""
-        type = f"layout({layout}) uniform {'mediump ' if scalar.is_relaxed else ''}{image_type(resource, resource.has_sampler)}"
+        qualifiers = f"layout({layout}) uniform {'mediump ' if scalar.is_relaxed else ''}"
+        type = qualifiers + image_type(resource, resource.has_sampler)
         if scalar.bits == 64:
             printer.needs.has_sized_types, printer.needs.capabilities = True, {Capability.Int64ImageEXT}
-            printer.needs.wide_textures = set() if resource.is_storage else {name}
+            printer.needs.retyped = {} if resource.is_storage else {name: resource}
         printer.needs.has_relaxed_images = scalar.is_relaxed
         printer.needs.attachments = {} if resource.attachment is None else {name: resource.attachment}
     else:

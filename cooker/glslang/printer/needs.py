@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from cooker.lowered.expressions import Constant, Port, Specialization
+from cooker.lowered.resources import Resource
 from cooker.spirv.enums import Capability
 
 
@@ -21,10 +22,8 @@ class Needs(Struct):
     """glslang does not know which ones an intrinsic needs."""
     extensions: set[str] = set()
     """Those of GLSL that few stages need, without `GL_EXT_`."""
-    records: set[str] = set()
-    """The shader records, which are printed as storage buffers."""
-    wide_textures: set[str] = set()
-    """The textures of 64-bit integers, which are printed with 32 bits."""
+    retyped: dict[str, Resource] = {}
+    """These are printed as resources of a kind that GLSL has. retyping.py gives them their true types."""
     has_sized_types: bool = False
     """Whether there are 16-bit numbers or 64-bit integers."""
     has_relaxed_images: bool = False
@@ -39,8 +38,7 @@ class Needs(Struct):
         self.attachments |= other.attachments
         self.capabilities |= other.capabilities
         self.extensions |= other.extensions
-        self.records |= other.records
-        self.wide_textures |= other.wide_textures
+        self.retyped |= other.retyped
         self.has_sized_types |= other.has_sized_types
         self.has_relaxed_images |= other.has_relaxed_images
         self.has_precise |= other.has_precise

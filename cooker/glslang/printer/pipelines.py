@@ -1,6 +1,6 @@
 """Ray queries, and what the stages of ray tracing and mesh shading do."""
 
-from cooker.glslang.printer.globals import QUERY, SCENE
+from cooker.glslang.printer.globals import QUERY
 from cooker.glslang.printer.printer import Operand, Printer, Printers, word
 from cooker.lowered import statements as s
 from cooker.lowered.expressions import Expression, QueryValue, Use
@@ -22,7 +22,7 @@ def _query(printer: Printer, query: Use[RayQuery]) -> Operand:
 
 
 def _ray(printer: Printer, ray: s.Ray, *records: Expression) -> list[Operand | Expression]:
-    scene = Operand(SCENE, printer.descriptor(ray.scene))
+    scene = Operand("sampler", printer.descriptor(ray.scene))
     return [scene, ray.flags, ray.mask, *records, ray.origin, ray.least_distance, ray.direction, ray.most_distance]
 
 

@@ -71,10 +71,13 @@ static const Storage *storage_of(Run *run, const CookerDescriptor *descriptor, c
 
 static VkSampler combined_sampler(Run *run, const CookerDescriptor *texture, uint32_t element)
 {
-    CookerDescriptor sampler = {.kind = texture->compares ? COOKER_KIND_COMPARISON_SAMPLER : COOKER_KIND_SAMPLER};
-    const GpuResource *given = find_element(run, texture->sampler, texture->sampler_hlsl, element);
+    char own[256];
+    snprintf(own, sizeof own, "%s@sampler", texture->name);
+    const char *name = texture->sampler ? texture->sampler : own;
+    const GpuResource *given = find_element(run, name, texture->sampler ? texture->sampler_hlsl : no_register, element);
     if (!given)
-        fail("nothing is bound to %s", texture->sampler);
+        fail("nothing is bound to %s", name);
+    CookerDescriptor sampler = {.kind = texture->compares ? COOKER_KIND_COMPARISON_SAMPLER : COOKER_KIND_SAMPLER};
     return storage_of(run, &sampler, given)->sampler;
 }
 
@@ -97,7 +100,8 @@ static bool write_descriptor(Run *run, const Pass *pass, const CookerDescriptor 
     if (!given)
         return false;
     const Storage *storage = storage_of(run, descriptor, given);
-    VkSampler sampler = descriptor->sampler ? combined_sampler(run, descriptor, element) : storage->sampler;
+    bool is_combined = descriptor->type == COOKER_DESCRIPTOR_COMBINED_IMAGE_SAMPLER;
+    VkSampler sampler = is_combined ? combined_sampler(run, descriptor, element) : storage->sampler;
     write_storage(run, pass->sets[descriptor->set], descriptor->binding, element, descriptor->type, storage, sampler);
     return true;
 }
@@ -141,6 +145,22 @@ static void write_placeholders(Run *run, const Pass *pass)
         }
         for (uint32_t element = 0; element < each.count; element++)
             write_storage(run, pass->sets[each.set], each.binding, element, each.type, any, any->sampler);
+    }
+}
+
+void resolve_addresses(Run *run)
+{
+    const GpuResource *memory = find_resource(run, "memory", no_register);
+    if (!memory)
+        return;
+    if (!(run->gpu->more_usage & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT))
+        fail("memory is bound, but no stage uses a buffer address");
+    Storage *made = &run->all[memory - run->job->resources];
+    create_buffer(run->gpu, made, memory->data, memory->size);
+    for (const GpuResource *each = run->job->resources; each < run->job->resources + run->job->resource_count; each++) {
+        uint64_t *offsets = each->data;
+        for (size_t at = 0; !strcmp(each->format, "addresses") && at < each->size / sizeof *offsets; at++)
+            offsets[at] += address_of(run->gpu, made);
     }
 }
 

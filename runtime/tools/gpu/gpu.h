@@ -66,7 +66,11 @@ void gpu_destroy_pipeline(const Gpu *gpu, GpuPipeline *pipeline);
 typedef struct GpuResource {
     /* A register such as "t0" or "t0,1" (space 1), or a name such as "$Globals". A name serves a whole array, and
      * "Name[2]" one element. "so0" is a buffer of the stream output, and "record:NAME" a group's shader record.
-     * An acceleration structure is given as triangles, each a geometry of its own. */
+     * "Name@sampler" is the sampler of a vk::SampledTexture2D.
+     * An acceleration structure is given as triangles, or as boxes if that is its format. Each is a geometry of its own.
+     * The width is then the id of their instance, and the height is how far that is moved along z.
+     * "memory" is a buffer without a descriptor. A resource of the format "addresses" holds 64-bit offsets into it, and
+     * the shader gets them as addresses. */
     const char *where;
     void *data; /* it gets what the shader writes */
     size_t size;

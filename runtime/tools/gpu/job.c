@@ -138,6 +138,7 @@ static void record(Run *run)
     VkCommandBuffer commands = run->commands;
     VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
     GPU_CHECK(vkBeginCommandBuffer(commands, &begin));
+    resolve_addresses(run);
     for (Pass *pass = run->passes; pass < run->passes + run->pass_count; pass++)
         write_descriptors(run, pass);
     for (size_t at = 0; at < run->count; at++)

@@ -102,8 +102,13 @@ void enable_needs(Gpu *gpu, const CookerStageSet *stages, unsigned flags)
     gpu->enabled.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO;
     enable_extension(&offer, "VK_KHR_portability_subset"); /* a device that has it insists on it */
     for (const CookerStage *stage = stages->stages; stage < stages->stages + stages->stage_count; stage++) {
-        for (uint32_t at = 0; at < stage->header.feature_count; at++)
-            enable(&offer, stage->header.features[at]);
+        for (uint32_t at = 0; at < stage->header.feature_count; at++) {
+            const char *need = stage->header.features[at];
+            bool has_addresses = !strcmp(need, "accelerationStructure") || !strcmp(need, "bufferDeviceAddress");
+            enable(&offer, need);
+            if (has_addresses && flags & GPU_TO_RUN && enable_feature(&offer, "bufferDeviceAddress"))
+                gpu->more_usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+        }
         for (uint32_t at = 0; stage->stored && at < stage->stored->feature_count; at++)
             enable(&offer, stage->stored->features[at]);
         if (stage->header.stream_output_count)

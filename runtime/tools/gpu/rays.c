@@ -1,4 +1,4 @@
-/* A scene of triangles, and a shader binding table, for one vkCmdTraceRaysKHR. */
+/* A scene of triangles or boxes, and a shader binding table, for one vkCmdTraceRaysKHR. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,7 +8,7 @@
 
 enum { VERTEX_SIZE = 3 * sizeof(float), TRIANGLE_SIZE = 3 * VERTEX_SIZE, ALIGNMENT = 256 /* enough for anything */ };
 
-static VkDeviceAddress address_of(const Gpu *gpu, const Storage *storage)
+VkDeviceAddress address_of(const Gpu *gpu, const Storage *storage)
 {
     VkBufferDeviceAddressInfo info = {VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, NULL, storage->buffer};
     return vkGetBufferDeviceAddress(gpu->device, &info);
@@ -37,7 +37,7 @@ static VkDeviceAddress add_input(Run *run, const void *data, size_t size)
     return address;
 }
 
-/* Each geometry has one triangle or one instance. */
+/* Each geometry has one triangle, one box or one instance. */
 static void build(Run *run, VkAccelerationStructureTypeKHR type, const VkAccelerationStructureGeometryKHR *geometries,
                   uint32_t count, Storage *made)
 {
@@ -71,13 +71,14 @@ static void build(Run *run, VkAccelerationStructureTypeKHR type, const VkAcceler
     free(ones), free(ranges);
 }
 
-void build_scene_of(Run *run, const GpuResource *triangles, Storage *scene)
+void build_scene_of(Run *run, const GpuResource *shapes, Storage *scene)
 {
     const Gpu *gpu = run->gpu;
     if (!(gpu->more_usage & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT))
-        fail("a scene needs a raygen stage, and a device with bufferDeviceAddress");
-    uint32_t count = (uint32_t)(triangles->size / TRIANGLE_SIZE);
-    VkDeviceAddress vertices = add_input(run, triangles->data, triangles->size);
+        fail("a scene needs a device with bufferDeviceAddress");
+    bool has_boxes = !strcmp(shapes->format, "boxes");
+    uint32_t count = (uint32_t)(shapes->size / (has_boxes ? sizeof(VkAabbPositionsKHR) : TRIANGLE_SIZE));
+    VkDeviceAddress vertices = add_input(run, shapes->data, shapes->size);
     VkAccelerationStructureGeometryKHR *geometries = NEW(VkAccelerationStructureGeometryKHR, count + 1);
     for (uint32_t at = 0; at <= count; at++) {
         geometries[at].sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_GEOMETRY_KHR;
@@ -88,6 +89,13 @@ void build_scene_of(Run *run, const GpuResource *triangles, Storage *scene)
             .vertexStride = VERTEX_SIZE,
             .maxVertex = 2,
             .indexType = VK_INDEX_TYPE_NONE_KHR};
+        if (has_boxes) {
+            geometries[at].geometryType = VK_GEOMETRY_TYPE_AABBS_KHR;
+            geometries[at].geometry.aabbs = (VkAccelerationStructureGeometryAabbsDataKHR){
+                .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_GEOMETRY_AABBS_DATA_KHR,
+                .data.deviceAddress = vertices + at * sizeof(VkAabbPositionsKHR),
+                .stride = sizeof(VkAabbPositionsKHR)};
+        }
     }
     Storage *mesh = run->next_helper++;
     build(run, VK_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL_KHR, geometries, count, mesh);
@@ -95,7 +103,9 @@ void build_scene_of(Run *run, const GpuResource *triangles, Storage *scene)
     VkAccelerationStructureDeviceAddressInfoKHR where = {
         VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_DEVICE_ADDRESS_INFO_KHR, NULL, mesh->structure};
     VkAccelerationStructureInstanceKHR instance = {.transform = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}},
+                                                   .instanceCustomIndex = shapes->width,
                                                    .mask = 0xFF};
+    instance.transform.matrix[2][3] = (float)shapes->height;
     instance.accelerationStructureReference =
         GPU_EXTENSION(gpu, vkGetAccelerationStructureDeviceAddressKHR)(gpu->device, &where);
     geometries[count].geometryType = VK_GEOMETRY_TYPE_INSTANCES_KHR;

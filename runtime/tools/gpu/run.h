@@ -30,12 +30,14 @@ typedef struct Run {
 
 /* descriptors.c */
 const GpuResource *find_resource(const Run *run, const char *name, CookerRegister hlsl); /* or NULL */
+void resolve_addresses(Run *run);
 void write_descriptors(Run *run, Pass *pass);
 void bind_descriptors(const Run *run, const Pass *pass);
 void push_constants(const Run *run, const Pass *pass);
 
 /* rays.c */
-void build_scene_of(Run *run, const GpuResource *triangles, Storage *scene);
+VkDeviceAddress address_of(const Gpu *gpu, const Storage *storage);
+void build_scene_of(Run *run, const GpuResource *shapes, Storage *scene);
 void trace_rays(Run *run, const Pass *pass);
 
 #endif
