@@ -41,6 +41,7 @@ GUARANTEED = {
     "maxComputeSharedMemorySize": 16384,
     "maxTaskWorkGroupInvocations": 128,
     "maxTaskSharedMemorySize": 32768,
+    "maxTaskPayloadSize": 16384,
     "maxMeshWorkGroupInvocations": 128,
     "maxMeshSharedMemorySize": 28672,
     "maxMeshOutputVertices": 256,

@@ -38,6 +38,8 @@ def link(stages: Sequence[Linkable]) -> tuple[dict[str, Links], list[tuple[str, 
     links = {each.stage: Links() for each in stages}
     errors: list[tuple[str, Note]] = []
     for writer, reader in pairwise(stages):
+        if writer.stage == "amplification":
+            errors += [(reader.stage, note) for note in _check_payloads(writer, reader)]
         if kind_of(writer.stage) in (*RAY_TRACING, "amplification"):
             continue
         inputs, warnings = _meet_by_location(writer, reader)
@@ -166,6 +168,14 @@ def _check_tessellation(writer: Linkable, reader: Linkable) -> Iterable[Note]:
             yield Note(
                 "error", f"the hull stage writes {points[0]} control points, but the domain stage reads {points[1]}"
             )
+
+
+def _check_payloads(writer: Linkable, reader: Linkable) -> Iterable[Note]:
+    sent, taken = writer.interface.task_payload_size, reader.interface.task_payload_size
+    if taken and sent != taken:
+        yield Note(
+            "error", f"the amplification stage sends a payload of {sent} bytes, but the mesh stage takes {taken}"
+        )
 
 
 def _spell(row: Number) -> str:

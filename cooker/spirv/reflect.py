@@ -2,7 +2,6 @@
 
 import struct
 from collections.abc import Iterable
-from functools import cache
 from itertools import pairwise
 
 from cooker.base.notes import ShaderFault
@@ -14,7 +13,7 @@ from cooker.spirv.addresses import addressed_structs
 from cooker.spirv.descriptors import ResourceLayout
 from cooker.spirv.enums import BuiltIn, Capability, Decoration, ExecutionMode, Op, StorageClass
 from cooker.spirv.module import Module
-from cooker.spirv.types import number
+from cooker.spirv.types import number, variable_sizes
 
 _MASK_BITS, _MOST = 64, 0xFFFFFFFF
 _PRIMITIVES: dict[int, str] = {
@@ -24,6 +23,7 @@ _PRIMITIVES: dict[int, str] = {
     ExecutionMode.Triangles: "triangle",
     ExecutionMode.InputTrianglesAdjacency: "triangleadj",
 }
+_PAYLOADS = StorageClass.RayPayloadKHR, StorageClass.IncomingRayPayloadKHR, StorageClass.TaskPayloadWorkgroupEXT
 _UNPACK = {"half": "e", "float": "f", "double": "d", "int": "i", "uint": "I", "int64_t": "q", "uint64_t": "Q"}
 _UNPACK |= {"int16_t": "h", "uint16_t": "H"}
 
@@ -32,7 +32,7 @@ def reflect(module: Module, stage: str, resources: ResourceLayout, facts: Facts,
     interface = varyings.read_interface(module, stage)
     descriptors = resources.descriptors
     primitive = module.mode(*_PRIMITIVES) if stage == "geometry" else None
-    payload = _largest(module, StorageClass.RayPayloadKHR, StorageClass.IncomingRayPayloadKHR)
+    payload = _largest(module, *_PAYLOADS)
     callable_data = _largest(module, StorageClass.CallableDataKHR, StorageClass.IncomingCallableDataKHR)
     return Header(
         entry_point=module.entry.name,
@@ -122,28 +122,8 @@ def _shared_memory(module: Module) -> int:
     """Blocks lie over each other."""
     if Capability.WorkgroupMemoryExplicitLayoutKHR in module.capabilities:
         return _largest(module, StorageClass.Workgroup)
-    return min(sum(_sizes(module, StorageClass.Workgroup)), _MOST)
+    return min(sum(variable_sizes(module, StorageClass.Workgroup)), _MOST)
 
 
 def _largest(module: Module, *storage: int) -> int:
-    return min(max(_sizes(module, *storage), default=0), _MOST)
-
-
-def _sizes(module: Module, *storage: int) -> list[int]:
-    """Of variables, without the padding that a driver may add."""
-
-    if not (variables := module.variables(*storage)):
-        return []
-
-    @cache
-    def size(type_id: int) -> int:
-        op, operands = module[type_id].op, module[type_id].operands
-        if op == Op.TypeStruct:
-            return sum(map(size, operands[1:]))
-        if op == Op.TypeArray:
-            length = module[operands[2]]
-            return size(operands[1]) * (length.operands[2] if length.op in (Op.Constant, Op.SpecConstant) else 1)
-        found = number(module, type_id)
-        return found.width * found.rows * found.columns if found else 0
-
-    return [size(module.pointee(variable)) for variable in variables]
+    return min(max(variable_sizes(module, *storage), default=0), _MOST)

@@ -1,5 +1,7 @@
 """Questions about a module's types."""
 
+from functools import cache
+
 from msgspec import Struct
 
 from cooker.base.notes import ShaderFault
@@ -81,3 +83,22 @@ def type_at(module: Module, type_id: int, indices: tuple[int, ...]) -> int:
         member = module.integer(index) if module[type_id].op == Op.TypeStruct else 0
         type_id = module[type_id].operands[1 + (member or 0)]
     return type_id
+
+
+def variable_sizes(module: Module, *storage: int) -> list[int]:
+    """The bytes of each variable in those storage classes, without the padding that a driver may add."""
+    if not (variables := module.variables(*storage)):
+        return []
+
+    @cache
+    def size(type_id: int) -> int:
+        op, operands = module[type_id].op, module[type_id].operands
+        if op == Op.TypeStruct:
+            return sum(map(size, operands[1:]))
+        if op == Op.TypeArray:
+            length = module[operands[2]]
+            return size(operands[1]) * (length.operands[2] if length.op in (Op.Constant, Op.SpecConstant) else 1)
+        found = number(module, type_id)
+        return found.width * found.rows * found.columns if found else 0
+
+    return [size(module.pointee(variable)) for variable in variables]

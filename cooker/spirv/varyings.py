@@ -8,7 +8,7 @@ from cooker.model.facts import split_semantic, varying_subject
 from cooker.model.header import Varying
 from cooker.spirv.enums import BuiltIn, Decoration, ExecutionMode, Op, StorageClass
 from cooker.spirv.module import WHOLE, Module, to_text
-from cooker.spirv.types import ARRAYS, Number, array_length, number, part_types, without_arrays
+from cooker.spirv.types import ARRAYS, Number, array_length, number, part_types, variable_sizes, without_arrays
 
 # Where a variable has one element for each vertex: a stage, and whether it is the outputs.
 _PER_VERTEX = {("hull", False), ("hull", True), ("domain", False), ("geometry", False), ("mesh", True)}
@@ -51,6 +51,7 @@ class Interface(Struct, frozen=True):
     builtin_outputs: dict[str, int]
     tessellation_domain: str | None
     output_vertices: int | None
+    task_payload_size: int
 
 
 def read_interface(module: Module, stage: str) -> Interface:
@@ -63,6 +64,7 @@ def read_interface(module: Module, stage: str) -> Interface:
         dict(_builtins(module, stage, output=True)),
         _DOMAINS[domain[0]] if domain else None,
         vertices[1] if vertices else None,
+        sum(variable_sizes(module, StorageClass.TaskPayloadWorkgroupEXT)),
     )
 
 

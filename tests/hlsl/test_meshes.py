@@ -116,3 +116,34 @@ def test_errors(project, members, indices, body, message):
 
 def test_an_amplification_stage_must_dispatch(project):
     assert "must call DispatchMesh" in project.error("[numthreads(1, 1, 1)] void AS() {}", **VULKAN).message
+
+
+PAYLOADS = """
+struct Sent { uint items[%d]; };
+struct Taken { uint items[4]; };
+groupshared Sent sent;
+[numthreads(1, 1, 1)] void AS() { DispatchMesh(1, 1, 1, sent); }
+"""
+TAKES = """
+struct V { float4 position : SV_Position; };
+[numthreads(1, 1, 1)] [outputtopology("triangle")]
+void MS(in payload Taken taken, out vertices V v[3], out indices uint3 t[1])
+{ SetMeshOutputCounts(3, 1); v[0].position = taken.items[1]; t[0] = 0; }
+"""
+
+
+def test_both_stages_must_agree_on_the_payload(project):
+    assert (
+        "sends a payload of 12 bytes, but the mesh stage takes 16"
+        in project.error(PAYLOADS % 3 + TAKES, **VULKAN).message
+    )
+
+
+def test_a_payload_past_the_guaranteed_size_gets_a_warning(project):
+    project.add(PAYLOADS % 4097)
+    assert "maxTaskPayloadSize to be 16388" in project.cook(**VULKAN).diagnostics[0].message
+
+
+def test_a_mesh_stage_that_takes_a_payload_can_be_cooked_alone(project, modern_gpu):
+    assert project.header("struct Taken { uint items[4]; };" + TAKES, **VULKAN).payload_size == 16
+    assert modern_gpu.check(project.bundle)[-1] == "1 pipelines, 0 errors, 0 skipped"

@@ -148,7 +148,7 @@ def _print_interface(stage: Stage) -> None:
         "patch control points": header.patch_control_points,
         "input primitive": header.input_primitive,
         "wave size": header.wave_size,
-        "ray payload": header.payload_size and count(header.payload_size, "byte"),
+        "payload": header.payload_size and count(header.payload_size, "byte"),
         "hit attributes": header.attribute_size and count(header.attribute_size, "byte"),
         "callable data": header.callable_data_size and count(header.callable_data_size, "byte"),
         **{

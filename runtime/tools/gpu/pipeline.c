@@ -54,6 +54,8 @@ static void add_stand_ins(Modules *modules, const CookerStageSet *set)
         add_stand_in(modules, COOKER_STAGE_MESH, NULL);
     else if (first->kind != COOKER_STAGE_COMPUTE)
         add_stand_in(modules, COOKER_STAGE_VERTEX, first == domain ? NULL : &first->header);
+    if (first->kind == COOKER_STAGE_MESH && first->header.payload_size)
+        add_stand_in(modules, COOKER_STAGE_AMPLIFICATION, &first->header);
     if (domain)
         add_stand_in(modules, COOKER_STAGE_HULL, &domain->header);
     if (modules->kinds & COOKER_STAGE_HULL)

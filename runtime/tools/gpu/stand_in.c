@@ -6,14 +6,15 @@
 #include "support.h"
 
 /* From the SPIR-V specification. */
-enum { MAGIC = 0x07230203, VERSION_1_0 = 0x10000, VERSION_1_4 = 0x10400, LOGICAL = 0, GLSL450 = 1, OUTPUT = 3 };
+enum { MAGIC = 0x07230203, VERSION_1_0 = 0x10000, VERSION_1_4 = 0x10400, LOGICAL = 0, GLSL450 = 1 };
+enum { OUTPUT = 3, TASK_PAYLOAD = 5402 };
 enum { OP_EXTENSION = 10, OP_MEMORY_MODEL = 14, OP_ENTRY_POINT, OP_EXECUTION_MODE, OP_CAPABILITY };
 enum { OP_TYPE_VOID = 19, OP_TYPE_INT = 21, OP_TYPE_FLOAT, OP_TYPE_VECTOR, OP_TYPE_ARRAY = 28, OP_TYPE_POINTER = 32 };
 enum { OP_TYPE_FUNCTION = 33, OP_CONSTANT = 43, OP_FUNCTION = 54, OP_FUNCTION_END = 56, OP_VARIABLE = 59 };
-enum { OP_STORE = 62, OP_DECORATE = 71, OP_LABEL = 248, OP_RETURN = 253 };
+enum { OP_STORE = 62, OP_DECORATE = 71, OP_LABEL = 248, OP_RETURN = 253, OP_EMIT_MESH_TASKS = 5294 };
 enum { SHADER = 1, TESSELLATION = 3, FLOAT64 = 10, INT64, STORAGE_INPUT_OUTPUT_16 = 4436 };
 enum { RAY_TRACING = 4479, MESH_SHADING = 5283 };
-enum { VERTEX, TESSELLATION_CONTROL, TESSELLATION_EVALUATION, RAY_GENERATION = 5313, MESH = 5365 };
+enum { VERTEX, TESSELLATION_CONTROL, TESSELLATION_EVALUATION, RAY_GENERATION = 5313, TASK = 5364, MESH };
 enum { LOCAL_SIZE = 17, OUTPUT_VERTICES = 26, OUTPUT_PRIMITIVES = 5270, OUTPUT_TRIANGLES = 5298 };
 enum { BUILT_IN = 11, PATCH = 15, LOCATION = 30, POINT_SIZE = 1 };
 
@@ -84,7 +85,8 @@ static uint32_t constant(Writer *writer, const char *format, uint32_t bits)
 
 static void write_preamble(Writer *writer, CookerStageKind kind, const CookerVarying *outputs, uint32_t count)
 {
-    bool is_mesh = kind == COOKER_STAGE_MESH, is_ray = kind == COOKER_STAGE_RAYGEN, has_16_bits = false;
+    bool is_mesh = kind == COOKER_STAGE_MESH || kind == COOKER_STAGE_AMPLIFICATION;
+    bool is_ray = kind == COOKER_STAGE_RAYGEN, has_16_bits = false;
     uint32_t classic = kind == COOKER_STAGE_VERTEX ? SHADER : TESSELLATION;
     EMIT(writer, OP_CAPABILITY, is_mesh ? MESH_SHADING : is_ray ? RAY_TRACING : classic);
     for (uint32_t at = 0; at < count; at++) {
@@ -128,9 +130,32 @@ static void declare_output(Writer *writer, uint32_t id, uint32_t type)
     EMIT(writer, OP_VARIABLE, pointer, id, OUTPUT);
 }
 
-size_t write_stand_in(CookerStageKind kind, const CookerHeader *next, uint32_t words[STAND_IN_WORDS])
+static void begin_main(Writer *out)
 {
-    Writer writer = {words + 5, words + 5, FIRST_FREE_ID}, *out = &writer;
+    uint32_t nothing = intern(out, WORDS(OP_TYPE_VOID, 0)), signature = TYPE(out, OP_TYPE_FUNCTION, nothing);
+    EMIT(out, OP_FUNCTION, nothing, MAIN, 0, signature);
+    EMIT(out, OP_LABEL, out->next_id);
+}
+
+/* It starts no mesh group, and declares a payload of the size that the mesh stage takes. */
+static void write_amplification(Writer *out, uint32_t payload_size)
+{
+    uint32_t payload = FIRST_OUTPUT;
+    write_preamble(out, COOKER_STAGE_AMPLIFICATION, NULL, 0);
+    uint32_t *entry = EMIT(out, OP_ENTRY_POINT, TASK, MAIN);
+    extend(out, entry, "main", sizeof "main");
+    extend(out, entry, &payload, sizeof payload);
+    EMIT(out, OP_EXECUTION_MODE, MAIN, LOCAL_SIZE, 1, 1, 1);
+    uint32_t length = constant(out, "R32_UINT", (payload_size + 3) / 4), zero = constant(out, "R32_UINT", 0);
+    uint32_t word = type_of(out, "R32_UINT"), array = TYPE(out, OP_TYPE_ARRAY, word, length);
+    uint32_t pointer = TYPE(out, OP_TYPE_POINTER, TASK_PAYLOAD, array);
+    EMIT(out, OP_VARIABLE, pointer, payload, TASK_PAYLOAD);
+    begin_main(out);
+    EMIT(out, OP_EMIT_MESH_TASKS, zero, zero, zero, payload);
+}
+
+static void write_other_stage(Writer *out, CookerStageKind kind, const CookerHeader *next)
+{
     const CookerVarying *outputs = next ? next->inputs : NULL;
     uint32_t count = !next ? 0 : next->input_count < MAX_OUTPUTS ? next->input_count : MAX_OUTPUTS;
     uint32_t vertices = next && next->patch_control_points ? next->patch_control_points : 3;
@@ -153,14 +178,21 @@ size_t write_stand_in(CookerStageKind kind, const CookerHeader *next, uint32_t w
         bool per_vertex = kind == COOKER_STAGE_HULL && !outputs[at].patch;
         declare_output(out, FIRST_OUTPUT + at, per_vertex ? TYPE(out, OP_TYPE_ARRAY, type, length) : type);
     }
-    uint32_t nothing = intern(out, WORDS(OP_TYPE_VOID, 0)), signature = TYPE(out, OP_TYPE_FUNCTION, nothing);
-    EMIT(out, OP_FUNCTION, nothing, MAIN, 0, signature);
-    EMIT(out, OP_LABEL, out->next_id);
+    begin_main(out);
     if (is_vertex)
         EMIT(out, OP_STORE, POINT, one);
     EMIT(out, OP_RETURN);
+}
+
+size_t write_stand_in(CookerStageKind kind, const CookerHeader *next, uint32_t words[STAND_IN_WORDS])
+{
+    Writer writer = {words + 5, words + 5, FIRST_FREE_ID}, *out = &writer;
+    if (kind == COOKER_STAGE_AMPLIFICATION)
+        write_amplification(out, next->payload_size);
+    else
+        write_other_stage(out, kind, next);
     EMIT(out, OP_FUNCTION_END);
-    uint32_t header[] = {MAGIC, kind >= COOKER_STAGE_MESH ? VERSION_1_4 : VERSION_1_0, 0, out->next_id + 1, 0};
+    uint32_t header[] = {MAGIC, kind >= COOKER_STAGE_AMPLIFICATION ? VERSION_1_4 : VERSION_1_0, 0, out->next_id + 1, 0};
     memcpy(words, header, sizeof header);
     return (size_t)(out->at - words) * sizeof *words;
 }

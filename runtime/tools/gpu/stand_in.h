@@ -6,8 +6,8 @@
 
 enum { STAND_IN_WORDS = 4096 };
 
-/* Writes a vertex, hull, domain, mesh or raygen module with the entry point "main", and returns its size in bytes.
- * It declares the outputs that `next`, which may be NULL, reads. */
+/* Writes a vertex, hull, domain, amplification, mesh or raygen module with the entry point "main", and returns its
+ * size in bytes. It declares the outputs or the payload that `next`, which may be NULL, reads. */
 size_t write_stand_in(CookerStageKind kind, const CookerHeader *next, uint32_t words[STAND_IN_WORDS]);
 
 #endif
