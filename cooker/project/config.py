@@ -89,11 +89,13 @@ def load_config(path: str | os.PathLike[str]) -> Config:
     return Config(**defaults | settings | origin, options=Options(**options))
 
 
-def place_in(config: Config, key: str, name: str) -> tuple[str | None, int | None]:
-    """The file and line of a name in one of its mappings, unless a flag or Python gave it."""
+def place_in(config: Config, key: str, name: str | None = None) -> tuple[str | None, int | None]:
+    """Returns the file and line of a key, or of a name in that key's mapping, unless a flag or Python gave it."""
     with suppress(ProjectError, KeyError):
         if config.file:
-            node = read_config_files(config.file, CONFIG_KEYS)[0][key].mapping(key)[name]
+            node = read_config_files(config.file, CONFIG_KEYS)[0][key]
+            if name is not None:
+                node = node.mapping(key)[name]
             return str(node.file), node.line
     return None, None
 

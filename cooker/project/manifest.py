@@ -34,6 +34,8 @@ class ShaderSource(Struct, frozen=True):
     include_dirs: tuple[Path, ...]
     options: dict[str, object]
     """Those that it sets for itself."""
+    option_lines: dict[str, int]
+    """The line of each of those in the manifest."""
     shared_sets: dict[int, Path] | None
     limits: dict[str, int]
     manifest: Path
@@ -85,6 +87,7 @@ def read_shader(name: str, node: Node, line: int, tier: Tier) -> ShaderSource:
         compiler=keys["compiler"].name("compiler") if "compiler" in keys else None,
         include_dirs=read_paths(keys["include_dirs"], "include_dirs") if "include_dirs" in keys else (),
         options={key: read(keys[key], key) for key, read in OPTION_READERS.items() if key in keys},
+        option_lines={key: node.key_lines.get(key, keys[key].line) for key in OPTION_READERS if key in keys},
         shared_sets=read_shared_sets(keys["shared_sets"], "shared_sets") if "shared_sets" in keys else None,
         limits=read_limits(keys["limits"], "limits") if "limits" in keys else {},
         manifest=node.file,

@@ -10,6 +10,8 @@ from cooker.model.defines import check_define
 from cooker.model.facts import COUNTER_SUFFIX, GLOBALS, Facts, MemberFacts
 from cooker.model.header import Descriptor, Member, SpecializationConstant
 from cooker.model.limits import MAX_PERMUTATIONS
+from cooker.model.macros import DEFAULT_SHADER_MODEL, as_defines
+from cooker.model.macros import OF_THE_STAGE as STAGE_MACROS
 from cooker.model.options import CompilerSettings, Slot
 from cooker.model.remap import Remapper
 from cooker.model.stages import CLASSIC as CLASSIC_STAGES
@@ -28,14 +30,17 @@ from cooker.sdk.importer import (
 )
 from cooker.sdk.libraries import in_package, in_vulkan_sdk, load_library
 from cooker.sdk.logs import LogFormat
+from cooker.sdk.settings import SettingError
 
 __all__ = [
     "ALL_STAGES",
     "CLASSIC_STAGES",
     "COUNTER_SUFFIX",
+    "DEFAULT_SHADER_MODEL",
     "GLOBALS",
     "MAX_PERMUTATIONS",
     "RAY_TRACING_STAGES",
+    "STAGE_MACROS",
     "Binding",
     "Compiled",
     "Compiler",
@@ -58,12 +63,14 @@ __all__ = [
     "Preprocessed",
     "ProjectError",
     "Remapper",
+    "SettingError",
     "ShaderFault",
     "Slot",
     "SpecializationConstant",
     "StageToExport",
     "Translation",
     "Unit",
+    "as_defines",
     "can_compile_with",
     "check_define",
     "in_package",

@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from cooker.base.errors import PluginError
+from cooker.sdk.settings import SettingError
 
 
 def refuse_arguments(arguments: Iterable[str], refused: Mapping[str, str]) -> None:
     """`refused` has patterns for options without their dashes, each with what to use in its place."""
     for argument in arguments:
         if not re.fullmatch(r"(--?|/)[A-Za-z?][^/\\]*|[\w=,+]+(\.\d+)?", argument):
-            raise PluginError(
-                f"'{argument}' is no option, and the cooker would not see a change to a file that it names"
-            )
+            message = f"'{argument}' is no option, and the cooker would not see a change to a file that it names"
+            raise SettingError(message, "compiler_args")
         for pattern, remedy in refused.items():
             if argument[0] in "-/" and re.fullmatch(pattern, argument.lstrip("-/")):
-                raise PluginError(f"'{argument}' in 'compiler_args' would undo what the cooker does: use {remedy}")
+                message = f"'{argument}' in 'compiler_args' would undo what the cooker does: use {remedy}"
+                raise SettingError(message, "compiler_args")

@@ -1,7 +1,5 @@
 """SPIRV-Tools as the cooker uses it."""
 
-import re
-
 from msgspec import Struct
 
 from cooker import _native
@@ -48,7 +46,8 @@ _SIZE = """
     simplify-instructions eliminate-dead-code-aggressive cfg-cleanup
 """
 _PASSES = {"performance": _PERFORMANCE, "size": _SIZE}
-_GLSLANG = 8  # its number among the generators
+_GLSLANG, _DXC, _SLANG = 8, 14, 40  # their numbers among the generators
+_OTHER_COMPILERS = {_DXC: "DXC", _SLANG: "Slang"}
 _TIDY = "remove-unused-interface-variables eliminate-dead-variables compact-ids"
 _OPAQUE = {Op.TypeImage, Op.TypeSampler, Op.TypeSampledImage, Op.TypePointer, Op.TypeRuntimeArray}
 # From the strictest layout rules to the laxest, each with what it requires of a device.
@@ -124,13 +123,13 @@ def validate(spirv: bytes, vulkan_minor: int) -> str | None:
             continue  # relaxed layout is part of Vulkan 1.1
         if not (complaint := _native.validate(spirv, vulkan_minor, relaxed, scalar)):
             return requirement
-    raise ShaderFault(f"the compiler made invalid SPIR-V of this: {_one_line(complaint)}")
+    raise _fault(spirv, "the compiler made invalid SPIR-V of this", complaint)
 
 
 def after_passes(spirv: bytes, passes: list[str], vulkan_minor: int) -> bytes:
     optimized, log = _native.optimize(spirv, vulkan_minor, passes)
     if not optimized:
-        raise ShaderFault(f"the optimizer failed: {_one_line(log)}")
+        raise _fault(spirv, "the optimizer failed", log)
     return optimized
 
 
@@ -160,5 +159,10 @@ def _keeps_resources_in_variables(module: Module) -> bool:
     return False
 
 
-def _one_line(log: str) -> str:
-    return re.sub(r"\s+", " ", log).strip()
+def _fault(spirv: bytes, what: str, log: str) -> ShaderFault:
+    """Returns the error about a module that SPIRV-Tools refuses. For one from DXC or Slang, it names the remedy."""
+    detail = " ".join(log.split())
+    if name := _OTHER_COMPILERS.get(generator(spirv)):
+        remedy = "The default compiler takes such HLSL: set 'compiler: glslang'"
+        return ShaderFault(f"{name} made invalid SPIR-V of this. {remedy}. SPIRV-Tools says: {detail}")
+    return ShaderFault(f"{what}: {detail}")

@@ -1,31 +1,34 @@
 """Microsoft's DirectX Shader Compiler, in process, through the Vulkan SDK's library."""
 
-import re
 from functools import cached_property
 
 from cooker.sdk import (
     ALL_STAGES,
+    DEFAULT_SHADER_MODEL,
     RAY_TRACING_STAGES,
     Compiled,
     Compiler,
     CompilerSettings,
     Include,
-    PluginError,
     Preprocessed,
     Unit,
     refuse_arguments,
 )
+from cooker_dxc import dialects
 from cooker_dxc.arguments import REFUSED
 from cooker_dxc.library import Library
 
 _PROFILES = {"vertex": "vs", "hull": "hs", "domain": "ds", "geometry": "gs", "pixel": "ps", "compute": "cs"}
 _PROFILES |= {"mesh": "ms", "amplification": "as"} | dict.fromkeys(RAY_TRACING_STAGES, "lib")
-_OWN_MACROS = ("__SHADER_", "__HLSL_VERSION", "__spirv__")  # of the common ones, DXC defines those that start so
+# Of the common macros, DXC itself defines those that start so.
+_OWN_MACROS = ("__SHADER_", "__HLSL_", "__hlsl_", "__spirv__")
 
 
 class Dxc(Compiler):
     stages = ALL_STAGES
-    dialect: tuple[str, ...] = ("-HV", "2021")
+    hlsl_version = 2021
+    dialect: tuple[str, ...] = ()
+    """The arguments that the compiler's name stands for."""
 
     @cached_property
     def _library(self) -> Library:
@@ -36,16 +39,12 @@ class Dxc(Compiler):
 
     @property
     def has_16_bit_halves(self) -> bool:
-        return any(each.endswith("enable-16bit-types") for each in (*self.dialect, *self.settings.arguments))
+        return dialects.has_16_bit_types(self.dialect, self.settings)
 
     def check_settings(self, settings: CompilerSettings) -> None:
         refuse_arguments(settings.arguments, REFUSED)
-        if settings.shader_model and settings.shader_model < "6":
-            raise PluginError(f"DXC starts at Shader Model 6.0, and has no {settings.shader_model}")
-        if settings.short_circuit and re.search(
-            r"HV ?20(?!2)\d\d(?!.*HV)", " ".join((*self.dialect, *settings.arguments))
-        ):
-            raise PluginError("with DXC, 'short_circuit' needs HLSL 2021: set 'compiler: dxc'")
+        dialects.check_shader_model(self._library, self.dialect, settings)
+        dialects.check_version(self.dialect, settings)
 
     # These import late, so that a cook with nothing to do does not load them.
 
@@ -63,17 +62,18 @@ class Dxc(Compiler):
 
     def _arguments(self, stage: str, vulkan_minor: int) -> list[str]:
         target = f"-fspv-target-env=vulkan1.{min(vulkan_minor, 3)}"  # Vulkan 1.4 keeps SPIR-V 1.6
-        model, own = (self.settings.shader_model or "6.7").replace(".", "_"), self.settings.arguments
-        return ["-spirv", target, "-T", f"{_PROFILES[stage]}_{model}", *self.dialect, *own]
+        model = (self.settings.shader_model or DEFAULT_SHADER_MODEL).replace(".", "_")
+        return ["-spirv", target, "-T", f"{_PROFILES[stage]}_{model}", *dialects.arguments(self.dialect, self.settings)]
 
 
 class Dxc2018(Dxc):
     """For code that applies `?:`, `&&` and `||` to vectors."""
 
+    hlsl_version = 2018
     dialect = ("-HV", "2018")
 
 
 class Dxc16Bit(Dxc):
     """`half` has 16 bits, and `float16_t` and `int16_t` exist."""
 
-    dialect = ("-HV", "2021", "-enable-16bit-types")
+    dialect = ("-enable-16bit-types",)

@@ -7,7 +7,7 @@ made-up path of its own, by which we know its real name, its brackets and its de
 import re
 import sys
 
-from cooker.sdk import Include, Preprocessed
+from cooker.sdk import STAGE_MACROS, Include, Preprocessed
 from cooker_dxc.library import Library
 from cooker_dxc.log import LOG
 
@@ -17,7 +17,7 @@ _DIRECTIVE = re.compile(
     re.MULTILINE,
 )
 _MADE_UP = re.compile(r"cooker(\d+)[\\/](.*)")
-_STAGE_MACRO = re.compile(r"__SHADER_TARGET_STAGE|GL_[A-Z_]{1,30}_SHADER")
+_STAGE_MACRO = re.compile("|".join(STAGE_MACROS))
 _FILE = "#file"
 _ROOT = "C:/" if sys.platform == "win32" else "/"  # DXC joins a path that is not absolute to that of its includer
 # The same sources must give the same bytes. These are what C compilers give when they cannot tell the time.

@@ -11,7 +11,9 @@ from cooker.sdk import (
     CompilerSettings,
     Include,
     Preprocessed,
+    SettingError,
     Unit,
+    as_defines,
     refuse_arguments,
 )
 from cooker_slang.library import Library
@@ -28,7 +30,7 @@ _REFUSED = {
     r"O\d?": "'optimize'",
     r"g\d?|obfuscate|no-mangle": "'debug_info' and 'strip'",
     r"[DU].*": "'defines'",
-    r"disable-short-circuit": "'compiler: dxc-2018'",
+    r"disable-short-circuit": "'hlsl_version: 2018' with another compiler",
     r"I.*|r|(load|save|dump|extract)-.*|o|E|depfile|reflection-json|output-.*": "#include, and the bundle",
 }
 
@@ -46,6 +48,9 @@ class Slang(Compiler):
 
     def check_settings(self, settings: CompilerSettings) -> None:
         refuse_arguments(settings.arguments, _REFUSED)
+        if settings.hlsl_version == 2018:
+            message = "Slang has only the rules of HLSL 2021: set 'hlsl_version: 2021', or 'compiler: glslang' or 'dxc'"
+            raise SettingError(message, "hlsl_version")
 
     # These import late, so that a cook with nothing to do does not load them.
 
@@ -54,11 +59,11 @@ class Slang(Compiler):
         from cooker_slang.as_hlsl import with_semicolons
         from cooker_slang.modules import Reader
 
-        common = (f"{name} {value}" for name, value in self.macros(stage, vulkan_minor).items())
+        common = as_defines(self.macros(stage, vulkan_minor))
         result = Reader(source, stage, include, (*common, *_PREDEFINED)).read()
         return replace(result, text=with_semicolons(result.text))
 
     def compile(self, unit: Unit) -> Compiled:
         from cooker_slang.compile import compile_unit
 
-        return compile_unit(self._library, unit, self.settings.arguments)
+        return compile_unit(self._library, unit, self.settings)

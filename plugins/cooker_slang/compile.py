@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from cooker.sdk import Compiled, LogFormat, Unit
+from cooker.sdk import Compiled, CompilerSettings, LogFormat, Unit
 from cooker.sdk.hlsl import Outline
 from cooker.sdk.spirv import Code, Module, define_integer_arithmetic, keep_draw_offsets, separate_streams, zero_statics
 from cooker_slang import as_hlsl, modules, repairs, source
@@ -22,13 +22,13 @@ _LOG = LogFormat(
 )
 
 
-def compile_unit(library: Library, unit: Unit, given: tuple[str, ...]) -> Compiled:
-    arguments = [*_ALWAYS, *_HANDLED, "-profile", _SPIRV[unit.vulkan_minor], *given]
+def compile_unit(library: Library, unit: Unit, settings: CompilerSettings) -> Compiled:
+    arguments = [*_ALWAYS, *_HANDLED, "-profile", _SPIRV[unit.vulkan_minor], *settings.arguments]
     if unit.packing == "d3d":
         arguments.append("-fvk-use-dx-layout")
     if unit.lines:
         arguments.append("-g2" if unit.variables else "-g1")
-    parts = modules.parted(source.prepared(unit.code))
+    parts = modules.parted(source.prepared(unit.code, settings.native_16bit))
     if unit.stage == "pixel" and unit.vulkan_minor < 3:
         parts = ((name, source.with_demotions(code, name)) for name, code in parts)
     spirv, log = library.run(parts, unit.stage, unit.entry, arguments)

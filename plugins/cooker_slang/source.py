@@ -23,7 +23,7 @@ _CLIPPED = [("", "T"), (", let N : int", "vector<T, N>"), (", let N : int, let M
 _ZERO = re.compile(r"0*\.?0*[fFuU]?|false")
 
 
-def prepared(code: str) -> str:
+def prepared(code: str, native_16bit: bool) -> str:
     """Each token keeps its line."""
     if match := _UNFOLLOWED.search(code):
         message = f"the cooker cannot follow this '{match[1]}': write it on one line, outside any braces"
@@ -35,8 +35,10 @@ def prepared(code: str) -> str:
         message = "Slang crashes on a second output stream: set 'compiler: glslang' or 'dxc'"
         raise ShaderFault(message, code.count("\n", 0, match.start(1)))
     _refuse_spreading_casts(code.split("\n"))
-    # These have 16 bits in Slang, and 32 in Direct3D. `float16_t` stays.
-    code = _NARROW.sub(lambda match: (match[1] or match[2] or "float") + match[3], _HALF_LITERAL.sub(r"\1f", code))
+    real, integer = ("half", "16_t") if native_16bit else ("float", "")  # `float16_t` always has 16 bits
+    code = _NARROW.sub(lambda name: (f"{name[1] or name[2]}{integer}" if name[1] or name[2] else real) + name[3], code)
+    if not native_16bit:
+        code = _HALF_LITERAL.sub(r"\1f", code)
     code = _RECORD.sub("shader_record", without_attributes(code, "vk::combinedImageSampler"))
     code = _ROOT_SIGNATURE.sub(lambda match: "\n" * match[0].count("\n"), code)
     return without_annotations(code, "register", "packoffset")  # it crashes on the register of an append buffer

@@ -22,8 +22,9 @@ from cooker.model.limits import MAX_PERMUTATIONS
 from cooker.model.options import Heaps, Options
 from cooker.model.pipeline import Group
 from cooker.model.stages import CLASSIC
-from cooker.project.config import Config
+from cooker.project.config import Config, place_in
 from cooker.project.manifest import ShaderSource
+from cooker.sdk.settings import SettingError
 
 
 class SharedFiles(Struct, frozen=True):
@@ -126,7 +127,7 @@ def _shared_files(shader: ShaderSource, config: Config, recipe: Recipe) -> Share
     sources = {number: relative(os.path.abspath(file), shader.manifest.parent) for number, file in files.items()}
     if not sources:
         return None
-    compiler = _find_compiler(config.compiler, config.options, shader)
+    compiler = _find_compiler(config.compiler, config.options, replace(shader, option_lines={}), config)
     theirs, mine = (
         load_compiler(compiler, config.options.for_compiler),
         load_compiler(recipe.compiler, recipe.options.for_compiler),
@@ -154,18 +155,28 @@ def _all_rows(shader: ShaderSource) -> list[Row]:
     return rows
 
 
-def _find_compiler(name: str, options: Options, shader: ShaderSource) -> Plugin:
+def _find_compiler(name: str, options: Options, shader: ShaderSource, config: Config) -> Plugin:
     try:
         compiler = plugins.find("compilers", name)
         compiler.version()
         load_compiler(compiler, options.for_compiler)
+    except SettingError as error:
+        raise ProjectError(error.diagnostic.message, *_place_of(error.key, shader, config)) from error
     except PluginError as error:
         raise ProjectError(error.diagnostic.message, shader.manifest, shader.line) from error
     return compiler
 
 
+def _place_of(key: str, shader: ShaderSource, config: Config) -> tuple[object, int | None]:
+    """Returns where a shader's setting is written. One that a flag or Python gave is reported at the shader."""
+    if key in shader.option_lines:
+        return shader.manifest, shader.option_lines[key]
+    file, line = place_in(config, key)
+    return (file, line) if file else (shader.manifest, shader.line)
+
+
 def _compiler_for(shader: ShaderSource, config: Config, options: Options) -> Plugin:
-    compiler = _find_compiler(shader.compiler or config.compiler, options, shader)
+    compiler = _find_compiler(shader.compiler or config.compiler, options, shader, config)
     for stage in shader.stages:
         if stage.stage not in compiler.load().stages and not stage.is_ready_made:
             others = "'compiler: dxc'" if stage.stage in CLASSIC else "'compiler: dxc' or 'slang'"
