@@ -36,6 +36,8 @@ class SignatureElement(Record, frozen=True):
     token: int | None
     is_relaxed: bool = False
     """Whether it has a type such as `min16float`."""
+    matrix: tuple[int, int] | None = None
+    """The rows and columns of the matrix, if it is a column of one, even of one with a single row."""
 
 
 class Outline:
@@ -99,7 +101,7 @@ class Outline:
             is_column, is_relaxed = len(each.routes) > 1, each.type.scalar.is_minimum
             self.signature.append(
                 SignatureElement(
-                    each.name, each.index, path, output, patch, each.location, is_column, token, is_relaxed
+                    each.name, each.index, path, output, patch, each.location, is_column, token, is_relaxed, each.matrix
                 )
             )
 

@@ -31,6 +31,8 @@ class Element(Record, frozen=True):
     location: int | None = None
     blend_index: int = 0
     vk_builtin: str | None = None
+    matrix: tuple[int, int] | None = None
+    """The rows and columns of the matrix that it is a column of."""
 
     @property
     def semantic(self) -> str:
@@ -95,7 +97,7 @@ def _of_type(variable: Typed, type: Type) -> Iterator[Element]:
     else:
         for column in range(type.columns):
             routes = tuple((row, column) for row in range(type.rows))
-            yield Element("", 0, type.scalar.vector(type.rows), routes, variable.at)
+            yield Element("", 0, type.scalar.vector(type.rows), routes, variable.at, matrix=(type.rows, type.columns))
 
 
 def _under(step: Field | int, element: Element) -> Element:
