@@ -90,7 +90,8 @@ class _Placer:
 
     def _exception(self, claim: Claim) -> Place | None:
         """To any layout: a heap, a shared set, or `remap`."""
-        if key := claim.facts.heap:
+        # An array that Slang makes for its descriptor handles has a binding of its own where the config has no heap.
+        if (key := claim.facts.heap) and (getattr(self._options.heaps, key) or not claim.facts.binding):
             if claim.counter_of:
                 raise ShaderFault("a buffer from a heap has no counter in Vulkan", subject=claim.counter_of)
             if not (heap := getattr(self._options.heaps, key)):
