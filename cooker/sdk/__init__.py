@@ -7,7 +7,7 @@ from cooker.base.notes import Note, ShaderFault
 from cooker.base.paths import shown
 from cooker.model.compiler import Compiled, Compiler, Include, Preprocessed, Unit
 from cooker.model.defines import check_define
-from cooker.model.facts import COUNTER_SUFFIX, GLOBALS, Facts, MemberFacts
+from cooker.model.facts import COUNTER_SUFFIX, GLOBALS, Facts, MemberFacts, ResourceFacts
 from cooker.model.header import Descriptor, Member, SpecializationConstant
 from cooker.model.limits import MAX_PERMUTATIONS
 from cooker.model.macros import DEFAULT_SHADER_MODEL, as_defines
@@ -63,6 +63,7 @@ __all__ = [
     "Preprocessed",
     "ProjectError",
     "Remapper",
+    "ResourceFacts",
     "SettingError",
     "ShaderFault",
     "Slot",

@@ -2,5 +2,7 @@
 
 from cooker.hlsl.outline import Outline, SignatureElement, without_annotations, without_attributes
 from cooker.hlsl.preprocessor.run import preprocess
+from cooker.sdk.edits import Edits
+from cooker.sdk.intrinsics import MSAD4
 
-__all__ = ["Outline", "SignatureElement", "preprocess", "without_annotations", "without_attributes"]
+__all__ = ["MSAD4", "Edits", "Outline", "SignatureElement", "preprocess", "without_annotations", "without_attributes"]

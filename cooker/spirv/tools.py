@@ -63,7 +63,14 @@ class Meaning(Struct, frozen=True):
 
 def optimize(spirv: bytes, level: Optimize, vulkan_minor: int, meaning: Meaning | None = None) -> tuple[bytes, Module]:
     """Also makes HLSL legal for Vulkan, and removes the resources that the code does not use."""
-    spirv = spell_out_zeros(spirv)
+    optimized, module = _optimize(spell_out_zeros(spirv), level, vulkan_minor, meaning)
+    if meaning and generator(spirv) == _DXC:  # it declares capabilities for code that folding may have removed
+        optimized = after_passes(optimized, ["--trim-capabilities"], vulkan_minor)
+        return optimized, Module(optimized)
+    return optimized, module
+
+
+def _optimize(spirv: bytes, level: Optimize, vulkan_minor: int, meaning: Meaning | None) -> tuple[bytes, Module]:
     if level == "none":
         return _legalize(_defined(spirv, meaning), vulkan_minor)
     start, passes = _as_values(spirv, level, vulkan_minor) if meaning else (spirv, f"{_TO_VALUES} {_PASSES[level]}")
@@ -87,7 +94,10 @@ def _as_values(spirv: bytes, level: Optimize, vulkan_minor: int) -> tuple[bytes,
         flat, has_more = _native.flatten(spirv)
         if flat:
             return flat, _WITH_VARIABLES if has_more else _AFTER_FLATTEN
-    return after_passes(spirv, _flags(_TO_VALUES), vulkan_minor), _PASSES[level]
+    passes = _TO_VALUES
+    if generator(spirv) in _OTHER_COMPILERS:  # an argument may point into other memory than its parameter says
+        passes = passes.replace("private-to-local", "private-to-local fix-storage-class")
+    return after_passes(spirv, _flags(passes), vulkan_minor), _PASSES[level]
 
 
 def _legalize(spirv: bytes, vulkan_minor: int) -> tuple[bytes, Module]:

@@ -14,18 +14,22 @@ from cooker.sdk.spirv import (
     Module,
     Op,
     StorageClass,
+    copy_aliased_arguments,
     define_integer_arithmetic,
     keep_entry_point,
-    run_passes,
     separate_streams,
+    split_gathers,
     subtract_draw_offsets,
 )
-from cooker_dxc import repairs, source
+from cooker_dxc import dialects, expressions, instructions, repairs, source
+from cooker_dxc.attributes import read_matrices_by_columns
+from cooker_dxc.legalize import legalized
 from cooker_dxc.library import Library
 from cooker_dxc.log import LOG
+from cooker_dxc.tree import read_tree
 
-# The cooker optimizes and validates by itself, after it has set the offsets.
-_ALWAYS = ("-O0", "-Vd", "-fspv-reflect", "-fvk-use-dx-position-w")
+# The cooker legalizes, optimizes and validates by itself.
+_ALWAYS = ("-fcgl", "-Vd", "-fspv-reflect", "-fvk-use-dx-position-w")
 _DEMOTE = "SPV_EXT_demote_to_helper_invocation"
 _REFLECTION = ("SPV_GOOGLE_hlsl_functionality1", "SPV_GOOGLE_user_type")  # these two leave the module again
 _OF_PIXEL_STAGES = (
@@ -46,20 +50,22 @@ _HANDLED = (
 
 def compile_unit(library: Library, arguments: list[str], unit: Unit) -> Compiled:
     arguments = ["unit", *arguments, *_extensions(arguments, unit), "-E", unit.entry, *_ALWAYS, *_options(unit)]
-    spirv, log = library.run(source.prepared(unit.code), arguments)
-    if not spirv and "Variable cannot be replaced" in log:
-        code_with_arrays = source.with_own_arrays(unit.code, Outline(unit).compiled(b"").facts)
-        spirv, log = library.run(source.prepared(code_with_arrays), arguments)
+    spirv, log = library.run(_repaired_source(library, arguments, unit), arguments)
     notes = [
-        Note(each.severity, repairs.HINTS.get(each.message, each.message), each.token)
+        Note(each.severity, repairs.explained(each.message), each.token)
         for each in LOG.notes(log, not spirv, unit)
         if not any(text in each.message for text in _HANDLED)
     ]
     if not spirv:  # DXC's complaints come first: the code may be too broken for the cooker to read
         return Compiled(notes=tuple(notes))
-    # DXC declares capabilities in case they are needed, and leaves it to its optimizer to drop them.
-    spirv = run_passes(spirv, unit.vulkan_minor, ["--trim-capabilities"])[0] or spirv
-    outline, module = Outline(unit), Module(spirv)
+    outline, raw = Outline(unit), Code(Module(spirv))
+    instructions.convert_whole_integers(raw)
+    instructions.store_halves_atomically(raw)
+    copy_aliased_arguments(raw)
+    split_gathers(raw)
+    if unit.stage == "vertex":
+        read_matrices_by_columns(raw, outline.signature)
+    module = legalized(raw.module, unit.vulkan_minor, arguments)
     keep_entry_point(module, unit.stage, unit.entry)
     _name_counters(module)
     _pass_the_payload(module)
@@ -74,12 +80,20 @@ def compile_unit(library: Library, arguments: list[str], unit: Unit) -> Compiled
     define_integer_arithmetic(code, unit.code)
     if unit.stage == "vertex" and unit.draw_ids == "d3d":
         subtract_draw_offsets(module)
-    compiled = outline.compiled(b"", [*notes, *_warn_of_matrix_inputs(outline, unit)])
-    repairs.name_own_arrays(module, compiled.facts)
-    repairs.join_split_arrays(module, compiled.facts)
+    compiled = outline.compiled(b"", notes)
     repairs.refuse_mixed_bit_fields(compiled)
     columns = tuple(f"{each.name}{each.index}" for each in outline.signature if each.is_column and each.output)
     return replace(compiled, spirv=module.to_bytes(), facts=replace(compiled.facts, transposed=columns))
+
+
+def _repaired_source(library: Library, arguments: list[str], unit: Unit) -> str:
+    code, has_16_bit_types = source.prepared(unit.code), dialects.names_16_bit_types(arguments)
+    if not expressions.is_suspect(unit.code, has_16_bit_types):
+        return code
+    dump, _ = library.run(code, [*arguments, "-ast-dump"])
+    if not dump:  # the compile reports the errors
+        return code
+    return expressions.rewritten(code, read_tree(dump.decode(errors="replace"), code), has_16_bit_types)
 
 
 def _extensions(arguments: list[str], unit: Unit) -> Iterator[str]:
@@ -114,10 +128,3 @@ def _pass_the_payload(module: Module) -> None:
         for each in module.body:
             if each.op == Op.EmitMeshTasksEXT and len(each.operands) == 3:
                 each.operands.append(payload)
-
-
-def _warn_of_matrix_inputs(outline: Outline, unit: Unit) -> Iterator[Note]:
-    """DXC reads one row from each location, where Direct3D reads a column unless the matrix is row_major."""
-    columns = (each for each in outline.signature if each.is_column and not each.output and unit.stage == "vertex")
-    for at in {each.token for each in columns}:
-        yield Note("warning", "DXC reads this matrix by rows, and Direct3D by columns: declare it row_major", at)

@@ -18,7 +18,11 @@ def arguments(dialect: Sequence[str], settings: CompilerSettings) -> list[str]:
 
 
 def has_16_bit_types(dialect: Sequence[str], settings: CompilerSettings) -> bool:
-    return any(each.endswith(_NARROW_TYPES) for each in arguments(dialect, settings))
+    return names_16_bit_types(arguments(dialect, settings))
+
+
+def names_16_bit_types(listed: Sequence[str]) -> bool:
+    return any(each.endswith(_NARROW_TYPES) for each in listed)
 
 
 def check_version(dialect: Sequence[str], settings: CompilerSettings) -> None:

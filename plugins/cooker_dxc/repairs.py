@@ -1,31 +1,33 @@
-"""Where DXC's SPIR-V differs from its DXIL. docs/hlsl.md lists what is left."""
+"""Where DXC's SPIR-V differs from its DXIL. docs/other-compilers.md lists the faults."""
 
 import re
 from itertools import pairwise
 
-from cooker.sdk import Compiled, Facts, MemberFacts, ShaderFault
+from cooker.sdk import Compiled, MemberFacts, ShaderFault
 from cooker.sdk.hlsl import Outline
 from cooker.sdk.spirv import (
-    WHOLE,
     Capability,
     Code,
     Decoration,
-    Instruction,
     Module,
     Op,
     StorageClass,
     number,
-    remove_variable,
-    run_first,
 )
-from cooker_dxc.source import OWN_ARRAY
 
 _RAW_ACCESS = re.compile(
     r"\.\n(Load|Store)\n(?:<\n((?:[^<>();]|<[^<>]*+>)*+)>\n)?\((?=(?:(?<=Store\n\()[^;]*\n(\w++)\n\)\n;)?)"
 )
-_ELEMENT = re.compile(r"(.+)\[(\d+)\]")
 _KEEP_BOOLS = (Op.LogicalNot, Op.Any, Op.All, Op.CompositeExtract, Op.VectorShuffle)
-HINTS = {"sign intrinsic function unimplemented": "DXC has no sign() of a uint for Vulkan: write (x != 0) instead"}
+
+
+def explained(message: str) -> str:
+    """Adds a remedy to a message with which DXC gives up on valid HLSL."""
+    if message == "sign intrinsic function unimplemented":
+        return "DXC has no sign() of a uint for Vulkan: write (x != 0) instead"
+    if message.startswith("DXC failed: Internal") or message.endswith("unimplemented"):
+        return f"{message}. The default compiler may take this: set 'compiler: glslang'"
+    return message
 
 
 def fix_tests_of_buffer_elements(code: Code) -> None:
@@ -95,32 +97,6 @@ def read_constant_buffers_in_place(code: Code) -> None:
                 pointers[each.operands[1]] = each.operands[1]
                 if Decoration.NonUniform in module.decorated(source):
                     module.decorated(each.operands[1])[Decoration.NonUniform] = []
-
-
-def name_own_arrays(module: Module, facts: Facts) -> None:
-    for key, name in module.names.items():
-        if found := re.fullmatch(rf"{OWN_ARRAY}(\d+)(.*)", name):
-            module.names[key] = list(facts.resources)[int(found[1])] + found[2]
-
-
-def join_split_arrays(module: Module, facts: Facts) -> None:
-    """Where a global struct holds resources, DXC makes a variable of each element of an array of resources."""
-    arrays: dict[str, int] = {}
-    for variable in module.variables(StorageClass.UniformConstant, StorageClass.Uniform, StorageClass.StorageBuffer):
-        found = _ELEMENT.fullmatch(module.name(variable))
-        if not found or found[0] in facts.resources or found[1] not in facts.resources:
-            continue
-        (pointer, _, storage), uint = module[variable].operands[:3], module.intern(Op.TypeInt, 32, 0)
-        if found[1] not in arrays:
-            length = module.intern(Op.Constant, uint, facts.resources[found[1]].count)
-            whole = module.intern(Op.TypePointer, storage, module.add(Op.TypeArray, module.pointee(variable), length))
-            arrays[found[1]] = array = module.add(Op.Variable, whole, storage)
-            module.names[array, WHOLE] = found[1]
-            module.decorated(array).update(module.decorated(variable))
-            module.entry.interface += [array] * (variable in module.entry.interface)
-        remove_variable(module, variable)
-        index = module.intern(Op.Constant, uint, int(found[2]))
-        run_first(module, Instruction(Op.AccessChain, [pointer, variable, arrays[found[1]], index]))
 
 
 def drop_unused_ray_queries(module: Module) -> None:

@@ -4,10 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from cooker.sdk import Facts
 from cooker.sdk.hlsl import without_annotations, without_attributes
-
-OWN_ARRAY = "cooker_array_"
 
 _DRAW_OFFSET = re.compile(r"(?mi)^:\nSV_Start(Vertex|Instance)Location0?$")
 _ENDS_A_NAME = (";", ",", "[", ":", "=", "{")
@@ -19,23 +16,6 @@ def prepared(code: str) -> str:
     # It knows these semantics only from Shader Model 6.8 on, and in version 1.8 not for Vulkan.
     code = _DRAW_OFFSET.sub(lambda found: f'[[vk::builtin("Base{found[1].title()}")]] :\nCOOKER_BASE_{found[1]}', code)
     return _with_statics_outside_buffers(code) if "\nstatic\n" in code else code
-
-
-def with_own_arrays(code: str, facts: Facts) -> str:
-    """Gives each array of resources in a global struct a global of its own, into which DXC can compute an index.
-
-    `repairs.name_own_arrays` gives those the members' names.
-    """
-    for number, (name, array) in enumerate(facts.resources.items()):
-        steps = re.findall(r"\w+|\S", name.removeprefix("$"))
-        declarations = list(re.finditer(rf"(?m)^(?!return$)(?:\w+|>)\n{steps[0]}$[^;]*;", code))
-        may_be_hidden = len(declarations) != 1 or re.search(rf"(?m)^,\n{steps[0]}\n[=;,\[]", code)
-        if "." in name and array.count > 1 and not may_be_hidden:
-            own, end = f"{OWN_ARRAY}{number}", declarations[0].end()
-            use = re.compile(rf"(?m)(?<!\.\n)^{re.escape(chr(10).join(steps))}(?=\n\[)")
-            rest = use.sub(own + "\n" * (len(steps) - 1), code[end:])
-            code = f"{code[:end]} {array.type} {own}[{array.count}];{rest}"
-    return code
 
 
 def _with_statics_outside_buffers(code: str) -> str:

@@ -12,6 +12,13 @@ from cooker.sdk.spirv import Decoration, Module, StorageClass
 _PART = re.compile(r'"(?:[^"\\\n]|\\.)*+"|\#[^\n]*+|\b(?:struct|class|interface|enum|extension)\b|[{};=]')
 _GOES_ON = re.compile(r"(?:\s|\#[^\n]*+)*+(?:;|\w+\s*+[;,:=]|\w+\s*+\[[^\]]*+\]\s*+[;,:=\[])")
 _BLOCK = re.compile(r"(?m)^ParameterBlock\n<\n(?:[\w:.]++\n)++>\n(\w++)\n(\[)?")
+_ARGUMENTS = r"\n<(?:\n[\w:.,<*]++|\n>>?(?=\n[>,]))++\n>>?"
+_HANDLE = re.compile(rf"(?m)^(?:DescriptorHandle{_ARGUMENTS}|\w++(?:{_ARGUMENTS})?\n\.\nHandle(?=\n\w))$")
+# A declaration starts after a brace, a semicolon, an attribute or a modifier. Elsewhere, `a * b` is a product.
+_POINTER = re.compile(
+    r"(?m)((?:\A|^(?:[;{}\]]|public|internal|private|uniform|const|typedef)\n))"
+    rf"((?:Immutable)?Ptr{_ARGUMENTS}(?=\n\w)|\w++(?:\n(?:\.|::)\n\w++)*+(?:{_ARGUMENTS})?(?:\n\*)++(?=\n\w++\n[;\[:]))"
+)
 _RESOURCES = (StorageClass.UniformConstant, StorageClass.Uniform, StorageClass.StorageBuffer)
 
 
@@ -30,7 +37,16 @@ def with_semicolons(text: str) -> str:
 
 
 def for_outline(code: str) -> str:
+    """Spells Slang's own types as the HLSL types that take the same room. Each token keeps its line."""
+    if "Handle" in code:
+        code = _HANDLE.sub(lambda match: _padded("uint2", match[0]), code)
+    code = _POINTER.sub(lambda match: match[1] + _padded("uint64_t", match[2]), code)
     return _BLOCK.sub(lambda match: match[0].replace("ParameterBlock", "ConstantBuffer", 1), code)
+
+
+def _padded(type: str, replaced: str) -> str:
+    """The cooker's reader takes no empty lines, so a modifier that changes nothing stands for the other tokens."""
+    return "const\n" * replaced.count("\n") + type
 
 
 def with_parameter_blocks(compiled: Compiled, outline: Outline, module: Module, code: str) -> Compiled:

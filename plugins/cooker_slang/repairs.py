@@ -19,7 +19,9 @@ from cooker.sdk.spirv import (
     number,
     without_arrays,
 )
+from cooker_slang.helpers import SIGNED_ATOMIC
 
+_SIGNED: dict[int, int] = {Op.AtomicUMin: Op.AtomicSMin, Op.AtomicUMax: Op.AtomicSMax}
 _RESOURCES = (StorageClass.Uniform, StorageClass.StorageBuffer)
 _WRAPPERS = ("_Array_", "_MatrixStorage_")
 
@@ -98,6 +100,16 @@ def pack_halves(code: Code) -> None:
             packed.append(code.before(each, Op.ExtInst, word, module.glsl_functions(), GlslFunction.PackHalf2x16, pair))
         each.op, each.operands[2:] = Op.CompositeConstruct if source.columns > 1 else Op.CopyObject, packed
     code.commit()
+
+
+def sign_atomics(module: Module) -> None:
+    """Makes the minimum or maximum in each function of `helpers` for signed atomics a signed one."""
+    is_signed = False
+    for each in module.in_body(Op.Function, *_SIGNED):
+        if each.op == Op.Function:
+            is_signed = module.name(each.operands[1]).startswith(SIGNED_ATOMIC)
+        elif is_signed:
+            each.op = _SIGNED[each.op]
 
 
 def forgo_later_capabilities(module: Module) -> None:

@@ -99,7 +99,7 @@ def test_a_typed_store_writes_four_components(project, gpu, any_compiler, type, 
     source = f"RWTexture2D<{type}> T : register(u0); [numthreads(1, 1, 1)] void CS() {{ T[uint2(0, 0)] = {value}; }}"
     project.stages(source)
     found = unpack("f", gpu.dispatch(project.bundle, {"u0": Texels(bytes(16), 1, 1)})["u0"])
-    assert found == texel or (any_compiler, found) == ("slang", [2, 3, 0, 0])  # which fills a vector by itself
+    assert found == texel
 
 
 @pytest.mark.parametrize(

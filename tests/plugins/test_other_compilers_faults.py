@@ -68,7 +68,6 @@ def test_half_and_minimum_precision_have_32_bits(project, gpu, any_compiler):
     assert project.header().requires == ()
 
 
-@pytest.mark.parametrize("any_compiler", ["glslang", "dxc"], indirect=True)
 def test_bit_fields_are_in_the_header(project, gpu, any_compiler):
     cells = CELLS.replace("uint", "int")
     found = values_of(
@@ -112,7 +111,11 @@ def test_what_would_be_wrong_is_refused(project, compiler, declarations, stateme
 
 @pytest.mark.parametrize(
     ("compiler", "declarations", "value", "message"),
-    [("slang", "tbuffer T { float x; };", "x", "a tbuffer"), ("dxc", CELLS, "Cells[0].kind", "one type")],
+    [
+        ("slang", "tbuffer T { float x; };", "x", "a tbuffer"),
+        ("dxc", CELLS, "Cells[0].kind", "one type"),
+        ("slang", CELLS.replace("uint solid", "uint16_t solid"), "Cells[0].kind", "one size"),
+    ],
 )
 def test_a_buffer_that_would_be_wrong_is_refused(project, compiler, declarations, value, message):
     need_plugin(compiler)

@@ -142,3 +142,79 @@ def test_slangs_other_declarations_are_no_uniforms(project):
         (0, 1),
         (0, 2),
     ]
+
+
+HANDLES = """
+    struct Item { float3 position; float weight; Item* next; };
+    struct Cell { uint kind : 8; row_major float2x2 turn; bool on; };
+    typedef RWStructuredBuffer<float> Numbers;
+    struct Push
+    {
+        uint count; Item* items; Ptr<float4> colours; Texture2D.Handle albedo; SamplerState.Handle smooth;
+        DescriptorHandle<StructuredBuffer<Cell>> cells; Numbers.Handle sums; bool last;
+    };
+    [[vk::push_constant]] Push P;
+    [numthreads(1, 1, 1)] void CS()
+    {
+        float4 colour = P.albedo.SampleLevel(P.smooth, 0, 0) + P.colours[P.count];
+        P.sums[0] = P.last ? P.items[1].next.weight + colour.x : P.cells[0].turn[1].x;
+    }
+"""
+HEAPS = {"resources": {"set": 2, "binding": 1}, "samplers": {"set": 3, "binding": 4}}
+
+
+@pytest.mark.parametrize(
+    ("settings", "resources", "samplers"),
+    [({"heaps": HEAPS}, (2, 1), (3, 4)), ({"layout": "per_space"}, (1, 2), (1, 0)), ({}, None, None)],
+    ids=["in the heaps", "as in Slang", "in the stage's set"],
+)
+def test_pointers_and_handles_in_push_constants(project, modern_gpu, settings, resources, samplers):
+    need_plugin("slang")
+    header = project.header(HANDLES, compiler="slang", vulkan="1.2", **settings)
+    assert [(each.type, each.columns, each.offset) for each in header.push_constants.members] == [
+        *(("uint", 1, 0), ("uint64_t", 1, 8), ("uint64_t", 1, 16)),
+        *(("uint", 2, offset) for offset in (24, 32, 40, 48)),
+        ("bool", 1, 56),
+    ]
+    found = {each.name.partition("DescriptorHeap_")[2]: each for each in header.descriptors}
+    assert {name: (each.descriptor_type, each.count, each.writable) for name, each in found.items()} == {
+        "Texture2D_float4": ("sampled_image", 0, False),
+        "SamplerState": ("sampler", 0, False),
+        "StructuredBuffer_Cell": ("storage_buffer", 0, False),
+        "RWStructuredBuffer_float": ("storage_buffer", 0, True),
+    }
+    cell = by_name(found["StructuredBuffer_Cell"].members)
+    assert (cell["kind"].bit_width, cell["turn"].row_major, cell["on"].type) == (8, True, "bool")
+    for name, each in found.items() if resources else ():
+        assert (each.set, each.binding) == (samplers if name == "SamplerState" else resources)
+    assert "bufferDeviceAddress" in header.requires
+    assert modern_gpu.check(project.bundle)[-1] == "1 pipelines, 0 errors, 0 skipped"
+
+
+def test_a_handle_reads_the_descriptor_that_it_names(project, modern_gpu):
+    need_plugin("slang")
+    source = """
+        cbuffer C : register(b0) { float gain; StructuredBuffer<float>.Handle numbers; };
+        RWStructuredBuffer<float> Out : register(u0);
+        [numthreads(1, 1, 1)] void CS() { Out[0] = gain * numbers[1]; }"""
+    project.stages(source, compiler="slang", vulkan="1.2")
+    bind = {"b0": floats(3, 0, 0, 0), "ResourceDescriptorHeap_StructuredBuffer_float": floats(5, 7), "u0": bytes(4)}
+    assert unpack("f", modern_gpu.dispatch(project.bundle, bind)["u0"]) == [21]
+
+
+def test_each_module_gets_the_operators_of_hlsl(modules, gpu):
+    modules.edit("lib/parts.slang", "return 0.5;", "int n = 5; n *= 0.5; return n;")
+    modules.edit("main.slang", "return 1000;", "uint n = 2000; n *= 0.5; return n;")
+    modules.cook()
+    assert result(modules, gpu) == 1122.25
+
+
+def test_generic_code_with_shifts_and_large_literals_cooks(project, gpu):
+    need_plugin("slang")
+    source = """
+        RWStructuredBuffer<int> Out : register(u0);
+        T Shifted<T : __BuiltinIntegerType>(T x, T by) { return (x << by) | T(0x80000000); }
+        int Sum<let N : int>(vector<int, N> v) { return v[N - 1] >> N; }
+        [numthreads(1, 1, 1)] void CS() { Out[0] = Shifted(3, 2); Out[1] = Sum(int2(1, 16)); }"""
+    project.stages(source, compiler="slang")
+    assert unpack("i", gpu.dispatch(project.bundle, {"u0": bytes(8)})["u0"]) == [12 - 2**31, 4]

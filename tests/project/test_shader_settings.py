@@ -83,7 +83,7 @@ def test_an_argument_that_would_undo_the_layout_is_refused(project, compiler, ar
     need_plugin(compiler)
     project.add(SOURCE, compiler=compiler, compiler_args=[argument])
     error = project.error()
-    assert (place(error), remedy in error.message) == (("main.yaml", 2), True)
+    assert (place(error), remedy in error.message) == (("main.yaml", 2 if compiler == "glslang" else 7), True)
 
 
 COUNTING = """

@@ -1,0 +1,89 @@
+"""A module of overloads that each of the user's modules imports. They give some operators the meaning of HLSL."""
+
+import re
+from collections.abc import Collection, Iterator
+
+from cooker.sdk.hlsl import MSAD4
+
+NAME = "cooker_helpers"
+LITERAL = "cooker_literal"
+"""A type for a large integer literal. Its operators convert it to the type of their other operand."""
+UNFOLDED = "cooker_unfolded"
+"""A function that returns its argument. Slang folds nothing through a call."""
+SIGNED_ATOMIC = "cooker_signed_atomic"
+
+# In HLSL, of two operands, the one whose type stands earlier is converted to the other's.
+_INTEGERS = ("int16_t", "uint16_t", "int", "uint", "int64_t", "uint64_t")
+_SCALARS = (*_INTEGERS, "half", "float", "double")
+_SPELLINGS = {"half": "half|float16_t", "double": "double|float64_t", "int": "", "uint": "", "float": ""}
+_WIDE_SUFFIX = r"|\d\w*[lL][uU]?$|\d\w{9}"
+_WHOLE_LITERAL = "int64_t(uint64_t(x.high) << 32 | x.low)"
+_MSAD4_CALL = re.compile(r"(?m)(?<!\.\n)^msad4(?=\n\()")
+_OWN_MSAD4 = re.compile(r"(?m)^(?!return$)\w+\nmsad4\n\(")
+
+
+def with_own_msad4(code: str) -> str:
+    """Slang's `msad4` compares other bytes than Direct3D's does. Code that defines one of its own keeps it."""
+    return code if "msad4" not in code or _OWN_MSAD4.search(code) else _MSAD4_CALL.sub("cooker_msad4", code)
+
+
+def module_for(code: str, adapting: Collection[str]) -> str:
+    """Returns one line, with only what this code can use. `adapting` are the operators that get a `LITERAL`."""
+    scalars = [each for each in _SCALARS if re.search(f"(?m)^(?:{_spelling(each)})", code)]
+    shapes = [("", "{}"), (", let N : int", "vector<{}, N>")]
+    if re.search(r"(?m)^(?:matrix|\w+[1-4]x[1-4])$", code):
+        shapes.append((", let N : int, let M : int", "matrix<{}, N, M>"))
+    parts = [*_assignments(code, scalars, shapes), *_signed_atomics(code)]
+    if adapting:
+        parts.append(f"struct {LITERAL} {{ uint low; uint high; float real; }};")
+        parts += _literal_operators(sorted(adapting), scalars, shapes)
+    if UNFOLDED in code:
+        parts.append(f"T {UNFOLDED}<T>(T x) {{ return x; }}")
+    if "cooker_msad4" in code:
+        parts.append(MSAD4)
+    return " ".join(parts)
+
+
+def _spelling(scalar: str) -> str:
+    return _SPELLINGS.get(scalar, scalar) + (_WIDE_SUFFIX if "64" in scalar else "")
+
+
+def _assignments(code: str, scalars: list[str], shapes: list[tuple[str, str]]) -> Iterator[str]:
+    """For `n *= 0.5`, Slang converts 0.5 to an integer first. HLSL computes with the wider type, and then converts."""
+    pairs = [(narrow, wide) for at, narrow in enumerate(scalars) for wide in scalars[at + 1 :]]
+    for symbol in (each for each in "+-*/%" if f"\n{each}=\n" in code):
+        for narrow, wide in pairs:
+            if wide in _INTEGERS and symbol not in "/%":  # the low bits are the same either way
+                continue
+            for sizes, shape in shapes:
+                own, computed = shape.format(narrow), shape.format(wide)
+                for given in dict.fromkeys(("U", shape.format("U"))):
+                    yield (
+                        f"{own} operator{symbol}=<U{sizes}>(inout {own} a, {given} b) where U == {wide} "
+                        f"{{ a = {own}({computed}(a) {symbol} {computed}(b)); return a; }}"
+                    )
+
+
+def _literal_operators(symbols: list[str], scalars: list[str], shapes: list[tuple[str, str]]) -> Iterator[str]:
+    for scalar in scalars:
+        value = _WHOLE_LITERAL if scalar.endswith(("64_t", "double")) else "x.low" if scalar in _INTEGERS else "x.real"
+        for symbol in (each for each in symbols if scalar in _INTEGERS or each not in ("&", "|", "^")):
+            for sizes, shape in shapes:
+                own, generic = shape.format(scalar), sizes and f" <{sizes.removeprefix(',')}>"
+                result = own if symbol in tuple("+-*/%&|^") else shape.format("bool")
+                head, literal = f"{result} operator{symbol}{generic}", f"{own}({scalar}({value}))"
+                yield f"{head}({own} a, {LITERAL} x) {{ return a {symbol} {literal}; }}"
+                yield f"{head}({LITERAL} x, {own} a) {{ return {literal} {symbol} a; }}"
+
+
+def _signed_atomics(code: str) -> Iterator[str]:
+    """Slang compares without a sign in a byte address buffer. `repairs.sign_atomics` gives these functions one."""
+    for method, bits in dict.fromkeys(re.findall(r"\.\n(InterlockedM(?:in|ax)(64)?)\n", code)):
+        signed, own = "int64_t" if bits else "int", f"{SIGNED_ATOMIC}_{method}"
+        word, head = f"u{signed}", f"void {method}<U>(uint at, U x"
+        yield (
+            f"{word} {own}(RWByteAddressBuffer b, uint at, {word} x) "
+            f"{{ {word} old; b.{method}(at, x, old); return old; }} "
+            f"extension RWByteAddressBuffer {{ {head}) where U == {signed} {{ {own}(this, at, {word}(x)); }} "
+            f"{head}, out {word} old) where U == {signed} {{ old = {own}(this, at, {word}(x)); }} }}"
+        )
