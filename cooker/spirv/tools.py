@@ -1,7 +1,5 @@
 """SPIRV-Tools as the cooker uses it."""
 
-import re
-
 from msgspec import Struct
 
 from cooker import _native
@@ -48,7 +46,8 @@ _SIZE = """
     simplify-instructions eliminate-dead-code-aggressive cfg-cleanup
 """
 _PASSES = {"performance": _PERFORMANCE, "size": _SIZE}
-_GLSLANG = 8  # its number among the generators
+_GLSLANG, _DXC, _SLANG = 8, 14, 40  # their numbers among the generators
+_OTHER_COMPILERS = {_DXC: "DXC", _SLANG: "Slang"}
 _TIDY = "remove-unused-interface-variables eliminate-dead-variables compact-ids"
 _OPAQUE = {Op.TypeImage, Op.TypeSampler, Op.TypeSampledImage, Op.TypePointer, Op.TypeRuntimeArray}
 # From the strictest layout rules to the laxest, each with what it requires of a device.
@@ -64,7 +63,14 @@ class Meaning(Struct, frozen=True):
 
 def optimize(spirv: bytes, level: Optimize, vulkan_minor: int, meaning: Meaning | None = None) -> tuple[bytes, Module]:
     """Also makes HLSL legal for Vulkan, and removes the resources that the code does not use."""
-    spirv = spell_out_zeros(spirv)
+    optimized, module = _optimize(spell_out_zeros(spirv), level, vulkan_minor, meaning)
+    if meaning and generator(spirv) == _DXC:  # it declares capabilities for code that folding may have removed
+        optimized = after_passes(optimized, ["--trim-capabilities"], vulkan_minor)
+        return optimized, Module(optimized)
+    return optimized, module
+
+
+def _optimize(spirv: bytes, level: Optimize, vulkan_minor: int, meaning: Meaning | None) -> tuple[bytes, Module]:
     if level == "none":
         return _legalize(_defined(spirv, meaning), vulkan_minor)
     start, passes = _as_values(spirv, level, vulkan_minor) if meaning else (spirv, f"{_TO_VALUES} {_PASSES[level]}")
@@ -88,7 +94,10 @@ def _as_values(spirv: bytes, level: Optimize, vulkan_minor: int) -> tuple[bytes,
         flat, has_more = _native.flatten(spirv)
         if flat:
             return flat, _WITH_VARIABLES if has_more else _AFTER_FLATTEN
-    return after_passes(spirv, _flags(_TO_VALUES), vulkan_minor), _PASSES[level]
+    passes = _TO_VALUES
+    if generator(spirv) in _OTHER_COMPILERS:  # an argument may point into other memory than its parameter says
+        passes = passes.replace("private-to-local", "private-to-local fix-storage-class")
+    return after_passes(spirv, _flags(passes), vulkan_minor), _PASSES[level]
 
 
 def _legalize(spirv: bytes, vulkan_minor: int) -> tuple[bytes, Module]:
@@ -124,13 +133,13 @@ def validate(spirv: bytes, vulkan_minor: int) -> str | None:
             continue  # relaxed layout is part of Vulkan 1.1
         if not (complaint := _native.validate(spirv, vulkan_minor, relaxed, scalar)):
             return requirement
-    raise ShaderFault(f"the compiler made invalid SPIR-V of this: {_one_line(complaint)}")
+    raise _fault(spirv, "the compiler made invalid SPIR-V of this", complaint)
 
 
 def after_passes(spirv: bytes, passes: list[str], vulkan_minor: int) -> bytes:
     optimized, log = _native.optimize(spirv, vulkan_minor, passes)
     if not optimized:
-        raise ShaderFault(f"the optimizer failed: {_one_line(log)}")
+        raise _fault(spirv, "the optimizer failed", log)
     return optimized
 
 
@@ -160,5 +169,10 @@ def _keeps_resources_in_variables(module: Module) -> bool:
     return False
 
 
-def _one_line(log: str) -> str:
-    return re.sub(r"\s+", " ", log).strip()
+def _fault(spirv: bytes, what: str, log: str) -> ShaderFault:
+    """Returns the error about a module that SPIRV-Tools refuses. For one from DXC or Slang, it names the remedy."""
+    detail = " ".join(log.split())
+    if name := _OTHER_COMPILERS.get(generator(spirv)):
+        remedy = "The default compiler takes such HLSL: set 'compiler: glslang'"
+        return ShaderFault(f"{name} made invalid SPIR-V of this. {remedy}. SPIRV-Tools says: {detail}")
+    return ShaderFault(f"{what}: {detail}")
