@@ -53,7 +53,7 @@ def required_features(module: Module, stage: str, descriptors: tuple[Descriptor,
         *_of_registry(module, vulkan),
         *_of_declarations(module),
         *_of_views(module, stage),
-        *_of_stage(stage, descriptors),
+        *_of_stage(module, stage, descriptors),
         *_of_code(module),
     }
     return needs - {registry.EXTENSION_OF.get(need) for need in needs}
@@ -100,12 +100,12 @@ def _of_views(module: Module, stage: str) -> Iterator[str]:
         yield _IN_MULTIVIEW[stage]
 
 
-def _of_stage(stage: str, descriptors: tuple[Descriptor, ...]) -> Iterator[str]:
+def _of_stage(module: Module, stage: str, descriptors: tuple[Descriptor, ...]) -> Iterator[str]:
     if stage in _STORES and any(descriptor.writable for descriptor in descriptors):
         yield _STORES[stage]
     if any(descriptor.kind == "texture_cube" and descriptor.arrayed for descriptor in descriptors):
         yield "imageCubeArray"  # not every compiler declares its capability
-    if stage == "amplification":
+    if stage == "amplification" or (stage == "mesh" and module.variables(StorageClass.TaskPayloadWorkgroupEXT)):
         yield "taskShader"
     if any(descriptor.kind == "acceleration_structure" for descriptor in descriptors):
         yield "accelerationStructure"

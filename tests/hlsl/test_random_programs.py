@@ -9,12 +9,16 @@ import pytest
 
 from support import dxil, texels, values
 from support.gpu import unpack
+from support.modern_programs import ModernProgram
 from support.programs import INPUTS, Program, spelt
 from support.tools import need_plugin
 
 BATCH = 10  # programs in one shader
 SEEDS = range(0, int(os.environ.get("COOKER_TEST_PROGRAMS", 200)), BATCH)
-
+SETTINGS = {
+    Program: {"hlsl_version": 2018},
+    ModernProgram: {"hlsl_version": 2021, "native_16bit": True, "vulkan": "1.2"},
+}
 
 # Ways to pass a word between stages: a member's declaration, and the part of it that holds the word.
 VARYINGS = [
@@ -38,9 +42,9 @@ void PS(Passed passed) {{ {calls} }}
 """
 
 
-def source_of(seeds, as_draw=False, resources=texels.DECLARATIONS):
+def source_of(seeds, as_draw=False, resources=texels.DECLARATIONS, kind=Program):
     """In a draw, the vertex stage runs every other program, and the pixel stage the rest."""
-    programs = [Program(seed) for seed in seeds]
+    programs = [kind(seed) for seed in seeds]
     declarations = resources + "\n".join(each for program in programs for each in program.declarations)
     results, members, stores = [f"{program.entry}()" for program in programs], [], []
     for index in range(0, len(seeds), 2) if as_draw else ():
@@ -63,41 +67,42 @@ def hashes(project, gpu, source, words, count, compiler):
     return unpack("I", gpu.dispatch(project.bundle, bind)["u0"])
 
 
-def dxc_takes(project, seeds, as_draw):
-    project.add(spelt(source_of(seeds, as_draw)))
-    return project.attempt(compiler="dxc-2018").ok
+def dxc_takes(project, seeds, as_draw, kind):
+    project.add(spelt(source_of(seeds, as_draw, kind=kind)))
+    return project.attempt(compiler="dxc").ok
 
 
-def dxil_hash(seed, words):
+def dxil_hash(seed, words, kind):
     """With constant inputs and unrolled loops, DXC's Direct3D back end works the whole program out."""
-    source = spelt(source_of([seed], resources=texels.AS_CONSTANTS))
+    source = spelt(source_of([seed], resources=texels.AS_CONSTANTS, kind=kind))
     source = "#define frac(x) ((x) - floor(x))\n" + source  # it folds frac(-2.25) to 0.25
     source = re.sub(r"Given\[(\d)\]", lambda match: f"{words[int(match[1])]}u", source)
     source = re.sub(r"for \(|(?<=; )(while \(|do {)", r"[unroll] \g<0>", source).replace(
         "<uint> Found", "<float> Found"
     )
-    halves = dxil.stored(
-        re.sub(r"Found\[0\] = (.*);", r"uint h = \1; Found[0] = h & 65535; Found[1] = h >> 16;", source)
-    )
+    source = re.sub(r"Found\[0\] = (.*);", r"uint h = \1; Found[0] = h & 65535; Found[1] = h >> 16;", source)
+    halves = dxil.stored(source, *(["-HV", "2021", "-enable-16bit-types"] if kind is ModernProgram else []))
     return halves[0] + 65536 * halves[1]
 
 
+@pytest.mark.parametrize("kind", SETTINGS)
 @pytest.mark.parametrize("first", SEEDS)
-def test_values_equal_dxcs(project, modern_gpu, first):
-    need_plugin("dxc-2018")
+def test_values_equal_dxcs(project, modern_gpu, first, kind):
+    need_plugin("dxc")
+    project.settings |= SETTINGS[kind]
     seeds, as_draw = list(range(first, first + BATCH)), bool(first // BATCH % 2)
-    if not dxc_takes(project, seeds, as_draw):  # it crashes on a few in a thousand. They must still cook here
+    if not dxc_takes(project, seeds, as_draw, kind):  # it crashes on a few in a thousand. They must still cook here
         project.stages(compiler="glslang")
-        seeds = [seed for seed in seeds if dxc_takes(project, [seed], as_draw)]
+        seeds = [seed for seed in seeds if dxc_takes(project, [seed], as_draw, kind)]
         print(f"DXC takes {len(seeds)} of {BATCH}")
         assert len(seeds) >= BATCH - 2
-    source, words = spelt(source_of(seeds, as_draw)), random.Random(first).choices(range(40), k=INPUTS)
-    theirs = hashes(project, modern_gpu, source, words, len(seeds), "dxc-2018")
+    source, words = spelt(source_of(seeds, as_draw, kind=kind)), random.Random(first).choices(range(40), k=INPUTS)
+    theirs = hashes(project, modern_gpu, source, words, len(seeds), "dxc")
     ours = hashes(project, modern_gpu, source, words, len(seeds), "glslang")
     for seed, our_hash, their_hash in zip(seeds, ours, theirs, strict=True):
-        if our_hash != their_hash:  # the optimizer inside DXC misfolds zeros, as docs/hlsl.md says
+        if our_hash != their_hash:  # the optimizer inside DXC misfolds zeros, as docs/other-compilers.md says
             print(f"DXC's two back ends differ on program {seed}")
-            assert our_hash == dxil_hash(seed, words), seed
+            assert our_hash == dxil_hash(seed, words, kind), seed
 
 
 @pytest.mark.parametrize("first", SEEDS[::4])

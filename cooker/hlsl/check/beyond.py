@@ -1,4 +1,4 @@
-"""What the typed front end does not read, by name, with what does."""
+"""The parts of HLSL that the default compiler refuses by name, each with a remedy or a reason."""
 
 import re
 
@@ -10,6 +10,7 @@ _REMEDIES = {
     r"FeedbackTexture\w+|WriteSamplerFeedback\w*": "Vulkan has no sampler feedback",
     r"(RW)?(Dispatch|Group|Thread|Empty)?Node(Input|Output)\w*": "Vulkan has no work graphs",
     r"GatherRaw": "Vulkan has no such instruction: gather from a view of the texture that has an integer format",
+    r"(dx::)?(HitObject|MaybeReorderThread)": "it is part of Shader Model 6.9",
     r"vk::\w+": _DXC,
     r"tex(1D|2D|3D|CUBE)(bias|grad|lod|proj)?": "it is Direct3D 9's: use a texture's Sample methods",
     r"texture(1D|2D|3D|CUBE)?|sampler_state|noise": "it is Direct3D 9's",

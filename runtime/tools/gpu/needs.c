@@ -111,8 +111,6 @@ void enable_needs(Gpu *gpu, const CookerStageSet *stages, unsigned flags)
         }
         for (uint32_t at = 0; stage->stored && at < stage->stored->feature_count; at++)
             enable(&offer, stage->stored->features[at]);
-        if (stage->kind == COOKER_STAGE_MESH && stage->header.payload_size)
-            enable(&offer, "taskShader"); /* for a stand-in, if the stage was cooked alone */
         if (stage->header.stream_output_count)
             gpu->more_usage |= VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT;
         if (stage->kind == COOKER_STAGE_RAYGEN && flags & GPU_TO_RUN && enable_feature(&offer, "bufferDeviceAddress"))
