@@ -23,16 +23,17 @@ def frame(view_projection=IDENTITY):
 
 
 def test_every_pipeline_of_the_samples(gpu, samples):
-    *_, skipped, total = gpu.check(samples)
-    assert ", 0 errors, " in total
-    assert total.startswith("262") or (total.startswith("260") and skipped.startswith("skipped: bindless"))
+    *lines, total = gpu.check(samples)
+    skipped = [line.split()[1] for line in lines if line.startswith("skipped: ")]
+    assert set(skipped) <= {"bindless", "meshlets", "traced_shadow"}  # an older driver lacks their features
+    assert total == f"{268 - len(skipped)} pipelines, 0 errors, {len(skipped)} skipped"
 
 
 @pytest.mark.parametrize("config", ["debug", "development"])
 def test_the_other_configs_cook_without_a_message(project, modern_gpu, config):
     result = project.run(project.redirect(cooker.load_config(REPOSITORY / f"configs/{config}.yaml")))
     assert result.diagnostics == []
-    assert modern_gpu.check(*result.bundles)[-1] == "262 pipelines, 0 errors, 0 skipped"
+    assert modern_gpu.check(*result.bundles)[-1] == "268 pipelines, 0 errors, 0 skipped"
 
 
 @pytest.mark.parametrize("shadowed", [False, True])
@@ -71,6 +72,44 @@ def test_the_bindless_material(modern_gpu, samples):
     [[[pixel]]] = modern_gpu.draw(samples, attributes, bind, size=1, shader="bindless")
     highlight = 0.04 / math.pi * 0.25
     assert pixel == pytest.approx([*(each * (0.2 + 1 / math.pi) + highlight for each in (0.5, 0.25, 0.5)), 1], rel=1e-3)
+
+
+@pytest.mark.parametrize(("cull", "facing", "drawn"), [(1, -1, True), (1, 1, False), (0, 1, True)])
+def test_meshlets_that_face_away_are_culled(modern_gpu, samples, cull, facing, drawn):
+    bind = {
+        "b0": frame(),
+        "b1": struct.pack("<4I", 1, 0, 0, 0),
+        "t0": struct.pack("<4I", 1, 3, 0, 1) + floats((0, 0, 0.5), 0.5, (0, 0, facing)),
+        "t1": bytes(24) + floats(*((*corner, 0, 0, -1) for corner in COVERING)),
+        "t2": bytes([0, 1, 2, 0]),
+    }
+    [[[pixel]]] = modern_gpu.draw(samples, {}, bind, size=1, count=1, shader="meshlets", defines={"CULL": cull})
+    assert pixel == pytest.approx((1.2, 1.2, 1.2, 1) if drawn else (0, 0, 0, 0))
+
+
+@pytest.mark.parametrize(("rays", "at_the_edge"), [(1, 0), (4, 0.25)])  # only the second ray leans toward -x
+def test_the_traced_shadow(modern_gpu, samples, rays, at_the_edge):
+    bind = {
+        "b0": frame(),
+        "t0": Texels(floats((0, -9, 0), (9, 0, 0), (0, 9, 0)), 0, 0),
+        "t1": Texels(floats((1, 0, 10, 0), (0.001, 0, 10, 0), (-1, 0, 10, 0)), 3, 1),
+        "u0": Texels(bytes(12), 3, 1, "R32_SFLOAT"),
+    }
+    found = modern_gpu.dispatch(samples, bind, shader="traced_shadow", defines={"RAYS": rays})
+    assert unpack("f", found["u0"]) == [0, at_the_edge, 1]
+
+
+def test_the_mobile_material_computes_with_halves(modern_gpu, samples):
+    bind = {
+        "b0": frame(),
+        "b1": struct.pack("<5e6x", 1, 1, 0.5, 1, 0.125),
+        "t0": Texels(floats(0.5, 0.25, 1, 1), 1, 1),
+        "s0": LINEAR,
+    }
+    attributes = {"POSITION0": COVERING, "NORMAL0": [(0, 0, -1)] * 3, "TEXCOORD0": [(0, 0)] * 3}
+    [[[pixel]]] = modern_gpu.draw(samples, attributes, bind, size=1, shader="mobile")
+    assert pixel == pytest.approx([*(each * 1.2 + 0.125 for each in (0.5, 0.25, 0.5)), 1], rel=2e-3)
+    assert all(struct.unpack("<e", struct.pack("<e", part)) == (part,) for part in pixel)
 
 
 def test_tonemap_with_push_constants(gpu, samples):
