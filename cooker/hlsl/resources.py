@@ -109,6 +109,8 @@ def _lengths(type: Type) -> Iterator[int]:
 
 def _placed(facts: ResourceFacts, name: str, placement: Placement, at: int) -> ResourceFacts:
     registers = placement.registers
+    if _descriptor_type(facts) == "combined_image_sampler" and [each.kind for each in registers] == ["s"]:
+        facts = replace(facts, register_kind="s")  # it is a sampler as much as a texture
     own = [register for register in registers if register.kind == facts.register_kind]
     if registers and not own:
         raise ShaderFault(f"'{name}' needs a {facts.register_kind} register, not {registers[0]}", at)

@@ -119,8 +119,10 @@ class _Clause(Struct):
         return flags
 
     def range(self, kind: str, count: int = 1, offset: int = 0) -> Range:
-        if len(self.words) != 1 or self.inner or not re.fullmatch(kind.upper() + "[0-9]{1,9}", self.words[0]):
+        if len(self.words) != 1 or self.inner or not re.fullmatch(kind.upper() + "[0-9]{1,10}", self.words[0]):
             self.fail(f"it needs one {kind} register, such as {kind}0")
+        if int(self.words[0][1:]) >= 2**32:
+            self.fail(f"the number of a register has 32 bits, so {self.words[0].lower()} is too high")
         return Range(Register(kind, int(self.words[0][1:])), self.number("SPACE", 0), count, offset)
 
     @property

@@ -214,16 +214,17 @@ def test_a_rasterizer_ordered_view(project, modern_gpu, optimize):
     assert unpack("I", modern_gpu.draw_by_ids(project.bundle, 12, {"u0": bytes(4)}).resources["u0"]) == [134]
 
 
-def test_a_texture_with_its_own_sampler(project, gpu):
+@pytest.mark.parametrize("register", ["t0", "s0"])
+def test_a_texture_with_its_own_sampler(project, gpu, register):
     source = """
-        vk::SampledTexture2D<float> Own : register(t0);
+        vk::SampledTexture2D<float> Own : register(%s);
         RWStructuredBuffer<float> Out : register(u0);
         float Middle(vk::SampledTexture2D<float> given) { return given.SampleLevel(0.5, 0); }
         [numthreads(1, 1, 1)] void CS()
         { uint w, h; Own.GetDimensions(w, h); Out[0] = Middle(Own);
           Out[1] = Own[uint2(1, 0)]; Out[2] = w + Own.GatherRed(0.5).y; }"""
-    assert by_name(project.header(source).descriptors)["Own"].descriptor_type == "combined_image_sampler"
-    bind = {"t0": Texels(floats(2, 4), 2, 1, "R32_SFLOAT"), "Own@sampler": LINEAR, "u0": bytes(12)}
+    assert by_name(project.header(source % register).descriptors)["Own"].descriptor_type == "combined_image_sampler"
+    bind = {register: Texels(floats(2, 4), 2, 1, "R32_SFLOAT"), "Own@sampler": LINEAR, "u0": bytes(12)}
     assert unpack("f", gpu.dispatch(project.bundle, bind)["u0"]) == [3, 4, 6]
 
 

@@ -207,6 +207,7 @@ def test_none_at_all_and_two_that_differ(project):
     ("signature", "message"),
     [
         ("CBV(t0)", "needs one b register"),
+        ("CBV(b4294967296)", "b4294967296 is too high"),
         ("CBV(b0", "expected a comma"),
         ("CBV(b0) SRV(t0)", "expected a comma"),
         ("CVB(b0)", "did you mean 'CBV'"),

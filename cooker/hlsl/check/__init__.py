@@ -1,1 +1,1 @@
-"""From syntax to the typed tree: names, types and overloads, as DXC reads them with `-HV 2018`. Start at program.py."""
+"""From syntax to the typed tree: names, types and overloads, as DXC reads them. Start at program.py."""
