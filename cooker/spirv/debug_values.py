@@ -4,15 +4,17 @@ That turns variables into DebugValue instructions, which SPIRV-Tools' removal of
 value lives. It keeps a printf. So those whose values live pass through it as one.
 """
 
+from collections import Counter
+
 from cooker import _native
 from cooker.spirv.code import Code
 from cooker.spirv.debug_info import DebugInfo
 from cooker.spirv.enums import DebugOp, Op
 from cooker.spirv.module import Instruction, Module, from_text
 
-_TO_VALUES = """
+_TO_WHOLE_VARIABLES = """
     wrap-opkill eliminate-dead-branches merge-return inline-entry-points-exhaustive eliminate-dead-functions
-    private-to-local fix-storage-class scalar-replacement=0 convert-local-access-chains ssa-rewrite
+    private-to-local fix-storage-class scalar-replacement=0 convert-local-access-chains
 """
 # The rest of what makes HLSL legal, but for unrolling.
 _TO_LEGAL = """
@@ -29,10 +31,20 @@ def legalize(spirv: bytes, vulkan_minor: int, last_passes: list[str]) -> Module 
     def run(spirv: bytes, names: str, *more: str) -> bytes:
         return spirv and _native.optimize(spirv, vulkan_minor, [*(f"--{name}" for name in names.split()), *more])[0]
 
-    spirv = run(spirv, _TO_VALUES)
+    spirv = run(spirv, _TO_WHOLE_VARIABLES)
+    spirv = spirv and run(_without_unused_chains(Module(spirv)), "ssa-rewrite")
     pruned = run(spirv, "eliminate-dead-code-aggressive")
     legal = pruned and run(_disguised(Module(spirv), Module(pruned)), _TO_LEGAL, *last_passes)
     return _undisguised(Module(legal)) if legal else None
+
+
+def _without_unused_chains(module: Module) -> bytes:
+    """A chain that is left over from `colour.a` would keep `colour` from becoming values, and so hide it."""
+    mentions = Counter(word for each in module.body if each.op != Op.Line for word in each.operands)
+    unused = {each.operands[1] for each in module.in_body(Op.AccessChain) if mentions[each.operands[1]] == 1}
+    module.body[:] = [each for each in module.body if each.op != Op.AccessChain or each.operands[1] not in unused]
+    module.remove_annotations(unused)
+    return module.to_bytes()
 
 
 def _disguised(module: Module, after: Module) -> bytes:

@@ -1,11 +1,14 @@
 """What a debugger gets: the user's own names, files and lines."""
 
 import pytest
+from msgspec.structs import replace
 
+import cooker
 from cooker.spirv.debug_info import NAME, DebugInfo
 from cooker.spirv.enums import DebugOp
 from cooker.spirv.module import Module, to_text
 from support.gpu import floats, unpack
+from support.project import REPOSITORY
 
 HEADER = """\
 struct Lamp { float3 color; float range; };
@@ -110,3 +113,31 @@ def test_what_needs_unrolling_or_passes_a_part_of_an_array(project, any_compiler
         }"""
     source = source.replace("int2(0, tap)", "0") if any_compiler == "dxc" else source  # which it refuses
     assert NAME in project.stages(source, debug_info=True, optimize="none")["pixel"].disassemble()
+
+
+@pytest.mark.parametrize(
+    ("shader", "stage", "function", "variables"),
+    [
+        ("meshlets", "amplification", "FacesAway", {"meshlet", "slot"}),
+        ("meshlets", "mesh", "MSMain", {"meshlet", "vertex"}),
+        ("traced_shadow", "compute", "IsBlocked", {"direction", "lit"}),
+        ("mobile", "pixel", "Square", {"albedo", "highlight", "value"}),
+    ],
+)
+def test_templates_halves_rays_and_meshes_are_described(project, shader, stage, function, variables):
+    config = project.redirect(cooker.load_config(REPOSITORY / "configs/debug.yaml"))
+    [bundle] = project.run(replace(config, manifests=(REPOSITORY / "shaders/modern.yaml",))).bundles
+    debugger = Debugger(cooker.Bundle(bundle, in_memory=True)[shader].permutation().stage(stage).spirv)
+    file, line = debugger.declared(DebugOp.Function)[function]
+    assert f" {function}(" in (REPOSITORY / "shaders" / file).read_text().splitlines()[line - 1]
+    assert debugger.declared(DebugOp.LocalVariable).keys() >= variables
+
+
+def test_ray_tracing_stages_and_addresses_are_described(project):
+    source = """
+        struct Payload { uint64_t address; half tint; };
+        [shader("miss")] void Miss(inout Payload payload)
+        { uint64_t2 pair = vk::RawBufferLoad<uint64_t2>(payload.address); payload.address = pair.y; }"""
+    project.add(source, stages={"miss": "Miss"})
+    stage = project.stages(vulkan="1.3", native_16bit=True, debug_info=True, optimize="none")["miss"]
+    assert Debugger(stage.spirv).declared(DebugOp.LocalVariable)["pair"] == ("main.hlsl", 4)
