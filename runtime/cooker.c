@@ -562,7 +562,8 @@ static const Field header_fields[] = {
     FIELD(CookerHeader, payload_size, a_u32, MAYBE),
     FIELD(CookerHeader, attribute_size, a_u32, MAYBE),
     FIELD(CookerHeader, callable_data_size, a_u32, MAYBE),
-    LIST_OF(CookerHeader, addressed_structs, addressed_struct_count, a_push_block)};
+    LIST_OF(CookerHeader, addressed_structs, addressed_struct_count, a_push_block),
+    FIELD(CookerHeader, output_primitives, a_u32, MAYBE)};
 static const Shape a_header = SHAPE(RECORD, CookerHeader, header_fields);
 
 /* The shape of a stored pipeline. */

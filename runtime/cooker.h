@@ -238,6 +238,7 @@ typedef struct CookerHeader {
     uint32_t payload_size, attribute_size, callable_data_size;
     uint32_t addressed_struct_count;
     const CookerPushConstants *addressed_structs; /* those that the code reaches through buffer addresses */
+    uint32_t output_primitives;
 } CookerHeader;
 
 /* The values are those of VkDescriptorBindingFlagBits. */

@@ -261,7 +261,14 @@ typedef struct Device {
     VkPhysicalDeviceSubgroupProperties subgroups;
     VkPhysicalDeviceSubgroupSizeControlProperties sizes;
     VkPhysicalDeviceFloatControlsProperties floats;
+    struct { /* VkPhysicalDeviceComputeShaderDerivativesPropertiesKHR, which older headers lack */
+        VkStructureType sType;
+        void *pNext;
+        VkBool32 meshAndTaskShaderDerivatives;
+    } derivatives;
 } Device;
+
+enum { COMPUTE_SHADER_DERIVATIVES_PROPERTIES = 1000511000 };
 
 static const VkBool32 *find_booleans(const VkDeviceCreateInfo *enabled, uint32_t structure)
 {
@@ -314,6 +321,7 @@ static bool has_property(const Device *device, CookerStageKind stage, const char
     } rows[] = {OPERATION(BASIC), OPERATION(VOTE), OPERATION(ARITHMETIC), OPERATION(BALLOT), OPERATION(SHUFFLE),
                 OPERATION(SHUFFLE_RELATIVE), OPERATION(CLUSTERED), OPERATION(QUAD), MODE(DenormPreserve),
                 MODE(DenormFlushToZero), MODE(SignedZeroInfNanPreserve), MODE(RoundingModeRTE), MODE(RoundingModeRTZ),
+                {"meshAndTaskShaderDerivatives", device->derivatives.meshAndTaskShaderDerivatives},
                 {"shaderStorageImageExtendedFormats", 1}}; /* which older bundles name, though no module needs it */
     for (size_t at = 0; at < COUNT(rows); at++) {
         if (!strcmp(rows[at].name, name))
@@ -386,10 +394,13 @@ static void describe(Device *device, VkPhysicalDevice physical, const VkDeviceCr
     device->subgroups.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES;
     device->sizes.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES;
     device->floats.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES;
+    device->derivatives.sType = (VkStructureType)COMPUTE_SHADER_DERIVATIVES_PROPERTIES;
     device->properties.pNext = &device->subgroups;
     void **last = &device->subgroups.pNext;
     if (has_feature(device, "subgroupSizeControl"))
         *last = &device->sizes, last = &device->sizes.pNext;
+    if (has_extension(device, "VK_KHR_compute_shader_derivatives"))
+        *last = &device->derivatives, last = &device->derivatives.pNext;
     if (device->minor >= 2 || has_extension(device, "VK_KHR_shader_float_controls"))
         *last = &device->floats;
     if (device->minor >= 1)

@@ -66,7 +66,7 @@ def compile_unit(unit: Unit, settings: CompilerSettings = _DEFAULTS) -> Compiled
             non_uniform=causes.NON_UNIFORM in places,
             addressed=_addressed(program, unit),
             incoming_size=wrapper.incoming_size,
-            needs_quads=causes.QUAD in places and program.dialect.shader_model >= (6, 6),
+            needs_quads=causes.QUAD in places and program.dialect.has_quads_of_threads,
         )
         varyings = {side.subject(name): each.element for side in wrapper.sides for name, each in side.registers.items()}
         return describe(program, wrapper.entry, resources, Compiled(spirv, tuple(notes), facts), varyings, places)

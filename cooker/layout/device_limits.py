@@ -98,6 +98,8 @@ def _of_interface(stage: str, header: Header) -> dict[str, int]:
         needs["maxTessellationControlPerPatchOutputComponents"] = 4 * sum(each.patch for each in header.outputs)
     if stage in ("geometry", "mesh"):
         needs[f"max{stage.title()}OutputVertices"] = vertices = header.output_vertices or 0
+    if stage == "mesh":
+        needs["maxMeshOutputPrimitives"] = header.output_primitives
     if stage == "amplification":
         needs["maxTaskPayloadSize"] = header.payload_size
     if stage == "geometry":

@@ -10,5 +10,6 @@ SUBPASS = "a subpass input"
 UNSET_RESOURCE = "a resource that was never assigned"
 NON_UNIFORM = "a non-uniform index"
 EAGER_EFFECT = "a side effect that HLSL 2021 may skip"  # each place has a key of its own, which starts with this
+MESH_OUTPUT = "an output of a mesh stage"
 QUAD = "a quad operation"
 STAGE_BOUND = "an intrinsic that only some stages have:"  # its name follows

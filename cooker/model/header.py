@@ -136,3 +136,4 @@ class Header(Record, frozen=True, kw_only=True):
     attribute_size: int = 0
     callable_data_size: int = 0
     addressed_structs: tuple[PushConstants, ...] = ()
+    output_primitives: int = 0

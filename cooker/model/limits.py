@@ -45,6 +45,7 @@ GUARANTEED = {
     "maxMeshWorkGroupInvocations": 128,
     "maxMeshSharedMemorySize": 28672,
     "maxMeshOutputVertices": 256,
+    "maxMeshOutputPrimitives": 256,
     "maxMeshOutputComponents": 128,
 }
 RAISED_IN_1_4 = {

@@ -43,6 +43,7 @@ _MEMORIES: dict[int, str] = {
     StorageClass.Workgroup: "Shared",
     StorageClass.TaskPayloadWorkgroupEXT: "Shared",
 }
+_DERIVATIVE_GROUPS = ExecutionMode.DerivativeGroupQuadsKHR, ExecutionMode.DerivativeGroupLinearKHR
 _SUBGROUP = {*range(Op.GroupNonUniformElect, Op.GroupNonUniformQuadSwap + 1), Op.GroupNonUniformRotateKHR}
 _TELLING = {*_ATOMICS, *_SUBGROUP, Op.ReadClockKHR, Op.FmaKHR}
 
@@ -107,6 +108,8 @@ def _of_stage(module: Module, stage: str, descriptors: tuple[Descriptor, ...]) -
         yield "imageCubeArray"  # not every compiler declares its capability
     if stage == "amplification" or (stage == "mesh" and module.variables(StorageClass.TaskPayloadWorkgroupEXT)):
         yield "taskShader"
+    if stage in ("amplification", "mesh") and module.mode(*_DERIVATIVE_GROUPS):
+        yield "meshAndTaskShaderDerivatives"
     if any(descriptor.kind == "acceleration_structure" for descriptor in descriptors):
         yield "accelerationStructure"
 

@@ -58,7 +58,8 @@ def set_storage_formats(module: Module, resources: list[Resource], accesses: Acc
 def _choose_format(module: Module, resource: Resource, image: Image, atomic: bool) -> ImageFormat:
     component = number(module, image.sampled_type)
     assert component
-    name = resource.facts.image_format or (_FOR_ATOMICS[component.base] if atomic else "unknown")
+    is_wide = component.base in ("uint64_t", "int64_t")  # each of those has only one format
+    name = resource.facts.image_format or (_FOR_ATOMICS[component.base] if atomic or is_wide else "unknown")
     if name not in _BY_ATTRIBUTE:
         raise ShaderFault(f"'{name}' is no vk::image_format", subject=resource.name)
     kind = "uint" if name.endswith("ui") else "int" if name.endswith("i") else "float"

@@ -59,6 +59,7 @@ def reflect(module: Module, stage: str, resources: ResourceLayout, facts: Facts,
         attribute_size=_largest(module, StorageClass.HitAttributeKHR),
         callable_data_size=max(callable_data, facts.incoming_size if stage == "callable" else 0),
         addressed_structs=addressed_structs(module) if facts.addressed is None else facts.addressed,
+        output_primitives=primitives[1] if (primitives := module.mode(ExecutionMode.OutputPrimitivesEXT)) else 0,
     )
 
 

@@ -100,6 +100,7 @@ static void print_header(const CookerHeader *header)
     NUMBER(header, descriptor_counts.buffers), NUMBER(header, descriptor_counts.texel_buffers);
     TEXT(header, push_constants.name), NUMBER(header, push_constants.size), NUMBER(header, patch_control_points);
     NUMBER(header, input_primitive), NUMBER(header, wave_size), NUMBER(header, y_flipped);
+    NUMBER(header, output_primitives);
     NUMBER(header, shared_memory), NUMBER(header, output_vertices), NUMBER(header, payload_size);
     NUMBER(header, attribute_size), NUMBER(header, callable_data_size);
     TEXT(header, shader_record.name), NUMBER(header, shader_record.size);

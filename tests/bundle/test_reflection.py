@@ -54,5 +54,7 @@ def test_spirv_cross_agrees_on_every_module_of_the_samples(samples, tmp_path):
             found = sorted((each["location"], THEIR_FORMATS[each["type"]]) for each in theirs.get(side, ()))
             assert found == [(each.location, each.format) for each in getattr(ours, side)]
         [entry] = theirs["entryPoints"]
-        assert (entry["name"], tuple(entry.get("workgroup_size", ()))) == (ours.entry_point, ours.workgroup_size or ())
+        assert entry["name"] == ours.entry_point
+        if entry["mode"] == "comp":  # it gives no size for mesh and amplification stages
+            assert tuple(entry["workgroup_size"]) == ours.workgroup_size
         assert bool(theirs.get("push_constants")) == bool(ours.push_constants)

@@ -25,7 +25,7 @@ float4 VS(float4 position : POSITION, uint id : SV_VertexID) : SV_Position
 Texture2D Many[];
 float4 PS() : SV_Target
 {
-    float mark = __SHADER_TARGET_MINOR, calls = 0;
+    half mark = __SHADER_TARGET_MINOR + Last[0], calls = 0;
     bool both = Offset.x > 0 && (calls += Last[1]) > 0;
     return Tint() * (Last[0] + Offset.x) * (Last[0] + Offset.x) + Many[0].Load(0) + mark + calls + both;
 }
@@ -89,6 +89,7 @@ def test_every_setting_in_turn(project, name):
     project.settings["axes"] = {"TIER": [4]}
     (project.root / "used.yaml").write_text("used: {main: [{MOVED: 1}]}")
     project.settings |= {"layout": "per_space", "include_dirs": "src/a", "include_aliases": {"@lib": "src/a"}}
+    project.settings["hlsl_version"] = 2018
     project.settings |= BESIDE.get(name, {})
     project.write("frame.hlsli", "SamplerState Linear;")
     before = project.cook().diagnostics, bundles_in(project.out)

@@ -112,3 +112,21 @@ def test_errors(project, expression, message):
     assert (
         message in project.error(f"struct Never; float4 PS(float x : X) : SV_Target {{ return {expression}; }}").message
     )
+
+
+def test_templates_match_pointers_and_constant_buffers(project, modern_gpu):
+    source = """
+        struct Cells { uint4 values; };
+        struct Arguments { vk::BufferPointer<Cells, 16> cells; };
+        [[vk::push_constant]] ConstantBuffer<Arguments> Given;
+        template<typename T> struct Alignment { static const uint value = 0; };
+        template<typename T, int A> struct Alignment<vk::BufferPointer<T, A> > { static const uint value = A; };
+        template<typename T> uint Kind(T x) { return 1; }
+        template<typename T, int A> uint Kind(vk::BufferPointer<T, A> x) { return 2; }
+        template<typename T> T Inside(ConstantBuffer<T> buffer) { return buffer; }
+        [numthreads(1, 1, 1)] void CS()
+        {
+            uint2 alignments = {Alignment<uint64_t>::value, Alignment<vk::BufferPointer<Cells, 16> >::value};
+            Inside(Given).cells.Get().values = uint4(alignments, Kind((uint64_t)Given.cells), Kind(Given.cells));
+        }"""
+    assert unpack("I", run(project, modern_gpu, source, [0], bytes(16))[1]) == [0, 16, 1, 2]

@@ -150,7 +150,6 @@ def test_what_is_no_constant_leaves_a_cbuffer(project):
     [
         ("float4 a : packoffset(c0); float b : packoffset(c0.y);", "overlaps"),
         ("float3 a : packoffset(c0.z);", "does not suit"),
-        ("int2x2 a;", "use vectors"),
     ],
 )
 def test_impossible_layouts_are_refused(project, members, message):

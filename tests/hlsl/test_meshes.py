@@ -147,3 +147,25 @@ def test_a_payload_past_the_guaranteed_size_gets_a_warning(project):
 def test_a_mesh_stage_that_takes_a_payload_can_be_cooked_alone(project, modern_gpu):
     assert project.header("struct Taken { uint items[4]; };" + TAKES, **VULKAN).payload_size == 16
     assert modern_gpu.check(project.bundle)[-1] == "1 pipelines, 0 errors, 0 skipped"
+
+
+def mesh(body, primitives=1):
+    return f"""
+        struct V {{ float4 position : SV_Position; }};
+        [numthreads(4, 1, 1)] [outputtopology("triangle")]
+        void MS(uint i : SV_GroupIndex, out vertices V v[4], out indices uint3 t[{primitives}]) {{ {body} }}"""
+
+
+def test_outputs_need_their_counts(project):
+    assert "must call SetMeshOutputCounts" in project.error(mesh("t[0] = 0;"), **VULKAN).message
+
+
+def test_more_primitives_than_guaranteed_get_a_warning(project):
+    project.add(mesh("SetMeshOutputCounts(0, 0);", primitives=300))
+    assert "maxMeshOutputPrimitives to be 300" in project.cook(**VULKAN).diagnostics[0].message
+
+
+def test_derivatives_in_a_mesh_stage_need_a_property(project, modern_gpu):
+    header = project.header(mesh("SetMeshOutputCounts(4, 0); v[i].position = ddx((float)i * i);"), **VULKAN)
+    assert "meshAndTaskShaderDerivatives" in header.requires
+    assert ", 0 errors, " in modern_gpu.check(project.bundle)[-1]

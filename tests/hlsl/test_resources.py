@@ -200,7 +200,6 @@ def test_passing_a_guaranteed_limit_warns(project):
     [
         ("Texture2D T : register(u0);", "needs a t register"),
         ("Texture2D T : register(t0, spaceX);", "neither a register nor a space"),
-        ("StructuredBuffer<float> T[2][2];", "array of arrays"),
     ],
 )
 def test_wrong_declarations(project, declaration, message):

@@ -157,8 +157,9 @@ def test_wave_size(project, modern_gpu):
         ("4, 2, 1", "QuadReadAcrossY(i)", [4, 5, 6, 7, 0, 1, 2, 3], "Quads"),
     ],
 )
-def test_threads_fall_into_quads(project, modern_gpu, threads, value, expected, feature):
-    header, found = per_thread(project, modern_gpu, f"[numthreads({threads})]", value, 8, shader_model="6.6")
+@pytest.mark.parametrize("settings", [{"shader_model": "6.6", "hlsl_version": 2018}, {"hlsl_version": 2021}])
+def test_threads_fall_into_quads(project, modern_gpu, threads, value, expected, feature, settings):
+    header, found = per_thread(project, modern_gpu, f"[numthreads({threads})]", value, 8, **settings)
     assert found == expected
     assert f"computeDerivativeGroup{feature}" in header.requires
 

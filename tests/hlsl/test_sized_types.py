@@ -212,3 +212,18 @@ def test_a_float_in_a_texel_can_be_exchanged_but_not_compared(project, modern_gp
     assert "shaderImageFloat32Atomics" in header.requires
     error = project.error(source % "InterlockedCompareExchangeFloatBitwise(T[uint2(0, 0)], 1, 2, old)")
     assert "use a view with uints" in error.message
+
+
+@pytest.mark.parametrize("derivative", ["ddx", "ddx_fine", "ddx_coarse", "fwidth"])
+def test_derivatives_of_halves(project, modern_gpu, derivative):
+    source = f"""
+        float4 VS(float4 position : POSITION) : SV_Position {{ return position; }}
+        half4 PS(float4 at : SV_Position) : SV_Target {{ return {derivative}((half)at.x * half4(1, 2, 3, 4)); }}"""
+    project.stages(source, **MODERN)
+    assert modern_gpu.draw(project.bundle, {"POSITION0": FULL_SCREEN}, size=2)[0][0][0] == (1, 2, 3, 4)
+
+
+def test_a_texture_of_64_bit_integers_has_its_format_without_atomics_too(project):
+    source = "RWTexture2D<int64_t> Depths; [numthreads(1, 1, 1)] void CS() { Depths[uint2(0, 0)] = 0; }"
+    header = project.header(source, **MODERN)
+    assert (header.descriptors[0].format, header.requires) == ("R64_SINT", ("shaderImageInt64Atomics", "shaderInt64"))

@@ -87,7 +87,7 @@ def test_the_tables_here_are_complete():
     tried |= {*product(["SV_TessFactor", "SV_InsideTessFactor"], ["hull", "domain"])}
     tried |= {*product(["SV_Position"], ["hull", "pixel", *LAST_STAGES])}
     for name, value in VALUES.items():
-        for stage in (*value.inputs, *value.outputs):
+        for stage in {*value.inputs, *value.outputs} - {"amplification", "mesh"}:  # test_meshes.py has those
             assert all((name, each) in tried for each in (LAST_STAGES if stage == RASTERIZER else [stage]))
 
 

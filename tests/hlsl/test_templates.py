@@ -129,6 +129,13 @@ CASES = {
         "Y(Two<uint>(two, three)); Made().Double(); Of(Made()); Make<Base>(); Third<int> * 3; Speed<Fast>(); Seven()",
         [3, 6, 3, 11, 9, 9, 7],
     ),
+    "types of expressions": (
+        """template<typename T> __decltype((T)0 + 0.5f) Halved(T x) { return x / 2.0f; }
+        template<typename T> struct Checked { _Static_assert(sizeof(T) == 4, "one word"); T value; };
+        uint Copied() { __decltype(two.xx) pair = three; Checked<__decltype(two)> c = {pair.y}; return c.value; }""",
+        "Halved(three) * 4; Copied(); sizeof(__decltype(two.xxx)); (__decltype(two))2.5f * 2",
+        [6, 3, 12, 4],
+    ),
     "statics": (
         """template<typename T> uint Next() { static uint count = 0; return ++count; }
         uint Thrice() { Next<int>(); Next<float>(); return Next<int>(); }""",

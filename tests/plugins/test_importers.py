@@ -141,7 +141,7 @@ def imported_stage(project, source, *arguments):
 def test_shadermakes_bindings_are_those_of_its_own_dxc_arguments(project, shifts):
     need_plugin("dxc")
     arguments = [f"--{kind}RegShift={shift}" for kind, shift in zip("stbu", shifts, strict=True)]
-    source = UNPLACED.replace("half", "float")
+    source = UNPLACED
     theirs = layout_in(as_shadermake_calls_it(source, "cs", shifts=shifts))
     assert len(theirs) == 11
     assert layout_in(imported_stage(project, source, *arguments).spirv) == theirs

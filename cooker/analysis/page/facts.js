@@ -33,6 +33,7 @@ function propertiesOf(header) {
     ["patch control points", header.patch_control_points],
     ["input primitive", header.input_primitive],
     ["output vertices", header.output_vertices],
+    ["output primitives", header.output_primitives],
     ["payload", bytes(header.payload_size)],
     ["hit attributes", bytes(header.attribute_size)],
     ["callable data", bytes(header.callable_data_size)],

@@ -5,8 +5,8 @@ import re
 from cooker.base.notes import ShaderFault
 
 _DXC = "set 'compiler: dxc'"
+_OF_16_BITS = r"(u?int|float)16_t[1-4x]*|as(u?int|float)16|dot2add|unpack_[su]8[su]16"
 _REMEDIES = {
-    r"(u?int|float)16_t[1-4x]*|as(u?int|float)16|dot2add|unpack_[su]8[su]16": "set 'native_16bit: true'",
     r"FeedbackTexture\w+|WriteSamplerFeedback\w*": "Vulkan has no sampler feedback",
     r"(RW)?(Dispatch|Group|Thread|Empty)?Node(Input|Output)\w*": "Vulkan has no work graphs",
     r"GatherRaw": "Vulkan has no such instruction: gather from a view of the texture that has an integer format",
@@ -26,6 +26,8 @@ def refuse(what: str, at: int, remedy: str = _DXC) -> ShaderFault:
 
 def refuse_by_name(name: str, at: int) -> None:
     """Does nothing if the name is not one of these."""
+    if re.fullmatch(_OF_16_BITS, name):
+        raise ShaderFault(f"'{name}' needs 16-bit types: set 'native_16bit: true'", at)
     for pattern, remedy in _REMEDIES.items():
         if re.fullmatch(pattern, name):
             raise refuse(f"'{name}'", at, remedy)

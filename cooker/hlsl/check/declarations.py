@@ -100,6 +100,8 @@ class DeclarationChecker(StructureChecker):
             directive = UsedNamespace(name=USING, at=found.at, namespace=self.scope.namespace, used=found.path)
             self.scope.symbols[USING] = (*self.scope.symbols.get(USING, ()), directive)
             self.symbols += () if self.scope.outer else (directive,)
+        elif isinstance(found, syntax.StaticAssert) and self.is_strict:
+            self._static_assert(found)
         elif isinstance(found, syntax.PackMatrix):
             self.scope.top.packs_rows = found.rows
         elif isinstance(found, syntax.Unread) and self.is_strict:
@@ -112,6 +114,12 @@ class DeclarationChecker(StructureChecker):
             if isinstance(template.declaration, syntax.Function):
                 self._check_operator(template.declaration, owner)
             self.add(template)
+
+    def _static_assert(self, assertion: syntax.StaticAssert) -> None:
+        if not self.integer(assertion.condition, "the condition of a static assertion", range(-(2**63), 2**64)):
+            raise ShaderFault(
+                f"this static assertion fails{assertion.message and ': '}{assertion.message}", assertion.at
+            )
 
     def _using(self, found: syntax.Using) -> None:
         name, symbols = found.path[-1], self.scope.find(found.path)

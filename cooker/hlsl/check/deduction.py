@@ -9,7 +9,7 @@ from cooker.hlsl.check.scope import Scope
 from cooker.hlsl.check.templates import Argument, Bindings, Template, as_argument, written
 from cooker.hlsl.parse import syntax
 from cooker.hlsl.parse.syntax import TypeName
-from cooker.hlsl.tree.types import Array, Numeric, Object, Struct
+from cooker.hlsl.tree.types import POINTER, Array, Numeric, Object, Pointer, Struct
 
 Pattern = TypeName | syntax.Expression
 
@@ -33,7 +33,7 @@ class Deduction:
             if not isinstance(given, Array):
                 return False
             return (not length or self.matches(length, given.length)) and self.matches(inner, given.element)
-        if pattern.owner or not pattern.words:  # nothing follows for `T` from `T::Part`
+        if pattern.owner or not pattern.words or pattern.path == (syntax.DECLTYPE,):  # these tell nothing of `T`
             return True
         parts = self._parts(pattern, given)
         return parts is not None and all(map(self.matches, pattern.arguments, parts))
@@ -48,6 +48,10 @@ class Deduction:
             for template, arguments in filter(None, (each.origin for each in given.ancestors())):
                 if self.bindings.setdefault(name, template) is template if name in self._open else template in named:
                     return arguments
+        if isinstance(given, Struct) and name in ("ConstantBuffer", "TextureBuffer"):  # such a value is its struct
+            return (given,)
+        if isinstance(given, Numeric) and isinstance(given.scalar, Pointer) and name == POINTER:
+            return given.scalar.target, given.scalar.alignment
         if isinstance(given, Numeric) and name == ("scalar", "vector", "matrix")[len(given.shape)]:
             return given.scalar.one, *given.shape
         if isinstance(given, Object) and given.title == name:

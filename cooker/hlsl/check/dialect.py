@@ -19,6 +19,11 @@ class Dialect(NamedTuple):
     types_heaps: bool = False
     """Whether such code's methods and statics are read too, to type what they take from descriptor heaps."""
 
+    @property
+    def has_quads_of_threads(self) -> bool:
+        """Whether the threads of a group form quads, as from Shader Model 6.6 on. HLSL 2021 came after that."""
+        return self.shader_model >= (6, 6) if self.shader_model else self.is_2021
+
     @classmethod
     def of(cls, settings: CompilerSettings) -> "Dialect":
         is_2021 = settings.hlsl_version == 2021

@@ -271,6 +271,12 @@ class ExpressionChecker(TypeResolver):
         """Calls an operator that a struct defines."""
         assert isinstance(left.type, Struct)
         if f"operator{symbol}" not in left.type.symbols:
+            if (
+                symbol.endswith("=")
+                and f"operator{symbol[:-1]}" in left.type.symbols
+                and symbol not in ("<=", ">=", "!=")
+            ):
+                raise ShaderFault(f"a struct can have no operator{symbol}: write 'a = a {symbol[:-1]} b'", at)
             raise ShaderFault(f"'{symbol}' needs numbers, not {left.type}, which has no operator{symbol}", at)
         return CallChecker(self, syntax.Call(at, (f"operator{symbol}",), rest)).on(left)
 

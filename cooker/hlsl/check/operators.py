@@ -90,6 +90,8 @@ def why_not_writable(target: Expression) -> str | None:
             if not conversions.converts(target.operand.type, target.type):
                 return "it is the result of a cast"
             target = target.operand
+        elif isinstance(target, nodes.Call):
+            return f"it is the result of {target.function.name}, which is a copy"
         elif not isinstance(target, nodes.Member | nodes.Index | nodes.Swizzle):
             return "it is a constant" if isinstance(target, Constant) else "it is a value, not a variable"
         elif isinstance(target, nodes.Swizzle) and len(set(target.components)) < len(target.components):

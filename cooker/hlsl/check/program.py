@@ -18,7 +18,7 @@ from cooker import _native
 from cooker.base.errors import suggest
 from cooker.base.notes import Note, ShaderFault
 from cooker.hlsl import chunks
-from cooker.hlsl.check import bodies, library
+from cooker.hlsl.check import beyond, bodies, library
 from cooker.hlsl.check.declarations import DeclarationChecker, Definition, Static
 from cooker.hlsl.check.dialect import Dialect
 from cooker.hlsl.check.heaps import HeapUses
@@ -153,6 +153,8 @@ class Program:
 
     def _reach(self, function: Function, at: int, callers: tuple[Function, ...]) -> None:
         if not (definition := self.definition_of(function)):
+            if any(each.name.startswith("vk::ext_") for each in function.attributes):
+                raise beyond.refuse("inline SPIR-V", at)
             raise ShaderFault(f"{function} is declared, but never defined", at)
         checked: Checked = self.instances.reuse(definition.checked, partial(_checked, definition))
         self._define(checked.definitions)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from cooker.base.errors import nearest
 from cooker.base.notes import ShaderFault
-from cooker.hlsl.check import beyond
+from cooker.hlsl.check import beyond, conversions
 from cooker.hlsl.check.binding import Binder
 from cooker.hlsl.check.inquiry import Inquiry
 from cooker.hlsl.check.scope import Scope
@@ -132,6 +132,8 @@ class TypeResolver(ABC):
 
     def _named(self, name: TypeName) -> Modified:
         word = "::".join(name.path)
+        if word == syntax.DECLTYPE and isinstance(operand := name.arguments[0], syntax.Expression):
+            return conversions.concrete(self.expression(operand)).type, frozenset()
         if alias := self._alias(name):
             return alias.type, alias.modifiers
         type = types.numeric_type(word) or _PLAIN.get(word)

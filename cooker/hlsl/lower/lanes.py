@@ -8,7 +8,7 @@ from cooker.hlsl.lower.emitter import Emitter
 from cooker.hlsl.lower.values import cast, uint
 from cooker.lowered.expressions import AcrossLanes, Constant, Derive, Expression, Port, Reevaluate
 from cooker.lowered.operations import Derivative, Position, Wave
-from cooker.lowered.types import BOOL, FLOAT, UINT
+from cooker.lowered.types import BOOL, FLOAT, UINT, Vector
 from cooker.spirv.enums import BuiltIn
 
 _LANE_INDEX = Port(UINT.one, BuiltIn.SubgroupLocalInvocationId, is_output=False)
@@ -43,7 +43,10 @@ def _swap(direction: int, out: Emitter, value: Expression) -> Expression:
 
 
 def _derive(derivative: Derivative, out: Emitter, value: Expression) -> Expression:
-    return Derive(value.type, derivative, value)
+    """SPIR-V has derivatives only of 32-bit floats."""
+    assert isinstance(value.type, Vector)
+    wide = cast(FLOAT, value)
+    return cast(value.type.scalar, Derive(wide.type, derivative, wide))
 
 
 def _evaluate(position: Position, out: Emitter, value: Expression, argument: Expression | None = None) -> Expression:

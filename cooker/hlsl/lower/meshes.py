@@ -13,6 +13,7 @@ from cooker.hlsl.tree import types as hlsl
 from cooker.hlsl.tree.symbols import Leaf, MeshOutput
 from cooker.lowered.expressions import Expression, Swizzle
 from cooker.lowered.types import Scalar, Vector
+from cooker.model import causes
 
 
 class _Written(Direct):
@@ -30,6 +31,7 @@ class _Written(Direct):
 def mesh_output(out: Emitter, output: MeshOutput) -> Place:
     assert isinstance(output.type, hlsl.Array)
     inner = output.type.element
+    out.doubt(causes.MESH_OUTPUT, out.at)
     return indexable(out, lowered(output.type), lambda at: _Element(out, output, at).part(inner, ()))
 
 

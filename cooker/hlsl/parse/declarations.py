@@ -14,6 +14,7 @@ _REPRESENTATION = {"row_major", "column_major", "unorm", "snorm", "unsigned", "s
 MODIFIERS = frozenset({*syntax.INTERPOLATION, *syntax.PRIMITIVES, *_STORAGE, *_ACCESS, *_REPRESENTATION})
 
 DEFINERS = ("struct", "class", "interface", "enum")
+STATIC_ASSERTS = ("_Static_assert", "static_assert")
 _OF_SLANG = ("extension", "import", "__import", "__include", "implementing")
 _OF_EFFECTS = ("technique", "technique10", "technique11")
 _SIGNED = re.compile(r"(u?int(\d\d_t)?|min1[26]u?int)([1-4](x[1-4])?)?")
@@ -87,6 +88,8 @@ class DeclarationParser(Cursor):
             raise ShaderFault("layout(...) is GLSL: use an attribute such as [[vk::binding(...)]]", at)
         if token == "operator" and in_struct:
             raise ShaderFault("HLSL has no conversion operators: write a method that returns the value", at)
+        if token in STATIC_ASSERTS and self.peek(1) == "(":
+            return self._static_assert(at)
         if self.accept("template"):
             return self._template(at, in_struct)
         if self.accept("using") or (self.peek(2) == "=" and self.accept("typealias")):
@@ -99,12 +102,22 @@ class DeclarationParser(Cursor):
         attributes += self.attributes()
         is_typedef = self.accept("typedef")
         type_name = self.type(modifiers)
+        if in_struct and self.peek() == "(" and self.peek(3) != ";":
+            raise ShaderFault("HLSL has no constructors: write a static method that returns the struct", at)
         qualifier, owner = self._qualifier()
         if self.peek() == "operator" or (self.at_name() and self.peek(self._name_length()) == "("):
             return self._function(type_name, attributes, qualifier, owner)
         declarators = [] if self.peek() == ";" else self._declarators(attributes, in_struct, in_template)
         self.expect(";")
         return Variables(at, type_name, declarators, is_typedef, qualifier)
+
+    def _static_assert(self, at: int) -> Statement:
+        self.index += 2
+        condition = self.until((",", ")"))
+        message = "".join(word[1:-1] for word in self.until((")",)).words) if self.accept(",") else ""
+        self.expect(")")
+        self.expect(";")
+        return syntax.StaticAssert(at, condition, message)
 
     def _name_length(self) -> int:
         """Counts the tokens of a declared name, with the arguments that a template's specialization has after it."""
@@ -245,6 +258,8 @@ class DeclarationParser(Cursor):
     def declarator(
         self, attributes: tuple[Attribute, ...], stops: tuple[str, ...], bits: bool = False, in_template: bool = False
     ) -> Declarator:
+        if self.peek() == "&":
+            raise ShaderFault("HLSL has no references: declare a parameter 'inout'", self.at)
         parenthesized = self.accept("(")
         found = Declarator(self.at, self.name() if self.at_name() else "", attributes)
         if parenthesized:
@@ -340,6 +355,12 @@ class DeclarationParser(Cursor):
 
     def _named_type(self, type: TypeName) -> None:
         start, type.path = self.index, self.path()
+        if type.path == (syntax.DECLTYPE,):
+            self.expect("(")
+            type.arguments = (self.until((")",)),)
+            self.expect(")")
+            type.words = tuple(self.tokens[start : self.index])
+            return
         is_comparison = type.owner and self.peek() == "<" and not self.in_angles(0)  # as in `Box<T>::size < 4`
         if not is_comparison and self.accept("<"):
             type.arguments = self.template_arguments()

@@ -126,7 +126,7 @@ class ExpressionParser(DeclarationParser):
         return self.peek()[:1].isalnum() or self.peek()[:1] == "_" or self.peek() in ("(", "!", "~")
 
     def at_type(self) -> bool:
-        if self.at_modifier() or self.peek() in ("struct", "unsigned", "typename"):
+        if self.at_modifier() or self.peek() in ("struct", "unsigned", "typename", syntax.DECLTYPE):
             return True
         if not self.at_name() and self.peek() != "::":
             return False
@@ -147,7 +147,7 @@ class ExpressionParser(DeclarationParser):
             return self._literal(at, token)
         if self.accept("sizeof"):
             return syntax.SizeOf(at, (self.peek() == "(" and self._parenthesized_type()) or self._nested_unary())
-        if token == "typename":
+        if token in ("typename", syntax.DECLTYPE):
             return syntax.Construction(at, self.type(), self._call_arguments())
         if not self.at_name() and token != "::":
             raise self.unexpected("a value")

@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 from cooker.base.notes import ShaderFault
 from cooker.hlsl.parse import syntax
-from cooker.hlsl.parse.declarations import DEFINERS
+from cooker.hlsl.parse.declarations import DEFINERS, STATIC_ASSERTS
 from cooker.hlsl.parse.expressions import ExpressionParser, Names
 from cooker.hlsl.parse.syntax import Attribute, Deferred, Expression, Statement
 
 _Hints = tuple[Attribute, ...]
-_DECLARES = frozenset({*DEFINERS, "typedef", "using", "template", "typename"})
+_DECLARES = frozenset({*DEFINERS, *STATIC_ASSERTS, syntax.DECLTYPE, "typedef", "using", "template", "typename"})
 
 
 def parse_body(source: Deferred, names: Names, is_lenient: bool = False) -> list[Statement]:

@@ -36,6 +36,10 @@ class Deferred(Expression):
         return self.tokens[self.span.start : self.span.stop]
 
 
+DECLTYPE = "__decltype"
+"""A type with this name has one argument, the expression whose type it is."""
+
+
 class TypeName(Node):
     path: Path
     modifiers: frozenset[str] = frozenset()
@@ -219,6 +223,11 @@ class UsingNamespace(Statement):
 
 class PackMatrix(Statement):
     rows: bool
+
+
+class StaticAssert(Statement):
+    condition: Expression
+    message: str
 
 
 class Unread(Statement):

@@ -68,12 +68,14 @@ def _samples_by_derivatives(wrapper: Wrapper, dialect: Dialect) -> bool:
     """Whether `Sample` finds its level from derivatives. Groups of threads have those from Shader Model 6.6 on."""
     if not (threads := wrapper.attributes.numbers.get("numthreads")):
         return wrapper.job.stage == "pixel"
-    return has_quads(threads) and (dialect.shader_model >= (6, 6) if dialect.shader_model else dialect.is_2021)
+    return has_quads(threads) and dialect.has_quads_of_threads
 
 
 def _check_stage(stage: str, doubts: dict[str, int], entry_at: int) -> None:
     if causes.SUBPASS in doubts and stage != "pixel":
         raise ShaderFault(f"only a pixel stage has subpass inputs, not a {stage} stage", doubts[causes.SUBPASS])
+    if causes.MESH_OUTPUT in doubts and f"{causes.STAGE_BOUND}SetMeshOutputCounts" not in doubts:
+        raise ShaderFault("a mesh stage must call SetMeshOutputCounts before it writes", doubts[causes.MESH_OUTPUT])
     if stage == "amplification" and f"{causes.STAGE_BOUND}DispatchMesh" not in doubts:
         raise ShaderFault("an amplification stage must call DispatchMesh", entry_at)
     for cause, at in doubts.items():
