@@ -107,6 +107,8 @@ def settle(module: Module) -> None:
             source, line = each.operands[_FIRST : _FIRST + 2]
             body.append(Instruction(Op.Line, [module[source].operands[_FIRST], module.integer(line) or 0, 0]))
         subject = known.get(each.operands[_FIRST + 1]) if op in (DebugOp.Declare, DebugOp.Value) else each
+        if op == DebugOp.Value and not all(index in module for index in each.operands[_FIRST + 3 :]):
+            continue  # inlining an argument such as `a[i]` leaves a computed index, which the validator refuses
         # An inlined `inout` parameter can be a part of a variable, which DebugDeclare cannot name.
         if subject and (op != DebugOp.Declare or subject.op in (Op.Variable, Op.FunctionParameter)):
             body.append(each)
