@@ -48,6 +48,7 @@ _SIZE = """
 _PASSES = {"performance": _PERFORMANCE, "size": _SIZE}
 _GLSLANG, _DXC, _SLANG = 8, 14, 40  # their numbers among the generators
 _OTHER_COMPILERS = {_DXC: "DXC", _SLANG: "Slang"}
+_MAX_WITH_VALUES = 1 << 20  # bytes. DXC's debug information for a larger module takes minutes to keep
 _TIDY = "remove-unused-interface-variables eliminate-dead-variables compact-ids"
 _OPAQUE = {Op.TypeImage, Op.TypeSampler, Op.TypeSampledImage, Op.TypePointer, Op.TypeRuntimeArray}
 # From the strictest layout rules to the laxest, each with what it requires of a device.
@@ -97,14 +98,16 @@ def _as_values(spirv: bytes, level: Optimize, vulkan_minor: int) -> tuple[bytes,
     passes = _TO_VALUES
     if generator(spirv) in _OTHER_COMPILERS:  # an argument may point into other memory than its parameter says
         passes = passes.replace("private-to-local", "private-to-local fix-storage-class")
-    return after_passes(spirv, _flags(passes), vulkan_minor), _PASSES[level]
+    # DXC copies whole structs and arrays out of buffers, and one round of passes does not undo all of that.
+    rest = f"legalize-hlsl {_PASSES[level]}" if generator(spirv) == _DXC else _PASSES[level]
+    return after_passes(spirv, _flags(passes), vulkan_minor), rest
 
 
 def _legalize(spirv: bytes, vulkan_minor: int) -> tuple[bytes, Module]:
     legal, module = _run(spirv, "legalize-hlsl", vulkan_minor, polishes=False)
     if _keeps_resources_in_variables(module):  # as DXC does a ConstantBuffer from an array
         return _run(legal, f"{_TO_VALUES} {_PERFORMANCE}", vulkan_minor, polishes=False)
-    if debug_info.find_set(module):
+    if debug_info.find_set(module) and not (generator(spirv) == _DXC and len(legal) > _MAX_WITH_VALUES):
         return _with_values(spirv, module, vulkan_minor) or (legal, module)
     return legal, module
 

@@ -77,7 +77,7 @@ def _translate(library: Library, unit: Unit, settings: CompilerSettings) -> tupl
         spirv, log = library.run(_modules(unit, code, adapting), unit.stage, unit.entry, arguments)
         return spirv, _LOG.notes(log, not spirv, unit)
 
-    constants = Constants(helpers.with_own_msad4(source.prepared(unit.code, settings.native_16bit)))
+    constants = Constants(helpers.with_own_intrinsics(source.prepared(unit.code, settings.native_16bit)))
     spirv, notes = run(*(first := constants.rewritten()))
     if not spirv:
         plain = constants.rewritten(is_plain=True)

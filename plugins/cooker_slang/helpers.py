@@ -18,13 +18,24 @@ _SCALARS = (*_INTEGERS, "half", "float", "double")
 _SPELLINGS = {"half": "half|float16_t", "double": "double|float64_t", "int": "", "uint": "", "float": ""}
 _WIDE_SUFFIX = r"|\d\w*[lL][uU]?$|\d\w{9}"
 _WHOLE_LITERAL = "int64_t(uint64_t(x.high) << 32 | x.low)"
-_MSAD4_CALL = re.compile(r"(?m)(?<!\.\n)^msad4(?=\n\()")
-_OWN_MSAD4 = re.compile(r"(?m)^(?!return$)\w+\nmsad4\n\(")
+# Slang extends the sign of a 16-bit integer before it counts the bits.
+_COUNT_BITS = " ".join(
+    f"{shape.format('uint')} cooker_countbits{sizes}({shape.format(given)} x) "
+    f"{{ return countbits({shape.format('u' + given.removeprefix('u'))}(x)); }}"
+    for given in _INTEGERS
+    for sizes, shape in (("", "{}"), ("<let N : int>", "vector<{}, N>"))
+)
 
 
-def with_own_msad4(code: str) -> str:
-    """Slang's `msad4` compares other bytes than Direct3D's does. Code that defines one of its own keeps it."""
-    return code if "msad4" not in code or _OWN_MSAD4.search(code) else _MSAD4_CALL.sub("cooker_msad4", code)
+def with_own_intrinsics(code: str) -> str:
+    """Renames the calls of those that Slang gets wrong. Code that defines a function of that name keeps its calls.
+
+    Slang's `msad4` compares other bytes than Direct3D's does.
+    """
+    for name in ("msad4", "countbits") if "\nint16_t" in code else ("msad4",):
+        if name in code and not re.search(rf"(?m)^(?!return$)\w+\n{name}\n\(", code):
+            code = re.sub(rf"(?m)(?<!\.\n)^{name}(?=\n\()", f"cooker_{name}", code)
+    return code
 
 
 def module_for(code: str, adapting: Collection[str]) -> str:
@@ -39,6 +50,8 @@ def module_for(code: str, adapting: Collection[str]) -> str:
         parts += _literal_operators(sorted(adapting), scalars, shapes)
     if UNFOLDED in code:
         parts.append(f"T {UNFOLDED}<T>(T x) {{ return x; }}")
+    if "cooker_countbits" in code:
+        parts.append(_COUNT_BITS)
     if "cooker_msad4" in code:
         parts.append(MSAD4)
     return " ".join(parts)
@@ -87,3 +100,6 @@ def _signed_atomics(code: str) -> Iterator[str]:
             f"extension RWByteAddressBuffer {{ {head}) where U == {signed} {{ {own}(this, at, {word}(x)); }} "
             f"{head}, out {word} old) where U == {signed} {{ old = {own}(this, at, {word}(x)); }} }}"
         )
+        if bits:  # without a result, Slang has only the signed form of these
+            call = f"{word} old; this.{method}(at, {word}(x), old);"
+            yield f"extension RWByteAddressBuffer {{ {head}) where U == {word} {{ {call} }} }}"

@@ -63,13 +63,17 @@ class Constants:
         self._unsign_atomics(edits)
         in_constants = self._in_constant_declarations()
         for each in self._operands:
-            if each in self._wide and each.parent not in self._values:
-                symbol = each.parent.operator if each.parent and len(each.parent.parts) == 2 else ""
-                if symbol in _ADAPTING and not is_plain and not in_constants[each.first]:
-                    adapting.add(symbol)
-                    edits.replace(*self._span(each), _adapting(self._values[each]))
-                else:
-                    edits.replace(*self._span(each), _spelt(self._values[each]))
+            if each not in self._wide or each.parent in self._values:
+                continue
+            value, operation = self._values[each], each.parent
+            symbol = operation.operator if operation and len(operation.parts) == 2 else ""
+            if operation and symbol in _ADAPTING and all(part in self._values for part in operation.parts):
+                edits.replace(*self._span(each), _with_64_bits(value))  # it is compared with another literal
+            elif symbol in _ADAPTING and not is_plain and not in_constants[each.first]:
+                adapting.add(symbol)
+                edits.replace(*self._span(each), _adapting(value))
+            else:
+                edits.replace(*self._span(each), _spelt(value))
         return edits.applied(), adapting
 
     def _span(self, operand: Operand) -> tuple[int, int]:
@@ -79,6 +83,8 @@ class Constants:
         symbol, values = operand.operator, [self._values[each] for each in operand.parts if each in self._values]
         if not symbol and (literal := _INTEGER.fullmatch(self._tokens[operand.first])):
             value = int(literal[0], 16 if literal[1] else 8 if literal[2] else 10)
+            if value >= 2**63:  # only a uint64_t holds it
+                return
         elif len(values) == len(operand.parts) == 1 and symbol in _UNARY:
             value = _UNARY[symbol](values[0])
         elif len(values) == len(operand.parts) == 2 and symbol in _BINARY and (values[1] or symbol not in "/%"):
@@ -165,7 +171,11 @@ def _spelt(value: int) -> str:
     """Returns the value with the narrowest type that holds it."""
     if value in _INT:
         return f"({value + 1} - 1)" if value == _INT.start else f"({value})"
-    return f"({value}u)" if 0 < value < 2**32 else f"(int64_t({value % 2**64}ull))"
+    return f"({value}u)" if 0 < value < 2**32 else _with_64_bits(value)
+
+
+def _with_64_bits(value: int) -> str:
+    return f"(int64_t({value % 2**64}ull))"
 
 
 def _adapting(value: int) -> str:

@@ -147,7 +147,7 @@ def test_an_error_keeps_its_line_in_code_that_is_rewritten(project, other):
 
 
 def test_a_large_literal_needs_no_wide_integers(project, other):
-    assert project.header(SOURCE.format("", "Out[0] = seven * 2654435761;")).requires == ()
+    assert project.header(SOURCE.format("", "Out[0] = seven * 2654435761 + (3000000000 > -1);")).requires == ()
 
 
 def test_an_int_becomes_a_half_whole(project, modern_gpu, other):
@@ -177,6 +177,19 @@ def test_signed_atomics_in_a_byte_address_buffer(project, modern_gpu, any_compil
     statements += "uint old; Raw.InterlockedMax(0, 1, old); $ asint(old); $ asint(Raw.Load(0)); $ Raw.Load(4);"
     found = run(project, modern_gpu, "RWByteAddressBuffer Raw : register(u1);", statements, {"u1": bytes(8)})
     assert found == [-7, -7, -7, 0]
+
+
+def test_slang_keeps_the_signs_of_other_widths(project, modern_gpu):
+    need_plugin("slang")
+    statements = """
+        int64_t less = -(int64_t)seven; uint64_t most = less, old;
+        Raw.InterlockedMin64(0, less); Raw.InterlockedMin64(8, most); Raw.InterlockedMax64(16, most);
+        Raw.InterlockedMax64(24, less, old); Raw.InterlockedMax64(32, most, old);
+        $ Raw.Load<int64_t>(0); $ Raw.Load<int64_t>(8); $ Raw.Load<int64_t>(16); $ Raw.Load<int64_t>(24);
+        $ Raw.Load<int64_t>(32); $ countbits(int16_t(-one));"""
+    declarations, bind = "RWByteAddressBuffer Raw : register(u1);", {"u1": bytes(40)}
+    found = run(project, modern_gpu, declarations, statements, bind, compiler="slang", vulkan="1.2")
+    assert found == [-7, 0, -7, 0, -7, 16]
 
 
 @pytest.mark.parametrize("method", ["InterlockedMax64", "InterlockedMin64", "InterlockedAdd64"])
@@ -242,3 +255,9 @@ def test_any_tokens_are_read_quickly(text):
     code = (text * 20_000 + "5000000000").replace(" ", "\n")
     assert Constants(code).rewritten()[0].count("\n") == code.count("\n")
     assert time.process_time() - started < 10
+
+
+def test_an_element_as_an_argument_in_a_debug_build(project, modern_gpu, other):
+    declarations = "struct S { float x, y; }; void Add(inout S s) { s.x += 1; }"
+    statements = "S all[2] = {{1, 2}, {3, 4}}; Add(all[(int)one]); $ all[1].x;"
+    assert run(project, modern_gpu, declarations, statements, **BUILDS["debug"]) == [4]
