@@ -34,7 +34,7 @@ class Rewritten(Struct, frozen=True):
             each if each.token is None else replace(each, token=self.origins[each.token]) for each in compiled.notes
         )
         resources = {
-            name: replace(each, heap=self.arrays.get(name.rpartition("::")[2]))
+            name: replace(each, heap=self.arrays.get(name.rpartition("::")[2], each.heap))
             for name, each in compiled.facts.resources.items()
         }
         places = {subject: self.origins[token] for subject, token in compiled.places.items()}

@@ -24,6 +24,7 @@ from cooker.hlsl.tree.types import NUMERIC_NAMES, object_kind
 _ALWAYS = "<always>"
 _LOOSE_GLOBALS = "<$Globals>"  # each one's offset depends on those before it
 _RESOURCES = "<resources>"
+_WHOLE = {"(": "()", "[": "[]"}  # the operators that these tokens start
 _HAVE_EFFECTS = ASSIGNMENTS | {"++", "--", "modf", "frexp", "sincos", "IncrementCounter", "DecrementCounter", "Consume"}
 
 
@@ -212,6 +213,7 @@ class _Names(Struct):
         for declarator in () if found.is_typedef else found.declarators:
             if isinstance(declarator.initializer, syntax.Deferred):
                 self.initializers.update(declarator.initializer.words)
+                self.initializers.update(f"operator{_WHOLE.get(word, word)}" for word in declarator.initializer.words)
             if in_buffer or found.qualifier or type.modifiers & {"static", "groupshared"}:
                 continue
             self._resource(declarator)

@@ -171,6 +171,7 @@ class _Members:
             is_float=type.scalar.kind == "float",
             row_major="row_major" in variable.modifiers,
             odd_matrix=(type.rows, type.columns) if type.is_odd_matrix else None,
+            is_in_struct=isinstance(variable, Field) and type.is_odd_matrix,
         )
 
     def _member(self, member: Typed) -> MemberFacts:

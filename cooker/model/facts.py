@@ -51,6 +51,8 @@ class MemberFacts(Struct, frozen=True, omit_defaults=True):
     """The module may still hold it as a uint, so that atomic operations can work on its bits."""
     odd_matrix: tuple[int, int] | None = None
     """The rows and columns of a matrix that SPIR-V has no type for. The module holds it as vectors."""
+    is_in_struct: bool = False
+    """Whether such a matrix is a struct's member. DXIL places it by other rules there than directly in a cbuffer."""
 
 
 class ResourceFacts(Struct, frozen=True, omit_defaults=True):

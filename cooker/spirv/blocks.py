@@ -22,7 +22,7 @@ Path = tuple[int | None, ...]
 def read_field(module: Module, type_id: int, facts: MemberFacts | None, owner: tuple[int, int] = (0, 0)) -> Field:
     """A type with the layout that the module gives it now. `owner` is the struct and index of the member it is in."""
     op, operands = module[type_id].op, module[type_id].operands
-    odd = OddMatrix(*facts.odd_matrix, facts.row_major) if facts and facts.odd_matrix else None
+    odd = OddMatrix(*facts.odd_matrix, facts.row_major, facts.is_in_struct) if facts and facts.odd_matrix else None
     if op in ARRAYS:
         element, length = read_field(module, operands[1], facts, owner), array_length(module, type_id)
         stride = module.decoration(type_id, Decoration.ArrayStride) or 0

@@ -80,9 +80,8 @@ def declare_primitive_culling(module: Module) -> None:
         return
     rays = module.in_body(Op.TraceRayKHR, Op.RayQueryInitializeKHR)
     flags = [each.operands[1 if each.op == Op.TraceRayKHR else 2] for each in rays]
-    parts = {
-        each.operands[1]: each.operands[2:] for each in module.in_body(Op.BitwiseOr, Op.Select, Op.Phi, Op.Bitcast)
-    }
+    joins = module.in_body(Op.BitwiseOr, Op.BitwiseXor, Op.IAdd, Op.IMul, Op.Select, Op.Phi, Op.Bitcast)
+    parts = {each.operands[1]: each.operands[2:] for each in joins}
     for each in flags:
         flags += parts.pop(each, ())
     if any((module.integer(each) or 0) & _SKIPS_PRIMITIVES for each in flags):

@@ -4,7 +4,7 @@ In Vulkan a barrier orders only accesses to what is Coherent, so a driver may ke
 """
 
 from cooker.spirv.accesses import Accesses
-from cooker.spirv.enums import Decoration, Op
+from cooker.spirv.enums import Decoration, Op, StorageClass
 from cooker.spirv.module import Module
 from cooker.spirv.resources import Resource, is_writable
 
@@ -17,6 +17,7 @@ def make_coherent_across_barriers(module: Module, resources: list[Resource], acc
     semantics = (module.integer(each.operands[-1]) for each in module.in_body(Op.ControlBarrier, Op.MemoryBarrier))
     if not any(each and each & _BUFFERS_OR_IMAGES for each in semantics):
         return
+    _make_addressed_coherent(module)
     sources = {each.operands[1]: each.operands[2] for each in module.in_body(Op.CopyObject)}
     read = {sources.get(each.operands[2], each.operands[2]) for each in module.in_body(*_IMAGE_READS)}
     written = {sources.get(each.operands[0], each.operands[0]) for each in module.in_body(Op.ImageWrite)}
@@ -31,3 +32,12 @@ def make_coherent_across_barriers(module: Module, resources: list[Resource], acc
         if reads + writes + has_atomics > 1:
             for variable in resource.variables:
                 module.decorated(variable)[Decoration.Coherent] = []
+
+
+def _make_addressed_coherent(module: Module) -> None:
+    """Any two buffer addresses may be the same, so this marks every struct behind one."""
+    pointers = module.in_globals(Op.TypePointer)
+    targets = {each.operands[2] for each in pointers if each.operands[1] == StorageClass.PhysicalStorageBuffer}
+    for struct in (module[target] for target in sorted(targets) if module[target].op == Op.TypeStruct):
+        for member in range(len(struct.operands) - 1):
+            module.decorated(struct.operands[0], member)[Decoration.Coherent] = []

@@ -39,6 +39,7 @@ class OddMatrix(Struct, frozen=True):
     rows: int
     columns: int
     row_major: bool
+    is_in_struct: bool = False
 
     @property
     def vectors(self) -> int:
@@ -84,6 +85,10 @@ def round_up(value: int, multiple: int) -> int:
 
 @lru_cache(maxsize=1024)
 def pack(field: Field, rules: Rules) -> Field:
+    if field.odd_matrix and rules.d3d and rules.in_registers:
+        packed = replace(pack(replace(field, odd_matrix=None), rules), odd_matrix=field.odd_matrix)
+        vector = (packed.element or packed).number
+        return _with_a_wide_end(packed, vector.columns) if vector and vector.width == 2 else packed
     if field.element:
         element = pack(field.element, rules)
         return replace(_repeat(field, element, field.length, rules), element=element)
@@ -94,9 +99,12 @@ def pack(field: Field, rules: Rules) -> Field:
         return replace(field, size=number.width * number.columns, alignment=alignment)
     count, length = (number.rows, number.columns) if field.row_major else (number.columns, number.rows)
     matrix = _repeat(field, pack(Field(number=Number(number.kind, number.width, length)), rules), count, rules)
-    if rules.d3d and rules.in_registers and number.width == 2:  # DXIL measures the last vector as if it had 32 bits
-        return replace(matrix, size=matrix.size + 2 * length)
-    return matrix
+    return _with_a_wide_end(matrix, length) if rules.d3d and rules.in_registers and number.width == 2 else matrix
+
+
+def _with_a_wide_end(matrix: Field, length: int) -> Field:
+    """In a cbuffer, DXIL measures the last vector of a 16-bit matrix as if its numbers had 32 bits."""
+    return replace(matrix, size=matrix.size + 2 * length)
 
 
 def differences(ours: Field, d3d: Field, path: str) -> Iterator[tuple[str, str]]:
@@ -133,7 +141,7 @@ def _pack_struct(field: Field, rules: Rules) -> Field:
             in_minimum_row = member.is_minimum
         if rules.like_dxc:
             squeeze = bool(member.number and member.number.width <= 4)
-        offset = _first_place(member, max(end, member.packoffset or 0), squeeze)
+        offset = _first_place(member, max(end, member.packoffset or 0), squeeze, rules.d3d)
         if rules.d3d and member.packoffset not in (None, offset):
             overlaps = (member.packoffset or 0) < end
             raise BadPackoffset(member.name, "overlaps another member" if overlaps else "does not suit its type")
@@ -150,8 +158,10 @@ def _ranks(members: list[Field]) -> Iterator[float]:
         yield rank if each.packoffset is None else each.packoffset
 
 
-def _first_place(member: Field, start: int, squeeze: bool) -> int:
+def _first_place(member: Field, start: int, squeeze: bool, d3d: bool) -> int:
     if not (squeeze and member.number and member.number.rows == 1):
         return round_up(start, member.alignment)
-    offset = round_up(start, member.number.width)
-    return round_up(offset, REGISTER) if offset % REGISTER + member.size > REGISTER else offset
+    offset, size = round_up(start, member.number.width), member.size
+    if (odd := member.odd_matrix) and odd.is_in_struct and d3d:
+        size = REGISTER if odd.columns > 1 else member.number.width * odd.rows
+    return round_up(offset, REGISTER) if offset % REGISTER + size > REGISTER else offset

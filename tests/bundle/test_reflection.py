@@ -11,6 +11,7 @@ THEIR_KINDS = {
     "separate_images": "sampled_image",
     "separate_samplers": "sampler",
     "images": "storage_image",
+    "acceleration_structures": "acceleration_structure_khr",
 }
 THEIR_FORMATS = {"float": "R32_SFLOAT", "vec2": "R32G32_SFLOAT", "vec3": "R32G32B32_SFLOAT"}
 THEIR_FORMATS |= {"vec4": "R32G32B32A32_SFLOAT", "uvec4": "R32G32B32A32_UINT"}

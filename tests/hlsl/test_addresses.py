@@ -130,3 +130,33 @@ def test_templates_match_pointers_and_constant_buffers(project, modern_gpu):
             Inside(Given).cells.Get().values = uint4(alignments, Kind((uint64_t)Given.cells), Kind(Given.cells));
         }"""
     assert unpack("I", run(project, modern_gpu, source, [0], bytes(16))[1]) == [0, 16, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("before", "matrix"), [("#pragma pack_matrix(row_major)", "float2x2"), ("typedef row_major float2x2 M;", "M")]
+)
+def test_a_matrix_by_itself_has_its_order_too(project, modern_gpu, before, matrix):
+    source = f"""
+        {before}
+        struct Arguments {{ uint64_t address; }};
+        [[vk::push_constant]] Arguments Given;
+        [numthreads(1, 1, 1)] void CS()
+        {{
+            float loaded = vk::RawBufferLoad<{matrix}>(Given.address)._m01;
+            vk::BufferPointer<{matrix}>(Given.address).Get()._m10 = loaded * 10;
+        }}"""
+    assert unpack("f", run(project, modern_gpu, source, [0], struct.pack("<4f", 0, 1, 2, 3))[1]) == [0, 1, 10, 3]
+
+
+def test_a_device_barrier_orders_what_lies_at_addresses(project, modern_gpu):
+    source = """
+        struct Arguments { uint64_t words; };
+        [[vk::push_constant]] Arguments Given;
+        [numthreads(2, 1, 1)] void CS(uint i : SV_GroupIndex)
+        {
+            vk::RawBufferStore(Given.words + 4 * i, i + 5);
+            DeviceMemoryBarrierWithGroupSync();
+            vk::RawBufferStore(Given.words + 8 + 4 * i, vk::RawBufferLoad(Given.words + 4 - 4 * i));
+        }"""
+    assert unpack("I", run(project, modern_gpu, source, [0], bytes(16))[1]) == [5, 6, 6, 5]
+    assert "Coherent" in project.stages(**VULKAN)["compute"].disassemble()

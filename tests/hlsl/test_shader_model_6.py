@@ -1,9 +1,11 @@
 """The versions of HLSL, and the parts of Shader Model 6 that have no test file of their own."""
 
+import random
 import struct
 
 import pytest
 
+from support import dxil
 from support.gpu import FULL_SCREEN, LINEAR, NEAREST, Texels, floats, unpack
 from support.project import by_name, place
 from support.tools import need_plugin
@@ -252,3 +254,28 @@ def test_a_writable_multisampled_texture(project, modern_gpu):
     assert "shaderStorageImageMultisample" in stage.header.requires
     assert "Sample %int_2" in stage.disassemble()
     assert modern_gpu.check(project.bundle)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_sized_numbers_and_all_matrices_have_dxils_offsets_in_a_cbuffer(project, seed):
+    need_plugin("dxc")
+    rng = random.Random(seed)
+
+    def members(prefix):
+        shapes = ["", "", "2", "3", *(f"{rows}x{columns}" for rows in "123" for columns in "123")]
+        for number in range(8):
+            shape, scalar = rng.choice(shapes), rng.choice(["half", "int16_t", "float", "uint", "bool", "uint64_t"])
+            order = rng.choice(["", "row_major"]) if "x" in shape and shape[-1] != "1" else ""
+            if "1" in shape and scalar not in ("half", "int16_t"):  # DXIL would not align even its scalars
+                yield f"{scalar} {prefix}_aligned{number};"
+            yield f"{order} {scalar}{shape} {prefix}{number}{rng.choice(['', '', '', '[2]'])};"
+
+    source = f"""
+        struct Inner {{ {" ".join(members("inner"))} }};
+        cbuffer Given {{ {" ".join(members("outer"))} Inner nested; float last; }};
+        RWStructuredBuffer<float> Out;
+        [numthreads(1, 1, 1)] void CS() {{ Out[0] = last; }}"""
+    outer = by_name(by_name(project.header(source, native_16bit=True, **MODERN).descriptors)["Given"].members)
+    ours = {name: each.offset for name, each in outer.items()}
+    ours |= {each.name: outer["nested"].offset + each.offset for each in outer["nested"].members}
+    assert ours.items() <= dxil.offsets(source, "-enable-16bit-types").items()

@@ -136,6 +136,20 @@ CASES = {
         "Halved(three) * 4; Copied(); sizeof(__decltype(two.xxx)); (__decltype(two))2.5f * 2",
         [6, 3, 12, 4],
     ),
+    "names": (
+        """static uint value = 10;
+        uint Own() { return 1; }
+        struct Base { uint value; uint Own() { return 2; } };
+        template<typename T> struct Derived : T { uint Get() { return Own() + value + this.value * 100; } };
+        template<typename T> T lerp(T a, T b, float t) { return 55; }
+        namespace far { static const uint k = 3; template<typename T> struct Size { static const uint n = 1; }; }
+        namespace near { using namespace far; }
+        template<> struct far::Size<float> { static const uint n = 2; };
+        template<typename T> struct Constness { static const uint n = 1; };
+        template<typename T> struct Constness<const T> { static const uint n = 2; };""",
+        "((Derived<Base>)two).Get(); lerp(1.0f, (float)three, 0.5f); near::k; far::Size<float>::n; Constness<int>::n",
+        [211, 2, 3, 2, 1],
+    ),
     "statics": (
         """template<typename T> uint Next() { static uint count = 0; return ++count; }
         uint Thrice() { Next<int>(); Next<float>(); return Next<int>(); }""",
@@ -192,8 +206,8 @@ def test_values(project, gpu, name, version):
 
 
 # DXC has no unary operators, does not order templates by their vector sizes, and loses a value parameter of a partial
-# specialization. For those cases, the values are what the rules of C++ give.
-@pytest.mark.parametrize("name", sorted(CASES.keys() - {"operators", "overloads", "specializations"}))
+# specialization. It crashes on a qualified one. For those cases, the values follow the rules of C++.
+@pytest.mark.parametrize("name", sorted(CASES.keys() - {"operators", "overloads", "specializations", "names"}))
 def test_dxc_agrees(project, gpu, name):
     need_plugin("dxc")
     declarations, expressions, expected = CASES[name]
@@ -251,6 +265,31 @@ def test_an_error_shows_the_chain_of_instances(project):
             "sizeof(S<int, int>)",
             "several specializations suit S<int, int>",
         ),
+        ("template<class T> T F(T x) { return x; } template<> float F(flaot x) { return 2; }", "F(1.0f)", "'flaot'"),
+        (
+            "template<class T> T F(inout T x) { return x; } template<> float F(float x) { return 2; } static float g;",
+            "F(g)",
+            "this specializes no template",
+        ),
+        (
+            "template<class T> struct S { T F() { return 1; } }; template<> int S<float>::F() { return 2; }"
+            "static S<float> s;",
+            "s.F()",
+            "this specializes no template",
+        ),
+        (
+            "template<class T> T F(T x) { return x; }" + "template<> float F(float x) { return 2; }" * 2,
+            "F(1.0f)",
+            "F<float> is specialized twice",
+        ),
+        (
+            "template<class T> struct S {}; template<class T> struct S<vector<T, Fuor> > { T x; };",
+            "sizeof(S<float4>)",
+            "unknown name 'Fuor'",
+        ),
+        ("template<class T> struct S { T v; };", "sizeof(S<const int>)", "cannot be const here"),
+        ("template<class T> enum E { a };", "E", "an enum cannot be a template"),
+        ("template<class T> T Id(T x); template<class T> float F(Id<T> x) { return 1; }", "F(1u)", "cannot call F"),
         ("struct S { float v; };", "((S)0 + (S)0).v", "S, which has no operator+"),
         ("struct S { float v; void operator+=(S s) {} };", "((S)0).v", "does not let you define 'operator+='"),
         ("struct S { float v; }; S operator+(S a, S b) { return a; }", "1", "must be a method of its left operand"),
@@ -349,3 +388,8 @@ def test_each_instance_takes_its_own_type_from_a_heap(project, compiler):
         (2, "texture_2d", 0),
         (3, "sampler", 0),
     ]
+
+
+def test_an_operator_in_the_initializer_of_an_unused_static_has_its_effect(project, gpu):
+    declarations = "struct S { uint a; S operator+(S o) { Found[1] = 7; return o; } }; static S p = {1}, q = p + p;"
+    assert results(project, gpu, source_of(declarations, "Found[0] = 1;", 1), [0], 2) == [1, 7]

@@ -16,13 +16,13 @@ class Addresses:
         """It adds each struct that the code reaches through an address to `addressed`."""
         self._inquiry, self._addressed = inquiry, addressed
 
-    def intrinsic(self, name: str, type: Type | None, alignment: int, given: Given) -> Expression:
+    def intrinsic(self, name: str, type: Type | None, alignment: int, by_rows: bool, given: Given) -> Expression:
         """`type` and `alignment` stand in the call's angle brackets."""
         if name.endswith("_cast"):
             if not type or len(given.values) != 1:
                 raise given.no_match(name, [f"vk::BufferPointer<T, A> {name}<T, A>(pointer)"])
             check_addressed(type, alignment, given.at)
-            return build.convert(pointer_to(type, alignment), given.passed(0, UINT64.one, "in"))
+            return build.convert(pointer_to(type, alignment, by_rows), given.passed(0, UINT64.one, "in"))
         count = 2 if name == "RawBufferStore" else 1
         stated = given.values[count:]
         if len(given.values) - count not in (0, 1) or not all(isinstance(each, Constant) for each in stated):
@@ -30,7 +30,7 @@ class Addresses:
             raise given.no_match(name, [f"vk::{name}<T>({operands}), with or without a constant alignment"])
         type = type or (conversions.concrete(given.values[1]).type if count == 2 else UINT.one)
         alignment = next((int(each.values[0]) for each in stated if isinstance(each, Constant)), 0)
-        memory = self._at(given.passed(0, UINT64.one, "in"), type, alignment, given.at)
+        memory = self._at(given.passed(0, UINT64.one, "in"), type, alignment, by_rows, given.at)
         if count == 1:
             return memory
         return nodes.Sequence(VOID, nodes.Assign(type, memory, given.passed(1, type, "in")), Constant(VOID, ()))
@@ -38,15 +38,17 @@ class Addresses:
     def method(self, receiver: Expression, pointer: Pointer, name: str, given: Given) -> Expression:
         if name != "Get" or given.values:
             raise given.no_match(name, [f"{pointer.target} Get()"])
-        return self._at(build.convert(UINT64.one, receiver), pointer.target, pointer.alignment, given.at)
+        return self._at(
+            build.convert(UINT64.one, receiver), pointer.target, pointer.alignment, pointer.by_rows, given.at
+        )
 
-    def _at(self, address: Expression, type: Type, alignment: int, at: int) -> Expression:
+    def _at(self, address: Expression, type: Type, alignment: int, by_rows: bool, at: int) -> Expression:
         check_addressed(type, alignment, at)
         if isinstance(type, Struct) and not type.is_complete:
             type = self._completed(type, at)
         if isinstance(inner := innermost(type), Struct):
             self._addressed[inner] = None
-        return nodes.Dereference(type, address, alignment)
+        return nodes.Dereference(type, address, alignment, by_rows)
 
     def _completed(self, struct: Struct, at: int) -> Struct:
         """A pointer may be declared before its struct, as in a linked list."""

@@ -38,7 +38,7 @@ class Binder:
     def scope_with(self, bindings: Bindings, parameters: Sequence[syntax.TemplateParameter] | None = None) -> Scope:
         """Returns a scope in which each parameter's name stands for its argument."""
         for parameter in self._template.parameters if parameters is None else parameters:
-            if (argument := bindings.get(parameter.name or str(parameter.at))) is None:
+            if (argument := bindings.get(parameter.key)) is None:
                 raise ShaderFault(f"nothing gives '{parameter.name}' of {self._template}", parameter.at)
             self._bind(parameter, argument, parameter.at)
         return self._scope

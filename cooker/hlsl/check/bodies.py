@@ -7,26 +7,31 @@ from cooker.hlsl.check.binding import Binder
 from cooker.hlsl.check.declarations import Definition
 from cooker.hlsl.check.deduction import Deduction, is_as_special, pattern_of
 from cooker.hlsl.check.inquiry import Inquiry, Kept
-from cooker.hlsl.check.instances import Endless, Instances
+from cooker.hlsl.check.instances import Instances
 from cooker.hlsl.check.scope import Scope
-from cooker.hlsl.check.templates import Bindings, Template
+from cooker.hlsl.check.templates import Argument, Bindings, Template, bind_in_order, name_of, on_trial
 from cooker.hlsl.parse import syntax
 from cooker.hlsl.tree.symbols import Function, Origin, signature_of
 
 
 def definition_of(function: Function, instances: Instances) -> Definition | None:
-    assert function.origin
-    template = function.origin.template
+    origin = function.origin
+    assert origin
+    template = origin.template
     symbols = instances.symbols.get(template.name, ())
     symbols += template.scope.symbols[template.name] if template.owner else ()
     defined = [each for each in symbols if isinstance(each, Template) and _body(each)]
     specializations = [each for each in defined if [] in each.headers]
     others = [template] if _body(template) else [each for each in reversed(defined) if [] not in each.headers]
-    for each in (*specializations, *others):
-        kept: list[Kept[Definition | None]] = each.kept.setdefault(function, [])
-        if definition := instances.reuse(kept, partial(_definition, function, function.origin, each)):
-            return definition
-    return None
+
+    def given_by(source: Template) -> Definition | None:
+        kept: list[Kept[Definition | None]] = source.kept.setdefault(function, [])
+        return instances.reuse(kept, partial(_definition, function, origin, source))
+
+    special = list(filter(None, map(given_by, specializations)))
+    if len(special) > 1:
+        raise ShaderFault(f"{name_of(origin)} is specialized twice", special[1].own.at)
+    return special[0] if special else next(filter(None, map(given_by, others)), None)
 
 
 def _body(template: Template) -> syntax.Deferred | None:
@@ -37,33 +42,56 @@ def _definition(function: Function, origin: Origin, source: Template, inquiry: I
     """Returns the source's body as that of the function, if the source declares this very function."""
     declaration = source.declaration
     assert isinstance(declaration, syntax.Function) and declaration.body
-    try:
-        if not (scope := _scope_around(origin.template, source, inquiry)):
-            return None
-        is_specialization = bool(origin.template.parameters) and not source.parameters
-        parameters = source.parameters if origin.template.parameters else []
-        if not is_specialization and len(parameters) != len(origin.arguments):
-            return None
-        bindings = {each.name or str(each.at): given for each, given in zip(parameters, origin.arguments, strict=False)}
-        scope = Binder(source, inquiry, scope).scope_with(bindings, parameters)
+    scope = None
+    with on_trial():
+        scope = _scope_around(origin.template, source, inquiry)
+    if not scope:
+        return None
+    parameters = source.parameters if origin.template.parameters else []
+    if parameters and not _is_the_same_template(source, origin.template):
+        return None
+    if not parameters and origin.arguments and [] not in source.headers:
+        return None
+    faults: list[ShaderFault] = []
+    with on_trial(faults):
+        scope = Binder(source, inquiry, scope).scope_with(bind_in_order(parameters, origin.arguments), parameters)
         checker = inquiry.instances.checker(scope.inner(path=function.path), inquiry)
         own = checker.signature(declaration, origin.template.owner)
-        if (signature_of(own), own.result.type) != (signature_of(function), function.result.type):
-            return None
-        if is_specialization:
-            given = [checker.template_argument(each) for each in declaration.head.template or ()]
-            is_same = (
-                Binder(origin.template, inquiry).arguments(given, _deduced(origin, own), own.at) == origin.arguments
-            )
-        else:
-            is_same = not parameters or (
-                is_as_special(source, origin.template) and is_as_special(origin.template, source)
-            )
-    except ShaderFault as fault:
-        if isinstance(fault, Endless) or source is origin.template:
-            raise
+        named = [checker.template_argument(each) for each in declaration.head.template or ()]
+    if faults and source is origin.template:
+        raise faults[0]
+    if faults:
         return None
+    if [] in source.headers and not parameters:
+        is_same = function in _specialized_by(own, named, origin.template, inquiry)
+    else:
+        is_same = _is_alike(own, function)
     return Definition(function, own, declaration.body, scope) if is_same else None
+
+
+def _is_the_same_template(first: Template, second: Template) -> bool:
+    is_as_long = len(first.parameters) == len(second.parameters)
+    return is_as_long and is_as_special(first, second) and is_as_special(second, first)
+
+
+def _is_alike(first: Function, second: Function) -> bool:
+    return (signature_of(first), first.result.type) == (signature_of(second), second.result.type)
+
+
+def _specialized_by(own: Function, named: list[Argument], template: Template, inquiry: Inquiry) -> list[Function]:
+    """Returns the instances that a specialization stands for. `named` has the arguments in its angle brackets."""
+    family = [each for each in inquiry.instances.family(template, inquiry) if each.is_primary]
+    instances = []
+    for each in family:
+        if isinstance(each.declaration, syntax.Function) and len(each.declaration.parameters) == len(own.parameters):
+            with on_trial():
+                arguments = Binder(each, inquiry).arguments(named, _deduced(each, own), own.at)
+                instances.append(inquiry.instance(Origin(each, arguments), own.at))
+    if not (alike := [each for each in instances if isinstance(each, Function) and _is_alike(own, each)]):
+        raise ShaderFault(
+            f"this specializes no template: its result and parameters must be those of {template}", own.at
+        )
+    return alike
 
 
 def _scope_around(template: Template, source: Template, inquiry: Inquiry) -> Scope | None:
@@ -87,9 +115,9 @@ def _scope_around(template: Template, source: Template, inquiry: Inquiry) -> Sco
     return scope
 
 
-def _deduced(origin: Origin, specialization: Function) -> Bindings:
+def _deduced(template: Template, specialization: Function) -> Bindings:
     """Returns the arguments that follow from the types in a specialization's head."""
-    template, declaration = origin.template, origin.template.declaration
+    declaration = template.declaration
     assert isinstance(declaration, syntax.Function)
     deduction = Deduction(template.parameters, template.scope)
     patterns = [declaration.result, *map(pattern_of, declaration.parameters)]

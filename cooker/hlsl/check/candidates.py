@@ -10,8 +10,7 @@ from cooker.hlsl.check.conversions import concrete
 from cooker.hlsl.check.deduction import Deduction, is_as_special, pattern_of
 from cooker.hlsl.check.heaps import UNTYPED
 from cooker.hlsl.check.inquiry import Inquiry
-from cooker.hlsl.check.instances import Endless
-from cooker.hlsl.check.templates import Argument, Bindings, Template
+from cooker.hlsl.check.templates import Argument, Bindings, Template, on_trial
 from cooker.hlsl.parse import syntax
 from cooker.hlsl.tree.symbols import Function, Origin, Symbol
 
@@ -64,15 +63,11 @@ class Candidates:
         for template in self._templates:
             if (deduced := self._deduce(template, given, yields_literals)) is None:
                 continue
-            try:
+            function = None
+            with on_trial(self._faults):
                 arguments = Binder(template, self._inquiry).arguments(self._named, deduced, given.at)
                 function = self._inquiry.instance(Origin(template, arguments), given.at)
-            except Endless:
-                raise
-            except ShaderFault as fault:
-                self._faults.append(fault)
-            else:
-                assert isinstance(function, Function)
+            if isinstance(function, Function):
                 yield function
 
     def _deduce(self, template: Template, given: Given, yields_literals: bool) -> Bindings | None:

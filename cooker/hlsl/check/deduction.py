@@ -42,7 +42,7 @@ class Deduction:
         """Returns the arguments of a type that is an instance of the pattern's template."""
         name = "::".join(pattern.path)
         named = [each for each in self._scope.find(pattern.path, Template) if isinstance(each, Template)]
-        if named and not named[0].structure and name not in self._open:
+        if named and named[0].is_type and not named[0].structure and name not in self._open:
             return self._through_alias(named[0], given)
         if isinstance(given, Struct):
             for template, arguments in filter(None, (each.origin for each in given.ancestors())):

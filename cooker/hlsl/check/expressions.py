@@ -14,7 +14,7 @@ from cooker.hlsl.check.initializers import from_parts, places_in
 from cooker.hlsl.check.inquiry import Inquiry
 from cooker.hlsl.check.invocations import CallChecker
 from cooker.hlsl.check.scope import Scope
-from cooker.hlsl.check.templates import Template
+from cooker.hlsl.check.templates import FirmFault, Template
 from cooker.hlsl.check.type_names import TypeResolver
 from cooker.hlsl.parse import syntax
 from cooker.hlsl.parse.expressions import ASSIGNMENTS, parse_value
@@ -147,7 +147,8 @@ class ExpressionChecker(TypeResolver):
         if path in heaps.HEAPS:
             return heaps.untold(heaps.HEAPS[path], at)
         close = get_close_matches(name, {*self.scope.names(), *calls.BUILT_IN} - {name}, 1, 0.75)
-        return ShaderFault(f"unknown {what} '{name}'" + "".join(f"; did you mean '{each}'?" for each in close), at)
+        fault = FirmFault if what == "name" and len(path) == 1 else ShaderFault  # others may depend on an argument
+        return fault(f"unknown {what} '{name}'" + "".join(f"; did you mean '{each}'?" for each in close), at)
 
     def _unary(self, found: syntax.Unary) -> Expression:
         operand = self.expression(found.operand)
@@ -285,9 +286,6 @@ class ExpressionChecker(TypeResolver):
             receiver = self.expression(found.receiver)
             return CallChecker(self, found).on(receiver)
         return CallChecker(self, found).by_name()
-
-    def is_row_major(self, modifiers: frozenset[str]) -> bool:
-        return "row_major" in modifiers or (self.scope.top.packs_rows and "column_major" not in modifiers)
 
 
 @lru_cache(maxsize=4096)

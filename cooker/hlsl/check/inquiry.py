@@ -34,6 +34,6 @@ class Inquiry:
         return symbols
 
     def instance(self, origin: Origin, at: int) -> Symbol:
-        self.answers.setdefault(origin, None)  # which is the answer if there is no such instance
+        self.answers.setdefault(origin, None)  # this stays if making the instance fails
         self.answers[origin] = symbol = self.instances.of(origin, at)
         return symbol

@@ -12,7 +12,7 @@ from cooker.hlsl.check.binding import Binder
 from cooker.hlsl.check.deduction import Deduction, is_as_special
 from cooker.hlsl.check.inquiry import Answers, Inquiry, Kept, Result
 from cooker.hlsl.check.scope import Scope
-from cooker.hlsl.check.templates import Bindings, Template, key_of, name_of
+from cooker.hlsl.check.templates import Bindings, FirmFault, Template, bind_in_order, key_of, name_of, on_trial
 from cooker.hlsl.memory import count_tokens
 from cooker.hlsl.parse import syntax
 from cooker.hlsl.tree.symbols import Alias, Origin, Symbol, Symbols
@@ -28,10 +28,6 @@ _TOKENS_IN_AN_INSTANCE = 50  # for the bound on what is remembered
 _SHOWN = 120  # characters of a name in a message
 
 
-class Endless(ShaderFault):
-    """Unlike other faults in an instance, this one does not merely rule out an overload."""
-
-
 class Instances:
     def __init__(self, symbols: Symbols, checker: "type[DeclarationChecker]") -> None:
         self.symbols, self.checker = symbols, checker
@@ -39,9 +35,8 @@ class Instances:
         """The checker of each instance, after those of the instances that it needs. The program takes their statics."""
         self._made: dict[Origin, tuple[Symbol, Template]] = {}
         """Each instance, with the template or the specialization that it was made from."""
-        self._failed: set[Origin] = (
-            set()
-        )  # to look for a kept instance of these again would double the time at each level
+        self._failed: set[Origin] = set()
+        """The instances that could not be made. To seek a kept one again would double the time at each level."""
         self._depth = self._attempts = 0
 
     def reuse(self, kept: list[Kept[Result]], make: Callable[[Inquiry], Result]) -> Result:
@@ -59,9 +54,9 @@ class Instances:
             with self.inside(origin, at):
                 self._attempts += 1
                 if self._attempts > MAX_INSTANCES:
-                    raise Endless(f"this stage needs more than {MAX_INSTANCES:,} instances of templates", at)
+                    raise FirmFault(f"this stage needs more than {MAX_INSTANCES:,} instances of templates", at)
                 if len(name_of(origin)) > MAX_NAME:
-                    raise Endless(f"the name of this instance has more than {MAX_NAME:,} characters", at)
+                    raise FirmFault(f"the name of this instance has more than {MAX_NAME:,} characters", at)
                 checker = None if origin in self._failed else self._take(origin)
                 self.finished.append(checker or self._make(origin))
         return self._made[origin][0]
@@ -75,7 +70,7 @@ class Instances:
                 message = (
                     f"instances of templates are nested more than {MAX_DEPTH} deep: end this with a specialization"
                 )
-                raise Endless(message, at)
+                raise FirmFault(message, at)
             yield
         except ShaderFault as fault:
             name = name_of(origin)
@@ -175,7 +170,7 @@ class Instances:
         """Returns the specialization that suits the arguments best, or else the template, with its bindings."""
         template = origin.template
         if isinstance(template.declaration, syntax.Function):
-            return template, _by_position(template, origin)
+            return template, bind_in_order(template.parameters, origin.arguments)
         family = self.family(template, inquiry)
         fitting = {
             each: bindings
@@ -184,7 +179,7 @@ class Instances:
         }
         if not fitting:
             primary = _definitions([each for each in family if each.is_primary] or [template])[-1]
-            return primary, _by_position(primary, origin)
+            return primary, bind_in_order(primary.parameters, origin.arguments)
         best = [each for each in fitting if all(is_as_special(each, other) for other in fitting)]
         if len(best) != 1:
             raise ShaderFault(f"several specializations suit {name_of(origin)} equally well", list(fitting)[-1].at)
@@ -196,23 +191,14 @@ def _definitions(templates: Sequence[Template]) -> Sequence[Template]:
     return [each for each in templates if not each.structure or each.structure.members is not None] or templates
 
 
-def _by_position(template: Template, origin: Origin) -> Bindings:
-    return {
-        each.name or str(each.at): given for each, given in zip(template.parameters, origin.arguments, strict=False)
-    }
-
-
 def _fitted(specialization: Template, origin: Origin, inquiry: Inquiry) -> Bindings | None:
     """Returns the bindings with which a specialization's pattern gives these very arguments, if there are any."""
     pattern, deduction = specialization.pattern or (), Deduction(specialization.parameters, specialization.scope)
     if not all(map(deduction.matches, pattern, origin.arguments)):
         return None
-    try:
+    with on_trial():
         checker = inquiry.instances.checker(Binder(specialization, inquiry).scope_with(deduction.bindings), inquiry)
         given = [checker.template_argument(each) for each in pattern]
-        is_same = Binder(origin.template, inquiry).arguments(given, {}, specialization.at) == origin.arguments
-    except Endless:
-        raise
-    except ShaderFault:
-        return None
-    return deduction.bindings if is_same else None
+        if Binder(origin.template, inquiry).arguments(given, {}, specialization.at) == origin.arguments:
+            return deduction.bindings
+    return None

@@ -47,9 +47,9 @@ class CallChecker:
         candidates = self._candidates(symbols)
         chosen = candidates.choose(given) if candidates else None
         if is_global and name in calls.BUILT_IN:
-            # The user's own function wins, unless the intrinsic fits better.
+            # The user's own function wins, unless the intrinsic fits better. A template loses a tie too, as in DXC.
             rival = calls.match_intrinsic(name, given) if chosen and not chosen[0].owner else None
-            if not chosen or (rival and rival[2] < chosen[1]):
+            if not chosen or (rival and rival[2] < chosen[1] + bool(chosen[0].origin)):
                 return self._intrinsic()
         if not chosen and is_global and (library := self._in_library(name)):
             candidates = self._candidates(symbols + library)
@@ -96,7 +96,7 @@ class CallChecker:
         namespaces = {each.type.namespace for each in self._given.values if isinstance(each.type, Struct)}
         if scope.in_template and not any(isinstance(each, _CALLABLE) and each.owner for each in visible):
             if any(isinstance(each.type, Numeric) and each.type.shape for each in self._given.values):
-                namespaces.add(())  # that of `vector` and `matrix`
+                namespaces.add(())  # `vector` and `matrix` are templates in the global namespace
             later = self._checker.inquiry.named(name) if namespaces else ()
             return tuple(each for each in later if isinstance(each, _CALLABLE) and each.namespace in namespaces)
         found = (scope.find(("", *namespace, name), _CALLABLE) for namespace in sorted(namespaces - {()}))
@@ -137,9 +137,9 @@ class CallChecker:
         checker, type = self._checker, self._type_argument()
         alignments = [checker.template_argument(each) for each in (self._call.template or ())[1:]]
         alignment = next((each for each in alignments if isinstance(each, int)), 0)
-        return Addresses(checker.inquiry, checker.addressed).intrinsic(
-            self._name, type[0] if type else None, alignment, self._given
-        )
+        by_rows = checker.is_row_major(type[1] if type else frozenset())
+        addresses = Addresses(checker.inquiry, checker.addressed)
+        return addresses.intrinsic(self._name, type[0] if type else None, alignment, by_rows, self._given)
 
     def _of_object(self, receiver: Expression, type: Object) -> Expression:
         checker, name, given = self._checker, self._name, self._given

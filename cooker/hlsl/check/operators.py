@@ -5,7 +5,7 @@ from cooker.hlsl.check import conversions
 from cooker.hlsl.check.conversions import common_scalar, common_shape, concrete
 from cooker.hlsl.tree import build, nodes
 from cooker.hlsl.tree.nodes import Constant, Expression
-from cooker.hlsl.tree.types import BOOL, INT, LITERAL_INT, UINT, Array, Numeric, Object, Scalar, Struct, Type
+from cooker.hlsl.tree.types import BOOL, INT, INT64, LITERAL_INT, UINT, Array, Numeric, Object, Scalar, Struct, Type
 
 _ON_INTEGERS = frozenset({"&", "|", "^", "<<", ">>", "~"})
 _READ_ONLY = {
@@ -41,8 +41,10 @@ def conditional(condition: Expression, first: Expression, second: Expression, at
         if a != b or not isinstance(a, Struct | Array | Object):
             raise ShaderFault(f"'?:' cannot choose between {a} and {b}", at)
         return build.select(conversions.condition(condition, at), first, second)
-    if not all(isinstance(each, Constant) for each in (condition, first, second)) and a.scalar.is_literal:
-        first, second = (concrete(first), concrete(second)) if b.scalar.is_literal else (first, second)
+    literals = None
+    if not all(isinstance(each, Constant) for each in (condition, first, second)) and _are_literals(first, second):
+        literals = _literal_value(first), _literal_value(second)
+        first, second = _wide_enough(first), _wide_enough(second)
         a, b = build.numeric(first), build.numeric(second)
     scalar = a.scalar if a.scalar is b.scalar else common_scalar(a.scalar, b.scalar)
     shape = common_shape(a, b)
@@ -51,13 +53,32 @@ def conditional(condition: Expression, first: Expression, second: Expression, at
     if shape is None:
         raise ShaderFault(f"'?:' cannot choose between {a} and {b} by {test}", at)
     condition = build.convert(BOOL.of(shape if test.size > 1 else ()), condition)
-    return build.select(condition, build.convert(scalar.of(shape), first), build.convert(scalar.of(shape), second))
+    chosen = build.select(condition, build.convert(scalar.of(shape), first), build.convert(scalar.of(shape), second))
+    if isinstance(chosen, nodes.Select):
+        chosen.literals = literals
+    return chosen
+
+
+def _are_literals(*sides: Expression) -> bool:
+    """A choice between literals counts as one."""
+    return all(build.numeric(each).scalar.is_literal or build.literals_in(each) for each in sides)
+
+
+def _literal_value(side: Expression) -> float | None:
+    return side.values[0] if isinstance(side, Constant) and len(set(side.values)) == 1 else None
+
+
+def _wide_enough(side: Expression) -> Expression:
+    type = build.numeric(side)
+    if isinstance(side, Constant) and type.scalar.is_integer and not all(-(2**31) <= n < 2**32 for n in side.values):
+        return build.convert(INT64.of(type.shape), side)
+    return concrete(side)
 
 
 def short_circuited(found: Expression) -> Expression:
     """Of `?:`, `&&` or `||`. On vectors, which HLSL 2021 refuses, they still evaluate both sides."""
     if isinstance(found, nodes.Select) and found.condition.type.size == 1 and not found.type.holds_objects:
-        return nodes.Branch(found.type, found.condition, found.first, found.second)
+        return nodes.Branch(found.type, found.condition, found.first, found.second, found.literals)
     if isinstance(found, nodes.Binary) and found.operator in ("&&", "||") and found.type.size == 1:
         decided = build.constant(found.type, found.operator == "||")
         sides = (decided, found.right) if found.operator == "||" else (found.right, decided)

@@ -23,10 +23,10 @@ from cooker.hlsl.check.declarations import DeclarationChecker, Definition, Stati
 from cooker.hlsl.check.dialect import Dialect
 from cooker.hlsl.check.heaps import HeapUses
 from cooker.hlsl.check.inquiry import Inquiry, Kept
-from cooker.hlsl.check.instances import Endless, Instances
+from cooker.hlsl.check.instances import Instances
 from cooker.hlsl.check.scope import USING, Scope
 from cooker.hlsl.check.statements import Checked, check_body
-from cooker.hlsl.check.templates import METHOD_TEMPLATE
+from cooker.hlsl.check.templates import METHOD_TEMPLATE, FirmFault
 from cooker.hlsl.memory import count_tokens, forget_if_full, remembered
 from cooker.hlsl.parse import syntax
 from cooker.hlsl.parse.declarations import parse
@@ -229,7 +229,7 @@ class Program:
             return self.instances.reuse(
                 kept, partial(check, {word: known[word] for word in (*declaration.words, USING) if word in known})
             )
-        except Endless:
+        except FirmFault:
             raise
         except ShaderFault:  # again with every name at hand, which makes for a better suggestion
             check(dict(known), Inquiry(self.instances))

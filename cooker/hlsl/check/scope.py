@@ -131,7 +131,10 @@ class Scope:
             for each in self._directives():
                 if each.namespace == self.namespace[:depth]:
                     used += (each.namespace[:start] + each.used + qualifier for start in range(depth + 1))
-            yield [self.namespace[:depth] + qualifier, *used]
+            yield (meant := [self.namespace[:depth] + qualifier, *used])
+            if qualifier:  # a namespace also offers what its own `using namespace` brings
+                inside = (each for each in self._directives() if each.namespace in meant)
+                yield [each.namespace[:at] + each.used for each in inside for at in range(len(each.namespace) + 1)]
         yield [(BUILT_IN, *qualifier)]
 
     def _directives(self) -> Iterator[UsedNamespace]:

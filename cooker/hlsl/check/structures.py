@@ -5,6 +5,7 @@ from abc import abstractmethod
 from cooker.base.notes import ShaderFault
 from cooker.hlsl.check.expressions import ExpressionChecker
 from cooker.hlsl.check.placements import read_placement
+from cooker.hlsl.check.scope import Scope
 from cooker.hlsl.check.templates import Template
 from cooker.hlsl.check.type_names import MAX_DEPTH, Modified
 from cooker.hlsl.parse import syntax
@@ -61,7 +62,16 @@ class StructureChecker(ExpressionChecker):
             outer, self.scope = self.scope, self.scope.inner(struct.symbols, struct.path)
             for member in definition.members:
                 self.declaration(member, struct)
+            self._hide_dependent_base(struct, definition, outer)
             self.scope, struct.is_complete = outer, True
+
+    def _hide_dependent_base(self, struct: Struct, definition: syntax.Structure, outer: Scope) -> None:
+        """As in C++, a plain name in a method means a global rather than a member of a base that an argument chose."""
+        named = {word for base in definition.bases for word in (*base.path, *base.words)}
+        if struct.base and not named.isdisjoint(outer.template_arguments()):
+            inherited = struct.base.symbols.items()
+            hidden = {name for name, each in inherited if struct.symbols[name] is each and outer.find((name,))}
+            self.scope.symbols = {name: each for name, each in struct.symbols.items() if name not in hidden}
 
     def _inherit(self, struct: Struct, definition: syntax.Structure) -> None:
         for name in definition.bases:

@@ -1,5 +1,7 @@
 """Templates, and the arguments that they take. instances.py makes their instances, and deduction.py finds arguments."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from msgspec import field
@@ -17,6 +19,22 @@ HIDDEN = ("<hidden>",)
 
 METHOD_TEMPLATE = Symbol(name="", at=0, namespace=HIDDEN)
 """It is filed under the name of each method that is a template, for the parser to see."""
+
+
+class FirmFault(ShaderFault):
+    """A fault that no other arguments could mend, such as a misspelt name. It does not merely rule out an overload."""
+
+
+@contextmanager
+def on_trial(faults: list[ShaderFault] | None = None) -> Iterator[None]:
+    """Tries a template with some arguments. As in C++, a fault ends the trial but is no error, unless it is firm."""
+    try:
+        yield
+    except FirmFault:
+        raise
+    except ShaderFault as fault:
+        if faults is not None:
+            faults.append(fault)
 
 
 class Template(Symbol, kw_only=True):
@@ -63,7 +81,10 @@ class Template(Symbol, kw_only=True):
         listed = ", ".join(each.name for each in self.parameters)
         if not isinstance(self.declaration, syntax.Function):
             return f"{self.full_name}<{listed}>"
-        parameters = ", ".join(written(each.type) for each in self.declaration.parameters)
+        parameters = ", ".join(
+            " ".join([*sorted(each.type.modifiers & {"out", "inout"}), written(each.type)])
+            for each in self.declaration.parameters
+        )
         return f"{written(self.declaration.result)} {self.full_name}{f'<{listed}>' if listed else ''}({parameters})"
 
 
@@ -79,6 +100,8 @@ def declare(found: syntax.Template | syntax.Function, scope: "Scope", owner: Str
     while isinstance(inner, syntax.Template):
         headers.append(inner.parameters)
         inner = inner.declaration
+    if isinstance(inner, syntax.Variables) and isinstance(inner.type.definition, syntax.Enumeration):
+        raise ShaderFault("an enum cannot be a template: put it in a struct that is one", found.at)
     if isinstance(inner, syntax.Function):
         name, at = inner.head.name, inner.head.at
     elif not isinstance(inner, syntax.Variables) or len(inner.declarators) != (not inner.type.definition):
@@ -91,6 +114,10 @@ def declare(found: syntax.Template | syntax.Function, scope: "Scope", owner: Str
     template = Template(name=name, at=at, headers=headers, declaration=inner, scope=scope, owner=owner)
     template.namespace = scope.namespace if template.is_primary else HIDDEN
     return template
+
+
+def bind_in_order(parameters: Sequence[syntax.TemplateParameter], arguments: Sequence[Argument]) -> Bindings:
+    return {each.key: given for each, given in zip(parameters, arguments, strict=False)}
 
 
 def as_argument(type: Type, at: int) -> Type:

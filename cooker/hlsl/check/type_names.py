@@ -9,7 +9,7 @@ from cooker.hlsl.check import beyond, conversions
 from cooker.hlsl.check.binding import Binder
 from cooker.hlsl.check.inquiry import Inquiry
 from cooker.hlsl.check.scope import Scope
-from cooker.hlsl.check.templates import Argument, Template, as_argument
+from cooker.hlsl.check.templates import Argument, FirmFault, Template, as_argument
 from cooker.hlsl.parse import syntax
 from cooker.hlsl.parse.syntax import TypeName
 from cooker.hlsl.tree import build, nodes, types
@@ -97,7 +97,10 @@ class TypeResolver(ABC):
             if isinstance(last, Template) and last.is_type and not found.words:
                 return self._template_among(symbols) or last
             if not last or isinstance(last, Alias) or (isinstance(last, Template) and last.is_type):
-                return as_argument(self.resolve(found)[0], found.at)
+                type, modifiers = self.resolve(found)
+                if "const" in modifiers:
+                    raise ShaderFault("a template's argument cannot be const here: leave that word out", found.at)
+                return as_argument(type, found.at)
         return self.integer(_as_value(found), "a template's argument", range(-(2**63), 2**64))
 
     def instance(self, symbols: Sequence[Symbol], arguments: syntax.TemplateArguments, at: int) -> Symbol | None:
@@ -153,7 +156,8 @@ class TypeResolver(ABC):
         beyond.refuse_by_name(word, name.at)
         known = [each for each in self.scope.names() if self.scope.is_type((each,))]
         close = nearest(word, [*known, *types.NUMERIC_NAMES])
-        raise ShaderFault(f"unknown type '{word}'" + (f"; did you mean '{close}'?" if close else ""), name.at)
+        fault = ShaderFault if len(name.path) > 1 else FirmFault  # `T::Part` may exist for another `T`
+        raise fault(f"unknown type '{word}'" + (f"; did you mean '{close}'?" if close else ""), name.at)
 
     def _with_width(self, type: Numeric, at: int) -> Numeric:
         if self.scope.dialect.native_16bit:
@@ -163,9 +167,12 @@ class TypeResolver(ABC):
         return type
 
     def _pointer(self, name: TypeName) -> Numeric:
-        target, alignments = self._argument(name)[0], self._counts(name, range(2**16))
-        check_addressed(target, alignments[0] if alignments else 0, name.at)
-        return types.pointer_to(target, alignments[0] if alignments else 0)
+        (target, modifiers), alignment = self._argument(name), next(iter(self._counts(name, range(2**16))), 0)
+        check_addressed(target, alignment, name.at)
+        return types.pointer_to(target, alignment, self.is_row_major(modifiers))
+
+    def is_row_major(self, modifiers: frozenset[str]) -> bool:
+        return "row_major" in modifiers or (self.scope.top.packs_rows and "column_major" not in modifiers)
 
     def _argument(self, name: TypeName) -> Modified:
         first = name.arguments[0]

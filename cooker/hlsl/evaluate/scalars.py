@@ -44,7 +44,7 @@ def convert(scalar: Scalar, value: Number) -> Number:
 
 def _to_half(value: Number) -> float:
     try:
-        return float(struct.unpack("<e", struct.pack("<e", value))[0])
+        return float(struct.unpack("<e", struct.pack("<e", float(value)))[0])
     except OverflowError:
         return math.copysign(math.inf, value)
 

@@ -56,7 +56,7 @@ class _Numbers(Direct):
 
 
 def at_address(out: Evaluator, found: nodes.Dereference, address: Expression) -> Place:
-    layout, _ = laid_out(found.type, False, out.ask(context.structured_rules))
+    layout, _ = laid_out(found.type, found.by_rows, out.ask(context.structured_rules))
     return _place(_Address(out, out.copy(address), found.alignment or 1), found.type, layout)
 
 

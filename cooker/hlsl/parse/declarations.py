@@ -29,6 +29,7 @@ class DeclarationParser(Cursor):
     _open_templates = 0  # closed already, by the second half of a `>>`
 
     _method_templates: tuple[str, ...] = ()  # of the declaration that is being read
+    _specialized_in: Path = ()  # the `N` of `template<> struct N::S<float>`
 
     def rewind(self, index: int, depth: int) -> None:
         self.index, self.depth, self._open_templates = index, depth, 0
@@ -53,8 +54,8 @@ class DeclarationParser(Cursor):
             if statement:
                 words = (word.strip('"') for word in {*self.tokens[start : self.index], *namespace})
                 names, methods = tuple(filter(str.isidentifier, words)), self._method_templates
-                self._method_templates = ()
-                yield syntax.Declaration(statement, namespace, names, self.first + start, methods)
+                inner, self._method_templates, self._specialized_in = self._specialized_in, (), ()
+                yield syntax.Declaration(statement, namespace + inner, names, self.first + start, methods)
 
     def _namespace(self, outer: Path) -> Iterator[syntax.Declaration]:
         inner = outer + self.path()
@@ -400,8 +401,12 @@ class DeclarationParser(Cursor):
     def _structure(self) -> syntax.Structure:
         keyword = self.take()
         self.attributes()
-        at, name = self.at, "" if self.peek() in ("{", ":") else self.name()
-        template = self.template_arguments() if self.accept("<") else None
+        at, path = self.at, ("",) if self.peek() in ("{", ":") else self.path()
+        name, template = path[-1], self.template_arguments() if self.accept("<") else None
+        if len(path) > 1:
+            if template is None:
+                raise ShaderFault(f"leave out 'struct' before {'::'.join(path)}, or define it where it is declared", at)
+            self._specialized_in = path[:-1]
         bases: list[TypeName] = []
         while self.accept("," if bases else ":"):
             self.index += self.peek() in ("public", "private", "protected")

@@ -74,7 +74,7 @@ class _StatementParser(ExpressionParser):
         declares = self.at_name() or self.peek() == "const" or (self.peek() == ";" and self.is_type(path))
         if self.peek() == "<" and self.is_type(path):
             self.index = start
-            declares = not self.type().owner or self.at_name()
+            declares = (not self.type().owner and self.peek() != "(") or self.at_name()
         elif self.peek() == "<":
             self.until((">", ";", "=", ")"))
             declares = self.peek() == ">" and self.at_name(1) and self.peek(2) in (";", "=")

@@ -205,6 +205,11 @@ class TemplateParameter(Node):
     """It is given only for a parameter that stands for a value."""
     default: TypeName | Expression | None
 
+    @property
+    def key(self) -> str:
+        """Its name. A parameter without one goes by its place."""
+        return self.name or str(self.at)
+
 
 class Template(Statement):
     parameters: list[TemplateParameter]

@@ -8,7 +8,7 @@ from cooker.hlsl.evaluate import functions, scalars
 from cooker.hlsl.tree import nodes
 from cooker.hlsl.tree.nodes import Constant, Expression, Number
 from cooker.hlsl.tree.symbols import Field, Variable
-from cooker.hlsl.tree.types import BOOL, Array, Numeric, Object, Struct, Type
+from cooker.hlsl.tree.types import BOOL, Array, Numeric, Object, Scalar, Struct, Type
 
 COMPARISONS = frozenset({"<", ">", "<=", ">=", "==", "!="})
 
@@ -32,14 +32,32 @@ def convert(type: Type, operand: Expression) -> Expression:
     source = operand.type
     if source is type or source == type:
         return operand
+    if isinstance(operand, nodes.Select | nodes.Branch) and isinstance(type, Numeric) and type.scalar.bits == 64:
+        operand = _in_full(operand, type.scalar)
     if not isinstance(operand, Constant) or has_bit_fields(type):
-        return nodes.Convert(type, operand)
+        return operand if operand.type is type else nodes.Convert(type, operand)
     values = operand.values
     if len(values) == 1:
         return constant(type, values[0])
     if isinstance(source, Numeric) and isinstance(type, Numeric) and source.is_matrix and type.is_matrix:
         values = tuple(values[row * source.columns + column] for row, column in cells(type))
     return _converted(type, values)
+
+
+def literals_in(choice: Expression) -> tuple[float | None, float | None] | None:
+    return choice.literals if isinstance(choice, nodes.Select | nodes.Branch) else None
+
+
+def _in_full(choice: nodes.Select | nodes.Branch, scalar: Scalar) -> Expression:
+    """A choice between literals has 32 bits only until a wider type is asked for, as in `double d = c ? 0.1 : 0.2`."""
+    if not choice.literals:
+        return choice
+    type = scalar.of(numeric(choice).shape)
+    first, second = (
+        convert(type, side) if value is None else constant(type, value)
+        for side, value in zip((choice.first, choice.second), choice.literals, strict=True)
+    )
+    return choice.__class__(type, choice.condition, first, second)
 
 
 def construct(type: Type, parts: list[Expression]) -> Expression:

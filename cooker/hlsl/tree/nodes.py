@@ -43,6 +43,8 @@ class Dereference(Expression):
     address: Expression
     alignment: int
     """The address is a multiple of this. 0 promises only what each scalar needs."""
+    by_rows: bool
+    """Whether a matrix that is in no struct lies there row by row."""
 
 
 class Swizzle(Expression):
@@ -80,6 +82,8 @@ class Select(Expression):
     condition: Expression
     first: Expression
     second: Expression
+    literals: tuple[float | None, float | None] | None = None
+    """Where it chooses between literals, their values in full. A side that is such a choice itself has None."""
 
 
 class Branch(Expression):
@@ -88,6 +92,7 @@ class Branch(Expression):
     condition: Expression
     first: Expression
     second: Expression
+    literals: tuple[float | None, float | None] | None = None
 
 
 class Eager(Expression):

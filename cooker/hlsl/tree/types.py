@@ -29,7 +29,7 @@ class Type:
         self.name = name
 
     @cached_property
-    def pointers(self) -> dict[tuple["Type", int], "Pointer"]:
+    def pointers(self) -> dict[tuple["Type", int, bool], "Pointer"]:
         return {}
 
     def __repr__(self) -> str:
@@ -78,19 +78,22 @@ class Scalar:
 class Pointer(Scalar):
     """A `vk::BufferPointer`, which is an address of 64 bits."""
 
-    def __init__(self, target: Type, alignment: int) -> None:
-        super().__init__(f"{POINTER}<{target}{f', {alignment}' if alignment else ''}>", "uint", 64, UINT64)
-        self.target, self.alignment = target, alignment
+    def __init__(self, target: Type, alignment: int, by_rows: bool) -> None:
+        super().__init__(
+            f"{POINTER}<{'row_major ' * by_rows}{target}{f', {alignment}' if alignment else ''}>", "uint", 64, UINT64
+        )
+        self.target, self.alignment, self.by_rows = target, alignment, by_rows
         inner = innermost(target)
         self.path = inner.path if isinstance(inner, Struct) else ()
 
 
-def pointer_to(target: Type, alignment: int) -> "Numeric":
+def pointer_to(target: Type, alignment: int, by_rows: bool) -> "Numeric":
     """The pointers to a type are kept in that type, so that they are the same objects for as long as it lives."""
-    pointers = innermost(target).pointers
-    if (target, alignment) not in pointers:
-        pointers[target, alignment] = Pointer(target, alignment)
-    return pointers[target, alignment].one
+    inner = innermost(target)
+    key = target, alignment, by_rows and isinstance(inner, Numeric) and inner.is_matrix
+    if key not in inner.pointers:
+        inner.pointers[key] = Pointer(*key)
+    return inner.pointers[key].one
 
 
 class Numeric(Type):
