@@ -20,7 +20,7 @@ def triangle(z):
 
 
 # The instance has the id 7, and is moved by 10 along z.
-TRIANGLES = Texels(triangle(3) + triangle(1), 7, 10)
+TRIANGLES = Texels(triangle(3) + triangle(1), 7, 10, "non-opaque")
 BOXES = Texels(floats(0, 0, 1, 2, 2, 5), 7, 10, "boxes")
 
 

@@ -68,6 +68,7 @@ typedef struct GpuResource {
      * "Name[2]" one element. "so0" is a buffer of the stream output, and "record:NAME" a group's shader record.
      * "Name@sampler" is the sampler of a vk::SampledTexture2D.
      * An acceleration structure is given as triangles, or as boxes if that is its format. Each is a geometry of its own.
+     * Triangles are opaque, unless the format is "non-opaque" or the pipeline has an any-hit stage.
      * The width is then the id of their instance, and the height is how far that is moved along z.
      * "memory" is a buffer without a descriptor. A resource of the format "addresses" holds 64-bit offsets into it, and
      * the shader gets them as addresses. */

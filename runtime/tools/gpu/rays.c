@@ -77,6 +77,8 @@ void build_scene_of(Run *run, const GpuResource *shapes, Storage *scene)
     if (!(gpu->more_usage & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT))
         fail("a scene needs a device with bufferDeviceAddress");
     bool has_boxes = !strcmp(shapes->format, "boxes");
+    bool is_opaque = !has_boxes && strcmp(shapes->format, "non-opaque") &&
+                     !cooker_find_stage(run->job->stages, COOKER_STAGE_ANYHIT);
     uint32_t count = (uint32_t)(shapes->size / (has_boxes ? sizeof(VkAabbPositionsKHR) : TRIANGLE_SIZE));
     VkDeviceAddress vertices = add_input(run, shapes->data, shapes->size);
     VkAccelerationStructureGeometryKHR *geometries = NEW(VkAccelerationStructureGeometryKHR, count + 1);
@@ -89,6 +91,7 @@ void build_scene_of(Run *run, const GpuResource *shapes, Storage *scene)
             .vertexStride = VERTEX_SIZE,
             .maxVertex = 2,
             .indexType = VK_INDEX_TYPE_NONE_KHR};
+        geometries[at].flags = is_opaque && at < count ? VK_GEOMETRY_OPAQUE_BIT_KHR : 0;
         if (has_boxes) {
             geometries[at].geometryType = VK_GEOMETRY_TYPE_AABBS_KHR;
             geometries[at].geometry.aabbs = (VkAccelerationStructureGeometryAabbsDataKHR){
