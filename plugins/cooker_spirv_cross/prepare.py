@@ -64,6 +64,8 @@ def prepare(stage: StageToExport, options: ExportOptions) -> tuple[Module, list[
     if source_language(options) != "glsl":
         drop_plain_point_size(module)
     if source_language(options) == "hlsl":
+        if Capability.RayQueryKHR in module.capabilities and shader_model(options) < "6.5":
+            raise ShaderFault("a ray query needs --shader-model 6.5 or later")
         keep_draw_offsets(module)  # its own ids leave them out
         loosen_float_functions(module)
     return module, list(_resources(module, stage))

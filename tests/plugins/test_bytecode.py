@@ -84,8 +84,10 @@ def test_it_is_signed_or_a_warning_says_that_it_is_not(project):
 
 def test_the_samples_compile(samples, tmp_path):
     with cooker.Library(samples) as library:
-        as_text = cooker.export(library, tmp_path / "hlsl")
-        assert cooker.export(library, tmp_path / "dxil", cooker.ExportOptions(language="dxil")) == as_text
+        for model in ("6.0", "6.5"):
+            as_text = cooker.export(library, tmp_path / "hlsl", cooker.ExportOptions(shader_model=model))
+            options = cooker.ExportOptions(language="dxil", shader_model=model)
+            assert cooker.export(library, tmp_path / "dxil", options) == as_text
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """DXC, Slang, ready-made SPIR-V, and someone else's plugins."""
 
+from pathlib import Path
+
 import pytest
 from msgspec.structs import replace
 
@@ -74,10 +76,12 @@ def modern(request, project):
 
 def test_the_samples_keep_their_layout(project, modern, modern_gpu, samples):
     config = project.redirect(cooker.load_config(REPOSITORY / "configs/development.yaml"))
-    result = project.run(replace(config, compiler=modern))
-    assert result.ok, result.diagnostics
-    assert {each.kind for each in cooker.diff(cooker.Library(samples), cooker.Library(project.out))} == {"code"}
-    assert modern_gpu.check(*result.bundles)[-1] == "262 pipelines, 0 errors, 0 skipped"
+    result = project.run(replace(config, compiler=modern, keep_going=True))
+    refused = {"dxc": {"mobile"}, "slang": {"mobile", "traced_shadow"}}[modern]  # as docs/plugins.md says
+    assert {Path(each.file).stem for each in result.diagnostics if each.severity == "error"} == refused
+    changes = cooker.diff(cooker.Library(samples), cooker.Library(project.out))
+    assert {each.kind for each in changes if each.shader not in refused} == {"code"}
+    assert modern_gpu.check(*result.bundles)[-1] == f"{268 - 2 * len(refused)} pipelines, 0 errors, 0 skipped"
 
 
 def test_a_mesh_pipeline_draws(project, modern, modern_gpu):
@@ -114,21 +118,13 @@ def test_hlsl_2021(project, modern, gpu):
     assert unpack("f", after["u1"]) == [0, 4, 6, 8]
 
 
-@pytest.mark.parametrize(
-    "source",
-    [
-        HLSL_2021,
-        "template <typename T> T Id(T x) { return x; } float4 PS() : SV_Target { return Id(1.0); }",
-        "float4 PS() : SV_Target { return IsHelperLane(); }",
-        "[WaveSize(8)] [numthreads(8, 1, 1)] void CS() {}",
-        "RWBuffer<uint> B; [numthreads(1, 1, 1)] void CS() { uint64_t2 wide = B[0]; B[1] = wide.y; }",
-    ],
-    ids=["2021", "template", "helper lane", "wave size", "wide vector"],
-)
-def test_glslang_says_when_another_compiler_would_do(project, source):
+def test_glslang_says_when_another_compiler_would_do(project):
+    source = """
+        [[vk::ext_instruction(127)]] float Negated(float x);
+        float4 PS(float x : X) : SV_Target { return Negated(x); }"""
     assert "compiler: dxc" in project.error(source).message
     need_plugin("dxc")
-    assert project.stages(compiler="dxc", vulkan="1.3")
+    assert "OpFNegate" in project.stages(compiler="dxc")["pixel"].disassemble()
 
 
 def test_wave_size(project, modern, modern_gpu):

@@ -93,8 +93,14 @@ def test_glsl_compiles_and_msl_has_its_indices(project):
 
 def test_the_samples_export_but_for_stages_that_it_cannot_express(samples, tmp_path):
     errors = cooker.export(cooker.Library(samples), tmp_path)
-    assert sorted(error.message.split()[3] for error in errors) == ["domain", "geometry", "hull", "pixel"]
-    assert "share a binding" in errors[0].message  # in the bindless material
-    assert all("only for vertex, pixel, compute" in error.message for error in errors[1:])
+    reasons = {
+        "bindless": "share a binding",
+        "mobile": "need --shader-model 6.2",
+        "traced_shadow": "needs --shader-model 6.5",
+        **dict.fromkeys(("meshlets", "terrain", "wireframe"), "only for vertex, pixel, compute"),
+    }
+    failed = [(error.conditions[0].split()[0], error.message) for error in errors]
+    assert {shader for shader, _ in failed} == reasons.keys()
+    assert all(reasons[shader] in message for shader, message in failed)
     index = json.loads((tmp_path / "index.json").read_text())["shaders"]
     assert (len(index["lit"]), index["terrain"]) == (240, [])

@@ -61,7 +61,7 @@ def test_values_reach_hlsl_as_typed(project):
         ("  main: {stages: {compute: CS}}\n", 5, "main"),
         ("  other: {source: main.hlsl, stages: {compute: CS, pixel: PS}}\n", 5, "cannot be in one pipeline"),
         ("  other: {source: main.hlsl, stages: {fragment: PS}}\n", 5, "pixel"),
-        ("  other: {source: main.hlsl, stages: {mesh: MS}}\n", 5, "'compiler: dxc' or 'slang'"),
+        ("  other: {source: main.hlsl, stages: {mesh: MS}}\n", 5, "needs 'vulkan: 1.2' or later"),
         ("\tdefines: {}\n", 5, ""),
         ("    permutations: {" + ", ".join(f"A{at}: [0, 1]" for at in range(40)) + "}\n", 2, "limit is 1,000,000"),
     ],

@@ -179,8 +179,8 @@ def _compiler_for(shader: ShaderSource, config: Config, options: Options) -> Plu
     compiler = _find_compiler(shader.compiler or config.compiler, options, shader, config)
     for stage in shader.stages:
         if stage.stage not in compiler.load().stages and not stage.is_ready_made:
-            others = "'compiler: dxc'" if stage.stage in CLASSIC else "'compiler: dxc' or 'slang'"
-            raise ProjectError(f"{compiler.name} has no {stage.stage} stage: set {others}", shader.manifest, stage.line)
+            message = f"{compiler.name} has no {stage.stage} stage: set 'compiler: glslang'"
+            raise ProjectError(message, shader.manifest, stage.line)
         if stage.stage not in CLASSIC and options.vulkan_minor < 2:
             raise ProjectError(f"a {stage.stage} stage needs 'vulkan: 1.2' or later", shader.manifest, stage.line)
     return compiler
