@@ -150,6 +150,22 @@ CASES = {
         "((Derived<Base>)two).Get(); lerp(1.0f, (float)three, 0.5f); near::k; far::Size<float>::n; Constness<int>::n",
         [211, 2, 3, 2, 1],
     ),
+    "members of a base": (
+        """uint Early(struct Late late);
+        struct Late { uint value; };
+        uint Early(Late late) { return late.value; }
+        uint Get() { return 100; }
+        template<typename T> struct Base { T value; T Get() { return value; } T operator[](uint i) { return i; } };
+        template<typename T> struct Derived : Base<T>
+        {
+            using Base<T>::Get;
+            using Base<T>::operator[];
+            T Plus(T more) { return Get() + more; }
+        };
+        Derived<uint> Made() { Derived<uint> made; made.value = three; return made; }""",
+        "Made().Plus(two); Made().Get(); Made()[7]; Early((Late)two); 0x1.8p+1f * two; 0x1p-24f * (two << 24)",
+        [5, 3, 7, 2, 6, 2],
+    ),
     "statics": (
         """template<typename T> uint Next() { static uint count = 0; return ++count; }
         uint Thrice() { Next<int>(); Next<float>(); return Next<int>(); }""",

@@ -122,7 +122,7 @@ class DeclarationChecker(StructureChecker):
             )
 
     def _using(self, found: syntax.Using) -> None:
-        name, symbols = found.path[-1], self.scope.find(found.path)
+        name, symbols = found.path[-1], self.look_up(found.path, found.owner if self.is_strict else None)
         if not symbols and self.is_strict:
             raise ShaderFault(f"unknown name '{'::'.join(found.path)}'", found.at)
         if self.scope.outer:
@@ -327,6 +327,8 @@ class DeclarationChecker(StructureChecker):
         is_plain = not (owner or found.qualifier) and head.name.isidentifier()
         if not (self.is_strict or is_plain or outer.dialect.types_heaps):
             return
+        if is_plain and not found.body and self._takes_an_open_struct(found):
+            return
         self._check_operator(found, owner)
         if found.qualifier:
             self.scope, owner = self.scope_of(found.qualifier)
@@ -355,6 +357,12 @@ class DeclarationChecker(StructureChecker):
         self.scope = outer
         for pragma in (word for word in (found.body.words if found.body else ()) if word[0] == "#"):
             self.scope.top.packs_rows = "row_major" in pragma.lower()
+
+    def _takes_an_open_struct(self, prototype: syntax.Function) -> bool:
+        """Such a prototype comes before its struct is defined. The function is then declared by its definition."""
+        names = (prototype.result, *(each.type for each in prototype.parameters))
+        named = (self.resolve(each)[0] for each in names if not each.definition or each.definition.name)
+        return any(isinstance(each, Struct) and not each.is_complete for each in named)
 
     def _parameter(self, function: Function, found: syntax.Variables) -> None:
         [declarator] = found.declarators

@@ -177,8 +177,9 @@ class DeclarationParser(Cursor):
         if self.accept("namespace"):
             found = syntax.UsingNamespace(at, self.path())
         elif self.peek(1) != "=":
-            self.accept("typename")
-            found = syntax.Using(at, self.path())
+            name = self.type()
+            last = self.operator_name() if name.path[-1] == "operator" else name.path[-1]
+            found = syntax.Using(at, (*name.path[:-1], last), name.owner)
         else:
             alias = Declarator(self.at, self.name())
             self.expect("=")

@@ -220,6 +220,7 @@ class Using(Statement):
     """Brings one name in from a namespace or a base struct."""
 
     path: Path
+    owner: TypeName | None
 
 
 class UsingNamespace(Statement):

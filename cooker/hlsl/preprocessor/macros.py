@@ -14,7 +14,7 @@ MAX_NESTING = 200  # of macro calls in each other's arguments
 
 NAME = re.compile(r"[A-Za-z_]\w*")
 _TOKEN = re.compile(
-    r"""\s+|[A-Za-z_]\w*|\.?\d(?:[eE][+-]|(?<=\.)\#INF|[\w.])*|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)'|\#\#|.""",
+    r"""\s+|[A-Za-z_]\w*|\.?\d(?:[eEpP][+-]|(?<=\.)\#INF|[\w.])*|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)'|\#\#|.""",
 )
 _HEAD = re.compile(r"([A-Za-z_]\w*)(?:\(([^()]*)\)|(\())?(.*)", re.DOTALL)
 _PRAGMA_THAT_COUNTS = re.compile(r'"\s*(?:pack_matrix|once)', re.IGNORECASE)
