@@ -9,6 +9,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from cooker.hlsl import chunks
 from cooker.hlsl.chunks import Span
@@ -188,7 +189,7 @@ class _Names(Struct):
             if found.body:
                 self.functions.add(found.head.name)
         elif isinstance(found, syntax.Buffer):
-            self._resource(found.head)
+            self._resource(replace(found.head, name=""))  # no code can use its name, and two may have the same
             for member in found.members:
                 self.read(member, in_buffer=True)
         elif isinstance(found, syntax.Variables):

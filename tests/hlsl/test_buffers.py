@@ -165,3 +165,11 @@ def test_a_tight_stride_requires_the_scalar_layout(project, members, is_tight):
     source = f"struct S {{ {members} }}; StructuredBuffer<S> B; float4 PS() : SV_Target {{ return B[1].v.x; }}"
     stage = project.stages(source)["pixel"]
     assert has_tight_strides(Module(stage.spirv)) == ("scalarBlockLayout" in stage.header.requires) == is_tight
+
+
+def test_two_cbuffers_may_have_one_name_if_a_stage_uses_only_one(project):
+    source = """
+        cbuffer Root : register(b0) { float First; };
+        cbuffer Root : register(b0) { float Pad, Second; };
+        float4 PS() : SV_Target { return Second; }"""
+    assert [each.name for each in project.header(source).descriptors[0].members] == ["Pad", "Second"]

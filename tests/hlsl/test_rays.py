@@ -100,6 +100,40 @@ def test_queries_in_functions_structs_and_arrays(project, modern_gpu):
     assert not [each for each in header.requires if "rayTra" in each]
 
 
+@pytest.mark.parametrize("optimize", ["performance", "none"])
+def test_a_function_returns_a_new_query_at_each_call_and_a_copy_is_a_reference(project, modern_gpu, optimize):
+    source = """
+        typedef RayQuery<RAY_FLAG_FORCE_OPAQUE> Query;
+        template<typename Q> Q Started(float x) { Q q; q.TraceRayInline(Scene, 0, 0xFF, Along(x)); return q; }
+        Query Finished(float x) { Query q = Started<Query>(x); q.Proceed(); return q; }
+        void Into(out Query q, float x) { q = Finished(x); }
+        float Distance(Query q) { return q.CommittedStatus() == COMMITTED_NOTHING ? -1 : q.CommittedRayT(); }
+        [numthreads(1, 1, 1)] void CS(uint zero : SV_GroupIndex)
+        {
+            Query hit = Finished(1), miss = Finished(5), one, other;
+            Into(one, 1);
+            Into(other, 5);
+            Query waiting = Started<Query>(1), same = waiting, chosen = miss;
+            same.Proceed();
+            if (zero == 0) chosen = hit;
+            float all[6] = {Distance(hit), Distance(miss), Distance(one), Distance(other), Distance(waiting),
+                            Distance(chosen)};
+            for (uint i = 0; i < 6; i++) Out[i] = all[i];
+        }"""
+    project.stages(HEAD + source, optimize=optimize, **VULKAN)
+    assert values(project, modern_gpu, TRIANGLES, 6) == [11, -1, 11, -1, 11, 11]
+
+
+def test_subobjects_are_skipped(project):
+    source = """
+        float Loose;
+        TriangleHitGroup Group = {"", "Shade"};
+        RaytracingPipelineConfig1 Config = {1, RAYTRACING_PIPELINE_FLAG_NONE};
+        [shader("raygeneration")] void Generate() { Out[0] = Loose; }"""
+    project.add(HEAD + source, stages={"raygen": "Generate"})
+    assert [each.name for each in project.header(**VULKAN).descriptors[0].members] == ["Loose"]
+
+
 def test_a_query_finds_a_box_in_an_array_of_scenes(project, modern_gpu):
     source = """
         RaytracingAccelerationStructure Scenes[] : register(t0, space1);
@@ -207,7 +241,6 @@ def test_sizes_and_bindings_are_those_of_dxc(project):
         ("miss", "void E(float x) {}", "write a miss entry point as 'void E(inout Payload payload)'"),
         ("raygen", '[shader("miss")] void E() {}', "is marked as a miss shader"),
         ("raygen", "void E() { float x; TraceRay(Scene, 0, 1, 0, 0, 0, Along(0), x); }", "cannot call TraceRay"),
-        ("raygen", "void E() { RayQuery<0> a; RayQuery<0> b = a; }", "RayQuery<0> cannot be copied"),
         ("compute", '[shader("node")] [numthreads(1, 1, 1)] void E() {}', "Vulkan has no work graphs"),
     ],
 )

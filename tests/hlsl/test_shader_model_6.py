@@ -279,3 +279,7 @@ def test_sized_numbers_and_all_matrices_have_dxils_offsets_in_a_cbuffer(project,
     ours = {name: each.offset for name, each in outer.items()}
     ours |= {each.name: outer["nested"].offset + each.offset for each in outer["nested"].members}
     assert ours.items() <= dxil.offsets(source, "-enable-16bit-types").items()
+
+
+def test_an_initializer_may_assign_its_own_variable(project, gpu):
+    assert results(project, gpu, source_of("", "uint x = x = word0 + 1; Found[0] = x;", 1), [4], 1) == [5]

@@ -166,6 +166,18 @@ CASES = {
         "Made().Plus(two); Made().Get(); Made()[7]; Early((Late)two); 0x1.8p+1f * two; 0x1p-24f * (two << 24)",
         [5, 3, 7, 2, 6, 2],
     ),
+    "structs that name each other": (
+        """struct Whole;
+        struct Packed { uint bits; Whole Unpack(); uint Add(Whole w); uint Add(uint x); };
+        struct Whole { uint low, high; Packed Pack(); };
+        Packed Whole::Pack() { return (Packed)(high * 10 + low); }
+        Whole Packed::Unpack() { Whole w = {bits % 10, bits / 10}; return w; }
+        uint Packed::Add(Whole w) { return bits + w.low; }
+        uint Packed::Add(uint x) { return bits + x * 100; }
+        static Whole whole = {two, three};""",
+        "whole.Pack().bits; whole.Pack().Unpack().high; whole.Pack().Add(whole); whole.Pack().Add(two)",
+        [32, 3, 34, 232],
+    ),
     "statics": (
         """template<typename T> uint Next() { static uint count = 0; return ++count; }
         uint Thrice() { Next<int>(); Next<float>(); return Next<int>(); }""",

@@ -7,7 +7,6 @@ from cooker.hlsl.check.inquiry import Inquiry
 from cooker.hlsl.check.type_names import check_addressed
 from cooker.hlsl.tree import build, nodes
 from cooker.hlsl.tree.nodes import Constant, Expression
-from cooker.hlsl.tree.symbols import Alias
 from cooker.hlsl.tree.types import UINT, UINT64, VOID, Numeric, Pointer, Struct, Type, innermost, pointer_to
 
 
@@ -44,19 +43,13 @@ class Addresses:
 
     def _at(self, address: Expression, type: Type, alignment: int, by_rows: bool, at: int) -> Expression:
         check_addressed(type, alignment, at)
-        if isinstance(type, Struct) and not type.is_complete:
-            type = self._completed(type, at)
+        if isinstance(type, Struct) and not type.is_complete:  # a pointer may come before its struct, as in a list
+            if not (defined := self._inquiry.completed(type)):
+                raise ShaderFault(f"{type} is declared, but never defined", at)
+            type = defined
         if isinstance(inner := innermost(type), Struct):
             self._addressed[inner] = None
         return nodes.Dereference(type, address, alignment, by_rows)
-
-    def _completed(self, struct: Struct, at: int) -> Struct:
-        """A pointer may be declared before its struct, as in a linked list."""
-        for alias in self._inquiry.named(struct.name):
-            type = alias.type if isinstance(alias, Alias) else None
-            if isinstance(type, Struct) and type.is_complete and type.path == struct.path:
-                return type
-        raise ShaderFault(f"{struct} is declared, but never defined", at)
 
 
 def pointer_in(type: Type) -> Pointer | None:

@@ -12,6 +12,7 @@ from cooker.hlsl.check.inquiry import Inquiry
 from cooker.hlsl.check.placements import read_placement
 from cooker.hlsl.check.scope import USING, Scope
 from cooker.hlsl.check.structures import StructureChecker, as_value, conflicts
+from cooker.hlsl.check.templates import Template
 from cooker.hlsl.check.type_names import Modified
 from cooker.hlsl.parse import syntax
 from cooker.hlsl.tree import build, nodes, types
@@ -88,7 +89,7 @@ class DeclarationChecker(StructureChecker):
     def declaration(self, found: syntax.Statement, owner: Struct | None = None) -> None:
         if isinstance(found, syntax.Variables):
             self._variables(found, owner)
-        elif isinstance(found, syntax.Function) and not (found.owner or self.defers_methods):
+        elif isinstance(found, syntax.Function) and not self._is_deferred(found, owner):
             self._function(found, owner)
         elif isinstance(found, syntax.Template | syntax.Function):
             self._template(found, owner)
@@ -106,6 +107,25 @@ class DeclarationChecker(StructureChecker):
             self.scope.top.packs_rows = found.rows
         elif isinstance(found, syntax.Unread) and self.is_strict:
             raise ShaderFault(found.message, found.at)
+
+    def _is_deferred(self, function: syntax.Function, owner: Struct | None) -> bool:
+        """Whether a method is checked only when it is used, like a template.
+
+        That holds in a template's instance, and for a method whose head names a struct that is defined later.
+        """
+        if function.owner or self.defers_methods:
+            return True
+        if function.qualifier and self.is_strict and (struct := self.scope_of(function.qualifier)[1]):
+            known = struct.symbols.get(function.head.name, ())
+            is_waiting = any(isinstance(each, Template) and not each.headers for each in known)
+            return is_waiting and not self._is_declared_in(struct, function)
+        return bool(owner and self.is_strict and not function.body and self._takes_an_open_struct(function, owner))
+
+    def _is_declared_in(self, struct: Struct, function: syntax.Function) -> bool:
+        outer, self.scope = self.scope, self.scope_of(function.qualifier)[0]
+        known = self._declared_before(self.signature(function, struct, outer))
+        self.scope = outer
+        return bool(known)
 
     def _template(self, found: syntax.Template | syntax.Function, owner: Struct | None) -> None:
         with suppress(*() if self.is_strict else (ShaderFault,)):
@@ -204,7 +224,7 @@ class DeclarationChecker(StructureChecker):
         elif initializer and (is_constant or self.scope.dialect.types_heaps):
             with suppress(ShaderFault):
                 value = self.converted(initializer, variable.type, variable)
-        if variable.type.holds_queries and self.is_strict:
+        if variable.type.holds_queries and self.is_strict and (not value or isinstance(value, Constant)):
             value = rays.new_queries(variable, variable.type, variable.path)
         if value:
             variable.type = value.type
@@ -300,7 +320,7 @@ class DeclarationChecker(StructureChecker):
     def scope_of(self, qualifier: syntax.Path) -> tuple[Scope, Struct | None]:
         """In which something that is defined outside its struct or namespace is read."""
         top = self.scope.top
-        for alias in self.scope.find(qualifier, Alias):
+        for alias in reversed(self.scope.find(qualifier, Alias)):
             if isinstance(alias, Alias) and isinstance(struct := alias.type, Struct):
                 return top.in_namespace(struct.namespace).inner(struct.symbols, struct.path), struct
         return top.in_namespace(top.namespace + qualifier), None
@@ -328,7 +348,7 @@ class DeclarationChecker(StructureChecker):
         if not (self.is_strict or is_plain or outer.dialect.types_heaps):
             return
         if is_plain and not found.body and self._takes_an_open_struct(found):
-            return
+            return  # its definition will declare it
         self._check_operator(found, owner)
         if found.qualifier:
             self.scope, owner = self.scope_of(found.qualifier)
@@ -358,11 +378,11 @@ class DeclarationChecker(StructureChecker):
         for pragma in (word for word in (found.body.words if found.body else ()) if word[0] == "#"):
             self.scope.top.packs_rows = "row_major" in pragma.lower()
 
-    def _takes_an_open_struct(self, prototype: syntax.Function) -> bool:
-        """Such a prototype comes before its struct is defined. The function is then declared by its definition."""
+    def _takes_an_open_struct(self, prototype: syntax.Function, owner: Struct | None = None) -> bool:
+        """Whether its head names a struct that is not defined yet, other than the one that it is a method of."""
         names = (prototype.result, *(each.type for each in prototype.parameters))
         named = (self.resolve(each)[0] for each in names if not each.definition or each.definition.name)
-        return any(isinstance(each, Struct) and not each.is_complete for each in named)
+        return any(isinstance(each, Struct) and not each.is_complete and each is not owner for each in named)
 
     def _parameter(self, function: Function, found: syntax.Variables) -> None:
         [declarator] = found.declarators

@@ -60,8 +60,6 @@ class ExpressionChecker(TypeResolver):
         """Checks an initializer or an assigned value, which may be in braces. It gives an array its length."""
         if isinstance(found, syntax.Deferred):
             found = parse_value(found, self.scope)
-        if type.holds_queries and not _is_zero_cast(found):
-            raise ShaderFault(f"{type} cannot be copied, because of its ray query: pass it to functions", found.at)
         if isinstance(found, syntax.Braces):
             return from_parts(type, self._typed_items(list(self._items(found)), place), found.at)
         value = heaps.typed(self.passed_on(found), place, self.heap_uses)
@@ -303,10 +301,6 @@ def _literal(text: str, native_16bit: bool) -> Expression | None:
     if (code := literals.character(text)) is not None:
         return Constant(types.LITERAL_INT.one, (code,))
     return nodes.Text(types.STRING, text) if text[0] == '"' else None
-
-
-def _is_zero_cast(found: syntax.Expression) -> bool:
-    return isinstance(found, syntax.Cast) and isinstance(found.operand, syntax.Literal) and found.operand.text == "0"
 
 
 def _value_of(variable: Variable) -> Expression:

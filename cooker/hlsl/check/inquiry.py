@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 
 from msgspec import Struct as Record
 
-from cooker.hlsl.tree.symbols import Origin, Symbol
+from cooker.hlsl.tree.symbols import Alias, Origin, Symbol
+from cooker.hlsl.tree.types import Struct
 
 if TYPE_CHECKING:
     from cooker.hlsl.check.instances import Instances
@@ -32,6 +33,14 @@ class Inquiry:
         """Returns all symbols of this name that the program has so far, in any namespace."""
         self.answers[name] = symbols = self.instances.symbols.get(name, ())
         return symbols
+
+    def completed(self, declared: Struct) -> Struct | None:
+        """Returns the definition of a struct that was only declared, if the program has one by now."""
+        for alias in self.named(declared.name):
+            type = alias.type if isinstance(alias, Alias) else None
+            if isinstance(type, Struct) and type.is_complete and type.path == declared.path:
+                return type
+        return None
 
     def instance(self, origin: Origin, at: int) -> Symbol:
         self.answers.setdefault(origin, None)  # this stays if making the instance fails

@@ -178,6 +178,7 @@ class CallChecker:
         outputs = (each.target for each in call.arguments if isinstance(each, nodes.Output))
         checker.passes_memory |= any(build.memory_of(each) for each in objects if each.type.size)
         checker.passes_memory |= "shared" in map(build.memory_of, outputs)
+        checker.passes_memory |= build.hands_out_queries(call)
         checker.passes_memory |= any(map(build.is_array_of_resources, call.arguments))
         return call
 

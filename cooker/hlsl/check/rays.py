@@ -63,7 +63,8 @@ def new_queries(variable: Variable, type: Type, path: Path) -> Expression:
     """Returns the first value of a variable that is, or holds, ray queries.
 
     SPIR-V cannot copy a query. So each is a global of its own, like a resource, and the variable only refers to it.
-    HLSL has no recursion, so one global for each declaration is enough.
+    That suits HLSL, where assigning a query copies a reference. HLSL has no recursion, so one global for each
+    declaration is enough, unless the query outlives its function. `lower/references.py` sees to that case.
     """
     if not type.holds_queries:
         return build.constant(type, 0)

@@ -105,7 +105,7 @@ class BodyChecker(DeclarationChecker):
             raise ShaderFault(f"groupshared '{variable.name}' must be declared outside functions", variable.at)
         if isinstance(variable.type, Object) and variable.type.keyword in STREAMS:
             raise ShaderFault(f"{variable.type.keyword} can only be a parameter's type", variable.at)
-        value = self.initial_value(variable, declarator.initializer)
+        value = self.initial_value(variable, _without_assignment_to(variable.name, declarator.initializer))
         self.add(variable)
         if variable.value:
             return
@@ -230,6 +230,13 @@ class BodyChecker(DeclarationChecker):
                 self._output.append(nodes.Evaluate(found.at, value))
                 value = None
         self._output.append(nodes.Jump(found.at, keyword, value))
+
+
+def _without_assignment_to(name: str, value: syntax.Expression | None) -> syntax.Expression | None:
+    """DXC takes `float x = x = 1`, and engines have that slip. Here, `x` is not declared until its value is known."""
+    if isinstance(value, syntax.Binary) and value.operator == "=" and isinstance(value.left, syntax.Name):
+        return value.right if value.left.path == (name,) else value
+    return value
 
 
 def _hint(attributes: Sequence[syntax.Attribute], *known: str) -> str:

@@ -138,6 +138,8 @@ class TypeResolver(ABC):
         if word == syntax.DECLTYPE and isinstance(operand := name.arguments[0], syntax.Expression):
             return conversions.concrete(self.expression(operand)).type, frozenset()
         if alias := self._alias(name):
+            if self.scope.in_template and isinstance(alias.type, Struct) and not alias.type.is_complete:
+                return self.inquiry.completed(alias.type) or alias.type, alias.modifiers
             return alias.type, alias.modifiers
         type = types.numeric_type(word) or _PLAIN.get(word)
         if word in ("vector", "matrix"):

@@ -3,9 +3,12 @@
 A routine copies every argument in and out. For memory that other threads or other functions write, the copy back would
 undo their work, and a global array of resources may have no length to copy. So the callee gets a version of its own
 that names the memory or the array, and takes only the indices.
+
+A function that can hand out a ray query gets a version for each call too, so that each call makes a query of its own.
 """
 
 from collections.abc import Callable, Sequence
+from itertools import count
 from typing import Any
 
 from msgspec.structs import replace
@@ -28,19 +31,28 @@ def bind_references(bodies: Sequence[Body]) -> Sequence[Body]:
 class _Binder:
     def __init__(self, bodies: dict[Function, Body]) -> None:
         self.versions: dict[tuple[Function, object], Body] = {}
-        self._bodies = bodies
+        self._bodies, self._sites = bodies, count(1)
         self._atomic: set[Function] = set()  # those that may hand a parameter to an atomic operation
         for function, body in bodies.items():
             if body.has_atomic_parameter or not self._atomic.isdisjoint(body.calls):
                 self._atomic.add(function)
 
-    def version(self, function: Function, bound: dict[Variable, "_Memory"], key: object) -> Function:
+    def version(self, function: Function, bound: dict[Variable, "_Memory"], key: object, site: int = 0) -> Function:
+        """`site` numbers a call that needs queries of its own."""
+        key = key, site
         if (function, key) not in self.versions:
             body, calls = self._bodies[function], dict[Function, int]()
 
             def change(node: Any) -> Any:
                 if isinstance(node, Reference) and node.variable in bound:
                     return bound[node.variable].place
+                if (
+                    site
+                    and isinstance(node, Reference)
+                    and node.variable.storage == "resource"
+                    and node.type.holds_queries
+                ):
+                    return build.reference(replace(node.variable, path=(*node.variable.path, f"call {site}")))
                 if isinstance(node, nodes.Call):
                     node = self._call(node)
                     calls[node.function] = function.at
@@ -48,7 +60,9 @@ class _Binder:
 
             statements = _rewritten(body.statements, change)
             parameters = [new for old in body.parameters for new in (bound[old].parameters if old in bound else [old])]
-            own = replace(function, path=(*function.path, f"version {len(self.versions)}")) if bound else function
+            own = (
+                replace(function, path=(*function.path, f"version {len(self.versions)}")) if bound or site else function
+            )
             own.owner = None if body.parameters and body.parameters[0] in bound else function.owner
             self.versions[function, key] = Body(own, parameters, statements, calls)
         return self.versions[function, key].function
@@ -73,7 +87,8 @@ class _Binder:
                 bound[parameter] = _Memory(place)
             arguments += bound[parameter].arguments if is_reference else [argument]
         key = tuple((parameter, *memory.key) for parameter, memory in bound.items())
-        return nodes.Call(call.type, self.version(function, bound, key), arguments)
+        site = next(self._sites) if build.hands_out_queries(call) else 0
+        return nodes.Call(call.type, self.version(function, bound, key, site), arguments)
 
     @staticmethod
     def _is_handed_over(argument: Expression, parameter: Variable, callee: Body) -> bool:

@@ -17,6 +17,10 @@ DEFINERS = ("struct", "class", "interface", "enum")
 STATIC_ASSERTS = ("_Static_assert", "static_assert")
 _OF_SLANG = ("extension", "import", "__import", "__include", "implementing")
 _OF_EFFECTS = ("technique", "technique10", "technique11")
+_SUBOBJECT = re.compile(
+    r"(Global|Local)RootSignature|(Triangle|ProceduralPrimitive)HitGroup|Raytracing(Shader|Pipeline)Config1?"
+    r"|SubobjectToExportsAssociation|StateObjectConfig"
+)
 _SIGNED = re.compile(r"(u?int(\d\d_t)?|min1[26]u?int)([1-4](x[1-4])?)?")
 
 
@@ -82,6 +86,10 @@ class DeclarationParser(Cursor):
             return syntax.PackMatrix(at, "row_major" in self.take().lower())
         if token in _OF_EFFECTS and (self.at_name(1) or self.peek(1) == "{"):
             self._skip()
+            return None
+        if _SUBOBJECT.fullmatch(token) and self.peek(2) == "=" and self.peek(3) == "{":  # the manifest says such things
+            self.until((";",))
+            self.expect(";")
             return None
         if token in _OF_SLANG and self.peek(2) != "=":
             raise ShaderFault(f"'{token}' is Slang's: set 'compiler: slang'", at)

@@ -176,3 +176,10 @@ def _converted(type: Type, values: Iterable[Number]) -> Constant:
         return Constant(type, tuple([scalars.convert(type.scalar, value) for value in islice(values, type.size)]))
     pairs = zip(type.scalars(), values, strict=False)
     return Constant(type, tuple([scalars.convert(scalar, value) if scalar else 0 for scalar, value in pairs]))
+
+
+def hands_out_queries(call: nodes.Call) -> bool:
+    """Whether a ray query that the callee declares could outlive the call."""
+    written = [each for each in call.arguments if isinstance(each, nodes.Output)]
+    objects = call.arguments[:1] if call.function.owner else []
+    return any(each.type.holds_queries for each in (call, *written, *objects))
