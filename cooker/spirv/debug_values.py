@@ -10,6 +10,7 @@ from cooker import _native
 from cooker.spirv.code import Code
 from cooker.spirv.debug_info import DebugInfo
 from cooker.spirv.enums import DebugOp, Op
+from cooker.spirv.halves import mend_negated_halves
 from cooker.spirv.module import Instruction, Module, from_text
 
 _TO_WHOLE_VARIABLES = """
@@ -35,7 +36,7 @@ def legalize(spirv: bytes, vulkan_minor: int, last_passes: list[str]) -> Module 
     spirv = spirv and run(_without_unused_chains(Module(spirv)), "ssa-rewrite")
     pruned = run(spirv, "eliminate-dead-code-aggressive")
     legal = pruned and run(_disguised(Module(spirv), Module(pruned)), _TO_LEGAL, *last_passes)
-    return _undisguised(Module(legal)) if legal else None
+    return _undisguised(Module(mend_negated_halves(legal))) if legal else None
 
 
 def _without_unused_chains(module: Module) -> bytes:

@@ -8,6 +8,7 @@ from cooker.model.options import Arithmetic, Optimize
 from cooker.spirv import debug_info, debug_values
 from cooker.spirv.enums import Decoration, Op, StorageClass
 from cooker.spirv.explain import has_computed_offsets
+from cooker.spirv.halves import mend_negated_halves
 from cooker.spirv.module import Module, generator
 from cooker.spirv.zeros import spell_out_zeros
 
@@ -143,7 +144,7 @@ def after_passes(spirv: bytes, passes: list[str], vulkan_minor: int) -> bytes:
     optimized, log = _native.optimize(spirv, vulkan_minor, passes)
     if not optimized:
         raise _fault(spirv, "the optimizer failed", log)
-    return optimized
+    return mend_negated_halves(optimized)
 
 
 def _run(spirv: bytes, passes: str, vulkan_minor: int, polishes: bool = True) -> tuple[bytes, Module]:

@@ -1,5 +1,6 @@
 """Numbers of 16 and 64 bits, packed bytes, and atomic operations on floats. The driver gives the values."""
 
+import re
 import struct
 
 import pytest
@@ -233,3 +234,23 @@ def test_a_texture_of_64_bit_integers_has_its_format_without_atomics_too(project
     source = "RWTexture2D<int64_t> Depths; [numthreads(1, 1, 1)] void CS() { Depths[uint2(0, 0)] = 0; }"
     header = project.header(source, **MODERN)
     assert (header.descriptors[0].format, header.requires) == ("R64_SINT", ("shaderImageInt64Atomics", "shaderInt64"))
+
+
+@pytest.mark.parametrize("type", ["half", "half2", "int16_t", "uint16_t", "int16_t2", "int64_t", "uint64_t2"])
+@pytest.mark.parametrize("settings", [{}, {"optimize": "none", "debug_info": True}], ids=["optimized", "debug"])
+def test_the_optimizer_merges_constants_of_each_width_correctly(project, modern_gpu, type, settings):
+    """Each form is computed with the constants `a` and `b`, and then with the same numbers from a buffer."""
+    symbols = "+-*/" if "half" in type else ["+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>"]
+    inner = ["-x", "-a", *(form.format(symbol) for symbol in symbols for form in ("(x {} a)", "(a {} x)", "(a {} b)"))]
+    forms = [form.format(each, symbol) for each in inner for symbol in symbols for form in ("{} {} b", "b {1} {0}")]
+    forms = [*(f"-({each})" for each in inner), *forms]
+    forms = [each for each in forms if "half" in type or not re.search(r"[/%] \(", each)]  # which might divide by 0
+    stores = "".join(f"Found[at + {at}] = (int)(({form}) * ({type})8).x;" for at, form in enumerate(forms))
+    source = source_of(
+        f"void Compute({type} x, {type} a, {type} b, uint at) {{ {stores} }}",
+        f"Compute((int)word0, -4, 2, 0); Compute((int)word0, (int)word1, (int)word2, {len(forms)});",
+        3,
+    )
+    found = results(project, modern_gpu, source, [-8, -4, 2], 2 * len(forms), **MODERN | settings)
+    assert dict(zip(forms, found, strict=False)) == dict(zip(forms, found[len(forms) :], strict=True))
+    assert len(set(found)) > 10
