@@ -61,7 +61,7 @@ class AxisCost(Struct, frozen=True):
         """In a few words."""
         if self.stages or self.specialized:
             return ", ".join(self.stages) or "a constant"
-        return "(one value)" if self.cooked_values == 1 else "nothing" if self.isolated or self.idle else "(unclear)"
+        return "(one value)" if self.cooked_values == 1 else "nothing" if self.idle else "(unclear)"
 
     @property
     def warning(self) -> str | None:

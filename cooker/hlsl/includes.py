@@ -85,6 +85,11 @@ class Includer:
             self._report(True, name, f"cannot find the include '{name}'{cause}")
         return None
 
+    def include_if_there(
+        self, name: str, angled: bool, depth: int, *, only_asks: bool = True
+    ) -> tuple[str, str] | None:
+        return self.include(name, angled, depth, only_asks=True)
+
     def contents(self, found: Found) -> tuple[str, str]:
         label = self._labels.setdefault(found.path, f"#{len(self._labels)}")
         self.opened[label] = found

@@ -1,171 +1,149 @@
-"""Makes `#if QUALITY == HIGH` work for `QUALITY: [LOW, HIGH]`.
+"""Gives numbers to the names of an axis where the preprocessor's own rules for them do not reach.
 
-To the preprocessor every unknown name is 0, so that test would always hold. Where a condition reads a define whose
-values are names, the names are therefore defined as 1, 2, 3... Elsewhere they are left alone: they may be types,
-functions or halves of a token. Those of a specialized axis always get numbers, unless the source gives them.
+Those rules are in `preprocessor/names.py`. They do not reach code such as `if (QUALITY == HIGH)`, and they do not reach
+the preprocessor of another compiler.
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
-from itertools import count
-
-from msgspec import Struct
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from graphlib import CycleError, TopologicalSorter
+from itertools import count, pairwise
 
 from cooker.base.errors import Diagnostic
 from cooker.base.files import Found
 from cooker.base.text import decode
-from cooker.hlsl.tree.types import numeric_type
+from cooker.hlsl.parse.declarations import MODIFIERS
+from cooker.hlsl.preprocessor.names import Names, needs_a_name, needs_an_order, only_some_have_numbers
+from cooker.hlsl.tree.types import numeric_type, object_kind
+from cooker.model.axes import NamedValues
 
-_NAME = r"\b[A-Za-z_]\w*"
-_COMMENT_OR_STRING = re.compile(r'/\*.*?(?:\*/|\Z)|//[^\n]*|"[^"\n]*"', re.DOTALL)
-_DIRECTIVE = re.compile(rf"^[ \t]*#[ \t]*(?:(?:el)?if\b|define[ \t]+({_NAME}))((?:\\\n|.)*)", re.MULTILINE)
-_NOT_EVALUATED = re.compile(rf"\bdefined[\s(]*{_NAME}|(?:{_NAME}\s*##\s*)+\w+")
-_COMPARISON = re.compile(rf"({_NAME})[\s)]*(==|!=|[<>]=?)[\s(]*({_NAME})")
-# In code, for a specialized axis.
-_ORDERED = r"\b{0}\s*[<>]=?\s*[A-Za-z_]\w*|\b[A-Za-z_]\w*\s*[<>]=?\s*{0}\b"
+_FIRST_MARK = 2_087_654_000  # no source has such numbers, so each can be turned back into its name
+_MARK = re.compile(r"2087654\d\d\d|208765[5-9]\d\d\d")
+_CONDITION = re.compile(r"^[ \t]*#[ \t]*(?:el)?if\b(?:\\\n|.)*", re.MULTILINE)
+_LINE = re.compile(r'^#line (\d+)(?: "(.*)")?', re.MULTILINE)
+
+# In each of these patterns, {0} stands for a name.
+_COMPARED = r"{0}[\s)]*[=!]=|(?:[=!]=[\s(]*|\bcase\s+){0}"
+_ORDERED = r"{0}\s*(?:<(?!<)|>=)|(?:[<>]=|[^>]>)\s*{0}|[^<]<\s*{0}(?!\s*[>,])|[^<,\s]\s*{0}\s*>(?!>)"
 _AS_A_NUMBER = (
-    r"(?:\b(?:if|while)\s*\(|&&|\|\|)\s*{0}\s*(?:\)|&&|\|\|)|!\s*{0}\b|(?:[(,]|[^=!<>]=|\breturn)\s*{0}\s*(?:\?|&&|\|\|)"
-    r"|\b{0}\s*(?:[=!]=|[<>]=?)\s*(?:\d|true\b|false\b)"
+    r"(?:\b(?:if|while)\s*\(|&&|\|\|)\s*{0}\s*(?:\)|&&|\|\|)|!\s*{0}|(?:[(,]|[^=!<>]=|\breturn)\s*{0}\s*(?:\?|&&|\|\|)"
+    r"|{0}\s*(?:[=!]=|[<>]=?)\s*(?:\d|true\b|false\b)|\b\d+u?\s*(?:[=!]=|[<>]=?)\s*{0}"
 )
-_PASTING_CALL = r"\b{}\s*\((?:[^()]|\([^()]*\))*\)"
+_DECLARED = (
+    r"\b(?!(?:case|return|else)\b)[A-Za-z_]\w*\s+{0}|\benum\b[^;{{]{{0,200}}\{{[^}}]*{0}"
+    r"|\bconst\b[^;(){{}}]{{0,1000}},\s*{0}\s*=(?!=)|{0}\s*(?:\(|::)"
+)
 
 
-class _Expression(Struct, frozen=True):
-    """A condition, or the body of a macro."""
+class Marks:
+    """Numbers that stand in for names while another compiler's preprocessor runs."""
 
-    macro: str | None
-    text: str
-    file: str
-    line: int
+    def __init__(self, names: Names) -> None:
+        """`names` comes from a run of our own preprocessor, and tells which names need a number."""
+        self._names = names
+        self.numbers = self._numbers()
 
+    def add_for(self, files: Iterable[Found]) -> bool:
+        """Also marks the defines in conditions that our run may not have reached. Returns whether there are any."""
+        conditions = " ".join(line for file in files for line in _CONDITION.findall(decode(file.data)))
+        words, names = set(re.findall(r"\w+", conditions)), self._names
+        for define in words.intersection(names.choices).difference(names.defines_seen):
+            names.tested.update(set(names.choices[define].names) - names.numbered)
+        before, self.numbers = self.numbers, self._numbers()
+        return before != self.numbers
 
-class Numbering(Struct, frozen=True):
-    numbers: dict[str, int] = {}
-    needs_source: tuple[str, ...] = ()
-    """The names that a source defines itself, though perhaps not in this permutation."""
-    fault: Diagnostic | None = None
+    def defines(self) -> Iterator[str]:
+        """Yields what follows each `#define`. A macro such as `IS_LOW` must still be found after `IS_ ## LOW`."""
+        for name, number in self.numbers.items():
+            yield f"{name} {number}"
+            pasted = (each for each in self._names.macros if name in each and not each.startswith(name))
+            yield from (f"{each.replace(name, str(number))} {each}" for each in pasted)
 
+    def taken_out_of(self, text: str) -> str:
+        names = {str(number): name for name, number in self.numbers.items()}
+        return _MARK.sub(lambda mark: names.get(mark[0], mark[0]), text) if names else text
 
-def is_name(value: str) -> bool:
-    return value.isidentifier()
-
-
-def number_names(
-    values: Mapping[str, Sequence[str]], defined: frozenset[str], files: Sequence[Found], specialized: Sequence[str]
-) -> Numbering:
-    """`values` has each define that takes a name, with all its values. `defined` has the names of all defines."""
-    pairs = tuple((name, tuple(listed)) for name, listed in values.items())
-    return _number(pairs, defined, tuple(files), tuple(specialized))
-
-
-@lru_cache(maxsize=64)
-def _number(
-    values: tuple[tuple[str, tuple[str, ...]], ...],
-    defined: frozenset[str],
-    files: tuple[Found, ...],
-    specialized: tuple[str, ...],
-) -> Numbering:
-    expressions = [expression for file in files for expression in _expressions(file)]
-    macros = {expression.macro for expression in expressions}
-    tests_of: dict[str, list[_Expression]] = {}
-    for test in _evaluated(expressions):
-        for name in _names(test.text):
-            tests_of.setdefault(name, []).append(test)
-    taken = {int(value) for _, listed in values for value in listed if value.isdecimal()}
-    free = (number for number in count(1) if number not in taken)
-    numbers: dict[str, int] = {}
-    needs_source = []
-    for define, listed in values:
-        tests = tests_of.get(define, [])
-        names = [
-            value for value in listed if (tests or define in specialized) and is_name(value) and value not in defined
-        ]
-        needs_source += [name for name in names if name in macros]
-        unknown = [name for name in names if name not in macros]
-        if define in specialized:
-            unknown = [name for name in unknown if not _is_declared(name, files)]
-            tests = list(_found(_ORDERED.format(define), files))
-            if unknown and (fault := _fault_of_specialized(define, listed, unknown, files)):
-                return Numbering(fault=fault)
-        for name in unknown:
-            if name not in numbers:
-                numbers[name] = next(free)
-        for test in tests if unknown else ():
-            if message := _fault_of(test.text, define, [numbers[name] for name in unknown], unknown):
-                return Numbering(fault=Diagnostic("error", test.file, test.line, message))
-    return Numbering(numbers, tuple(needs_source))
+    def _numbers(self) -> dict[str, int]:
+        numbers = _numbers_for([each for each in self._names.choices.values() if self._names.tested & {*each.names}])
+        return {name: _FIRST_MARK + number for name, number in numbers.items() if name in self._names.tested}
 
 
-def _fault_of_specialized(
-    define: str, values: Sequence[str], unknown: list[str], files: Sequence[Found]
-) -> Diagnostic | None:
-    if len(unknown) < len(values):
-        mixed = f"{define} is specialized, and only some of its values are defined: define {unknown[0]} too"
-        return Diagnostic("error", files[0].path, 1, mixed)
-    if use := next(_found(_AS_A_NUMBER.format(define), files), None):
-        wrong = f"{define} takes names, which have no numbers of yours: compare it with one ({define} == {unknown[0]})"
-        return Diagnostic("error", use.file, use.line, wrong)
+def with_numbers(code: str, names: Names, specialized: Mapping[str, str]) -> str | Diagnostic:
+    """Replaces the names that the code uses as values, and that it does not declare. An error has a file's label.
+
+    `specialized` has a pattern for what each specialized axis expands to.
+    """
+    wanted: dict[str, list[str]] = {}
+    for define, choices in names.choices.items():
+        if not (free := [name for name in choices.names if _is_free(name, code)]):
+            continue
+        subject = rf"(?:{specialized.get(define, '(?!)')}|{_any_of(free)})"
+        is_a_number = define in specialized or not names.tested.isdisjoint(free) or _search(_COMPARED, subject, code)
+        if is_a_number or (choices.is_complete and _search(_ORDERED, subject, code)):
+            wanted[define] = free
+            if fault := _misuse(define, subject, code, names):
+                return fault
+    numbers = _numbers_for([names.choices[define] for define in wanted])
+    for define, free in wanted.items():
+        choices = names.choices[define]
+        is_in_order = all(numbers[low] < numbers[high] for low, high in pairwise(choices.names))
+        if not is_in_order and (use := _search(_ORDERED, _any_of(free), code)):
+            return _error(code, use, f"another axis has the names of {define} in another order: rename some")
+    replaced = [name for free in wanted.values() for name in free]
+    return re.sub(_any_of(replaced), lambda name: str(numbers[name[0]]), code) if replaced else code
+
+
+def _is_free(name: str, code: str) -> bool:
+    """Whether the code uses a name that is no type or function, and that it does not declare."""
+    if name not in code or name in MODIFIERS or numeric_type(name) or object_kind(name):
+        return False
+    return bool(re.search(_any_of([name]), code)) and not _search(_DECLARED, _any_of([name]), code)
+
+
+def _misuse(define: str, subject: str, code: str, names: Names) -> Diagnostic | None:
+    choices = names.choices[define]
+    has_numbers = not all(map(str.isidentifier, choices.values))
+    is_partly_numbered = any(
+        name in names.numbered or _search(r"\bconst\s+\w+\s+{0}|\benum\b[^;{{]*\{{[^}}]*{0}", _any_of([name]), code)
+        for name in choices.names
+    )
+    if is_partly_numbered and (use := _search("{0}", subject, code)):
+        missing = next(name for name in choices.names if _is_free(name, code))
+        return _error(code, use, only_some_have_numbers(define, missing))
+    if not has_numbers and (use := _search(_AS_A_NUMBER, subject, code)):
+        return _error(code, use, needs_a_name(define, choices))
+    if (has_numbers or not choices.is_ordered) and (use := _search(_ORDERED, subject, code)):
+        return _error(code, use, needs_an_order(define, choices))
     return None
 
 
-def _is_declared(name: str, files: Sequence[Found]) -> bool:
-    """As a constant, or in an enum."""
-    pattern = rf"\bconst\b[^;(){{}}]{{0,1000}}\b{name}\s*=(?!=)|\benum\b[^;{{]{{0,200}}\{{[^}}]*\b{name}\b"
-    return any(re.search(pattern, _code(file)) for file in files)
+def _numbers_for(axes: Sequence[NamedValues]) -> dict[str, int]:
+    """Counts from 1, past the numbers that are values too. Where it can, it keeps the order of each ordered axis."""
+    names = list(dict.fromkeys(name for axis in axes for name in axis.names))
+    sorter = TopologicalSorter[str](dict.fromkeys(names, ()))
+    for low, high in (pair for axis in axes if axis.is_ordered for pair in pairwise(axis.names)):
+        sorter.add(high, low)
+    with suppress(CycleError):
+        names = list(sorter.static_order())
+    taken = {value for axis in axes for value in axis.values}
+    return dict(zip(names, (number for number in count(1) if str(number) not in taken), strict=False))
 
 
-def _found(pattern: str, files: Sequence[Found]) -> Iterator[_Expression]:
-    """The first match in each file."""
-    for file in files:
-        if match := re.search(pattern, code := _code(file)):
-            yield _Expression(None, match[0], file.path, code.count("\n", 0, match.start()) + 1)
+def _any_of(names: Iterable[str]) -> str:
+    """Returns a pattern for these names. It leaves out a member's name, and a word in a string or a file's name."""
+    return rf'(?<![\w."/])(?:{"|".join(names)})(?![\w"/])'
 
 
-def _code(file: Found) -> str:
-    return _COMMENT_OR_STRING.sub(lambda match: " " + "\n" * match[0].count("\n"), decode(file.data))
+def _search(pattern: str, subject: str, code: str) -> re.Match[str] | None:
+    """A pattern that starts with few fixed characters is slow, so this tries it only around each use of the subject."""
+    compiled = re.compile(pattern.format(f"(?:{subject})"))
+    nearby = (compiled.search(code, max(use.start() - 1200, 0), use.end() + 40) for use in re.finditer(subject, code))
+    return next(filter(None, nearby), None)
 
 
-def _fault_of(test: str, define: str, numbers: list[int], names: list[str]) -> str | None:
-    operators = [operator for left, operator, right in _COMPARISON.findall(test) if define in (left, right)]
-    if types := [name for name in names if numeric_type(name)]:
-        return f"the preprocessor cannot test {define}: its value {types[0]} is a type. Add a numeric define for this"
-    if len(operators) < re.findall(_NAME, test).count(define):
-        return (
-            f"{define} takes names ({', '.join(names)}), and to the preprocessor an unknown name is 0. "
-            f"Compare it with one ({define} == {names[0]}), #define the names, or use numbers"
-        )
-    if numbers != sorted(numbers) and any(operator[0] in "<>" for operator in operators):
-        return f"the values of {define} have no order, since another define lists them differently. Use == or numbers"
-    return None
-
-
-def _evaluated(expressions: list[_Expression]) -> list[_Expression]:
-    """The conditions, and the macro bodies that they lead to, less what only feeds token pasting."""
-    bodies: dict[str, list[_Expression]] = {}
-    for expression in expressions:
-        bodies.setdefault(expression.macro or "", []).append(expression)
-    pasting = {macro for macro, listed in bodies.items() if macro and any("##" in body.text for body in listed)}
-    pasting |= {macro for macro, listed in bodies.items() for body in listed if macro and _names(body.text) & pasting}
-    evaluated = []
-    waiting = bodies.pop("", [])
-    while waiting:
-        expression = waiting.pop()
-        text = _NOT_EVALUATED.sub(" ", expression.text)
-        for macro in sorted(_names(text) & pasting):
-            text = re.sub(_PASTING_CALL.format(macro), " ", text)
-        evaluated.append(_Expression(expression.macro, text, expression.file, expression.line))
-        waiting += [body for name in sorted(_names(text)) for body in bodies.pop(name, [])]
-    return sorted(evaluated, key=lambda expression: (expression.file, expression.line))
-
-
-def _names(text: str) -> set[str]:
-    return set(re.findall(_NAME, text))
-
-
-def _expressions(file: Found) -> Iterator[_Expression]:
-    text = _code(file)
-    line, position = 1, 0
-    for match in _DIRECTIVE.finditer(text):
-        line, position = line + text.count("\n", position, match.start()), match.start()
-        yield _Expression(match[1], match[2].replace("\\\n", " "), file.path, line)
+def _error(code: str, use: re.Match[str], message: str) -> Diagnostic:
+    label, line, start = None, 1, 0
+    for directive in _LINE.finditer(code, 0, use.end()):
+        label, line, start = directive[2] or label, int(directive[1]) - 1, directive.end()
+    return Diagnostic("error", label, line + code.count("\n", start, use.end() - 1), message)

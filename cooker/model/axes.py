@@ -94,3 +94,17 @@ def distance(wanted: Row, row: Row) -> tuple[int, list[int]]:
         abs(wish - index) if wish >= 0 else abs(~wish - index) + 1 for wish, index in zip(wanted, row, strict=True)
     ]
     return sum(map(bool, steps)), steps
+
+
+class NamedValues(Struct, frozen=True):
+    """The values that a define can have, if there is a name among them."""
+
+    values: tuple[str, ...]
+    is_ordered: bool = False
+    """Whether they go from the least to the greatest."""
+    is_complete: bool = True
+    """It is false for a plain define, which another config may give any other name."""
+
+    @property
+    def names(self) -> list[str]:
+        return [value for value in self.values if value.isidentifier()]

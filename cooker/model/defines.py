@@ -3,6 +3,7 @@
 import re
 
 from cooker.base.documents import Node
+from cooker.base.errors import suggest
 
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 # Any of these would end the #define early, or swallow the next one.
@@ -43,3 +44,15 @@ def read_values(name: str, node: Node) -> tuple[str, ...]:
             item.fail(f"axis {name} has the value {value} twice")
         values[value] = None
     return tuple(values) or node.fail(f"axis {name} is empty")
+
+
+def read_axis(name: str, node: Node) -> tuple[tuple[str, ...], tuple[str, ...] | None]:
+    """Returns the values with the default first. For `{values: [...], default: ...}`, it returns their order too."""
+    if not isinstance(node.value, dict):
+        return read_values(name, node), None
+    keys = node.mapping(f"axis {name}", ("values", "default"))
+    order = read_values(name, keys.get("values") or node.fail(f"axis {name} needs 'values'"))
+    default = read_value(name, keys["default"]) if "default" in keys else order[0]
+    if default not in order:
+        keys["default"].fail(f"axis {name} has no value '{default}'; {suggest(default, order)}")
+    return (default, *(value for value in order if value != default)), order

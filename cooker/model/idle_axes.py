@@ -22,14 +22,16 @@ def neighbours(results: Mapping[Row, Value], axis: int) -> Iterator[tuple[Value,
 
 
 def idle_axes(axes: Sequence[Axis], results: Mapping[Row, object]) -> Iterator[Axis]:
-    """An axis that never varies by itself, as in some explicit rows, is idle only if all results are the same."""
+    """Yields the axes that are proved to change nothing.
+
+    That takes each of an axis's values beside every combination of the other axes. Where explicit rows or `exclude`
+    leave one out, the axis may matter just there.
+    """
     for position, axis in enumerate(axes):
-        pairs = neighbours(results, position)
-        first = next(pairs, None)
-        if first is None:
-            if len({row[position] for row in results}) > 1 and len(set(results.values())) == 1:
-                yield axis
-        elif first[0] == first[1] and all(one == other for one, other in pairs):
+        values = {row[position] for row in results}
+        others = {row[:position] + row[position + 1 :] for row in results}
+        is_complete = len(values) > 1 and len(values) * len(others) == len(results)
+        if is_complete and all(one == other for one, other in neighbours(results, position)):
             yield axis
 
 

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from cooker.base.documents import Node
 from cooker.base.errors import ProjectError
-from cooker.model.defines import as_hlsl, check_define, read_defines, read_values
+from cooker.model.defines import as_hlsl, check_define, read_axis, read_defines, read_values
 from cooker.model.options import Compression, Options
 from cooker.project.extends import read_config_files
 from cooker.project.option_keys import (
@@ -77,6 +77,8 @@ class Config(Struct, frozen=True, kw_only=True):
     axes: dict[str, tuple[str, ...]] = {}
     narrow: dict[str, tuple[str, ...]] = {}
     keep_going: bool = False
+    orders: dict[str, tuple[str, ...]] = {}
+    """The values of each of the `axes` that is ordered, from the least to the greatest."""
 
 
 def load_config(path: str | os.PathLike[str]) -> Config:
@@ -84,6 +86,9 @@ def load_config(path: str | os.PathLike[str]) -> Config:
     keys, extends = read_config_files(file, CONFIG_KEYS)
     options = {key: read(keys[key], key) for key, read in OPTION_READERS.items() if key in keys}
     settings = {key: read(keys[key], key) for key, read in _SETTING_READERS.items() if key in keys}
+    if "axes" in keys:
+        shared = ((name, read_axis(name, node)[1]) for name, node in keys["axes"].mapping("axes").items())
+        settings["orders"] = {name: order for name, order in shared if order}
     defaults: dict[str, Any] = {"out": file.parent / "out", "cache": file.parent / ".cooker-cache"}
     origin = {"file": file, "extends": tuple(extends), "listed_manifests": settings.get("manifests", ())}
     return Config(**defaults | settings | origin, options=Options(**options))
@@ -145,6 +150,10 @@ def _aliases(node: Node, key: str) -> dict[str, Path]:
 
 
 def _axes(node: Node, key: str) -> dict[str, tuple[str, ...]]:
+    return {name: read_axis(name, values)[0] for name, values in node.mapping(key).items()}
+
+
+def _narrow(node: Node, key: str) -> dict[str, tuple[str, ...]]:
     return {name: read_values(name, values) for name, values in node.mapping(key).items()}
 
 
@@ -181,7 +190,7 @@ _SETTING_READERS: dict[str, Reader] = {
     "include_aliases": _aliases,
     "defines": read_defines,
     "axes": _axes,
-    "narrow": _axes,
+    "narrow": _narrow,
     "compiler": Node.name,
     "shared_sets": read_shared_sets,
     "pack": _pack,

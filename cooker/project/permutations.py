@@ -10,7 +10,7 @@ from msgspec import Struct
 from cooker.base.documents import Node
 from cooker.base.errors import suggest
 from cooker.model.axes import Axis, Row
-from cooker.model.defines import read_defines, read_value, read_values
+from cooker.model.defines import read_axis, read_defines, read_value
 from cooker.model.limits import MAX_PERMUTATIONS
 from cooker.project.tier import Tier
 
@@ -35,6 +35,8 @@ class Permutations(Struct, frozen=True, dict=True):
     """The axes before the config narrowed them."""
     depends_on_config: bool = False
     """Whether the config has dropped any rows. It may drop them all."""
+    orders: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    """Each of the shader's own axes that is ordered, with its values from the least to the greatest."""
 
     def size_before_exclusions(self) -> int:
         return math.prod(len(axis.values) for axis in self.axes) if self.explicit is None else len(self.explicit)
@@ -78,14 +80,19 @@ def read_permutations(shader: Node, keys: Mapping[str, Node], tier: Tier) -> Per
         if all(defines[name] in values for name, values in tests.items()):
             exclusions.append(Exclusion({at: _indices(axes[at], values) for at, values in on_axes.items()}))
             depends_on_config |= bool(tests)
-    return Permutations(axes, rows, tuple(exclusions), declared, depends_on_config)
+    return Permutations(axes, rows, tuple(exclusions), declared, depends_on_config, _orders(keys.get("permutations")))
 
 
 def _read_own(node: Node | None) -> tuple[tuple[Axis, ...], tuple[Row, ...] | None]:
     if node and isinstance(node.value, list):
         return _read_rows(node)
     listed = node.mapping("permutations") if node else {}
-    return tuple(Axis(name, read_values(name, values)) for name, values in listed.items()), None
+    return tuple(Axis(name, read_axis(name, values)[0]) for name, values in listed.items()), None
+
+
+def _orders(node: Node | None) -> tuple[tuple[str, tuple[str, ...]], ...]:
+    listed = node.mapping("permutations") if node and isinstance(node.value, dict) else {}
+    return tuple((name, order) for name, values in listed.items() if (order := read_axis(name, values)[1]))
 
 
 def _with_shared_axes(

@@ -75,7 +75,10 @@ BESIDE = {"shader_model": {"compiler": "dxc"}, "compiler_args": {"compiler": "dx
 BESIDE["debug_variables"] = {"debug_info": True}
 BESIDE["root_signature"] = {"layout": "root_signature", "root_signature": "CBV(b0), DescriptorTable(SRV(t0))"}
 OF_THE_CACHE = ("shared_cache", "shared_cache_read_only", "warnings_as_errors")
-SETTINGS = {*cooker.Config.__struct_fields__, *cooker.Options.__struct_fields__} - {"options"}
+SETTINGS = {*cooker.Config.__struct_fields__, *cooker.Options.__struct_fields__} - {
+    "options",
+    "orders",
+}  # those are in `axes`
 
 
 @pytest.mark.parametrize("name", sorted((SETTINGS - NOT_IN_A_BUNDLE) | CHANGES.keys()))

@@ -18,7 +18,7 @@ NAMED = """
 #endif
 [numthreads(SIZE, FOG + 1, 1)] void CS() {}
 """
-AXES = {"QUALITY": ["LOW", "MEDIUM", "HIGH"], "FOG": [0, 1]}
+AXES = {"QUALITY": {"values": ["LOW", "MEDIUM", "HIGH"]}, "FOG": [0, 1]}
 
 
 def rows(project, shader="main"):

@@ -6,6 +6,7 @@ from cooker.base.errors import Diagnostic
 from cooker.base.plugins import Plugin
 from cooker.cooking.steps.specialize import Specialization
 from cooker.hlsl.includes import SearchPath
+from cooker.model.axes import NamedValues
 from cooker.model.compiler import Unit
 from cooker.model.options import Options
 from cooker.project.stage_keys import StageSource
@@ -17,8 +18,10 @@ class Recipe(Struct, frozen=True):
     manifest: str
     stages: tuple[StageSource, ...]
     """Their defines include the config's."""
-    axes: dict[str, tuple[str, ...]]
-    """Those that have a name among their values."""
+    choices: dict[str, NamedValues]
+    """For each axis that has a name among its values. A define that is one of the config's axes has an entry too."""
+    always_defined: tuple[str, ...]
+    """The axes that vary, and that no permutation leaves undefined."""
     specialized: tuple[Specialization, ...]
     search: SearchPath
     compiler: Plugin

@@ -14,9 +14,8 @@ from cooker.cooking.steps.compilers import load_compiler
 from cooker.cooking.steps.recipe import Recipe
 from cooker.cooking.steps.specialize import Specialization
 from cooker.hlsl.includes import SearchPath
-from cooker.hlsl.named_values import is_name
 from cooker.layout.shared_sets import Unlike
-from cooker.model.axes import Axis, Row
+from cooker.model.axes import Axis, NamedValues, Row
 from cooker.model.constants import SpecializedAxis
 from cooker.model.limits import MAX_PERMUTATIONS
 from cooker.model.options import Heaps, Options
@@ -75,7 +74,10 @@ def plan_shader(shader: ShaderSource, config: Config, rows: Sequence[Row] | None
     recipe = Recipe(
         manifest=str(shader.manifest),
         stages=tuple(replace(stage, defines=defines | stage.defines) for stage in shader.stages),
-        axes={name: values for name, values in declared.items() if any(map(is_name, values))},
+        choices=_choices(shader, declared, config),
+        always_defined=tuple(
+            axis.name for axis in shader.permutations.declared if len(axis.values) > 1 and None not in axis.values
+        ),
         specialized=tuple(Specialization.of(each, axes[each.position].values) for each in shader.specialized),
         search=SearchPath(
             tuple(map(os.path.abspath, (*shader.include_dirs, *config.include_dirs))),
@@ -102,6 +104,15 @@ def plan_shader(shader: ShaderSource, config: Config, rows: Sequence[Row] | None
         shared=shared,
         specialized=shader.specialized,
     )
+
+
+def _choices(shader: ShaderSource, declared: dict[str, tuple[str, ...]], config: Config) -> dict[str, NamedValues]:
+    defines = {name: value for stage in shader.stages for name, value in (config.defines | stage.defines).items()}
+    listed = {name: values for name, values in config.axes.items() if defines.get(name) in values} | declared
+    orders = {name: order for name, order in config.orders.items() if name in listed and {*listed[name]} <= {*order}}
+    orders |= dict(shader.permutations.orders)
+    choices = {name: NamedValues(orders.get(name, values), name in orders) for name, values in listed.items()}
+    return {name: each for name, each in choices.items() if each.names}
 
 
 def _options_for(shader: ShaderSource, config: Config) -> Options:
@@ -138,7 +149,14 @@ def _shared_files(shader: ShaderSource, config: Config, recipe: Recipe) -> Share
     )
     search = replace(recipe.search, folders=recipe.search.folders[len(shader.include_dirs) :])  # its own stand first
     common = replace(
-        recipe, stages=(), axes={}, specialized=(), search=search, compiler=compiler, options=config.options
+        recipe,
+        stages=(),
+        choices={},
+        always_defined=(),
+        specialized=(),
+        search=search,
+        compiler=compiler,
+        options=config.options,
     )
     return SharedFiles(sources, config.defines, common, unlike)
 

@@ -47,6 +47,10 @@ class Specialization(Struct, frozen=True):
         choices = (f"{stand_in} == {index} ? {value} : " for index, value in enumerate(self.values))
         return f"({''.join(choices)}{self.values[0]})"
 
+    def expansion(self) -> str:
+        """Returns a pattern for what the macro of an axis of names expands to."""
+        return rf'\(\s*"cooker constant {self.name}"[^()]*\)'
+
 
 def with_constants(preprocessed: str) -> str:
     return _STAND_IN.sub(r"\1", preprocessed)

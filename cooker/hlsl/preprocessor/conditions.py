@@ -8,10 +8,11 @@ from functools import lru_cache
 from cooker.hlsl.literals import character, integer
 from cooker.hlsl.parse.syntax import PRECEDENCE
 from cooker.hlsl.preprocessor.macros import Fault
+from cooker.hlsl.preprocessor.names import Names, Operand
 
 MAX_NESTING = 200
 
-_Number = tuple[int, bool]  # its value, and whether it is unsigned
+_WORD = re.compile(r"\b[A-Za-z_]")
 
 # The expansion keeps the characters of an operator apart only where a macro stood between them.
 _TOKEN = re.compile(r"\.?\d[\w.]*|\w+|'(?:[^'\\]|\\.)'|&&|\|\||<<|>>|[<>=!]=|\S")
@@ -25,48 +26,73 @@ _ARITHMETIC: dict[str, Callable[[int, int], int]] = {
 }
 
 
+def holds(condition: str, names: Names) -> bool:
+    return _holds(condition, names) if names.choices and _WORD.search(condition) else _holds_without_names(condition)
+
+
 @lru_cache(maxsize=4096)
-def holds(condition: str) -> bool:
-    reader = _Reader(condition)
-    value, _ = reader.choice(live=True, depth=0)
+def _holds_without_names(condition: str) -> bool:
+    return _holds(condition, Names())
+
+
+def _holds(condition: str, names: Names) -> bool:
+    reader = _Reader(condition, names)
+    result = reader.choice(live=True, depth=0)
     reader.expect("")
-    return value != 0
+    return names.number(result) != 0
 
 
-def _wrap(value: int, unsigned: bool) -> _Number:
-    return (value % 2**64 if unsigned else (value + 2**63) % 2**64 - 2**63), unsigned
+def _wrap(value: int, unsigned: bool) -> Operand:
+    return Operand(value % 2**64 if unsigned else (value + 2**63) % 2**64 - 2**63, unsigned)
 
 
 class _Reader:
     """`live` is false in an operand that `&&`, `||` or `?:` skips, where a division by zero does no harm."""
 
-    def __init__(self, condition: str) -> None:
-        self._tokens = ["", *reversed(_TOKEN.findall(condition))]
+    def __init__(self, condition: str, names: Names) -> None:
+        self._tokens, self._names = ["", *reversed(_TOKEN.findall(condition))], names
 
     def expect(self, token: str) -> None:
         if self._tokens[-1] != token:
             raise self._unexpected(self._tokens[-1])
         self._tokens.pop()
 
-    def choice(self, live: bool, depth: int) -> _Number:
+    def choice(self, live: bool, depth: int) -> Operand:
         condition = self._binary(1, live, depth)
         if self._tokens[-1] != "?":
             return condition
         self._tokens.pop()
-        first = self.choice(live and bool(condition[0]), depth + 1)
+        is_true = bool(self._number(condition, live))
+        first = self.choice(live and is_true, depth + 1)
         self.expect(":")
-        second = self.choice(live and not condition[0], depth + 1)
-        return _wrap((first if condition[0] else second)[0], first[1] or second[1])
+        second = self.choice(live and not is_true, depth + 1)
+        chosen = first if is_true else second
+        return chosen if chosen.word else _wrap(chosen.value, first.is_unsigned or second.is_unsigned)
 
-    def _binary(self, least: int, live: bool, depth: int) -> _Number:
+    def _binary(self, least: int, live: bool, depth: int) -> Operand:
         left = self._operand(live, depth)
         while PRECEDENCE.get(self._tokens[-1], 0) >= least:
             symbol = self._tokens.pop()
-            skips = symbol == ("||" if left[0] else "&&")
-            left = _apply(symbol, left, self._binary(PRECEDENCE[symbol] + 1, live and not skips, depth + 1), live)
+            skips = symbol in ("&&", "||") and (symbol == "||") == bool(self._number(left, live))
+            right = self._binary(PRECEDENCE[symbol] + 1, live and not skips, depth + 1)
+            left = self._combine(symbol, left, right, live and not skips)
         return left
 
-    def _operand(self, live: bool, depth: int) -> _Number:
+    def _combine(self, symbol: str, left: Operand, right: Operand, live: bool) -> Operand:
+        if symbol not in _COMPARISONS:
+            self._number(left, live)
+            self._number(right, live)
+        elif live and symbol in ("==", "!="):
+            if (are_equal := self._names.are_equal(left, right)) is not None:
+                return Operand(int(are_equal == (symbol == "==")))
+        elif live and (ranks := self._names.ranks(left, right)):
+            return Operand(int(_COMPARISONS[symbol](*ranks)))
+        return _apply(symbol, left, right, live)
+
+    def _number(self, operand: Operand, live: bool) -> int:
+        return self._names.number(operand) if live else operand.value
+
+    def _operand(self, live: bool, depth: int) -> Operand:
         if depth > MAX_NESTING:
             raise Fault(f"this condition is nested more than {MAX_NESTING} deep")
         token = self._tokens.pop() if self._tokens[-1] else ""
@@ -75,18 +101,22 @@ class _Reader:
             self.expect(")")
             return inside
         if token in ("!", "-", "+", "~"):
-            value, unsigned = self._operand(live, depth + 1)
+            value = self._number(operand := self._operand(live, depth + 1), live)
             if token == "!":
-                return int(not value), False
-            return _wrap({"-": -value, "+": value, "~": ~value}[token], unsigned)
+                return Operand(int(not value))
+            return _wrap({"-": -value, "+": value, "~": ~value}[token], operand.is_unsigned)
+        if token == "@" and self._tokens[-1] in self._names.choices:
+            define, operand = self._tokens.pop(), self._operand(live, depth + 1)
+            is_its_own = not operand.define and (not operand.word or operand.word in self._names.choices[define].values)
+            return operand._replace(define=define) if is_its_own else operand
         if token.isidentifier():
             if self._tokens[-1] == "(":
                 raise Fault(f"this condition calls '{token}', which is no macro with parameters")
-            return int(token == "true"), False
+            return Operand(int(token == "true"), word="" if token in ("true", "false") else token)
         if found := integer(token):
             return _wrap(found[0], "u" in found[1] or found[0] >= 2**63)
         if (code := character(token)) is not None:
-            return code, False
+            return Operand(code)
         raise self._unexpected(token)
 
     def _unexpected(self, token: str) -> Fault:
@@ -95,15 +125,17 @@ class _Reader:
         return Fault(f"unexpected '{token}' in this condition, which can only hold integers and macros")
 
 
-def _apply(symbol: str, left: _Number, right: _Number, live: bool) -> _Number:
+def _apply(symbol: str, left: Operand, right: Operand, live: bool) -> Operand:
     if symbol in ("&&", "||"):
-        return int(bool(left[0] and right[0] if symbol == "&&" else left[0] or right[0])), False
+        return Operand(int(bool(left.value and right.value if symbol == "&&" else left.value or right.value)))
     if symbol in ("<<", ">>"):
-        return _wrap(left[0] << (right[0] & 63) if symbol == "<<" else left[0] >> (right[0] & 63), left[1])
-    unsigned = left[1] or right[1]
-    a, b = _wrap(left[0], unsigned)[0], _wrap(right[0], unsigned)[0]
+        return _wrap(
+            left.value << (right.value & 63) if symbol == "<<" else left.value >> (right.value & 63), left.is_unsigned
+        )
+    unsigned = left.is_unsigned or right.is_unsigned
+    a, b = _wrap(left.value, unsigned).value, _wrap(right.value, unsigned).value
     if symbol in _COMPARISONS:
-        return int(_COMPARISONS[symbol](a, b)), False
+        return Operand(int(_COMPARISONS[symbol](a, b)))
     if symbol in _ARITHMETIC:
         return _wrap(_ARITHMETIC[symbol](a, b), unsigned)
     if not b and live:

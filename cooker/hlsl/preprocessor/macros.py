@@ -48,6 +48,12 @@ class _Painted(str):
     """A macro's name, met within its own expansion. It is never expanded."""
 
 
+class _Chosen(str):
+    """The value of a define, where that is a name. A condition gets it after `@` and the define."""
+
+    define: str
+
+
 class _Gap(str):
     """Keeps what a macro made apart from its neighbours. `#` and `##` do not see it."""
 
@@ -76,6 +82,14 @@ def define(text: str) -> Macro:
     if "##" in tokens[:1] + tokens[-1:]:
         raise Fault(f"'##' cannot start or end the macro '{name}'")
     return Macro(name, parameters, tuple(_join_operators(tokens, parameters or ())), variadic)
+
+
+@lru_cache(maxsize=1024)
+def with_a_name(macro: Macro) -> Macro:
+    """Returns a macro whose body is one name, in a form that lets a condition tell where that name came from."""
+    chosen = _Chosen(macro.body[0])
+    chosen.define = macro.name
+    return Macro(macro.name, None, (chosen,))
 
 
 def _join_operators(tokens: list[str], parameters: tuple[str, ...]) -> list[str]:
@@ -125,11 +139,12 @@ class _Counter(Macro, frozen=True, eq=False):
 
 
 _LINE, _FILE, _PRAGMA = Macro("__LINE__", None, ()), Macro("__FILE__", None, ()), Macro("_Pragma", ("text",), ())
+_HAS_INCLUDE = Macro("__has_include", None, ("__has_include",))  # so that `#ifdef` sees it
 
 
 def built_in() -> list[Macro]:
     """For one run."""
-    return [_LINE, _FILE, _PRAGMA, _Counter("__COUNTER__", None, ())]
+    return [_LINE, _FILE, _PRAGMA, _HAS_INCLUDE, _Counter("__COUNTER__", None, ())]
 
 
 class _Expansion:
@@ -147,6 +162,8 @@ class _Expansion:
         waiting, done, macros = tokens[::-1], [], self._macros
         while waiting:
             token = waiting.pop()
+            if self._is_condition and not depth and isinstance(token, _Chosen):
+                done.append(f"@ {token.define} ")
             if token in macros and not isinstance(token, _Painted):
                 done.append(self._use(macros[token], waiting, depth))
             elif token == "defined" and self._is_condition:

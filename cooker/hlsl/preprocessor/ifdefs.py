@@ -1,0 +1,34 @@
+"""Finds `#ifdef FOG` where every permutation defines `FOG`. It holds for `FOG: false` too, which is rarely meant."""
+
+import re
+from collections.abc import Iterator, Sequence, Set
+
+from cooker.hlsl.preprocessor.scan import Directive, Text
+
+_DEFINED = re.compile(r"\bdefined[\s(]*(\w+)")
+
+
+def pointless_tests(items: Sequence[Text | Directive], index: int, always_defined: Set[str]) -> Iterator[str]:
+    """Yields those of the axes that the conditional at this index asks about, unless it is only a guard."""
+    directive = items[index]
+    assert isinstance(directive, Directive)
+    asked = _DEFINED.findall(directive.rest) if directive.condition else directive.rest.split()[:1]
+    for axis in dict.fromkeys(name for name in asked if name in always_defined):
+        if not _is_a_guard(items, index, axis):
+            yield axis
+
+
+def _is_a_guard(items: Sequence[Text | Directive], start: int, axis: str) -> bool:
+    """A guard gives the axis a default, demands it with `#error`, or goes on to use its value."""
+    end, has_error = start, False
+    while isinstance(item := items[end], Directive) and item.following:
+        first = items[end + 1]
+        has_error |= isinstance(first, Directive) and first.name == "error"
+        end = item.following
+    return has_error or any(re.search(rf"\b{axis}\b", _besides_tests(each)) for each in items[start:end])
+
+
+def _besides_tests(item: Text | Directive) -> str:
+    if isinstance(item, Text):
+        return item.passage.text
+    return "" if item.name in ("ifdef", "ifndef") else _DEFINED.sub("", item.rest)

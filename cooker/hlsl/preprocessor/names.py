@@ -1,0 +1,121 @@
+"""Gives a meaning in conditions to values that are names, as in `QUALITY: [LOW, HIGH]`.
+
+In C every unknown name is 0, so `#if QUALITY == HIGH` would always hold. Here a name stays a name: it equals itself
+and nothing else. No number is made up for it, so none can clash with a number that the source gives to another name.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
+
+from cooker.base.errors import Diagnostic, suggest
+from cooker.hlsl.preprocessor.macros import Fault
+from cooker.model.axes import NamedValues
+
+
+class Operand(NamedTuple):
+    value: int
+    is_unsigned: bool = False
+    word: str = ""
+    """The name that stands here, if it is no macro."""
+    define: str = ""
+    """The define whose value this is, if that value is a name. The source may have given the name a number."""
+
+
+class Names:
+    """The defines whose values are names, and what one run of the preprocessor learns of them."""
+
+    def __init__(self, choices: Mapping[str, NamedValues] | None = None, always_defined: Sequence[str] = ()) -> None:
+        self.choices = choices or {}
+        self.always_defined = frozenset(always_defined)
+        """The axes that every permutation defines."""
+        self.owners = {name: define for define, each in reversed([*self.choices.items()]) for name in each.names}
+        """For each name, the first define that has it as a value."""
+        self.macros: Collection[str] = ()
+        """The macros at the place that the run has reached."""
+        self.tested: set[str] = set()
+        """The names of each define that a condition has compared, if they were no macros then."""
+        self.defines_seen: set[str] = set()
+        """The defines that stand in a condition that the run has evaluated."""
+        self.numbered: set[str] = set()
+        """The names that have been defined as macros."""
+        self.diagnostics: list[Diagnostic] = []
+        """Those of the run that are about axes. They hold for another compiler's preprocessor too."""
+
+    def number(self, operand: Operand) -> int:
+        """Returns an operand's value where a condition needs a number."""
+        if operand.word and operand.define:
+            raise NameFault(needs_a_name(operand.define, self.choices[operand.define]))
+        return operand.value
+
+    def are_equal(self, first: Operand, second: Operand) -> bool | None:
+        """Returns None if no name is involved, so that the rules of C apply."""
+        if not self._involves_a_name(first, second):
+            return None
+        for name, other in ((first, second), (second, first)):
+            if name.word and name.define and not other.word and not self._has_numbers(name.define):
+                self.number(name)
+        return first.word == second.word
+
+    def ranks(self, first: Operand, second: Operand) -> tuple[int, int] | None:
+        """Returns the places of two names in their axis's order, or None if no name is involved."""
+        if not self._involves_a_name(first, second):
+            return None
+        words = [each.word for each in (first, second) if each.word]
+        candidates = [first.define, second.define, *words, *map(self.owners.get, words)]
+        define = next(each for each in candidates if each and each in self.choices)
+        choices = self.choices[define]
+        if any(name in self.macros for name in choices.names):
+            raise NameFault(only_some_have_numbers(define, next(n for n in choices.names if n not in self.macros)))
+        if not (first.word and second.word) or not choices.is_complete:
+            raise NameFault(needs_a_name(define, choices) if len(words) < 2 else needs_an_order(define, choices))
+        if not choices.is_ordered:
+            raise NameFault(needs_an_order(define, choices))
+        places = {name: at for at, name in enumerate(choices.values)}
+        return places.get(first.word, -1), places.get(second.word, -1)  # a define that is not set comes first
+
+    def _involves_a_name(self, first: Operand, second: Operand) -> bool:
+        for chosen, other in ((first, second), (second, first)):
+            if chosen.define and other.word and not other.define:
+                self._check_spelling(chosen.define, other.word)
+        defines = [each.define or self.owners[each.word] for each in (first, second) if self._is_a_name(each)]
+        for define in defines:
+            self.tested.update(name for name in self.choices[define].names if name not in self.macros)
+        return bool(defines)
+
+    def _is_a_name(self, operand: Operand) -> bool:
+        return operand.word in self.owners
+
+    def _check_spelling(self, define: str, word: str) -> None:
+        choices = self.choices[define]
+        if choices.is_complete and word not in choices.values and word not in self.choices:
+            raise NameFault(
+                f"{define} has no value {word}; {suggest(word, choices.names)}. "
+                "If only other shaders have that value, list it here too and 'exclude' it"
+            )
+
+    def _has_numbers(self, define: str) -> bool:
+        return any(not value.isidentifier() or value in self.macros for value in self.choices[define].values)
+
+
+class NameFault(Fault):
+    """A wrong use of a name. It is an error with every compiler, even one that has a preprocessor of its own."""
+
+
+def needs_a_name(define: str, choices: NamedValues) -> str:
+    return (
+        f"{define} takes names ({', '.join(choices.names)}), which have no numbers. "
+        f"Compare it with one, as in {define} == {choices.names[0]}, or #define the names"
+    )
+
+
+def needs_an_order(define: str, choices: NamedValues) -> str:
+    values = ", ".join(choices.values) if choices.is_complete else f"..., {choices.values[0]}, ..."
+    where = "" if choices.is_complete else " in the config's 'axes'"
+    return (
+        f"the names of {define} have no order. List them from the least to the greatest{where}, as in "
+        f"'{define}: {{values: [{values}], default: {choices.values[0]}}}', or #define them"
+    )
+
+
+def only_some_have_numbers(define: str, missing: str) -> str:
+    return f"the source gives numbers to only some of the values of {define}: define {missing} too"
