@@ -21,6 +21,7 @@ from cooker.model.axes import NamedValues
 _FIRST_MARK = 2_087_654_000  # no source has such numbers, so each can be turned back into its name
 _MARK = re.compile(r"2087654\d\d\d|208765[5-9]\d\d\d")
 _CONDITION = re.compile(r"^[ \t]*#[ \t]*(?:el)?if\b(?:\\\n|.)*", re.MULTILINE)
+_STRING = r'"(?:[^"\\\n]|\\.)*"'
 _LINE = re.compile(r'^#line (\d+)(?: "(.*)")?', re.MULTILINE)
 
 # In each of these patterns, {0} stands for a name.
@@ -78,7 +79,7 @@ def with_numbers(code: str, names: Names, specialized: Mapping[str, str]) -> str
     for define, choices in names.choices.items():
         if not (free := [name for name in choices.names if _is_free(name, code)]):
             continue
-        subject = rf"(?:{specialized.get(define, '(?!)')}|{_any_of(free)})"
+        subject = _any_of(free) + (f"|{specialized[define]}" if define in specialized else "")
         is_a_number = define in specialized or not names.tested.isdisjoint(free) or _search(_COMPARED, subject, code)
         if is_a_number or (choices.is_complete and _search(_ORDERED, subject, code)):
             wanted[define] = free
@@ -91,7 +92,9 @@ def with_numbers(code: str, names: Names, specialized: Mapping[str, str]) -> str
         if not is_in_order and (use := _search(_ORDERED, _any_of(free), code)):
             return _error(code, use, f"another axis has the names of {define} in another order: rename some")
     replaced = [name for free in wanted.values() for name in free]
-    return re.sub(_any_of(replaced), lambda name: str(numbers[name[0]]), code) if replaced else code
+    if not replaced:
+        return code
+    return re.sub(rf"{_STRING}|{_any_of(replaced)}", lambda word: str(numbers.get(word[0], word[0])), code)
 
 
 def _is_free(name: str, code: str) -> bool:
@@ -131,8 +134,8 @@ def _numbers_for(axes: Sequence[NamedValues]) -> dict[str, int]:
 
 
 def _any_of(names: Iterable[str]) -> str:
-    """Returns a pattern for these names. It leaves out a member's name, and a word in a string or a file's name."""
-    return rf'(?<![\w."/])(?:{"|".join(names)})(?![\w"/])'
+    """Returns a pattern for these names, but not for a member's. It starts with their letters, which makes it quick."""
+    return "(?:" + "|".join(rf"{name}(?<![\w.]{name})" for name in names) + r")\b"
 
 
 def _search(pattern: str, subject: str, code: str) -> re.Match[str] | None:
