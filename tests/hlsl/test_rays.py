@@ -183,13 +183,26 @@ def test_what_a_hit_stage_is_told(project, modern_gpu, compiler):
     assert values(project, modern_gpu, TRIANGLES, 8) == [11, 0.25, 1, 7, 20, -9, 0.5, 0x41]
 
 
-@pytest.mark.parametrize(("ending", "missed"), [("IgnoreHit", 99), ("AcceptHitAndEndSearch", 0)])
+def test_the_directions_and_the_other_forms_of_the_transforms(project, modern_gpu, compiler):
+    source = """
+        [shader("closesthit")] void Shade(inout Payload payload, BuiltInTriangleIntersectionAttributes hit)
+        {
+            Payload all = {ObjectToWorld()[2][3], WorldToObject()[2][3], WorldToObject3x4()[2][3],
+                           ObjectToWorld4x3()[3][2], ObjectRayDirection().yz, WorldRayDirection().z,
+                           DispatchRaysIndex().x + DispatchRaysDimensions().y};
+            payload = all;
+        }"""
+    pipeline(project, GENERATE + source, {"closesthit": "Shade"})
+    assert values(project, modern_gpu, TRIANGLES, 8) == [10, -10, -10, 10, 0, 1, 1, 1]
+
+
+@pytest.mark.parametrize(("ending", "missed"), [("IgnoreHit()", 99), ("AcceptHitAndEndSearch()", 0)])
 @pytest.mark.parametrize("optimize", ["performance", "none"])
 def test_a_payload_keeps_what_was_written_before_a_callee_ended_the_stage(
     project, modern_gpu, ending, missed, optimize
 ):
     source = f"""
-        float Note(inout Payload payload) {{ payload.values[0] = 5; if (RayTMin() > 0) {ending}(); return 6; }}
+        float Note(inout Payload payload) {{ payload.values[0] = 5; if (RayTMin() > 0) {ending}; return 6; }}
         [shader("anyhit")] void Test(inout Payload payload, BuiltInTriangleIntersectionAttributes hit)
         {{ payload.values[1] = 4; payload.values[2] = Note(payload); }}"""
     project.settings |= VULKAN | {"optimize": optimize}

@@ -8,6 +8,7 @@ import operator
 import random
 import struct
 from itertools import permutations, product
+from pathlib import Path
 
 import pytest
 
@@ -404,6 +405,8 @@ def test_transpose_and_determinant(project, gpu):
 
 def test_the_tables_leave_no_intrinsic_out():
     tried = " ".join(row[0] for row in BY_COMPONENT + OF_VECTORS) + " any( all( mul( transpose( determinant("
+    others = ("meshes", "rays", "shader_model_6", "sized_types")
+    tried += "".join(Path(__file__).with_name(f"test_{each}.py").read_text() for each in others)
     assert [
         name for name in INTRINSICS if f"{name}(" not in tried and not any(part in name for part in ELSEWHERE)
     ] == []
