@@ -183,7 +183,8 @@ def test_what_a_hit_stage_is_told(project, modern_gpu, compiler):
     assert values(project, modern_gpu, TRIANGLES, 8) == [11, 0.25, 1, 7, 20, -9, 0.5, 0x41]
 
 
-def test_the_directions_and_the_other_forms_of_the_transforms(project, modern_gpu, compiler):
+def test_the_directions_and_the_other_forms_of_the_transforms(project, modern_gpu):
+    project.settings |= VULKAN
     source = """
         [shader("closesthit")] void Shade(inout Payload payload, BuiltInTriangleIntersectionAttributes hit)
         {
