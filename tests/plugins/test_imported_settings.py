@@ -335,7 +335,7 @@ def test_excluded_shaders_come_on_request(project):
 def test_a_command_that_cannot_be_carried_over_is_named(project, body, message):
     project.write("build.bat", "fxc /T cs_5_0 a.hlsl")
     result = msbuild(project, body + item("dxc -T lib_6_3 rays.hlsl", "rays.hlsl"))
-    assert (result.places, message in result.warnings[0]) == ([("a.vcxproj", 2)], True)
+    assert (result.places, message.lower() in result.warnings[0].lower()) == ([("a.vcxproj", 2)], True)
 
 
 @pytest.mark.parametrize(
@@ -362,7 +362,8 @@ def test_well_known_metadata_and_wildcards_in_any_letter_case(project):
     result = msbuild(project, rf'<ItemGroup><FxCompile Include="SHADERS\**\b*.HLSL" {metadata} /></ItemGroup>')
     defines = result.only("defines")["defines"]
     assert Path(defines.pop("B")) == source.parent
-    assert defines == {"A": r"Shaders\Post\50%25\.", "C": r"Post\50%25\.", "D": "a"}
+    assert defines.pop("A").lower() == "shaders\\post\\50%25\\."  # on Windows, it is spelt as the project has it
+    assert defines == {"C": r"Post\50%25\.", "D": "a"}
 
 
 @pytest.mark.parametrize(
