@@ -188,6 +188,14 @@ typedef struct CookerVarying {
     uint32_t stream;
 } CookerVarying;
 
+typedef struct CookerVertexAttribute {
+    const char *semantic;
+    uint32_t location;
+    const char *format; /* in the vertex buffer */
+    uint32_t offset;
+    bool used; /* whether it is among the stage's inputs */
+} CookerVertexAttribute;
+
 typedef struct CookerCapture {
     const char *semantic;
     uint32_t offset;
@@ -239,6 +247,9 @@ typedef struct CookerHeader {
     uint32_t addressed_struct_count;
     const CookerPushConstants *addressed_structs; /* those that the code reaches through buffer addresses */
     uint32_t output_primitives;
+    /* The whole vertex that a vertex stage declares, in that order. A bundle of an earlier release has none. */
+    uint32_t vertex_attribute_count, vertex_stride;
+    const CookerVertexAttribute *vertex_attributes;
 } CookerHeader;
 
 /* The values are those of VkDescriptorBindingFlagBits. */

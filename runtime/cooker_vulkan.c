@@ -39,14 +39,13 @@ static uint32_t round_up(uint32_t size, uint32_t alignment)
     return (size + alignment - 1) / alignment * alignment;
 }
 
-uint32_t cooker_vk_vertex_attributes(const CookerStageSet *stages, VkVertexInputAttributeDescription *attributes,
-                                     uint32_t capacity, uint32_t *stride)
+/* A header of an earlier release lists only the inputs that the stage reads, so those make up its vertex. */
+static uint32_t pack_inputs(const CookerHeader *header, VkVertexInputAttributeDescription *attributes,
+                            uint32_t capacity, uint32_t *stride)
 {
-    const CookerStage *vertex = cooker_find_stage(stages, COOKER_STAGE_VERTEX);
-    uint32_t count = vertex ? vertex->header.input_count : 0, size, widest = 4;
-    *stride = 0;
-    for (uint32_t at = 0; at < count; at++) {
-        const CookerVarying *input = &vertex->header.inputs[at];
+    uint32_t size, widest = 4;
+    for (uint32_t at = 0; at < header->input_count; at++) {
+        const CookerVarying *input = &header->inputs[at];
         VkVertexInputAttributeDescription attribute = {input->location, 0, cooker_vk_format(input->format, &size), 0};
         uint32_t alignment = input->format && !strncmp(input->format, "R64", 3) ? 8 : 4;
         widest = alignment > widest ? alignment : widest;
@@ -56,6 +55,41 @@ uint32_t cooker_vk_vertex_attributes(const CookerStageSet *stages, VkVertexInput
             attributes[at] = attribute;
     }
     *stride = round_up(*stride, widest);
+    return header->input_count;
+}
+
+static const CookerVertexAttribute *attribute_at(const CookerHeader *header, uint32_t location)
+{
+    for (uint32_t at = 0; at < header->vertex_attribute_count; at++) {
+        if (header->vertex_attributes[at].location == location)
+            return &header->vertex_attributes[at];
+    }
+    return NULL;
+}
+
+uint32_t cooker_vk_vertex_attributes(const CookerStageSet *stages, VkVertexInputAttributeDescription *attributes,
+                                     uint32_t capacity, uint32_t *stride)
+{
+    const CookerStage *vertex = cooker_find_stage(stages, COOKER_STAGE_VERTEX);
+    *stride = 0;
+    if (!vertex)
+        return 0;
+    const CookerHeader *header = &vertex->header;
+    if (!header->vertex_attribute_count)
+        return pack_inputs(header, attributes, capacity, stride);
+    uint32_t count = 0;
+    for (uint32_t at = 0; at < header->input_count; at++) {
+        uint32_t location = header->inputs[at].location;
+        const CookerVertexAttribute *declared = attribute_at(header, location);
+        if (!declared || (at && header->inputs[at - 1].location == location))
+            continue;
+        VkVertexInputAttributeDescription attribute = {location, 0, cooker_vk_format(declared->format, NULL),
+                                                       declared->offset};
+        if (count < capacity)
+            attributes[count] = attribute;
+        count++;
+    }
+    *stride = header->vertex_stride;
     return count;
 }
 

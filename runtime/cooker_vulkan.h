@@ -68,8 +68,9 @@ VkDescriptorPoolCreateFlags cooker_vk_pool_flags(const CookerStageSet *stages);
 uint32_t cooker_vk_pool_sizes(const CookerStageSet *stages, uint32_t unbounded, VkDescriptorPoolSize *sizes,
                               uint32_t capacity);
 
-/* Entry n is for input n of the vertex stage. They are packed into binding 0, which takes `stride` bytes a vertex,
- * each at a multiple of 4, or of 8 for 64 bits. For another layout, match the semantics and change the offsets. */
+/* Entry n is for input n of the vertex stage, except that components which share a location share an entry.
+ * The formats, the offsets and `stride` are those of the whole declared vertex, interleaved in binding 0. So one buffer
+ * serves every permutation that declares that vertex. For another layout, match the semantics and change the offsets. */
 uint32_t cooker_vk_vertex_attributes(const CookerStageSet *stages, VkVertexInputAttributeDescription *attributes,
                                      uint32_t capacity, uint32_t *stride);
 

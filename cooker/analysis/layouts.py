@@ -7,6 +7,7 @@ from msgspec.structs import asdict
 
 from cooker.model.header import Header, Member
 from cooker.model.pipeline import Pipeline
+from cooker.model.vertex import Vertex, vertex_of
 
 _Facts = dict[str, dict[str, object]]  # by what they are about, such as "member Object.World"
 _NOT_LAYOUT = ("name", "semantic", "members", "used", "struct", "default", "writable", "pinned")
@@ -65,8 +66,11 @@ def _facts(stage: str, header: Header) -> _Facts:
         _add(facts, f"stream output buffer {buffer.buffer}", buffer)
     for constant in header.specialization_constants:
         _add(facts, f"specialization constant {constant.name or constant.id}", constant)
-    for varying in header.inputs if stage == "vertex" else header.outputs if stage == "pixel" else ():
-        _add(facts, f"{'input' if stage == 'vertex' else 'output'} {varying.semantic}", varying)
+    if stage == "vertex":
+        facts |= _of_vertex(vertex_of(header))
+    if stage == "pixel":
+        for varying in header.outputs:
+            _add(facts, f"output {varying.semantic}", varying)
     facts["pipeline"] = {
         "workgroup_size": header.workgroup_size,
         "patch_control_points": header.patch_control_points if stage == "hull" else None,
@@ -74,6 +78,15 @@ def _facts(stage: str, header: Header) -> _Facts:
         "wave_size": header.wave_size,
     }
     return facts
+
+
+def _of_vertex(vertex: Vertex) -> _Facts:
+    """Whether an attribute is used counts too, since a pipeline must bind each one that is."""
+    facts: _Facts = {}
+    for each in vertex.attributes:
+        _add(facts, subject := f"input {each.semantic or each.location}", each)
+        facts[subject]["used"] = each.used
+    return facts | {"vertex buffer": {"stride": vertex.stride}}
 
 
 def _add(facts: _Facts, subject: str, record: Struct, members: Sequence[Member] = ()) -> None:

@@ -13,6 +13,7 @@ from cooker.hlsl.entry import describe
 from cooker.hlsl.lower.strides import laid_out
 from cooker.hlsl.resources import add_heap_arrays, read_resources
 from cooker.hlsl.stages.program import lower_stage
+from cooker.hlsl.vertex import declared_inputs
 from cooker.lowered.text import stage_text
 from cooker.model import causes
 from cooker.model.compiler import Compiled, Unit
@@ -61,12 +62,14 @@ def compile_unit(unit: Unit, settings: CompilerSettings = _DEFAULTS) -> Compiled
         notes = [Note("warning", _EAGER, token) for token in sorted(filter(None, map(program.token, eager)))]
         if causes.IMPLICIT_LEVEL in places and not lowered.has_derivatives:
             notes.append(Note("warning", _NO_DERIVATIVES, subject=causes.IMPLICIT_LEVEL))
+        parameters = [each.parameter for each in wrapper.passed] if unit.stage == "vertex" else []
         facts = Facts(
             patch_control_points=wrapper.patch_control_points,
             non_uniform=causes.NON_UNIFORM in places,
             addressed=_addressed(program, unit),
             incoming_size=wrapper.incoming_size,
             needs_quads=causes.QUAD in places and program.dialect.has_quads_of_threads,
+            vertex=declared_inputs(parameters, native_16bit=settings.native_16bit, whole_variables=False),
         )
         varyings = {side.subject(name): each.element for side in wrapper.sides for name, each in side.registers.items()}
         return describe(program, wrapper.entry, resources, Compiled(spirv, tuple(notes), facts), varyings, places)

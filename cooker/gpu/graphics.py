@@ -1,6 +1,5 @@
 """The fixed state that a graphics pipeline is measured with. docs/inspect.md lists it."""
 
-import re
 from collections.abc import Collection, Mapping, Sequence
 
 from cooker.gpu import registry as vk
@@ -8,6 +7,7 @@ from cooker.gpu.device import Device
 from cooker.gpu.stand_ins import COLOR, CONTROL_POINTS
 from cooker.gpu.structure import Handle, Structure
 from cooker.model.header import Descriptor, Header, Varying
+from cooker.model.vertex import Vertex, vertex_of
 
 _TARGETS = {"SFLOAT": "R16G16B16A16_SFLOAT", "SINT": "R32G32B32A32_SINT", "UINT": "R32G32B32A32_UINT"}
 _TOPOLOGIES = {
@@ -39,7 +39,7 @@ def graphics_state(device: Device, headers: Mapping[str, Header], kinds: Collect
         "pColorBlendState": vk.PipelineColorBlendStateCreateInfo(pAttachments=[_blending(outputs)] * len(targets)),
     }
     if "vertex" in kinds:
-        state["pVertexInputState"] = _vertex_input(headers["vertex"].inputs if "vertex" in headers else ())
+        state["pVertexInputState"] = _vertex_input(vertex_of(headers["vertex"]) if "vertex" in headers else Vertex())
         state["pInputAssemblyState"] = vk.PipelineInputAssemblyStateCreateInfo(topology=_topology(headers, kinds))
     if "hull" in kinds:
         points = headers["hull"].patch_control_points if "hull" in headers else None
@@ -66,17 +66,14 @@ def _topology(headers: Mapping[str, Header], kinds: Collection[str]) -> int:
     return _TOPOLOGIES.get(primitive or "", vk.PRIMITIVE_TOPOLOGY_TRIANGLE_LIST)
 
 
-def _vertex_input(inputs: Sequence[Varying]) -> Structure:
-    """Packed into one buffer, as by cooker_vk_vertex_attributes."""
-    attributes, end, widest = [], 0, 4
-    for each in inputs:
-        sizes = [int(bits) // 8 for bits in re.findall(r"\d+", each.format)]
-        offset, widest = end + -end % max(sizes[0], 4), max(sizes[0], widest)
-        attributes.append(
-            vk.VertexInputAttributeDescription(location=each.location, format=vk.FORMATS[each.format], offset=offset)
-        )
-        end = offset + sum(sizes)
-    buffers = [vk.VertexInputBindingDescription(stride=end + -end % widest)] if inputs else []
+def _vertex_input(vertex: Vertex) -> Structure:
+    """The attributes come from one interleaved buffer, as with cooker_vk_vertex_attributes."""
+    attributes = [
+        vk.VertexInputAttributeDescription(location=each.location, format=vk.FORMATS[each.format], offset=each.offset)
+        for each in vertex.attributes
+        if each.used
+    ]
+    buffers = [vk.VertexInputBindingDescription(stride=vertex.stride)] if attributes else []
     return vk.PipelineVertexInputStateCreateInfo(
         pVertexBindingDescriptions=buffers, pVertexAttributeDescriptions=attributes
     )

@@ -15,8 +15,9 @@ from cooker.hlsl.resources import read_resources, resources_inside
 from cooker.hlsl.signature import Element
 from cooker.hlsl.tree.symbols import Alias, Field, Symbol, Variable
 from cooker.hlsl.tree.types import Numeric, Object, Struct, innermost, numeric_type
+from cooker.hlsl.vertex import declared_inputs
 from cooker.model.compiler import Compiled, Unit
-from cooker.model.facts import Facts, MemberFacts, ResourceFacts, varying_subject
+from cooker.model.facts import DeclaredInput, Facts, MemberFacts, ResourceFacts, varying_subject
 from cooker.model.stages import RAY_TRACING
 
 
@@ -43,13 +44,15 @@ class SignatureElement(Record, frozen=True):
 class Outline:
     """Make it once your compiler has accepted the code: what the cooker cannot read, such as a template, it skips."""
 
-    def __init__(self, unit: Unit) -> None:
+    def __init__(self, unit: Unit, native_16bit: bool = False) -> None:
+        """Set `native_16bit` if your compiler gives `half` and the `min16` types 16 bits."""
         self.signature: list[SignatureElement] = []
         self.streams: dict[str, int] = {}
         """A geometry stage's outputs by semantic, each with the number of its stream."""
         self._program = program = Program(unit.code, FOREIGN)
         self._varyings: dict[str, Element] = {}
         self._control_points: int | None = None
+        self._vertex: tuple[DeclaredInput, ...] = ()
         self._has_precise = "\nprecise\n" in f"\n{unit.code}"
         self._packs_rows = bool(re.search(r"\n#.*row_major", f"\n{unit.code}"))
         with program.reading():
@@ -57,6 +60,8 @@ class Outline:
             self._entry = functions[0]
             for function in () if unit.stage in RAY_TRACING else functions:
                 self.streams |= streams_of(parameters := read_parameters(function, unit.stage))
+                if unit.stage == "vertex":
+                    self._vertex = declared_inputs(parameters, native_16bit=native_16bit, whole_variables=True)
                 for parameter in parameters:
                     is_value = parameter.role == "value"
                     if parameter.is_input:
@@ -67,7 +72,7 @@ class Outline:
     def compiled(self, spirv: bytes, notes: Iterable[Note] = ()) -> Compiled:
         """Your compiler's module, with the facts of its source: registers, members and places."""
         with self._program.reading():
-            facts = Facts(patch_control_points=self._control_points)
+            facts = Facts(patch_control_points=self._control_points, vertex=self._vertex)
             facts = replace(facts, is_all_precise=self._has_precise)
             resources, places = read_resources(self._program), {"": self._entry.own.at}
             for name, each in resources.facts.items():

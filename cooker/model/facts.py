@@ -82,6 +82,21 @@ class ResourceFacts(Struct, frozen=True, omit_defaults=True):
     """Of `$Globals`: how many resources stand before its first member."""
 
 
+class DeclaredInput(Struct, frozen=True, array_like=True):
+    """One location of the vertex that a vertex stage declares."""
+
+    semantic: str
+    kind: str
+    """float, int, uint or bool."""
+    width: int
+    """The bytes of one component in the vertex buffer."""
+    columns: int
+    variable: int
+    """Inputs with the same number are the rows of one variable in the module, so their locations follow each other."""
+    location: int | None
+    """The first row of a variable has the location that the source gives, if any."""
+
+
 class Facts(Struct, frozen=True, omit_defaults=True):
     resources: dict[str, ResourceFacts] = {}
     """By name, in the order of declaration."""
@@ -110,6 +125,8 @@ class Facts(Struct, frozen=True, omit_defaults=True):
     """The bytes of the payload or the callable data that a ray-tracing stage is given, used or not."""
     needs_quads: bool = False
     """Whether the quad operations of a compute stage work on squares of threads, as from Shader Model 6.6 on."""
+    vertex: tuple[DeclaredInput, ...] = ()
+    """All attributes of a vertex stage in the order of declaration, read or not. If empty, the module's inputs tell."""
 
 
 def varying_subject(semantic: str, output: bool, patch: bool) -> str:

@@ -78,6 +78,16 @@ class Varying(Record, frozen=True, kw_only=True):
     stream: int = 0
 
 
+class VertexAttribute(Record, frozen=True, kw_only=True):
+    """One location of the vertex that a vertex stage declares."""
+
+    semantic: str
+    location: int
+    format: str
+    offset: int
+    used: bool
+
+
 class Capture(Record, frozen=True, kw_only=True):
     """An output that is written to a transform feedback buffer."""
 
@@ -137,3 +147,5 @@ class Header(Record, frozen=True, kw_only=True):
     callable_data_size: int = 0
     addressed_structs: tuple[PushConstants, ...] = ()
     output_primitives: int = 0
+    vertex_attributes: tuple[VertexAttribute, ...] = ()
+    vertex_stride: int = 0

@@ -9,6 +9,7 @@ from cooker.model.facts import Facts
 from cooker.model.header import Header
 from cooker.model.options import Options
 from cooker.model.remap import Remapper
+from cooker.model.vertex import Vertex
 from cooker.spirv import blocks, capabilities, debug, debug_info, features, meaning, tools
 from cooker.spirv.accesses import drop_unused_types, find_accesses
 from cooker.spirv.descriptors import ResourceLayout
@@ -16,13 +17,14 @@ from cooker.spirv.discards import replace_demotions
 from cooker.spirv.enums import Capability, Decoration
 from cooker.spirv.explain import refuse_known_causes, refuse_undefined_derivatives, refuse_unset_resources
 from cooker.spirv.flip import flip_y
-from cooker.spirv.linking import Links, place
+from cooker.spirv.linking import Links
 from cooker.spirv.module import Module
 from cooker.spirv.reflect import reflect
 from cooker.spirv.stage_rules import apply_stage_rules, give_points_a_size
 from cooker.spirv.stream_output import capture_outputs
 from cooker.spirv.thread_quads import group_into_quads
 from cooker.spirv.varyings import ports
+from cooker.spirv.vertex import lay_out_vertex
 
 
 class Surroundings(Struct, frozen=True):
@@ -52,12 +54,12 @@ def finish(
     resources = ResourceLayout(module, accesses, stage, facts, options, remapper, around.scheme)
     _relocate(module, stage, links.locations)
     _mark_per_primitive(module, stage, links.per_primitive)
-    if stage == "vertex":
-        _remap_vertex_inputs(module, facts, remapper)
+    vertex = lay_out_vertex(module, facts, remapper) if stage == "vertex" else Vertex()
     captured = capture_outputs(module, stage, around.stream_output, facts.transposed) if around.stream_output else ()
     if options.invert_y:
         flip_y(module, find_accesses(module) if captured else accesses)
     header = reflect(module, stage, resources, facts, options)
+    header = replace(header, vertex_attributes=vertex.attributes, vertex_stride=vertex.stride)
 
     if facts.from_source and stage == "vertex" and around.feeds_rasterizer:
         give_points_a_size(module)  # the header lists only the built-ins of the source
@@ -111,11 +113,3 @@ def _mark_per_primitive(module: Module, stage: str, subjects: list[str]) -> None
         if port.subject in subjects:
             module.decorated(variable)[Decoration.PerPrimitiveEXT] = []
             module.require(Capability.MeshShadingEXT, "SPV_EXT_mesh_shader")
-
-
-def _remap_vertex_inputs(module: Module, facts: Facts, remapper: Remapper) -> None:
-    inputs = list(ports(module, "vertex", output=False).values())
-    remapped = {port: at for port in inputs if (at := remapper.vertex_location(port.semantic())) is not None}
-    if remapped:
-        fixed = {port: port.location for port in inputs if port.subject in facts.pinned} | remapped
-        _relocate(module, "vertex", {port.subject: location for port, location in place(inputs, fixed).items()})

@@ -7,6 +7,7 @@ from cooker.model.facts import Facts
 from cooker.spirv.enums import Decoration, ExecutionModel
 from cooker.spirv.module import Module
 from cooker.spirv.varyings import read_interface
+from cooker.spirv.vertex import checked_inputs
 
 EXECUTION_MODELS = {
     "vertex": ExecutionModel.Vertex,
@@ -38,7 +39,8 @@ def adopt(spirv: bytes, stage: str, entry: str, vulkan_minor: int) -> tuple[byte
     keep_entry_point(module, stage, entry)
     interface = read_interface(module, stage)
     pinned = tuple(port.subject for port in (*interface.inputs, *interface.outputs) if "LOCATION" in port.name)
-    return module.to_bytes(), Facts(pinned=pinned, from_source=False)
+    vertex = checked_inputs(module, ()) if stage == "vertex" else ()
+    return module.to_bytes(), Facts(pinned=pinned, from_source=False, vertex=vertex)
 
 
 def keep_entry_point(module: Module, stage: str, entry: str) -> None:

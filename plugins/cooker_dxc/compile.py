@@ -58,7 +58,7 @@ def compile_unit(library: Library, arguments: list[str], unit: Unit) -> Compiled
     ]
     if not spirv:  # DXC's complaints come first: the code may be too broken for the cooker to read
         return Compiled(notes=tuple(notes))
-    outline, raw = Outline(unit), Code(Module(spirv))
+    outline, raw = Outline(unit, dialects.names_16_bit_types(arguments)), Code(Module(spirv))
     instructions.convert_whole_integers(raw)
     instructions.store_halves_atomically(raw)
     copy_aliased_arguments(raw)

@@ -40,7 +40,7 @@ def compile_unit(library: Library, unit: Unit, settings: CompilerSettings) -> Co
     if not spirv:
         return Compiled(notes=tuple(notes))
     outline_code = as_hlsl.for_outline(unit.code)
-    outline, module = Outline(replace(unit, code=outline_code)), Module(spirv)
+    outline, module = Outline(replace(unit, code=outline_code), settings.native_16bit), Module(spirv)
     repairs.restore_resource_names(module)
     repairs.restore_semantics(module, outline)
     repairs.drop_offsets_of_varyings(module)
@@ -62,7 +62,7 @@ def compile_unit(library: Library, unit: Unit, settings: CompilerSettings) -> Co
     compiled = handles.with_heaps(compiled, module, unit, outline_code)
     resources.name_bit_fields(module, compiled)
     resources.shorten_texels(Code(module), compiled)
-    return replace(compiled, spirv=module.to_bytes())
+    return replace(compiled, spirv=module.to_bytes(), facts=repairs.with_signed_bools(compiled.facts))
 
 
 def _translate(library: Library, unit: Unit, settings: CompilerSettings) -> tuple[bytes, list[Note]]:

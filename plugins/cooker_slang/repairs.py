@@ -2,7 +2,9 @@
 
 import re
 
-from cooker.sdk import COUNTER_SUFFIX, GLOBALS, ShaderFault
+from msgspec.structs import replace
+
+from cooker.sdk import COUNTER_SUFFIX, GLOBALS, Facts, ShaderFault
 from cooker.sdk.hlsl import Outline, SignatureElement
 from cooker.sdk.spirv import (
     WHOLE,
@@ -66,6 +68,12 @@ def _first_element(module: Module, variable: int, outline: Outline) -> Signature
     if not rows[0].name:
         raise ShaderFault(f"'{name}' needs a semantic", rows[0].token)
     return rows[0]
+
+
+def with_signed_bools(facts: Facts) -> Facts:
+    """Slang reads a `bool` attribute as an int, so its format must be a signed one."""
+    vertex = (replace(each, kind="int") if each.kind == "bool" else each for each in facts.vertex)
+    return replace(facts, vertex=tuple(vertex))
 
 
 def drop_offsets_of_varyings(module: Module) -> None:

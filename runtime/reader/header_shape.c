@@ -114,6 +114,12 @@ static const Field varying_fields[] = {
     FIELD(CookerVarying, semantic, a_text, NEEDED), FIELD(CookerVarying, location, a_u32, NEEDED),
     FIELD(CookerVarying, format, a_text, NEEDED),   FIELD(CookerVarying, patch, a_flag, MAYBE),
     FIELD(CookerVarying, index, a_u32, MAYBE),    FIELD(CookerVarying, stream, a_u32, MAYBE)};
+static const Field attribute_fields[] = {
+    FIELD(CookerVertexAttribute, semantic, a_text, NEEDED),
+    FIELD(CookerVertexAttribute, location, a_u32, NEEDED),
+    FIELD(CookerVertexAttribute, format, a_text, NEEDED),
+    FIELD(CookerVertexAttribute, offset, a_u32, NEEDED),
+    FIELD(CookerVertexAttribute, used, a_flag, NEEDED)};
 static const Field capture_fields[] = {
     FIELD(CookerCapture, semantic, a_text, NEEDED),
     FIELD(CookerCapture, offset, a_u32, NEEDED),
@@ -136,6 +142,7 @@ static const Shape a_descriptor = SHAPE(RECORD, CookerDescriptor, descriptor_fie
 static const Shape a_push_block = SHAPE(RECORD, CookerPushConstants, push_fields);
 static const Shape a_constant = SHAPE(RECORD, CookerSpecializationConstant, constant_fields);
 static const Shape a_varying = SHAPE(RECORD, CookerVarying, varying_fields);
+static const Shape an_attribute = SHAPE(RECORD, CookerVertexAttribute, attribute_fields);
 static const Shape a_capture_buffer = SHAPE(RECORD, CookerCaptureBuffer, capture_buffer_fields);
 static const Shape the_counts = SHAPE(RECORD, CookerDescriptorCounts, count_fields);
 static const Shape the_masks = SHAPE(RECORD, CookerSlotMasks, mask_fields);
@@ -166,5 +173,7 @@ static const Field header_fields[] = {
     FIELD(CookerHeader, attribute_size, a_u32, MAYBE),
     FIELD(CookerHeader, callable_data_size, a_u32, MAYBE),
     LIST_OF(CookerHeader, addressed_structs, addressed_struct_count, a_push_block),
-    FIELD(CookerHeader, output_primitives, a_u32, MAYBE)};
+    FIELD(CookerHeader, output_primitives, a_u32, MAYBE),
+    LIST_OF(CookerHeader, vertex_attributes, vertex_attribute_count, an_attribute),
+    FIELD(CookerHeader, vertex_stride, a_u32, MAYBE)};
 static const Shape a_header = SHAPE(RECORD, CookerHeader, header_fields);

@@ -75,6 +75,12 @@ static void print_varying(const CookerVarying *each)
     NUMBER(each, stream), END();
 }
 
+static void print_attribute(const CookerVertexAttribute *each)
+{
+    BEGIN(), TEXT(each, semantic), NUMBER(each, location), TEXT(each, format), NUMBER(each, offset), NUMBER(each, used);
+    END();
+}
+
 static void print_capture(const CookerCapture *each)
 {
     BEGIN(), TEXT(each, semantic), NUMBER(each, offset), TEXT(each, format), END();
@@ -100,7 +106,7 @@ static void print_header(const CookerHeader *header)
     NUMBER(header, descriptor_counts.buffers), NUMBER(header, descriptor_counts.texel_buffers);
     TEXT(header, push_constants.name), NUMBER(header, push_constants.size), NUMBER(header, patch_control_points);
     NUMBER(header, input_primitive), NUMBER(header, wave_size), NUMBER(header, y_flipped);
-    NUMBER(header, output_primitives);
+    NUMBER(header, output_primitives), NUMBER(header, vertex_stride);
     NUMBER(header, shared_memory), NUMBER(header, output_vertices), NUMBER(header, payload_size);
     NUMBER(header, attribute_size), NUMBER(header, callable_data_size);
     TEXT(header, shader_record.name), NUMBER(header, shader_record.size);
@@ -116,6 +122,7 @@ static void print_header(const CookerHeader *header)
     LIST(header, push_constants.members, header->push_constants.member_count, print_member);
     LIST(header, specialization_constants, header->specialization_constant_count, print_constant);
     LIST(header, inputs, header->input_count, print_varying);
+    LIST(header, vertex_attributes, header->vertex_attribute_count, print_attribute);
     LIST(header, outputs, header->output_count, print_varying);
     LIST(header, builtin_inputs, header->builtin_input_count, print_name);
     LIST(header, builtin_outputs, header->builtin_output_count, print_name);

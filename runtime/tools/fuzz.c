@@ -55,6 +55,8 @@ static void walk_stage(const CookerStage *stage)
         sink += strlen(header->features[at]);
     for (uint32_t at = 0; at < header->input_count; at++)
         sink += strlen(header->inputs[at].semantic) + strlen(header->inputs[at].format);
+    for (uint32_t at = 0; at < header->vertex_attribute_count; at++)
+        sink += strlen(header->vertex_attributes[at].semantic) + strlen(header->vertex_attributes[at].format);
     for (uint32_t at = 0; at < header->addressed_struct_count; at++)
         walk_members(header->addressed_structs[at].members, header->addressed_structs[at].member_count);
     walk_members(header->shader_record.members, header->shader_record.member_count);

@@ -5,6 +5,7 @@
  *   --define NAME=VALUE
  *   --bind WHERE FILE FORMAT WIDTH HEIGHT    as a GpuResource; FILE is written back afterwards
  *   --attribute SEMANTIC FILE
+ *   --vertices FILE                          one interleaved buffer, in place of the attributes
  *   --dispatch X Y Z
  *   --then SHADER                            a second dispatch, of that compute shader's default permutation
  *   --draw VERTICES WIDTH HEIGHT FILE        FILE gets each colour target in turn
@@ -47,6 +48,9 @@ int main(int argc, char **argv)
         } else if (!strcmp(*at, "--attribute") && at + 2 < end) {
             attributes[job.attribute_count++] = (GpuAttribute){at[1], read_file(at[2], &size)};
             at += 3;
+        } else if (!strcmp(*at, "--vertices") && at + 1 < end) {
+            job.vertices = read_file(at[1], &job.vertices_size);
+            at += 2;
         } else if (!strcmp(*at, "--dispatch") && at + 3 < end) {
             for (int axis = 0; axis < 3; axis++)
                 job.groups[axis] = number(at[1 + axis]);

@@ -121,3 +121,10 @@ def test_scratch_and_what_could_not_be_measured(project, at_project, radv):
     assert "1 shader with scratch 1 shader not measured" in reader.text(".totals")
     assert reader.click("main").click("Go to the costliest").choices() == {"LOCAL": "256", "SHARED": "1"}
     assert "No GPU cost: it needs maxComputeSharedMemorySize" in reader.choose(SHARED=32768).text()
+
+
+def test_the_declared_vertex_with_what_is_not_read(project, at_project):
+    project.add("float4 VS(float3 normal : NORMAL, float4 position : POSITION) : SV_Position { return position; }")
+    text = at_project().click("Locations and formats").text("[data-stage]")
+    for fact in ("vertex stride: 28 bytes", "NORMAL0 (unused), POSITION0", "offset 0, unused", "offset 12, used"):
+        assert fact in text

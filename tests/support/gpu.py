@@ -65,6 +65,13 @@ class Gpu:
         rows = [pixels[at : at + size] for at in range(0, len(pixels), size)]
         return [rows[at : at + size] for at in range(0, len(rows), size)]
 
+    def draw_interleaved(self, bundle, vertices, defines=None):
+        """Draws three vertices from one buffer, laid out as the runtime's helper says. Returns the one pixel."""
+        picture, buffer = self._folder / "picture", self._folder / "vertices"
+        buffer.write_bytes(vertices)
+        self._job(bundle, "main", defines, {}, "--vertices", buffer, "--draw", 3, 1, 1, picture)
+        return struct.unpack("<4f", picture.read_bytes())
+
     def draw_by_ids(self, bundle, count, bind=None, size=1, offsets=(0, 0, 1), raster=(1, 1, 1), flags=()):
         """Draws without attributes. The last three arguments are options of cooker-run."""
         picture, depths = self._folder / "picture", self._folder / "depths"

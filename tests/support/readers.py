@@ -116,6 +116,7 @@ def stage(kind, found):
         stream_output=listed("stream_output", lambda each: as_c(each, captures=listed("captures", as_c))),
         specialization_constants=listed("specialization_constants", constant),
         inputs=listed("inputs", as_c),
+        vertex_attributes=listed("vertex_attributes", as_c),
         outputs=listed("outputs", as_c),
         workgroup_size=lambda size: {"workgroup_size": list(size or (0, 0, 0))},
         input_primitive=lambda name: {"input_primitive": PRIMITIVES.index(name)},

@@ -15,10 +15,12 @@ function kindOf(descriptor) {
   return joined([spelt, format, sampler && `with ${sampler}`, descriptor.immutable && "immutable"]);
 }
 
-// The inputs or the outputs, each as [name, what it is].
+// The inputs or the outputs, each as [name, what it is]. A vertex stage lists all the attributes that it declares.
 function interfaceOf(header, side) {
   const varying = (each) => [each.semantic, joined([`location ${each.location}`, each.format, each.patch && "patch", each.index && "second source", each.stream && `stream ${each.stream}`])];
-  return [...header[side].map(varying), ...header[`builtin_${side}`].map((name) => [name, "built-in"])];
+  const attribute = (each) => [each.semantic, joined([`location ${each.location}`, each.format, `offset ${each.offset}`, each.used ? "used" : "unused"])];
+  const located = (side === "inputs" && header.vertex_attributes?.map(attribute)) || header[side].map(varying);
+  return [...located, ...header[`builtin_${side}`].map((name) => [name, "built-in"])];
 }
 
 // Each as [name, value].
@@ -27,6 +29,7 @@ function propertiesOf(header) {
   const constant = (each) => [`specialization constant ${each.name || each.id}`, `${each.type}, id ${each.id}, default ${each.default}`];
   const captured = (each) => [`stream output ${each.buffer}`, `stride ${each.stride}: ${joined(each.captures.map((at) => `${at.semantic} at ${at.offset}`))}`];
   return [
+    ["vertex stride", bytes(header.vertex_stride)],
     ["workgroup size", header.workgroup_size?.join(" × ")],
     ["groupshared memory", bytes(header.shared_memory)],
     ["wave size", header.wave_size],

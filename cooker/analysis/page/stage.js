@@ -35,7 +35,9 @@ function drawComparison(before, stage) {
 function drawInterface({ name, header }) {
   const sides = ["inputs", "outputs"].map((side) => [side, interfaceOf(header, side)]);
   const rows = sides.flatMap(([side, listed]) => listed.map(([what, how]) => [side.slice(0, -4), what, how]));
-  const summary = sides.map(([side, listed]) => make("p", {}, faint(`${side}: `), joined(listed.map(([what]) => what)) || "none"));
+  const unused = new Set(header.vertex_attributes?.filter((each) => !each.used).map((each) => each.semantic));
+  const marked = (side, what) => (side === "inputs" && unused.has(what) ? `${what} (unused)` : what);
+  const summary = sides.map(([side, listed]) => make("p", {}, faint(`${side}: `), joined(listed.map(([what]) => marked(side, what))) || "none"));
   return rows.length > 0 && [summary, section(`${name} interface`, false, "Locations and formats", () => table(["", "name", "what"], rows))];
 }
 

@@ -134,9 +134,17 @@ def print_disassembly(stages: Mapping[str, Stage]) -> None:
 
 def _print_interface(stage: Stage) -> None:
     header = stage.header
-    sides = (("in", header.inputs), ("out", header.outputs))
+    sides = (("in", () if header.vertex_attributes else header.inputs), ("out", header.outputs))
     rows = [(side, each.location, each.semantic, each.format) for side, listed in sides for each in listed]
     print()
+    if header.vertex_attributes:
+        attributes = (
+            ("in", each.location, each.semantic, each.format, each.offset, "" if each.used else "unused")
+            for each in header.vertex_attributes
+        )
+        print_table(("", "location", "semantic", "format", "offset", ""), attributes, indent=2)
+        print_line(f"vertex stride: {count(header.vertex_stride, 'byte')}", indent=2)
+        print()
     print_table(("", "location", "semantic", "format"), rows, indent=2)
     constants = (f"{each.id}: {each.type} {each.name} = {each.default}" for each in header.specialization_constants)
     facts = {

@@ -24,6 +24,7 @@ from cooker.spirv.finish import Surroundings, finish
 from cooker.spirv.module import Module
 from cooker.spirv.ready_made import adopt
 from cooker.spirv.varyings import Interface, read_interface
+from cooker.spirv.vertex import checked_inputs
 
 AnyJob = TypeVar("AnyJob")
 Result = TypeVar("Result")
@@ -70,7 +71,14 @@ class CompileJob(Struct, frozen=True, tag=True):
         compiled = self._with_heaps()
         if self.specialized and compiled.spirv:
             refuse_in_sizes(Module(compiled.spirv), self.unit.code, self.specialized)
-        return compiled
+        return self._with_vertex(compiled) if self.unit.stage == "vertex" and compiled.spirv else compiled
+
+    def _with_vertex(self, compiled: Compiled) -> Compiled:
+        """Only the module as it is before the optimizer can make up for a vertex that its compiler did not describe."""
+        if load_compiler(self.compiler, self.settings).has_our_front_end:
+            return compiled
+        vertex = checked_inputs(Module(compiled.spirv), compiled.facts.vertex)
+        return replace(compiled, facts=replace(compiled.facts, vertex=vertex))
 
     def _with_heaps(self) -> Compiled:
         if "DescriptorHeap" not in self.unit.code or load_compiler(self.compiler, self.settings).has_our_front_end:

@@ -81,7 +81,7 @@ typedef struct GpuResource {
 
 typedef struct GpuAttribute {
     const char *semantic;
-    const void *data; /* packed, in the format that the header gives */
+    const void *data; /* packed, in the format that the header's `inputs` give */
 } GpuAttribute;
 
 typedef struct GpuJob {
@@ -90,6 +90,8 @@ typedef struct GpuJob {
     size_t resource_count;
     const GpuAttribute *attributes;
     size_t attribute_count;
+    const void *vertices; /* a whole interleaved buffer, in place of the attributes */
+    size_t vertices_size;
     uint32_t vertex_count, width, height;
     uint32_t first_vertex, first_instance, instance_count; /* no count means one instance */
     GpuRaster raster;

@@ -8,24 +8,61 @@
 
 enum { MAX_ATTRIBUTES = 64, BYTES_PER_PIXEL = 16 };
 
+/* It rounds toward zero. */
+static uint16_t to_half(uint32_t bits)
+{
+    uint32_t sign = bits >> 16 & 0x8000, exponent = bits >> 23 & 0xFF, fraction = bits & 0x7FFFFF;
+    if (exponent > 142)
+        return (uint16_t)(sign | 0x7C00 | (exponent == 0xFF && fraction ? 0x200 : 0));
+    if (exponent > 112)
+        return (uint16_t)(sign | (exponent - 112) << 10 | fraction >> 13);
+    return (uint16_t)(sign | (exponent > 102 ? (fraction | 0x800000) >> (126 - exponent) : 0));
+}
+
+/* A 16-bit attribute that feeds a 32-bit input is given with 32 bits. */
+static void narrow(char *target, const char *source, uint32_t size, bool is_float)
+{
+    for (uint32_t at = 0, word; at < size / 4; at++) {
+        memcpy(&word, source + 4 * at, 4);
+        uint16_t value = is_float ? to_half(word) : (uint16_t)word;
+        memcpy(target + 2 * at, &value, 2);
+    }
+}
+
+static void fill_attribute(Run *run, const VkVertexInputAttributeDescription *attribute, uint32_t stride)
+{
+    const GpuJob *job = run->job;
+    const CookerVarying *wanted = job->stages->stages[0].header.inputs;
+    while (wanted->location != attribute->location)
+        wanted++;
+    const GpuAttribute *given = job->attributes, *end = given + job->attribute_count;
+    while (given < end && strcmp(given->semantic, wanted->semantic))
+        given++;
+    if (given == end)
+        fail("there is no attribute %s", wanted->semantic);
+    uint32_t size;
+    bool is_narrower = cooker_vk_format(wanted->format, &size) > attribute->format; /* as VkFormat is ordered */
+    for (size_t vertex = 0; vertex < job->first_vertex + job->vertex_count; vertex++) {
+        char *target = (char *)run->vertices->mapped + vertex * stride + attribute->offset;
+        const char *source = (const char *)given->data + vertex * size;
+        if (is_narrower)
+            narrow(target, source, size, strstr(wanted->format, "SFLOAT") != NULL);
+        else
+            memcpy(target, source, size);
+    }
+}
+
 static void create_vertices(Run *run)
 {
     const GpuJob *job = run->job;
     VkVertexInputAttributeDescription layout[MAX_ATTRIBUTES];
-    uint32_t stride, size, count = cooker_vk_vertex_attributes(job->stages, layout, MAX_ATTRIBUTES, &stride);
-    create_buffer(run->gpu, run->vertices, NULL, (size_t)stride * (job->first_vertex + job->vertex_count));
-    for (uint32_t input = 0; input < count; input++) {
-        const CookerVarying *wanted = &job->stages->stages[0].header.inputs[input];
-        const GpuAttribute *given = job->attributes, *end = given + job->attribute_count;
-        while (given < end && strcmp(given->semantic, wanted->semantic))
-            given++;
-        if (given == end)
-            fail("there is no attribute %s", wanted->semantic);
-        cooker_vk_format(wanted->format, &size);
-        for (size_t vertex = 0; vertex < job->first_vertex + job->vertex_count; vertex++)
-            memcpy((char *)run->vertices->mapped + vertex * stride + layout[input].offset,
-                   (const char *)given->data + vertex * size, size);
-    }
+    uint32_t stride, count = cooker_vk_vertex_attributes(job->stages, layout, MAX_ATTRIBUTES, &stride);
+    size_t size = (size_t)stride * (job->first_vertex + job->vertex_count);
+    if (job->vertices && job->vertices_size < size)
+        fail("the vertices are too short for a stride of %u", stride);
+    create_buffer(run->gpu, run->vertices, job->vertices, size);
+    for (uint32_t at = 0; !job->vertices && at < count; at++)
+        fill_attribute(run, &layout[at], stride);
 }
 
 static size_t count_pixels(const Run *run)
