@@ -3,7 +3,6 @@
 They load on first use, which keeps the start of the command and of each worker short.
 """
 
-import os
 from importlib import import_module
 
 TYPE_CHECKING = False  # `typing` is slow to load
@@ -61,7 +60,6 @@ if TYPE_CHECKING:
     from cooker.watcher.loop import watch as watch
 
 __version__ = "0.1.0"
-__path__.append(os.path.join(os.path.dirname(__file__), "released"))
 
 _EXPORTS = {
     "analysis.cliffs": ("Cliff", "gpu_cliffs"),

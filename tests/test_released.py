@@ -1,4 +1,4 @@
-"""A program written against a release keeps working. tests/bundle/stored holds the released bundles."""
+"""A program that follows a release's docs keeps working. tests/bundle/stored holds the released bundles."""
 
 import inspect
 import re
@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from support.project import REPOSITORY
 from support.tools import COOKER, run
 
 RELEASED = yaml.safe_load(Path(__file__).with_name("released.yaml").read_text())
@@ -16,16 +17,23 @@ RELEASED = yaml.safe_load(Path(__file__).with_name("released.yaml").read_text())
 @pytest.mark.parametrize("module", RELEASED["modules"])
 def test_names_fields_and_parameters(module):
     for name, parts in RELEASED["modules"][module].items():
-        found = getattr(import_module(module), name)
-        if inspect.isfunction(found):
-            parameters = list(inspect.signature(found).parameters.values())
-            assert [each.name for each in parameters[: len(parts)]] == parts
-            assert all(each.default is not each.empty for each in parameters[len(parts) :]), name
-            continue
-        assert all(hasattr(found, part) for part in parts), name
-        if parts and hasattr(found, "__struct_fields__"):
-            positional = [part for part in parts if part in found.__match_args__]
-            assert list(found.__match_args__[: len(positional)]) == positional
+        item = getattr(import_module(module), name)
+        if not inspect.isfunction(item):
+            assert [part for part in parts or () if not hasattr(item, part)] == [], name
+        elif parts is not None:
+            parameters = inspect.signature(item).parameters
+            positional = [each.name for each in parameters.values() if each.kind != each.KEYWORD_ONLY]
+            shown = [part for part in parts if not part.endswith("=")]
+            assert positional[: len(shown)] == shown, name
+            assert {part.rstrip("=") for part in parts} <= set(parameters), name
+            assert all(each.default is not each.empty for each in parameters.values() if each.name not in shown), name
+
+
+@pytest.mark.parametrize("module", ["cooker.sdk", "cooker.sdk.glslang", "cooker.sdk.hlsl", "cooker.sdk.spirv"])
+def test_the_toolkit_has_only_what_its_page_names(module):
+    page = (REPOSITORY / "docs/plugins.md").read_text("utf-8")
+    code = " ".join(re.findall(r"```.*?```|`[^`]+`", page, re.DOTALL))
+    assert set(import_module(module).__all__) - set(re.findall(r"\w+", code)) == set()
 
 
 @pytest.mark.parametrize("command", RELEASED["commands"])

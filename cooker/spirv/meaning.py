@@ -46,7 +46,8 @@ def define_float_arithmetic(module: Module) -> None:
 
     It runs after the optimizer, which folds only the loose forms.
     """
-    _replace_functions(module, _STRICTER)
+    for each in _glsl_calls(module):
+        each.operands[3] = _STRICTER.get(each.operands[3], each.operands[3])
     for each in module.in_body(Op.FOrdNotEqual):
         each.op = Op.FUnordNotEqual
 
@@ -98,16 +99,6 @@ def replace_negative_indices(module: Module) -> None:
         each.operands[3:] = [
             module.intern(Op.Constant, negative[at], 0) if at in negative else at for at in each.operands[3:]
         ]
-
-
-def loosen_float_functions(module: Module) -> None:
-    """For a translation back to HLSL, whose own `min`, `max`, `clamp` and `round` have the strict meaning."""
-    _replace_functions(module, {strict: loose for loose, strict in _STRICTER.items()})
-
-
-def _replace_functions(module: Module, replacements: dict[int, int]) -> None:
-    for each in _glsl_calls(module):
-        each.operands[3] = replacements.get(each.operands[3], each.operands[3])
 
 
 def _glsl_calls(module: Module) -> list[Instruction]:

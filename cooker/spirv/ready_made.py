@@ -36,14 +36,14 @@ def adopt(spirv: bytes, stage: str, entry: str, vulkan_minor: int) -> tuple[byte
     if complaint := complaint or "it is cut short" * bool(len(spirv) % 4):
         raise ShaderFault(f"the file is not valid SPIR-V for Vulkan 1.{vulkan_minor}: {' '.join(complaint.split())}")
     module = Module(_native.optimize(spirv, vulkan_minor, ["--flatten-decorations"])[0])
-    keep_entry_point(module, stage, entry)
+    _keep_entry_point(module, stage, entry)
     interface = read_interface(module, stage)
     pinned = tuple(port.subject for port in (*interface.inputs, *interface.outputs) if "LOCATION" in port.name)
     vertex = checked_inputs(module, ()) if stage == "vertex" else ()
     return module.to_bytes(), Facts(pinned=pinned, from_source=False, vertex=vertex)
 
 
-def keep_entry_point(module: Module, stage: str, entry: str) -> None:
+def _keep_entry_point(module: Module, stage: str, entry: str) -> None:
     candidates = {each.name: each for each in module.entry_points if each.model == EXECUTION_MODELS[stage]}
     if entry not in candidates:
         kinds = {model: name for name, model in EXECUTION_MODELS.items()}

@@ -5,7 +5,7 @@ These run after the optimizer, which would remove some of what they add.
 
 from cooker.model.facts import Facts
 from cooker.spirv.accesses import find_accesses, splice
-from cooker.spirv.built_ins import add_built_in, find_built_in, has_built_in, remove_variable, run_first
+from cooker.spirv.built_ins import add_built_in, find_built_in, has_built_in, run_first
 from cooker.spirv.capabilities import declare, declare_built_in
 from cooker.spirv.code import Code
 from cooker.spirv.draw_ids import settle_draw_parameters
@@ -39,15 +39,6 @@ def give_points_a_size(module: Module) -> None:
         type_id = module.intern(Op.TypeFloat, 32)
         variable = add_built_in(module, BuiltIn.PointSize, StorageClass.Output, type_id)
         run_first(module, Instruction(Op.Store, [variable, module.intern(Op.Constant, type_id, _ONE)]))
-
-
-def drop_plain_point_size(module: Module) -> None:
-    """Undoes `give_points_a_size`, for a language in which a point is one pixel wide anyway."""
-    if variable := find_built_in(module, BuiltIn.PointSize, StorageClass.Output):
-        uses = [use.instruction for use in find_accesses(module)[variable]]
-        if len(uses) == 1 and uses[0].op == Op.Store and module.integer(uses[0].operands[1]) == _ONE:
-            module.body.remove(uses[0])
-            remove_variable(module, variable)
 
 
 def _declare_layers(module: Module, stage: str) -> None:

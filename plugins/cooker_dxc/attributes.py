@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from cooker.sdk.hlsl import SignatureElement
-from cooker.sdk.spirv import Code, Decoration, Instruction, Module, Op, StorageClass, number, part_types, to_text
+from cooker.sdk.spirv import Code, Decoration, Instruction, Module, Op, StorageClass, number, to_text
 
 _Shape = tuple[int, int]
 """The rows and columns of a matrix."""
@@ -50,9 +50,9 @@ def _transpose(code: Code, variable: int, shape: _Shape) -> None:
 
 def _parts(module: Module, type_id: int) -> list[int]:
     op, operands = module[type_id].op, module[type_id].operands
-    if op == Op.TypeVector:
+    if op in (Op.TypeVector, Op.TypeMatrix):
         return [operands[1]] * operands[2]
-    return part_types(module, type_id) if op in (Op.TypeMatrix, Op.TypeArray) else []
+    return [operands[1]] * (module.integer(operands[2]) or 0) if op == Op.TypeArray else []
 
 
 def _scalars(module: Module, type_id: int) -> Iterator[int]:
@@ -68,4 +68,4 @@ def _assembled(code: Code, user: Instruction, type_id: int, values: Iterator[int
 def _locations(module: Module, type_id: int) -> int:
     if numeric := number(module, type_id):
         return numeric.rows * (2 if numeric.width * numeric.columns > 16 else 1)
-    return sum(_locations(module, each) for each in part_types(module, type_id))
+    return sum(_locations(module, each) for each in _parts(module, type_id))

@@ -16,13 +16,13 @@ from cooker.sdk.spirv import (
     StorageClass,
     copy_aliased_arguments,
     define_integer_arithmetic,
-    keep_entry_point,
     separate_streams,
     split_gathers,
     subtract_draw_offsets,
 )
 from cooker_dxc import dialects, expressions, instructions, repairs, source
 from cooker_dxc.attributes import read_matrices_by_columns
+from cooker_dxc.entry_points import keep_entry_point
 from cooker_dxc.legalize import legalized
 from cooker_dxc.library import Library
 from cooker_dxc.log import LOG
@@ -66,7 +66,8 @@ def compile_unit(library: Library, arguments: list[str], unit: Unit) -> Compiled
     if unit.stage == "vertex":
         read_matrices_by_columns(raw, outline.signature)
     module = legalized(raw.module, unit.vulkan_minor, arguments)
-    keep_entry_point(module, unit.stage, unit.entry)
+    if unit.stage in RAY_TRACING_STAGES:
+        keep_entry_point(module, unit)
     _name_counters(module)
     _pass_the_payload(module)
     repairs.drop_unused_ray_queries(module)

@@ -7,7 +7,7 @@ So the plugin takes the code as DXC first writes it.
 from collections.abc import Sequence
 
 from cooker.sdk import ShaderFault
-from cooker.sdk.spirv import Module, Op, StorageClass, run_passes, spell_out_zeros, without_arrays
+from cooker.sdk.spirv import Module, Op, StorageClass, run_passes, without_arrays
 
 # These turn calls and variables into values, and compute nothing.
 _TO_VALUES = """
@@ -21,7 +21,7 @@ _LAST = "spread-volatile-semantics trim-capabilities"
 
 
 def legalized(module: Module, vulkan_minor: int, arguments: Sequence[str]) -> Module:
-    spirv = spell_out_zeros(module.to_bytes())
+    spirv = module.to_bytes()
 
     def run(passes: str) -> bytes:
         return run_passes(spirv, vulkan_minor, [f"--{name}" for name in passes.split()])[0]

@@ -14,13 +14,12 @@ from cooker.sdk.spirv import (
     Module,
     Op,
     StorageClass,
-    drop_plain_point_size,
     keep_draw_offsets,
-    loosen_float_functions,
     run_passes,
     undo_flip,
     without_arrays,
 )
+from cooker_spirv_cross.rules import drop_plain_point_size, loosen_float_functions
 
 PUSH_CONSTANTS = (0xFFFFFFFF, 0)  # the set and binding by which SPIRV-Cross knows them
 _BOUND = (StorageClass.UniformConstant, StorageClass.Uniform, StorageClass.StorageBuffer)

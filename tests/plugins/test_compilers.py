@@ -199,9 +199,7 @@ def test_ready_made_spirv_with_pointers(project):
 
 
 OUTSIDE = """
-from cooker.exporter import Exporter, Translation
-from cooker.options import Slot
-from cooker.remap import Remapper
+from cooker.sdk import Exporter, Remapper, Slot, Translation
 
 class Shifted(Remapper):
     def slot(self, stage, name, register, space):

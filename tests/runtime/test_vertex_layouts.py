@@ -7,6 +7,7 @@ import pytest
 import cooker
 from cooker.analysis.layouts import layout_differences
 from support.gpu import FULL_SCREEN, floats
+from support.plugin import install_plugin
 from support.project import REPOSITORY
 from support.tools import need, need_plugin, run
 
@@ -74,7 +75,14 @@ def test_matrices_and_arrays(project, modern_gpu, any_compiler):
     }
     add(project, members, reads)
     layout = check(project, modern_gpu, reads, floats(*range(1, 20)))
-    assert [semantic for semantic, _, _ in layout[3:9]] == ["COLUMNS2", "ROWS0", "ROWS1", "TEXCOORD1", "TEXCOORD2", "TEXCOORD3"]
+    assert [semantic for semantic, _, _ in layout[3:9]] == [
+        "COLUMNS2",
+        "ROWS0",
+        "ROWS1",
+        "TEXCOORD1",
+        "TEXCOORD2",
+        "TEXCOORD3",
+    ]
 
 
 @pytest.mark.parametrize("order", ["column_major", "row_major"])
@@ -172,6 +180,25 @@ def test_ready_made_spirv_keeps_the_inputs_that_it_declares(project, gpu):
     places = [(each.location, each.offset, each.used) for each in header.vertex_attributes]
     assert places == [(0, 0, True), (1, 12, False), (2, 20, False), (4, 28, True), (5, 40, True)]
     assert gpu.draw_interleaved(project.bundle, buffer_of(MESH_DATA)) == (8, 9, 5, 7)
+
+
+WITHOUT_FACTS = """
+from msgspec.structs import replace
+from cooker_glslang import Glslang
+
+class Silent(Glslang):
+    has_our_front_end = False
+
+    def compile(self, unit):
+        compiled = super().compile(unit)
+        return replace(compiled, facts=replace(compiled.facts, vertex=()))
+"""
+
+
+def test_a_compiler_that_does_not_describe_the_vertex(project, tmp_path):
+    add(project, MESH, MESH_READS, compiler="silent")
+    project.cli("cook", env=install_plugin(tmp_path / "site", WITHOUT_FACTS, compilers={"silent": "Silent"}))
+    assert [header.vertex_stride for header in vertex_headers(project)] == [48] * 4
 
 
 def test_a_bundle_of_an_earlier_release_has_its_inputs_for_a_vertex(project, gpu):

@@ -1,1 +1,0 @@
-from cooker.base.errors import *

@@ -1,2 +1,0 @@
-from cooker.convert.exporting import *
-from cooker.sdk.exporter import *

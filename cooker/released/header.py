@@ -1,1 +1,0 @@
-from cooker.model.header import *

@@ -1,2 +1,0 @@
-from cooker.convert.importing import *
-from cooker.sdk.importer import *

@@ -1,1 +1,0 @@
-from cooker.sdk.libraries import *

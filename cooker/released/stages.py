@@ -1,1 +1,0 @@
-from cooker.model.stages import *
