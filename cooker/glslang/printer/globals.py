@@ -18,7 +18,7 @@ _BLOCKS = {
     Access.UNIFORM: "layout(binding = 0, std140) uniform",
     Access.READ_ONLY: "layout(binding = 0, std430) readonly buffer",
     Access.WRITABLE: "layout(binding = 0, std430) buffer",
-    Access.RECORD: "layout(binding = 0, std430) readonly buffer",
+    Access.RECORD: "layout(binding = 0, std430) buffer",  # SPIR-V does not let a record be NonWritable
 }
 _SPACES = {
     Space.TASK_PAYLOAD: StorageClass.TaskPayloadWorkgroupEXT,
