@@ -6,6 +6,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import NoReturn, TypeVar
 
+from cooker.base.disk import Disk
 from cooker.base.errors import ProjectError, suggest
 from cooker.base.text import NUL_MESSAGE, decode
 
@@ -103,11 +104,10 @@ def merged(under: Node, over: Node) -> Node:
     return _Merged(under, over, value)
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, disk: Disk | None = None) -> bytes:
+    """Whatever a cook reads must go through that cook's `disk`."""
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise ProjectError(f"the file is larger than {MAX_BYTES >> 20} MB", path)
-        return path.read_bytes()
+        return (disk or Disk()).read(os.path.abspath(path), MAX_BYTES)
     except OSError as error:
         raise ProjectError(f"cannot read the file: {error.strerror}", path) from error
 

@@ -6,15 +6,16 @@ part.
 """
 
 import os
-import stat
+from collections import deque
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
 from msgspec import Struct
 
+from cooker.base.disk import Disk, Listing
 from cooker.base.hashing import key_of
-from cooker.base.listing import Listing, list_once
 from cooker.base.paths import relative
 from cooker.base.text import decode
 
@@ -41,6 +42,7 @@ ABSENT = b""
 Fingerprints = dict[Probe, bytes]
 
 _UNSTEADY = b"changed while it was read"
+_A_FOLDER = ("folder", "")
 
 
 def merge_probes(probes: Fingerprints, more: Fingerprints) -> None:
@@ -53,11 +55,9 @@ def merge_probes(probes: Fingerprints, more: Fingerprints) -> None:
 class SourceFiles:
     """Remembers all that it reads: make a new one to see changes."""
 
-    def __init__(self) -> None:
-        self.listings: dict[str, Listing | None] = {}
+    def __init__(self, disk: Disk | None = None) -> None:
+        self.disk = disk or Disk()
         self._found: dict[Probe, Found | None] = {}
-        self._spellings: dict[str, dict[str, list[str]]] = {}
-        self._real_folders: dict[str, str] = {}
 
     def find(self, probe: Probe) -> Found | None:
         if probe not in self._found:
@@ -70,58 +70,72 @@ class SourceFiles:
 
     def spelling(self, folder: str, name: str) -> str | None:
         """The path as the disk spells it, if it names exactly one thing."""
-        paths = self._matches(folder, name)
+        paths = list(self._matches(folder, name))
         return paths[0] if len(paths) == 1 else None
 
     def _read(self, probe: Probe) -> Found | None:
-        paths = [path for path in self._matches(probe.folder, probe.name) if not os.path.isdir(path)]
+        matches = self._matches(probe.folder, probe.name)
+        paths = [path for path, (kind, _) in matches.items() if kind != "folder"]
         if not paths:
             return None
         path, data, fault = paths[0], b"", None
+        kind, link = matches[path]
         try:
-            status = os.stat(path)
+            if kind != "file" and not self.disk.kind(path):  # a link that leads nowhere
+                return None
             if len(paths) > 1:
                 fault = f"'{probe.name}' is ambiguous: {' and '.join(paths)} differ only in letter case"
-            elif not stat.S_ISREG(status.st_mode) or status.st_size > MAX_BYTES:
-                fault = f"'{probe.name}' is not a plain file of at most {MAX_BYTES >> 20} MB"
+            elif kind != "file":
+                fault = f"'{probe.name}' is not a plain file"
             else:
-                with open(path, "rb") as file:
-                    data = file.read()
+                data = self.disk.read(path, MAX_BYTES)
         except FileNotFoundError:
             return None
         except OSError as error:
             fault = f"cannot read '{probe.name}': {error.strerror}"
         typed = os.path.normpath(os.path.join(probe.folder, probe.name))
-        real = self._real_path(path)
+        real = link or os.path.join(self.disk.real(os.path.dirname(path)), os.path.basename(path))
         places = relative(path, probe.folder), "" if real == path else relative(real, path)
         fingerprint = key_of(*map(os.fsencode, places), data, fault)
         return Found(path, data, fingerprint, real, path != typed and path.casefold() == typed.casefold(), fault)
 
-    def _real_path(self, path: str) -> str:
-        folder, name = os.path.split(path)
-        if folder not in self._real_folders:
-            self._real_folders[folder] = os.path.realpath(folder)
-        return os.path.realpath(path) if os.path.islink(path) else os.path.join(self._real_folders[folder], name)
-
-    def _matches(self, folder: str, name: str) -> list[str]:
+    def _matches(self, folder: str, name: str) -> Listing:
+        """Returns the entries that the name can mean, by their whole paths."""
         if os.path.isabs(name):
             drive, name = os.path.splitdrive(name)
             folder = drive + os.sep
-        paths = [folder]
+        paths = {folder: _A_FOLDER}
         for part in name.split("/"):
             if part == "..":
-                paths = [os.path.dirname(os.path.realpath(path) if os.path.islink(path) else path) for path in paths]
+                paths = {self._above(path): _A_FOLDER for path in paths}
             elif part not in ("", "."):
-                paths = [os.path.join(path, entry) for path in paths for entry in self._entries(path, part)]
+                listings = ((path, self.disk.matches(path, part)) for path in paths)
+                paths = {os.path.join(path, each): listing[each] for path, listing in listings for each in listing}
         return paths
 
-    def _entries(self, folder: str, name: str) -> list[str]:
-        if folder not in self._spellings:
-            spellings = self._spellings[folder] = {}
-            for entry in list_once(self.listings, folder):
-                spellings.setdefault(entry.casefold(), []).append(entry)
-        entries = self._spellings[folder].get(name.casefold(), [])
-        return [name] if name in entries or (not entries and os.path.exists(os.path.join(folder, name))) else entries
+    def _above(self, folder: str) -> str:
+        """Above a link lies the folder that holds its target."""
+        parent, name = os.path.split(folder)
+        _, link = self.disk.matches(parent, name).get(name, _A_FOLDER)
+        return os.path.dirname(link) if link else parent
+
+
+def folders_under(root: Path, disk: Disk, enters: Callable[[Path], bool] = lambda folder: True) -> Iterator[Path]:
+    """Yields the root and each folder below it once. Links are followed last, so a folder keeps its own name."""
+    waiting, visited = deque([root]), set()
+    while waiting:
+        folder = waiting.popleft()
+        if (real := Path(disk.real(str(folder)))) in visited:
+            continue
+        visited.add(real)
+        yield folder
+        for name, (kind, link) in (disk.entries(str(folder)) or {}).items():
+            if kind != "folder" or not enters(folder / name):
+                continue
+            if not link:
+                waiting.appendleft(folder / name)
+            elif not any(Path(disk.real(str(each))).is_relative_to(link) for each in (root, folder)):
+                waiting.append(folder / name)  # a link that leads up would be a circle
 
 
 def spelt_on_disk(path: Path) -> Path:

@@ -3,14 +3,17 @@
 from pathlib import Path
 
 from blake3 import blake3
-from msgspec import msgpack
+from msgspec import msgpack, to_builtins
 
 from cooker.base.digests import DIGEST_SIZE, digest
 
 
 def key_of(*values: object) -> bytes:
     """A digest of plain values and structs."""
-    return digest(msgpack.encode(values))
+    try:
+        return digest(msgpack.encode(values))
+    except UnicodeEncodeError:  # a path that is not UTF-8
+        return digest(ascii(to_builtins(values)).encode())
 
 
 def digest_of_file(path: Path) -> bytes | None:

@@ -1,8 +1,6 @@
-"""Paths as text, and walking folders."""
+"""Paths as text."""
 
 import os
-from collections.abc import Callable, Iterator
-from pathlib import Path
 
 AnyPath = str | os.PathLike[str]
 
@@ -20,6 +18,11 @@ def absolute(path: str, base: AnyPath) -> str:
     return os.path.normpath(os.path.join(base, path))
 
 
+def as_unicode(text: str) -> str:
+    """Escapes the bytes of a path that are not UTF-8, for a text that people read and no program opens."""
+    return text.encode(errors="backslashreplace").decode()
+
+
 def shown(path: AnyPath) -> str:
     """A path for a message: short under the working folder, whole elsewhere."""
     try:
@@ -27,19 +30,3 @@ def shown(path: AnyPath) -> str:
     except FileNotFoundError:  # the working folder was deleted
         return os.fspath(path)
     return os.fspath(path) if short.startswith("..") else short.replace("/", os.sep)
-
-
-def folders_under(root: Path, enters: Callable[[Path], bool] = lambda folder: True) -> Iterator[Path]:
-    """The root and the folders below it, in the order of their names. Links are followed, but to each folder once."""
-    waiting, seen = [(root, Path(os.path.realpath(root)))], set()
-    while waiting:
-        folder, real = waiting.pop()
-        if real in seen:
-            continue
-        seen.add(real)
-        yield folder
-        _, names, _ = next(os.walk(folder), ("", [], []))
-        for name in sorted(names, reverse=True):
-            inner = Path(os.path.realpath(real / name)) if os.path.islink(real / name) else real / name
-            if enters(folder / name) and not real.is_relative_to(inner):  # a link that leads up is a circle
-                waiting.append((folder / name, inner))

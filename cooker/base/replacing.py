@@ -26,11 +26,14 @@ class Replacer:
         self._patience = _PATIENCE
         self._swept: set[Path] = set()
 
-    def write(self, path: Path, data: bytes, partial: Path) -> None:
+    def write(self, path: Path, data: bytes, partial: Path, keeps_mode: bool = False) -> None:
         """No reader sees a part of the file. `partial` must be on the same file system."""
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             partial.write_bytes(data)
+            if keeps_mode and sys.platform != "win32":
+                with suppress(OSError):
+                    partial.chmod(stat.S_IMODE(path.stat().st_mode))
             self._change(path, lambda: os.replace(partial, path))
         finally:
             with suppress(OSError):

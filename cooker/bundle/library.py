@@ -6,7 +6,9 @@ from heapq import nlargest
 from pathlib import Path
 from typing import Self
 
+from cooker.base.disk import Disk
 from cooker.base.errors import BundleError, NotFoundError, suggest
+from cooker.base.files import folders_under
 from cooker.bundle.reader import Bundle, Shader
 
 _MAX_OPEN = 32  # files. The smaller ones beyond that are read at once
@@ -59,7 +61,11 @@ def find_bundles(path: str | os.PathLike[str]) -> list[Path]:
     root = Path(path)
     if not root.exists():
         raise NotFoundError("no such bundle or folder", root)
-    paths = sorted(found for found in root.rglob("*.bundle") if found.is_file()) if root.is_dir() else [root]
+    if not root.is_dir():
+        return [root]
+    whole = root.absolute()
+    inside = (file.relative_to(whole) for folder in folders_under(whole, Disk()) for file in folder.glob("*.bundle"))
+    paths = sorted(root / file for file in inside if (root / file).is_file())
     if not paths:
         raise BundleError("the folder holds no bundle", root)
     return paths

@@ -243,3 +243,9 @@ class Bundle(Mapping[str, Shader]):
         ):
             raise container.damaged("a shader's description is impossible")
         return description
+
+
+def starts_as_bundle(path: Path) -> bool:
+    """Returns whether the file is one of our bundles, even a damaged one, as its first bytes tell."""
+    with open(path, "rb") as file:
+        return file.read(len(fmt.MAGIC)) == fmt.MAGIC

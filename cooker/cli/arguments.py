@@ -7,11 +7,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 import cooker
-from cooker import Config, ProjectError, load_config
+from cooker import Config, ProjectError
+from cooker.base.disk import Disk
 from cooker.cli.output import print_diagnostic
+from cooker.project.config import read_config
+from cooker.project.locate import DEFAULT_CONFIG, find_config
 from cooker.sdk import check_define
-
-DEFAULT_CONFIG = Path("cooker.yaml")
 
 
 def path(text: str) -> Path:
@@ -27,7 +28,7 @@ def positive(text: str) -> int:
 
 
 def add_config(parser: argparse.ArgumentParser) -> None:
-    meaning = f"default: {DEFAULT_CONFIG}, where no manifest is named. cook takes several"
+    meaning = f"default: the nearest {DEFAULT_CONFIG}, here or in a folder above. cook takes several"
     parser.add_argument("-c", "--config", dest="configs", type=path, action="append", metavar="CONFIG", help=meaning)
     parser.add_argument("--cache", type=path, metavar="DIR", help="the cache folder")
 
@@ -41,7 +42,7 @@ def add_sources(parser: argparse.ArgumentParser) -> None:
 
 
 def add_cook(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("manifests", nargs="*", type=path, metavar="MANIFEST|FOLDER", help="in place of the config's")
+    parser.add_argument("manifests", nargs="*", type=path, metavar="MANIFEST|FOLDER", help="cook only these")
     add_sources(parser)
     parser.add_argument("-o", "--out", type=path, help="the output folder")
     parser.add_argument("-j", "--jobs", type=positive, metavar="N", help="worker processes; default: one a core")
@@ -84,29 +85,30 @@ def choices_of(options: argparse.Namespace) -> dict[str, str]:
     return choices
 
 
-def config_files(options: argparse.Namespace) -> list[Path]:
-    by_default = not getattr(options, "manifests", None) and DEFAULT_CONFIG.is_file()
-    return list(dict.fromkeys(Path(os.path.abspath(each)) for each in options.configs or [DEFAULT_CONFIG] * by_default))
+def config_files(options: argparse.Namespace, disk: Disk | None = None) -> list[Path]:
+    if options.configs:
+        return list(dict.fromkeys(Path(os.path.abspath(each)) for each in options.configs))
+    file = find_config(getattr(options, "manifests", ()), disk or Disk())
+    return [file] if file else []
 
 
-def configs_of(options: argparse.Namespace) -> list[Config]:
+def configs_of(options: argparse.Namespace, disk: Disk | None = None) -> list[Config]:
     """With several, `-o` holds a folder for each."""
-    if len(files := config_files(options)) < 2:
-        return [config_of(options)]
-    configs = [_with_flags(file, options) for file in files]
-    return [
-        replace(each, out=options.out / file.stem) if options.out else each
-        for each, file in zip(configs, files, strict=True)
-    ]
+    disk = disk or Disk()
+    files = config_files(options, disk)
+    configs = [_with_flags(read_config(file, disk), options) for file in files]
+    if len(files) > 1 and options.out:
+        return [replace(each, out=options.out / file.stem) for each, file in zip(configs, files, strict=True)]
+    return configs or [_with_flags(Config(), options)]
 
 
 def config_of(options: argparse.Namespace) -> Config:
     """The last that was named."""
-    return _with_flags([None, *config_files(options)][-1], options)
+    files = config_files(options)
+    return _with_flags(read_config(files[-1], Disk()) if files else Config(), options)
 
 
-def _with_flags(file: Path | None, options: argparse.Namespace) -> Config:
-    config = load_config(file) if file else Config()
+def _with_flags(config: Config, options: argparse.Namespace) -> Config:
     flags = {name: value for name, value in vars(options).items() if value and name in Config.__struct_fields__}
     flags = {name: tuple(value) if isinstance(value, list) else value for name, value in flags.items()}
     flags["include_dirs"] = (*flags.get("include_dirs", ()), *config.include_dirs)

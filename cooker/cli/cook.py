@@ -4,14 +4,15 @@ import argparse
 import os
 import time
 from contextlib import closing
-from pathlib import Path
 
 import cooker
-from cooker.cli import WRONG_USAGE, arguments
-from cooker.cli.output import json_line, print_json, say, write_file
+from cooker.base.disk import Disk
+from cooker.cli import WRONG_USAGE, arguments, build_files
+from cooker.cli.output import json_line, print_json, say
 from cooker.cli.progress import ProgressDisplay
 from cooker.cli.results import as_json, describe_result, print_result
 from cooker.quick.issue import issue
+from cooker.quick.receipt import Answer
 from cooker.sdk import shown
 
 
@@ -30,17 +31,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     start, configs = time.perf_counter(), arguments.configs_of(options)
-    if passes_a_config_over := not configs[0].file and arguments.DEFAULT_CONFIG.is_file():
-        say(f"note: {arguments.DEFAULT_CONFIG} is not used, since manifests are named. To use it, add -c")
     with closing(ProgressDisplay()) as progress, cooker.Cooker(configs[0]) as shared:
         result = shared.cook(*configs, dry_run=options.dry_run, progress=progress)
     seconds = time.perf_counter() - start
     if result.ok and not options.dry_run:
-        if options.depfile:
-            _write_depfile(options, configs, result)
-        if options.stamp:
-            options.stamp.parent.mkdir(parents=True, exist_ok=True)
-            options.stamp.touch()
+        build_files.write(options, configs, result)
 
     for bundle, reason in result.out_of_date.items() if options.explain or options.dry_run else ():
         say(f"{shown(bundle)} is out of date: {reason}")
@@ -51,23 +46,18 @@ def run(options: argparse.Namespace) -> int:
         say(f"{phase:>22} {spent:7.3f} s {spent / seconds:4.0%}")
     if options.json:
         print_json(as_json(result) | ({"timings": timings} if options.timings else {}))
-    does_more = any((options.depfile, options.stamp, options.dry_run, options.timings, passes_a_config_over))
-    if result.ok and len(configs) == 1 and not does_more:
+    if result.ok and len(configs) == 1 and not options.dry_run and not options.timings:
         _leave_a_receipt(options, configs[0])
     return 0 if result.ok else WRONG_USAGE if result.project_at_fault else 1
 
 
 def _leave_a_receipt(options: argparse.Namespace, config: cooker.Config) -> None:
-    def describe(result: cooker.CookResult) -> tuple[str, bytes]:
-        return describe_result(result, options.msvc), json_line(as_json(result)) if options.json else b""
+    def answer(result: cooker.CookResult, disk: Disk) -> Answer:
+        depfile = None
+        if options.depfile:
+            depfile = os.path.abspath(options.depfile), build_files.depfile(options, [config], result)
+            disk.entries(os.path.abspath(build_files.links_folder(options.depfile)))
+        json = json_line(as_json(result)) if options.json else b""
+        return describe_result(result, options.msvc), json, depfile, options.stamp and os.path.abspath(options.stamp)
 
-    issue(options.typed, config, lambda: arguments.configs_of(options), arguments.DEFAULT_CONFIG, describe)
-
-
-def _write_depfile(options: argparse.Namespace, configs: list[cooker.Config], result: cooker.CookResult) -> None:
-    file = options.depfile
-    if Path(os.path.abspath(file)) in result.inputs:
-        raise cooker.ProjectError("the depfile would overwrite this input of the cook", file)
-    # As they were typed, since a build tool knows its rule by that text.
-    targets = [options.stamp] if options.stamp else result.bundles if options.out else map(shown, result.bundles)
-    write_file(file, cooker.depfile(configs, result, targets, links=file.with_name(f".{file.name}.links")))
+    issue(options.typed, config, lambda disk: arguments.configs_of(options, disk), answer)

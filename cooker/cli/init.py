@@ -7,6 +7,7 @@ from pathlib import Path
 import cooker
 from cooker.cli import arguments
 from cooker.cli.output import say
+from cooker.project.locate import DEFAULT_CONFIG
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,5 +17,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     for path in cooker.init_project(options.folder):
         say(f"wrote {path}")
-    say(f"next: cooker cook -c {subprocess.list2cmdline([options.folder / arguments.DEFAULT_CONFIG])}")
+    say(f"next: cooker cook -c {subprocess.list2cmdline([options.folder / DEFAULT_CONFIG])}")
     return 0

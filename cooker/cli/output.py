@@ -3,12 +3,13 @@
 import os
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import msgspec
 
-from cooker import Diagnostic
+from cooker import Diagnostic, ProjectError
+from cooker.base.writing import refuse_to_overwrite, write_whole
 from cooker.sdk import shown
 
 _MAX_CONDITIONS = 5
@@ -26,14 +27,27 @@ def print_json(value: object) -> None:
 
 def json_line(value: object) -> bytes:
     """In UTF-8, whatever the locale."""
-    return msgspec.json.encode(value) + b"\n"
+    try:
+        return msgspec.json.encode(value) + b"\n"
+    except UnicodeEncodeError:  # the bytes of a path that is not UTF-8 become escapes, such as \udce9
+        import json  # slow to load
+
+        return json.dumps(msgspec.to_builtins(value)).encode() + b"\n"
 
 
-def write_file(path: Path, data: bytes) -> None:
-    """An unchanged file keeps its time stamp, so that a build system does not act on it."""
-    if not (path.is_file() and path.read_bytes() == data):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(data)
+def write_file(path: Path, data: bytes, inputs: Iterable[str | Path] = ()) -> None:
+    """Writes a command's output, unless that would destroy one of its inputs, a bundle or an index."""
+    refuse_to_overwrite(path, inputs)
+    if path.is_file() and path.stat().st_size and _is_precious(path):
+        raise ProjectError("the output would overwrite this bundle or index: choose another file", path)
+    write_whole(path, data)
+
+
+def _is_precious(path: Path) -> bool:
+    from cooker.bundle.reader import starts_as_bundle  # slow to load
+
+    names = [each.name.lower() for each in (path, path.resolve())]
+    return any(name.endswith(".bundle") or name == "index.json" for name in names) or starts_as_bundle(path)
 
 
 def print_diagnostic(diagnostic: Diagnostic, msvc: bool = False) -> None:

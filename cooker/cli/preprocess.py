@@ -1,14 +1,12 @@
 """Prints one permutation's stage: its preprocessed source, or what the default compiler makes of that."""
 
 import argparse
-import os
 import sys
-from functools import partial
 
-import cooker
+from cooker.base.disk import Disk
 from cooker.cli import arguments
 from cooker.cli.output import write_file
-from cooker.sdk import shown
+from cooker.cooking.preprocess import preprocess_through
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,15 +21,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    show = partial(
-        cooker.preprocess, arguments.config_of(options), options.shader, arguments.choices_of(options), options.stage
-    )
-    text = show(options.step)
-    source = show("source") if options.file and options.step != "source" else text
-    if options.file and f'"{shown(options.file.absolute()).replace(os.sep, "/")}"' in source:
-        raise cooker.ProjectError("the output would overwrite this source of the shader", options.file)
+    disk, config, choices = Disk(), arguments.config_of(options), arguments.choices_of(options)
+    text = preprocess_through(disk, config, options.shader, choices, options.stage, options.step)
     if options.file:
-        write_file(options.file, text.encode())
+        write_file(options.file, text.encode(), [*disk.inputs(), *(config.used or ())])
     else:
         sys.stdout.buffer.write(text.encode())
     return 0

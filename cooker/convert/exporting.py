@@ -8,13 +8,14 @@ from itertools import islice
 from pathlib import Path
 from threading import Event
 
-from msgspec import Struct, json
+from msgspec import DecodeError, Struct, json
 from msgspec.structs import replace
 
 from cooker.base import plugins
 from cooker.base.errors import Diagnostic, NotFoundError, ProjectError, suggest
 from cooker.base.hashing import key_of
 from cooker.base.notes import ShaderFault
+from cooker.base.writing import write_whole
 from cooker.bundle.reader import Shader, Stage
 from cooker.cooking.workers.job import Crash
 from cooker.cooking.workers.pool import Pool
@@ -57,6 +58,15 @@ class _File(Struct, frozen=True):
         return _ExportJob(exporter, stage, replace(options, constants={**options.constants, **own}))
 
 
+class _IndexRow(Struct, forbid_unknown_fields=True):
+    defines: dict[str, str]
+    stages: dict[str, str]
+
+
+class _Index(Struct, forbid_unknown_fields=True):
+    shaders: dict[str, list[_IndexRow]]
+
+
 def export(
     shaders: Mapping[str, Shader],
     folder: str | os.PathLike[str],
@@ -69,6 +79,7 @@ def export(
     files: dict[object, _File] = {}
     index = {name: list(_list_permutations(shader, files, options)) for name, shader in shaders.items()}
     plugin = _check(options, list(files.values()))
+    _check_index(out / "index.json")
     out.mkdir(parents=True, exist_ok=True)
     errors: dict[tuple[str, str, str], _File] = {}
     failed, warnings = set(), set[str]()
@@ -135,10 +146,20 @@ def _check(options: ExportOptions, files: list[_File]) -> plugins.Plugin:
     return plugin
 
 
+def _check_index(path: Path) -> None:
+    """Other tools use this name too, and only the index of an earlier export may be replaced."""
+    try:
+        if path.is_file() and (data := path.read_bytes()):
+            json.decode(data, type=_Index)
+    except (DecodeError, UnicodeError, RecursionError) as error:
+        message = "this file is not the index of an export, so it is not replaced: move it, or export to another folder"
+        raise ProjectError(message, path) from error
+
+
 def _write(path: Path, result: Translation) -> None:
-    path.write_bytes(result.code.encode() if isinstance(result.code, str) else result.code)
+    write_whole(path, result.code.encode() if isinstance(result.code, str) else result.code)
     _write_json(path.with_name(f"{path.name}.json"), entry_point=result.entry_point, bindings=result.bindings)
 
 
 def _write_json(path: Path, **fields: object) -> None:
-    path.write_bytes(json.format(json.encode(fields)) + b"\n")
+    write_whole(path, json.format(json.encode(fields)) + b"\n")

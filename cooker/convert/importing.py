@@ -10,6 +10,7 @@ import yaml
 from cooker.base import plugins
 from cooker.base.errors import ProjectError
 from cooker.base.paths import relative
+from cooker.base.writing import refuse_to_overwrite, write_whole
 from cooker.model.defines import as_hlsl
 from cooker.sdk.importer import ImportedProject, ImportedShader, Importer
 
@@ -48,13 +49,14 @@ def import_project(
         if shaders
     }
     documents[Path(folder, "cooker.yaml")] = {"manifests": list(documents), **project.config, **common}
+    sources = {shader.source for shaders in project.manifests.values() for shader in shaders}
     texts = {file: _dump(document, file.parent).encode() for file, document in documents.items()}
     for file, text in texts.items():
+        refuse_to_overwrite(file, [path, *sources])
         if not overwrite and file.exists() and file.read_bytes() != text:
             raise ProjectError("the file exists and differs: import into another folder, or add --force", file)
     for file, text in texts.items():
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(text)
+        write_whole(file, text)
     return project
 
 

@@ -1,4 +1,4 @@
-"""The last step of a cook: writes the new bundles, and removes those that no manifest gives any more."""
+"""The last step of a cook: writes the new bundles, and removes those that the project has dropped."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,15 +8,15 @@ from msgspec import Struct
 from cooker.base.errors import CookerError, Diagnostic, ProjectError
 from cooker.base.files import SourceFiles
 from cooker.base.hashing import digest_of_file
-from cooker.base.paths import absolute, relative, shown
-from cooker.cooking.check import Survey
+from cooker.base.paths import absolute, shown
+from cooker.cooking.check import Survey, look_at
 from cooker.cooking.encode import Draft
 from cooker.cooking.freshness import basis_of, request_for_project, why_stale
+from cooker.cooking.ownership import Ownership
 from cooker.cooking.stamps import Stamps
 from cooker.cooking.store import outputs
 from cooker.cooking.store.outputs import LedgerEntry, OutputFolder
 from cooker.cooking.workspace import Workspace
-from cooker.project.discovery import read_project
 
 
 class SourcesChanged(Exception):
@@ -32,18 +32,23 @@ class Changes(Struct):
     removed: list[str] = []
     failure: CookerError | None = None
     """The first write that failed."""
+    files: SourceFiles | None = None
+    """The second look at the inputs, if one was taken. Unlike the first, it saw nothing that only old bundles read."""
 
 
 def commit(workspace: Workspace, survey: Survey, draft: Draft) -> Changes:
     config, out = workspace.config, survey.project.out
     with workspace.timed("write"):
+        survey.files.disk.note_status(str(out / outputs.LEDGER))
         ledger = outputs.read_ledger(out)
-        # Only a cook of a config's whole list may remove the bundle of a manifest that has left the list.
-        owner = relative(config.file, out) if config.file and config.manifests == config.listed_manifests else None
-        entries = _entries(survey, draft, ledger, owner)
+        ownership = _ownership(workspace, survey, ledger)
+        entries = {
+            each.name: ownership.entry_for(each, draft.stamps[each.name].digest)
+            for each in survey.project.targets
+            if each.name in draft.stamps
+        }
         # After a failure, what looks outdated may be the last good version of a renamed manifest.
-        outdated = outputs.outdated(out, ledger, entries, owner) if draft.ok else []
-        changes = Changes(outdated, list(_shrunken_packs(survey, draft, ledger, entries)) if not owner else [])
+        changes = Changes(ownership.dropped() if draft.ok else [], list(_shrunken_packs(survey, ledger, entries)))
         news = {
             name: entries[name] for name in draft.stamps if name in survey.stale or entries[name] != ledger.get(name)
         }
@@ -56,17 +61,20 @@ def commit(workspace: Workspace, survey: Survey, draft: Draft) -> Changes:
 
 def _apply(workspace: Workspace, survey: Survey, draft: Draft, news: dict[str, LedgerEntry], changes: Changes) -> None:
     if not news and not changes.outdated:
-        _check_sources(survey, draft)
+        changes.files = _check_sources(survey, draft)
         return
     try:
         with outputs.locked(survey.project.out, workspace.workers.cancel) as folder:
-            _check_sources(survey, draft)  # under the lock: another cook may have held it, with newer sources
-            for name in changes.outdated:
+            # Both are checked under the lock, which another cook may have held, with newer sources.
+            changes.files = _check_sources(survey, draft)
+            ownership = _ownership(workspace, survey, folder.entries)
+            for name in sorted({*changes.outdated} & {*ownership.dropped()}):
                 with _noting_failure(changes):
                     if folder.remove(name):
                         changes.removed.append(name)
             for name, entry in news.items():
                 with _noting_failure(changes):
+                    ownership.check_replacing(name, entry, draft.stamps[name])
                     _write(workspace, survey, draft, name, folder, changes)
                     folder.record(name, entry)
     except CookerError as error:
@@ -94,32 +102,28 @@ def _write(
     Stamps(workspace.cache, out).save(name, stamp)
 
 
-def _check_sources(survey: Survey, draft: Draft) -> None:
-    """A cook with nothing to do has only just looked."""
-    if survey.stale:
-        basis = basis_of(request_for_project(survey.project), draft.probes)
-        if why_stale(basis, request_for_project(read_project(survey.project.config)), SourceFiles()):
-            raise SourcesChanged
+def _check_sources(survey: Survey, draft: Draft) -> SourceFiles | None:
+    """Looks at the inputs a second time, unless the cook had nothing to do and so has only just looked."""
+    if not survey.stale:
+        return None
+    project, files = look_at(survey.project.config)
+    if why_stale(basis_of(request_for_project(survey.project), draft.probes), request_for_project(project), files):
+        raise SourcesChanged
+    return files
 
 
-def _entries(survey: Survey, draft: Draft, ledger: dict[str, LedgerEntry], owner: str | None) -> dict[str, LedgerEntry]:
-    return {
-        name: LedgerEntry(
-            draft.stamps[name].digest if name in draft.stamps else b"",
-            tuple(request.manifests),
-            owner or (ledger[name].config if name in ledger else None),
-        )
-        for name, request in survey.requests.items()
-    }
+def _ownership(workspace: Workspace, survey: Survey, ledger: dict[str, LedgerEntry]) -> Ownership:
+    return Ownership(survey.project, ledger, Stamps(workspace.cache, survey.project.out), survey.files.disk)
 
 
 def _shrunken_packs(
-    survey: Survey, draft: Draft, ledger: dict[str, LedgerEntry], entries: dict[str, LedgerEntry]
+    survey: Survey, ledger: dict[str, LedgerEntry], entries: dict[str, LedgerEntry]
 ) -> Iterator[Diagnostic]:
+    """This concerns a pack whose manifests no config lists."""
     out = survey.project.out
-    for name in draft.stamps.keys() & ledger.keys():
+    for name in (name for name, entry in entries.items() if name in ledger and not entry.is_listed):
         dropped = [each for each in ledger[name].manifests if each not in entries[name].manifests]
-        if dropped and survey.project.config.pack:
+        if dropped and survey.project.config.pack and not ledger[name].is_listed:
             lost = shown(absolute(dropped[0], out))
             message = f"it now holds only the manifests that were named, and no longer {lost}"
             yield Diagnostic("warning", str(out / name), None, message)

@@ -16,7 +16,6 @@ from cooker.base.errors import CookerError
 from cooker.base.paths import AnyPath, relative
 from cooker.cooking.result import CookResult
 from cooker.project.config import Config, checked
-from cooker.project.discovery import searched_folders
 
 # To Make, a final `)` ends the name of an archive's member, and a leading `~` is a home folder.
 _PLAIN = re.compile(r"(?:[A-Za-z]:(?=/))?(?!~)[A-Za-z0-9+,/_.~(){}@!#$ \x80-\U0010ffff-]*+(?<![) ])")
@@ -38,13 +37,13 @@ def depfile(
 
 def _inputs(configs: list[Config], result: CookResult, targets: list[AnyPath]) -> list[Path]:
     """A depfile cannot name a file that may yet appear. Its folder stands in: that changes when the file is made."""
-    sought_in = {next(filter(Path.is_dir, path.parents)) for path in result.absent}
-    # A build folder among the manifests changes with every build.
+    # A build folder among the manifests changes with every build, and so do the cook's own folders.
     built_in = {Path(os.path.abspath(each)).parent for each in targets}
+    built_in |= {Path(os.path.abspath(each)) for config in configs for each in (config.out, config.cache) if each}
     built_in -= {folder for path in result.inputs for folder in path.parents}
-    folders = {each for config in configs for each in searched_folders(config)}
-    searched = {each for each in folders if built_in.isdisjoint((each, *each.parents))}
-    return sorted(result.inputs | sought_in | searched | set(map(Path, toolchain.files_of_plugins())))
+    searched = {each for each in result.folders if built_in.isdisjoint((each, *each.parents))}
+    sought_in = {next(filter(Path.is_dir, path.parents)) for path in result.absent}  # even in a build folder
+    return sorted(result.inputs | searched | sought_in | set(map(Path, toolchain.files_of_plugins())))
 
 
 def _names(path: Path, links: AnyPath | None) -> Iterator[str]:

@@ -10,7 +10,7 @@ from cooker.base import toolchain
 from cooker.base.errors import Diagnostic
 from cooker.base.files import Fingerprints, merge_probes
 from cooker.base.hashing import digest_of_file, key_of
-from cooker.base.paths import relative
+from cooker.base.paths import as_unicode, relative
 from cooker.cooking import rules
 from cooker.cooking.check import Survey
 from cooker.cooking.freshness import basis_of, probes_of
@@ -100,7 +100,7 @@ def _encode_bundle(
     for shader in shaders:
         merge_probes(probes, shader.probes)
         plan, code_size = shader.plan, sum(map(spool.size, {product.module for product in shader.keys}))
-        manifest = relative(plan.recipe.manifest, out)
+        manifest = as_unicode(relative(plan.recipe.manifest, out))
         summaries.append(ShaderSummary(plan.name, manifest, plan.line, len(plan.rows), code_size, plan.declared))
     plugins = (plugin for shader in shaders for plugin in shader.plan.plugins)
     basis = basis_of(survey.requests[bundle.name], probes, plugins, {bundle.name: digest})

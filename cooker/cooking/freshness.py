@@ -5,7 +5,6 @@ Each result is kept with its `Basis`, and is fresh for as long as all in that is
 
 import os
 from collections.abc import Collection, Iterable
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec import Struct, to_builtins
@@ -13,9 +12,10 @@ from msgspec.structs import asdict, replace
 
 from cooker.base import toolchain
 from cooker.base.digests import digest
+from cooker.base.disk import Disk
 from cooker.base.errors import PluginError
 from cooker.base.files import Fingerprints, SourceFiles
-from cooker.base.hashing import digest_of_file, key_of
+from cooker.base.hashing import key_of
 from cooker.base.paths import absolute, relative, shown
 from cooker.base.plugins import Plugin
 from cooker.cooking.store import portable
@@ -42,6 +42,7 @@ class Request(Struct, frozen=True):
     """Paths are relative to it, so that a result still holds when its checkout has moved."""
     settings: dict[str, bytes]
     manifests: dict[str, bytes] = {}
+    """The manifests, and the files that the settings name."""
 
 
 class Basis(Struct, frozen=True):
@@ -67,7 +68,7 @@ def why_stale(basis: Basis, request: Request, files: SourceFiles) -> str | None:
         if files.fingerprint(probe) != before:
             how = "is gone" if not files.find(probe) else "changed" if before else "appeared"
             return f"{shown(absolute(probe.name, probe.folder))} {how}"
-    if bundles_now(request, basis.bundles) != basis.bundles:
+    if bundles_now(request, basis.bundles, files.disk) != basis.bundles:
         return "the bundle is missing or was changed"
     return None
 
@@ -87,8 +88,8 @@ def probes_of(basis: Basis, request: Request) -> Fingerprints:
     return portable.unpack_probes(basis.probes, request.folder)
 
 
-def bundles_now(request: Request, names: Iterable[str]) -> dict[str, bytes | None]:
-    return {name: digest_of_file(Path(request.folder, name)) for name in names}
+def bundles_now(request: Request, names: Iterable[str], disk: Disk) -> dict[str, bytes | None]:
+    return {name: disk.digest(os.path.join(request.folder, name)) for name in names}
 
 
 def request_for_project(project: Project) -> Request:
@@ -115,13 +116,13 @@ def _settings(project: Project, skipped: Collection[str]) -> dict[str, bytes]:
     config: Config = project.config
     values = {name: value for name, value in asdict(config).items() if name not in skipped}
     values |= asdict(values.pop("options"))
-    values["used"] = config.used, [digest(data) for data in project.used.values()]
     plain = to_builtins(values, enc_hook=lambda path: relative(path, project.out))
     return {name: digest(ascii(value).encode()) for name, value in plain.items()}
 
 
 def _manifests(project: Project, targets: Iterable[Target]) -> dict[str, bytes]:
-    return {relative(path, project.out): digest(data) for each in targets for path, data in each.manifests.items()}
+    digests = {str(path): digest(data) for each in targets for path, data in each.manifests.items()}
+    return {relative(path, project.out): each for path, each in (digests | project.shared_inputs).items()}
 
 
 def _toolchain_now(plugin: Plugin) -> bytes | None:

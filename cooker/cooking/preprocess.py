@@ -1,5 +1,6 @@
 """Shows a person one permutation's stage: its preprocessed source, or what the default compiler makes of that."""
 
+import os
 import re
 from contextlib import closing
 from threading import Event
@@ -8,7 +9,9 @@ from typing import Literal, get_args
 from msgspec import Struct
 from msgspec.structs import replace
 
+from cooker.base.disk import Disk
 from cooker.base.errors import CookerError, Diagnostic, NotFoundError, suggest
+from cooker.base.files import Probe, SourceFiles
 from cooker.base.notes import ShaderFault
 from cooker.base.paths import shown
 from cooker.cooking.steps.compilers import load_compiler
@@ -20,7 +23,7 @@ from cooker.cooking.workers.job import Crash
 from cooker.cooking.workers.pool import Pool
 from cooker.model.axes import Choices, choose_row, defines_of
 from cooker.project.catalog import Catalog
-from cooker.project.config import Config, checked
+from cooker.project.config import Config, checked, record_files_of
 from cooker.project.stage_keys import StageSource
 
 Step = Literal["source", "lowered", "glsl"]
@@ -31,8 +34,10 @@ class _ExpandJob(Struct, frozen=True):
     stage: StageSource
     step: Step
 
-    def run(self) -> str | Diagnostic:
-        return self._source() if self.step == "source" else self._compiled(self.step)
+    def run(self) -> tuple[str | Diagnostic, list[Probe]]:
+        """Returns the text or the error, and the places that were searched for files."""
+        text = self._source() if self.step == "source" else self._compiled(self.step)
+        return text, list(self.expander.expand(self.stage).includer.probes)
 
     def _compiled(self, step: Literal["lowered", "glsl"]) -> str | Diagnostic:
         from cooker.glslang.compile import show_step  # slow to load
@@ -57,10 +62,18 @@ class _ExpandJob(Struct, frozen=True):
 def preprocess(
     config: Config, shader: str, choices: Choices | None = None, stage: str | None = None, step: Step = "source"
 ) -> str:
+    return preprocess_through(Disk(), config, shader, choices, stage, step)
+
+
+def preprocess_through(
+    disk: Disk, config: Config, shader: str, choices: Choices | None, stage: str | None, step: Step
+) -> str:
+    """Afterwards, the disk's record has the files that the text was made from."""
     if step not in get_args(Step):
         raise NotFoundError(f"there is no step '{step}'; {suggest(step, get_args(Step))}")
     config = checked(config)
-    source = Catalog(config).find(shader)
+    record_files_of(config, disk)
+    source = Catalog(config, disk).find(shader)
     row = choose_row(shader, source.permutations.axes, choices or {}, source.permutations.__contains__)
     plan = plan_shader(source, config, [row])
     stages = {each.label: each for each in plan.recipe.stages}
@@ -73,9 +86,12 @@ def preprocess(
         raise NotFoundError(f"only the default compiler has the step '{step}', and '{shader}' uses another")
     with closing(Pool(1, config.timeout)) as pool:
         job = _ExpandJob(Expander(plan.recipe, defines_of(plan.axes, row), b""), stages[name], step)
-        [(_, result)] = pool.run([job], Event())
-    if isinstance(result, Crash):
-        raise CookerError(result.message, source.manifest, source.line)
+        [(_, outcome)] = pool.run([job], Event())
+    if isinstance(outcome, Crash):
+        raise CookerError(outcome.message, source.manifest, source.line)
+    (result, probes), files = outcome, SourceFiles(disk)
+    for probe in (*probes, *(Probe(os.path.dirname(source.manifest), each.source) for each in stages.values())):
+        files.find(probe)
     if isinstance(result, Diagnostic):
         error = CookerError(result.message)
         error.diagnostic = result

@@ -11,7 +11,7 @@ Progress = Callable[[float, int], None]
 """Gets the permutations done so far, and the number to do."""
 
 _ADDED = ("permutations", "compiled", "optimized", "written", "removed", "bundles", "incomplete")
-_UNITED = ("project_at_fault", "out_of_date", "inputs", "absent")
+_UNITED = ("project_at_fault", "out_of_date", "inputs", "absent", "folders")
 
 
 class CookResult(Struct, kw_only=True):
@@ -37,6 +37,8 @@ class CookResult(Struct, kw_only=True):
     """Seconds by phase."""
     incomplete: list[Path] = []
     """The bundles that `keep_going` has written in spite of errors."""
+    folders: set[Path] = set()
+    """The folders in which a file that appears, or a link that leads elsewhere, can change the result."""
 
     @property
     def ok(self) -> bool:

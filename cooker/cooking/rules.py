@@ -26,6 +26,8 @@ def check_project(project: Project, stamps: Mapping[str, Stamp]) -> Iterator[Dia
     if limit is not None and total > limit:
         sizes = [(shader.name, shader.code_size) for shader in shaders]
         yield _over_budget(project.config, f"{total:,} bytes", limit, sizes, " bytes of SPIR-V")
+    if project.is_narrowed:  # the rules below need every shader
+        return
     if len(stamps) < len(project.targets) or any(stamp.incomplete for stamp in stamps.values()):
         return
     if project.config.manifests == project.config.listed_manifests or not project.config.file:

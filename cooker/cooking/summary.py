@@ -1,12 +1,12 @@
 """Gathers what the steps of a cook have returned."""
 
-import os
 from pathlib import Path
 
 from msgspec import Struct
 
+from cooker.base.disk import Disk
 from cooker.base.errors import CookerError, Diagnostic
-from cooker.base.files import Fingerprints, SourceFiles
+from cooker.base.files import Fingerprints
 from cooker.base.paths import absolute
 from cooker.cooking.check import Survey
 from cooker.cooking.commit import Changes
@@ -22,8 +22,8 @@ class Outcome(Struct, frozen=True):
 
     result: CookResult
     project: Project
-    files: SourceFiles
-    """As the cook found them when it began."""
+    disk: Disk
+    """Its record has all that the result rests on."""
     probes: Fingerprints
     digests: dict[str, bytes]
     """Of the bundles that cooked, by name."""
@@ -37,12 +37,10 @@ class Outcome(Struct, frozen=True):
 
 
 def summarize(workspace: Workspace, survey: Survey, plan: Plan, draft: Draft, changes: Changes) -> Outcome:
-    config, out = workspace.config, workspace.config.out
+    out = workspace.config.out
     reasons = survey.stale | (dict.fromkeys(changes.outdated, "it would be removed") if workspace.dry_run else {})
-    found = {probe: survey.files.find(probe) for probe in draft.probes}
-    documents = [path for target in survey.project.targets for path in target.manifests]
-    documents += filter(None, (config.file, *config.extends, *survey.project.used))
-    sources = [Path(each.path) for each in found.values() if each]
+    files = changes.files or survey.files
+    absent = {Path(absolute(probe.name, probe.folder)) for probe in draft.probes if not files.find(probe)}
     result = CookResult(
         permutations=plan.permutations,
         compiled=workspace.runs["CompileJob"],
@@ -54,9 +52,10 @@ def summarize(workspace: Workspace, survey: Survey, plan: Plan, draft: Draft, ch
         bundles=[out / name for name in survey.requests],
         incomplete=[out / name for name, stamp in draft.stamps.items() if stamp.incomplete],
         out_of_date={out / name: why for name, why in reasons.items()},
-        inputs={Path(os.path.abspath(path)) for path in documents + sources},
-        absent={Path(absolute(probe.name, probe.folder)) for probe, each in found.items() if not each},
+        inputs=set(map(Path, files.disk.inputs())),
+        absent=absent,
+        folders=set(map(Path, files.disk.deciding_folders())),
         timings=dict(workspace.seconds),
     )
     digests = {name: stamp.digest for name, stamp in draft.stamps.items()}
-    return Outcome(result, survey.project, survey.files, draft.probes, digests, changes.failure)
+    return Outcome(result, survey.project, files.disk, draft.probes, digests, changes.failure)

@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 
+from cooker.base.disk import Disk
 from cooker.base.errors import NotFoundError, ProjectError, suggest
 from cooker.project.config import Config
 from cooker.project.discovery import find_targets
@@ -14,10 +15,10 @@ _parse = lru_cache(maxsize=4096)(parse_manifest)
 class Catalog:
     """A broken manifest matters only to someone who asks for a shader that no other has."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, disk: Disk | None = None) -> None:
         self._shaders: dict[str, list[ShaderSource]] = {}
         self._faults: list[ProjectError] = []
-        for path, data in (item for target in find_targets(config) for item in target.manifests.items()):
+        for path, data in (item for target in find_targets(config, disk) for item in target.manifests.items()):
             try:
                 for shader in _parse(data, path, Tier.of(config)):
                     self._shaders.setdefault(shader.name, []).append(shader)

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct, ValidationError, convert, to_builtins
 from msgspec.structs import replace
 
+from cooker.base.disk import Disk
 from cooker.base.documents import Node
 from cooker.base.errors import ProjectError
 from cooker.model.defines import as_hlsl, check_define, read_defines, read_values
@@ -71,7 +72,7 @@ class Config(Struct, frozen=True, kw_only=True):
     file: Path | None = None
     """Where this config was read from."""
     listed_manifests: tuple[Path, ...] = ()
-    """`manifests` as the file has them. Only a cook of them all removes the bundle of one that has left the list."""
+    """`manifests` as the file has them. Where `manifests` differs, it narrows the cook to a part of these."""
     extends: tuple[Path, ...] = ()
     """The files that it extends, however indirectly. Their keys are in the other fields already."""
     axes: dict[str, tuple[str, ...]] = {}
@@ -80,8 +81,11 @@ class Config(Struct, frozen=True, kw_only=True):
 
 
 def load_config(path: str | os.PathLike[str]) -> Config:
-    file = Path(os.path.abspath(path))
-    keys, extends = read_config_files(file, CONFIG_KEYS)
+    return read_config(Path(os.path.abspath(path)), Disk())
+
+
+def read_config(file: Path, disk: Disk) -> Config:
+    keys, extends = read_config_files(file, CONFIG_KEYS, disk)
     options = {key: read(keys[key], key) for key, read in OPTION_READERS.items() if key in keys}
     settings = {key: read(keys[key], key) for key, read in _SETTING_READERS.items() if key in keys}
     defaults: dict[str, Any] = {"out": file.parent / "out", "cache": file.parent / ".cooker-cache"}
@@ -89,11 +93,18 @@ def load_config(path: str | os.PathLike[str]) -> Config:
     return Config(**defaults | settings | origin, options=Options(**options))
 
 
+def record_files_of(config: Config, disk: Disk) -> None:
+    """A config is loaded before its cook begins. This reads its files again, so that the cook's record has them."""
+    if config.file:
+        with suppress(ProjectError):
+            read_config_files(Path(os.path.abspath(config.file)), CONFIG_KEYS, disk)
+
+
 def place_in(config: Config, key: str, name: str | None = None) -> tuple[str | None, int | None]:
     """Returns the file and line of a key, or of a name in that key's mapping, unless a flag or Python gave it."""
     with suppress(ProjectError, KeyError):
         if config.file:
-            node = read_config_files(config.file, CONFIG_KEYS)[0][key]
+            node = read_config_files(config.file, CONFIG_KEYS, Disk())[0][key]
             if name is not None:
                 node = node.mapping(key)[name]
             return str(node.file), node.line

@@ -1,10 +1,10 @@
 """A config file with those that it extends, as one mapping."""
 
-import os
 from collections.abc import Collection
 from pathlib import Path
 
 from cooker.base import documents
+from cooker.base.disk import Disk
 from cooker.base.documents import Node
 from cooker.base.paths import shown
 from cooker.project.option_keys import read_path
@@ -12,22 +12,22 @@ from cooker.project.option_keys import read_path
 MAX_DEPTH = 64
 
 
-def read_config_files(file: Path, known: Collection[str]) -> tuple[dict[str, Node], list[Path]]:
+def read_config_files(file: Path, known: Collection[str], disk: Disk) -> tuple[dict[str, Node], list[Path]]:
     """Returns the keys, and the files that it extends. Each file counts once, before all that extend it."""
     roots: dict[str, Node] = {}
 
     def visit(path: Path, chain: dict[str, Path]) -> None:
-        root, real = documents.read_yaml(path), os.path.realpath(path)
+        root, real = documents.parse(documents.read_bytes(path, disk), path), disk.real(str(path))
         chain, keys = chain | {real: path}, root.mapping("a config", known)
         for item in keys["extends"].items("extends") if "extends" in keys else ():
             base = read_path(item, "extends")
-            if os.path.realpath(base) in chain:
+            if disk.real(str(base)) in chain:
                 item.fail(f"the configs extend each other: {' -> '.join(map(shown, (*chain.values(), base)))}")
             if len(chain) >= MAX_DEPTH:
                 item.fail(f"configs may extend each other {MAX_DEPTH} deep")
-            if not os.path.isfile(base):
+            if disk.kind(str(base)) != "file":
                 item.fail(f"cannot find the config {shown(base)}")
-            if os.path.realpath(base) not in roots:
+            if disk.real(str(base)) not in roots:
                 visit(base, chain)
         roots[real] = root
 

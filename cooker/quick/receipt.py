@@ -5,29 +5,28 @@ import os
 import sys
 from collections.abc import Sequence
 
+from cooker import _native
 from cooker.base.digests import DIGEST_SIZE, digest
-from cooker.quick.observe import WAYS, status
+from cooker.base.disk import Disk, Record, status, upwards
 
 DEFAULT_CACHE = ".cooker-cache"
 
 _SLOTS = 16  # in one cache. Commands that share one take it from each other
 
-Seen = dict[str, dict[str, object]]
-"""By the name of a way to look, and then by path."""
-
-Printed = tuple[str, bytes]
-"""The messages for people, up to the time that the cook took, and the JSON."""
+Answer = tuple[str, bytes, tuple[str, bytes] | None, str | None]
+"""The messages up to the time that the cook took, the JSON, the depfile's path and contents, and the stamp's path."""
 
 
 def caches_of(arguments: Sequence[str]) -> list[str]:
     """Where this command's cache may be, as far as that shows without reading a config."""
     named = [each.removeprefix("--cache=").removeprefix("--config=").replace("\\", "/") for each in arguments]
-    beside = [os.path.join(os.path.dirname(each), DEFAULT_CACHE) for each in named]
-    return list(dict.fromkeys(map(os.path.abspath, [DEFAULT_CACHE, *beside, *named])))
+    folders = (folder for each in (os.curdir, *named) for folder in upwards(os.path.abspath(each)))
+    caches = [*(os.path.join(folder, DEFAULT_CACHE) for folder in folders), *named]
+    return list(dict.fromkeys(map(os.path.abspath, caches)))
 
 
-def find(arguments: Sequence[str]) -> Printed | None:
-    """What this command has printed before, if nothing has changed since."""
+def find(arguments: Sequence[str]) -> Answer | None:
+    """Returns what this command answered before, if nothing has changed since."""
     try:
         key, caches = _key(arguments), caches_of(arguments)
     except OSError:  # the working folder is gone
@@ -39,15 +38,15 @@ def find(arguments: Sequence[str]) -> Printed | None:
         except (OSError, ValueError):
             continue
         if seal == digest(key + data):
-            seen, (messages, json) = marshal.loads(data)
-            if all(look(path) == value for way, look in WAYS.items() for path, value in seen[way].items()):
-                return messages, json
+            record, answer = marshal.loads(data)
+            if Disk().agrees_with(record):
+                return tuple(answer)
     return None
 
 
-def keep(arguments: Sequence[str], cache: str, seen: Seen, printed: Printed) -> None:
+def keep(arguments: Sequence[str], cache: str, record: Record, answer: Answer) -> None:
     """Raises OSError. A torn write does no harm: it breaks the seal."""
-    key, data = _key(arguments), marshal.dumps((seen, printed))
+    key, data = _key(arguments), marshal.dumps((record, answer))
     with open(_file(cache, key), "wb") as file:
         file.write(digest(key + data) + data)
 
@@ -55,7 +54,8 @@ def keep(arguments: Sequence[str], cache: str, seen: Seen, printed: Printed) -> 
 def _key(arguments: Sequence[str]) -> bytes:
     """With this file's own state, since another version may write another format."""
     folders = os.getcwd(), os.path.expanduser("~")
-    return digest(ascii((list(arguments), folders, sys.version, __file__, status(__file__))).encode())
+    tools = sys.version, _native.source_digest(), _native.glslang_version(), _native.spirv_tools_version()
+    return digest(ascii((list(arguments), folders, tools, __file__, status(__file__))).encode())
 
 
 def _file(cache: str, key: bytes) -> str:

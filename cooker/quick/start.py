@@ -1,16 +1,19 @@
 """Runs `cooker cook`, unless its receipt holds."""
 
+import os
 import sys
 import time
 from collections.abc import Callable
 
+from cooker.base.digests import digest
+from cooker.base.disk import Disk
 from cooker.quick import receipt
 
 
 def cook_unless_done(arguments: list[str], cook: Callable[[], int]) -> int:
     start = time.perf_counter()
-    if printed := receipt.find(arguments):
-        messages, json = printed
+    if (answer := receipt.find(arguments)) and _leave_build_files(*answer[2:]):
+        messages, json, _, _ = answer
         print(with_time(messages, time.perf_counter() - start), file=sys.stderr)
         sys.stdout.buffer.write(json)
         return 0
@@ -18,6 +21,34 @@ def cook_unless_done(arguments: list[str], cook: Callable[[], int]) -> int:
 
     with spare_worker():
         return cook()
+
+
+def _leave_build_files(depfile: tuple[str, bytes] | None, stamp: str | None) -> bool:
+    """Returns whether that worked. If not, the real cook makes the missing folder or reports the fault."""
+    try:
+        if depfile and not _restore(*depfile):
+            return False
+        if stamp:
+            os.close(os.open(stamp, os.O_WRONLY | os.O_CREAT, 0o666))
+            os.utime(stamp)
+    except OSError:
+        return False
+    return True
+
+
+def _restore(file: str, data: bytes) -> bool:
+    """Ninja deletes a depfile once it has read it. Only the real cook may replace one that has other contents."""
+    if os.path.lexists(file):
+        return Disk().digest(file) == digest(data)
+    partial = f"{file}.{os.urandom(8).hex()}"  # base/writing.py does this too, but takes longer to load than all this
+    try:
+        with open(partial, "wb") as opened:
+            opened.write(data)
+        os.replace(partial, file)
+    finally:
+        if os.path.lexists(partial):
+            os.remove(partial)
+    return True
 
 
 def with_time(messages: str, seconds: float) -> str:

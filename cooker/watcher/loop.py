@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Self
 from msgspec.structs import asdict, replace
 
 from cooker.base import plugins
+from cooker.base.disk import Disk
 from cooker.base.errors import CookerError, ProjectError
 from cooker.base.paths import absolute, shown
 from cooker.cooking.result import CookResult, Progress
@@ -18,7 +19,7 @@ from cooker.cooking.steps.jobs import WarmUpJob
 from cooker.cooking.workers.job import Cancelled
 from cooker.cooking.workers.workers import Workers
 from cooker.project.config import Config, checked, load_config
-from cooker.project.discovery import fixed_part, searched_folders
+from cooker.project.search import fixed_part, searched_folders
 from cooker.watcher.events import WatchEvent
 from cooker.watcher.monitor import Monitor
 from cooker.watcher.passes import Passes
@@ -181,7 +182,7 @@ class Watcher:
         config, result = self._config, self._passes.result
         probes = self._passes.probes | (self._reloader.probes if self._reloader else {})
         files = {Path(absolute(probe.name, probe.folder)) for probe in probes} | result.inputs
-        files.update(fixed_part(Path(os.path.abspath(wanted))) for wanted in config.manifests)
+        files.update(fixed_part(wanted, Disk()) for wanted in config.manifests)
         files.update(filter(None, (config.file, *config.extends, *(config.used or ()))))
         self._monitor.follow(files, searched_folders(config), result.bundles)
 

@@ -7,6 +7,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from cooker.base.disk import Disk
 from cooker.base.errors import CookerError, Diagnostic, PluginError, ProjectError
 from cooker.base.files import Fingerprints, SourceFiles
 from cooker.cooking.cook import cook_with
@@ -44,7 +45,7 @@ class Passes:
         out, basis = self._made_from
         if out != request.folder or why_stale(replace(basis, bundles={}), request, SourceFiles()):
             return "sources"
-        if (bundles := bundles_now(request, basis.bundles)) == basis.bundles:
+        if (bundles := bundles_now(request, basis.bundles, Disk())) == basis.bundles:
             return None
         if self._last_reason == "bundles" and _written_by_a_cook(Path(out), bundles):
             self._made_from = out, replace(basis, bundles=bundles)

@@ -9,7 +9,7 @@ import pytest
 
 import cooker
 from support.project import TINT, bundles_in
-from support.tools import need_plugin, run
+from support.tools import need_linux, need_plugin, run
 
 # As the command, and then says whether it has loaded the cook.
 COMMAND = """
@@ -18,9 +18,25 @@ atexit.register(lambda: print("cooked" if "msgspec" in sys.modules else "receipt
 cooker.cli.run_and_exit()
 """
 
+# Prints each path in the project that a whole cook opens or lists, and that its record lacks.
+UNRECORDED = """
+import os, sys, cooker
+from cooker.cooking.cook import cook_with
+from cooker.cooking.workers.workers import Workers
+touched = set()
+def note(event, arguments):
+    if event in ("open", "os.scandir", "os.listdir") and isinstance(arguments[0], str | os.PathLike):
+        touched.add(os.path.abspath(arguments[0]))
+sys.addaudithook(note)
+record = cook_with(Workers(), cooker.load_config("cooker.yaml"), dry_run=True).disk.record
+recorded = {*record["read"], *record["digest"], *record["entries"], *(folder for folder, _ in record["matches"])}
+assert os.path.abspath("src/frame.hlsli") in touched
+print(*(path for path in touched - recorded if path.startswith(os.getcwd())))
+"""
 
-def cook(project, *arguments, **options):
-    done = run(sys.executable, "-P", "-c", COMMAND, "cook", *arguments, cwd=project.root, **options)
+
+def cook(project, *arguments, folder="", **options):
+    done = run(sys.executable, "-P", "-c", COMMAND, "cook", *arguments, cwd=project.root / folder, **options)
     *json, how = done.stdout.splitlines()
     return how, json, re.sub(r"\(\d+\.\d+ s\)", "", done.stderr)
 
@@ -126,7 +142,7 @@ def test_other_arguments_and_a_cleared_cache_cook(cooked):
     assert "5 compiled" in cook(cooked)[2]
 
 
-@pytest.mark.parametrize("flags", [("--no-cache",), ("--timings",), ("--stamp", "stamp"), ("--dry-run",)], ids=str)
+@pytest.mark.parametrize("flags", [("--no-cache",), ("--timings",), ("--dry-run",)], ids=str)
 def test_a_command_that_does_more_leaves_none(cooked, flags):
     assert [cook(cooked, *flags)[0] for _ in range(2)] == ["cooked", "cooked"]
 
@@ -141,11 +157,51 @@ def test_another_compiler_leaves_none(cooked):
     assert [cook(cooked, "--compiler", "dxc")[0] for _ in range(2)] == ["cooked", "cooked"]
 
 
-def test_a_folder_that_configs_share_gets_none(cooked):
-    """The other one's bundle must go when its manifest does."""
+def test_the_manifest_of_a_bundle_that_was_cooked_apart_is_seen(cooked):
     (cooked.root / "apart.yaml").write_text("shaders: {apart: {source: apart.hlsl, stages: {pixel: PS}}}")
     (cooked.root / "apart.hlsl").write_text("float4 PS() : SV_Target { return 1; }")
     cook(cooked, "apart.yaml")
-    assert [cook(cooked)[0] for _ in range(2)] == ["cooked", "cooked"]
+    assert [cook(cooked)[0] for _ in range(2)] == ["cooked", "receipt"]
     (cooked.root / "apart.yaml").unlink()
     assert "removed" in cook(cooked)[2]
+
+
+def test_a_receipt_leaves_the_stamp_and_the_depfile(cooked):
+    flags = "--stamp", "build/stamp", "--depfile", "build/d"
+    stamp, depfile = cooked.root / "build/stamp", cooked.root / "build/d"
+    assert cook(cooked, *flags)[0] == "cooked"
+    rule = depfile.read_bytes()
+    os.utime(stamp, (1, 1))
+    depfile.unlink()  # as Ninja does
+    assert cook(cooked, *flags)[0] == "receipt"
+    assert stamp.stat().st_mtime > 1
+    assert depfile.read_bytes() == rule
+    for spoil in (lambda: depfile.write_text("other"), lambda: shutil.rmtree(stamp.parent)):
+        spoil()
+        cook(cooked, *flags)
+        assert (stamp.exists(), depfile.read_bytes()) == (True, rule)
+
+
+def test_a_subfolder_has_a_receipt_until_it_gets_a_config(cooked):
+    assert [cook(cooked, folder="src/near")[0] for _ in range(2)] == ["cooked", "receipt"]
+    cooked.write("near/cooker.yaml", "{manifests: ../main.yaml, include_dirs: ../far}")
+    assert cook(cooked, folder="src/near")[0] == "cooked"
+    assert (cooked.src / "near/out/main.bundle").exists()
+
+
+def test_a_base_config_that_stops_being_a_link_is_seen(cooked):
+    need_linux("symbolic links")
+    (local := cooked.src / ".local.yaml").symlink_to("base.yaml")  # hidden, so that only `extends` leads to it
+    cooked.config(extends=["src/base.yaml", "src/.local.yaml"])
+    assert [cook(cooked)[0] for _ in range(2)] == ["cooked", "receipt"]
+    local.unlink()
+    local.write_text("strip: true")
+    assert "wrote" in cook(cooked)[2]
+
+
+def test_a_cook_opens_and_lists_nothing_behind_its_record(cooked):
+    """This fails when a new kind of input is read without the cook's Disk."""
+    cooked.write("used.yaml", "used: {main: ['*']}")
+    cooked.write("frame.hlsli", "SamplerState Linear;")
+    cooked.cook(used="src/used.yaml", shared_sets={1: "src/frame.hlsli"}, layout="per_space")
+    assert run(sys.executable, "-P", "-c", UNRECORDED, cwd=cooked.root).stdout.split() == []

@@ -53,6 +53,32 @@ def test_a_renamed_header_does_not_stop_the_build(project, tool):
     assert build.cooks_once()
 
 
+def test_a_link_that_leads_to_older_files_cooks(project, tool):
+    project.add_small().config(include_dirs="links/include")
+    (project.src / "tint.hlsli").unlink()
+    for name, value in {"one": "0.25", "two": "0.3"}.items():
+        (project.root / name).mkdir()
+        (project.root / name / "tint.hlsli").write_text(TINT.replace("0.25", value))
+    (link := project.root / "links/include").parent.mkdir()
+    build = Build(project, tool, "b/stamp")
+    for name in ("one", "two"):
+        link.unlink(missing_ok=True)
+        link.symlink_to(project.root / name)
+        assert build.cooks_once()
+
+
+def test_a_manifest_that_appears_in_a_linked_folder_cooks(project, tool):
+    project.add_small().config()
+    (project.root / "more").mkdir()
+    (project.src / "more").symlink_to("../more")
+    build = Build(project, tool, "b/stamp")
+    assert build.cooks_once()
+    project.write("more/new.hlsl", "void PS() {}")
+    project.manifest("more/new.yaml", new={"source": "new.hlsl", "stages": {"pixel": "PS"}})
+    assert build.cooks_once()
+    assert (project.out / "more/new.bundle").exists()
+
+
 def test_any_character_in_a_path(tmp_path, workers, tool):
     project = Project(tmp_path / "Tom & Jerry's (2); 100%", workers).add_small()
     headers = [project.write(f"{name}/{name}", "") for name in ODD_NAMES]

@@ -35,7 +35,7 @@ def test_random_edits(project, seed):
 def test_random_edits_through_the_command(project, seed):
     """Every cook that succeeds leaves a receipt, which the next one looks at first."""
     editor = Editor(project, random.Random(seed), may_break=False)
-    for _ in range(12):
+    for _ in range(16):
         editor.edit()
         project.cli("cook")
         assert list(project.root.glob(".cooker-cache/receipt-*"))

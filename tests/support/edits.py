@@ -1,6 +1,7 @@
 """Random edits to a small project that is full of what could fool a cache."""
 
 import os
+import sys
 
 from support.tools import insist, remove
 
@@ -39,7 +40,15 @@ class Editor:
         self._project, self._random, self._may_break = project, random, may_break
         self._chosen = {name: [options[0] for options in rows] for name, rows in PIECES.items()}
         self._fault = None
-        project.settings["include_dirs"] = ["src/near", "src/far"]
+        project.settings["include_dirs"] = ["src/linked", "src/near", "src/far"]
+        project.settings["extends"] = ["src/.configs/base.yaml", "src/.configs/local.yaml"]
+        for name in ("base", "local"):
+            project.write(f".configs/{name}.yaml", "strip: false")
+        for number, folder in enumerate((".one", ".two")):  # hidden, so that only links lead to them
+            project.write(f"{folder}/shared.hlsli", f"float Shared() {{ return {20 + number}; }}")
+            shader = {"source": "own.hlsl", "stages": {"pixel": "PS"}}
+            project.write(f"{folder}/.more/own.hlsl", f"float4 PS() : SV_Target {{ return {number}; }}")
+            project.manifest(f"{folder}/.more/own.yaml", own=shader)
         project.write("main.hlsl", SOURCE)
         project.write("far/shared.hlsli", "float Shared() { return 11; }")
         self._write_manifest("first.yaml", "first")
@@ -50,6 +59,8 @@ class Editor:
         if self._fault:
             self.mend()
         edits = [self._change_a_piece] * 5 + [self._shadow, self._change_a_manifest, self._move_a_manifest]
+        if sys.platform != "win32":  # where links take a privilege
+            edits += [self._link_a_header, self._link_an_include_folder, self._link_a_config, self._link_manifests]
         self._random.choice(edits + [self._break] * self._may_break)()
 
     def mend(self):
@@ -86,6 +97,33 @@ class Editor:
             remove(near)
         else:
             self._project.write("near/shared.hlsli", f"float Shared() {{ return {self._random.randint(12, 14)}; }}")
+
+    def _relink(self, name, targets):
+        """Makes the name lead to one of the targets, or removes it for None. Returns its path."""
+        path = self._project.src / name
+        path.unlink(missing_ok=True)
+        if target := self._random.choice(targets):
+            path.symlink_to(target)
+        return path
+
+    def _link_a_header(self):
+        path = self._relink("far/shared.hlsli", ["../.one/shared.hlsli", "../.two/shared.hlsli", None])
+        if not path.exists():
+            path.write_text("float Shared() { return 11; }")
+
+    def _link_an_include_folder(self):
+        """The link leads through a second one, which may be all that changes."""
+        self._relink(".between", [".one", ".two", "nowhere"])
+        if not (self._project.src / "linked").is_symlink():
+            self._relink("linked", [".between"])
+
+    def _link_a_config(self):
+        path = self._relink(".configs/local.yaml", ["base.yaml", None])
+        if not path.exists():
+            path.write_text("strip: true")
+
+    def _link_manifests(self):
+        self._relink("far/more", ["../.one/.more", "../.two/.more", "..", None])
 
     def _change_a_manifest(self):
         self._write_manifest("first.yaml", "first")

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from cooker.base.errors import Diagnostic, suggest
 from cooker.base.files import Fingerprints
-from cooker.base.paths import relative
+from cooker.base.paths import as_unicode, relative
 from cooker.base.text import decode
 from cooker.cooking.steps.expand import Expanded, Expander
 from cooker.cooking.steps.recipe import DebugSources, PreparedStage, Recipe
@@ -118,6 +118,6 @@ def _stage(recipe: Recipe, stage: StageSource, expanded: Expanded, source: Sourc
 
 def _debug_sources(recipe: Recipe, spans: tuple[Span, ...], includer: Includer) -> DebugSources:
     base = os.path.dirname(recipe.manifest)
-    names = {label: relative(found.path, base) for label, found in includer.opened.items()}
+    names = {label: as_unicode(relative(found.path, base)) for label, found in includer.opened.items()}
     origins = tuple((names.get(label, label), line) for span in spans for label, line in places.origins(span))
     return DebugSources(origins, {names[label]: decode(found.data) for label, found in includer.opened.items()})

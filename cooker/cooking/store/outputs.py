@@ -24,7 +24,7 @@ from cooker.cooking.store.database import Mode, connect
 LEDGER = ".cooker-ledger"
 
 _PARTIAL = ".cooker-partial"
-_TABLE = "CREATE TABLE bundles (name PRIMARY KEY, digest, manifests, config)"
+_TABLE = "CREATE TABLE bundles (name PRIMARY KEY, digest, manifests, config, is_listed, home)"
 _NOT_DAMAGE = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
 _FAULTS = (sqlite3.Error, ValueError, TypeError, RecursionError, MemoryError)  # that reading damaged rows can raise
 _PathText = Annotated[str, Meta(pattern=r"\A[^\x00]+\Z")]
@@ -35,7 +35,11 @@ class LedgerEntry(Struct, frozen=True, array_like=True):
     manifests: tuple[_PathText, ...]
     """Relative to the output folder."""
     config: str | None
-    """The config whose whole list of manifests was cooked, if any."""
+    """The config that made the bundle, if any did. It is relative to the output folder too."""
+    is_listed: bool
+    """Whether that config lists the manifests. Otherwise they were named for one cook."""
+    home: bytes
+    """A digest of the output folder's real path, which tells the folder from a copy of it."""
 
 
 def read_ledger(out: Path) -> dict[str, LedgerEntry]:
@@ -45,28 +49,11 @@ def read_ledger(out: Path) -> dict[str, LedgerEntry]:
     return {}
 
 
-def outdated(
-    out: Path, ledger: dict[str, LedgerEntry], current: dict[str, LedgerEntry], config: str | None
-) -> list[str]:
-    """The bundles whose manifests are gone, have left this config, or now go to another bundle."""
-    cooked = {manifest for entry in current.values() for manifest in entry.manifests}
-    return [
-        name
-        for name, entry in ledger.items()
-        if name not in current
-        and Path(os.path.normpath(out / name)).is_relative_to(out)
-        and (
-            (config and entry.config == config)
-            or all(each in cooked or not os.path.exists(os.path.normpath(out / each)) for each in entry.manifests)
-        )
-    ]
-
-
 class OutputFolder:
     """Exists only under the lock."""
 
     def __init__(self, out: Path, ledger: sqlite3.Connection, cancel: Event | None) -> None:
-        self._out, self._ledger, self._entries = out, ledger, _entries(ledger)
+        self._out, self._ledger, self.entries = out, ledger, _entries(ledger)
         self._replacer = Replacer(cancel)
 
     def write(self, name: str, data: bytes) -> None:
@@ -77,14 +64,14 @@ class OutputFolder:
             raise CookerError(f"cannot write the bundle: {error.strerror}", path) from error
 
     def record(self, name: str, entry: LedgerEntry) -> None:
-        row = name, entry.digest, json.dumps(entry.manifests), entry.config
-        self._ledger.execute("REPLACE INTO bundles VALUES (?, ?, ?, ?)", row)
+        row = name, entry.digest, json.dumps(entry.manifests), json.dumps(entry.config), entry.is_listed, entry.home
+        self._ledger.execute("REPLACE INTO bundles VALUES (?, ?, ?, ?, ?, ?)", row)
 
     def remove(self, name: str) -> bool:
         """Only a file that still is what a cook wrote."""
         path = self._out / name
         try:
-            if is_ours := name in self._entries and _still_holds(path, self._entries[name].digest):
+            if is_ours := name in self.entries and _still_holds(path, self.entries[name].digest):
                 self._replacer.remove(path)
         except OSError as error:
             raise CookerError(f"cannot remove the outdated bundle: {error.strerror}", path) from error
@@ -131,8 +118,11 @@ def _lock(out: Path, may_start_anew: bool = True) -> sqlite3.Connection:
 
 def _entries(ledger: sqlite3.Connection) -> dict[str, LedgerEntry]:
     # All at once: after a fault, a cursor left halfway would hold the file open, and Windows could not delete it.
-    rows = ledger.execute("SELECT name, digest, manifests, config FROM bundles").fetchall()
-    listed = {name: (digest, json.loads(manifests), config) for name, digest, manifests, config in rows}
+    rows = ledger.execute("SELECT name, digest, manifests, config, is_listed, home FROM bundles").fetchall()
+    listed = {
+        name: (digest, json.loads(manifests), json.loads(config), bool(is_listed), home)
+        for name, digest, manifests, config, is_listed, home in rows
+    }
     return convert(listed, dict[_PathText, LedgerEntry])
 
 

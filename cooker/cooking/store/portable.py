@@ -21,8 +21,23 @@ def unpack_probes(probes: Probes, base: AnyPath) -> Fingerprints:
 
 
 def pack_diagnostics(diagnostics: Iterable[Diagnostic], base: AnyPath) -> tuple[Diagnostic, ...]:
-    return tuple(replace(each, file=each.file and relative(each.file, base)) for each in diagnostics)
+    return tuple(
+        replace(each, file=each.file and _packed(relative(each.file, base)), message=_packed(each.message))
+        for each in diagnostics
+    )
 
 
 def unpack_diagnostics(diagnostics: Iterable[Diagnostic], base: AnyPath) -> list[Diagnostic]:
-    return [replace(each, file=each.file and absolute(each.file, base)) for each in diagnostics]
+    return [
+        replace(each, file=each.file and absolute(_unpacked(each.file), base), message=_unpacked(each.message))
+        for each in diagnostics
+    ]
+
+
+def _packed(text: str) -> str:
+    """Gives each byte a character of its own, since msgpack cannot hold a path that is not UTF-8."""
+    return text.encode(errors="surrogatepass").decode("latin-1")
+
+
+def _unpacked(text: str) -> str:
+    return text.encode("latin-1").decode(errors="surrogatepass")

@@ -1,0 +1,39 @@
+"""Writes the files that commands make, other than bundles: whole or not at all, and never over what would be lost."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from cooker.base.errors import CookerError, ProjectError
+from cooker.base.paths import AnyPath
+from cooker.base.replacing import Replacer
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """An unchanged file keeps its time stamp, so that a build system does not act on it. A link stays a link."""
+    try:
+        if path.is_dir():
+            raise ProjectError("this is a folder, not a file", path)
+        if _is_stream(path):
+            path.write_bytes(data)
+        elif not (path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data):
+            real = Path(os.path.realpath(path))
+            Replacer().write(real, data, real.with_name(f".cooker-partial-{os.urandom(8).hex()}"), keeps_mode=True)
+    except (FileExistsError, NotADirectoryError) as error:
+        raise ProjectError("cannot write the file: a part of its path is a file, not a folder", path) from error
+    except OSError as error:
+        raise CookerError(f"cannot write the file: {error.strerror}", path) from error
+
+
+def refuse_to_overwrite(path: Path, inputs: Iterable[AnyPath]) -> None:
+    """Raises ProjectError if the path is one of the inputs, by whichever name or link."""
+    for each in inputs if os.path.isfile(path) else ():
+        with suppress(OSError):
+            if path.samefile(each):
+                raise ProjectError("the output would overwrite this input: choose another file", path)
+
+
+def _is_stream(path: Path) -> bool:
+    """A pipe or a device cannot be replaced, and neither can the file that stands behind /dev/stdout."""
+    return path.exists() and (not path.is_file() or path.as_posix().startswith(("/dev/std", "/dev/fd/")))
