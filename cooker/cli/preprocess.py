@@ -17,14 +17,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--stage", help="needed where the shader has several")
     steps = "the preprocessed source (the default), the typed form that it is lowered to, or the GLSL for glslang"
     parser.add_argument("--step", choices=("source", "lowered", "glsl"), default="source", help=steps)
-    parser.add_argument("-o", "--out", dest="file", type=arguments.path, metavar="FILE", help="default: print it")
+    parser.add_argument("-o", "--out", dest="output", type=arguments.path, metavar="FILE", help="default: print it")
 
 
 def run(options: argparse.Namespace) -> int:
     disk, config, choices = Disk(), arguments.config_of(options), arguments.choices_of(options)
     text = preprocess_through(disk, config, options.shader, choices, options.stage, options.step)
-    if options.file:
-        write_file(options.file, text.encode(), [*disk.inputs(), *(config.used or ())])
+    if options.output:
+        write_file(options.output, text.encode(), [*disk.inputs(), *(config.used or ())])
     else:
         sys.stdout.buffer.write(text.encode())
     return 0

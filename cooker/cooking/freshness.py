@@ -16,7 +16,7 @@ from cooker.base.disk import Disk
 from cooker.base.errors import PluginError
 from cooker.base.files import Fingerprints, SourceFiles
 from cooker.base.hashing import key_of
-from cooker.base.paths import absolute, relative, shown
+from cooker.base.paths import absolute, as_unicode, relative, shown
 from cooker.base.plugins import Plugin
 from cooker.cooking.store import portable
 from cooker.project.config import Config
@@ -122,7 +122,8 @@ def _settings(project: Project, skipped: Collection[str]) -> dict[str, bytes]:
 
 def _manifests(project: Project, targets: Iterable[Target]) -> dict[str, bytes]:
     digests = {str(path): digest(data) for each in targets for path, data in each.manifests.items()}
-    return {relative(path, project.out): each for path, each in (digests | project.shared_inputs).items()}
+    digests |= project.shared_inputs
+    return {as_unicode(relative(path, project.out)): each for path, each in digests.items()}
 
 
 def _toolchain_now(plugin: Plugin) -> bytes | None:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from msgspec import DecodeError, Struct, msgpack
 
 from cooker.base.errors import ProjectError
+from cooker.base.paths import as_unicode
 from cooker.model.header import Header
 
 PROTOCOL = 1
@@ -121,5 +122,5 @@ def _write(writer: asyncio.StreamWriter, verb: str, number: int, payload: bytes 
     if writer.transport.get_write_buffer_size() > MAX_UNREAD:
         writer.transport.abort()
     if not writer.is_closing():
-        message = msgpack.encode((verb, number, payload))
+        message = msgpack.encode((verb, number, as_unicode(payload) if isinstance(payload, str) else payload))
         writer.write(len(message).to_bytes(_PREFIX, "little") + message)

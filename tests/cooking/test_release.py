@@ -132,9 +132,9 @@ def test_a_pack_that_loses_a_manifest_says_so(project):
     project.add_small().manifest(
         "more.yaml", more={"source": "main.hlsl", "stages": {"pixel": "PS"}, "defines": {"LEVEL": 0}}
     )
-    project.settings["pack"] = "all"
-    project.cook()
-    assert "no longer src" in project.cli("cook", "-c", "cooker.yaml", "src/main.yaml").stderr
+    project.settings = {"pack": "all"}
+    project.cli("cook", "src")
+    assert "no longer src" in project.cli("cook", "src/main.yaml").stderr
 
 
 def test_an_axis_with_one_used_value_is_not_called_idle(project):
