@@ -60,6 +60,8 @@ class Disk:
 
     def matches(self, folder: str, name: str) -> Listing:
         """Returns the entry of this name or, if the folder has none, those that differ only in letter case."""
+        if entry := self._listed(folder, name):
+            return {name: entry}
         answer: Listing = self._ask("matches", (folder, name), self._matches)
         return answer
 
@@ -70,6 +72,9 @@ class Disk:
 
     def real(self, path: str) -> str:
         """Returns the path without links."""
+        folder, name = os.path.split(path)
+        if self._listed(folder, name) == ("file", ""):
+            return os.path.join(self.real(folder), name)
         answer: str = self._ask("real", path, self._real)
         return answer
 
@@ -118,6 +123,11 @@ class Disk:
         if asked not in answers:
             answers[asked] = look(asked)
         return answers[asked]
+
+    def _listed(self, folder: str, name: str) -> tuple[str, str] | None:
+        """What a recorded listing already tells needs no question of its own, which keeps a receipt short."""
+        listing: Listing = self.record["entries"].get(folder) or {}
+        return listing.get(name)
 
     def _note_read(self, file: str, contents: bytes | None) -> None:
         if self.record["read"].setdefault(file, contents) != contents:
