@@ -66,13 +66,15 @@ class Ownership:
     def _is_dropped(self, entry: LedgerEntry) -> bool:
         config = self._project.config
         is_whole = config.manifests == config.listed_manifests
+        missing = [Path(absolute(each, self._project.out)) for each in entry.manifests if each not in self._cooked]
+        if any(self._is_broken_link(path) for each in missing for path in (each, *each.parents)):
+            return False  # the link may lead to a drive that is not mounted just now
         if is_whole and entry.is_listed:
             return True
-        missing = [absolute(each, self._project.out) for each in entry.manifests if each not in self._cooked]
-        return all((is_whole or self._was_sought(Path(each))) and self._is_gone(each) for each in missing)
+        return all((is_whole or self._was_sought(each)) and not self._disk.kind(str(each)) for each in missing)
 
-    def _is_gone(self, manifest: str) -> bool:
-        return not self._disk.matches(*os.path.split(manifest))
+    def _is_broken_link(self, path: Path) -> bool:
+        return not self._disk.kind(str(path)) and path.name in self._disk.matches(str(path.parent), path.name)
 
     def _was_sought(self, manifest: Path) -> bool:
         """Without a config, the folder of a named manifest stands for the project."""

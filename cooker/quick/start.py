@@ -39,7 +39,7 @@ def _leave_build_files(depfile: tuple[str, bytes] | None, stamp: str | None) -> 
 def _restore(file: str, data: bytes) -> bool:
     """Ninja deletes a depfile once it has read it. Only the real cook may replace one that has other contents."""
     if os.path.lexists(file):
-        return Disk().digest(file) == digest(data)
+        return os.path.isfile(file) and Disk().digest(file) == digest(data)
     partial = f"{file}.{os.urandom(8).hex()}"  # base/writing.py does this too, but takes longer to load than all this
     try:
         with open(partial, "wb") as opened:

@@ -43,7 +43,7 @@ def test_what_failed_keeps_its_last_good_version(project, runtime, cache):
 def test_without_an_earlier_version_it_is_missing(project):
     project.add_small().edit("main.hlsl", *BREAK)
     project.out.mkdir()
-    project.bundle.write_bytes(b"damaged")
+    project.bundle.write_bytes(b"COOKER\r\ndamaged")
     assert not project.attempt(keep_going=True).ok
     assert len(modules(project)) == 4
 

@@ -6,7 +6,7 @@ import pytest
 
 import cooker
 from support.project import Project, bundles_in
-from support.tools import COOKER, run
+from support.tools import COOKER, need_linux, run
 
 
 def add(project, manifest, shader=None):
@@ -49,6 +49,18 @@ def test_the_bundles_of_a_project_that_is_out_of_reach_stay(game, mod):
     add(mod, "mine")
     shutil.rmtree(game.src)
     assert mod.cook(out=str(game.out)).removed == []
+
+
+def test_a_linked_folder_that_is_out_of_reach_keeps_its_bundles(game):
+    need_linux("symbolic links")
+    drive = game.src.rename(game.root / "drive")
+    add(game, "local")
+    (game.src / "shared").symlink_to(drive)
+    game.cook()
+    drive.rename(game.root / "unmounted")
+    assert game.cook().removed == []
+    (game.src / "shared").unlink()
+    assert game.cook().removed == [game.out / "shared/sea.bundle", game.out / "shared/sky.bundle"]
 
 
 def test_a_checkout_that_moved_still_removes_its_own(game, tmp_path):
