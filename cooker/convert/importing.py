@@ -68,7 +68,8 @@ def _common_settings(shaders: list[ImportedShader]) -> dict[str, object]:
 
 def _entry(shader: ImportedShader, common: dict[str, object]) -> dict[str, object]:
     rows = list({tuple(sorted(row.items())): row for row in shader.rows}.values())
-    values = {name: list(dict.fromkeys(row.get(name) for row in rows)) for row in rows for name in row}
+    names = dict.fromkeys(name for row in rows for name in row)
+    values = {name: list(dict.fromkeys(row.get(name) for row in rows)) for name in names}
     defines = {name: listed[0] for name, listed in values.items() if len(listed) == 1}
     axes = {name: listed for name, listed in values.items() if len(listed) > 1}
     is_product = math.prod(map(len, axes.values())) == len(rows) and not any(None in each for each in axes.values())

@@ -2,35 +2,30 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import product
 
 from msgspec import Struct
 
 from cooker.base.documents import Node
-from cooker.base.errors import suggest
-from cooker.model.axes import Axis, Row
+from cooker.base.errors import NotFoundError, suggest
+from cooker.model.axes import Axis, Row, choose_row
 from cooker.model.defines import read_defines, read_value, read_values
 from cooker.model.limits import MAX_PERMUTATIONS
+from cooker.project.exclusions import Exclusion, Exclusions
 from cooker.project.tier import Tier
 
 MAX_KEY_BITS = 512  # of a permutation's key in a bundle
 
-
-class Exclusion(Struct, frozen=True):
-    """Drops the rows that have, on each of these axes, one of these values."""
-
-    values: dict[int, tuple[int, ...]]
-
-    def matches(self, row: Row) -> bool:
-        return all(row[axis] in values for axis, values in self.values.items())
+_Positions = dict[str | None, int]  # of the values of one axis
 
 
 class Permutations(Struct, frozen=True, dict=True):
     axes: tuple[Axis, ...] = ()
     explicit: tuple[Row, ...] | None = None
     """The rows, unless they are the product of the axes."""
-    exclusions: tuple[Exclusion, ...] = ()
+    exclusions: Exclusions = Exclusions()
     declared: tuple[Axis, ...] = ()
     """The axes before the config narrowed them."""
     depends_on_config: bool = False
@@ -41,7 +36,7 @@ class Permutations(Struct, frozen=True, dict=True):
 
     def __iter__(self) -> Iterator[Row]:
         rows = product(*(range(len(axis.values)) for axis in self.axes)) if self.explicit is None else self.explicit
-        return (row for row in rows if not self._excluded(row))
+        return (row for row in rows if not self.exclusions.drops(row))
 
     def among(self, allowed: Sequence[Sequence[int]]) -> Iterator[Row]:
         """Those that have, on each axis, one of its allowed values."""
@@ -50,14 +45,19 @@ class Permutations(Struct, frozen=True, dict=True):
         return (row for row in self if all(value in each for value, each in zip(row, allowed, strict=True)))
 
     def __contains__(self, row: Row) -> bool:
-        return (self.explicit is None or row in self._explicit_set) and not self._excluded(row)
+        return (self.explicit is None or row in self._explicit_set) and not self.exclusions.drops(row)
+
+    def default(self) -> Row | None:
+        """Returns the row that a lookup without choices gets, or else the first that is not excluded."""
+        with suppress(NotFoundError):
+            return choose_row("", self.axes, {}, self.__contains__)
+        if self.explicit is not None:
+            return next(iter(self), None)
+        return self.exclusions.first_kept([len(axis.values) for axis in self.axes])
 
     @cached_property
     def _explicit_set(self) -> frozenset[Row]:
         return frozenset(self.explicit or ())
-
-    def _excluded(self, row: Row) -> bool:
-        return any(exclusion.matches(row) for exclusion in self.exclusions)
 
 
 def read_permutations(shader: Node, keys: Mapping[str, Node], tier: Tier) -> Permutations:
@@ -71,14 +71,15 @@ def read_permutations(shader: Node, keys: Mapping[str, Node], tier: Tier) -> Per
         rows = tuple(tuple(row) for row in moved if -1 not in row)
 
     defines = dict(tier.defines) | read_defines(keys.get("defines"), "defines")
-    exclusions, depends_on_config = [], axes != declared
+    exclusions, depends_on_config = list[Exclusion](), axes != declared
+    known, kept = _positions(declared), _positions(axes)
     for row in keys["exclude"].items("exclude") if "exclude" in keys else ():
-        tests = _read_exclusion(row, declared, defines)
-        on_axes = {at: tests.pop(axis.name) for at, axis in enumerate(axes) if axis.name in tests}
+        tests = _read_exclusion(row, known, defines)
+        on_axes = {at: _indices(kept[name], tests.pop(name)) for at, name in enumerate(kept) if name in tests}
         if all(defines[name] in values for name, values in tests.items()):
-            exclusions.append(Exclusion({at: _indices(axes[at], values) for at, values in on_axes.items()}))
+            exclusions.append(on_axes)
             depends_on_config |= bool(tests)
-    return Permutations(axes, rows, tuple(exclusions), declared, depends_on_config)
+    return Permutations(axes, rows, Exclusions(exclusions), declared, depends_on_config)
 
 
 def _read_own(node: Node | None) -> tuple[tuple[Axis, ...], tuple[Row, ...] | None]:
@@ -117,8 +118,12 @@ def _narrowed(axis: Axis, kept: Sequence[str] | None, shader: Node) -> Axis:
     return Axis(axis.name, values)
 
 
-def _indices(axis: Axis, values: Sequence[str]) -> tuple[int, ...]:
-    return tuple(at for at, value in enumerate(axis.values) if value in values)
+def _positions(axes: Sequence[Axis]) -> dict[str, _Positions]:
+    return {axis.name: {value: at for at, value in enumerate(axis.values)} for axis in axes}
+
+
+def _indices(positions: _Positions, values: Sequence[str]) -> list[int]:
+    return [positions[value] for value in values if value in positions]
 
 
 def _read_rows(node: Node) -> tuple[tuple[Axis, ...], tuple[Row, ...]]:
@@ -136,13 +141,13 @@ def _read_rows(node: Node) -> tuple[tuple[Axis, ...], tuple[Row, ...]]:
     return tuple(Axis(name, tuple(known)) for name, known in indices.items()), tuple(lines)
 
 
-def _read_exclusion(node: Node, axes: tuple[Axis, ...], defines: Mapping[str, str]) -> dict[str, list[str]]:
+def _read_exclusion(node: Node, known: Mapping[str, _Positions], defines: Mapping[str, str]) -> dict[str, list[str]]:
     """The values that it tests each axis or define for."""
-    known, tests = {axis.name: axis.values for axis in axes}, {}
+    tests = {}
     for name, listed in node.mapping("a row of exclude").items():
         if name not in known and name not in defines:
-            unknown = f"unknown key '{name}' in a row of exclude; {suggest(name, [*known, *defines])}"
-            node.fail(f"{unknown}. A define that is tested here needs a value in every config", name)
+            unknown = f"unknown key '{name}' in a row of exclude (a define that it tests needs a value in every config)"
+            node.fail(f"{unknown}; {suggest(name, [*known, *defines])}", name)
         tests[name] = [read_value(name, item) for item in listed.items(name)] or listed.fail(f"{name} needs a value")
         for value in tests[name] if name in known else ():
             if value not in known[name]:
