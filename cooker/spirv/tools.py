@@ -9,6 +9,7 @@ from cooker.spirv import debug_info, debug_values
 from cooker.spirv.enums import Decoration, Op, StorageClass
 from cooker.spirv.explain import has_computed_offsets
 from cooker.spirv.halves import mend_negated_halves
+from cooker.spirv.large_types import mark_large_types, remove_marks
 from cooker.spirv.module import Module, generator
 from cooker.spirv.zeros import spell_out_zeros
 
@@ -65,7 +66,12 @@ class Meaning(Struct, frozen=True):
 
 def optimize(spirv: bytes, level: Optimize, vulkan_minor: int, meaning: Meaning | None = None) -> tuple[bytes, Module]:
     """Also makes HLSL legal for Vulkan, and removes the resources that the code does not use."""
-    optimized, module = _optimize(spell_out_zeros(spirv), level, vulkan_minor, meaning)
+    spirv = spell_out_zeros(spirv)
+    marked = mark_large_types(spirv)
+    optimized, module = _optimize(marked or spirv, level, vulkan_minor, meaning)
+    if marked:
+        remove_marks(module)
+        optimized = module.to_bytes()
     if meaning and generator(spirv) == _DXC:  # it declares capabilities for code that folding may have removed
         optimized = after_passes(optimized, ["--trim-capabilities"], vulkan_minor)
         return optimized, Module(optimized)

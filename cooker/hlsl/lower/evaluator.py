@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from msgspec import Struct as Record
 
+from cooker.base.notes import ShaderFault
 from cooker.hlsl.lower.context import Inquiry, Origins, Question, Wish, WishesFor
 from cooker.hlsl.lower.descriptors import Choice
 from cooker.hlsl.lower.emitter import Emitter
@@ -17,6 +18,9 @@ from cooker.lowered.expressions import Expression, Local
 from cooker.lowered.program import Routine
 from cooker.lowered.types import Path
 
+MAX_CALLS = 1_000_000  # of one stage, with those that inlining and unrolling repeat
+TOO_MANY_CALLS = f"once every function is inlined, this makes more than {MAX_CALLS:,} calls: use a [loop] instead"
+
 
 class Version(Record, eq=False):
     """A routine, and what its callers need to know about it."""
@@ -25,6 +29,10 @@ class Version(Record, eq=False):
     acts: bool
     """Whether it may do more than compute its result and its parameters."""
     callees: list["Version"]
+    calls: int
+    """How many calls are inlined into it, with those of its callees."""
+    unrolls: bool
+    """Whether it, or a callee, has a loop with `[unroll]`."""
     may_have_dead_ends: bool
     """Whether it, or a callee, has a loop or several jumps. Its SPIR-V may then have a block that is never reached."""
     doubts: dict[str, int]
@@ -48,6 +56,7 @@ class Evaluator(Emitter, ABC):
         super().__init__()
         self.ask, self.origins = inquiry.ask, origins
         self.callees: dict[Version, None] = {}
+        self.calls = 0
         self._versions = versions
         self._locals: dict[Variable, Local] = {}
 
@@ -77,6 +86,9 @@ class Evaluator(Emitter, ABC):
     def callee(self, function: Function | nodes.Body, origins: tuple[Origins, ...]) -> Version:
         version = self._versions(function, origins)
         self.callees[version] = None
+        self.calls += 1 + version.calls
+        if self.calls > MAX_CALLS:
+            raise ShaderFault(TOO_MANY_CALLS, self.at)
         return version
 
     def choice(self, resource: nodes.Expression, held: Expression) -> Choice:

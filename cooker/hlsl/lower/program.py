@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from cooker.hlsl.lower.context import Context
 from cooker.hlsl.lower.evaluator import Version
+from cooker.hlsl.lower.growth import check_unrolling
 from cooker.hlsl.lower.origins import united
 from cooker.hlsl.lower.references import bind_references
 from cooker.hlsl.lower.routines import Link, link, version_of
@@ -23,9 +24,10 @@ def lower(bodies: Sequence[Body], context: Context) -> tuple[list[Routine], dict
         links[body.function] = entry = link(body, tuple(links[function] for function in body.calls))
     while True:
         versions: dict[Path, Version] = {}
-        _collect(version_of(entry, (), context), versions)
+        _collect(main := version_of(entry, (), context), versions)
         if not _note_globals(list(versions.values()), context):
             break
+    check_unrolling(main)
     doubts = {cause: at for each in reversed(versions.values()) for cause, at in each.doubts.items()}
     return [each.routine for each in versions.values()], doubts
 

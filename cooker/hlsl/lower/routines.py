@@ -65,6 +65,8 @@ def _lower(linked: Link, given: tuple[Origins, ...], context: Context) -> Versio
         routine=Routine(function.full_name, path, function.at, result, _parameters(out, body), out.block),
         acts=out.acts,
         callees=list(out.callees),
+        calls=out.calls,
+        unrolls=out.unrolls or any(each.unrolls for each in out.callees),
         may_have_dead_ends=out.has_loops or out.jumps > 1 or any(each.may_have_dead_ends for each in out.callees),
         doubts=out.doubts,
         wishes=out.wishes,

@@ -35,6 +35,7 @@ _HINTS = {"unroll": Hint.UNROLL, "loop": Hint.DONT_UNROLL, "flatten": Hint.FLATT
 
 class Statements(Expressions):
     has_loops = False
+    unrolls = False
     _has_continue = False  # of the loop that is being lowered
 
     def statements(self, statements: Sequence[nodes.Statement]) -> None:
@@ -118,6 +119,7 @@ class Statements(Expressions):
         # In SPIR-V, every way through what ends a turn must lead on to the next turn.
         may_stall = any(each.may_have_dead_ends for each in (of_step if found.tests_first else of_test))
         self.has_loops = True
+        self.unrolls |= found.hint == "unroll"
         self.at, tests_first = found.at, found.tests_first
         if (test or may_stall) and not tests_first:
             again = self.temporary(BOOL.one, _TRUE)
