@@ -4,12 +4,22 @@ import re
 from collections.abc import Iterable
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import replace
 
 from cooker.base.files import source_line
 
 Severity = Literal["error", "warning"]
+
+_FEW_CHOICES = 6  # so many are listed even after a guess
+
+
+class Topic(Struct, frozen=True):
+    """What the messages of many shaders have in common, such as one limit that they all pass."""
+
+    name: str
+    amount: int = 0
+    """The message with the greatest amount speaks for all."""
 
 
 class Diagnostic(Struct, frozen=True):
@@ -23,6 +33,8 @@ class Diagnostic(Struct, frozen=True):
     """For each shader that it concerns, the permutations that trigger it."""
     column: int | None = None
     """In characters, from 1."""
+    topic: Topic | UnsetType = UNSET
+    """Only a cook's own steps see it. No result has one."""
 
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.file, self.line, self.column) if part) or "cooker"
@@ -35,12 +47,22 @@ class Diagnostic(Struct, frozen=True):
 
     @staticmethod
     def merged(diagnostics: Iterable["Diagnostic"]) -> list["Diagnostic"]:
-        """One for each message and place, with the conditions of all that have it. Errors come last."""
-        conditions: dict[Diagnostic, set[str]] = {}
+        """Returns one for each topic, or else each message and place, with the conditions of all. Errors come last."""
+        groups: dict[object, list[Diagnostic]] = {}
         for each in diagnostics:
-            conditions.setdefault(replace(each, conditions=()), set()).update(each.conditions)
-        found = (replace(each, conditions=tuple(sorted(listed))) for each, listed in conditions.items())
-        return sorted(found, key=lambda each: (each.severity == "error", each.file or "", each.line or 0, each.message))
+            key = replace(each, conditions=()) if each.topic is UNSET else (each.severity, each.topic.name)
+            groups.setdefault(key, []).append(each)
+        return sorted(map(_for_all, groups.values()), key=_order)
+
+
+def _for_all(group: list[Diagnostic]) -> Diagnostic:
+    speaker = min(group, key=lambda each: (0 if each.topic is UNSET else -each.topic.amount, _order(each)))
+    conditions = {condition for each in group for condition in each.conditions}
+    return replace(speaker, conditions=tuple(sorted(conditions)), topic=UNSET)
+
+
+def _order(diagnostic: Diagnostic) -> tuple[bool, str, int, str]:
+    return diagnostic.severity == "error", diagnostic.file or "", diagnostic.line or 0, diagnostic.message
 
 
 class CookerError(Exception):
@@ -78,8 +100,10 @@ def nearest(wrong: str, right: Iterable[str]) -> str | None:
 
 
 def suggest(wrong: str, right: Iterable[str]) -> str:
-    """The end of a message about a wrong name: the nearest right one, and the choices."""
+    """Returns the end of a message about a wrong name. A long list of choices is given only if none is near."""
     names = list(right)
     close = nearest(wrong, names)
+    if close and len(names) > _FEW_CHOICES:
+        return f"did you mean '{close}'?"
     listed = ", ".join(names[:30]) + (f" and {len(names) - 30} more" if len(names) > 30 else "")
     return f"did you mean '{close}'? Known: {listed}" if close else f"known: {listed or 'none'}"

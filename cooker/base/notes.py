@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from cooker.base.errors import Severity
+from cooker.base.errors import Severity, Topic
 
 
 class Note(Struct, frozen=True):
@@ -14,6 +14,7 @@ class Note(Struct, frozen=True):
     """Or, for a step that has no source, what it is about: a key of `Compiled.places`."""
     instances: tuple[tuple[str, int | None], ...] = ()
     """The instances of templates that it arose in, from the innermost out, each with the token that asked for it."""
+    topic: Topic | None = None
 
 
 class ShaderFault(Exception):

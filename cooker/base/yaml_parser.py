@@ -3,6 +3,8 @@
 An ordinary load would turn `NO` into false and `1.10` into 1.1, drop a repeated key and forget where things are.
 """
 
+import re
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -15,13 +17,22 @@ from cooker.base.errors import ProjectError
 MAX_DEPTH = 32
 MAX_NODES = 4_000_000  # with aliases expanded
 
+# These look like a space or like nothing, and come with text that is copied from a web page or a chat.
+_ODD = "[\xa0\u2000-\u200b\u202f\u205f\u2060\u3000\ufeff]"
+# Inside a word, one may be part of a file's name.
+_ODD_SPACE = re.compile(rf"(?:^-?|[\s:])({_ODD})|({_ODD})(?:[\s#:]|$)")
+_QUOTED_OR_COMMENT = re.compile(r""""[^"]*"|'[^']*'|(?<![^ \t])#.*""")
+
 
 def parse(data: bytes, path: Path) -> Node:
     text = to_text(data, path)
     try:
-        return _Composer(yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)), path).document()
+        return _Composer(text, path).document()
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
+        for number, each in enumerate(text.split("\n")[:line], 1):
+            if fault := _odd_space(_QUOTED_OR_COMMENT.sub("_", each)):
+                raise ProjectError(fault, path, number) from error
         hint = f". {ESCAPES}" if any(word in str(error.problem) for word in ("escape", "hex")) else ""
         hint = ". Indent with spaces, not tabs" if line and "\t" in "".join(text.split("\n")[line - 1 : line]) else hint
         hint = '. Put a wildcard in quotes: "*"' if "scanning an alias" in str(error) else hint
@@ -31,11 +42,21 @@ def parse(data: bytes, path: Path) -> Node:
         raise ProjectError(f"bad YAML: {error.reason}", path, line) from error
 
 
+def _odd_space(text: str) -> str | None:
+    """Returns a message if unquoted text has an odd space where a plain one was meant."""
+    if text.isascii() or not (match := _ODD_SPACE.search(text)):
+        return None
+    character = match[1] or match[2]
+    name = f"{unicodedata.name(character).lower()} (U+{ord(character):04X})"
+    return f"bad YAML: this line has the character {name}, which YAML does not read as a space: replace it"
+
+
 class _Composer:
     """Builds the tree from parser events, so that the limits hold before any memory is spent."""
 
-    def __init__(self, events: Iterator[Any], path: Path) -> None:
-        self._events = events
+    def __init__(self, text: str, path: Path) -> None:
+        self._events: Iterator[Any] = yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        self._lines = text.split("\n")
         self._path = path
         self._anchors: dict[str, Node] = {}
 
@@ -58,6 +79,8 @@ class _Composer:
             node.fail(f"'{event.tag}' reads as a YAML tag: put the value in quotes")
         if isinstance(event, yaml.ScalarEvent):
             node.value = event.value
+            if not event.style and (fault := _odd_space(event.value)):
+                raise ProjectError(fault, self._path, self._line_with_odd_space(event))
         elif isinstance(event, yaml.SequenceStartEvent):
             node.value = list(self._children(node, depth))
         else:
@@ -65,6 +88,11 @@ class _Composer:
         if event.anchor:
             self._anchors[event.anchor] = node
         return node
+
+    def _line_with_odd_space(self, scalar: Any) -> int:
+        """A line that is indented with odd spaces may read as more of the value above it."""
+        numbers = range(scalar.start_mark.line, min(scalar.end_mark.line + 1, len(self._lines)))
+        return next((at for at in numbers if _odd_space(self._lines[at])), numbers.start) + 1
 
     def _children(self, parent: Node, depth: int) -> Iterator[Node]:
         while not isinstance(event := next(self._events), yaml.CollectionEndEvent):

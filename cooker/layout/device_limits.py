@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
+from cooker.base.errors import Topic
 from cooker.base.notes import Note
 from cooker.model.header import Header, Varying
 from cooker.model.limits import GUARANTEED, RAISED_IN_1_4
@@ -46,11 +47,23 @@ _IN_WORKGROUPS = {"compute": "Compute", "amplification": "Task", "mesh": "Mesh"}
 def past_limits(
     headers: Mapping[str, Header], pipeline: Pipeline, limits: Mapping[str, int]
 ) -> Iterator[tuple[str, Note]]:
-    """Each warning after its stage. The limits of the whole layout go with the first."""
+    """Yields each warning after its stage. The limits of the whole layout go with the first.
+
+    A cook reports each limit once, with the greatest need, and each cbuffer that is too large once.
+    """
     first = next(iter(headers))
     allowed = GUARANTEED | (RAISED_IN_1_4 if headers[first].vulkan == "1.4" else {})
     allowed |= {whole: max(allowed[whole], *(limits.get(part, 0) for part in parts)) for whole, parts in _PARTS.items()}
     allowed |= limits
+
+    def warning(what: str, limit: str, need: int, name: str | None = None) -> Note:
+        promised = "the config's 'limits' allow" if limit in limits else "Vulkan guarantees"
+        message = (
+            f"{what} needs {limit} to be {need}, and {promised} only {allowed[limit]}. "
+            f"If your devices allow that, set 'limits: {{{limit}: {need}}}'"
+        )
+        return Note("warning", message, subject=name, topic=Topic(f"{limit} {allowed[limit]} {name or ''}", need))
+
     for stage, header in headers.items():
         needs = (
             _of_resources(stage, header, pipeline)
@@ -59,9 +72,19 @@ def past_limits(
         )
         past = {limit: need for limit, need in needs.items() if limit in allowed and need > allowed[limit]}
         for limit in (limit for limit in past if past.keys().isdisjoint(_PARTS.get(limit, ()))):
-            promised = "the config's 'limits' allow" if limit in limits else "Vulkan guarantees"
-            message = f"the {stage} stage needs {limit} to be {past[limit]}, and {promised} only {allowed[limit]}"
-            yield stage, Note("warning", message)
+            yield stage, warning(f"the {stage} stage", limit, past[limit])
+        for limit, name, size in _of_blocks(header, pipeline):
+            if size > allowed[limit]:
+                yield stage, warning(f"the cbuffer '{name}'", limit, size, name)
+
+
+def _of_blocks(header: Header, pipeline: Pipeline) -> Iterator[tuple[str, str, int]]:
+    """Yields the limit, the name and the size of each cbuffer."""
+    for each in header.descriptors:
+        if each.kind == "cbuffer":
+            yield "maxUniformBufferRange", each.name, each.size or 0
+    if header.push_constants and not (pipeline.root_parameters and pipeline.push_range):
+        yield "maxPushConstantsSize", header.push_constants.name, header.push_constants.size
 
 
 def _of_layout(pipeline: Pipeline) -> dict[str, int]:
@@ -78,8 +101,6 @@ def _of_resources(stage: str, header: Header, pipeline: Pipeline) -> dict[str, i
     needs = {f"maxPerStageDescriptor{kind}": count for kind, count in counts.items()}
     needs["maxPerStageResources"] = targets + sum(counts[kind] for kind in _RESOURCES)
     needs["maxBoundDescriptorSets"] = max((each.set + 1 for each in visible), default=0)
-    needs["maxUniformBufferRange"] = max((each.size or 0 for each in descriptors if each.kind == "cbuffer"), default=0)
-    needs["maxPushConstantsSize"] = header.push_constants.size if header.push_constants else 0
     if pipeline.root_parameters and pipeline.push_range:
         needs["maxPushConstantsSize"] = pipeline.push_range.size
     if stage == "pixel":

@@ -7,7 +7,9 @@ made-up path of its own, by which we know its real name, its brackets and its de
 import re
 import sys
 
-from cooker.sdk import STAGE_MACROS, Include, Preprocessed
+from msgspec.structs import replace
+
+from cooker.sdk import STAGE_MACROS, Diagnostic, Include, Preprocessed
 from cooker_dxc.library import Library
 from cooker_dxc.log import LOG
 
@@ -23,11 +25,18 @@ _ROOT = "C:/" if sys.platform == "win32" else "/"  # DXC joins a path that is no
 # The same sources must give the same bytes. These are what C compilers give when they cannot tell the time.
 _TIMELESS = ('-D__DATE__="??? ?? ????"', '-D__TIME__="??:??:??"', '-D__TIMESTAMP__="??? ??? ?? ??:??:?? ????"')
 _QUIETLY = "-Wno-builtin-macro-redefined"
+_MAX_INCLUDES = 999  # DXC opens 1,000 files with the source, and says of any further one that it does not exist
+_TOO_MANY = (
+    f"one permutation has more than {_MAX_INCLUDES} includes, which is DXC's limit. A file counts each time, "
+    "even with '#pragma once': include it less often, or set 'compiler: glslang'"
+)
 
 
 def preprocess(library: Library, arguments: list[str], source: str, include: Include) -> Preprocessed:
     requests: list[tuple[str, bool, int, bool]] = [("", False, 0, False)]
     texts = [source]
+    asked: set[int] = set()
+    opened = 0
 
     def made_up(name: str, angled: bool, depth: int, only_asks: bool = False) -> str:
         requests.append((name, angled, depth, only_asks))
@@ -42,6 +51,7 @@ def preprocess(library: Library, arguments: list[str], source: str, include: Inc
     def load(path: str) -> str | None:
         if not (match := _MADE_UP.search(path)) or int(match[1]) >= len(requests):
             return None
+        asked.add(int(match[1]))
         name, angled, depth, only_asks = requests[int(match[1])]
         if match[2] != _FILE:  # a macro gave the name. The detour gives that file a folder of its own too
             return f'#include "{made_up(match[2], False, depth + 1)}"\n'
@@ -50,8 +60,25 @@ def preprocess(library: Library, arguments: list[str], source: str, include: Inc
         texts.append(found[1])
         return f'#line 1 "{found[0]}"\n{redirect(found[1], depth + 1)}'
 
+    def load_and_count(path: str) -> str | None:
+        nonlocal opened
+        text = load(path)
+        opened += text is not None
+        return text
+
     arguments = [f"{_ROOT}cooker0/{_FILE}", *arguments, *_TIMELESS, _QUIETLY, "-P", "-Fi", "out"]
-    output, log = library.run(redirect(source, 1), arguments, load)
+    output, log = library.run(redirect(source, 1), arguments, load_and_count)
     text = (output or b"").rstrip(b"\0").decode(errors="replace")
     diagnostics = LOG.diagnostics(log, failed=output is None)
+    if opened >= _MAX_INCLUDES:
+        unanswered = any(only_asks and at not in asked for at, (*_, only_asks) in enumerate(requests))
+        diagnostics = _blame_the_limit(diagnostics, unanswered)
     return Preprocessed(text, diagnostics, depends_on_stage=any(map(_STAGE_MACRO.search, texts)))
+
+
+def _blame_the_limit(diagnostics: tuple[Diagnostic, ...], has_unanswered: bool) -> tuple[Diagnostic, ...]:
+    """Past its limit DXC fails an `#include` as not found, and makes `__has_include` false without a word."""
+    for each in diagnostics:
+        if each.message.endswith("file not found"):
+            return (replace(each, message=_TOO_MANY),)
+    return (*diagnostics, Diagnostic("error", None, None, _TOO_MANY)) if has_unanswered else diagnostics

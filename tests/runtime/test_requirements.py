@@ -138,10 +138,9 @@ def test_a_header_that_requires_too_little_is_an_error(project, gpu):
 def test_groupshared_memory_is_held_against_the_limit(project, gpu):
     source = COMPUTE.format("float", "groupshared float3 Tile[N];", "Tile[i] = i; Out[i] = Tile[Out[0]].x;")
     project.add(source, permutations={"N": [1365, 1366, 100_000]})
-    assert {each.message for each in project.cook().diagnostics} == {
-        f"the compute stage needs maxComputeSharedMemorySize to be {size}, and Vulkan guarantees only 16384"
-        for size in (16392, 1_200_000)
-    }
+    [warning] = project.cook().diagnostics
+    assert "needs maxComputeSharedMemorySize to be 1200000, and Vulkan guarantees only 16384" in warning.message
+    assert [each.rpartition(": ")[2] for each in warning.conditions] == ["N=100000", "N=1366"]
     assert gpu.check(project.bundle)[-2:] == [
         "skipped: main N=100000: the device lacks maxComputeSharedMemorySize",
         "2 pipelines, 0 errors, 1 skipped",

@@ -23,6 +23,8 @@ _CHAIN_END = 3
 
 def locate(note: Note, prepared: PreparedStage, subjects: Mapping[str, int], recipe: Recipe, line: int) -> Diagnostic:
     """At its token, or else at its subject, the entry point, or the stage's line in the manifest."""
+    if note.topic:
+        return replace(locate(replace(note, topic=None), prepared, subjects, recipe, line), topic=note.topic)
     if note.instances:
         note = replace(note, message=f"{note.message} ({_chain(note, prepared, recipe, line)})", instances=())
     subject = note.subject or ""
