@@ -72,7 +72,7 @@ def encode(workspace: Workspace, survey: Survey, plan: Plan, cooked: Mapping["Sh
     if config.warnings_as_errors:
         diagnostics = [replace(each, severity="error") for each in diagnostics]
         stamps = {name: stamp for name, stamp in stamps.items() if stamp.incomplete or not stamp.diagnostics}
-    diagnostics += rules.ignored_defines(config, stamps)
+    diagnostics += rules.advice(project, stamps)
     return Draft({} if errors else stamps, probes, diagnostics, in_a_manifest)
 
 
@@ -106,5 +106,13 @@ def _encode_bundle(
     basis = basis_of(survey.requests[bundle.name], probes, plugins, {bundle.name: digest})
     diagnostics = [*bundle.diagnostics, *(each for shader in shaders for each in shader.diagnostics)]
     return Stamp(
-        basis, tuple(summaries), portable.pack_diagnostics(diagnostics, out), contents, digest, size, incomplete
+        basis,
+        tuple(summaries),
+        portable.pack_diagnostics(diagnostics, out),
+        contents,
+        digest,
+        size,
+        incomplete,
+        tuple(bundle.unrecorded),
+        portable.pack_diagnostics((hint for shader in shaders for hint in shader.layout_hints), out),
     )

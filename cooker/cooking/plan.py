@@ -10,11 +10,13 @@ from cooker.base.errors import Diagnostic, ProjectError
 from cooker.cooking import rules
 from cooker.cooking.check import Survey
 from cooker.cooking.workspace import Workspace
+from cooker.model.axes import Row
 from cooker.project.config import Config
 from cooker.project.discovery import Target
 
 if TYPE_CHECKING:
     from cooker.cooking.steps.shader_plan import ShaderPlan
+    from cooker.project.manifest import ShaderSource
     from cooker.project.used import UsedList
 
 
@@ -23,6 +25,8 @@ class BundlePlan(Struct, frozen=True):
     shaders: list["ShaderPlan"]
     diagnostics: list[Diagnostic]
     """Of its manifests, and of the used lists."""
+    unrecorded: list[str] = []
+    """The shaders that have only their default permutation, because the used lists give them none."""
 
     @property
     def ok(self) -> bool:
@@ -73,6 +77,15 @@ def _plan_bundle(target: Target, config: Config, used: "UsedList | None") -> Bun
         with reported():
             for shader in parse_manifest(data, path, Tier.of(config)):
                 with reported():
-                    rows = used.rows_of(shader, bundle.diagnostics) if used else None
+                    rows = _used_rows(shader, used, bundle) if used else None
                     bundle.shaders.append(plan_shader(shader, config, rows))
     return bundle
+
+
+def _used_rows(shader: "ShaderSource", used: "UsedList", bundle: BundlePlan) -> list[Row]:
+    """A shader that no playtest reached keeps one permutation, so that the nearest lookup always finds something."""
+    rows = used.rows_of(shader, bundle.diagnostics)
+    if rows or used.drops(shader.name) or (default := shader.permutations.default()) is None:
+        return rows
+    bundle.unrecorded.append(shader.name)
+    return [default]

@@ -28,6 +28,7 @@ class _Record(Struct, frozen=True):
     """For each row of the plan, its stages as indices into `keys`."""
     pipelines: dict[bytes, list[int]]
     """Each stored pipeline, with the indices of its rows."""
+    layout_hints: tuple[Diagnostic, ...]
 
 
 class Records:
@@ -48,6 +49,7 @@ class Records:
             list(cooked.keys.values()),
             [tuple(indices[product] for product in cooked.permutations[row]) for row in plan.rows],
             {self._spool.load(digest): rows for digest, rows in rows_of.items()},
+            portable.pack_diagnostics(cooked.layout_hints, request.folder),
         )
         self._results.put_local(self._key(plan), record)
 
@@ -69,6 +71,7 @@ class Records:
             dict(zip(products, record.keys, strict=True)),
             probes_of(record.basis, request),
             portable.unpack_diagnostics(record.diagnostics, request.folder),
+            portable.unpack_diagnostics(record.layout_hints, request.folder),
         )
 
     def _key(self, plan: ShaderPlan) -> bytes:

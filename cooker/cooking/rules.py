@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from cooker.base.errors import Diagnostic, suggest
 from cooker.base.paths import absolute, shown
 from cooker.cooking.stamps import ShaderSummary, Stamp
+from cooker.cooking.store import portable
 from cooker.project.config import Config, place_in
 from cooker.project.discovery import Project
 
@@ -35,13 +36,24 @@ def check_project(project: Project, stamps: Mapping[str, Stamp]) -> Iterator[Dia
 
         yield from missing_shaders(project.used, {shader.name for shader in shaders})
         if not any(shader.permutations for shader in shaders):
-            yield Diagnostic(
-                "error", str(next(iter(project.used))), None, "no used permutation exists: nothing to cook"
-            )
+            yield Diagnostic("error", str(next(iter(project.used))), None, "every shader is left out: nothing to cook")
 
 
-def ignored_defines(config: Config, stamps: Mapping[str, Stamp]) -> Iterator[Diagnostic]:
-    """These never become errors: a config that has cooked with `warnings_as_errors` must go on doing so."""
+def advice(project: Project, stamps: Mapping[str, Stamp]) -> Iterator[Diagnostic]:
+    """These warnings never become errors: a config that has cooked with `warnings_as_errors` must go on doing so."""
+    yield from _ignored_defines(project.config, stamps)
+    if names := sorted(name for stamp in stamps.values() for name in stamp.unrecorded):
+        message = (
+            f"never recorded, so only the default permutation is cooked: {', '.join(names)}. "
+            f"To leave a shader out, list it as in '{names[0]}: []'"
+        )
+        yield Diagnostic("warning", str(next(iter(project.used))), None, message)
+    hints = [hint for _, stamp in sorted(stamps.items()) for hint in stamp.layout_hints]
+    if hints and not place_in(project.config, "layout")[0]:
+        yield from portable.unpack_diagnostics(hints[:1], project.out)
+
+
+def _ignored_defines(config: Config, stamps: Mapping[str, Stamp]) -> Iterator[Diagnostic]:
     shaders = [shader for _, stamp in sorted(stamps.items()) for shader in stamp.shaders] if config.defines else []
     for name, value in config.defines.items():
         ignoring = next((each for each in shaders if each.axes.get(name, (value,)) != (value,)), None)

@@ -37,6 +37,10 @@ class Stamp(Struct, frozen=True):
     size: int
     incomplete: bool = False
     """Whether `keep_going` wrote it in spite of errors. It is then never fresh."""
+    unrecorded: tuple[str, ...] = ()
+    """The shaders that have only their default permutation, because the used lists give them none."""
+    layout_hints: tuple[Diagnostic, ...] = ()
+    """Where its shaders have a `vk::binding` or a root signature that their layout does not use."""
 
 
 class Stamps:

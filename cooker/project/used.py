@@ -3,6 +3,7 @@
 used:
   lit:
     - {SKINNED: 1, QUALITY: "*"}
+  debug_view: []
 """
 
 import math
@@ -22,32 +23,68 @@ from cooker.project.manifest import ShaderSource
 
 ANY = "*"
 
+Defines = dict[str, str]
+
 
 class UsedList:
     """The union of several files."""
 
-    def __init__(self, files: Mapping[Path, bytes]) -> None:
-        self.entries: dict[str, list[tuple[dict[str, str], Node]]] = {}
+    def __init__(self, files: Mapping[Path, bytes], may_be_blank: bool = False) -> None:
+        self.entries: dict[str, list[tuple[Defines, Node]]] = {}
         """By shader, each entry's defines and where it stands."""
+        self._emptied: set[str] = set()
+        """The names and patterns that are followed by `[]`."""
         for path, data in files.items():
             root = documents.parse(data, path)
+            if may_be_blank and root.value == "":
+                continue
             used = root.mapping("a list of used permutations", ("used",)).get("used") or root.fail(
                 "the list needs 'used'"
             )
             for shader, rows in used.mapping("used").items():
                 listed = [(_read_entry(row), row) for row in rows.items(f"the list of '{shader}'")]
                 self.entries.setdefault(shader, []).extend(listed)
+                if rows.value == []:
+                    self._emptied.add(shader)
         self._patterns = [name for name in self.entries if ANY in name]
 
+    def defines(self) -> dict[str, list[Defines]]:
+        return {shader: [defines for defines, _ in entries] for shader, entries in self.entries.items()}
+
+    def drops(self, shader: str) -> bool:
+        """Says whether `[]` leaves the shader out. Its own name wins over a pattern, and an entry wins over `[]`."""
+        if self.entries.get(shader):
+            return False
+        patterns = [each for each in self._patterns if _matches(each, shader)]
+        by_pattern = not self._emptied.isdisjoint(patterns) and not any(self.entries[each] for each in patterns)
+        return shader in self._emptied or by_pattern
+
+    def lacking(self, uses: Iterable[tuple[str, Defines]]) -> dict[str, list[Defines]]:
+        """Returns the uses that have no entry yet, in their order. A shader that is left out on purpose stays so."""
+        listed = {(name, frozenset(each.items())) for name, entries in self.defines().items() for each in entries}
+        wide = {name: [each for each in entries if ANY in each] for name, entries in self.defines().items()}
+        new: dict[str, list[Defines]] = {}
+        for shader, defines in uses:
+            key = shader, frozenset(defines.items())
+            is_covered = any(each.items() - {(ANY, ANY)} <= key[1] for each in wide.get(shader, ()))
+            if key not in listed and not is_covered and not self.drops(shader):
+                listed.add(key)
+                new.setdefault(shader, []).append(defines)
+        return new
+
     def rows_of(self, shader: ShaderSource, warnings: list[Diagnostic]) -> list[Row]:
-        """This enumerates no more of the shader's product than the wildcards ask for."""
+        """Returns the listed rows that exist. It enumerates no more of the product than the wildcards ask for."""
+        if self.drops(shader.name):
+            return []
         rows, axes = set[Row](), {axis.name for axis in shader.permutations.axes}
+        gone: dict[str, list[Node]] = {}
         for defines, node in self.entries.get(shader.name, ()):
             try:
                 rows.update(_rows(shader, defines, node))
             except NotFoundError as error:
                 if not _is_dropped_by_the_config(shader, defines):
-                    warnings.append(_gone(node, error.diagnostic.message))
+                    gone.setdefault(error.diagnostic.message, []).append(node)
+        warnings += (_gone(nodes, reason) for reason, nodes in gone.items())
         for pattern in (each for each in self._patterns if each != shader.name and _matches(each, shader.name)):
             for defines, node in self.entries[pattern]:
                 with suppress(NotFoundError):  # it is meant for others too
@@ -58,7 +95,7 @@ class UsedList:
 def missing_shaders(files: Mapping[Path, bytes], shaders: Collection[str]) -> Iterator[Diagnostic]:
     for name, entries in UsedList(files).entries.items():
         if entries and name not in shaders and not (ANY in name and any(_matches(name, each) for each in shaders)):
-            yield _gone(entries[0][1], f"there is no shader '{name}'")
+            yield _gone([node for _, node in entries], f"there is no shader '{name}'")
 
 
 def _read_entry(node: Node) -> dict[str, str]:
@@ -102,5 +139,9 @@ def _is_dropped_by_the_config(shader: ShaderSource, defines: dict[str, str]) -> 
     return False
 
 
-def _gone(node: Node, reason: str) -> Diagnostic:
-    return Diagnostic("warning", str(node.file), node.line, f"this used permutation no longer exists: {reason}")
+def _gone(nodes: list[Node], reason: str) -> Diagnostic:
+    """Returns one warning for all the entries that are gone for the same reason."""
+    what = f"this used permutation and {len(nodes) - 1:,} more no longer exist"
+    if len(nodes) == 1:
+        what = "this used permutation no longer exists"
+    return Diagnostic("warning", str(nodes[0].file), nodes[0].line, f"{what}: {reason}")

@@ -120,7 +120,7 @@ def test_the_cmake_function_with_ninja(tmp_path, workers, runtime, out):
     assert len({first, second, build_and_run()}) == 3
 
 
-@pytest.mark.parametrize("listed", ["used: {}", "used: {mian: [{}]}"])
+@pytest.mark.parametrize("listed", ["used: {main: []}", 'used: {"*": []}'])
 def test_a_used_list_that_leaves_nothing_does_not_empty_the_bundle(project, listed):
     project.add_small().cook()
     (project.root / "used.yaml").write_text(listed)

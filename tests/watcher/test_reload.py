@@ -81,6 +81,24 @@ def test_used_permutations_are_recorded_for_a_release_cook(project, watcher):
     assert (rows, result.diagnostics) == ([{"MOVED": "0", "LEVEL": "1"}, {"MOVED": "1", "LEVEL": "2"}], [])
 
 
+def test_recording_follows_the_list_as_it_is_edited_and_deleted(project, watcher):
+    file = project.root / "used.yaml"
+
+    def play(level):
+        with Engine(watcher.port) as engine:
+            for number in (1, 2):  # by the second answer, the first use is recorded
+                engine.say("use", number, "main", {"LEVEL": level}, b"")
+                engine.hear()
+        return file.read_text()
+
+    first = play(1)
+    file.unlink()
+    assert first in play(1)
+    by_hand = "# Ask Ana first.\nused:\n  main:\n    - {MOVED: 1}  # the menu\n"
+    file.write_text(by_hand)
+    assert play(1) == by_hand + "    - {LEVEL: '1', MOVED: '0'}\n"
+
+
 def test_bad_clients_do_not_stall_it(project, watcher):
     noise = random.Random(0)
     with ExitStack() as stack:

@@ -26,6 +26,8 @@ class Cooked(Struct, eq=False):
     """Where the cache has each product."""
     probes: Fingerprints = {}
     diagnostics: list[Diagnostic] = []
+    layout_hints: list[Diagnostic] = []
+    """The first `vk::binding` or root signature that its layout does not use, if it has one."""
 
     @property
     def ok(self) -> bool:

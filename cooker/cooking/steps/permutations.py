@@ -23,6 +23,7 @@ from cooker.cooking.steps.windows import Windows
 from cooker.cooking.workers.job import Crash, Job
 from cooker.cooking.workspace import Workspace
 from cooker.layout.shared_sets import SharedSets
+from cooker.layout.unused_hints import unused_hint
 from cooker.model.axes import Row
 from cooker.model.compiler import Compiled
 from cooker.spirv.finish import Surroundings
@@ -122,6 +123,14 @@ class _Run:
 
         for stage, compiled in self._step("compile", stages, job, Compiled):
             stage.compiled, stage.compile_key = compiled, stage.key
+            self._note_unused_hint(stage)
+
+    def _note_unused_hint(self, stage: Stage) -> None:
+        plan, hints = stage.plan, self.cooked[stage.plan].layout_hints
+        if hints or plan.has_own_layout:
+            return
+        if note := unused_hint(stage.compiled.facts, plan.recipe.options, self._shared.get(plan, SharedSets())):
+            hints.append(stage.locate(note))
 
     def optimize(self, stages: list[Stage]) -> None:
         def job(stage: Stage) -> OptimizeJob:

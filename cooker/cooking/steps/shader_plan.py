@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from cooker.base import plugins
-from cooker.base.errors import PluginError, ProjectError
+from cooker.base.errors import PluginError, ProjectError, Topic
 from cooker.base.paths import relative
 from cooker.base.plugins import Plugin
 from cooker.cooking.steps.compilers import load_compiler
@@ -53,6 +53,8 @@ class ShaderPlan(Struct, frozen=True, eq=False):
     groups: tuple[Group, ...]
     shared: SharedFiles | None
     specialized: tuple[SpecializedAxis, ...]
+    has_own_layout: bool
+    """Whether the manifest sets `layout` for this shader."""
 
     def compiled_as(self, row: Row) -> Row:
         """The row whose modules it has. That one need not be a permutation."""
@@ -101,6 +103,7 @@ def plan_shader(shader: ShaderSource, config: Config, rows: Sequence[Row] | None
         groups=shader.groups,
         shared=shared,
         specialized=shader.specialized,
+        has_own_layout="layout" in shader.options,
     )
 
 
@@ -163,7 +166,10 @@ def _find_compiler(name: str, options: Options, shader: ShaderSource, config: Co
     except SettingError as error:
         raise ProjectError(error.diagnostic.message, *_place_of(error.key, shader, config)) from error
     except PluginError as error:
-        raise ProjectError(error.diagnostic.message, shader.manifest, shader.line) from error
+        message = error.diagnostic.message
+        fault = ProjectError(message, shader.manifest, shader.line)
+        fault.diagnostic = replace(fault.diagnostic, topic=Topic(message))  # it is said once for all shaders
+        raise fault from error
     return compiler
 
 
