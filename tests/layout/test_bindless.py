@@ -259,7 +259,7 @@ SAMPLING = """
     [
         ("[[vk::binding(1)]]", {"layout": "per_space"}),
         (BOTH + "[[vk::binding(1)]]", {"layout": "per_space"}),
-        (BOTH + "[[vk::binding(1)]]", {}),
+        (BOTH + "[[vk::binding(1)]]", {"layout": "per_stage"}),
         (BOTH, {}),
         (BOTH, {"layout": "per_space"}),
         ("", {"layout": "per_space", "shifts": {"t": 0, "s": 0}}),
