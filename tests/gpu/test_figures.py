@@ -100,7 +100,7 @@ def test_a_driver_that_crashes_on_everything_is_given_up(project, monkeypatch):
 def test_a_wrong_family_gets_a_suggestion(project):
     add_hungry(project).cook()
     log = project.cli("inspect", "out", "--gpu", "navi12x", ok=2).stderr
-    assert "cannot compile for a GPU family 'navi12x'" in log and "navi21" in log
+    assert "cannot compile for a GPU family 'navi12x'" in log and "did you mean 'navi" in log
 
 
 @pytest.mark.parametrize(("target", "remedy"), [(FAMILY, "mesa-vulkan-drivers"), ("device", "your GPU's driver")])
