@@ -66,7 +66,7 @@ class AxisCost(Struct, frozen=True):
     @property
     def warning(self) -> str | None:
         if self.idle:
-            return f"{self.axis} changes nothing: it is misspelt, or can be deleted"
+            return f"{self.axis} changes nothing in the permutations that were cooked"
         if not self.isolated:
             return f"{self.axis} varies only together with other axes, so its figures include theirs"
         return None

@@ -26,7 +26,9 @@ _LINE = re.compile(r'^#line (\d+)(?: "(.*)")?', re.MULTILINE)
 
 # In each of these patterns, {0} stands for a name.
 _COMPARED = r"{0}[\s)]*[=!]=|(?:[=!]=[\s(]*|\bcase\s+){0}"
-_ORDERED = r"{0}\s*(?:<(?!<)|>=)|(?:[<>]=|[^>]>)\s*{0}|[^<]<\s*{0}(?!\s*[>,])|[^<,\s]\s*{0}\s*>(?!>)"
+_ORDERED = (
+    r"{0}[\s)]*(?:<(?!<)|>=)|(?:[<>]=|[^>\w]>)[\s(]*{0}|\w>\s*{0}|[^<]<[\s(]*{0}(?!\s*[>,])|[^<,\s]\s*{0}[\s)]*>(?!>)"
+)
 _AS_A_NUMBER = (
     r"(?:\b(?:if|while)\s*\(|&&|\|\|)\s*{0}\s*(?:\)|&&|\|\|)|!\s*{0}|(?:[(,]|[^=!<>]=|\breturn)\s*{0}\s*(?:\?|&&|\|\|)"
     r"|{0}\s*(?:[=!]=|[<>]=?)\s*(?:\d|true\b|false\b)|\b\d+u?\s*(?:[=!]=|[<>]=?)\s*{0}"
@@ -66,8 +68,12 @@ class Marks:
         return _MARK.sub(lambda mark: names.get(mark[0], mark[0]), text) if names else text
 
     def _numbers(self) -> dict[str, int]:
-        numbers = _numbers_for([each for each in self._names.choices.values() if self._names.tested & {*each.names}])
-        return {name: _FIRST_MARK + number for name, number in numbers.items() if name in self._names.tested}
+        names = self._names
+        axes = [each for each in names.choices.values() if names.tested.intersection(each.names)]
+        numbers = _numbers_for([*axes, NamedValues(tuple(sorted(names.strangers)))])
+        return {
+            name: _FIRST_MARK + number for name, number in numbers.items() if name in names.tested | names.strangers
+        }
 
 
 def with_numbers(code: str, names: Names, specialized: Mapping[str, str]) -> str | Diagnostic:
@@ -81,7 +87,7 @@ def with_numbers(code: str, names: Names, specialized: Mapping[str, str]) -> str
             continue
         subject = _any_of(free) + (f"|{specialized[define]}" if define in specialized else "")
         is_a_number = define in specialized or not names.tested.isdisjoint(free) or _search(_COMPARED, subject, code)
-        if is_a_number or (choices.is_complete and _search(_ORDERED, subject, code)):
+        if is_a_number or (choices.is_complete and _search(f"{_ORDERED}|{_AS_A_NUMBER}", subject, code)):
             wanted[define] = free
             if fault := _misuse(define, subject, code, names):
                 return fault

@@ -103,7 +103,8 @@ class NamedValues(Struct, frozen=True):
     is_ordered: bool = False
     """Whether they go from the least to the greatest."""
     is_complete: bool = True
-    """It is false for a plain define, which another config may give any other name."""
+    """It is false for a plain define, which another config may give any other name. It is also false for an axis
+    that some rows leave undefined, which the source may give a default."""
 
     @property
     def names(self) -> list[str]:

@@ -47,7 +47,10 @@ def read_values(name: str, node: Node) -> tuple[str, ...]:
 
 
 def read_axis(name: str, node: Node) -> tuple[tuple[str, ...], tuple[str, ...] | None]:
-    """Returns the values with the default first. For `{values: [...], default: ...}`, it returns their order too."""
+    """Returns the values with the default first. For `{values: [...], default: ...}`, it returns their order too.
+
+    The values of such an axis come by their distance from the default, so the closest takes its place if it is dropped.
+    """
     if not isinstance(node.value, dict):
         return read_values(name, node), None
     keys = node.mapping(f"axis {name}", ("values", "default"))
@@ -55,4 +58,5 @@ def read_axis(name: str, node: Node) -> tuple[tuple[str, ...], tuple[str, ...] |
     default = read_value(name, keys["default"]) if "default" in keys else order[0]
     if default not in order:
         keys["default"].fail(f"axis {name} has no value '{default}'; {suggest(default, order)}")
-    return (default, *(value for value in order if value != default)), order
+    steps = {value: abs(at - order.index(default)) for at, value in enumerate(order)}
+    return tuple(sorted(order, key=steps.__getitem__)), order

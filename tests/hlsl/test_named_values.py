@@ -62,6 +62,24 @@ def test_a_plain_define_may_be_compared_with_any_name(project, any_compiler):
     assert project.header(defines={"PLATFORM": "PC"}).workgroup_size[0] == 2
 
 
+def test_a_guard_may_give_the_default(project, any_compiler):
+    guard = "#ifndef Q\n#define Q LOW\n#endif"
+    project.add(choosing("Q == HIGH", guard))
+    assert chosen(project, axes={"Q": PLAIN}) == set()
+    assert "Q has no value HIHG" in project.error(axes={"Q": PLAIN}, defines={"Q": "HIHG"}).message
+    project.add(choosing("Q == LOW && Q != MEDIUM", guard), permutations=[{}, {"Q": "HIGH"}])
+    assert chosen(project) == {None}
+
+
+def test_the_closest_value_of_an_ordered_axis_stands_in(project):
+    project.add(choosing("Q > LOW"), permutations={"Q": {"values": [*PLAIN, "ULTRA"], "default": "ULTRA"}})
+    project.cook(narrow={"Q": PLAIN})
+    assert cooker.Bundle(project.bundle, in_memory=True)["main"].permutation().defines == {"Q": "HIGH"}
+    (project.root / "used.yaml").write_text("used: {main: [{Q: LOW}, {Q: HIGH}]}")
+    project.cook(used="used.yaml")
+    assert cooker.Bundle(project.bundle, in_memory=True)["main"].nearest({"Q": "ULTRA"})[1] == {"Q": "HIGH"}
+
+
 def test_a_type_can_be_tested_and_used(project, any_compiler):
     source = choosing("Q == float", "RWBuffer<Q> B;").replace("{}", "{ B[0] = (Q)1; }")
     project.add(source, permutations={"Q": ["uint", "float"]})
@@ -86,11 +104,12 @@ def test_the_configs_order_serves_an_axis_and_a_define(project, any_compiler):
 @pytest.mark.parametrize(
     ("before", "condition", "message"),
     [
-        ("", "Q >= MEDIUM", "'Q: {values: [LOW, MEDIUM, HIGH], default: LOW}'"),
+        ("", "Q >= MEDIUM", "'Q: {values: [...], default: LOW}'"),
         ("", "Q == HIHG", "Q has no value HIHG; did you mean 'HIGH'?"),
         ("#define IS(value) (value == Q)", "IS(ULTRA)", "Q has no value ULTRA"),
         ("#define LOW 0", "Q == MEDUIM", "Q has no value MEDUIM"),
         ("", "Q", "Q takes names"),
+        ("", "Q == LOW || MEDIUM", "Q takes names"),
         ("", "Q == 1", "Q takes names"),
         ("", "(Q & HIGH) != 0", "Q takes names"),
         ("#define LOW 1", "Q > MEDIUM", "only some of the values of Q: define MEDIUM too"),
@@ -112,6 +131,7 @@ def in_code(expression, before=""):
     [
         ("", "Out[0] = Q == MEDIUM;", [0, 1, 0]),
         ("", "Out[0] = Q >= MEDIUM;", [0, 1, 1]),
+        ("#define AT_LEAST(a, b) ((a) >= (b))", "Out[0] = AT_LEAST(Q, MEDIUM);", [0, 1, 1]),
         ("bool Best(int q) { return q == HIGH; }", "Out[0] = Best(Q);", [0, 0, 1]),
         ("enum Quality { HIGH = 5, MEDIUM, LOW };", "Out[0] = (uint)Q;", [7, 6, 5]),
     ],
@@ -128,6 +148,7 @@ def test_code_may_compare_the_names(project, gpu, before, statement, expected, s
     [
         ("", "Out[0] = Q > LOW;", "the names of Q have no order"),
         ("", "if (Q) Out[0] = Q == LOW;", "Q takes names"),
+        ("", "Out[0] = !Q;", "Q takes names"),
         ("", "Out[0] = Q == 1;", "Q takes names"),
         ("#define LOW 2", "Out[0] = Q == MEDIUM;", "only some of the values"),
         ("static const int LOW = 2;", "Out[0] = Q == MEDIUM || Q == LOW;", "only some of the values"),

@@ -19,7 +19,7 @@ class Recipe(Struct, frozen=True):
     stages: tuple[StageSource, ...]
     """Their defines include the config's."""
     choices: dict[str, NamedValues]
-    """For each axis that has a name among its values. A define that is one of the config's axes has an entry too."""
+    """For each axis that has a name among its values. The config's axes are among them."""
     always_defined: tuple[str, ...]
     """The axes that vary, and that no permutation leaves undefined."""
     specialized: tuple[Specialization, ...]

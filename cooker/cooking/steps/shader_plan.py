@@ -110,11 +110,15 @@ def plan_shader(shader: ShaderSource, config: Config, rows: Sequence[Row] | None
 
 
 def _choices(shader: ShaderSource, declared: dict[str, tuple[str, ...]], config: Config) -> dict[str, NamedValues]:
-    defines = {name: value for stage in shader.stages for name, value in (config.defines | stage.defines).items()}
-    listed = {name: values for name, values in config.axes.items() if defines.get(name) in values} | declared
-    orders = {name: order for name, order in config.orders.items() if name in listed and {*listed[name]} <= {*order}}
+    """The config's axes count for every shader, since a define or a guard's default may have one of their names."""
+    listed = config.axes | declared
+    orders = {name: order for name, order in config.orders.items() if {*listed.get(name, ())} <= {*order}}
     orders |= dict(shader.permutations.orders)
-    choices = {name: NamedValues(orders.get(name, values), name in orders) for name, values in listed.items()}
+    open_ended = {axis.name for axis in shader.permutations.declared if None in axis.values} - orders.keys()
+    choices = {
+        name: NamedValues(orders.get(name, values), name in orders, name not in open_ended)
+        for name, values in listed.items()
+    }
     return {name: each for name, each in choices.items() if each.names}
 
 

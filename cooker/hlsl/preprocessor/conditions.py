@@ -107,7 +107,7 @@ class _Reader:
             return _wrap({"-": -value, "+": value, "~": ~value}[token], operand.is_unsigned)
         if token == "@" and self._tokens[-1] in self._names.choices:
             define, operand = self._tokens.pop(), self._operand(live, depth + 1)
-            is_its_own = not operand.define and (not operand.word or operand.word in self._names.choices[define].values)
+            is_its_own = not operand.define and operand.word not in self._names.choices
             return operand._replace(define=define) if is_its_own else operand
         if token.isidentifier():
             if self._tokens[-1] == "(":

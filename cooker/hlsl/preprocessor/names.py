@@ -34,6 +34,8 @@ class Names:
         """The macros at the place that the run has reached."""
         self.tested: set[str] = set()
         """The names of each define that a condition has compared, if they were no macros then."""
+        self.strangers: set[str] = set()
+        """The names that the source itself gave to one of the defines, as a guard's default, and that were compared."""
         self.defines_seen: set[str] = set()
         """The defines that stand in a condition that the run has evaluated."""
         self.numbered: set[str] = set()
@@ -43,8 +45,13 @@ class Names:
 
     def number(self, operand: Operand) -> int:
         """Returns an operand's value where a condition needs a number."""
-        if operand.word and operand.define:
-            raise NameFault(needs_a_name(operand.define, self.choices[operand.define]))
+        define = operand.define or self.owners.get(operand.word)
+        if (
+            operand.word
+            and define
+            and (operand.define or self.choices[define].is_complete or operand.word in self.tested)
+        ):
+            raise NameFault(needs_a_name(define, self.choices[define]))
         return operand.value
 
     def are_equal(self, first: Operand, second: Operand) -> bool | None:
@@ -66,8 +73,8 @@ class Names:
         choices = self.choices[define]
         if any(name in self.macros for name in choices.names):
             raise NameFault(only_some_have_numbers(define, next(n for n in choices.names if n not in self.macros)))
-        if not (first.word and second.word) or not choices.is_complete:
-            raise NameFault(needs_a_name(define, choices) if len(words) < 2 else needs_an_order(define, choices))
+        if len(words) < 2:
+            raise NameFault(needs_a_name(define, choices))
         if not choices.is_ordered:
             raise NameFault(needs_an_order(define, choices))
         places = {name: at for at, name in enumerate(choices.values)}
@@ -77,13 +84,18 @@ class Names:
         for chosen, other in ((first, second), (second, first)):
             if chosen.define and other.word and not other.define:
                 self._check_spelling(chosen.define, other.word)
+            if chosen.define and chosen.word:
+                self._check_spelling(chosen.define, chosen.word)
         defines = [each.define or self.owners[each.word] for each in (first, second) if self._is_a_name(each)]
         for define in defines:
             self.tested.update(name for name in self.choices[define].names if name not in self.macros)
+        self.strangers.update(
+            each.word for each in (first, second) if each.define and each.word not in ("", *self.owners)
+        )
         return bool(defines)
 
     def _is_a_name(self, operand: Operand) -> bool:
-        return operand.word in self.owners
+        return operand.word in self.owners or bool(operand.word and operand.define)
 
     def _check_spelling(self, define: str, word: str) -> None:
         choices = self.choices[define]
@@ -109,11 +121,10 @@ def needs_a_name(define: str, choices: NamedValues) -> str:
 
 
 def needs_an_order(define: str, choices: NamedValues) -> str:
-    values = ", ".join(choices.values) if choices.is_complete else f"..., {choices.values[0]}, ..."
     where = "" if choices.is_complete else " in the config's 'axes'"
     return (
         f"the names of {define} have no order. List them from the least to the greatest{where}, as in "
-        f"'{define}: {{values: [{values}], default: {choices.values[0]}}}', or #define them"
+        f"'{define}: {{values: [...], default: {choices.values[0]}}}', or #define them"
     )
 
 

@@ -167,8 +167,7 @@ class _Run:
     def _define(self, macro: Macro) -> None:
         if macro.name in self._names.owners:
             self._names.numbered.add(macro.name)
-        choices = self._names.choices.get(macro.name)
-        if choices and self._file == DEFINES_LABEL and len(macro.body) == 1 and macro.body[0] in choices.names:
+        if macro.name in self._names.choices and macro.parameters is None and "".join(macro.body).isidentifier():
             macro = with_a_name(macro)
         before = self._macros.get(macro.name, macro)
         if before is not macro and not before.means_the_same_as(macro, self._holes):
