@@ -105,8 +105,8 @@ def test_the_configs_order_serves_an_axis_and_a_define(project, any_compiler):
     ("before", "condition", "message"),
     [
         ("", "Q >= MEDIUM", "'Q: {values: [...], default: LOW}'"),
-        ("", "Q == HIHG", "Q has no value HIHG; did you mean 'HIGH'?"),
-        ("#define IS(value) (value == Q)", "IS(ULTRA)", "Q has no value ULTRA"),
+        ("", "Q == HIHG", "Q has no value HIHG; did you mean 'HIGH'"),
+        ("#define IS(value) (value == Q)", "IS(high)", "Q has no value high"),
         ("#define LOW 0", "Q == MEDUIM", "Q has no value MEDUIM"),
         ("", "Q", "Q takes names"),
         ("", "Q == LOW || MEDIUM", "Q takes names"),
@@ -119,6 +119,13 @@ def test_errors_in_conditions(project, any_compiler, before, condition, message)
     project.add(choosing(condition, before), permutations={"Q": PLAIN})
     error = project.error()
     assert (message in error.message, place(error)) == (True, ("main.hlsl", 2)), error
+
+
+@pytest.mark.parametrize("absent", ["ULTRA", "TIER3"])
+def test_a_value_that_only_other_shaders_have_is_false_with_a_warning(project, any_compiler, absent):
+    project.add(choosing(f"Q == {absent} || Q == TIER1"), permutations={"Q": ["TIER1", "TIER2"]})
+    [said] = project.cook().diagnostics
+    assert (said.severity, f"Q has no value {absent}" in said.message, chosen(project)) == ("warning", True, {"TIER1"})
 
 
 def in_code(expression, before=""):

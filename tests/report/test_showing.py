@@ -89,7 +89,7 @@ def test_every_value_has_its_effect(project, at_project):
         ({"A": [0, 1], "B": [1]}, {"A": "pixel", "B": "(one value)"}, None),
         ({"A": [0, 1], "B": [1], "C": [0, 1]}, {"C": "nothing"}, "C changes nothing"),
         ([{"A": 0, "B": 1}, {"A": 1, "B": 2}], {"A": "pixel", "B": "pixel"}, "A varies only together with other axes"),
-        ([{"A": 0, "B": 1}, {"A": 1, "B": 0}], {"A": "nothing"}, "A changes nothing"),
+        ([{"A": 0, "B": 1}, {"A": 1, "B": 0}], {"A": "(unclear)"}, "A varies only together with other axes"),
     ],
 )
 def test_the_page_and_the_command_say_what_an_axis_changes(project, at_project, permutations, changes, warning):

@@ -5,9 +5,10 @@ and nothing else. No number is made up for it, so none can clash with a number t
 """
 
 from collections.abc import Collection, Mapping, Sequence
+from string import digits
 from typing import NamedTuple
 
-from cooker.base.errors import Diagnostic, suggest
+from cooker.base.errors import Diagnostic, nearest, suggest
 from cooker.hlsl.preprocessor.macros import Fault
 from cooker.model.axes import NamedValues
 
@@ -40,6 +41,8 @@ class Names:
         """The defines that stand in a condition that the run has evaluated."""
         self.numbered: set[str] = set()
         """The names that have been defined as macros."""
+        self.doubts: list[str] = []
+        """Warnings about the condition that is being evaluated."""
         self.diagnostics: list[Diagnostic] = []
         """Those of the run that are about axes. They hold for another compiler's preprocessor too."""
 
@@ -85,7 +88,7 @@ class Names:
             if chosen.define and other.word and not other.define:
                 self._check_spelling(chosen.define, other.word)
             if chosen.define and chosen.word:
-                self._check_spelling(chosen.define, chosen.word)
+                self._check_spelling(chosen.define, chosen.word, is_its_value=True)
         defines = [each.define or self.owners[each.word] for each in (first, second) if self._is_a_name(each)]
         for define in defines:
             self.tested.update(name for name in self.choices[define].names if name not in self.macros)
@@ -97,13 +100,20 @@ class Names:
     def _is_a_name(self, operand: Operand) -> bool:
         return operand.word in self.owners or bool(operand.word and operand.define)
 
-    def _check_spelling(self, define: str, word: str) -> None:
+    def _check_spelling(self, define: str, word: str, is_its_value: bool = False) -> None:
+        """A name that is unlike the axis's own gets only a warning. A header may serve shaders with more values."""
         choices = self.choices[define]
-        if choices.is_complete and word not in choices.values and word not in self.choices:
-            raise NameFault(
-                f"{define} has no value {word}; {suggest(word, choices.names)}. "
-                "If only other shaders have that value, list it here too and 'exclude' it"
-            )
+        if not choices.is_complete or word in choices.values or word in self.choices:
+            return
+        close = nearest(word, choices.names)
+        is_a_sibling = close and close.rstrip(digits) == word.rstrip(digits)  # as PCF5 is of PCF3
+        message = f"{define} has no value {word}; {suggest(word, choices.names).rstrip('?')}"
+        if is_its_value:
+            raise NameFault(message)
+        message += ". If only other shaders have that value, list it here too and 'exclude' it"
+        if close and not is_a_sibling:
+            raise NameFault(message)
+        self.doubts.append(message)
 
     def _has_numbers(self, define: str) -> bool:
         return any(not value.isidentifier() or value in self.macros for value in self.choices[define].values)

@@ -136,7 +136,10 @@ class _Run:
             if "__has_include" in condition.text:
                 condition = Passage(_HAS_INCLUDE.sub(partial(self._has_include, depth + 1), condition.text))
             expanded = condition.expand(self._macros, self._holes, self._file, self._line, is_condition=True)
-            return holds(self._holes.consult(expanded), self._names)
+            is_true = holds(self._holes.consult(expanded), self._names)
+            while self._names.doubts:
+                self.report("warning", self._names.doubts.pop(0), is_about_axes=True)
+            return is_true
         return directive.name == "else" or (macro_name(directive) in self._macros) == (directive.name == "ifdef")
 
     def _has_include(self, depth: int, asked: re.Match[str]) -> str:
