@@ -42,6 +42,7 @@ def commit(workspace: Workspace, survey: Survey, draft: Draft) -> Changes:
         survey.files.disk.note_status(str(out / outputs.LEDGER))
         ledger = outputs.read_ledger(out)
         ownership = _ownership(workspace, survey, ledger)
+        ownership.check_links()
         entries = {
             each.name: ownership.entry_for(each, draft.stamps[each.name].digest)
             for each in survey.project.targets

@@ -58,7 +58,10 @@ def test_a_linked_folder_that_is_out_of_reach_keeps_its_bundles(game):
     (game.src / "shared").symlink_to(drive)
     game.cook()
     drive.rename(game.root / "unmounted")
-    assert game.cook().removed == []
+    before = bundles_in(game.out)
+    with pytest.raises(cooker.ProjectError, match="this link is broken"):
+        game.cook()
+    assert bundles_in(game.out) == before
     (game.src / "shared").unlink()
     assert game.cook().removed == [game.out / "shared/sea.bundle", game.out / "shared/sky.bundle"]
 
@@ -102,3 +105,75 @@ def test_another_tools_bundle_is_not_replaced(project):
     project.bundle.write_bytes(b"UnityFS\0")
     assert "main.bundle: error: this file is not one of the cooker's" in project.cli("cook", ok=2).stderr
     assert project.bundle.read_bytes() == b"UnityFS\0"
+
+
+@pytest.mark.parametrize("named", [(), ("src/sky.yaml",)], ids=str)
+@pytest.mark.parametrize("link", ["lib", "lib/fog.yaml"])
+def test_a_pack_does_not_lose_the_shaders_behind_a_broken_link(game, link, named):
+    need_linux("symbolic links")
+    game.settings["pack"] = "all"
+    game.manifest("lib/fog.yaml", fog={"source": str(game.src / "plain.hlsl"), "stages": {"pixel": "PS"}})
+    (game.src / link).symlink_to(drive := (game.src / link).rename(game.root / "drive"))
+    game.cook()
+    before = bundles_in(game.out)
+    drive.rename(game.root / "unmounted")
+    assert f"src/{link}: error: this link is broken" in game.cli("cook", *named, ok=2).stderr
+    assert bundles_in(game.out) == before
+
+
+def test_a_foreign_file_is_not_replaced_where_our_bundle_was(game):
+    (game.out / "sky.bundle").write_bytes(b"UnityFS\0")
+    with pytest.raises(cooker.ProjectError, match="not one of the cooker's"):
+        game.cook()
+    assert (game.out / "sky.bundle").read_bytes() == b"UnityFS\0"
+
+
+def test_a_foreign_bundle_is_not_replaced_where_ours_was(game, mod):
+    add(mod, "clouds")
+    mod.cook()
+    shutil.copy(mod.out / "clouds.bundle", game.out / "sky.bundle")
+    with pytest.raises(cooker.ProjectError, match="such as 'clouds'"):
+        game.cook()
+
+
+@pytest.mark.parametrize("tear", [lambda data: data[:2], lambda data: data[:40], lambda data: bytes(len(data))])
+def test_a_torn_bundle_is_repaired(game, tear):
+    before = bundles_in(game.out)
+    (game.out / "sky.bundle").write_bytes(tear(before["sky.bundle"]))
+    game.cook()
+    assert bundles_in(game.out) == before
+
+
+def add_stars(project):
+    shader = {"source": "plain.hlsl", "stages": {"pixel": "PS"}}
+    project.manifest("sky.yaml", sky=shader, stars=shader)
+
+
+@pytest.mark.parametrize("folder", ["src", "effects"])
+def test_one_shared_name_does_not_make_another_projects_bundle_ours(game, mod, folder):
+    add_stars(game)
+    game.cook()
+    before = bundles_in(game.out)
+    add(mod, "sky")
+    mod.src.rename(mod.root / folder)
+    with pytest.raises(cooker.ProjectError, match="so it is not replaced"):
+        mod.cook(manifests=folder, out=str(game.out))
+    assert bundles_in(game.out) == before
+
+
+def test_two_checkouts_on_different_branches_share_an_output_folder(game, mod):
+    shutil.copytree(game.src, mod.src, dirs_exist_ok=True)
+    add_stars(mod)
+    for checkout in (mod, game, mod):
+        assert checkout.cook(out=str(game.out)).written == [game.out / "sky.bundle"]
+
+
+def test_a_bundle_that_is_a_link_stays_one(game):
+    need_linux("symbolic links")
+    link = game.out / "sky.bundle"
+    link.symlink_to(shipped := link.rename(game.root / "shipped.bundle"))
+    before = shipped.read_bytes()
+    game.edit("plain.hlsl", "1", "2")
+    game.cook()
+    assert link.is_symlink()
+    assert shipped.read_bytes() != before

@@ -57,9 +57,13 @@ class OutputFolder:
         self._replacer = Replacer(cancel)
 
     def write(self, name: str, data: bytes) -> None:
-        path = self._out / name
+        """A link stays a link, and the file that it leads to is replaced."""
+        path = real = self._out / name
+        partial = _PARTIAL
         try:
-            self._replacer.write(path, data, path.with_name(_PARTIAL))
+            if path.is_symlink():  # our lock does not cover the target's folder, so the partial name must be unique
+                real, partial = Path(os.path.realpath(path)), f"{_PARTIAL}-{os.urandom(8).hex()}"
+            self._replacer.write(real, data, real.with_name(partial))
         except OSError as error:
             raise CookerError(f"cannot write the bundle: {error.strerror}", path) from error
 
