@@ -2,12 +2,16 @@
 
 from collections.abc import Collection, Iterator, Mapping
 
+from msgspec.structs import replace
+
+from cooker.base.disk import Disk
 from cooker.base.errors import Diagnostic, suggest
 from cooker.base.paths import absolute, shown
 from cooker.cooking.stamps import ShaderSummary, Stamp
 from cooker.cooking.store import portable
 from cooker.project.config import Config, place_in
 from cooker.project.discovery import Project
+from cooker.project.search import root_of
 
 _NAMED = 5  # of the largest shaders
 
@@ -27,13 +31,10 @@ def check_project(project: Project, stamps: Mapping[str, Stamp]) -> Iterator[Dia
     if limit is not None and total > limit:
         sizes = [(shader.name, shader.code_size) for shader in shaders]
         yield _over_budget(project.config, f"{total:,} bytes", limit, sizes, " bytes of SPIR-V")
-    if project.is_narrowed:  # the rules below need every shader
-        return
     if len(stamps) < len(project.targets) or any(stamp.incomplete for stamp in stamps.values()):
-        return
-    if project.config.manifests == project.config.listed_manifests or not project.config.file:
-        yield from _narrowed_in_vain(project.config, shaders)
-    if project.used:
+        return  # the rules below need every shader
+    yield from _check_narrowing(project.config, shaders)
+    if project.used and not project.is_narrowed:
         from cooker.project.used import missing_shaders  # slow to load
 
         yield from missing_shaders(project.used, {shader.name for shader in shaders})
@@ -67,9 +68,27 @@ def _ignored_defines(config: Config, stamps: Mapping[str, Stamp]) -> Iterator[Di
             yield Diagnostic("warning", *place_in(config, "defines", name), message)
 
 
-def _narrowed_in_vain(config: Config, shaders: list[ShaderSummary]) -> Iterator[Diagnostic]:
+def _check_narrowing(config: Config, shaders: list[ShaderSummary]) -> list[Diagnostic]:
+    """A cook of some manifests may narrow an axis that only the project's other manifests have."""
+    axes = [item for shader in shaders for item in shader.axes.items()] if config.narrow else []
+    errors = list(_narrowed_in_vain(config, axes))
+    if not errors or config.manifests == config.listed_manifests or not config.file:
+        return errors
+    from cooker.project.catalog import Catalog  # slow to load
+
+    if listed := tuple(each for each in config.listed_manifests if root_of(each, Disk())):
+        catalog = Catalog(replace(config, manifests=listed, narrow={}))
+        for shader in catalog.shaders():
+            axes += [(axis.name, tuple(filter(None, axis.values))) for axis in shader.permutations.declared]
+        if catalog.is_whole and len(listed) == len(config.listed_manifests):
+            return list(_narrowed_in_vain(config, axes))
+    # Some shaders are unknown, and the config's own `narrow` may be meant for those. A flag is meant for this cook.
+    return [error for error in _narrowed_in_vain(config, axes) if not error.file]
+
+
+def _narrowed_in_vain(config: Config, declared: list[tuple[str, tuple[str, ...]]]) -> Iterator[Diagnostic]:
     axes = {name: set(values) for name, values in config.axes.items()}
-    for name, values in (item for shader in shaders for item in shader.axes.items()) if config.narrow else ():
+    for name, values in declared:
         axes.setdefault(name, set()).update(values)
     for name, values in config.narrow.items():
         if name not in axes:

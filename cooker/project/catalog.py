@@ -25,6 +25,14 @@ class Catalog:
             except ProjectError as fault:
                 self._faults.append(fault)
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether every manifest could be read."""
+        return not self._faults
+
+    def shaders(self) -> list[ShaderSource]:
+        return [shader for alike in self._shaders.values() for shader in alike]
+
     def find(self, name: str) -> ShaderSource:
         if name not in self._shaders:
             unknown = NotFoundError(f"there is no shader '{name}'; {suggest(name, self._shaders)}")

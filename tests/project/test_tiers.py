@@ -181,3 +181,15 @@ def test_one_vertex_stage_with_several_pixel_stages(project):
     assert {name: len(each) for name, each in cooker.Bundle(project.bundle).items()} == {"main.PS": 2, "main.blur": 4}
     project.add(SMALL, stages={"vertex": "VS", "pixel": ["PS", "PS"]}, defines={"LEVEL": 1, "MOVED": 1})
     assert "another shader named 'main.PS'" in project.error().message
+
+
+@pytest.mark.parametrize("pack", [None, "all"])
+def test_a_cook_of_one_manifest_checks_what_it_narrows_against_the_whole_project(project, pack):
+    project.add_small().settings["pack"] = pack
+    project.write("other.hlsl", "float4 PS() : SV_Target { return FOG; }")
+    project.manifest(
+        "other.yaml", other={"source": "other.hlsl", "stages": {"pixel": "PS"}, "permutations": {"FOG": [0, 1]}}
+    )
+    project.cli("cook", "src/main.yaml", "--narrow", "FOG=1")
+    for narrowing, message in {"FOGG=1": "no shader has that axis", "FOG=1,7": "no shader has that value"}.items():
+        assert message in project.cli("cook", "src/main.yaml", "--narrow", narrowing, ok=1).stderr
