@@ -31,7 +31,7 @@ def refuse_to_overwrite(path: Path, inputs: Iterable[AnyPath]) -> None:
     for each in inputs if os.path.isfile(path) else ():
         with suppress(OSError):
             if path.samefile(each):
-                raise ProjectError("the output would overwrite this input: choose another file", path)
+                raise ProjectError("the output would overwrite this input or source: choose another file", path)
 
 
 def _is_stream(path: Path) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from cooker import Diagnostic, ProjectError
+from cooker import Config, Diagnostic, ProjectError
 from cooker.base.writing import refuse_to_overwrite, write_whole
 from cooker.sdk import shown
 
@@ -35,11 +35,16 @@ def json_line(value: object) -> bytes:
         return json.dumps(msgspec.to_builtins(value)).encode() + b"\n"
 
 
-def write_file(path: Path, data: bytes, inputs: Iterable[str | Path] = ()) -> None:
-    """Writes a command's output, unless that would destroy one of its inputs, a bundle or an index."""
+def write_file(path: Path, data: bytes, inputs: Iterable[str | Path] = (), configs: Iterable[Config] = ()) -> None:
+    """Writes a command's output, unless that would destroy one of its inputs, a source, a bundle or an index."""
     refuse_to_overwrite(path, inputs)
-    if path.is_file() and path.stat().st_size and _is_precious(path):
-        raise ProjectError("the output would overwrite this bundle or index: choose another file", path)
+    if os.path.isfile(path) and path.stat().st_size:
+        if _is_precious(path):
+            raise ProjectError("the output would overwrite this bundle or index: choose another file", path)
+        if path.read_bytes() != data:
+            from cooker.cooking.sources import refuse_to_overwrite_source  # slow to load
+
+            refuse_to_overwrite_source(path, configs)
     write_whole(path, data)
 
 

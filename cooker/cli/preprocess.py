@@ -24,7 +24,7 @@ def run(options: argparse.Namespace) -> int:
     disk, config, choices = Disk(), arguments.config_of(options), arguments.choices_of(options)
     text = preprocess_through(disk, config, options.shader, choices, options.stage, options.step)
     if options.output:
-        write_file(options.output, text.encode(), [*disk.inputs(), *(config.used or ())])
+        write_file(options.output, text.encode(), [*disk.inputs(), *(config.used or ())], [config])
     else:
         sys.stdout.buffer.write(text.encode())
     return 0

@@ -15,7 +15,7 @@ DEFAULT_CONFIG = "cooker.yaml"
 
 def find_config(manifests: Sequence[Path], disk: Disk) -> Path | None:
     """Returns the nearest cooker.yaml in or above the working folder, unless the manifests belong to another one."""
-    here = _nearest(Path.cwd(), disk)
+    here = nearest_config(Path.cwd(), disk)
     configs = {_config_for(Path(os.path.abspath(each)), here, disk) for each in manifests}
     files = sorted(filter(None, configs))
     if len(files) > 1:
@@ -24,8 +24,21 @@ def find_config(manifests: Sequence[Path], disk: Disk) -> Path | None:
     return files[0] if files else here
 
 
+def places_for_a_nearer_config(manifests: Sequence[Path], disk: Disk) -> set[Path]:
+    """Returns the paths at which a new cooker.yaml would be chosen, within the working folder or the project.
+
+    Folders above both are left out. Those, such as the home folder, change too often for a build system to watch.
+    """
+    search = Disk()
+    config = find_config(manifests, search)
+    disk.add(search)
+    roots = [Path.cwd(), config.parent] if config else [Path.cwd()]
+    absent = (Path(path) for path, kind in search.record["kind"].items() if not kind)
+    return {path for path in absent if path.name == DEFAULT_CONFIG and any(map(path.is_relative_to, roots))}
+
+
 def _config_for(manifest: Path, here: Path | None, disk: Disk) -> Path | None:
-    there = _nearest(manifest, disk)
+    there = nearest_config(manifest, disk)
     if not here or not there:
         return here or there
     if disk.real(str(here)) == disk.real(str(there)):
@@ -35,6 +48,6 @@ def _config_for(manifest: Path, here: Path | None, disk: Disk) -> Path | None:
     return here if any(map(real.is_relative_to, roots)) else there
 
 
-def _nearest(path: Path, disk: Disk) -> Path | None:
+def nearest_config(path: Path, disk: Disk) -> Path | None:
     places = (folder / DEFAULT_CONFIG for folder in (path, *path.parents))
     return next((file for file in places if disk.kind(str(file)) == "file"), None)

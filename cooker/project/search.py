@@ -16,8 +16,8 @@ from cooker.base.files import SourceFiles, folders_under
 from cooker.base.text import decode
 from cooker.project.config import CONFIG_KEYS, Config
 
-_YAML_SUFFIXES = (".yaml", ".yml")
-_SOURCE_SUFFIXES = (".hlsl", ".hlsli", ".fx", ".shader", ".slang", ".spv")
+YAML_SUFFIXES = (".yaml", ".yml")
+SOURCE_SUFFIXES = (".hlsl", ".hlsli", ".fx", ".shader", ".slang", ".spv")
 _HIDDEN = (".", "#")  # editors keep their backups under such names
 
 
@@ -36,13 +36,13 @@ def manifests_in(wanted: Path, config: Config, disk: Disk) -> Iterator[Manifest]
     if not root:
         raise ProjectError(f"no such manifest or folder: {wanted}", config.file)
     if disk.kind(str(root)) == "file":
-        if root.suffix.lower() in _SOURCE_SUFFIXES:
+        if root.suffix.lower() in SOURCE_SUFFIXES:
             raise ProjectError("this is a shader's source: name the manifest that lists it", root)
         yield Manifest(root, root.stem, documents.read_bytes(root, disk), is_linked=False)
         return
     for match in _matches(root, wanted.relative_to(fixed_part(wanted, disk)), disk):
         for path in _files_under(match, disk) if disk.kind(str(match)) == "folder" else [match]:
-            if path.suffix.lower() not in _YAML_SUFFIXES or path == config.file:
+            if path.suffix.lower() not in YAML_SUFFIXES or path == config.file:
                 continue
             if not _is_config_or_list(path, data := documents.read_bytes(path, disk)):
                 inner = path.relative_to(root)
@@ -96,7 +96,7 @@ def _files_under(root: Path, disk: Disk) -> list[Path]:
             raise ProjectError("cannot list this folder, which may hold manifests", folder)
         for name, (kind, link) in listing.items():
             is_file = kind == "file" or (kind == "other" and not link)
-            if is_file and name.lower().endswith(_YAML_SUFFIXES) and not name.startswith(_HIDDEN):
+            if is_file and name.lower().endswith(YAML_SUFFIXES) and not name.startswith(_HIDDEN):
                 files.append(folder / name)
     return sorted(files, key=lambda file: file.parts)
 

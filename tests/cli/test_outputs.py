@@ -76,3 +76,28 @@ def test_an_export_replaces_only_its_own_index(cooked):
     index = cooked.write("index.json", '{"shaders": ["mine"]}')
     assert "not the index of an export" in cooked.cli("export", "out", "-o", "src", ok=2).stderr
     assert index.read_text() == '{"shaders": ["mine"]}'
+
+
+@pytest.mark.parametrize("command", [*COMMANDS[:-1], "cook src/main.yaml --depfile"])
+def test_no_output_replaces_a_source_that_the_command_does_not_read(cooked, command):
+    header = cooked.write("lib/shared.h", "#define ONE 1")
+    cooked.write("other.hlsl", '#include "lib/shared.h"\nfloat4 PS() : SV_Target { return ONE; }')
+    cooked.manifest("other.yaml", other={"source": "other.hlsl", "stages": {"pixel": "PS"}})
+    for file in (header, cooked.root / "cooker.yaml", cooked.write("unlisted.hlsl", "// a draft")):
+        before = file.read_bytes()
+        assert "would overwrite" in cooked.cli(*command.split(), str(file), ok=2).stderr
+        assert file.read_bytes() == before
+
+
+def test_no_output_replaces_a_header_that_a_macro_names(cooked):
+    header = cooked.write("hidden.h", "// empty")
+    cooked.edit("main.hlsl", "cbuffer", '#define HEADER "hidden.h"\n#include HEADER\ncbuffer')
+    cooked.cook()
+    assert "would overwrite" in cooked.cli("codegen", "out", "-o", str(header), ok=2).stderr
+
+
+def test_a_command_replaces_its_earlier_output_among_the_sources(cooked):
+    for stage in ("pixel", "vertex"):
+        cooked.cli("preprocess", "main", "--stage", stage, "-o", "src/seen.hlsl")
+        cooked.cli("codegen", "out", "--prefix", stage, "-o", "src/structs.h")
+        assert all(stage in (cooked.src / name).read_text() for name in ("seen.hlsl", "structs.h"))
