@@ -100,17 +100,58 @@ class Disk:
         return read | {path for path, kind in self.record["kind"].items() if kind == "file"}
 
     def deciding_folders(self) -> set[str]:
-        """Returns the folders in which a name that comes, goes or leads elsewhere would change an answer."""
+        """Returns the folders in which a name that comes, goes or leads elsewhere would change an answer.
+
+        What it takes to work them out is recorded too, so that a receipt never repeats an outdated depfile.
+        """
         folders = set(self.record["entries"])
         folders.update(folder for (folder, name), listing in self.record["matches"].items() if name not in listing)
-        folders.update(os.path.dirname(path) for path, kind in self.record["kind"].items() if not kind)
-        folders.update(map(os.path.dirname, _links_on_the_way_to(folders | self.inputs())))
-        return {next(filter(os.path.isdir, upwards(folder)), folder) for folder in folders}
+        links = dict(self._links_seen())
+        absent = {path for path, kind in self.record["kind"].items() if not kind}
+        absent.update(path for path, kind in links.items() if kind == "other")
+        passed = set(self._links_on_the_way_to(folders | absent | links.keys() | self.inputs()))
+        folders.update(map(os.path.dirname, absent | passed))
+        folders.update(self.real(link) for link in passed if not self.kind(link))  # the target may yet appear
+        return set(map(self._nearest_folder, folders))
+
+    def _links_seen(self) -> Iterator[tuple[str, str]]:
+        """Yields each link in a listing with the kind of its target, except for links to files that nobody sought."""
+        for (folder, _), listing in self.record["matches"].items():
+            yield from ((os.path.join(folder, name), kind) for name, (kind, link) in listing.items() if link)
+        for folder, listing in self.record["entries"].items():
+            for name, (kind, link) in (listing or {}).items():
+                if link and kind != "file":
+                    yield os.path.join(folder, name), kind
+
+    def _links_on_the_way_to(self, paths: set[str]) -> Iterator[str]:
+        """Yields each link among the paths and their folders, and the links that those lead through in turn."""
+        waiting, visited = list(paths), set()
+        while waiting:
+            for path in upwards(waiting.pop()):
+                if path in visited:
+                    break
+                visited.add(path)
+                if target := self._link_text(path):
+                    yield path
+                    waiting.append(os.path.join(self.real(os.path.dirname(path)), target))
+
+    def _link_text(self, path: str) -> str | None:
+        folder, name = os.path.split(path)
+        entry = self._listed(folder, name) or self.record["matches"].get((folder, name), {}).get(name)
+        if entry and not entry[1]:
+            return None
+        answer: str | None = self._ask("link", path, _link)
+        return answer
+
+    def _nearest_folder(self, path: str) -> str:
+        folders = (each for each in upwards(path) if self.record["entries"].get(each) or self.kind(each) == "folder")
+        return next(folders, path)
 
     def _looks(self) -> "dict[str, Callable[[Any], object]]":
         return {
             "status": status,
             "kind": _kind,
+            "link": _link,
             "real": self._real,
             "entries": self._entries,
             "matches": self._matches,
@@ -196,6 +237,13 @@ def _kind(path: str) -> str | None:
     return "file" if stat.S_ISREG(mode) else "folder" if stat.S_ISDIR(mode) else "other"
 
 
+def _link(path: str) -> str | None:
+    try:
+        return os.readlink(path)
+    except (OSError, ValueError):
+        return None
+
+
 def _listing(entries: "list[os.DirEntry[str]]") -> Listing:
     return dict(sorted((entry.name, _describe(entry)) for entry in entries))
 
@@ -211,16 +259,3 @@ def upwards(path: str) -> Iterator[str]:
     yield path
     while path != (path := os.path.dirname(path)):
         yield path
-
-
-def _links_on_the_way_to(paths: set[str]) -> Iterator[str]:
-    """Yields each link among the paths and their folders, and the links that those lead through in turn."""
-    waiting, visited = list(paths), set()
-    while waiting:
-        for path in upwards(waiting.pop()):
-            if path in visited:
-                break
-            visited.add(path)
-            if os.path.islink(path):
-                yield path
-                waiting.append(os.path.join(os.path.realpath(os.path.dirname(path)), os.readlink(path)))

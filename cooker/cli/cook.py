@@ -35,7 +35,7 @@ def run(options: argparse.Namespace) -> int:
         result = shared.cook(*configs, dry_run=options.dry_run, progress=progress)
     seconds = time.perf_counter() - start
     if result.ok and not options.dry_run:
-        build_files.write(options, configs, result)
+        build_files.write(options, configs, result, shared, start)
 
     for bundle, reason in result.out_of_date.items() if options.explain or options.dry_run else ():
         say(f"{shown(bundle)} is out of date: {reason}")
@@ -55,7 +55,7 @@ def _leave_a_receipt(options: argparse.Namespace, config: cooker.Config) -> None
     def answer(result: cooker.CookResult, disk: Disk) -> Answer:
         depfile = None
         if options.depfile:
-            depfile = os.path.abspath(options.depfile), build_files.depfile(options, [config], result)
+            depfile = os.path.abspath(options.depfile), build_files.depfile(options, [config], result, disk)
             disk.entries(os.path.abspath(build_files.links_folder(options.depfile)))
         json = json_line(as_json(result)) if options.json else b""
         return describe_result(result, options.msvc), json, depfile, options.stamp and os.path.abspath(options.stamp)

@@ -10,7 +10,9 @@ from msgspec.structs import replace
 from cooker.base.errors import ProjectError
 from cooker.base.paths import shown
 from cooker.cooking.cook import cook_with
+from cooker.cooking.recheck import recheck
 from cooker.cooking.result import CookResult, Progress, joined
+from cooker.cooking.summary import Outcome
 from cooker.cooking.workers.workers import Workers
 from cooker.cooking.workspace import Workspace
 from cooker.project.config import Config, checked
@@ -27,6 +29,7 @@ class Cooker:
         self.config = checked(config or Config())
         self._workers = Workers()
         self._turn = Lock()
+        self._last: list[Outcome] = []
 
     def __enter__(self) -> Self:
         return self
@@ -45,7 +48,18 @@ class Cooker:
         if len(listed) > 1:
             _refuse_rivals(listed)
         with self._turn:
-            return joined([cook_with(self._workers, each, dry_run, progress).result_or_raise() for each in listed])
+            self._last, outcomes = [], []
+            for each in listed:
+                outcomes.append(cook_with(self._workers, each, dry_run, progress))
+                outcomes[-1].result_or_raise()
+            self._last = outcomes
+            return joined([each.result for each in outcomes])
+
+    def recheck(self) -> CookResult | None:
+        """Returns the last cook's result if its sources are unchanged, with any folders that have come to matter."""
+        with self._turn:
+            results = [result for each in self._last if (result := recheck(each))]
+            return joined(results) if results and len(results) == len(self._last) else None
 
     def cook_source(
         self, source: str, *, name: str = "shader", includes: Mapping[str, str] | None = None, **keys: object

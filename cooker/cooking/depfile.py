@@ -42,7 +42,8 @@ def _inputs(configs: list[Config], result: CookResult, targets: list[AnyPath]) -
     built_in |= {Path(os.path.abspath(each)) for config in configs for each in (config.out, config.cache) if each}
     built_in -= {folder for path in result.inputs for folder in path.parents}
     searched = {each for each in result.folders if built_in.isdisjoint((each, *each.parents))}
-    sought_in = {next(filter(Path.is_dir, path.parents)) for path in result.absent}  # even in a build folder
+    absent = result.absent | {Path(os.path.realpath(path)) for path in result.absent}  # a broken link has two ends
+    sought_in = {next(filter(Path.is_dir, path.parents), path) for path in absent}  # even in a build folder
     return sorted(result.inputs | searched | sought_in | set(map(Path, toolchain.files_of_plugins())))
 
 

@@ -7,12 +7,12 @@ from collections.abc import Callable
 
 from cooker.base.digests import digest
 from cooker.base.disk import Disk
-from cooker.quick import receipt
+from cooker.quick import receipt, stamp
 
 
 def cook_unless_done(arguments: list[str], cook: Callable[[], int]) -> int:
     start = time.perf_counter()
-    if (answer := receipt.find(arguments)) and _leave_build_files(*answer[2:]):
+    if (answer := receipt.find(arguments)) and _leave_build_files(arguments, answer, start):
         messages, json, _, _ = answer
         print(with_time(messages, time.perf_counter() - start), file=sys.stderr)
         sys.stdout.buffer.write(json)
@@ -23,17 +23,15 @@ def cook_unless_done(arguments: list[str], cook: Callable[[], int]) -> int:
         return cook()
 
 
-def _leave_build_files(depfile: tuple[str, bytes] | None, stamp: str | None) -> bool:
+def _leave_build_files(arguments: list[str], answer: receipt.Answer, start: float) -> bool:
     """Returns whether that worked. If not, the real cook makes the missing folder or reports the fault."""
+    _, _, depfile, stamp_file = answer
     try:
         if depfile and not _restore(*depfile):
             return False
-        if stamp:
-            os.close(os.open(stamp, os.O_WRONLY | os.O_CREAT, 0o666))
-            os.utime(stamp)
+        return not stamp_file or stamp.touch(stamp_file, start, lambda: receipt.find(arguments) == answer)
     except OSError:
         return False
-    return True
 
 
 def _restore(file: str, data: bytes) -> bool:
