@@ -121,7 +121,7 @@ def test_an_axis_that_changes_nothing_warns(project):
     assert "axis LEVLE changes nothing" in warning.message
 
 
-@pytest.mark.parametrize("spoil", [lambda path: path.unlink(), lambda path: path.write_bytes(b"other")])
+@pytest.mark.parametrize("spoil", [lambda path: path.unlink(), lambda path: path.write_bytes(path.read_bytes()[:-9])])
 def test_a_lost_or_changed_bundle_is_written_again(cooked, spoil):
     good = cooked.bundle.read_bytes()
     spoil(cooked.bundle)

@@ -14,7 +14,7 @@ from watchdog.observers.api import BaseObserver
 import cooker
 from cooker.watcher import monitor, watches
 from support.edits import Editor
-from support.project import SMALL, TINT, bundles_in
+from support.project import SMALL, TINT, Project, bundles_in
 from support.tools import ON_WINE, PATIENCE, insist, is_running, need_linux, until, workers_of
 from support.watching import watching
 
@@ -150,7 +150,11 @@ def test_a_checkout_of_a_thousand_files_is_one_pass(project, events):
 
 
 def test_an_overwritten_bundle_is_restored(project, watcher):
-    project.bundle.write_bytes(b"from an old checkout")
+    old = Project(project.root / "old", project.workers).add_small()
+    old.edit("tint.hlsli", "0.25", "0.3")
+    old.cook()
+    assert old.bundle.read_bytes() != project.bundle.read_bytes()
+    old.bundle.replace(project.bundle)
     assert watcher.event()["written"]
 
 
