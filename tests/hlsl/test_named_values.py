@@ -71,6 +71,17 @@ def test_a_guard_may_give_the_default(project, any_compiler):
     assert chosen(project) == {None}
 
 
+@pytest.mark.parametrize(
+    "guard", ["#ifndef Q\n#define Q LOW\n#endif", "#if !defined(Q)\n// why\n#define Q LOW\n#endif"]
+)
+def test_a_default_is_a_name_even_where_no_axis_is_declared(project, any_compiler, guard):
+    for condition, holds in (("Q == HIGH", False), ("HIGH != Q && Q == LOW", True), ("Q == 0 && !Q", True)):
+        project.add(choosing(condition, guard))
+        assert project.header().workgroup_size[0] == 1 + holds, condition
+    project.add(choosing("Q >= HIGH", guard))
+    assert "LOW and HIGH have no order" in project.error().message
+
+
 def test_the_closest_value_of_an_ordered_axis_stands_in(project):
     project.add(choosing("Q > LOW"), permutations={"Q": {"values": [*PLAIN, "ULTRA"], "default": "ULTRA"}})
     project.cook(narrow={"Q": PLAIN})

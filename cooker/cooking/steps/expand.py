@@ -115,11 +115,10 @@ class Expander(Struct, frozen=True):
         macros = as_defines(compiler.macros(stage.stage, options.vulkan_minor))
         if has_our_preprocessor(self.recipe.compiler, options.for_compiler):
             return preprocess_permutation(source, stage.stage, includer.include, self.holes or Holes(), names, macros)
-        if names.choices or names.always_defined:
-            # Ours runs first, only to see how the conditions use the axes. It may take another way and find no file.
-            preprocess_permutation(source, stage.stage, includer.include_if_there, Holes(), names, macros)
-            if any(each.severity == "error" for each in names.diagnostics):
-                return Preprocessed("", tuple(names.diagnostics))
+        # Ours runs first, only to see how the conditions use names. It may take another way and find no file.
+        preprocess_permutation(source, stage.stage, includer.include_if_there, Holes(), names, macros)
+        if any(each.severity == "error" for each in names.diagnostics):
+            return Preprocessed("", tuple(names.diagnostics))
         marks = Marks(names)
         while True:
             first, rest = source.split("\n", 1)

@@ -27,7 +27,8 @@ _ARITHMETIC: dict[str, Callable[[int, int], int]] = {
 
 
 def holds(condition: str, names: Names) -> bool:
-    return _holds(condition, names) if names.choices and _WORD.search(condition) else _holds_without_names(condition)
+    may_have_names = (names.choices or names.defaults) and _WORD.search(condition)
+    return _holds(condition, names) if may_have_names else _holds_without_names(condition)
 
 
 @lru_cache(maxsize=4096)

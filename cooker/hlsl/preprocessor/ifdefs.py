@@ -1,4 +1,7 @@
-"""Finds `#ifdef FOG` where every permutation defines `FOG`. It holds for `FOG: false` too, which is rarely meant."""
+"""Tells the guards around a define from other tests of whether it is defined.
+
+`#ifdef FOG` holds for `FOG: false` too, which is rarely meant where every permutation defines `FOG`.
+"""
 
 import re
 from collections.abc import Iterator, Sequence, Set
@@ -6,6 +9,14 @@ from collections.abc import Iterator, Sequence, Set
 from cooker.hlsl.preprocessor.scan import Directive, Text
 
 _DEFINED = re.compile(r"\bdefined[\s(]*(\w+)")
+_DEFINED_AS_A_NAME = re.compile(r"\s*(\w+)\s+([A-Za-z_]\w*)\s*")
+
+
+def default_name(guard: Directive, definition: Directive) -> str | None:
+    """Returns `LOW` for `#ifndef QUALITY` and `#define QUALITY LOW`, and None for any other pair."""
+    given = _DEFINED_AS_A_NAME.fullmatch(definition.rest)
+    asked = _DEFINED.findall(guard.rest) if guard.condition else guard.rest.split()[:1]
+    return given[2] if given and given[1] in asked else None
 
 
 def pointless_tests(items: Sequence[Text | Directive], index: int, always_defined: Set[str]) -> Iterator[str]:

@@ -37,6 +37,8 @@ class Names:
         """The names of each define that a condition has compared, if they were no macros then."""
         self.strangers: set[str] = set()
         """The names that the source itself gave to one of the defines, as a guard's default, and that were compared."""
+        self.defaults: set[str] = set()
+        """The names that guards have given to other defines, as in `#ifndef QUALITY` and `#define QUALITY LOW`."""
         self.defines_seen: set[str] = set()
         """The defines that stand in a condition that the run has evaluated."""
         self.numbered: set[str] = set()
@@ -60,7 +62,7 @@ class Names:
     def are_equal(self, first: Operand, second: Operand) -> bool | None:
         """Returns None if no name is involved, so that the rules of C apply."""
         if not self._involves_a_name(first, second):
-            return None
+            return first.word == second.word if self._involves_a_default(first, second) else None
         for name, other in ((first, second), (second, first)):
             if name.word and name.define and not other.word and not self._has_numbers(name.define):
                 self.number(name)
@@ -69,6 +71,11 @@ class Names:
     def ranks(self, first: Operand, second: Operand) -> tuple[int, int] | None:
         """Returns the places of two names in their axis's order, or None if no name is involved."""
         if not self._involves_a_name(first, second):
+            if self._involves_a_default(first, second) and first.word != second.word:
+                raise NameFault(
+                    f"{first.word} and {second.word} have no order here. "
+                    "Declare their axis in the config's 'axes' as {values: [...]}, or #define them"
+                )
             return None
         words = [each.word for each in (first, second) if each.word]
         candidates = [first.define, second.define, *words, *map(self.owners.get, words)]
@@ -96,6 +103,14 @@ class Names:
             each.word for each in (first, second) if each.define and each.word not in ("", *self.owners)
         )
         return bool(defines)
+
+    def _involves_a_default(self, first: Operand, second: Operand) -> bool:
+        """A header that gives a default may serve shaders that lack the axis. Their names must not all equal 0."""
+        words = {first.word, second.word}
+        if "" in words or self.defaults.isdisjoint(words):
+            return False
+        self.strangers.update(words)
+        return True
 
     def _is_a_name(self, operand: Operand) -> bool:
         return operand.word in self.owners or bool(operand.word and operand.define)

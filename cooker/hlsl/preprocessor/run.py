@@ -8,7 +8,7 @@ from cooker.base.errors import Diagnostic, Severity
 from cooker.hlsl.includes import DEFINES_LABEL, without_guard
 from cooker.hlsl.preprocessor.conditions import holds
 from cooker.hlsl.preprocessor.holes import Holes
-from cooker.hlsl.preprocessor.ifdefs import pointless_tests
+from cooker.hlsl.preprocessor.ifdefs import default_name, pointless_tests
 from cooker.hlsl.preprocessor.macros import Fault, Macro, Passage, Unfinished, built_in, define, with_a_name
 from cooker.hlsl.preprocessor.names import NameFault, Names
 from cooker.hlsl.preprocessor.scan import Directive, Text, macro_name, scan
@@ -66,6 +66,7 @@ class _Run:
         self.depends_on_stage |= "_SHADER" in source and bool(_STAGE_MACRO.search(source))
         items = self._scan(source)
         unfinished: tuple[Text, Unfinished] | None = None
+        guard: Directive | None = None  # the latest conditional
         index = 0
         while index < len(items):
             item = items[index]
@@ -73,10 +74,13 @@ class _Run:
             if isinstance(item, Text):
                 unfinished = self._text(_continued(unfinished[0], item) if unfinished else item)
             elif item.following:
+                guard = item
                 index = self._branch(items, index - 1, depth) + 1
             elif item.name != "endif":
                 self._line = item.line + self._shift
                 self._directive(item, depth)
+                if guard and item.name == "define" and (name := default_name(guard, item)):
+                    self._names.defaults.add(name)
         if unfinished:
             self._line = unfinished[0].line + self._shift + (unfinished[1].line or 0)
             raise unfinished[1]
