@@ -4,6 +4,8 @@ used:
   lit:
     - {SKINNED: 1, QUALITY: "*"}
   debug_view: []
+order:
+  - {shader: lit, defines: {SKINNED: 1}, key: "0a1b"}
 """
 
 import math
@@ -13,17 +15,35 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from msgspec import Struct
+
 from cooker.base import documents
 from cooker.base.documents import Node
 from cooker.base.errors import Diagnostic, NotFoundError
 from cooker.model.axes import Row, choose_row, indices_of
-from cooker.model.defines import read_value
+from cooker.model.defines import read_defines, read_value
 from cooker.model.limits import MAX_PERMUTATIONS
 from cooker.project.manifest import ShaderSource
 
 ANY = "*"
+MAX_KEY_SIZE = 64
 
 Defines = dict[str, str]
+Identity = tuple[str, frozenset[tuple[str, str]], bytes]
+
+
+class Use(Struct, frozen=True):
+    """A permutation that an engine looked up."""
+
+    shader: str
+    defines: dict[str, str]
+    key: bytes = b""
+    """The engine's own bytes, such as its render state. They are empty if it gave none."""
+
+    @property
+    def identity(self) -> Identity:
+        """This value can be hashed, and is equal for equal uses."""
+        return self.shader, frozenset(self.defines.items()), self.key
 
 
 class UsedList:
@@ -34,18 +54,24 @@ class UsedList:
         """By shader, each entry's defines and where it stands."""
         self._emptied: set[str] = set()
         """The names and patterns that are followed by `[]`."""
+        self.order: list[Use] = []
+        """The uses in the order of first use, file after file, without repeats. They cook nothing."""
+        ordered: set[Identity] = set()
         for path, data in files.items():
             root = documents.parse(data, path)
             if may_be_blank and root.value == "":
                 continue
-            used = root.mapping("a list of used permutations", ("used",)).get("used") or root.fail(
-                "the list needs 'used'"
-            )
+            keys = root.mapping("a list of used permutations", ("used", "order"))
+            used = keys.get("used") or root.fail("the list needs 'used'")
             for shader, rows in used.mapping("used").items():
                 listed = [(_read_entry(row), row) for row in rows.items(f"the list of '{shader}'")]
                 self.entries.setdefault(shader, []).extend(listed)
                 if rows.value == []:
                     self._emptied.add(shader)
+            for use in map(_read_use, keys["order"].items("order") if "order" in keys else ()):
+                if use.identity not in ordered:
+                    ordered.add(use.identity)
+                    self.order.append(use)
         self._patterns = [name for name in self.entries if ANY in name]
 
     def defines(self) -> dict[str, list[Defines]]:
@@ -105,6 +131,17 @@ def _read_entry(node: Node) -> dict[str, str]:
     if ANY in keys and keys[ANY].value != ANY:
         keys[ANY].fail(f'the key "{ANY}" stands for the other axes, and takes only the value "{ANY}"')
     return {name: ANY if name == ANY else read_value(name, value) for name, value in keys.items()}
+
+
+def _read_use(node: Node) -> Use:
+    keys = node.mapping("an entry of 'order'", ("shader", "defines", "key"))
+    shader = (keys.get("shader") or node.fail("an entry of 'order' needs a 'shader'")).name("the shader's name")
+    key = keys["key"].text("a key") if "key" in keys else ""
+    if not re.fullmatch("(?:[0-9a-fA-F]{2})*", key):
+        keys["key"].fail('a key must have two hexadecimal digits for each byte, as in "0a1b"')
+    if len(key) > 2 * MAX_KEY_SIZE:
+        keys["key"].fail(f"a key may have at most {MAX_KEY_SIZE} bytes, and this one has {len(key) // 2}")
+    return Use(shader, read_defines(keys.get("defines"), "defines"), bytes.fromhex(key))
 
 
 def _matches(pattern: str, name: str) -> bool:

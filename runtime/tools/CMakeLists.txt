@@ -4,9 +4,10 @@ function(add_tool name source)
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}>")
 endfunction()
 
+find_package(Threads REQUIRED)
 add_library(tool_support STATIC support.c system.c)
 target_include_directories(tool_support PUBLIC .)
-target_link_libraries(tool_support PUBLIC cooker $<$<BOOL:${UNIX}>:m>)
+target_link_libraries(tool_support PUBLIC cooker Threads::Threads $<$<BOOL:${UNIX}>:m>)
 
 add_tool(cooker-dump dump.c tool_support)
 add_tool(cooker-listen listen.c tool_support cooker_live)

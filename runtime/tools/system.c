@@ -2,14 +2,22 @@
 
 #include "system.h"
 
+#include <stdlib.h>
+
+#include "support.h"
+
+typedef struct Task {
+    void (*work)(void *user, unsigned index);
+    void *user;
+    unsigned index;
+} Task;
+
 #ifdef _WIN32
 
-#include <stdlib.h>
+#include <process.h>
 #include <windows.h>
 
 #include <shellapi.h>
-
-#include "support.h"
 
 static UINT console_code_page;
 
@@ -56,8 +64,30 @@ void wait_a_frame(void)
     Sleep(10);
 }
 
+typedef HANDLE Thread;
+
+static unsigned __stdcall run_task(void *argument)
+{
+    const Task *task = argument;
+    task->work(task->user, task->index);
+    return 0;
+}
+
+static bool start_thread(Thread *thread, Task *task)
+{
+    *thread = (HANDLE)_beginthreadex(NULL, 0, run_task, task, 0, NULL);
+    return *thread != NULL;
+}
+
+static void join_thread(Thread thread)
+{
+    WaitForSingleObject(thread, INFINITE);
+    CloseHandle(thread);
+}
+
 #else
 
+#include <pthread.h>
 #include <time.h>
 
 void use_utf8(int *argc, char ***argv)
@@ -75,4 +105,38 @@ void wait_a_frame(void)
     nanosleep(&(struct timespec){0, 10 * 1000 * 1000}, NULL);
 }
 
+typedef pthread_t Thread;
+
+static void *run_task(void *argument)
+{
+    const Task *task = argument;
+    task->work(task->user, task->index);
+    return NULL;
+}
+
+static bool start_thread(Thread *thread, Task *task)
+{
+    return !pthread_create(thread, NULL, run_task, task);
+}
+
+static void join_thread(Thread thread)
+{
+    pthread_join(thread, NULL);
+}
+
 #endif
+
+void run_on_threads(unsigned count, void (*work)(void *user, unsigned index), void *user)
+{
+    Thread *threads = NEW(Thread, count);
+    Task *tasks = NEW(Task, count);
+    for (unsigned at = 0; at < count; at++) {
+        tasks[at] = (Task){work, user, at};
+        if (!start_thread(&threads[at], &tasks[at]))
+            fail("cannot start a thread");
+    }
+    for (unsigned at = 0; at < count; at++)
+        join_thread(threads[at]);
+    free(tasks);
+    free(threads);
+}

@@ -10,4 +10,7 @@ void use_utf8(int *argc, char ***argv);
 FILE *open_file(const char *path, const char *mode);
 void wait_a_frame(void);
 
+/* Calls `work` on `count` new threads at once, each with its own index from 0, and returns when all have ended. */
+void run_on_threads(unsigned count, void (*work)(void *user, unsigned index), void *user);
+
 #endif

@@ -7,6 +7,7 @@ import pytest
 
 import cooker
 from cooker.project.exclusions import Exclusions
+from cooker.project.used import Use, UsedList
 from cooker.watcher.recorder import Recorder
 
 SOURCE = "float4 PS() : SV_Target { return A + 2 * B; }"
@@ -77,6 +78,39 @@ def test_indexed_exclusions_agree_with_testing_each_in_turn():
         kept = [row for row in rows if not any(all(row[at] in each[at] for at in each) for each in listed)]
         assert [row for row in rows if not exclusions.drops(row)] == kept
         assert exclusions.first_kept(sizes) == next(iter(kept), None)
+
+
+def test_the_order_of_several_lists_has_no_repeats(tmp_path):
+    first = b"used:\norder: [{shader: b, defines: {A: 1, B: true}}, {shader: a, key: 0010}, {shader: a, key: FF}]"
+    second = b"used:\norder: [{shader: a}, {shader: b, defines: {B: 1, A: 1}, key: ''}, {shader: a, key: ff}]"
+    assert UsedList({tmp_path / "1": first, tmp_path / "2": second}).order == [
+        Use("b", {"A": "1", "B": "1"}, b""),
+        Use("a", {}, b"\x00\x10"),
+        Use("a", {}, b"\xff"),
+        Use("a", {}, b""),
+    ]
+
+
+def test_the_order_does_not_decide_what_is_cooked(project):
+    project.manifest(lit=SHADER)
+    assert cook(project, "{lit: [{A: 1}]}\norder: [{shader: lit, defines: {B: 1}}]")[0] == {"lit": ["10"]}
+
+
+@pytest.mark.parametrize(
+    ("entry", "message"),
+    [
+        ("lit", "must be a mapping"),
+        ("{defines: {}}", "needs a 'shader'"),
+        ("{shader: a, keys: 00}", "did you mean 'key'"),
+        ("{shader: a, key: abc}", "two hexadecimal digits"),
+        ("{shader: a, key: 0x10}", "two hexadecimal digits"),
+        (f"{{shader: a, key: {'00' * 65}}}", "at most 64 bytes"),
+        ("{shader: a, defines: {'*': '*'}}", "cannot be the name of a define"),
+    ],
+)
+def test_a_wrong_entry_of_the_order_is_named_by_its_line(tmp_path, entry, message):
+    with pytest.raises(cooker.ProjectError, match=f"used.yaml:4: .*{message}"):
+        UsedList({tmp_path / "used.yaml": f"used:\norder:\n- {{shader: a}}\n- {entry}".encode()})
 
 
 # Each is a list after `a` has gained {N: x} and `z` has gained {}. What was added stands between « and ».
