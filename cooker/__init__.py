@@ -28,10 +28,12 @@ if TYPE_CHECKING:
     from cooker.base.plugins import list_plugins as list_plugins
     from cooker.bundle.library import Library as Library
     from cooker.bundle.library import find_bundles as find_bundles
+    from cooker.bundle.library import find_stacks as find_stacks
     from cooker.bundle.reader import Bundle as Bundle
     from cooker.bundle.reader import Permutation as Permutation
     from cooker.bundle.reader import Shader as Shader
     from cooker.bundle.reader import Stage as Stage
+    from cooker.bundle.reader import Use as Use
     from cooker.bundle.verify import verify as verify
     from cooker.codegen.array import c_array as c_array
     from cooker.codegen.host import host_header as host_header
@@ -70,8 +72,8 @@ _EXPORTS = {
     "analysis.report": ("report",),
     "base.errors": ("BundleError", "CookerError", "Diagnostic", "NotFoundError", "PluginError", "ProjectError"),
     "base.plugins": ("list_plugins",),
-    "bundle.library": ("Library", "find_bundles"),
-    "bundle.reader": ("Bundle", "Permutation", "Shader", "Stage"),
+    "bundle.library": ("Library", "find_bundles", "find_stacks"),
+    "bundle.reader": ("Bundle", "Permutation", "Shader", "Stage", "Use"),
     "bundle.verify": ("verify",),
     "codegen.array": ("c_array",),
     "codegen.host": ("host_header",),

@@ -22,7 +22,8 @@
     } while (0)
 #define REQUIRE(condition) TRY((condition) ? COOKER_OK : COOKER_DAMAGED)
 
-enum { FORMAT_VERSION = 2, SEAL_SIZE = 4, PREAMBLE_SIZE = 60, DIRECTORY_SIZE = 12, BLOB_SIZE = 32, BLOCK_SIZE = 20 };
+enum { FORMAT_VERSION = 3, SEAL_SIZE = 4, PREAMBLE_SIZE = 60, DIRECTORY_SIZE = 12, BLOB_SIZE = 32, BLOCK_SIZE = 20 };
+enum { EXTENSION_SIZE = 24, USE_PAGE_SIZE = 4, CODEC_BITS = 8 };
 enum { MAX_BLOCK = 64 << 20, MAX_EXPANSION = 1024, MAX_HEADER = 4 << 20, MAX_KEY = 64, MAX_DEPTH = 256 };
 enum { FLAG_INCOMPLETE = 1 };
 enum { CODEC_STORED, CODEC_ZSTD, CODEC_COMPACT_SPIRV };
@@ -101,11 +102,27 @@ typedef struct Bytes {
     size_t size;
 } Bytes;
 
+/* A shader of a stack. Either one layer's directory has it at `index`, or it is merged from several. */
+typedef struct Listed {
+    Bytes name;
+    const CookerBundle *layer;
+    uint32_t index;
+    struct Shader *merged;
+} Listed;
+
+/* One file, which is a layer, together with all that lie beneath it. */
 struct CookerBundle {
     Bytes file;
     CookerAllocator allocator;
-    uint64_t directory, blobs, blocks;
-    uint32_t shader_count, blob_count, block_count, flags;
+    uint64_t directory, blobs, blocks, bases, use_pages;
+    uint32_t shader_count, blob_count, block_count, flags, use_page_count;
+    uint32_t base_count; /* of the packs that a patch was made for, and 0 for a whole pack */
+
+    /* The rest is 0 for the lowest layer. Blobs and blocks are numbered through the stack, from the bottom up. */
+    const CookerBundle *below;
+    uint32_t first_blob, first_block, listed_count;
+    Listed *listed;
+    Arena arena;
 };
 
 static uint32_t le32(const uint8_t *at)
@@ -221,16 +238,21 @@ static CookerResult skip(Bytes *input)
     return COOKER_OK;
 }
 
+static int compare_bytes(Bytes one, Bytes other)
+{
+    int order = memcmp(one.at, other.at, one.size < other.size ? one.size : other.size);
+    return order ? order : (one.size > other.size) - (one.size < other.size);
+}
+
 static int compare(Bytes text, const char *other)
 {
-    size_t size = strlen(other);
-    int order = memcmp(text.at, other, text.size < size ? text.size : size);
-    return order ? order : (text.size > size) - (text.size < size);
+    Bytes bytes = {(const uint8_t *)other, strlen(other)};
+    return compare_bytes(text, bytes);
 }
 
 /* From msgpack to structs, by tables. */
 
-typedef enum Form { U32, U64, FLAG, F32, NUMBER, TEXT, CHOICE, TEXT_OR_NIL, REGISTER, RECORD, TUPLE } Form;
+typedef enum Form { U32, U64, FLAG, F32, NUMBER, TEXT, CHOICE, TEXT_OR_NIL, BINARY, REGISTER, RECORD, TUPLE } Form;
 /* A MASK is a list of choices that become bits, and what is POINTED_TO may be absent. */
 typedef enum Role { MAYBE, NEEDED, ONE_BY_DEFAULT, NONE_BY_DEFAULT, POINTED_TO, LIST, FIXED_LIST, MASK } Role;
 
@@ -346,7 +368,8 @@ static CookerResult decode_register(Bytes text, CookerRegister *target)
 
 static CookerResult decode(Bytes *input, const Shape *shape, void *target, Arena *arena, int depth)
 {
-    static const Token token_of[] = {NATURAL, NATURAL, TRUTH, REAL, REAL, STRING, STRING, STRING, STRING, MAP, ARRAY};
+    static const Token token_of[] = {NATURAL, NATURAL, TRUTH,  REAL,   REAL, STRING,
+                                     STRING,  STRING,  STRING, STRING, MAP,  ARRAY};
     Item item;
     TRY(next_item(input, &item));
     if (item.token == NIL && shape->form == TEXT_OR_NIL)
@@ -378,6 +401,9 @@ static CookerResult decode(Bytes *input, const Shape *shape, void *target, Arena
     case TEXT_OR_NIL:
         TRY(take(arena, (uint64_t)item.text.size + 1, 1, target));
         memcpy(*(char **)target, item.text.at, item.text.size);
+        return COOKER_OK;
+    case BINARY: /* it still points into the input */
+        *(Bytes *)target = item.text;
         return COOKER_OK;
     case CHOICE:
         return decode_choice(item.text, shape, target);
@@ -682,9 +708,19 @@ typedef struct SpecializedAxis {
     const uint32_t *words; /* for each of the axis's values */
 } SpecializedAxis;
 
+/* A permutation of a merged shader. */
+typedef struct MergedRow {
+    const struct Shader *source; /* the shader of one layer that stores it */
+    const uint8_t *key;          /* on the merged axes */
+    uint32_t index;              /* in the source */
+    uint8_t key_size;
+    bool is_upper;
+} MergedRow;
+
 typedef struct Shader {
     CookerShader open; /* first, so that one pointer serves for both */
     const CookerBundle *bundle;
+    Bytes stage_labels; /* as msgpack */
     uint64_t table;
     bool has_pipelines;
     uint32_t specialized_count;
@@ -692,6 +728,9 @@ typedef struct Shader {
     uint32_t key_size;
     AxisIndex *indices;
     Arena arena;
+    /* These are set if it is merged from two. It then belongs to its bundle, and so do they. */
+    MergedRow *rows;
+    const struct Shader *lower, *upper;
 } Shader;
 
 static const Field axis_fields[] = {
@@ -780,7 +819,6 @@ static CookerResult read_forms(Bytes block, Arena *scratch, InstructionForm **fo
 {
     TRY(read_varint(&block, count));
     REQUIRE(*count <= block.size / 3); /* a first word takes three bytes or more */
-    scratch->budget = MAX_BLOCK;
     TRY(take(scratch, *count, sizeof **forms, forms));
     for (InstructionForm *form = *forms; form < *forms + *count; form++) {
         uint64_t first;
@@ -820,16 +858,29 @@ static CookerResult expand_spirv(Bytes block, Bytes input, Arena *scratch, uint3
     return word == end ? COOKER_OK : COOKER_DAMAGED;
 }
 
-/* Blobs. */
+/* Blocks, and the blobs in them. */
 
-/* Serves one load. It keeps the last block, since the stages of a permutation often share one. */
-typedef struct Loader {
-    const CookerBundle *bundle;
-    Arena scratch;
-    ZSTD_DCtx *zstd;
+typedef struct Block {
+    const CookerBundle *layer; /* NULL until it is decoded */
     uint32_t index, codec;
-    Bytes block;
+    Bytes plain;
+    void *memory;
+    int64_t needs; /* how often the uses that are still to come will read it */
+} Block;
+
+/* For one load, it keeps only the last block and the last dictionary, which the stages of a permutation often share. */
+typedef struct Loader {
+    CookerAllocator allocator;
+    ZSTD_DCtx *zstd;
+    Block last, last_dictionary;
+    Block *kept; /* for a list of uses, a place for each block of the stack */
 } Loader;
+
+typedef struct Blob {
+    Bytes encoded;
+    uint32_t size;
+    const Block *block;
+} Blob;
 
 static void release_for_zstd(void *allocator, void *memory)
 {
@@ -842,131 +893,184 @@ static void *allocate_for_zstd(void *allocator, size_t size)
     return ((CookerAllocator *)allocator)->allocate(((CookerAllocator *)allocator)->user, size);
 }
 
-static CookerResult load_block(Loader *loader, uint32_t index)
+static Loader new_loader(CookerAllocator allocator)
 {
-    const uint8_t *record;
-    uint8_t *plain;
-    if (loader->block.at && loader->index == index)
-        return COOKER_OK;
-    free_arena(loader->scratch);
-    loader->scratch = new_arena(loader->bundle->allocator, MAX_BLOCK);
-    REQUIRE(index < loader->bundle->block_count);
-    TRY(read_record(loader->bundle->file, loader->bundle->blocks, index, BLOCK_SIZE, &record));
-    TRY(read_sealed(loader->bundle->file, le64(record), le32(record + 8), &loader->block));
-    uint32_t size = le32(record + 12);
-    loader->index = index;
-    loader->codec = le32(record + 16);
-    REQUIRE(loader->codec <= CODEC_COMPACT_SPIRV && size <= (uint64_t)MAX_EXPANSION * loader->block.size);
-    if (loader->codec == CODEC_STORED)
-        return COOKER_OK;
-    ZSTD_customMem memory = {allocate_for_zstd, release_for_zstd, (void *)&loader->bundle->allocator};
+    Loader loader;
+    memset(&loader, 0, sizeof loader);
+    loader.allocator = allocator;
+    return loader;
+}
+
+static void drop_block(Loader *loader, Block *block)
+{
+    release_for_zstd(&loader->allocator, block->memory);
+    block->memory = NULL;
+    block->layer = NULL;
+}
+
+static void free_loader(Loader *loader)
+{
+    ZSTD_freeDCtx(loader->zstd);
+    drop_block(loader, &loader->last);
+    drop_block(loader, &loader->last_dictionary);
+}
+
+static CookerResult read_block_record(const CookerBundle *layer, uint32_t index, const uint8_t **record)
+{
+    REQUIRE(index < layer->block_count);
+    return read_record(layer->file, layer->blocks, index, BLOCK_SIZE, record);
+}
+
+/* Returns COOKER_NONE if the block has no dictionary. */
+static uint32_t dictionary_of(const uint8_t *block_record)
+{
+    return (le32(block_record + 16) >> CODEC_BITS) - 1;
+}
+
+static CookerResult decompress(Loader *loader, Bytes stored, Bytes dictionary, uint32_t size, Block *block)
+{
+    ZSTD_customMem memory = {allocate_for_zstd, release_for_zstd, &loader->allocator};
+    /* The check keeps zstd from its decoders for old formats, which allocate by themselves. */
+    REQUIRE(stored.size >= 4 && le32(stored.at) == ZSTD_MAGICNUMBER);
     if (!loader->zstd && !(loader->zstd = ZSTD_createDCtx_advanced(memory)))
         return COOKER_OUT_OF_MEMORY;
-    TRY(take(&loader->scratch, size, 1, &plain));
-    /* The check keeps zstd from its decoders for old formats, which allocate by themselves. */
-    REQUIRE(loader->block.size >= 4 && le32(loader->block.at) == ZSTD_MAGICNUMBER);
-    REQUIRE(ZSTD_decompressDCtx(loader->zstd, plain, size, loader->block.at, loader->block.size) == size);
-    loader->block.at = plain;
-    loader->block.size = size;
-    return COOKER_OK;
+    if (!(block->memory = allocate_for_zstd(&loader->allocator, size ? size : 1)))
+        return COOKER_OUT_OF_MEMORY;
+    block->plain.at = (const uint8_t *)block->memory;
+    block->plain.size = ZSTD_decompress_usingDict(loader->zstd, block->memory, size, stored.at, stored.size,
+                                                  dictionary.at, dictionary.size);
+    return block->plain.size == size ? COOKER_OK : COOKER_DAMAGED;
 }
 
-static CookerResult load_blob(Loader *loader, uint32_t index, Bytes *encoded, uint32_t *size, uint8_t *digest)
+static CookerResult load_block(Loader *loader, const CookerBundle *layer, uint32_t index, bool is_dictionary,
+                               const Block **result)
 {
     const uint8_t *record;
-    REQUIRE(index < loader->bundle->blob_count);
-    TRY(read_record(loader->bundle->file, loader->bundle->blobs, index, BLOB_SIZE, &record));
-    TRY(load_block(loader, le32(record)));
-    Bytes rest = loader->block;
-    TRY(advance(&rest, le32(record + 4), encoded));
-    TRY(advance(&rest, le32(record + 8), encoded));
-    *size = le32(record + 12);
-    memcpy(digest, record + 16, COOKER_DIGEST_SIZE);
-    REQUIRE(loader->codec == CODEC_COMPACT_SPIRV ? *size / 4 <= encoded->size : *size == encoded->size);
+    Bytes stored, dictionary = {NULL, 0};
+    TRY(read_block_record(layer, index, &record));
+    REQUIRE(!is_dictionary || dictionary_of(record) == COOKER_NONE);
+    Block *block = is_dictionary ? &loader->last_dictionary : &loader->last;
+    *result = block = loader->kept ? &loader->kept[layer->first_block + index] : block;
+    if (block->layer == layer && block->index == index)
+        return COOKER_OK;
+
+    drop_block(loader, block);
+    TRY(read_sealed(layer->file, le64(record), le32(record + 8), &stored));
+    uint32_t size = le32(record + 12);
+    block->codec = le32(record + 16) & ((1u << CODEC_BITS) - 1);
+    REQUIRE(block->codec <= CODEC_COMPACT_SPIRV && size <= MAX_BLOCK && size <= (uint64_t)MAX_EXPANSION * stored.size);
+    if (dictionary_of(record) != COOKER_NONE) {
+        const Block *holder;
+        TRY(load_block(loader, layer, dictionary_of(record), true, &holder));
+        dictionary = holder->plain;
+    }
+    block->plain = stored;
+    if (block->codec != CODEC_STORED)
+        TRY(decompress(loader, stored, dictionary, size, block));
+    block->layer = layer;
+    block->index = index;
     return COOKER_OK;
 }
 
-static CookerResult load_module(Loader *loader, uint32_t index, CookerStage *stage, Arena *arena)
+/* A whole pack numbers its own blobs, and a patch those of the stack. `layer` moves down to the blob's own. */
+static CookerResult find_blob(const CookerBundle **layer, uint32_t index, const uint8_t **record)
 {
-    Bytes encoded;
-    uint32_t size, *words;
-    TRY(load_blob(loader, index, &encoded, &size, stage->module_digest));
-    REQUIRE(size % 4 == 0 && size / 4 >= SPIRV_HEADER_WORDS);
-    arena->budget = MAX_BLOCK;
-    TRY(take(arena, size / 4, 4, &words));
-    stage->spirv = words;
-    stage->spirv_size = size;
-    if (loader->codec == CODEC_COMPACT_SPIRV)
-        return expand_spirv(loader->block, encoded, &loader->scratch, words, words + size / 4);
-    for (size_t at = 0; at < size / 4; at++)
-        words[at] = le32(encoded.at + 4 * at);
+    if ((*layer)->base_count) {
+        while (index < (*layer)->first_blob)
+            *layer = (*layer)->below;
+        index -= (*layer)->first_blob;
+    }
+    REQUIRE(index < (*layer)->blob_count);
+    return read_record((*layer)->file, (*layer)->blobs, index, BLOB_SIZE, record);
+}
+
+static CookerResult load_blob(Loader *loader, const CookerBundle *layer, uint32_t index, Blob *blob, uint8_t *digest)
+{
+    const uint8_t *record;
+    TRY(find_blob(&layer, index, &record));
+    TRY(load_block(loader, layer, le32(record), false, &blob->block));
+    Bytes rest = blob->block->plain;
+    TRY(advance(&rest, le32(record + 4), &blob->encoded));
+    TRY(advance(&rest, le32(record + 8), &blob->encoded));
+    blob->size = le32(record + 12);
+    memcpy(digest, record + 16, COOKER_DIGEST_SIZE);
+    bool is_compact = blob->block->codec == CODEC_COMPACT_SPIRV;
+    REQUIRE(is_compact ? blob->size / 4 <= blob->encoded.size : blob->size == blob->encoded.size);
     return COOKER_OK;
 }
 
-static CookerResult load_record(Loader *loader, uint32_t index, const Shape *shape, void *record, uint8_t *digest,
+static CookerResult load_module(Loader *loader, const CookerBundle *layer, uint32_t index, CookerStage *stage,
                                 Arena *arena)
 {
-    Bytes encoded;
-    uint32_t size;
-    TRY(load_blob(loader, index, &encoded, &size, digest));
-    REQUIRE(loader->codec != CODEC_COMPACT_SPIRV && size <= MAX_HEADER);
-    return decode_all(encoded, shape, record, arena);
+    Blob blob;
+    uint32_t *words;
+    TRY(load_blob(loader, layer, index, &blob, stage->module_digest));
+    REQUIRE(blob.size % 4 == 0 && blob.size / 4 >= SPIRV_HEADER_WORDS);
+    arena->budget = MAX_BLOCK;
+    TRY(take(arena, blob.size / 4, 4, &words));
+    stage->spirv = words;
+    stage->spirv_size = blob.size;
+    if (blob.block->codec != CODEC_COMPACT_SPIRV) {
+        for (size_t at = 0; at < blob.size / 4; at++)
+            words[at] = le32(blob.encoded.at + 4 * at);
+        return COOKER_OK;
+    }
+    Arena scratch = new_arena(loader->allocator, MAX_BLOCK);
+    CookerResult result = expand_spirv(blob.block->plain, blob.encoded, &scratch, words, words + blob.size / 4);
+    free_arena(scratch);
+    return result;
 }
 
-/* Bundles and shaders. */
-
-CookerResult cooker_open(const void *data, size_t size, const CookerAllocator *allocator, const CookerBundle **bundle)
+static CookerResult load_record(Loader *loader, const CookerBundle *layer, uint32_t index, const Shape *shape,
+                                void *record, uint8_t *digest, Arena *arena)
 {
-    static const CookerAllocator standard = {default_allocate, default_release, NULL};
-    Bytes file = {(const uint8_t *)data, size};
-    const uint8_t *at;
-    *bundle = NULL;
-    if (size && memcmp(data, "COOKER\r\n", size < 8 ? size : 8))
-        return COOKER_NOT_A_BUNDLE;
-    if (size < PREAMBLE_SIZE + SEAL_SIZE)
-        return COOKER_TRUNCATED;
-    if (le32(file.at + 8) > FORMAT_VERSION)
-        return COOKER_TOO_NEW;
-    TRY(read_record(file, 0, 0, PREAMBLE_SIZE, &at));
-    if (size < le64(at + 16))
-        return COOKER_TRUNCATED;
-    REQUIRE(size == le64(at + 16) && le32(at + 12) <= size / DIRECTORY_SIZE);
-    CookerBundle read = {file,          allocator ? *allocator : standard,
-                         le64(at + 24), le64(at + 32), le64(at + 40),
-                         le32(at + 12), le32(at + 48), le32(at + 52), le32(at + 56)};
-    void *memory = read.allocator.allocate(read.allocator.user, sizeof read);
-    if (!memory)
-        return COOKER_OUT_OF_MEMORY;
-    *bundle = (const CookerBundle *)memcpy(memory, &read, sizeof read);
+    Blob blob;
+    TRY(load_blob(loader, layer, index, &blob, digest));
+    REQUIRE(blob.block->codec != CODEC_COMPACT_SPIRV && blob.size <= MAX_HEADER);
+    return decode_all(blob.encoded, shape, record, arena);
+}
+
+/* Shaders. */
+
+typedef struct Described {
+    Bytes whole, name, stage_labels;
+    bool is_removal; /* a patch gives no stages to a shader that it removes */
+} Described;
+
+static CookerResult read_description(const CookerBundle *layer, uint32_t index, Described *described)
+{
+    const uint8_t *entry;
+    Item item;
+    TRY(read_record(layer->file, layer->directory, index, DIRECTORY_SIZE, &entry));
+    TRY(read_sealed(layer->file, le64(entry), le32(entry + 8), &described->whole));
+    Bytes input = described->whole;
+    TRY(expect(&input, ARRAY, &item));
+    TRY(expect(&input, STRING, &item));
+    described->name = item.text;
+    described->stage_labels = input;
+    Bytes stages = input;
+    TRY(expect(&stages, ARRAY, &item));
+    described->is_removal = layer->base_count && !item.value;
+    TRY(skip(&input));
+    described->stage_labels.size -= input.size;
     return COOKER_OK;
-}
-
-void cooker_close(const CookerBundle *bundle)
-{
-    if (bundle)
-        bundle->allocator.release(bundle->allocator.user, (void *)bundle);
-}
-
-bool cooker_is_incomplete(const CookerBundle *bundle)
-{
-    return (bundle->flags & FLAG_INCOMPLETE) != 0;
 }
 
 uint32_t cooker_shader_count(const CookerBundle *bundle)
 {
-    return bundle->shader_count;
+    return bundle->below ? bundle->listed_count : bundle->shader_count;
 }
 
-static CookerResult read_description(const CookerBundle *bundle, uint32_t index, Bytes *description, Bytes *name)
+static CookerResult read_listed(const CookerBundle *bundle, uint32_t index, Listed *listed)
 {
-    const uint8_t *entry;
-    Item item;
-    TRY(read_record(bundle->file, bundle->directory, index, DIRECTORY_SIZE, &entry));
-    TRY(read_sealed(bundle->file, le64(entry), le32(entry + 8), description));
-    Bytes input = *description;
-    TRY(expect(&input, ARRAY, &item));
-    TRY(expect(&input, STRING, &item));
-    *name = item.text;
+    Described described;
+    if (bundle->below) {
+        *listed = bundle->listed[index];
+        return COOKER_OK;
+    }
+    TRY(read_description(bundle, index, &described));
+    Listed own = {described.name, bundle, index, NULL};
+    *listed = own;
     return COOKER_OK;
 }
 
@@ -976,14 +1080,11 @@ static int compare_values(const void *left, const void *right)
     return one && other ? strcmp(one, other) : (one != NULL) - (other != NULL);
 }
 
-static CookerResult read_shader(Bytes description, Shader *shader)
+/* Gives each axis its bits in a key, and sorts its values. */
+static CookerResult index_axes(Shader *shader)
 {
     const CookerShader *open = &shader->open;
     uint32_t bits = 0;
-    TRY(decode_all(description, &a_shader, shader, &shader->arena));
-    REQUIRE(open->stage_count && open->stage_count <= COOKER_MAX_STAGES);
-    REQUIRE(open->permutation_count <= shader->bundle->file.size / SEAL_SIZE);
-    shader->arena.budget = 16 * description.size;
     TRY(take(&shader->arena, open->axis_count, sizeof(AxisIndex), &shader->indices));
     for (uint32_t at = open->axis_count; at--;) {
         const CookerAxis *axis = &open->axes[at];
@@ -999,62 +1100,115 @@ static CookerResult read_shader(Bytes description, Shader *shader)
             index->sorted[value] = &axis->values[value];
         qsort(index->sorted, axis->value_count, sizeof *index->sorted, compare_values);
     }
+    shader->key_size = (bits + 7) / 8;
+    return COOKER_OK;
+}
+
+static CookerResult read_shader(const Described *described, Shader *shader)
+{
+    const CookerShader *open = &shader->open;
+    TRY(decode_all(described->whole, &a_shader, shader, &shader->arena));
+    REQUIRE(open->stage_count && open->stage_count <= COOKER_MAX_STAGES);
+    REQUIRE(open->permutation_count <= shader->bundle->file.size / SEAL_SIZE);
     REQUIRE(shader->specialized_count <= COOKER_MAX_CONSTANTS);
     for (uint32_t at = 0; at < shader->specialized_count; at++) {
         const SpecializedAxis *each = &shader->specialized[at];
         REQUIRE(each->position < open->axis_count && each->word_count == open->axes[each->position].value_count);
     }
-    shader->key_size = (bits + 7) / 8;
+    shader->stage_labels = described->stage_labels;
+    shader->arena.budget = 16 * described->whole.size;
+    return index_axes(shader);
+}
+
+static CookerResult new_shader(const CookerBundle *layer, Shader **shader)
+{
+    Arena arena = new_arena(layer->allocator, sizeof(Shader));
+    TRY(take(&arena, 1, sizeof **shader, shader));
+    (*shader)->arena = arena;
+    (*shader)->bundle = layer;
     return COOKER_OK;
 }
 
-CookerResult cooker_shader_at(const CookerBundle *bundle, uint32_t index, const CookerShader **result)
+static CookerResult open_listed(const Listed *listed, const Shader **result)
 {
-    Arena arena = new_arena(bundle->allocator, sizeof(Shader));
-    Bytes description, name;
+    Described described;
     Shader *shader;
-    *result = NULL;
-    TRY(index < bundle->shader_count ? read_description(bundle, index, &description, &name) : COOKER_NOT_FOUND);
-    TRY(take(&arena, 1, sizeof *shader, &shader));
-    shader->arena = arena;
-    shader->bundle = bundle;
-    CookerResult outcome = read_shader(description, shader);
+    if ((*result = listed->merged) != NULL)
+        return COOKER_OK;
+    TRY(read_description(listed->layer, listed->index, &described));
+    TRY(new_shader(listed->layer, &shader));
+    CookerResult outcome = read_shader(&described, shader);
     if (outcome == COOKER_OK)
-        *result = &shader->open;
+        *result = shader;
     else
         free_arena(shader->arena);
     return outcome;
 }
 
-CookerResult cooker_find_shader(const CookerBundle *bundle, const char *name, const CookerShader **shader)
+CookerResult cooker_shader_at(const CookerBundle *bundle, uint32_t index, const CookerShader **result)
 {
-    *shader = NULL;
-    for (uint32_t low = 0, high = bundle->shader_count; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        Bytes description, found;
-        TRY(read_description(bundle, middle, &description, &found));
-        int order = compare(found, name);
+    Listed listed;
+    const Shader *shader;
+    *result = NULL;
+    TRY(index < cooker_shader_count(bundle) ? read_listed(bundle, index, &listed) : COOKER_NOT_FOUND);
+    TRY(open_listed(&listed, &shader));
+    *result = &shader->open;
+    return COOKER_OK;
+}
+
+static CookerResult find_listed(const CookerBundle *bundle, const char *name, uint32_t *index)
+{
+    for (uint32_t low = 0, high = cooker_shader_count(bundle); low < high;) {
+        Listed listed;
+        *index = low + (high - low) / 2;
+        TRY(read_listed(bundle, *index, &listed));
+        int order = compare(listed.name, name);
         if (!order)
-            return cooker_shader_at(bundle, middle, shader);
-        *(order < 0 ? &low : &high) = middle + (order < 0);
+            return COOKER_OK;
+        *(order < 0 ? &low : &high) = *index + (order < 0);
     }
     return COOKER_NOT_FOUND;
 }
 
-void cooker_free_shader(const CookerShader *shader)
+CookerResult cooker_find_shader(const CookerBundle *bundle, const char *name, const CookerShader **shader)
 {
-    if (shader)
-        free_arena(((const Shader *)shader)->arena);
+    uint32_t index;
+    *shader = NULL;
+    TRY(find_listed(bundle, name, &index));
+    return cooker_shader_at(bundle, index, shader);
+}
+
+void cooker_free_shader(const CookerShader *open)
+{
+    const Shader *shader = (const Shader *)open;
+    if (shader && !shader->lower)
+        free_arena(shader->arena);
 }
 
 /* Permutations. */
 
+/* The record starts with the key. For a merged shader it is no more than that. */
 static CookerResult read_permutation(const Shader *shader, uint32_t index, const uint8_t **record)
 {
     if (index >= shader->open.permutation_count)
         return COOKER_NOT_FOUND;
+    if (shader->lower) {
+        *record = shader->rows[index].key;
+        return COOKER_OK;
+    }
     uint32_t size = shader->key_size + 8 * shader->open.stage_count + (shader->has_pipelines ? 4 : 0);
     return read_record(shader->bundle->file, shader->table, index, size, record);
+}
+
+/* Moves from a merged shader to the one that stores the permutation, and reads its whole record. */
+static CookerResult read_stored_permutation(const Shader **shader, uint32_t index, const uint8_t **record)
+{
+    if ((*shader)->lower && index < (*shader)->open.permutation_count) {
+        const MergedRow *row = &(*shader)->rows[index];
+        *shader = row->source;
+        index = row->index;
+    }
+    return read_permutation(*shader, index, record);
 }
 
 static bool is_word(const char *text, const char *lower_case)
@@ -1067,23 +1221,35 @@ static bool is_word(const char *text, const char *lower_case)
 }
 
 /* Returns -1 if the axis has no such value. */
-static int64_t find_value(const Shader *shader, uint32_t axis, const char *value)
+static int64_t find_exact_value(const Shader *shader, uint32_t axis, const char *value)
 {
     const CookerAxis *own = &shader->open.axes[axis];
     const char *const *wanted = &value;
     void *found = bsearch(&wanted, shader->indices[axis].sorted, own->value_count, sizeof wanted, compare_values);
-    if (!found && value && (!*value || is_word(value, "true") || is_word(value, "false")))
-        return find_value(shader, axis, !*value ? NULL : is_word(value, "true") ? "1" : "0");
     return found ? *(const char *const **)found - own->values : -1;
 }
 
-/* Sets the axis's bits in a key. Returns false if it has no such value. */
-static bool put_value(const Shader *shader, uint32_t axis, const char *value, uint8_t *key)
+/* A caller may also write true and false, and nothing for undefined. */
+static int64_t find_value(const Shader *shader, uint32_t axis, const char *value)
 {
-    int64_t found = find_value(shader, axis, value), number = found;
+    int64_t found = find_exact_value(shader, axis, value);
+    if (found < 0 && value && (!*value || is_word(value, "true") || is_word(value, "false")))
+        return find_exact_value(shader, axis, !*value ? NULL : is_word(value, "true") ? "1" : "0");
+    return found;
+}
+
+/* Sets the axis's bits in a key. Returns false for the -1 of a value that the axis lacks. */
+static bool put_index(const Shader *shader, uint32_t axis, int64_t index, uint8_t *key)
+{
+    int64_t number = index;
     for (uint32_t bit = shader->indices[axis].first_bit; number > 0; bit++, number >>= 1)
         key[shader->key_size - 1 - bit / 8] |= (uint8_t)((number & 1) << bit % 8);
-    return found >= 0;
+    return index >= 0;
+}
+
+static bool put_value(const Shader *shader, uint32_t axis, const char *value, uint8_t *key)
+{
+    return put_index(shader, axis, find_value(shader, axis, value), key);
 }
 
 static uint32_t get_value(const Shader *shader, uint32_t axis, const uint8_t *key)
@@ -1270,6 +1436,318 @@ CookerResult cooker_find_nearest(const CookerShader *open, const CookerDefine *d
     return COOKER_OK;
 }
 
+/* One shader from its versions in two layers. cooker/bundle/tables.py follows the same rules. */
+
+/* Returns COOKER_NONE if the shader has no such axis. */
+static uint32_t find_axis(const CookerShader *shader, const char *name)
+{
+    for (uint32_t axis = 0; axis < shader->axis_count; axis++) {
+        if (!strcmp(shader->axes[axis].name, name))
+            return axis;
+    }
+    return COOKER_NONE;
+}
+
+/* Where a shader lacks an axis, its permutations leave that name undefined. */
+static CookerAxis axis_or_undefined(const Shader *shader, uint32_t axis)
+{
+    static const char *const undefined[] = {NULL};
+    CookerAxis absent = {NULL, 1, undefined};
+    return axis == COOKER_NONE ? absent : shader->open.axes[axis];
+}
+
+/* The lower pack's values come first, so that a lookup which worked before gets the same default. */
+static CookerResult unite_values(Shader *merged, const char *name, CookerAxis *united)
+{
+    uint32_t place = find_axis(&merged->lower->open, name);
+    CookerAxis below = axis_or_undefined(merged->lower, place);
+    CookerAxis above = axis_or_undefined(merged->upper, find_axis(&merged->upper->open, name));
+    const char **values;
+    TRY(take(&merged->arena, (uint64_t)below.value_count + above.value_count, sizeof *values, &values));
+    memcpy(values, below.values, below.value_count * sizeof *values);
+    united->name = name;
+    united->values = values;
+    united->value_count = below.value_count;
+    for (uint32_t at = 0; at < above.value_count; at++) {
+        const char *value = above.values[at];
+        if (place == COOKER_NONE ? value != NULL : find_exact_value(merged->lower, place, value) < 0)
+            values[united->value_count++] = value;
+    }
+    return COOKER_OK;
+}
+
+static CookerResult unite_axes(Shader *merged)
+{
+    const CookerShader *lower = &merged->lower->open, *upper = &merged->upper->open;
+    CookerAxis *axes;
+    uint32_t count = 0;
+    TRY(take(&merged->arena, (uint64_t)lower->axis_count + upper->axis_count, sizeof *axes, &axes));
+    for (uint32_t at = 0; at < lower->axis_count; at++)
+        TRY(unite_values(merged, lower->axes[at].name, &axes[count++]));
+    for (uint32_t at = 0; at < upper->axis_count; at++) {
+        if (find_axis(lower, upper->axes[at].name) == COOKER_NONE)
+            TRY(unite_values(merged, upper->axes[at].name, &axes[count++]));
+    }
+    merged->open.axes = axes;
+    merged->open.axis_count = count;
+    return COOKER_OK;
+}
+
+/* `places` has the merged axis for each of the source's. `values` is room for a value of each merged axis. */
+static CookerResult translate_key(const Shader *merged, const Shader *source, const uint8_t *old,
+                                  const uint32_t *places, const char **values, uint8_t *key, bool *fits)
+{
+    *fits = true;
+    memset(values, 0, merged->open.axis_count * sizeof *values);
+    for (uint32_t axis = 0; axis < source->open.axis_count; axis++) {
+        uint32_t index = get_value(source, axis, old);
+        REQUIRE(index < source->open.axes[axis].value_count);
+        const char *value = source->open.axes[axis].values[index];
+        if (places[axis] != COOKER_NONE)
+            values[places[axis]] = value;
+        else if (value)
+            *fits = false;
+    }
+    for (uint32_t axis = 0; axis < merged->open.axis_count && *fits; axis++)
+        *fits = put_index(merged, axis, find_exact_value(merged, axis, values[axis]), key);
+    return COOKER_OK;
+}
+
+/* Adds those of the source's permutations that the merged axes can express. */
+static CookerResult add_rows(Shader *merged, const Shader *source)
+{
+    uint32_t *places;
+    const char **values;
+    uint8_t *keys;
+    TRY(take(&merged->arena, source->open.axis_count, sizeof *places, &places));
+    TRY(take(&merged->arena, merged->open.axis_count, sizeof *values, &values));
+    TRY(take(&merged->arena, (uint64_t)source->open.permutation_count * merged->key_size, 1, &keys));
+    for (uint32_t axis = 0; axis < source->open.axis_count; axis++)
+        places[axis] = find_axis(&merged->open, source->open.axes[axis].name);
+    for (uint32_t at = 0; at < source->open.permutation_count; at++, keys += merged->key_size) {
+        MergedRow row = {source, keys, at, (uint8_t)merged->key_size, source == merged->upper};
+        const uint8_t *old;
+        bool fits;
+        TRY(read_permutation(source, at, &old));
+        TRY(translate_key(merged, source, old, places, values, keys, &fits));
+        if (source->lower)
+            row.source = source->rows[at].source, row.index = source->rows[at].index;
+        if (fits)
+            merged->rows[merged->open.permutation_count++] = row;
+    }
+    return COOKER_OK;
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+    const MergedRow *one = (const MergedRow *)left, *other = (const MergedRow *)right;
+    int order = memcmp(one->key, other->key, one->key_size);
+    return order ? order : other->is_upper - one->is_upper;
+}
+
+/* Of two rows with one key the upper one stays, unless it is a patch's mark of a removal: a row without a module. */
+static CookerResult settle_rows(Shader *merged)
+{
+    uint32_t count = merged->open.permutation_count, kept = 0;
+    const uint8_t *previous = NULL;
+    qsort(merged->rows, count, sizeof *merged->rows, compare_rows);
+    for (uint32_t at = 0; at < count; at++) {
+        MergedRow row = merged->rows[at];
+        bool stays = !previous || memcmp(previous, row.key, row.key_size);
+        previous = row.key;
+        if (row.is_upper) {
+            const uint8_t *record;
+            TRY(read_permutation(row.source, row.index, &record));
+            stays = stays && le32(record + row.source->key_size) != COOKER_NONE;
+        }
+        if (stays)
+            merged->rows[kept++] = row;
+    }
+    merged->open.permutation_count = kept;
+    return COOKER_OK;
+}
+
+/* A patch has the axes of a whole cook. Any other pack only adds to those beneath it. */
+static CookerResult merge_shader(Shader *merged)
+{
+    uint64_t most = (uint64_t)merged->lower->open.permutation_count + merged->upper->open.permutation_count;
+    merged->open = merged->upper->open;
+    merged->open.permutation_count = 0;
+    merged->stage_labels = merged->upper->stage_labels;
+    merged->arena.budget = MAX_BLOCK;
+    if (!merged->bundle->base_count)
+        TRY(unite_axes(merged));
+    TRY(index_axes(merged));
+    merged->arena.budget = MAX_BLOCK;
+    TRY(take(&merged->arena, most, sizeof *merged->rows, &merged->rows));
+    merged->arena.budget = MAX_BLOCK;
+    TRY(add_rows(merged, merged->lower));
+    TRY(add_rows(merged, merged->upper));
+    return settle_rows(merged);
+}
+
+/* Opening a bundle, alone or over others. */
+
+static CookerResult read_preamble(Bytes file, CookerBundle *bundle)
+{
+    const uint8_t *at;
+    if (file.size && memcmp(file.at, "COOKER\r\n", file.size < 8 ? file.size : 8))
+        return COOKER_NOT_A_BUNDLE;
+    if (file.size < PREAMBLE_SIZE + SEAL_SIZE)
+        return COOKER_TRUNCATED;
+    uint32_t version = le32(file.at + 8);
+    if (version > FORMAT_VERSION)
+        return COOKER_TOO_NEW;
+    TRY(read_record(file, 0, 0, PREAMBLE_SIZE, &at));
+    if (file.size < le64(at + 16))
+        return COOKER_TRUNCATED;
+    bundle->file = file;
+    bundle->shader_count = le32(at + 12);
+    bundle->directory = le64(at + 24);
+    bundle->blobs = le64(at + 32);
+    bundle->blocks = le64(at + 40);
+    bundle->blob_count = le32(at + 48);
+    bundle->block_count = le32(at + 52);
+    bundle->flags = le32(at + 56);
+    REQUIRE(file.size == le64(at + 16) && bundle->shader_count <= file.size / DIRECTORY_SIZE);
+    REQUIRE(bundle->blob_count <= file.size / BLOB_SIZE && bundle->block_count <= file.size / BLOCK_SIZE);
+    if (version < 3)
+        return COOKER_OK;
+    TRY(read_record(file, PREAMBLE_SIZE + SEAL_SIZE, 0, EXTENSION_SIZE, &at));
+    bundle->bases = le64(at);
+    bundle->base_count = le32(at + 8);
+    bundle->use_pages = le64(at + 12);
+    bundle->use_page_count = le32(at + 20);
+    return COOKER_OK;
+}
+
+/* A patch lists the digests with which the files beneath it end, from the lowest up. */
+static CookerResult check_base(const CookerBundle *patch)
+{
+    const CookerBundle *layer = patch->below;
+    for (uint32_t height = patch->base_count; height--; layer = layer->below) {
+        const uint8_t *wanted;
+        TRY(read_record(patch->file, patch->bases, height, COOKER_DIGEST_SIZE, &wanted));
+        if (!layer || memcmp(wanted, layer->file.at + layer->file.size - COOKER_DIGEST_SIZE, COOKER_DIGEST_SIZE))
+            return COOKER_WRONG_BASE;
+    }
+    return layer ? COOKER_WRONG_BASE : COOKER_OK;
+}
+
+/* `listed` is the upper layer's version of a shader. It becomes the merged one, unless the stages differ. */
+static CookerResult lay_over(const Listed *beneath, Listed *listed)
+{
+    const Shader *lower = NULL, *upper = NULL;
+    CookerResult result = open_listed(beneath, &lower);
+    if (result == COOKER_OK)
+        result = open_listed(listed, &upper);
+    if (result == COOKER_OK && !compare_bytes(lower->stage_labels, upper->stage_labels))
+        result = new_shader(listed->layer, &listed->merged);
+    if (!listed->merged) {
+        cooker_free_shader((const CookerShader *)lower);
+        cooker_free_shader((const CookerShader *)upper);
+        return result;
+    }
+    listed->merged->lower = lower;
+    listed->merged->upper = upper;
+    return merge_shader(listed->merged);
+}
+
+/* Walks the two directories side by side. Merging here, once, keeps each later lookup a binary search. */
+static CookerResult list_shaders(CookerBundle *stack)
+{
+    const CookerBundle *below = stack->below;
+    uint32_t lower = 0, lower_count = cooker_shader_count(below);
+    TRY(take(&stack->arena, (uint64_t)lower_count + stack->shader_count, sizeof(Listed), &stack->listed));
+    for (uint32_t upper = 0; upper < stack->shader_count; upper++) {
+        Described described;
+        Listed beneath;
+        int order = 1;
+        TRY(read_description(stack, upper, &described));
+        while (lower < lower_count) {
+            TRY(read_listed(below, lower, &beneath));
+            order = compare_bytes(beneath.name, described.name);
+            lower += order <= 0;
+            if (order >= 0)
+                break;
+            stack->listed[stack->listed_count++] = beneath;
+        }
+        if (described.is_removal)
+            continue;
+        Listed own = {described.name, stack, upper, NULL}, *listed = &stack->listed[stack->listed_count++];
+        *listed = own;
+        if (!order)
+            TRY(lay_over(&beneath, listed));
+    }
+    while (lower < lower_count)
+        TRY(read_listed(below, lower++, &stack->listed[stack->listed_count++]));
+    return COOKER_OK;
+}
+
+CookerResult cooker_open_over(const CookerBundle *below, const void *data, size_t size,
+                              const CookerAllocator *allocator, const CookerBundle **result)
+{
+    static const CookerAllocator standard = {default_allocate, default_release, NULL};
+    Bytes file = {(const uint8_t *)data, size};
+    CookerBundle read;
+    *result = NULL;
+    memset(&read, 0, sizeof read);
+    read.allocator = allocator ? *allocator : standard;
+    read.arena = new_arena(read.allocator, MAX_BLOCK);
+    read.below = below;
+    read.first_blob = below ? below->first_blob + below->blob_count : 0;
+    read.first_block = below ? below->first_block + below->block_count : 0;
+    TRY(read_preamble(file, &read));
+    REQUIRE(read.blob_count < COOKER_NONE - read.first_blob && read.block_count < COOKER_NONE - read.first_block);
+    if (read.base_count)
+        TRY(check_base(&read));
+
+    CookerBundle *bundle = (CookerBundle *)read.allocator.allocate(read.allocator.user, sizeof read);
+    if (!bundle)
+        return COOKER_OUT_OF_MEMORY;
+    *bundle = read;
+    CookerResult outcome = below ? list_shaders(bundle) : COOKER_OK;
+    if (outcome == COOKER_OK)
+        *result = bundle;
+    else
+        cooker_close(bundle);
+    return outcome;
+}
+
+CookerResult cooker_open(const void *data, size_t size, const CookerAllocator *allocator, const CookerBundle **bundle)
+{
+    return cooker_open_over(NULL, data, size, allocator, bundle);
+}
+
+void cooker_close(const CookerBundle *bundle)
+{
+    if (!bundle)
+        return;
+    for (uint32_t at = 0; at < bundle->listed_count; at++) {
+        const Shader *merged = bundle->listed[at].merged;
+        if (merged && bundle->listed[at].layer == bundle) {
+            cooker_free_shader(&merged->lower->open);
+            cooker_free_shader(&merged->upper->open);
+            free_arena(merged->arena);
+        }
+    }
+    free_arena(bundle->arena);
+    bundle->allocator.release(bundle->allocator.user, (void *)bundle);
+}
+
+/* A patch gives the whole result of a cook, so its mark and its uses replace those of the packs beneath it. */
+static const CookerBundle *next_that_counts(const CookerBundle *layer)
+{
+    return layer->base_count ? NULL : layer->below;
+}
+
+bool cooker_is_incomplete(const CookerBundle *bundle)
+{
+    while (bundle && !(bundle->flags & FLAG_INCOMPLETE))
+        bundle = next_that_counts(bundle);
+    return bundle != NULL;
+}
+
 /* Stage-sets. */
 
 typedef struct StageSet {
@@ -1288,10 +1766,10 @@ static bool lies_within(const CookerGroup *group, uint32_t stage_count)
     return true;
 }
 
-static CookerResult load_pipeline(Loader *loader, uint32_t index, StageSet *set)
+static CookerResult load_pipeline(Loader *loader, const CookerBundle *layer, uint32_t index, StageSet *set)
 {
     CookerStoredPipeline *stored = &set->stored;
-    TRY(load_record(loader, index, &a_pipeline, stored, stored->digest, &set->arena));
+    TRY(load_record(loader, layer, index, &a_pipeline, stored, stored->digest, &set->arena));
     for (uint32_t at = 0; at < stored->binding_count; at++)
         REQUIRE(!stored->bindings[at].sampler || stored->bindings[at].count == 1);
     for (uint32_t at = 0; at < stored->group_count; at++) {
@@ -1304,20 +1782,20 @@ static CookerResult load_pipeline(Loader *loader, uint32_t index, StageSet *set)
     return COOKER_OK;
 }
 
-static CookerResult load_stages(Loader *loader, const CookerShader *shader, const uint8_t *blobs, StageSet *set)
+static CookerResult load_stages(Loader *loader, const Shader *shader, const uint8_t *blobs, StageSet *set)
 {
-    set->open.stage_count = shader->stage_count;
-    for (uint32_t at = 0; at < shader->stage_count; at++) {
-        set->open.stages[at].kind = shader->stages[at];
-        TRY(load_module(loader, le32(blobs + 8 * at), &set->open.stages[at], &set->arena));
+    uint32_t count = set->open.stage_count = shader->open.stage_count;
+    for (uint32_t at = 0; at < count; at++) {
+        set->open.stages[at].kind = shader->open.stages[at];
+        TRY(load_module(loader, shader->bundle, le32(blobs + 8 * at), &set->open.stages[at], &set->arena));
     }
-    for (uint32_t at = 0; at < shader->stage_count; at++) {
+    for (uint32_t at = 0; at < count; at++) {
         CookerStage *stage = &set->open.stages[at];
         uint32_t index = le32(blobs + 8 * at + 4);
-        TRY(load_record(loader, index, &a_header, &stage->header, stage->header_digest, &set->arena));
+        TRY(load_record(loader, shader->bundle, index, &a_header, &stage->header, stage->header_digest, &set->arena));
     }
-    uint32_t pipeline = ((const Shader *)shader)->has_pipelines ? le32(blobs + 8 * shader->stage_count) : COOKER_NONE;
-    return pipeline == COOKER_NONE ? COOKER_OK : load_pipeline(loader, pipeline, set);
+    uint32_t pipeline = shader->has_pipelines ? le32(blobs + 8 * count) : COOKER_NONE;
+    return pipeline == COOKER_NONE ? COOKER_OK : load_pipeline(loader, shader->bundle, pipeline, set);
 }
 
 static CookerResult load_constants(const Shader *shader, const uint8_t *key, StageSet *set)
@@ -1343,26 +1821,31 @@ static CookerResult load_constants(const Shader *shader, const uint8_t *key, Sta
     return COOKER_OK;
 }
 
-CookerResult cooker_load(const CookerShader *open, uint32_t permutation, const CookerStageSet **stages)
+static CookerResult load_with(Loader *loader, const Shader *shader, uint32_t permutation, const CookerStageSet **stages)
 {
-    const Shader *shader = (const Shader *)open;
-    Arena arena = new_arena(shader->bundle->allocator, sizeof(StageSet));
-    Loader loader = {shader->bundle, arena, NULL, 0, 0, {NULL, 0}};
+    Arena arena = new_arena(loader->allocator, sizeof(StageSet));
     const uint8_t *record;
     StageSet *set;
     *stages = NULL;
-    TRY(read_permutation(shader, permutation, &record));
+    TRY(read_stored_permutation(&shader, permutation, &record));
     TRY(take(&arena, 1, sizeof *set, &set));
     set->arena = arena;
-    CookerResult result = load_stages(&loader, open, record + shader->key_size, set);
+    CookerResult result = load_stages(loader, shader, record + shader->key_size, set);
     if (result == COOKER_OK && shader->specialized_count)
         result = load_constants(shader, record, set);
-    ZSTD_freeDCtx(loader.zstd);
-    free_arena(loader.scratch);
     if (result == COOKER_OK)
         *stages = &set->open;
     else
         free_arena(set->arena);
+    return result;
+}
+
+CookerResult cooker_load(const CookerShader *open, uint32_t permutation, const CookerStageSet **stages)
+{
+    const Shader *shader = (const Shader *)open;
+    Loader loader = new_loader(shader->bundle->allocator);
+    CookerResult result = load_with(&loader, shader, permutation, stages);
+    free_loader(&loader);
     return result;
 }
 
@@ -1411,6 +1894,200 @@ const CookerDescriptor *cooker_find_register(const CookerHeader *header, char ki
             return each;
     }
     return NULL;
+}
+
+/* The uses that a loading screen builds. */
+
+typedef struct StoredUse {
+    const char *shader;
+    uint32_t define_count;
+    const CookerDefine *defines;
+    Bytes key;
+} StoredUse;
+
+typedef struct UsePage {
+    uint32_t count;
+    const StoredUse *uses;
+} UsePage;
+
+static const Shape some_bytes = {BINARY, sizeof(Bytes), NULL, 0};
+static const Field define_fields[] = {
+    FIELD(CookerDefine, name, a_text, NEEDED),
+    FIELD(CookerDefine, value, a_text, NEEDED)};
+static const Shape a_define = SHAPE(TUPLE, CookerDefine, define_fields);
+static const Field use_fields[] = {
+    FIELD(StoredUse, shader, a_text, NEEDED),
+    LIST_OF(StoredUse, defines, define_count, a_define),
+    FIELD(StoredUse, key, some_bytes, NEEDED)};
+static const Shape a_use = SHAPE(TUPLE, StoredUse, use_fields);
+static const Field use_page_fields[] = {LIST_OF(UsePage, uses, count, a_use)};
+static const Shape a_use_page = SHAPE(TUPLE, UsePage, use_page_fields);
+
+struct CookerUses {
+    const CookerBundle *bundle;
+    const CookerShader **shaders; /* by their index in the bundle, and NULL for those that no use names */
+    CookerUse *list;
+    uint32_t count, capacity;
+    Loader loader;
+    Arena arena;
+};
+
+static CookerResult make_room(CookerUses *uses)
+{
+    CookerUse *larger;
+    if (uses->count < uses->capacity)
+        return COOKER_OK;
+    uses->capacity = 2 * uses->capacity + 64;
+    uses->arena.budget = MAX_BLOCK;
+    TRY(take(&uses->arena, uses->capacity, sizeof *larger, &larger));
+    if (uses->count)
+        memcpy(larger, uses->list, uses->count * sizeof *larger);
+    uses->list = larger;
+    return COOKER_OK;
+}
+
+/* Returns COOKER_NOT_FOUND if a later pack has replaced the shader with one that lacks the permutation. */
+static CookerResult add_use(CookerUses *uses, const StoredUse *stored)
+{
+    CookerUse use = {NULL, 0, (uint32_t)stored->key.size, NULL};
+    uint32_t index;
+    uint8_t *key;
+    TRY(find_listed(uses->bundle, stored->shader, &index));
+    if (!uses->shaders[index])
+        TRY(cooker_shader_at(uses->bundle, index, &uses->shaders[index]));
+    use.shader = uses->shaders[index];
+    TRY(cooker_find_permutation(use.shader, stored->defines, stored->define_count, &use.permutation));
+    uses->arena.budget = MAX_BLOCK;
+    TRY(take(&uses->arena, stored->key.size, 1, &key));
+    use.key = memcpy(key, stored->key.at, stored->key.size);
+    TRY(make_room(uses));
+    uses->list[uses->count++] = use;
+    return COOKER_OK;
+}
+
+static CookerResult add_page(CookerUses *uses, const CookerBundle *layer, uint32_t index, Arena *scratch)
+{
+    const uint8_t *record;
+    uint8_t digest[COOKER_DIGEST_SIZE];
+    UsePage page = {0, NULL};
+    TRY(read_record(layer->file, layer->use_pages, index, USE_PAGE_SIZE, &record));
+    TRY(load_record(&uses->loader, layer, le32(record), &a_use_page, &page, digest, scratch));
+    for (uint32_t at = 0; at < page.count; at++) {
+        CookerResult result = add_use(uses, &page.uses[at]);
+        TRY(result == COOKER_NOT_FOUND ? COOKER_OK : result);
+    }
+    return COOKER_OK;
+}
+
+/* The lower layers' uses come first. */
+static CookerResult add_layers(CookerUses *uses, const CookerBundle *layer)
+{
+    if (next_that_counts(layer))
+        TRY(add_layers(uses, next_that_counts(layer)));
+    for (uint32_t index = 0; index < layer->use_page_count; index++) {
+        Arena scratch = new_arena(uses->bundle->allocator, 0);
+        CookerResult result = add_page(uses, layer, index, &scratch);
+        free_arena(scratch);
+        TRY(result);
+    }
+    return COOKER_OK;
+}
+
+/* Counts a need of a block and of its dictionary, or takes one back. A block that no use needs any more is freed. */
+static CookerResult count_need(Loader *loader, const CookerBundle *layer, uint32_t index, int change)
+{
+    for (int depth = 0; depth < 2 && index != COOKER_NONE; depth++) {
+        const uint8_t *record;
+        TRY(read_block_record(layer, index, &record));
+        Block *block = &loader->kept[layer->first_block + index];
+        block->needs += change;
+        if (block->needs <= 0)
+            drop_block(loader, block);
+        index = dictionary_of(record);
+    }
+    return COOKER_OK;
+}
+
+static CookerResult count_needs(CookerUses *uses, const CookerUse *use, int change)
+{
+    const Shader *shader = (const Shader *)use->shader;
+    const uint8_t *permutation;
+    TRY(read_stored_permutation(&shader, use->permutation, &permutation));
+    for (uint32_t at = 0; at < 2 * shader->open.stage_count + shader->has_pipelines; at++) {
+        uint32_t index = le32(permutation + shader->key_size + 4 * at);
+        const CookerBundle *layer = shader->bundle;
+        const uint8_t *blob;
+        if (index == COOKER_NONE)
+            continue;
+        TRY(find_blob(&layer, index, &blob));
+        TRY(count_need(&uses->loader, layer, le32(blob), change));
+    }
+    return COOKER_OK;
+}
+
+static CookerResult read_uses(CookerUses *uses)
+{
+    const CookerBundle *bundle = uses->bundle;
+    TRY(take(&uses->arena, cooker_shader_count(bundle), sizeof *uses->shaders, &uses->shaders));
+    TRY(add_layers(uses, bundle));
+    drop_block(&uses->loader, &uses->loader.last);
+    drop_block(&uses->loader, &uses->loader.last_dictionary);
+    uses->arena.budget = MAX_BLOCK;
+    if (uses->count)
+        TRY(take(&uses->arena, bundle->first_block + bundle->block_count, sizeof(Block), &uses->loader.kept));
+    for (uint32_t at = 0; at < uses->count; at++)
+        TRY(count_needs(uses, &uses->list[at], 1));
+    return COOKER_OK;
+}
+
+CookerResult cooker_open_uses(const CookerBundle *bundle, CookerUses **result)
+{
+    Arena arena = new_arena(bundle->allocator, MAX_BLOCK);
+    CookerUses *uses;
+    *result = NULL;
+    TRY(take(&arena, 1, sizeof *uses, &uses));
+    uses->bundle = bundle;
+    uses->loader = new_loader(bundle->allocator);
+    uses->arena = arena;
+    CookerResult outcome = read_uses(uses);
+    if (outcome == COOKER_OK)
+        *result = uses;
+    else
+        cooker_close_uses(uses);
+    return outcome;
+}
+
+uint32_t cooker_use_count(const CookerUses *uses)
+{
+    return uses->count;
+}
+
+const CookerUse *cooker_use_at(const CookerUses *uses, uint32_t index)
+{
+    return index < uses->count ? &uses->list[index] : NULL;
+}
+
+CookerResult cooker_load_use(CookerUses *uses, uint32_t index, const CookerStageSet **stages)
+{
+    const CookerUse *use = cooker_use_at(uses, index);
+    *stages = NULL;
+    if (!use)
+        return COOKER_NOT_FOUND;
+    CookerResult result = load_with(&uses->loader, (const Shader *)use->shader, use->permutation, stages);
+    count_needs(uses, use, -1); /* it read the same records without fault when the uses were opened */
+    return result;
+}
+
+void cooker_close_uses(CookerUses *uses)
+{
+    if (!uses)
+        return;
+    for (uint32_t at = 0; uses->loader.kept && at < uses->bundle->first_block + uses->bundle->block_count; at++)
+        drop_block(&uses->loader, &uses->loader.kept[at]);
+    for (uint32_t at = 0; uses->shaders && at < cooker_shader_count(uses->bundle); at++)
+        cooker_free_shader(uses->shaders[at]);
+    free_loader(&uses->loader);
+    free_arena(uses->arena);
 }
 
 /* A whole pipeline: the stored one, or else what the headers imply, as in cooker/model/pipeline.py. */
@@ -1611,13 +2288,13 @@ static void say(Message *message, const char *before, const char *text, const ch
 
 static void explain_shader(const CookerBundle *bundle, const char *name, Message *message)
 {
-    Bytes description, known;
+    Listed known;
     say(message, "there is no shader '", name, "'; known:");
-    for (uint32_t at = 0; at < bundle->shader_count && message->room; at++) {
-        if (read_description(bundle, at, &description, &known) != COOKER_OK)
+    for (uint32_t at = 0; at < cooker_shader_count(bundle) && message->room; at++) {
+        if (read_listed(bundle, at, &known) != COOKER_OK)
             return;
         say(message, at ? ", " : " ", "", "");
-        say_bytes(message, known.at, known.size);
+        say_bytes(message, known.name.at, known.name.size);
     }
 }
 
@@ -1626,10 +2303,8 @@ static bool explain_define(const Shader *shader, const CookerDefine *define, Mes
 {
     const CookerShader *open = &shader->open;
     uint8_t key[MAX_KEY] = {0};
-    uint32_t axis = 0;
-    while (axis < open->axis_count && strcmp(open->axes[axis].name, define->name))
-        axis++;
-    if (axis == open->axis_count) {
+    uint32_t axis = find_axis(open, define->name);
+    if (axis == COOKER_NONE) {
         say(message, "there is no axis '", define->name, "'; known:");
         for (axis = 0; axis < open->axis_count; axis++)
             say(message, axis ? ", " : " ", open->axes[axis].name, "");
@@ -1699,6 +2374,7 @@ const char *cooker_result_text(CookerResult result)
                                         "the bundle is newer than this reader",
                                         "the bundle is truncated",
                                         "the bundle is damaged",
-                                        "out of memory"};
+                                        "out of memory",
+                                        "this is a patch, and it does not lie on the packs that it was made for"};
     return (size_t)result < COUNT(texts) ? texts[result] : "unknown result";
 }

@@ -29,7 +29,8 @@ typedef enum CookerResult {
     COOKER_TOO_NEW,
     COOKER_TRUNCATED,
     COOKER_DAMAGED,
-    COOKER_OUT_OF_MEMORY
+    COOKER_OUT_OF_MEMORY,
+    COOKER_WRONG_BASE
 } CookerResult;
 
 /* The values are those of VkShaderStageFlagBits. */
@@ -380,10 +381,26 @@ typedef struct CookerAllocator {
     void *user;
 } CookerAllocator;
 
-typedef struct CookerBundle CookerBundle;
+/* A permutation that playtests used, with the key that the engine attached to it. The key is aligned to 8 bytes. */
+typedef struct CookerUse {
+    const CookerShader *shader;
+    uint32_t permutation;
+    uint32_t key_size;
+    const void *key;
+} CookerUse;
 
-/* Reads the first 64 bytes only. `data` must outlive the bundle. A NULL allocator means malloc and free. */
+typedef struct CookerBundle CookerBundle;
+typedef struct CookerUses CookerUses;
+
+/* Reads only the first 92 bytes. `data` needs no alignment, and must outlive the bundle. A NULL allocator means malloc
+ * and free. */
 CookerResult cooker_open(const void *data, size_t size, const CookerAllocator *allocator, const CookerBundle **bundle);
+/* Opens a patch, DLC or mod over a bundle, which may itself be such a stack, or NULL. The result has the shaders of
+ * both, and every call takes it. Close it before `below`, which stays as it was.
+ *
+ * A patch gives COOKER_WRONG_BASE unless `below` has exactly the packs that it was cooked for. */
+CookerResult cooker_open_over(const CookerBundle *below, const void *data, size_t size,
+                              const CookerAllocator *allocator, const CookerBundle **stack);
 void cooker_close(const CookerBundle *bundle);
 /* Whether `--keep-going` wrote it in spite of errors, so that some permutations are old or missing. */
 bool cooker_is_incomplete(const CookerBundle *bundle);
@@ -413,6 +430,16 @@ void cooker_free_stage_set(const CookerStageSet *stages);
 /* The three steps above in one call. */
 CookerResult cooker_load_by_name(const CookerBundle *bundle, const char *shader, const CookerDefine *defines,
                                  size_t count, const CookerStageSet **stages);
+
+/* The uses of the list that the bundle was cooked from, in the order of first use. Close them before the bundle. They
+ * own their shaders and keys. */
+CookerResult cooker_open_uses(const CookerBundle *bundle, CookerUses **uses);
+uint32_t cooker_use_count(const CookerUses *uses);
+const CookerUse *cooker_use_at(const CookerUses *uses, uint32_t index); /* NULL past the last */
+/* As cooker_load, but it keeps each decoded block until the last use that needs it has been loaded. So loading every
+ * use once decodes each block once. This changes `uses`: only one thread at a time may call it. */
+CookerResult cooker_load_use(CookerUses *uses, uint32_t index, const CookerStageSet **stages);
+void cooker_close_uses(CookerUses *uses);
 
 /* After COOKER_NOT_FOUND: writes why, and which names or values exist, cut to fit. Returns `text`. */
 const char *cooker_explain_miss(const CookerBundle *bundle, const char *shader, const CookerDefine *defines,

@@ -85,7 +85,7 @@ _Pairs = Counter[tuple[_Variant, _Variant]]
 def axis_costs(shader: Shader, gpu: "Gpu | None" = None) -> list[AxisCost]:
     rows = _variants(shader, gpu)
     idle = list(idle_axes(shader.axes, {row: each.permutation._blobs for row, each in rows.items()}))
-    specialized = read_as_constants(shader._description.specialized, _headers(set(rows.values())))
+    specialized = read_as_constants(shader._table.specialized, _headers(set(rows.values())))
     whole, measures = footprint(shader, [each.permutation for each in set(rows.values())]), Measures()
     costs = []
     for position, axis in enumerate(shader.axes):

@@ -51,12 +51,13 @@ class Measures:
         self._known: dict[tuple[object, int], Measure] = {}
 
     def __call__(self, stage: Stage) -> Measure:
-        if (key := (stage._container, stage._module)) not in self._known:
+        if (key := (stage._stack, stage._module)) not in self._known:
             self._known[key] = measure(stage.spirv)
         return self._known[key]
 
 
 def footprint(shader: Shader, permutations: list[Permutation]) -> Footprint:
-    container = shader._container
-    blobs = [container.blob(module) for module in {module for each in permutations for module in each._blobs[::2]}]
-    return Footprint(len(blobs), sum(blob.size for blob in blobs), round(sum(map(container.stored_share, blobs))))
+    blobs = [shader._stack.blob(module) for module in {module for each in permutations for module in each._blobs[::2]}]
+    return Footprint(
+        len(blobs), sum(blob.size for blob in blobs), round(sum(blob.layer.stored_share(blob) for blob in blobs))
+    )

@@ -54,13 +54,13 @@ class ReportData:
         ]
         earlier = [self._describe(shader) for shader in before.values()]
         self.modules = self._modules.items
-        containers = {shader._container for shader in new.values()}
+        stacks = {shader._stack for shader in new.values()}
         self.fields: dict[str, object] = {
             "title": title,
             "gpu": gpu and gpu.description,
-            "bundles": len(containers),
-            "bytes": sum(each.size for each in containers),
-            "incomplete": sorted({bundles[name] for name, each in new.items() if each._container.is_incomplete}),
+            "bundles": len(stacks),
+            "bytes": sum(each.size for each in stacks),
+            "incomplete": sorted({bundles[name] for name, each in new.items() if each._stack.is_incomplete}),
             "shaders": described,
             "old": None if old is None else {"title": _name_bundles(before)[0], "shaders": earlier},
             "changes": [] if old is None else list(self._changes(before, new)),
@@ -85,7 +85,7 @@ class ReportData:
             "stages": shader.stages,
             "axes": [{"name": axis.name, "values": axis.values} for axis in shader.axes],
             "specialized": [
-                {"axis": each.position, "id": each.id, "type": each.type} for each in shader._description.specialized
+                {"axis": each.position, "id": each.id, "type": each.type} for each in shader._table.specialized
             ],
             "footprint": footprint(shader, permutations),
             "rows": [value for each in permutations for value in each._row],
@@ -161,7 +161,7 @@ def _summarize(group: list[Change]) -> dict[str, object]:
 
 def _name_bundles(shaders: Mapping[str, Shader]) -> tuple[str, dict[str, str]]:
     """That of the one file or of the folder, and each shader's file. None tells where they lie on this machine."""
-    paths = {name: os.path.abspath(shader._container.path) for name, shader in shaders.items()}
+    paths = {name: os.path.abspath(shader._stack.path) for name, shader in shaders.items()}
     try:
         common = os.path.commonpath(list(paths.values()))
     except ValueError:  # there are none, or they are on several drives

@@ -28,10 +28,15 @@ def write_whole(path: Path, data: bytes) -> None:
 
 def refuse_to_overwrite(path: Path, inputs: Iterable[AnyPath]) -> None:
     """Raises ProjectError if the path is one of the inputs, by whichever name or link."""
-    for each in inputs if os.path.isfile(path) else ():
-        with suppress(OSError):
-            if path.samefile(each):
-                raise ProjectError("the output would overwrite this input or source: choose another file", path)
+    if os.path.isfile(path) and any(is_same_file(path, each) for each in inputs):
+        raise ProjectError("the output would overwrite this input or source: choose another file", path)
+
+
+def is_same_file(one: AnyPath, other: AnyPath) -> bool:
+    """Returns whether both exist and are one file, by whichever name or link."""
+    with suppress(OSError):
+        return os.path.samefile(one, other)
+    return False
 
 
 def _is_stream(path: Path) -> bool:

@@ -17,19 +17,27 @@ from cooker.model.axes import Axis, Row
 from cooker.model.constants import SpecializedAxis
 
 MAGIC = b"COOKER\r\n"  # a transfer that converts line ends spoils it
-VERSION = 2  # a bundle that needs nothing of it is written as version 1, which older readers open too
+VERSION = 3  # a bundle is written in the lowest version that can hold it, so that older readers open it too
 NO_BLOB = 0xFFFFFFFF
 INCOMPLETE = 1  # among the preamble's flags
 
 SEAL_SIZE = 4
 # magic, version, shaders, file size, the offsets of the directory, blobs and blocks, blobs, blocks, flags
 PREAMBLE = struct.Struct("<8sIIQQQQIII")
+# From version 3 on, this follows the preamble: the offset and length of the table of layers, then of use pages
+EXTENSION = struct.Struct("<QIQI")
+# the last bytes of a pack that a patch lies on
+LAYER = struct.Struct(f"<{DIGEST_SIZE}s")
+# the blob that holds a page of uses
+USE_PAGE = struct.Struct("<I")
 # a shader's description: offset, size
 DIRECTORY_ENTRY = struct.Struct("<QI")
 # block, offset and length in the decompressed block, size, digest
 BLOB = struct.Struct(f"<IIII{DIGEST_SIZE}s")
-# offset, stored size, decompressed size, codec
+# offset, stored size, decompressed size, and the codec with the dictionary's block, counted from 1, above it
 BLOCK = struct.Struct("<QIII")
+CODEC_BITS = 8
+PREAMBLE_END = PREAMBLE.size + SEAL_SIZE
 
 # So that a reader can refuse a large allocation that the file's size does not justify.
 MAX_BLOCK_SIZE = 64 << 20
@@ -46,12 +54,25 @@ class Codec(IntEnum):
 class Description(Struct, frozen=True, array_like=True):
     name: str
     stages: tuple[str, ...]
+    """A patch gives no stages to a shader that it removes."""
     axes: tuple[Axis, ...]
     table: int
     """The offset of its permutations, which are sorted by key."""
     count: int
     has_pipelines: bool = False
     specialized: tuple[SpecializedAxis, ...] = ()
+
+
+class StoredUse(Struct, frozen=True, array_like=True):
+    """A use names its permutation in words, so that it still holds when a later pack renumbers the permutations."""
+
+    shader: str
+    defines: tuple[tuple[str, str], ...]
+    key: bytes
+
+
+class UsePage(Struct, frozen=True, array_like=True):
+    uses: list[StoredUse]
 
 
 def seal(data: bytes | memoryview, offset: int) -> bytes:

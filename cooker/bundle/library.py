@@ -1,26 +1,29 @@
-"""The bundles of an output folder, as one."""
+"""The bundles of an output folder, or a stack of packs, as one."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, suppress
 from heapq import nlargest
+from itertools import chain
 from pathlib import Path
 from typing import Self
 
 from cooker.base.disk import Disk
 from cooker.base.errors import BundleError, NotFoundError, suggest
 from cooker.base.files import folders_under
-from cooker.bundle.reader import Bundle, Shader
+from cooker.bundle.layer import Layer
+from cooker.bundle.reader import AnyPath, Bundle, Shader, Use, as_paths
 
 _MAX_OPEN = 32  # files. The smaller ones beyond that are read at once
 
 
 class Library(Mapping[str, Shader]):
-    """One bundle or all under a folder, as a mapping from names to shaders."""
+    """One bundle, all under a folder, or a list of packs that lie over each other. It maps names to shaders."""
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
-        paths = find_bundles(path)
-        largest = set(nlargest(_MAX_OPEN, paths, key=os.path.getsize))
-        self.bundles = [Bundle(each, in_memory=each not in largest) for each in paths]
+    def __init__(self, path: AnyPath | Sequence[AnyPath]) -> None:
+        stacks = find_stacks(path)
+        largest = set(nlargest(_MAX_OPEN, chain(*stacks), key=os.path.getsize))
+        self.bundles = [Bundle(files, in_memory=not largest.issuperset(files)) for files in stacks]
         self._holders: dict[str, list[Bundle]] = {}
 
     def __enter__(self) -> Self:
@@ -32,6 +35,10 @@ class Library(Mapping[str, Shader]):
     def close(self) -> None:
         for bundle in self.bundles:
             bundle.close()
+
+    @property
+    def uses(self) -> list[Use]:
+        return [use for bundle in self.bundles for use in bundle.uses]
 
     def __len__(self) -> int:
         return len(self._index())
@@ -57,7 +64,31 @@ class Library(Mapping[str, Shader]):
         return self._holders
 
 
-def find_bundles(path: str | os.PathLike[str]) -> list[Path]:
+def find_stacks(path: AnyPath | Sequence[AnyPath]) -> list[list[Path]]:
+    """Returns the files of each bundle to open. In a folder, a patch goes with the packs that it was made for."""
+    places = as_paths(path)
+    if len(places) == 1:
+        return _with_their_bases(find_bundles(places[0]))
+    files: list[Path] = []
+    for place in places:
+        files += dict.fromkeys(chain(*_with_their_bases(find_bundles(place))))
+    return [files]
+
+
+def _with_their_bases(files: list[Path]) -> list[list[Path]]:
+    by_identity: dict[bytes, Path] = {}
+    beneath: dict[Path, list[bytes]] = {}
+    for file in files:
+        # Whoever opens a damaged file will report it.
+        with suppress(BundleError), closing(Layer(file, holds_file=True)) as layer:
+            by_identity.setdefault(layer.identity, file)
+            beneath[file] = layer.beneath
+    stacks = [[*(by_identity[each] for each in beneath.get(file, ()) if each in by_identity), file] for file in files]
+    covered = {file for stack in stacks for file in stack[:-1]}
+    return [stack for stack in stacks if stack[-1] not in covered]
+
+
+def find_bundles(path: AnyPath) -> list[Path]:
     root = Path(path)
     if not root.exists():
         raise NotFoundError("no such bundle or folder", root)

@@ -2,24 +2,27 @@
 
 import math
 import os
-from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import product
 from pathlib import Path
 from typing import Self
 
-from msgspec import DecodeError, msgpack
+from msgspec import DecodeError, Struct, msgpack
 
-from cooker.base.errors import NotFoundError, suggest
+from cooker.base.errors import BundleError, NotFoundError, suggest
 from cooker.bundle import format as fmt
-from cooker.bundle.container import Container
+from cooker.bundle.layer import Layer
+from cooker.bundle.stack import Stack
+from cooker.bundle.tables import Entry, Table
 from cooker.model.axes import Choices, Row, choose_row, defines_of, distance, indices_of, wanted_row
 from cooker.model.conditions import describe
 from cooker.model.constants import Constant
 from cooker.model.header import Header
 from cooker.model.pipeline import Pipeline, implied_pipeline
+
+AnyPath = str | os.PathLike[str]
 
 _decode_header = lru_cache(maxsize=1024)(msgpack.Decoder(Header).decode)
 
@@ -27,8 +30,8 @@ _decode_header = lru_cache(maxsize=1024)(msgpack.Decoder(Header).decode)
 class Stage:
     """One stage of one permutation. Its code and header are read when they are asked for."""
 
-    def __init__(self, container: Container, module: int, header: int) -> None:
-        self._container, self._module, self._header = container, module, header
+    def __init__(self, stack: Stack, module: int, header: int) -> None:
+        self._stack, self._module, self._header = stack, module, header
 
     def __eq__(self, other: object) -> bool:
         """Permutations of one bundle that share a module and a header have equal stages."""
@@ -39,27 +42,27 @@ class Stage:
 
     @property
     def spirv(self) -> bytes:
-        return self._container.read(self._container.blob(self._module))
+        return self._stack.read(self._module)
 
     @property
     def module(self) -> str:
         """A hash of the SPIR-V."""
-        return self._container.blob(self._module).digest.hex()
+        return self._stack.blob(self._module).digest.hex()
 
     @property
     def size(self) -> int:
-        return self._container.blob(self._module).size
+        return self._stack.blob(self._module).size
 
     @property
     def header(self) -> Header:
         try:
-            return _decode_header(self._container.read(self._container.blob(self._header)))
+            return _decode_header(self._stack.read(self._header))
         except (DecodeError, RecursionError) as error:
-            raise self._container.damaged(f"a header does not decode: {error}") from error
+            raise self._stack.damaged(self._header, f"a header does not decode: {error}") from error
 
     @property
     def _digests(self) -> tuple[bytes, bytes]:
-        return self._container.blob(self._module).digest, self._container.blob(self._header).digest
+        return self._stack.blob(self._module).digest, self._stack.blob(self._header).digest
 
     def disassemble(self) -> str:
         from cooker import _native
@@ -67,12 +70,13 @@ class Stage:
         try:
             return _native.disassemble(self.spirv)
         except ValueError as error:
-            raise self._container.damaged(f"a module does not disassemble: {error}") from error
+            raise self._stack.damaged(self._module, f"a module does not disassemble: {error}") from error
 
 
 class Permutation:
-    def __init__(self, shader: "Shader", row: Row, blobs: tuple[int, ...], pipeline: int = fmt.NO_BLOB) -> None:
-        self._shader, self._row, self._blobs, self._pipeline = shader, row, blobs, pipeline
+    def __init__(self, shader: "Shader", entry: Entry) -> None:
+        self._shader, self._row, self._blobs = shader, entry.row, entry.blobs
+        self._pipeline, self._words = entry.pipeline, entry.constants
 
     @property
     def pipeline(self) -> Pipeline:
@@ -83,16 +87,16 @@ class Permutation:
         return known[key]
 
     def _read_pipeline(self) -> Pipeline:
-        container = self._shader._container
+        stack = self._shader._stack
         if self._pipeline == fmt.NO_BLOB:
             return implied_pipeline({label: each.header for label, each in self.stages.items()})
         try:
-            pipeline = msgpack.decode(container.read(container.blob(self._pipeline)), type=Pipeline)
+            pipeline = msgpack.decode(stack.read(self._pipeline), type=Pipeline)
         except (DecodeError, RecursionError) as error:
-            raise container.damaged(f"a pipeline does not decode: {error}") from error
+            raise stack.damaged(self._pipeline, f"a pipeline does not decode: {error}") from error
         lacks_stages = any(not 0 <= at < len(self._shader.stages) for each in pipeline.groups for at in each.stages)
         if lacks_stages or any(each.sampler and each.count != 1 for each in pipeline.layout):
-            raise container.damaged("a pipeline is impossible")
+            raise stack.damaged(self._pipeline, "a pipeline is impossible")
         return pipeline
 
     @property
@@ -102,7 +106,7 @@ class Permutation:
     @property
     def constants(self) -> tuple[Constant, ...]:
         """What its specialized axes must be set to, in each of its stages."""
-        return tuple(each.constant(self._row) for each in self._shader._description.specialized)
+        return tuple(each.constant() for each in self._words)
 
     @property
     def _constant_ids(self) -> set[int]:
@@ -116,30 +120,29 @@ class Permutation:
     def stages(self) -> dict[str, Stage]:
         """In pipeline order."""
         shader, pairs = self._shader, zip(self._blobs[::2], self._blobs[1::2], strict=True)
-        return {name: Stage(shader._container, *pair) for name, pair in zip(shader.stages, pairs, strict=True)}
+        return {name: Stage(shader._stack, *pair) for name, pair in zip(shader.stages, pairs, strict=True)}
 
     def stage(self, name: str) -> Stage:
         if name not in self._shader.stages:
             raise NotFoundError(f"shader '{self._shader.name}' has no stage '{name}'; {suggest(name, self.stages)}")
         at = 2 * self._shader.stages.index(name)
-        return Stage(self._shader._container, *self._blobs[at : at + 2])
+        return Stage(self._shader._stack, *self._blobs[at : at + 2])
 
 
 class Shader:
     """Iterating gives its permutations."""
 
-    def __init__(self, container: Container, description: fmt.Description) -> None:
-        self.name, self.stages, self.axes = description.name, description.stages, description.axes
-        self._container, self._description = container, description
-        self._records = fmt.PermutationRecords(self.axes, len(self.stages), description.has_pipelines)
+    def __init__(self, stack: Stack, table: Table) -> None:
+        self.name, self.stages, self.axes = table.name, table.stages, table.axes
+        self._stack, self._table = stack, table
         self._pipelines: dict[tuple[int, ...], Pipeline] = {}
         self._constant_ids: dict[tuple[int, ...], set[int]] = {}
 
     def __len__(self) -> int:
-        return self._description.count
+        return self._table.count
 
     def __iter__(self) -> Iterator[Permutation]:
-        return map(self._at, range(len(self)))
+        return (Permutation(self, entry) for entry in self._table)
 
     def permutation(self, choices: Choices | None = None, *, ignore_unknown: bool = False) -> Permutation:
         """The one with these axis values. An axis that is not named takes its default.
@@ -177,29 +180,39 @@ class Shader:
         return describe(self.axes, rows, list(self._rows()))
 
     def _rows(self) -> Iterator[Row]:
-        yield from (each._row for each in self)
-
-    def _at(self, index: int) -> Permutation:
-        key, *blobs = self._container.record(self._records.record, self._description.table, index, len(self))
-        row = self._records.row(key)
-        if any(value >= len(axis.values) for value, axis in zip(row, self.axes, strict=True)):
-            raise self._container.damaged("a permutation has a value that its axis lacks")
-        return Permutation(self, row, tuple(blobs[: 2 * len(self.stages)]), *blobs[2 * len(self.stages) :])
+        yield from (entry.row for entry in self._table)
 
     def _find(self, row: Row) -> Permutation | None:
-        index = bisect_left(range(len(self)), row, key=lambda index: self._at(index)._row)
-        return found if index < len(self) and (found := self._at(index))._row == row else None
+        entry = self._table.find(row)
+        return Permutation(self, entry) if entry else None
+
+
+class Use(Struct, frozen=True):
+    """A permutation that playtests used, and so a pipeline that a loading screen should build."""
+
+    shader: str
+    permutation: Permutation
+    key: bytes
+    """What the engine attached to the use, such as its render state."""
 
 
 class Bundle(Mapping[str, Shader]):
     """A bundle file, as a mapping from names to shaders. Close it: Windows cannot replace a file that is open."""
 
-    def __init__(self, path: str | os.PathLike[str], *, in_memory: bool = False, data: bytes | None = None) -> None:
-        """`in_memory` reads all of the file now, and lets go of it. With `data`, the path only names it in errors."""
-        self.path = Path(path)
-        self._container = Container(self.path, not in_memory and data is None, data)
-        self.size = self._container.size
-        self.incomplete = self._container.is_incomplete
+    def __init__(
+        self, path: AnyPath | Sequence[AnyPath], *, in_memory: bool = False, data: bytes | None = None
+    ) -> None:
+        """A list of paths lays later packs over earlier ones.
+
+        `in_memory` reads all of each file now, and lets go of it. `data` stands in for the last file, whose path then
+        only names it in errors.
+        """
+        self.paths = as_paths(path)
+        self.path = self.paths[-1]
+        below = [Layer(each, not in_memory) for each in self.paths[:-1]]
+        self._stack = Stack([*below, Layer(self.path, not in_memory and data is None, data)])
+        self.size = self._stack.size
+        self.incomplete = self._stack.is_incomplete
         """Whether a cook with `keep_going` wrote it in spite of errors."""
 
     def __enter__(self) -> Self:
@@ -209,40 +222,38 @@ class Bundle(Mapping[str, Shader]):
         self.close()
 
     def close(self) -> None:
-        self._container.close()
+        for layer in self._stack.layers:
+            layer.close()
 
     def __len__(self) -> int:
-        return int(self._container.shader_count)
+        return self._stack.shader_count()
 
     def __iter__(self) -> Iterator[str]:
-        return (self._describe(index).name for index in range(len(self)))
+        return self._stack.names()
 
     def __contains__(self, name: object) -> bool:
-        return isinstance(name, str) and self._find(name) is not None
+        return isinstance(name, str) and self._stack.table(name) is not None
 
     def __getitem__(self, name: str) -> Shader:
-        if not (description := self._find(name)):
+        if not (table := self._stack.table(name)):
             raise NotFoundError(f"there is no shader '{name}'; {suggest(name, self)}", self.path)
-        return Shader(self._container, description)
+        return Shader(self._stack, table)
 
-    def _find(self, name: str) -> fmt.Description | None:
-        index = bisect_left(range(len(self)), name, key=lambda index: self._describe(index).name)
-        return found if index < len(self) and (found := self._describe(index)).name == name else None
+    @property
+    def uses(self) -> list[Use]:
+        """The uses of the list that it was cooked from, in the order of first use."""
+        uses, shader_named = [], cache(self.__getitem__)
+        for use in self._stack.uses():
+            with suppress(NotFoundError):  # a later pack has replaced the shader
+                uses.append(Use(use.shader, shader_named(use.shader).permutation(dict(use.defines)), use.key))
+        return uses
 
-    def _describe(self, index: int) -> fmt.Description:
-        container = self._container
-        place = container.record(fmt.DIRECTORY_ENTRY, container.directory, index, len(self))
-        try:
-            description = msgpack.decode(container.sealed(*place), type=fmt.Description)
-        except (DecodeError, UnicodeError, RecursionError) as error:
-            raise container.damaged(f"a shader's description does not decode: {error}") from error
-        if not (
-            0 <= description.count <= self.size
-            and all(axis.values for axis in description.axes)
-            and all(each.fits(description.axes) for each in description.specialized)
-        ):
-            raise container.damaged("a shader's description is impossible")
-        return description
+
+def as_paths(path: AnyPath | Sequence[AnyPath]) -> list[Path]:
+    paths = [Path(path)] if isinstance(path, str | os.PathLike) else list(map(Path, path))
+    if not paths:
+        raise BundleError("the list of bundles is empty")
+    return paths
 
 
 def starts_as_bundle(path: Path) -> bool:

@@ -8,8 +8,11 @@ from cooker.spirv.tools import validate
 
 
 def verify(bundle: Bundle) -> int:
-    """Checks every byte, decodes every header and pipeline, and validates every module. Returns the modules' count."""
-    bundle._container.check_every_byte()
+    """Checks every byte, decodes all records, and validates every module. Returns the number of modules."""
+    for layer in bundle._stack.layers:
+        layer.check_every_byte()
+    for _ in bundle._stack.uses():
+        pass
     checked: set[tuple[int, int]] = set()
     pipelines = {}
     for shader in bundle.values():

@@ -1,109 +1,127 @@
 """Turns cooked shaders into the bytes of a bundle. The same shaders always give the same bytes."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Sequence
 
-import zstandard
-from msgspec import Struct, msgpack
+from msgspec import Raw, msgpack
 
 from cooker.base.digests import digest
-from cooker.bundle import compact
 from cooker.bundle import format as fmt
-from cooker.bundle.format import Codec
-from cooker.bundle.reader import Shader
-from cooker.model.axes import Axis, Row
-from cooker.model.constants import SpecializedAxis
+from cooker.bundle.blocks import Block, Family, compress, in_groups
+from cooker.bundle.contents import Product, RowUse, ShaderTable
+from cooker.bundle.patch import differences
+from cooker.bundle.stack import Stack
+from cooker.model.axes import Row, defines_of
 from cooker.model.options import Compression
 
-# What a block holds with `max`, unless one blob is larger. Compact SPIR-V is under a third of its size here, so the
-# two modules and two headers of a typical permutation take some 128 KB of decompression in all.
-_MODULES_PER_BLOCK = 128 << 10
-_HEADERS_PER_BLOCK = 24 << 10
-_LEVELS = {"fast": 3, "max": 19, "none": 0}
-
-
-class Product(Struct, frozen=True, array_like=True):
-    """The digests of a stage's two blobs."""
-
-    module: bytes
-    header: bytes
-
-
-class ShaderTable(Struct, frozen=True):
-    name: str
-    stages: tuple[str, ...]
-    axes: tuple[Axis, ...]
-    permutations: dict[Row, tuple[Product, ...]]
-    pipelines: dict[Row, bytes] = {}
-    specialized: tuple[SpecializedAxis, ...] = ()
-
-
-def table_of(shader: Shader, keep: Callable[[bytes], bytes]) -> ShaderTable:
-    """To write it again. `keep` takes each blob, and gives its digest."""
-    container = shader._container
-    kept = cache(lambda index: keep(container.read(container.blob(index))))
-    permutations, pipelines = {}, {}
-    for each in shader:
-        permutations[each._row] = tuple(map(Product, map(kept, each._blobs[::2]), map(kept, each._blobs[1::2])))
-        if each._pipeline != fmt.NO_BLOB:
-            pipelines[each._row] = kept(each._pipeline)
-    return ShaderTable(
-        shader.name, shader.stages, shader.axes, permutations, pipelines, shader._description.specialized
-    )
+_USE_PAGE_SIZE = 8 << 10  # a patch stores only the pages that changed
 
 
 def write_bundle(
-    shaders: Iterable[ShaderTable], load: Callable[[bytes], bytes], compression: Compression, incomplete: bool = False
+    shaders: Iterable[ShaderTable],
+    load: Callable[[bytes], bytes],
+    compression: Compression,
+    incomplete: bool = False,
+    uses: Sequence[RowUse] = (),
+    base: Stack | None = None,
 ) -> bytearray:
-    """`load` gives the blob with a digest."""
-    ordered = sorted(shaders, key=lambda shader: shader.name.encode())
-    # Stage by stage, so that the neighbours in a block are alike.
-    products = [
-        shader.permutations[row][stage]
-        for shader in ordered
-        for rows in [sorted(shader.permutations)]
-        for stage in range(len(shader.stages))
-        for row in rows
-    ]
-    writer = _Writer(load, compression)
-    writer.add_blobs(dict.fromkeys(product.module for product in products), are_modules=True)
-    writer.add_blobs(dict.fromkeys(product.header for product in products), are_modules=False)
-    pipelines = dict.fromkeys(digest for shader in ordered for _, digest in sorted(shader.pipelines.items()))
-    writer.add_blobs(pipelines, are_modules=False)
-    version = fmt.VERSION if pipelines or any(shader.specialized for shader in ordered) else 1
-    return writer.finish([writer.add_shader(shader) for shader in ordered], version, fmt.INCOMPLETE * incomplete)
+    """`load` returns the blob with a digest. With a `base`, the result is a patch that holds only what differs."""
+    tables = {shader.name: shader for shader in shaders}
+    inherited = [base.blob(index).digest for index in range(base.blob_count)] if base else []
+    written = differences(list(tables.values()), base, inherited) if base else tables.values()
+    ordered = sorted(written, key=lambda shader: shader.name.encode())
+
+    # What a loading screen reads comes first, in its order. The rest goes stage by stage, so that neighbours are alike.
+    products = [product for use in uses for product in tables[use.shader].permutations[use.row]]
+    products += (product for shader in ordered for product in _by_stage(shader))
+    pipelines = [tables[use.shader].pipelines[use.row] for use in uses if use.row in tables[use.shader].pipelines]
+    pipelines += (name for shader in ordered for _, name in sorted(shader.pipelines.items()))
+    pages = [(digest(page), page) for page in _use_pages(uses, tables)]
+
+    writer = _Writer(compression, inherited)
+    writer.add_blobs((product.module for product in products), load, are_modules=True)
+    writer.add_blobs((product.header for product in products), load)
+    writer.add_blobs(pipelines, load)
+    writer.add_blobs(dict(pages), dict(pages).__getitem__)
+
+    if base or pages or writer.has_dictionaries:
+        version = 3
+    else:
+        version = 2 if pipelines or any(shader.specialized for shader in ordered) else 1
+    beneath = [layer.identity for layer in base.layers] if base else []
+    return writer.finish(ordered, version, fmt.INCOMPLETE * incomplete, beneath, [name for name, _ in pages])
+
+
+def _by_stage(shader: ShaderTable) -> list[Product]:
+    rows = [products for _, products in sorted(shader.permutations.items()) if products]
+    return [products[stage] for stage in range(len(shader.stages)) for products in rows]
+
+
+def _use_pages(uses: Sequence[RowUse], tables: dict[str, ShaderTable]) -> list[bytes]:
+    named = (
+        fmt.StoredUse(use.shader, tuple(defines_of(tables[use.shader].axes, use.row).items()), use.key) for use in uses
+    )
+    groups = in_groups(map(msgpack.encode, named), _USE_PAGE_SIZE)
+    return [msgpack.encode([list(map(Raw, group))]) for group in groups]
 
 
 class _Writer:
-    def __init__(self, load: Callable[[bytes], bytes], compression: Compression) -> None:
-        self._load, self._compression = load, compression
-        self._zstd = zstandard.ZstdCompressor(level=_LEVELS[compression])
-        self._data = bytearray(fmt.PREAMBLE.size + fmt.SEAL_SIZE)
-        self._blocks: list[bytes] = []
+    """It compresses first and lays out the file afterwards, since the version decides where the blocks start."""
+
+    def __init__(self, compression: Compression, inherited: Sequence[bytes]) -> None:
+        self._compression, self._first_blob = compression, len(inherited)
+        self._indices = {name: index for index, name in enumerate(inherited)}
+        self._blocks: list[tuple[Block, int]] = []  # each with its dictionary's block, counted from 1
         self._blobs: list[bytes] = []
-        self._indices: dict[bytes, int] = {}
+        self._data = bytearray(fmt.PREAMBLE_END)
 
-    def add_blobs(self, digests: Iterable[bytes], are_modules: bool) -> None:
-        for group in self._groups(digests, _MODULES_PER_BLOCK if are_modules else _HEADERS_PER_BLOCK):
-            blobs = list(group.values())
-            for codec, shared, parts in self._encodings(blobs, are_modules):
-                plain = b"".join([shared, *parts])
-                stored = plain if codec == Codec.STORED else self._zstd.compress(plain)
-                if len(plain) <= fmt.MAX_EXPANSION * len(stored):
-                    break
-            offset = len(shared)
-            for (name, blob), part in zip(group.items(), parts, strict=True):
-                self._indices[name] = len(self._blobs)
-                self._blobs.append(fmt.BLOB.pack(len(self._blocks), offset, len(part), len(blob), name))
-                offset += len(part)
-            self._data += bytes(-len(self._data) % 4)  # a stored module can be handed to Vulkan where it lies
-            self._blocks.append(fmt.BLOCK.pack(self._append([stored]), len(stored), len(plain), codec))
+    @property
+    def has_dictionaries(self) -> bool:
+        return any(dictionary for _, dictionary in self._blocks)
 
-    def add_shader(self, shader: ShaderTable) -> bytes:
+    def add_blobs(self, digests: Iterable[bytes], load: Callable[[bytes], bytes], are_modules: bool = False) -> None:
+        new = [name for name in dict.fromkeys(digests) if name not in self._indices]
+        names = iter(new)
+        for family in compress(map(load, new), are_modules, self._compression):
+            self._add_family(family, [next(names) for _ in family.blobs])
+
+    def finish(
+        self, shaders: Sequence[ShaderTable], version: int, flags: int, beneath: list[bytes], pages: list[bytes]
+    ) -> bytearray:
+        if version >= 3:
+            self._data += bytes(fmt.EXTENSION.size + fmt.SEAL_SIZE)
+        blocks = [self._append_block(*each) for each in self._blocks]
+        directory = [self._append_shader(shader) for shader in shaders]
+        if version >= 3:
+            page_records = [fmt.USE_PAGE.pack(self._indices[name]) for name in pages]
+            fields = self._append(beneath), len(beneath), self._append(page_records), len(pages)
+            self._fill_in(fmt.PREAMBLE_END, fmt.EXTENSION.pack(*fields))
+        offsets = [self._append(table) for table in (directory, self._blobs, blocks)]
+        self._data += digest(memoryview(self._data)[fmt.PREAMBLE_END :])
+        counts = len(self._blobs), len(blocks)
+        self._fill_in(0, fmt.PREAMBLE.pack(fmt.MAGIC, version, len(shaders), len(self._data), *offsets, *counts, flags))
+        return self._data
+
+    def _add_family(self, family: Family, names: list[bytes]) -> None:
+        if family.dictionary:
+            self._blocks.append((family.dictionary, 0))
+        dictionary = len(self._blocks) if family.dictionary else 0
+        places = [(len(self._blocks) + at, *place) for at, block in enumerate(family.blocks) for place in block.places]
+        for name, blob, place in zip(names, family.blobs, places, strict=True):
+            self._indices[name] = self._first_blob + len(self._blobs)
+            self._blobs.append(fmt.BLOB.pack(*place, len(blob), name))
+        self._blocks += ((block, dictionary) for block in family.blocks)
+
+    def _append_block(self, block: Block, dictionary: int) -> bytes:
+        self._data += bytes(-len(self._data) % 4)  # a stored module can be handed to Vulkan where it lies
+        coding = dictionary << fmt.CODEC_BITS | block.codec
+        return fmt.BLOCK.pack(self._append([block.stored]), len(block.stored), block.size, coding)
+
+    def _append_shader(self, shader: ShaderTable) -> bytes:
         layout = fmt.PermutationRecords(shader.axes, len(shader.stages), bool(shader.pipelines))
 
         def record(row: Row) -> bytes:
             blobs = [self._indices[blob] for each in shader.permutations[row] for blob in (each.module, each.header)]
+            blobs = blobs or [fmt.NO_BLOB] * 2 * len(shader.stages)
             if shader.pipelines:
                 blobs.append(self._indices.get(shader.pipelines.get(row, b""), fmt.NO_BLOB))
             return layout.record.pack(layout.key(row), *blobs)
@@ -114,36 +132,11 @@ class _Writer:
         description = msgpack.encode([*fields, *later])
         return fmt.DIRECTORY_ENTRY.pack(self._append([description]), len(description))
 
-    def finish(self, directory: list[bytes], version: int, flags: int) -> bytearray:
-        offsets = [self._append(table) for table in (directory, self._blobs, self._blocks)]
-        self._data += digest(memoryview(self._data)[fmt.PREAMBLE.size + fmt.SEAL_SIZE :])
-        counts = len(self._blobs), len(self._blocks)
-        preamble = fmt.PREAMBLE.pack(fmt.MAGIC, version, len(directory), len(self._data), *offsets, *counts, flags)
-        self._data[: fmt.PREAMBLE.size + fmt.SEAL_SIZE] = preamble + fmt.seal(preamble, 0)
-        return self._data
-
     def _append(self, records: Iterable[bytes]) -> int:
         start = len(self._data)
         for record in records:
             self._data += record + fmt.seal(record, len(self._data))
         return start
 
-    def _groups(self, digests: Iterable[bytes], target: int) -> Iterator[dict[bytes, bytes]]:
-        group: dict[bytes, bytes] = {}
-        size = 0
-        for name in digests:
-            blob = self._load(name)
-            if group and (self._compression != "max" or size + len(blob) > target):
-                yield group
-                group, size = {}, 0
-            group[name], size = blob, size + len(blob)
-        if group:
-            yield group
-
-    def _encodings(self, blobs: Sequence[bytes], are_modules: bool) -> Iterator[tuple[Codec, bytes, Sequence[bytes]]]:
-        """From the best down: the codec, what its blobs share, and each blob's own part."""
-        if self._compression == "max" and are_modules:
-            yield Codec.COMPACT_SPIRV, *compact.encode(blobs)
-        if self._compression != "none":
-            yield Codec.ZSTD, b"", blobs
-        yield Codec.STORED, b"", blobs
+    def _fill_in(self, offset: int, record: bytes) -> None:
+        self._data[offset : offset + len(record) + fmt.SEAL_SIZE] = record + fmt.seal(record, offset)

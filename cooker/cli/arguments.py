@@ -21,6 +21,17 @@ def path(text: str) -> Path:
     return Path(text.replace("\\", "/"))
 
 
+def stack(place: Path) -> list[Path]:
+    """Splits `base.bundle+patch.bundle` into its packs. A plus sign may also be part of a name that exists."""
+    packs, rest = [], str(place).split("+")
+    while rest:
+        lengths = range(len(rest), 0, -1)
+        length = next((each for each in lengths if os.path.exists("+".join(rest[:each]))), 1)
+        packs.append("+".join(rest[:length]))
+        rest = rest[length:]
+    return list(map(Path, packs)) if all(packs) and os.path.exists(packs[0]) else [place]
+
+
 def positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"'{text}' is not a whole number above 0")
@@ -56,11 +67,11 @@ def add_cook(parser: argparse.ArgumentParser) -> None:
 
 
 def add_bundles(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("bundles", type=path, metavar="OUT|BUNDLE")
+    parser.add_argument("bundles", type=path, metavar="OUT|BUNDLE", help="or a stack, as in BASE.bundle+PATCH.bundle")
 
 
 def open_library(path: Path) -> "cooker.Library":
-    library = cooker.Library(path)
+    library = cooker.Library(stack(path))
     for bundle in library.bundles:
         warn_if_incomplete(bundle)
     return library
@@ -111,6 +122,8 @@ def config_of(options: argparse.Namespace) -> Config:
 def _with_flags(config: Config, options: argparse.Namespace) -> Config:
     flags = {name: value for name, value in vars(options).items() if value and name in Config.__struct_fields__}
     flags = {name: tuple(value) if isinstance(value, list) else value for name, value in flags.items()}
+    if "base" in flags:
+        flags["base"] = tuple(pack for each in flags["base"] for pack in stack(each))
     flags["include_dirs"] = (*flags.get("include_dirs", ()), *config.include_dirs)
     flags["defines"] = config.defines | dict(map(define, flags.get("defines", ())))
     flags["narrow"] = config.narrow | dict(map(_narrowing, flags.get("narrow", ())))

@@ -19,6 +19,13 @@ from cooker.sdk import shown
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     arguments.add_cook(parser)
     parser.add_argument("--used", type=arguments.path, action="append", metavar="FILE", help="cook only what it lists")
+    parser.add_argument(
+        "--base",
+        type=arguments.path,
+        action="append",
+        metavar="BUNDLE",
+        help="write a patch: only what differs from it",
+    )
     parser.add_argument("--cluster", metavar="ADDRESS", help="compile on the workers of this Dask scheduler")
     parser.add_argument("--depfile", type=arguments.path, metavar="FILE", help="list what was read, for Ninja or Make")
     parser.add_argument(

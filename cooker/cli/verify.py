@@ -3,7 +3,7 @@
 import argparse
 
 import cooker
-from cooker import find_bundles
+from cooker import find_stacks
 from cooker.cli import arguments
 from cooker.cli.output import count, print_diagnostic
 from cooker.sdk import shown
@@ -15,10 +15,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     status = 0
-    for path in find_bundles(options.bundles):
+    for files in find_stacks(arguments.stack(options.bundles)):
         try:
-            with cooker.Bundle(path) as bundle:
-                print(f"{shown(path)}: ok, {count(cooker.verify(bundle), 'module')}")
+            with cooker.Bundle(files) as bundle:
+                print(f"{'+'.join(map(shown, files))}: ok, {count(cooker.verify(bundle), 'module')}")
         except cooker.BundleError as error:
             print_diagnostic(error.diagnostic)
             status = 1

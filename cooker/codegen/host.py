@@ -88,7 +88,7 @@ def _facts(shader: Shader) -> dict[tuple[str, str], dict[_Fact, tuple[set[Row], 
 
     @cache
     def of_header(index: int, root: tuple[RootParameter, ...]) -> list[tuple[tuple[str, str], _Fact]]:
-        return list(_of_header(Stage(shader._container, 0, index).header, root))
+        return list(_of_header(Stage(shader._stack, 0, index).header, root))
 
     users: dict[tuple[str, int, tuple[RootParameter, ...]], set[Row]] = defaultdict(set)
     for permutation in shader:

@@ -83,16 +83,20 @@ def _encode_bundle(
 
     out, spool, compression = survey.project.out, workspace.spool, workspace.config.compression
     if incomplete:
-        from cooker.cooking.last_good import with_last_good
+        from cooker.cooking.last_good import uses_among, with_last_good
 
         tables = with_last_good(workspace, out / bundle.name, shaders, are_all_known=bundle.ok)
+        uses = uses_among(tables, bundle)
     else:
         tables = [shader.table() for shader in shaders if shader.permutations]
-    contents, last = key_of(tables, compression, incomplete, toolchain.of_cooker()), survey.stamps.get(bundle.name)
+        uses = bundle.uses
+    beneath = [layer.identity for layer in bundle.base.layers] if bundle.base else []
+    contents = key_of(tables, uses, beneath, compression, incomplete, toolchain.of_cooker())
+    last = survey.stamps.get(bundle.name)
     if last and last.contents == contents and digest_of_file(out / bundle.name) == last.digest:
         digest, size = last.digest, last.size  # which saves compressing it again
     else:
-        digest = spool.add(write_bundle(tables, spool.load, compression, incomplete))
+        digest = spool.add(write_bundle(tables, spool.load, compression, incomplete, uses, bundle.base))
         size = spool.size(digest)
 
     probes: Fingerprints = {}

@@ -92,7 +92,7 @@ class Gpu:
 
     def _key(self, permutation: Permutation) -> bytes:
         constants = _constants(permutation)
-        place = permutation._shader._container, permutation._blobs, permutation._pipeline, constants
+        place = permutation._shader._stack, permutation._blobs, permutation._pipeline, constants
         if place not in self._keys:
             stages = [(label, each._digests) for label, each in permutation.stages.items()]
             self._keys[place] = key_of(
@@ -135,10 +135,7 @@ def gpu_of_a_cook(target: str, workspace: Workspace) -> Gpu:
 
 def _constants(permutation: Permutation) -> tuple[tuple[int, int], ...]:
     """Those that its code reads. The others make no new pipeline."""
-    if not (specialized := permutation._shader._description.specialized):
-        return ()
-    read = permutation._constant_ids
-    return tuple((each.id, each.words[permutation._row[each.position]]) for each in specialized if each.id in read)
+    return tuple((each.id, each.bits) for each in permutation._words if each.id in permutation._constant_ids)
 
 
 def _source(permutation: Permutation) -> PipelineSource:

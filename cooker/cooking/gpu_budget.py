@@ -29,7 +29,7 @@ def check_gpu_budget(workspace: Workspace, project: Project, stamps: Mapping[str
     shaders = []
     for name, stamp in sorted(stamps.items()):
         data = workspace.spool.load(stamp.digest) if stamp.digest in workspace.spool else None
-        bundle = Bundle(project.out / name, in_memory=True, data=data)
+        bundle = Bundle([*project.config.base, project.out / name], in_memory=True, data=data)
         shaders += [(bundle[each.name], each) for each in stamp.shaders if each.name in bundle]
     with gpu_of_a_cook(budget.gpu, workspace) as gpu:
         gpu.measure(each for shader, _ in shaders for each in shader)

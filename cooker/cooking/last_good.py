@@ -7,12 +7,13 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from cooker.base.errors import BundleError
+from cooker.bundle.contents import RowUse, ShaderTable, table_of
 from cooker.bundle.reader import Bundle
-from cooker.bundle.writer import ShaderTable, table_of
+from cooker.cooking.plan import BundlePlan
 from cooker.cooking.steps.cooked import Cooked
 from cooker.cooking.workspace import Workspace
 from cooker.model.axes import Row, defines_of
-from cooker.model.constants import Constant
+from cooker.model.constants import Word
 
 
 def with_last_good(
@@ -33,6 +34,13 @@ def with_last_good(
     return [table for table in tables.values() if table.permutations]
 
 
+def uses_among(tables: Sequence[ShaderTable], bundle: BundlePlan) -> list[RowUse]:
+    """Returns the planned uses that still hold. What was last good may lack a permutation, or have other axes."""
+    planned = {shader.name: shader.axes for shader in bundle.shaders}
+    rows = {table.name: table.permutations for table in tables if table.axes == planned.get(table.name)}
+    return [use for use in bundle.uses if use.row in rows.get(use.shader, ())]
+
+
 def _filled(new: ShaderTable, rows: Sequence[Row], last: ShaderTable) -> ShaderTable:
     """An old permutation fits if it has the same defines, stages and constants."""
     if new.stages != last.stages:
@@ -48,5 +56,5 @@ def _filled(new: ShaderTable, rows: Sequence[Row], last: ShaderTable) -> ShaderT
     return replace(new, permutations=new.permutations | permutations, pipelines=new.pipelines | pipelines)
 
 
-def _constants(table: ShaderTable, row: Row) -> set[Constant]:
-    return {each.constant(row) for each in table.specialized}
+def _constants(table: ShaderTable, row: Row) -> set[Word]:
+    return {each.word(row) for each in table.specialized}

@@ -1,7 +1,7 @@
 """Decides which files in the output folder a cook may delete or replace. In doubt, a file stays."""
 
 import os
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 from cooker.base.digests import digest
@@ -9,6 +9,7 @@ from cooker.base.disk import Disk
 from cooker.base.errors import BundleError, ProjectError
 from cooker.base.hashing import digest_of_file
 from cooker.base.paths import absolute, relative, shown
+from cooker.base.writing import is_same_file
 from cooker.cooking.stamps import Stamp, Stamps
 from cooker.cooking.store.outputs import LedgerEntry
 from cooker.project.discovery import Project, Target
@@ -39,6 +40,7 @@ class Ownership:
             and entry.config == self._config
             and self._was_made_here(name)
             and self._is_dropped(entry)
+            and not any(is_same_file(out / name, base) for base in self._project.config.base)
         ]
 
     def check_links(self) -> None:
@@ -78,7 +80,8 @@ class Ownership:
 
     def _why_foreign(self, name: str, new: LedgerEntry, stamp: Stamp, old: LedgerEntry | None) -> str | None:
         """`old` is the ledger's entry, if that describes the file as it is now."""
-        from cooker.bundle.reader import Bundle, starts_as_bundle  # a cook with nothing to do does not load it
+        from cooker.bundle.layer import Layer  # a cook with nothing to do does not load these
+        from cooker.bundle.reader import starts_as_bundle
 
         path = self._project.out / name
         if not starts_as_bundle(path) and not _is_torn(path):
@@ -88,7 +91,8 @@ class Ownership:
         ours = {shader.name for shader in stamp.shaders}
         if earlier := self._stamps.load(name):
             ours.update(shader.name for shader in earlier.shaders if shader.manifest in new.manifests)
-        with suppress(BundleError), Bundle(path) as bundle:
+        with suppress(BundleError), closing(Layer(path, holds_file=True)) as layer:
+            bundle = [each.name for each in map(layer.describe, range(layer.shader_count)) if each.stages]
             others = [shader for shader in bundle if shader not in ours]
             # A second checkout may be on a branch that lacks a few of the shaders.
             is_a_branch = len(others) < len(bundle) and old is not None and self._is_from_a_twin(old, new)

@@ -1,20 +1,24 @@
 """The second step of a cook: the shaders and permutations of the stale bundles."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from cooker.base.errors import Diagnostic, ProjectError
+from cooker.base.errors import Diagnostic, NotFoundError, ProjectError
+from cooker.base.writing import is_same_file
 from cooker.cooking import rules
 from cooker.cooking.check import Survey
 from cooker.cooking.workspace import Workspace
-from cooker.model.axes import Row
+from cooker.model.axes import Row, choose_row
 from cooker.project.config import Config
-from cooker.project.discovery import Target
+from cooker.project.discovery import Project, Target
 
 if TYPE_CHECKING:
+    from cooker.bundle.contents import RowUse
+    from cooker.bundle.stack import Stack
     from cooker.cooking.steps.shader_plan import ShaderPlan
     from cooker.project.manifest import ShaderSource
     from cooker.project.used import UsedList
@@ -27,6 +31,9 @@ class BundlePlan(Struct, frozen=True):
     """Of its manifests, and of the used lists."""
     unrecorded: list[str] = []
     """The shaders that have only their default permutation, because the used lists give them none."""
+    uses: list["RowUse"] = []
+    base: "Stack | None" = None
+    """What the bundle is a patch for."""
 
     @property
     def ok(self) -> bool:
@@ -56,7 +63,10 @@ def _plan_bundles(workspace: Workspace, survey: Survey) -> list[BundlePlan]:
 
     with workspace.timed("plan"):
         used = None if project.config.used is None else UsedList(project.used)
-        return [_plan_bundle(each, project.config, used) for each in project.targets if each.name in survey.stale]
+        bundles = [_plan_bundle(each, project.config, used) for each in project.targets if each.name in survey.stale]
+        if used and used.order:
+            _add_uses(bundles, used)
+        return [replace(each, base=_open_base(project, each.name)) for each in bundles] if project.base else bundles
 
 
 def _plan_bundle(target: Target, config: Config, used: "UsedList | None") -> BundlePlan:
@@ -89,3 +99,30 @@ def _used_rows(shader: "ShaderSource", used: "UsedList", bundle: BundlePlan) -> 
         return rows
     bundle.unrecorded.append(shader.name)
     return [default]
+
+
+def _add_uses(bundles: list[BundlePlan], used: "UsedList") -> None:
+    """A use of a permutation that is not cooked is left out, since one list serves all tiers."""
+    from cooker.bundle.contents import RowUse
+
+    shaders = {shader.name: (bundle, shader, set(shader.rows)) for bundle in bundles for shader in bundle.shaders}
+    added: set[RowUse] = set()
+    for use in (each for each in used.order if each.shader in shaders):
+        bundle, shader, rows = shaders[use.shader]
+        with suppress(NotFoundError):
+            resolved = RowUse(use.shader, choose_row(use.shader, shader.axes, use.defines, rows.__contains__), use.key)
+            if resolved not in added:
+                added.add(resolved)
+                bundle.uses.append(resolved)
+
+
+def _open_base(project: Project, patch: str) -> "Stack":
+    from cooker.bundle.layer import Layer
+    from cooker.bundle.stack import Stack
+
+    if any(is_same_file(project.out / patch, path) for path, _ in project.base):
+        raise ProjectError("the patch would overwrite its own base: choose another folder with -o", project.out / patch)
+    layers = [Layer(path, data=data) for path, data in project.base]
+    for layer in layers:
+        layer.check_every_byte()
+    return Stack(layers)

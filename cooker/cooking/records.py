@@ -8,7 +8,7 @@ from msgspec import Struct
 from cooker.base.errors import Diagnostic
 from cooker.base.files import SourceFiles
 from cooker.base.hashing import key_of
-from cooker.bundle.writer import Product
+from cooker.bundle.contents import Product
 from cooker.cooking.freshness import Basis, basis_of, probes_of, request_for_shader, why_stale
 from cooker.cooking.steps.cooked import Cooked
 from cooker.cooking.steps.jobs import Finished

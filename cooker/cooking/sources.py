@@ -55,7 +55,7 @@ def _sources_of(config: Config) -> set[str]:
                 _follow_includes(sources, [*shader.include_dirs, *config.include_dirs], files)
     shared = [os.path.abspath(each) for each in config.shared_sets.values()]
     _follow_includes([Probe(*os.path.split(each)) for each in shared], config.include_dirs, files)
-    named = (config.file, *config.extends, *(config.used or ()))
+    named = (config.file, *config.extends, *config.base, *(config.used or ()))
     return files.disk.inputs() | {str(each) for each in named if each}
 
 

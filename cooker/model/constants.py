@@ -25,6 +25,19 @@ class Constant(Struct, frozen=True):
     value: int | float
 
 
+class Word(Struct, frozen=True):
+    """A constant with its value as 32 bits, which is how bundles and Vulkan hold it."""
+
+    name: str
+    id: int
+    type: ConstantType
+    bits: int
+
+    def constant(self) -> Constant:
+        [value] = struct.unpack(FORMATS[self.type], struct.pack("<I", self.bits))
+        return Constant(self.name, self.id, self.type, value)
+
+
 class SpecializedAxis(Struct, frozen=True, array_like=True):
     name: str
     position: _Word
@@ -34,9 +47,8 @@ class SpecializedAxis(Struct, frozen=True, array_like=True):
     words: tuple[_Word, ...]
     """The constant's bits for each of the axis's values."""
 
-    def constant(self, row: Row) -> Constant:
-        [value] = struct.unpack(FORMATS[self.type], struct.pack("<I", self.words[row[self.position]]))
-        return Constant(self.name, self.id, self.type, value)
+    def word(self, row: Row) -> Word:
+        return Word(self.name, self.id, self.type, self.words[row[self.position]])
 
     def fits(self, axes: Sequence[Axis]) -> bool:
         return self.position < len(axes) and len(axes[self.position].values) == len(self.words)

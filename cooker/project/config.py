@@ -80,6 +80,7 @@ class Config(Struct, frozen=True, kw_only=True):
     keep_going: bool = False
     orders: dict[str, tuple[str, ...]] = {}
     """The values of each of the `axes` that is ordered, from the least to the greatest."""
+    base: tuple[Path, ...] = ()
 
 
 def load_config(path: str | os.PathLike[str]) -> Config:
@@ -118,7 +119,7 @@ def place_in(config: Config, key: str, name: str | None = None) -> tuple[str | N
 
 def checked(config: Config) -> Config:
     """For one that was made in Python, which does not check types. It also takes text for a path."""
-    for name in ("manifests", "include_dirs", "used"):
+    for name in ("manifests", "base", "include_dirs", "used"):
         if isinstance(value := getattr(config, name), str | os.PathLike):
             raise ProjectError(f"'{name}' must be a list of paths, not one: write [{os.fspath(value)!r}]")
     try:
@@ -129,6 +130,11 @@ def checked(config: Config) -> Config:
         raise ProjectError(f"a wrong value in the config{name and f', for {name!r}'}: {why}") from error
     if config.used is not None and not config.used:
         raise ProjectError("'used' names no list, so nothing would be cooked", config.file)
+    if config.base and config.keep_going:
+        message = "a patch cannot be cooked with keep_going, since it would remove the permutations that failed"
+        raise ProjectError(message, *place_in(config, "base"))
+    if config.base and not config.pack:
+        config = replace(config, pack=config.base[0].name)
     listed = (*config.axes.items(), *config.narrow.items())
     for define in (*config.defines.items(), *((name, value) for name, values in listed for value in values)):
         if fault := check_define(*define):
@@ -205,6 +211,7 @@ _SETTING_READERS: dict[str, Reader] = {
     "compiler": Node.name,
     "shared_sets": read_shared_sets,
     "pack": _pack,
+    "base": read_paths,
     "compression": one_of(Compression),
     "used": read_paths,
     "budget": _budget,

@@ -14,6 +14,7 @@ from cooker.project.config import Config
 from cooker.project.search import Manifest, manifests_in, root_of
 
 SUFFIX = ".bundle"
+_MAX_BASE_SIZE = 4 << 30
 
 
 class Target(Struct, frozen=True):
@@ -39,17 +40,30 @@ class Project(Struct, frozen=True):
     """The digest of each file that a setting names. Every bundle depends on all of them."""
     is_narrowed: bool
     """Whether manifests were named, and some that the config lists are left out."""
+    base: list[tuple[Path, bytes]] = []
+    """The packs that a patch is cooked for, from the lowest up."""
 
 
 def read_project(config: Config, disk: Disk | None = None) -> Project:
     disk, for_settings = disk or Disk(), Disk()
     # Whatever is read through `for_settings` joins the stamp of every bundle.
     used = {path: documents.read_bytes(path, for_settings) for path in config.used or ()}
+    base = [(path, _read_base(path, for_settings)) for path in config.base]
     disk.add(for_settings)
 
     manifests, listed = _choose_manifests(config, disk)
     targets, is_narrowed = _targets(manifests, listed, config), not listed.keys() <= manifests.keys()
-    return Project(config, targets, used, Path(os.path.abspath(config.out)), for_settings.record["read"], is_narrowed)
+    out = Path(os.path.abspath(config.out))
+    return Project(config, targets, used, out, for_settings.record["read"], is_narrowed, base=base)
+
+
+def _read_base(path: Path, disk: Disk) -> bytes:
+    if disk.kind(os.path.abspath(path)) == "folder":
+        raise ProjectError("the base of a patch must be a pack, not a folder: name its .bundle file", path)
+    try:
+        return disk.read(os.path.abspath(path), _MAX_BASE_SIZE)
+    except OSError as error:
+        raise ProjectError(f"cannot read the base of the patch: {error.strerror}", path) from error
 
 
 def find_targets(config: Config, disk: Disk | None = None) -> list[Target]:

@@ -63,7 +63,6 @@ static CookerResult read_forms(Bytes block, Arena *scratch, InstructionForm **fo
 {
     TRY(read_varint(&block, count));
     REQUIRE(*count <= block.size / 3); /* a first word takes three bytes or more */
-    scratch->budget = MAX_BLOCK;
     TRY(take(scratch, *count, sizeof **forms, forms));
     for (InstructionForm *form = *forms; form < *forms + *count; form++) {
         uint64_t first;

@@ -1,6 +1,6 @@
 /* From msgpack to structs, by tables. */
 
-typedef enum Form { U32, U64, FLAG, F32, NUMBER, TEXT, CHOICE, TEXT_OR_NIL, REGISTER, RECORD, TUPLE } Form;
+typedef enum Form { U32, U64, FLAG, F32, NUMBER, TEXT, CHOICE, TEXT_OR_NIL, BINARY, REGISTER, RECORD, TUPLE } Form;
 /* A MASK is a list of choices that become bits, and what is POINTED_TO may be absent. */
 typedef enum Role { MAYBE, NEEDED, ONE_BY_DEFAULT, NONE_BY_DEFAULT, POINTED_TO, LIST, FIXED_LIST, MASK } Role;
 
@@ -116,7 +116,8 @@ static CookerResult decode_register(Bytes text, CookerRegister *target)
 
 static CookerResult decode(Bytes *input, const Shape *shape, void *target, Arena *arena, int depth)
 {
-    static const Token token_of[] = {NATURAL, NATURAL, TRUTH, REAL, REAL, STRING, STRING, STRING, STRING, MAP, ARRAY};
+    static const Token token_of[] = {NATURAL, NATURAL, TRUTH,  REAL,   REAL, STRING,
+                                     STRING,  STRING,  STRING, STRING, MAP,  ARRAY};
     Item item;
     TRY(next_item(input, &item));
     if (item.token == NIL && shape->form == TEXT_OR_NIL)
@@ -148,6 +149,9 @@ static CookerResult decode(Bytes *input, const Shape *shape, void *target, Arena
     case TEXT_OR_NIL:
         TRY(take(arena, (uint64_t)item.text.size + 1, 1, target));
         memcpy(*(char **)target, item.text.at, item.text.size);
+        return COOKER_OK;
+    case BINARY: /* it still points into the input */
+        *(Bytes *)target = item.text;
         return COOKER_OK;
     case CHOICE:
         return decode_choice(item.text, shape, target);

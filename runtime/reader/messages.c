@@ -23,13 +23,13 @@ static void say(Message *message, const char *before, const char *text, const ch
 
 static void explain_shader(const CookerBundle *bundle, const char *name, Message *message)
 {
-    Bytes description, known;
+    Listed known;
     say(message, "there is no shader '", name, "'; known:");
-    for (uint32_t at = 0; at < bundle->shader_count && message->room; at++) {
-        if (read_description(bundle, at, &description, &known) != COOKER_OK)
+    for (uint32_t at = 0; at < cooker_shader_count(bundle) && message->room; at++) {
+        if (read_listed(bundle, at, &known) != COOKER_OK)
             return;
         say(message, at ? ", " : " ", "", "");
-        say_bytes(message, known.at, known.size);
+        say_bytes(message, known.name.at, known.name.size);
     }
 }
 
@@ -38,10 +38,8 @@ static bool explain_define(const Shader *shader, const CookerDefine *define, Mes
 {
     const CookerShader *open = &shader->open;
     uint8_t key[MAX_KEY] = {0};
-    uint32_t axis = 0;
-    while (axis < open->axis_count && strcmp(open->axes[axis].name, define->name))
-        axis++;
-    if (axis == open->axis_count) {
+    uint32_t axis = find_axis(open, define->name);
+    if (axis == COOKER_NONE) {
         say(message, "there is no axis '", define->name, "'; known:");
         for (axis = 0; axis < open->axis_count; axis++)
             say(message, axis ? ", " : " ", open->axes[axis].name, "");
@@ -111,6 +109,7 @@ const char *cooker_result_text(CookerResult result)
                                         "the bundle is newer than this reader",
                                         "the bundle is truncated",
                                         "the bundle is damaged",
-                                        "out of memory"};
+                                        "out of memory",
+                                        "this is a patch, and it does not lie on the packs that it was made for"};
     return (size_t)result < COUNT(texts) ? texts[result] : "unknown result";
 }

@@ -53,9 +53,14 @@ static CookerResult skip(Bytes *input)
     return COOKER_OK;
 }
 
+static int compare_bytes(Bytes one, Bytes other)
+{
+    int order = memcmp(one.at, other.at, one.size < other.size ? one.size : other.size);
+    return order ? order : (one.size > other.size) - (one.size < other.size);
+}
+
 static int compare(Bytes text, const char *other)
 {
-    size_t size = strlen(other);
-    int order = memcmp(text.at, other, text.size < size ? text.size : size);
-    return order ? order : (text.size > size) - (text.size < size);
+    Bytes bytes = {(const uint8_t *)other, strlen(other)};
+    return compare_bytes(text, bytes);
 }

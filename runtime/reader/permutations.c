@@ -1,11 +1,27 @@
 /* Permutations. */
 
+/* The record starts with the key. For a merged shader it is no more than that. */
 static CookerResult read_permutation(const Shader *shader, uint32_t index, const uint8_t **record)
 {
     if (index >= shader->open.permutation_count)
         return COOKER_NOT_FOUND;
+    if (shader->lower) {
+        *record = shader->rows[index].key;
+        return COOKER_OK;
+    }
     uint32_t size = shader->key_size + 8 * shader->open.stage_count + (shader->has_pipelines ? 4 : 0);
     return read_record(shader->bundle->file, shader->table, index, size, record);
+}
+
+/* Moves from a merged shader to the one that stores the permutation, and reads its whole record. */
+static CookerResult read_stored_permutation(const Shader **shader, uint32_t index, const uint8_t **record)
+{
+    if ((*shader)->lower && index < (*shader)->open.permutation_count) {
+        const MergedRow *row = &(*shader)->rows[index];
+        *shader = row->source;
+        index = row->index;
+    }
+    return read_permutation(*shader, index, record);
 }
 
 static bool is_word(const char *text, const char *lower_case)
@@ -18,23 +34,35 @@ static bool is_word(const char *text, const char *lower_case)
 }
 
 /* Returns -1 if the axis has no such value. */
-static int64_t find_value(const Shader *shader, uint32_t axis, const char *value)
+static int64_t find_exact_value(const Shader *shader, uint32_t axis, const char *value)
 {
     const CookerAxis *own = &shader->open.axes[axis];
     const char *const *wanted = &value;
     void *found = bsearch(&wanted, shader->indices[axis].sorted, own->value_count, sizeof wanted, compare_values);
-    if (!found && value && (!*value || is_word(value, "true") || is_word(value, "false")))
-        return find_value(shader, axis, !*value ? NULL : is_word(value, "true") ? "1" : "0");
     return found ? *(const char *const **)found - own->values : -1;
 }
 
-/* Sets the axis's bits in a key. Returns false if it has no such value. */
-static bool put_value(const Shader *shader, uint32_t axis, const char *value, uint8_t *key)
+/* A caller may also write true and false, and nothing for undefined. */
+static int64_t find_value(const Shader *shader, uint32_t axis, const char *value)
 {
-    int64_t found = find_value(shader, axis, value), number = found;
+    int64_t found = find_exact_value(shader, axis, value);
+    if (found < 0 && value && (!*value || is_word(value, "true") || is_word(value, "false")))
+        return find_exact_value(shader, axis, !*value ? NULL : is_word(value, "true") ? "1" : "0");
+    return found;
+}
+
+/* Sets the axis's bits in a key. Returns false for the -1 of a value that the axis lacks. */
+static bool put_index(const Shader *shader, uint32_t axis, int64_t index, uint8_t *key)
+{
+    int64_t number = index;
     for (uint32_t bit = shader->indices[axis].first_bit; number > 0; bit++, number >>= 1)
         key[shader->key_size - 1 - bit / 8] |= (uint8_t)((number & 1) << bit % 8);
-    return found >= 0;
+    return index >= 0;
+}
+
+static bool put_value(const Shader *shader, uint32_t axis, const char *value, uint8_t *key)
+{
+    return put_index(shader, axis, find_value(shader, axis, value), key);
 }
 
 static uint32_t get_value(const Shader *shader, uint32_t axis, const uint8_t *key)

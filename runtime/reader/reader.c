@@ -20,7 +20,8 @@
     } while (0)
 #define REQUIRE(condition) TRY((condition) ? COOKER_OK : COOKER_DAMAGED)
 
-enum { FORMAT_VERSION = 2, SEAL_SIZE = 4, PREAMBLE_SIZE = 60, DIRECTORY_SIZE = 12, BLOB_SIZE = 32, BLOCK_SIZE = 20 };
+enum { FORMAT_VERSION = 3, SEAL_SIZE = 4, PREAMBLE_SIZE = 60, DIRECTORY_SIZE = 12, BLOB_SIZE = 32, BLOCK_SIZE = 20 };
+enum { EXTENSION_SIZE = 24, USE_PAGE_SIZE = 4, CODEC_BITS = 8 };
 enum { MAX_BLOCK = 64 << 20, MAX_EXPANSION = 1024, MAX_HEADER = 4 << 20, MAX_KEY = 64, MAX_DEPTH = 256 };
 enum { FLAG_INCOMPLETE = 1 };
 enum { CODEC_STORED, CODEC_ZSTD, CODEC_COMPACT_SPIRV };
@@ -37,6 +38,9 @@ enum { CODEC_STORED, CODEC_ZSTD, CODEC_COMPACT_SPIRV };
 #include "shaders.c"
 #include "permutations.c"
 #include "nearest.c"
+#include "merge.c"
+#include "bundles.c"
 #include "stage_sets.c"
+#include "uses.c"
 #include "layouts.c"
 #include "messages.c"

@@ -5,11 +5,27 @@ typedef struct Bytes {
     size_t size;
 } Bytes;
 
+/* A shader of a stack. Either one layer's directory has it at `index`, or it is merged from several. */
+typedef struct Listed {
+    Bytes name;
+    const CookerBundle *layer;
+    uint32_t index;
+    struct Shader *merged;
+} Listed;
+
+/* One file, which is a layer, together with all that lie beneath it. */
 struct CookerBundle {
     Bytes file;
     CookerAllocator allocator;
-    uint64_t directory, blobs, blocks;
-    uint32_t shader_count, blob_count, block_count, flags;
+    uint64_t directory, blobs, blocks, bases, use_pages;
+    uint32_t shader_count, blob_count, block_count, flags, use_page_count;
+    uint32_t base_count; /* of the packs that a patch was made for, and 0 for a whole pack */
+
+    /* The rest is 0 for the lowest layer. Blobs and blocks are numbered through the stack, from the bottom up. */
+    const CookerBundle *below;
+    uint32_t first_blob, first_block, listed_count;
+    Listed *listed;
+    Arena arena;
 };
 
 static uint32_t le32(const uint8_t *at)

@@ -11,9 +11,19 @@ typedef struct SpecializedAxis {
     const uint32_t *words; /* for each of the axis's values */
 } SpecializedAxis;
 
+/* A permutation of a merged shader. */
+typedef struct MergedRow {
+    const struct Shader *source; /* the shader of one layer that stores it */
+    const uint8_t *key;          /* on the merged axes */
+    uint32_t index;              /* in the source */
+    uint8_t key_size;
+    bool is_upper;
+} MergedRow;
+
 typedef struct Shader {
     CookerShader open; /* first, so that one pointer serves for both */
     const CookerBundle *bundle;
+    Bytes stage_labels; /* as msgpack */
     uint64_t table;
     bool has_pipelines;
     uint32_t specialized_count;
@@ -21,6 +31,9 @@ typedef struct Shader {
     uint32_t key_size;
     AxisIndex *indices;
     Arena arena;
+    /* These are set if it is merged from two. It then belongs to its bundle, and so do they. */
+    MergedRow *rows;
+    const struct Shader *lower, *upper;
 } Shader;
 
 static const Field axis_fields[] = {

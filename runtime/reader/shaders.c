@@ -1,57 +1,44 @@
-/* Bundles and shaders. */
+/* Shaders. */
 
-CookerResult cooker_open(const void *data, size_t size, const CookerAllocator *allocator, const CookerBundle **bundle)
+typedef struct Described {
+    Bytes whole, name, stage_labels;
+    bool is_removal; /* a patch gives no stages to a shader that it removes */
+} Described;
+
+static CookerResult read_description(const CookerBundle *layer, uint32_t index, Described *described)
 {
-    static const CookerAllocator standard = {default_allocate, default_release, NULL};
-    Bytes file = {(const uint8_t *)data, size};
-    const uint8_t *at;
-    *bundle = NULL;
-    if (size && memcmp(data, "COOKER\r\n", size < 8 ? size : 8))
-        return COOKER_NOT_A_BUNDLE;
-    if (size < PREAMBLE_SIZE + SEAL_SIZE)
-        return COOKER_TRUNCATED;
-    if (le32(file.at + 8) > FORMAT_VERSION)
-        return COOKER_TOO_NEW;
-    TRY(read_record(file, 0, 0, PREAMBLE_SIZE, &at));
-    if (size < le64(at + 16))
-        return COOKER_TRUNCATED;
-    REQUIRE(size == le64(at + 16) && le32(at + 12) <= size / DIRECTORY_SIZE);
-    CookerBundle read = {file,          allocator ? *allocator : standard,
-                         le64(at + 24), le64(at + 32), le64(at + 40),
-                         le32(at + 12), le32(at + 48), le32(at + 52), le32(at + 56)};
-    void *memory = read.allocator.allocate(read.allocator.user, sizeof read);
-    if (!memory)
-        return COOKER_OUT_OF_MEMORY;
-    *bundle = (const CookerBundle *)memcpy(memory, &read, sizeof read);
+    const uint8_t *entry;
+    Item item;
+    TRY(read_record(layer->file, layer->directory, index, DIRECTORY_SIZE, &entry));
+    TRY(read_sealed(layer->file, le64(entry), le32(entry + 8), &described->whole));
+    Bytes input = described->whole;
+    TRY(expect(&input, ARRAY, &item));
+    TRY(expect(&input, STRING, &item));
+    described->name = item.text;
+    described->stage_labels = input;
+    Bytes stages = input;
+    TRY(expect(&stages, ARRAY, &item));
+    described->is_removal = layer->base_count && !item.value;
+    TRY(skip(&input));
+    described->stage_labels.size -= input.size;
     return COOKER_OK;
-}
-
-void cooker_close(const CookerBundle *bundle)
-{
-    if (bundle)
-        bundle->allocator.release(bundle->allocator.user, (void *)bundle);
-}
-
-bool cooker_is_incomplete(const CookerBundle *bundle)
-{
-    return (bundle->flags & FLAG_INCOMPLETE) != 0;
 }
 
 uint32_t cooker_shader_count(const CookerBundle *bundle)
 {
-    return bundle->shader_count;
+    return bundle->below ? bundle->listed_count : bundle->shader_count;
 }
 
-static CookerResult read_description(const CookerBundle *bundle, uint32_t index, Bytes *description, Bytes *name)
+static CookerResult read_listed(const CookerBundle *bundle, uint32_t index, Listed *listed)
 {
-    const uint8_t *entry;
-    Item item;
-    TRY(read_record(bundle->file, bundle->directory, index, DIRECTORY_SIZE, &entry));
-    TRY(read_sealed(bundle->file, le64(entry), le32(entry + 8), description));
-    Bytes input = *description;
-    TRY(expect(&input, ARRAY, &item));
-    TRY(expect(&input, STRING, &item));
-    *name = item.text;
+    Described described;
+    if (bundle->below) {
+        *listed = bundle->listed[index];
+        return COOKER_OK;
+    }
+    TRY(read_description(bundle, index, &described));
+    Listed own = {described.name, bundle, index, NULL};
+    *listed = own;
     return COOKER_OK;
 }
 
@@ -61,14 +48,11 @@ static int compare_values(const void *left, const void *right)
     return one && other ? strcmp(one, other) : (one != NULL) - (other != NULL);
 }
 
-static CookerResult read_shader(Bytes description, Shader *shader)
+/* Gives each axis its bits in a key, and sorts its values. */
+static CookerResult index_axes(Shader *shader)
 {
     const CookerShader *open = &shader->open;
     uint32_t bits = 0;
-    TRY(decode_all(description, &a_shader, shader, &shader->arena));
-    REQUIRE(open->stage_count && open->stage_count <= COOKER_MAX_STAGES);
-    REQUIRE(open->permutation_count <= shader->bundle->file.size / SEAL_SIZE);
-    shader->arena.budget = 16 * description.size;
     TRY(take(&shader->arena, open->axis_count, sizeof(AxisIndex), &shader->indices));
     for (uint32_t at = open->axis_count; at--;) {
         const CookerAxis *axis = &open->axes[at];
@@ -84,50 +68,87 @@ static CookerResult read_shader(Bytes description, Shader *shader)
             index->sorted[value] = &axis->values[value];
         qsort(index->sorted, axis->value_count, sizeof *index->sorted, compare_values);
     }
+    shader->key_size = (bits + 7) / 8;
+    return COOKER_OK;
+}
+
+static CookerResult read_shader(const Described *described, Shader *shader)
+{
+    const CookerShader *open = &shader->open;
+    TRY(decode_all(described->whole, &a_shader, shader, &shader->arena));
+    REQUIRE(open->stage_count && open->stage_count <= COOKER_MAX_STAGES);
+    REQUIRE(open->permutation_count <= shader->bundle->file.size / SEAL_SIZE);
     REQUIRE(shader->specialized_count <= COOKER_MAX_CONSTANTS);
     for (uint32_t at = 0; at < shader->specialized_count; at++) {
         const SpecializedAxis *each = &shader->specialized[at];
         REQUIRE(each->position < open->axis_count && each->word_count == open->axes[each->position].value_count);
     }
-    shader->key_size = (bits + 7) / 8;
+    shader->stage_labels = described->stage_labels;
+    shader->arena.budget = 16 * described->whole.size;
+    return index_axes(shader);
+}
+
+static CookerResult new_shader(const CookerBundle *layer, Shader **shader)
+{
+    Arena arena = new_arena(layer->allocator, sizeof(Shader));
+    TRY(take(&arena, 1, sizeof **shader, shader));
+    (*shader)->arena = arena;
+    (*shader)->bundle = layer;
     return COOKER_OK;
 }
 
-CookerResult cooker_shader_at(const CookerBundle *bundle, uint32_t index, const CookerShader **result)
+static CookerResult open_listed(const Listed *listed, const Shader **result)
 {
-    Arena arena = new_arena(bundle->allocator, sizeof(Shader));
-    Bytes description, name;
+    Described described;
     Shader *shader;
-    *result = NULL;
-    TRY(index < bundle->shader_count ? read_description(bundle, index, &description, &name) : COOKER_NOT_FOUND);
-    TRY(take(&arena, 1, sizeof *shader, &shader));
-    shader->arena = arena;
-    shader->bundle = bundle;
-    CookerResult outcome = read_shader(description, shader);
+    if ((*result = listed->merged) != NULL)
+        return COOKER_OK;
+    TRY(read_description(listed->layer, listed->index, &described));
+    TRY(new_shader(listed->layer, &shader));
+    CookerResult outcome = read_shader(&described, shader);
     if (outcome == COOKER_OK)
-        *result = &shader->open;
+        *result = shader;
     else
         free_arena(shader->arena);
     return outcome;
 }
 
-CookerResult cooker_find_shader(const CookerBundle *bundle, const char *name, const CookerShader **shader)
+CookerResult cooker_shader_at(const CookerBundle *bundle, uint32_t index, const CookerShader **result)
 {
-    *shader = NULL;
-    for (uint32_t low = 0, high = bundle->shader_count; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        Bytes description, found;
-        TRY(read_description(bundle, middle, &description, &found));
-        int order = compare(found, name);
+    Listed listed;
+    const Shader *shader;
+    *result = NULL;
+    TRY(index < cooker_shader_count(bundle) ? read_listed(bundle, index, &listed) : COOKER_NOT_FOUND);
+    TRY(open_listed(&listed, &shader));
+    *result = &shader->open;
+    return COOKER_OK;
+}
+
+static CookerResult find_listed(const CookerBundle *bundle, const char *name, uint32_t *index)
+{
+    for (uint32_t low = 0, high = cooker_shader_count(bundle); low < high;) {
+        Listed listed;
+        *index = low + (high - low) / 2;
+        TRY(read_listed(bundle, *index, &listed));
+        int order = compare(listed.name, name);
         if (!order)
-            return cooker_shader_at(bundle, middle, shader);
-        *(order < 0 ? &low : &high) = middle + (order < 0);
+            return COOKER_OK;
+        *(order < 0 ? &low : &high) = *index + (order < 0);
     }
     return COOKER_NOT_FOUND;
 }
 
-void cooker_free_shader(const CookerShader *shader)
+CookerResult cooker_find_shader(const CookerBundle *bundle, const char *name, const CookerShader **shader)
 {
-    if (shader)
-        free_arena(((const Shader *)shader)->arena);
+    uint32_t index;
+    *shader = NULL;
+    TRY(find_listed(bundle, name, &index));
+    return cooker_shader_at(bundle, index, shader);
+}
+
+void cooker_free_shader(const CookerShader *open)
+{
+    const Shader *shader = (const Shader *)open;
+    if (shader && !shader->lower)
+        free_arena(shader->arena);
 }

@@ -16,10 +16,10 @@ static bool lies_within(const CookerGroup *group, uint32_t stage_count)
     return true;
 }
 
-static CookerResult load_pipeline(Loader *loader, uint32_t index, StageSet *set)
+static CookerResult load_pipeline(Loader *loader, const CookerBundle *layer, uint32_t index, StageSet *set)
 {
     CookerStoredPipeline *stored = &set->stored;
-    TRY(load_record(loader, index, &a_pipeline, stored, stored->digest, &set->arena));
+    TRY(load_record(loader, layer, index, &a_pipeline, stored, stored->digest, &set->arena));
     for (uint32_t at = 0; at < stored->binding_count; at++)
         REQUIRE(!stored->bindings[at].sampler || stored->bindings[at].count == 1);
     for (uint32_t at = 0; at < stored->group_count; at++) {
@@ -32,20 +32,20 @@ static CookerResult load_pipeline(Loader *loader, uint32_t index, StageSet *set)
     return COOKER_OK;
 }
 
-static CookerResult load_stages(Loader *loader, const CookerShader *shader, const uint8_t *blobs, StageSet *set)
+static CookerResult load_stages(Loader *loader, const Shader *shader, const uint8_t *blobs, StageSet *set)
 {
-    set->open.stage_count = shader->stage_count;
-    for (uint32_t at = 0; at < shader->stage_count; at++) {
-        set->open.stages[at].kind = shader->stages[at];
-        TRY(load_module(loader, le32(blobs + 8 * at), &set->open.stages[at], &set->arena));
+    uint32_t count = set->open.stage_count = shader->open.stage_count;
+    for (uint32_t at = 0; at < count; at++) {
+        set->open.stages[at].kind = shader->open.stages[at];
+        TRY(load_module(loader, shader->bundle, le32(blobs + 8 * at), &set->open.stages[at], &set->arena));
     }
-    for (uint32_t at = 0; at < shader->stage_count; at++) {
+    for (uint32_t at = 0; at < count; at++) {
         CookerStage *stage = &set->open.stages[at];
         uint32_t index = le32(blobs + 8 * at + 4);
-        TRY(load_record(loader, index, &a_header, &stage->header, stage->header_digest, &set->arena));
+        TRY(load_record(loader, shader->bundle, index, &a_header, &stage->header, stage->header_digest, &set->arena));
     }
-    uint32_t pipeline = ((const Shader *)shader)->has_pipelines ? le32(blobs + 8 * shader->stage_count) : COOKER_NONE;
-    return pipeline == COOKER_NONE ? COOKER_OK : load_pipeline(loader, pipeline, set);
+    uint32_t pipeline = shader->has_pipelines ? le32(blobs + 8 * count) : COOKER_NONE;
+    return pipeline == COOKER_NONE ? COOKER_OK : load_pipeline(loader, shader->bundle, pipeline, set);
 }
 
 static CookerResult load_constants(const Shader *shader, const uint8_t *key, StageSet *set)
@@ -71,26 +71,31 @@ static CookerResult load_constants(const Shader *shader, const uint8_t *key, Sta
     return COOKER_OK;
 }
 
-CookerResult cooker_load(const CookerShader *open, uint32_t permutation, const CookerStageSet **stages)
+static CookerResult load_with(Loader *loader, const Shader *shader, uint32_t permutation, const CookerStageSet **stages)
 {
-    const Shader *shader = (const Shader *)open;
-    Arena arena = new_arena(shader->bundle->allocator, sizeof(StageSet));
-    Loader loader = {shader->bundle, arena, NULL, 0, 0, {NULL, 0}};
+    Arena arena = new_arena(loader->allocator, sizeof(StageSet));
     const uint8_t *record;
     StageSet *set;
     *stages = NULL;
-    TRY(read_permutation(shader, permutation, &record));
+    TRY(read_stored_permutation(&shader, permutation, &record));
     TRY(take(&arena, 1, sizeof *set, &set));
     set->arena = arena;
-    CookerResult result = load_stages(&loader, open, record + shader->key_size, set);
+    CookerResult result = load_stages(loader, shader, record + shader->key_size, set);
     if (result == COOKER_OK && shader->specialized_count)
         result = load_constants(shader, record, set);
-    ZSTD_freeDCtx(loader.zstd);
-    free_arena(loader.scratch);
     if (result == COOKER_OK)
         *stages = &set->open;
     else
         free_arena(set->arena);
+    return result;
+}
+
+CookerResult cooker_load(const CookerShader *open, uint32_t permutation, const CookerStageSet **stages)
+{
+    const Shader *shader = (const Shader *)open;
+    Loader loader = new_loader(shader->bundle->allocator);
+    CookerResult result = load_with(&loader, shader, permutation, stages);
+    free_loader(&loader);
     return result;
 }
 

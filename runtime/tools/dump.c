@@ -1,4 +1,4 @@
-/* cooker-dump BUNDLE [SHADER [NAME=VALUE ...]]
+/* cooker-dump BUNDLE [--uses | [--nearest] SHADER [NAME=VALUE ...]]
  *
  * Prints what the C reader sees, a line of JSON for each permutation. The tests compare it with the Python reader.
  */
@@ -202,12 +202,10 @@ static void print_value(const CookerConstant *each)
     printf("[\"%s\",%" PRIu32 ",%d,%" PRIu32 ",0],", each->name, each->id, (int)each->type, each->bits);
 }
 
-static void print_permutation(const CookerShader *shader, uint32_t permutation)
+static void print_loaded(const CookerShader *shader, uint32_t permutation, const CookerStageSet *set)
 {
     CookerDefine *defines = NEW(CookerDefine, shader->axis_count);
-    const CookerStageSet *set;
     check(cooker_permutation_defines(shader, permutation, defines));
-    check(cooker_load(shader, permutation, &set));
     BEGIN(), TEXT(shader, name);
     LIST(set, stages, set->stage_count, print_stage);
     print_pipeline(set);
@@ -218,6 +216,31 @@ static void print_permutation(const CookerShader *shader, uint32_t permutation)
     printf("0]}\n");
     cooker_free_stage_set(set);
     free(defines);
+}
+
+static void print_permutation(const CookerShader *shader, uint32_t permutation)
+{
+    const CookerStageSet *set;
+    check(cooker_load(shader, permutation, &set));
+    print_loaded(shader, permutation, set);
+}
+
+/* Each use takes two lines: the bytes of its key, and its permutation. */
+static void print_uses(const CookerBundle *bundle)
+{
+    CookerUses *uses;
+    check(cooker_open_uses(bundle, &uses));
+    for (uint32_t index = 0; index < cooker_use_count(uses); index++) {
+        const CookerUse *use = cooker_use_at(uses, index);
+        const CookerStageSet *set;
+        printf("[");
+        for (uint32_t at = 0; at < use->key_size; at++)
+            PRINT_INTEGER((const uint8_t *)use->key + at);
+        printf("0]\n");
+        check(cooker_load_use(uses, index, &set));
+        print_loaded(use->shader, use->permutation, set);
+    }
+    cooker_close_uses(uses);
 }
 
 static void print_one(const CookerBundle *bundle, const char *name, char **texts, size_t count)
@@ -253,13 +276,15 @@ int main(int argc, char **argv)
 {
     use_utf8(&argc, &argv);
     if (argc < 2) {
-        fputs("usage: cooker-dump BUNDLE [[--nearest] SHADER [NAME=VALUE ...]]\n", stderr);
+        fputs("usage: cooker-dump BUNDLE [--uses | [--nearest] SHADER [NAME=VALUE ...]]\n", stderr);
         return EXIT_USAGE;
     }
     const CookerBundle *bundle = open_bundle(argv[1]);
     if (cooker_is_incomplete(bundle))
         fputs("the bundle is incomplete\n", stderr);
-    if (argc > 3 && !strcmp(argv[2], "--nearest"))
+    if (argc == 3 && !strcmp(argv[2], "--uses"))
+        print_uses(bundle);
+    else if (argc > 3 && !strcmp(argv[2], "--nearest"))
         print_nearest(bundle, argv[3], argv + 4, (size_t)argc - 4);
     else if (argc > 2)
         print_one(bundle, argv[2], argv + 3, (size_t)argc - 3);

@@ -46,14 +46,28 @@ void write_file(const char *path, const void *data, size_t size)
         fail("cannot write %s: %s", path, strerror(errno));
 }
 
-const CookerBundle *open_bundle(const char *path)
+static const CookerBundle *open_over(const CookerBundle *below, const char *path)
 {
     const CookerBundle *bundle;
     size_t size;
     void *data = read_file(path, &size);
-    CookerResult result = cooker_open(data, size, NULL, &bundle);
+    CookerResult result = cooker_open_over(below, data, size, NULL, &bundle);
     if (result != COOKER_OK)
         fail("%s: %s", path, cooker_result_text(result));
+    return bundle;
+}
+
+const CookerBundle *open_bundle(const char *path)
+{
+    static const char joint[] = ".bundle+";
+    const CookerBundle *below = NULL;
+    char *copy = strcpy(NEW(char, strlen(path) + 1), path), *rest = copy;
+    for (char *end; (end = strstr(rest, joint)) != NULL; rest = end + strlen(joint)) {
+        end[strlen(joint) - 1] = '\0';
+        below = open_over(below, rest);
+    }
+    const CookerBundle *bundle = open_over(below, rest);
+    free(copy);
     return bundle;
 }
 

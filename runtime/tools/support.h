@@ -18,6 +18,7 @@ void *read_file(const char *path, size_t *size);
 void write_file(const char *path, const void *data, size_t size);
 
 /* The file's bytes stay in memory until the process ends. */
+/* Also opens a stack, as in base.bundle+patch.bundle. */
 const CookerBundle *open_bundle(const char *path);
 const CookerStageSet *load_permutation(const CookerBundle *bundle, const char *shader, const CookerDefine *defines,
                                        size_t count);

@@ -3,7 +3,8 @@
 import pytest
 
 import cooker
-from cooker.bundle.writer import Product, ShaderTable, write_bundle
+from cooker.bundle.contents import Product, ShaderTable
+from cooker.bundle.writer import write_bundle
 from cooker.model.axes import Axis
 
 PIXEL = "[data-stage=pixel]"
@@ -146,7 +147,7 @@ def test_names_stay_text(project, at_project):
 
 def test_a_hundred_thousand_permutations_make_no_more_elements(reader, project):
     stage = project.stages("void PS() {}")["pixel"]
-    blobs = {name: stage._container.read(stage._container.blob(at)) for at, name in enumerate(stage._digests)}
+    blobs = {name: stage._stack.read(stage._stack.blob(at)) for at, name in enumerate(stage._digests)}
     axes = tuple(Axis(name, tuple("0123456789")) for name in "ABCDE")
     rows = dict.fromkeys((tuple(map(int, f"{at:05}")) for at in range(100_000)), (Product(*blobs),))
     data = write_bundle([ShaderTable("big", ("pixel",), axes, rows)], blobs.get, "fast")

@@ -10,7 +10,8 @@ from msgspec import msgpack
 
 import cooker
 from cooker.base.digests import digest
-from cooker.bundle.writer import Product, ShaderTable, write_bundle
+from cooker.bundle.contents import Product, ShaderTable
+from cooker.bundle.writer import write_bundle
 from cooker.model.axes import Axis
 from support.modules import random_module
 from support.pipelines import add_whole_pipelines

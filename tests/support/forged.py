@@ -3,7 +3,8 @@
 from msgspec import msgpack
 
 from cooker.base.digests import digest
-from cooker.bundle.writer import Product, ShaderTable, write_bundle
+from cooker.bundle.contents import Product, ShaderTable
+from cooker.bundle.writer import write_bundle
 
 
 def with_header(project, change):

@@ -7,7 +7,7 @@ from msgspec import Struct, msgpack
 
 from cooker.base.errors import Diagnostic
 from cooker.base.files import Fingerprints
-from cooker.bundle.writer import Product, ShaderTable
+from cooker.bundle.contents import Product, ShaderTable
 from cooker.cooking.steps.shader_plan import ShaderPlan
 from cooker.model.axes import Row
 from cooker.model.header import Header

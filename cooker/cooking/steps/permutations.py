@@ -10,7 +10,7 @@ from cooker.base import toolchain
 from cooker.base.files import merge_probes
 from cooker.base.hashing import key_of
 from cooker.base.notes import Note
-from cooker.bundle.writer import Product
+from cooker.bundle.contents import Product
 from cooker.cooking.steps.cooked import Cooked
 from cooker.cooking.steps.jobs import AdoptJob, CompileJob, Finished, FinishJob, Optimized, OptimizeJob
 from cooker.cooking.steps.messages import DiagnosticsByRow

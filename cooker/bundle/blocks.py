@@ -1,0 +1,106 @@
+"""Groups blobs into compressed blocks.
+
+A lookup decodes whole blocks, so they must be small, but then each has to spell out again what all permutations have
+in common. A dictionary that zstd trains on a family of blocks holds that part once. Storing each block as its
+difference from another gains less when a load may decode only two, and a chain of differences makes a load slow.
+"""
+
+import struct
+from collections.abc import Iterable, Iterator, Sequence
+
+import zstandard
+from msgspec import Struct
+
+from cooker.bundle import compact
+from cooker.bundle import format as fmt
+from cooker.bundle.format import Codec
+from cooker.model.options import Compression
+
+# The first two stay below the 94 KB of zstd's own context, which is the largest allocation of a typical load.
+_BLOCK_SIZE = 48 << 10
+_DICTIONARY_SIZE = 64 << 10
+_FAMILY_SIZE = 4 << 20  # of the blobs that share a dictionary
+_SEGMENT, _MATCH = 1024, 8  # the lengths of the pieces that training picks, and of the matches that it counts
+_LEVELS = {"fast": 3, "max": 19}
+_SKIPPABLE_FRAME = struct.Struct("<II")
+_SKIPPABLE_MAGIC = 0x184D2A50
+
+
+class Block(Struct, frozen=True):
+    codec: Codec
+    stored: bytes
+    size: int
+    """After decompression."""
+    places: list[tuple[int, int]] = []
+    """The offset and length of each of its blobs."""
+
+
+class Family(Struct, frozen=True):
+    blobs: Sequence[bytes]
+    blocks: list[Block]
+    dictionary: Block | None = None
+
+    @property
+    def stored_size(self) -> int:
+        return sum(len(each.stored) for each in (self.dictionary, *self.blocks) if each)
+
+
+def compress(blobs: Iterable[bytes], are_modules: bool, compression: Compression) -> Iterator[Family]:
+    """Yields the blobs in their order. Only `max` puts several in one family."""
+    if compression == "max":
+        yield from (_family(group, are_modules) for group in in_groups(blobs, _FAMILY_SIZE))
+    elif compression == "fast":
+        zstd = zstandard.ZstdCompressor(level=_LEVELS["fast"])
+        yield from (Family([blob], [_block(zstd, Codec.ZSTD, b"", [blob])]) for blob in blobs)
+    else:
+        yield from (Family([blob], [Block(Codec.STORED, blob, len(blob), [(0, len(blob))])]) for blob in blobs)
+
+
+def in_groups(parts: Iterable[bytes], limit: int) -> Iterator[list[bytes]]:
+    """Yields runs of parts that have at most `limit` bytes together, unless one part is larger."""
+    group: list[bytes] = []
+    size = 0
+    for part in parts:
+        if group and size + len(part) > limit:
+            yield group
+            group, size = [], 0
+        group.append(part)
+        size += len(part)
+    if group:
+        yield group
+
+
+def _family(blobs: Sequence[bytes], are_modules: bool) -> Family:
+    codec = Codec.COMPACT_SPIRV if are_modules else Codec.ZSTD
+    shared, parts = compact.encode(blobs) if are_modules else (b"", list(blobs))
+    groups = list(in_groups(parts, _BLOCK_SIZE))
+    alone = zstandard.ZstdCompressor(level=_LEVELS["max"])
+    plain = Family(blobs, [_block(alone, codec, shared, group) for group in groups])
+    if len(groups) == 1 or not (dictionary := _train(parts)):
+        return plain
+
+    dictionary += shared  # a dictionary ends with plain content, which may grow
+    aided = zstandard.ZstdCompressor(_LEVELS["max"], zstandard.ZstdCompressionDict(dictionary), write_dict_id=False)
+    blocks = [_block(aided, codec, shared, group) for group in groups]
+    trained = Family(blobs, blocks, _block(alone, Codec.ZSTD, dictionary, []))
+    return min(plain, trained, key=lambda family: family.stored_size)
+
+
+def _train(parts: list[bytes]) -> bytes | None:
+    try:
+        trained = zstandard.train_dictionary(_DICTIONARY_SIZE, list(parts), k=_SEGMENT, d=_MATCH, level=_LEVELS["max"])
+    except zstandard.ZstdError:  # there are too few parts to learn from
+        return None
+    return trained.as_bytes()
+
+
+def _block(zstd: zstandard.ZstdCompressor, codec: Codec, shared: bytes, parts: Sequence[bytes]) -> Block:
+    places, size = [], len(shared)
+    for part in parts:
+        places.append((size, len(part)))
+        size += len(part)
+    stored = zstd.compress(b"".join([shared, *parts]))
+    # Readers refuse a block that grows beyond belief, so one that compresses too well is padded.
+    if (lacking := -(-size // fmt.MAX_EXPANSION) - len(stored)) > 0:
+        stored += _SKIPPABLE_FRAME.pack(_SKIPPABLE_MAGIC, lacking) + bytes(lacking)
+    return Block(codec, stored, size, places)
