@@ -191,12 +191,6 @@ static void print_pipeline(const CookerStageSet *set)
     printf("0],"), END();
 }
 
-static void check(CookerResult result)
-{
-    if (result != COOKER_OK)
-        fail("%s", cooker_result_text(result));
-}
-
 static void print_value(const CookerConstant *each)
 {
     printf("[\"%s\",%" PRIu32 ",%d,%" PRIu32 ",0],", each->name, each->id, (int)each->type, each->bits);
@@ -205,7 +199,7 @@ static void print_value(const CookerConstant *each)
 static void print_loaded(const CookerShader *shader, uint32_t permutation, const CookerStageSet *set)
 {
     CookerDefine *defines = NEW(CookerDefine, shader->axis_count);
-    check(cooker_permutation_defines(shader, permutation, defines));
+    check_result(cooker_permutation_defines(shader, permutation, defines));
     BEGIN(), TEXT(shader, name);
     LIST(set, stages, set->stage_count, print_stage);
     print_pipeline(set);
@@ -221,7 +215,7 @@ static void print_loaded(const CookerShader *shader, uint32_t permutation, const
 static void print_permutation(const CookerShader *shader, uint32_t permutation)
 {
     const CookerStageSet *set;
-    check(cooker_load(shader, permutation, &set));
+    check_result(cooker_load(shader, permutation, &set));
     print_loaded(shader, permutation, set);
 }
 
@@ -229,7 +223,7 @@ static void print_permutation(const CookerShader *shader, uint32_t permutation)
 static void print_uses(const CookerBundle *bundle)
 {
     CookerUses *uses;
-    check(cooker_open_uses(bundle, &uses));
+    check_result(cooker_open_uses(bundle, &uses));
     for (uint32_t index = 0; index < cooker_use_count(uses); index++) {
         const CookerUse *use = cooker_use_at(uses, index);
         const CookerStageSet *set;
@@ -237,7 +231,7 @@ static void print_uses(const CookerBundle *bundle)
         for (uint32_t at = 0; at < use->key_size; at++)
             PRINT_INTEGER((const uint8_t *)use->key + at);
         printf("0]\n");
-        check(cooker_load_use(uses, index, &set));
+        check_result(cooker_load_use(uses, index, &set));
         print_loaded(use->shader, use->permutation, set);
     }
     cooker_close_uses(uses);
@@ -251,8 +245,8 @@ static void print_one(const CookerBundle *bundle, const char *name, char **texts
     for (size_t at = 0; at < count; at++)
         defines[at] = parse_define(texts[at]);
     cooker_free_stage_set(load_permutation(bundle, name, defines, count));
-    check(cooker_find_shader(bundle, name, &shader));
-    check(cooker_find_permutation(shader, defines, count, &permutation));
+    check_result(cooker_find_shader(bundle, name, &shader));
+    check_result(cooker_find_permutation(shader, defines, count, &permutation));
     print_permutation(shader, permutation);
 }
 
@@ -264,9 +258,9 @@ static void print_nearest(const CookerBundle *bundle, const char *name, char **t
     uint32_t permutation, differing;
     for (size_t at = 0; at < count; at++)
         defines[at] = parse_define(texts[at]);
-    check(cooker_find_shader(bundle, name, &shader));
+    check_result(cooker_find_shader(bundle, name, &shader));
     CookerDifference *differences = NEW(CookerDifference, shader->axis_count);
-    check(cooker_find_nearest(shader, defines, count, &permutation, differences, &differing));
+    check_result(cooker_find_nearest(shader, defines, count, &permutation, differences, &differing));
     for (const CookerDifference *each = differences; each < differences + differing; each++)
         printf("["), print_text(each->axis), print_text(each->wanted), print_text(each->found), printf("0]\n");
     print_permutation(shader, permutation);
@@ -290,7 +284,7 @@ int main(int argc, char **argv)
         print_one(bundle, argv[2], argv + 3, (size_t)argc - 3);
     for (uint32_t index = 0; argc == 2 && index < cooker_shader_count(bundle); index++) {
         const CookerShader *shader;
-        check(cooker_shader_at(bundle, index, &shader));
+        check_result(cooker_shader_at(bundle, index, &shader));
         for (uint32_t permutation = 0; permutation < shader->permutation_count; permutation++)
             print_permutation(shader, permutation);
         cooker_free_shader(shader);

@@ -1,7 +1,8 @@
-/* fuzz SEED ROUNDS BUNDLE...
+/* fuzz SEED ROUNDS STACK...
  *
- * Damages bundles at random, and walks all that the reader then returns. tests/runtime/test_reader.py builds it with
- * sanitizers and COOKER_SKIP_CHECKSUMS. Some rounds also run out of memory.
+ * Damages bundles at random, and walks all that the reader then returns. A stack is one bundle, or several that are
+ * joined by plus signs. tests/runtime/test_reader.py builds this with sanitizers and COOKER_SKIP_CHECKSUMS. Some rounds
+ * also run out of memory.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,10 +10,11 @@
 
 #include "support.h"
 
-enum { LARGEST_ALLOCATION = (64 << 20) + 4096, MOST_VISITS = 4 };
+enum { LARGEST_ALLOCATION = (64 << 20) + 4096, MOST_VISITS = 4, MOST_LAYERS = 8 };
 
 static uint64_t state;
 static volatile size_t sink;
+static long loaded, refused;
 
 static uint32_t below(size_t limit)
 {
@@ -83,6 +85,14 @@ static void walk_pipeline(const CookerStageSet *set)
         sink += strlen(group.name) + (group.general == COOKER_NONE ? 0 : set->stages[group.general].spirv[0]);
 }
 
+static void walk_and_free(const CookerStageSet *set)
+{
+    for (uint32_t at = 0; at < set->stage_count; at++)
+        walk_stage(&set->stages[at]);
+    walk_pipeline(set);
+    cooker_free_stage_set(set);
+}
+
 /* Returns whether it loaded. */
 static bool walk_permutation(const CookerBundle *bundle, const CookerShader *shader, uint32_t permutation)
 {
@@ -99,11 +109,39 @@ static bool walk_permutation(const CookerBundle *bundle, const CookerShader *sha
     free(defines);
     if (cooker_load(shader, permutation, &set) != COOKER_OK)
         return false;
-    for (uint32_t at = 0; at < set->stage_count; at++)
-        walk_stage(&set->stages[at]);
-    walk_pipeline(set);
-    cooker_free_stage_set(set);
+    walk_and_free(set);
     return true;
+}
+
+static void walk_uses(const CookerBundle *bundle)
+{
+    CookerUses *uses;
+    if (cooker_open_uses(bundle, &uses) != COOKER_OK)
+        return;
+    for (int visit = 0; visit < MOST_VISITS; visit++) {
+        uint32_t index = below(cooker_use_count(uses) + 1);
+        const CookerUse *use = cooker_use_at(uses, index);
+        const CookerStageSet *set;
+        if (use && use->key_size)
+            sink += strlen(use->shader->name) + ((const uint8_t *)use->key)[use->key_size - 1];
+        if (cooker_load_use(uses, index, &set) == COOKER_OK)
+            walk_and_free(set);
+    }
+    cooker_close_uses(uses);
+}
+
+static void walk_bundle(const CookerBundle *bundle)
+{
+    const CookerShader *shader;
+    char why[200];
+    for (int visit = 0; visit < MOST_VISITS; visit++) {
+        if (cooker_shader_at(bundle, below(cooker_shader_count(bundle) + 1), &shader) == COOKER_OK)
+            ++*(walk_permutation(bundle, shader, below(shader->permutation_count + 1)) ? &loaded : &refused);
+        cooker_free_shader(shader);
+    }
+    sink += strlen(cooker_explain_miss(bundle, "none of its shaders", NULL, 0, why, sizeof why));
+    sink += cooker_is_incomplete(bundle);
+    walk_uses(bundle);
 }
 
 static void damage(uint8_t *data, size_t size)
@@ -119,34 +157,48 @@ static void damage(uint8_t *data, size_t size)
     }
 }
 
+typedef struct File {
+    uint8_t *clean, *data;
+    size_t size;
+} File;
+
+static void fuzz_once(const File *files, uint32_t count)
+{
+    int allocations_left = below(8) ? -1 : (int)below(40 * count);
+    CookerAllocator allocator = {allocate, release, &allocations_left};
+    const CookerBundle *layers[MOST_LAYERS + 1] = {NULL};
+    const File *victim = &files[below(count)];
+    uint32_t opened = 0;
+    for (uint32_t wounds = 1 + below(6); wounds--;)
+        damage(victim->data, victim->size);
+    while (opened < count &&
+           !cooker_open_over(layers[opened], files[opened].data, files[opened].size, &allocator, &layers[opened + 1]))
+        opened++;
+    if (opened)
+        walk_bundle(layers[opened]);
+    while (opened)
+        cooker_close(layers[opened--]);
+    memcpy(victim->data, victim->clean, victim->size);
+}
+
 int main(int argc, char **argv)
 {
-    long loaded = 0, refused = 0;
     if (argc < 4)
         return EXIT_USAGE;
     state = strtoull(argv[1], NULL, 10);
-    for (int file = 3; file < argc; file++) {
-        size_t size;
-        uint8_t *clean = read_file(argv[file], &size), *data = NEW(uint8_t, size);
-        for (long round = atol(argv[2]); round--;) {
-            int allocations_left = below(8) ? -1 : (int)below(40);
-            CookerAllocator allocator = {allocate, release, &allocations_left};
-            const CookerBundle *bundle;
-            const CookerShader *shader;
-            memcpy(data, clean, size);
-            for (uint32_t count = 1 + below(6); count--;)
-                damage(data, size);
-            if (cooker_open(data, size, &allocator, &bundle) != COOKER_OK)
-                continue;
-            for (int visit = 0; visit < MOST_VISITS; visit++) {
-                if (cooker_shader_at(bundle, below(cooker_shader_count(bundle) + 1), &shader) == COOKER_OK)
-                    ++*(walk_permutation(bundle, shader, below(shader->permutation_count + 1)) ? &loaded : &refused);
-                cooker_free_shader(shader);
-            }
-            cooker_close(bundle);
+    for (int stack = 3; stack < argc; stack++) {
+        File files[MOST_LAYERS];
+        uint32_t count = 0;
+        for (char *path = strtok(argv[stack], "+"); path && count < MOST_LAYERS; path = strtok(NULL, "+"), count++) {
+            files[count].clean = read_file(path, &files[count].size);
+            files[count].data = read_file(path, &files[count].size);
         }
-        free(clean);
-        free(data);
+        for (long round = atol(argv[2]); round--;)
+            fuzz_once(files, count);
+        while (count--) {
+            free(files[count].clean);
+            free(files[count].data);
+        }
     }
     printf("%ld loaded, %ld refused\n", loaded, refused);
     return EXIT_SUCCESS;

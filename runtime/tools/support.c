@@ -17,6 +17,12 @@ void fail(const char *format, ...)
     exit(EXIT_FAILURE);
 }
 
+void check_result(CookerResult result)
+{
+    if (result != COOKER_OK)
+        fail("%s", cooker_result_text(result));
+}
+
 void *allocate_zeroed(size_t size)
 {
     void *memory = calloc(size ? size : 1, 1);
@@ -79,8 +85,7 @@ const CookerStageSet *load_permutation(const CookerBundle *bundle, const char *s
     CookerResult result = cooker_load_by_name(bundle, shader, defines, count, &stages);
     if (result == COOKER_NOT_FOUND)
         fail("%s", cooker_explain_miss(bundle, shader, defines, count, why, sizeof why));
-    if (result != COOKER_OK)
-        fail("%s", cooker_result_text(result));
+    check_result(result);
     return stages;
 }
 

@@ -13,12 +13,14 @@ enum { EXIT_USAGE = 2 };
 /* Prints an error, and exits with status 1. */
 void fail(const char *format, ...);
 
+/* Fails unless the result is COOKER_OK. */
+void check_result(CookerResult result);
+
 void *allocate_zeroed(size_t size);
 void *read_file(const char *path, size_t *size);
 void write_file(const char *path, const void *data, size_t size);
 
-/* The file's bytes stay in memory until the process ends. */
-/* Also opens a stack, as in base.bundle+patch.bundle. */
+/* Opens a bundle, or a stack such as base.bundle+patch.bundle. The bytes stay in memory until the process ends. */
 const CookerBundle *open_bundle(const char *path);
 const CookerStageSet *load_permutation(const CookerBundle *bundle, const char *shader, const CookerDefine *defines,
                                        size_t count);

@@ -6,11 +6,14 @@ from pathlib import Path
 
 import msgpack
 import pytest
+from msgspec.structs import replace
 
 import cooker
 from cooker.bundle import compact
 from cooker.bundle import format as fmt
+from support.forged import with_header
 from support.modules import random_module
+from support.readers import assert_readers_agree
 
 STORED = Path(__file__).parent / "stored"
 
@@ -107,3 +110,30 @@ def test_a_stored_bundle_of_version_2_still_opens():
     with cooker.Bundle(STORED / "v2-specialized.bundle") as bundle:
         assert cooker.verify(bundle) == 3
         assert bundle["main"].permutation({"LEVEL": 2}).constants == (cooker.Constant("LEVEL", 1000, "int", 2),)
+
+
+def test_a_stored_bundle_and_patch_of_version_3_still_open():
+    with cooker.Bundle(STORED / "v3.bundle") as bundle:
+        assert cooker.verify(bundle) == 26
+        assert [(use.permutation.defines["LEVEL"], use.key) for use in bundle.uses] == [("5", b"\1\2"), ("0", b"")]
+        assert list(bundle) == ["main", "old"]
+    with cooker.Bundle([STORED / "v3.bundle", STORED / "v3-patch.bundle"]) as bundle:
+        assert cooker.verify(bundle) == 25
+        assert list(bundle) == ["main"]
+        assert len(bundle["main"]) == 46
+        assert "%float_24_75" in bundle["main"].permutation({"LEVEL": 2}).stage("pixel").disassemble()
+
+
+def test_a_bundle_has_the_lowest_version_that_can_hold_it(project, samples):
+    def version(path):
+        return path.read_bytes()[8]
+
+    assert {version(project.add_small().cook(compression=each).bundles[0]) for each in ("none", "fast", "max")} == {1}
+    assert version(samples) == 3  # it has dictionaries
+
+
+def test_a_block_that_compresses_beyond_the_readers_limit_is_still_read(runtime, project):
+    path = with_header(project.add_small(), lambda header: replace(header, entry_point="a" * 1_000_000))
+    assert cooker.Bundle(path)["main"].permutation().stage("pixel").header.entry_point == "a" * 1_000_000
+    assert path.stat().st_size < 5000
+    assert_readers_agree(runtime, path)

@@ -46,6 +46,7 @@ CHANGES = {
     "defines": {"Offset": "Shift"},
     "compiler": "dxc",
     "pack": "all",
+    "base": str(REPOSITORY / "tests/bundle/stored/v1-fast.bundle"),
     "compression": "none",
     "used": "used.yaml",
     "limits": {"maxUniformBufferRange": 16},

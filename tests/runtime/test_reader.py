@@ -10,16 +10,19 @@ from msgspec import msgpack
 
 import cooker
 from cooker.base.digests import digest
-from cooker.bundle.contents import Product, ShaderTable
+from cooker.bundle import blocks
+from cooker.bundle.contents import Product, ShaderTable, table_of
 from cooker.bundle.writer import write_bundle
 from cooker.model.axes import Axis
 from support.modules import random_module
 from support.pipelines import add_whole_pipelines
-from support.project import REPOSITORY
+from support.project import REPOSITORY, SMALL
 from support.readers import assert_readers_agree, dump
+from support.stacks import cook_pack, list_uses
 from support.tools import need, need_linux, run
 
 RUNTIME = REPOSITORY / "runtime"
+STORED = Path(__file__).parents[1] / "bundle/stored"
 RARE = """
     [[vk::constant_id(1)]] const int Low = -70000;
     [[vk::constant_id(2)]] const float Gain = 0.1;
@@ -50,9 +53,9 @@ def test_the_readers_agree_on_rare_fields(runtime, project, compression):
     assert dump(runtime, project.bundle, "é")[0]["name"] == "é"
 
 
-@pytest.mark.parametrize("name", ["v1-fast", "v1-max", "v2", "v2-specialized"])
+@pytest.mark.parametrize("name", ["v1-fast", "v1-max", "v2", "v2-specialized", "v3", "v3 v3-patch"])
 def test_the_readers_agree_on_stored_bundles(runtime, name):
-    assert_readers_agree(runtime, Path(__file__).parents[1] / f"bundle/stored/{name}.bundle")
+    assert_readers_agree(runtime, *(STORED / f"{each}.bundle" for each in name.split()))
 
 
 def test_the_readers_agree_on_whole_pipelines(runtime, project):
@@ -109,7 +112,7 @@ def test_a_miss_says_what_exists(runtime, samples, request_, message):
 def test_damage_gives_an_error_code(runtime, project):
     project.add_small().cook()
     good = project.bundle.read_bytes()
-    spoilt = {"truncated": good[:-9], "newer": good[:8] + b"\3" + good[9:], "damaged": good[:99] + b"??" + good[101:]}
+    spoilt = {"truncated": good[:-9], "newer": good[:8] + b"\4" + good[9:], "damaged": good[:99] + b"??" + good[101:]}
     for message, data in spoilt.items():
         project.bundle.write_bytes(data)
         assert message in run(runtime / "cooker-dump", project.bundle, ok=1).stderr
@@ -131,22 +134,34 @@ def test_fuzzing_under_sanitizers(runtime, project, tmp_path):
     bundles = [project.cook(compression=each, out=each, pack="all").bundles[0] for each in ("none", "fast", "max")]
     # Damage to compressed bytes rarely gets past zstd, so this one has its compact SPIR-V in raw zstd blocks.
     bundles.append(with_raw_blocks(bundles[-1], tmp_path / "raw.bundle"))
-    loaded, _, refused, _ = run(tmp_path / "fuzz", 1, 15_000, *bundles).stdout.split()
+    bundles += [STORED / "v3.bundle", "+".join(map(str, stack_with_uses(project)))]
+    loaded, _, refused, _ = run(tmp_path / "fuzz", 1, 10_000, *bundles).stdout.split()
     assert min(int(loaded), int(refused)) > 5000
 
 
-def with_raw_blocks(path, target):
-    from cooker.bundle import writer
+def stack_with_uses(project):
+    """A base, a patch that changes, adds and removes, and a whole pack with another axis, all without compression."""
+    uses = [("main", {"LEVEL": level, "MOVED": moved}, b"key" * level) for level in range(3) for moved in range(2)]
+    list_uses(project, *uses)
+    stack = [cook_pack(project, "base", compression="none")]
+    project.edit("tint.hlsli", "0.25", "0.125")
+    project.manifest("rare.yaml", renamed={"source": "rare.hlsl", "stages": {"pixel": "PS"}})
+    list_uses(project, *uses[1:])
+    stack.append(cook_pack(project, "patch", *stack, compression="none"))
+    project.add(SMALL, permutations={"MOVED": [1, 0], "LEVEL": [1, 2, 3], "NEW": [0, 1]})
+    return [*stack, cook_pack(project, "mod", compression="none")]
 
+
+def with_raw_blocks(path, target):
     blobs = {}
 
     def keep(blob):
         blobs[digest(blob)] = blob
         return digest(blob)
 
-    tables = [writer.table_of(shader, keep) for shader in cooker.Bundle(path).values()]
+    tables = [table_of(shader, keep) for shader in cooker.Bundle(path).values()]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setitem(writer._LEVELS, "max", -100_000)
+        patch.setitem(blocks._LEVELS, "max", -100_000)
         target.write_bytes(write_bundle(tables, blobs.get, "max"))
     return target
 

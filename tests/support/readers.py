@@ -186,14 +186,22 @@ def bits(value):
     return array("I", array("f", [value]).tobytes())[0] if isinstance(value, float) else value % 2**32
 
 
-def assert_readers_agree(runtime, path):
-    rows = [(shader, row) for shader in cooker.Bundle(path).values() for row in shader]
-    for dumped, (shader, row) in zip(dump(runtime, path), rows, strict=True):
-        defines = [part for axis in shader.axes for part in (axis.name, row.defines.get(axis.name))]
-        assert dumped == {
-            "name": shader.name,
-            "defines": defines,
-            "stages": [stage(*each) for each in row.stages.items()],
-            "constants": [[each.name, each.id, TYPES.index(each.type), bits(each.value)] for each in row.constants],
-            "pipeline": pipeline(row.pipeline),
-        }
+def as_dumped(shader, row):
+    return {
+        "name": shader.name,
+        "defines": [part for axis in shader.axes for part in (axis.name, row.defines.get(axis.name))],
+        "stages": [stage(*each) for each in row.stages.items()],
+        "constants": [[each.name, each.id, TYPES.index(each.type), bits(each.value)] for each in row.constants],
+        "pipeline": pipeline(row.pipeline),
+    }
+
+
+def assert_readers_agree(runtime, *paths):
+    """Several paths are a stack."""
+    joined = "+".join(map(str, paths))
+    with cooker.Bundle(paths) as bundle:
+        rows = [(shader, row) for shader in bundle.values() for row in shader]
+        for dumped, (shader, row) in zip(dump(runtime, joined), rows, strict=True):
+            assert dumped == as_dumped(shader, row)
+        uses = [(list(use.key), as_dumped(bundle[use.shader], use.permutation)) for use in bundle.uses]
+        assert dump(runtime, joined, "--uses") == [line for use in uses for line in use]

@@ -21,6 +21,7 @@ typedef struct Gpu {
     uint32_t family;
     VkQueue queue;
     VkBufferUsageFlags more_usage; /* that extensions allow */
+    VkPipelineCache cache;         /* that of all pipelines, if the caller has set one */
     unsigned complaints; /* the validation layer's errors so far */
 } Gpu;
 
@@ -95,6 +96,7 @@ typedef struct GpuJob {
     uint32_t vertex_count, width, height;
     uint32_t first_vertex, first_instance, instance_count; /* no count means one instance */
     GpuRaster raster;
+    const GpuPipeline *pipeline; /* one that was built for `stages` beforehand, in place of `raster` */
     uint32_t groups[3]; /* of a compute, mesh or raygen stage */
     const CookerStageSet *then; /* a second dispatch, which binds only from the first set that differs */
 } GpuJob;

@@ -247,7 +247,10 @@ GpuPicture gpu_run(const Gpu *gpu, const GpuJob *job)
         const char *missing = gpu_missing(gpu, pass->stages);
         if (missing)
             fail("the device lacks %s", missing);
-        GPU_CHECK(gpu_create_pipeline(gpu, pass->stages, job->raster, &pass->pipeline));
+        if (job->pipeline && pass == run.passes)
+            pass->pipeline = *job->pipeline;
+        else
+            GPU_CHECK(gpu_create_pipeline(gpu, pass->stages, job->raster, &pass->pipeline));
     }
     if (run.passes->pipeline.pass) {
         create_vertices(&run);
@@ -259,7 +262,8 @@ GpuPicture gpu_run(const Gpu *gpu, const GpuJob *job)
     vkDestroyFramebuffer(gpu->device, run.framebuffer, NULL);
     for (Pass *pass = run.passes; pass < run.passes + run.pass_count; pass++) {
         vkDestroyDescriptorPool(gpu->device, pass->pool, NULL);
-        gpu_destroy_pipeline(gpu, &pass->pipeline);
+        if (!job->pipeline || pass != run.passes)
+            gpu_destroy_pipeline(gpu, &pass->pipeline);
     }
     for (size_t at = 0; at < run.count; at++)
         destroy_storage(gpu, &run.all[at]);

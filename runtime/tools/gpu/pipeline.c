@@ -217,7 +217,7 @@ static VkResult create_graphics(const Gpu *gpu, const CookerStageSet *set, const
                                          .layout = result->layout.pipeline,
                                          .renderPass = result->pass};
     result->bind_point = VK_PIPELINE_BIND_POINT_GRAPHICS;
-    return vkCreateGraphicsPipelines(gpu->device, VK_NULL_HANDLE, 1, &info, NULL, &result->pipeline);
+    return vkCreateGraphicsPipelines(gpu->device, gpu->cache, 1, &info, NULL, &result->pipeline);
 }
 
 static VkResult create_compute(const Gpu *gpu, const Modules *modules, GpuPipeline *result)
@@ -226,7 +226,7 @@ static VkResult create_compute(const Gpu *gpu, const Modules *modules, GpuPipeli
                                         .stage = modules->stages[0],
                                         .layout = result->layout.pipeline};
     result->bind_point = VK_PIPELINE_BIND_POINT_COMPUTE;
-    return vkCreateComputePipelines(gpu->device, VK_NULL_HANDLE, 1, &info, NULL, &result->pipeline);
+    return vkCreateComputePipelines(gpu->device, gpu->cache, 1, &info, NULL, &result->pipeline);
 }
 
 static VkResult create_ray_tracing(const Gpu *gpu, const CookerStageSet *set, const Modules *modules,
@@ -249,7 +249,7 @@ static VkResult create_ray_tracing(const Gpu *gpu, const CookerStageSet *set, co
                                               .layout = result->layout.pipeline};
     result->bind_point = VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR;
     VkResult outcome = GPU_EXTENSION(gpu, vkCreateRayTracingPipelinesKHR)(
-        gpu->device, VK_NULL_HANDLE, VK_NULL_HANDLE, 1, &info, NULL, &result->pipeline);
+        gpu->device, VK_NULL_HANDLE, gpu->cache, 1, &info, NULL, &result->pipeline);
     free(groups);
     return outcome;
 }
