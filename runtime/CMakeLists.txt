@@ -29,8 +29,12 @@ target_link_libraries(cooker PRIVATE ${ZSTD_LIBRARY})
 add_library(cooker_live STATIC cooker_live.c)
 target_link_libraries(cooker_live PUBLIC cooker PRIVATE $<$<PLATFORM_ID:Windows>:ws2_32>)
 
-set(libraries cooker cooker_live)
-set(headers cooker.h cooker_live.h)
+# The flag spares users of the installed package a search for Threads. Android, Apple and Windows need none.
+add_library(cooker_usage STATIC cooker_usage.c)
+target_link_libraries(cooker_usage PUBLIC cooker PRIVATE $<$<PLATFORM_ID:Linux,FreeBSD>:-pthread>)
+
+set(libraries cooker cooker_live cooker_usage)
+set(headers cooker.h cooker_live.h cooker_usage.h)
 if(Vulkan_FOUND)
     list(APPEND libraries cooker_vulkan)
     list(APPEND headers cooker_vulkan.h cooker_rays.h)

@@ -12,6 +12,8 @@ target_link_libraries(tool_support PUBLIC cooker Threads::Threads $<$<BOOL:${UNI
 add_tool(cooker-dump dump.c tool_support)
 add_tool(cooker-listen listen.c tool_support cooker_live)
 add_tool(cooker-lookups lookups.c tool_support)
+add_tool(cooker-play play.c tool_support cooker_usage)
+add_tool(cooker-usage-cost usage_cost.c tool_support cooker_usage)
 
 if(NOT Vulkan_FOUND)
     message(WARNING "Vulkan was not found, so cooker-vkcheck and the example are left out")
