@@ -55,6 +55,8 @@ if TYPE_CHECKING:
     from cooker.project.config import Config as Config
     from cooker.project.config import load_config as load_config
     from cooker.project.starter import init_project as init_project
+    from cooker.project.used_merge import UsedMerge as UsedMerge
+    from cooker.project.used_merge import merge_used as merge_used
     from cooker.sdk.exporter import ExportOptions as ExportOptions
     from cooker.watcher.events import WatchEvent as WatchEvent
     from cooker.watcher.loop import watch as watch
@@ -93,6 +95,7 @@ _EXPORTS = {
     "model.pipeline": ("Pipeline",),
     "project.config": ("Config", "load_config"),
     "project.starter": ("init_project",),
+    "project.used_merge": ("UsedMerge", "merge_used"),
     "sdk.exporter": ("ExportOptions",),
     "watcher.events": ("WatchEvent",),
     "watcher.loop": ("watch",),

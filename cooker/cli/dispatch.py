@@ -13,6 +13,7 @@ COMMANDS = {
     "init": "start a project that cooks",
     "cook": "bring the bundles up to date",
     "watch": "cook after every save, and reload a running engine",
+    "used": "merge the logs of playtests into a used list",
     "inspect": "show what bundles hold, and what each axis costs",
     "diff": "say what changed between two builds",
     "report": "write an HTML page about bundles",

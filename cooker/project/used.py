@@ -13,6 +13,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from fnmatch import fnmatchcase
+from functools import cached_property
 from pathlib import Path
 
 from msgspec import Struct
@@ -52,27 +53,47 @@ class UsedList:
     def __init__(self, files: Mapping[Path, bytes], may_be_blank: bool = False) -> None:
         self.entries: dict[str, list[tuple[Defines, Node]]] = {}
         """By shader, each entry's defines and where it stands."""
-        self._emptied: set[str] = set()
+        self.emptied: set[str] = set()
         """The names and patterns that are followed by `[]`."""
-        self.order: list[Use] = []
-        """The uses in the order of first use, file after file, without repeats. They cook nothing."""
-        ordered: set[Identity] = set()
+        self.order_entries: list[tuple[Use, Node]] = []
+        """Each entry of `order` and where it stands, with any repeats."""
+        self.is_blank = True
+        """Whether the files hold nothing but comments."""
         for path, data in files.items():
             root = documents.parse(data, path)
             if may_be_blank and root.value == "":
                 continue
+            self.is_blank = False
             keys = root.mapping("a list of used permutations", ("used", "order"))
             used = keys.get("used") or root.fail("the list needs 'used'")
             for shader, rows in used.mapping("used").items():
                 listed = [(_read_entry(row), row) for row in rows.items(f"the list of '{shader}'")]
                 self.entries.setdefault(shader, []).extend(listed)
                 if rows.value == []:
-                    self._emptied.add(shader)
-            for use in map(_read_use, keys["order"].items("order") if "order" in keys else ()):
-                if use.identity not in ordered:
-                    ordered.add(use.identity)
-                    self.order.append(use)
-        self._patterns = [name for name in self.entries if ANY in name]
+                    self.emptied.add(shader)
+            if "order" in keys:
+                self.order_entries += ((_read_use(each), each) for each in keys["order"].items("order"))
+
+    @classmethod
+    def union(cls, lists: Iterable["UsedList"]) -> "UsedList":
+        """Joins lists that were read apart."""
+        union = cls({})
+        for each in lists:
+            for shader, entries in each.entries.items():
+                union.entries.setdefault(shader, []).extend(entries)
+            union.emptied |= each.emptied
+            union.order_entries += each.order_entries
+            union.is_blank &= each.is_blank
+        return union
+
+    @cached_property
+    def order(self) -> list[Use]:
+        """The uses in the order of first use, file after file, without repeats. They cook nothing."""
+        return list({use.identity: use for use, _ in self.order_entries}.values())
+
+    @cached_property
+    def _patterns(self) -> list[str]:
+        return [name for name in self.entries if ANY in name]
 
     def defines(self) -> dict[str, list[Defines]]:
         return {shader: [defines for defines, _ in entries] for shader, entries in self.entries.items()}
@@ -81,9 +102,9 @@ class UsedList:
         """Says whether `[]` leaves the shader out. Its own name wins over a pattern, and an entry wins over `[]`."""
         if self.entries.get(shader):
             return False
-        patterns = [each for each in self._patterns if _matches(each, shader)]
-        by_pattern = not self._emptied.isdisjoint(patterns) and not any(self.entries[each] for each in patterns)
-        return shader in self._emptied or by_pattern
+        patterns = [each for each in self._patterns if matches(each, shader)]
+        by_pattern = not self.emptied.isdisjoint(patterns) and not any(self.entries[each] for each in patterns)
+        return shader in self.emptied or by_pattern
 
     def lacking(self, uses: Iterable[tuple[str, Defines]]) -> dict[str, list[Defines]]:
         """Returns the uses that have no entry yet, in their order. A shader that is left out on purpose stays so."""
@@ -108,10 +129,10 @@ class UsedList:
             try:
                 rows.update(_rows(shader, defines, node))
             except NotFoundError as error:
-                if not _is_dropped_by_the_config(shader, defines):
+                if not is_dropped_by_the_config(shader, defines):
                     gone.setdefault(error.diagnostic.message, []).append(node)
         warnings += (_gone(nodes, reason) for reason, nodes in gone.items())
-        for pattern in (each for each in self._patterns if each != shader.name and _matches(each, shader.name)):
+        for pattern in (each for each in self._patterns if each != shader.name and matches(each, shader.name)):
             for defines, node in self.entries[pattern]:
                 with suppress(NotFoundError):  # it is meant for others too
                     rows.update(_rows(shader, {k: v for k, v in defines.items() if k in axes or k == ANY}, node))
@@ -120,7 +141,7 @@ class UsedList:
 
 def missing_shaders(files: Mapping[Path, bytes], shaders: Collection[str]) -> Iterator[Diagnostic]:
     for name, entries in UsedList(files).entries.items():
-        if entries and name not in shaders and not (ANY in name and any(_matches(name, each) for each in shaders)):
+        if entries and name not in shaders and not (ANY in name and any(matches(name, each) for each in shaders)):
             yield _gone([node for _, node in entries], f"there is no shader '{name}'")
 
 
@@ -144,7 +165,7 @@ def _read_use(node: Node) -> Use:
     return Use(shader, read_defines(keys.get("defines"), "defines"), bytes.fromhex(key))
 
 
-def _matches(pattern: str, name: str) -> bool:
+def matches(pattern: str, name: str) -> bool:
     return fnmatchcase(name, re.sub(r"[\[?]", r"[\g<0>]", pattern))
 
 
@@ -167,7 +188,7 @@ def _rows(shader: ShaderSource, defines: dict[str, str], node: Node) -> Iterable
     return permutations.among(allowed)
 
 
-def _is_dropped_by_the_config(shader: ShaderSource, defines: dict[str, str]) -> bool:
+def is_dropped_by_the_config(shader: ShaderSource, defines: dict[str, str]) -> bool:
     """One list serves all tiers."""
     with suppress(NotFoundError):
         fixed = {name: value for name, value in defines.items() if value != ANY}
@@ -177,8 +198,12 @@ def _is_dropped_by_the_config(shader: ShaderSource, defines: dict[str, str]) -> 
 
 
 def _gone(nodes: list[Node], reason: str) -> Diagnostic:
-    """Returns one warning for all the entries that are gone for the same reason."""
-    what = f"this used permutation and {len(nodes) - 1:,} more no longer exist"
-    if len(nodes) == 1:
+    return gone_warning(nodes[0].file, nodes[0].line, len(nodes), reason)
+
+
+def gone_warning(file: Path, line: int, count: int, reason: str) -> Diagnostic:
+    """Returns one warning for all the entries that are gone for the same reason, at the place of the first."""
+    what = f"this used permutation and {count - 1:,} more no longer exist"
+    if count == 1:
         what = "this used permutation no longer exists"
-    return Diagnostic("warning", str(nodes[0].file), nodes[0].line, f"{what}: {reason}")
+    return Diagnostic("warning", str(file), line, f"{what}: {reason}")
