@@ -2,16 +2,16 @@ import os
 import signal
 import sys
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
 import cooker
 from cooker.cooking.workers.workers import Workers
+from support.builds import Builds
 from support.gpu import Gpu
 from support.project import REPOSITORY, Project
 from support.radv import FAMILY, need_radv
-from support.tools import need, need_plugin, run
+from support.tools import need_plugin
 
 collect_ignore = [] if sys.platform == "win32" else ["windows"]  # .ci/windows runs these
 
@@ -64,26 +64,23 @@ def samples(tmp_path_factory, workers):
 
 
 @pytest.fixture(scope="session")
-def runtime(tmp_path_factory):
-    """The folder of the runtime's programs. COOKER_TEST_RUNTIME names one that is built already."""
-    if built := os.environ.get("COOKER_TEST_RUNTIME"):
-        return Path(built)
-    need("cmake")
-    build = tmp_path_factory.mktemp("runtime")
-    configured = run("cmake", "-S", REPOSITORY / "runtime", "-B", build, "-DCMAKE_COMPILE_WARNING_AS_ERROR=ON", ok=None)
-    if "Could not find ZSTD" in configured.stderr:
-        pytest.skip("zstd's development files are not installed")
-    run("cmake", "--build", build, "--parallel", "2")
-    return build
+def builds(tmp_path_factory):
+    return Builds(tmp_path_factory)
 
 
 @pytest.fixture(scope="session")
-def gpu(runtime, tmp_path_factory):
-    return Gpu(runtime, tmp_path_factory.mktemp("gpu"), {})
+def runtime(request, builds):
+    """The folder of the runtime's programs. A test marked `on_every_cpu` gets those for Arm too."""
+    return builds.folder(getattr(request, "param", "native"))
 
 
 @pytest.fixture(scope="session")
-def modern_gpu(runtime, tmp_path_factory):
+def gpu(builds, tmp_path_factory):
+    return Gpu(builds.folder("native"), tmp_path_factory.mktemp("gpu"), {})
+
+
+@pytest.fixture(scope="session")
+def modern_gpu(builds, tmp_path_factory):
     """With mesh shaders, ray tracing and descriptor indexing."""
     prefix = os.environ.get("COOKER_TEST_VULKAN") or pytest.skip("COOKER_TEST_VULKAN names no recent lavapipe")
     environment = {
@@ -91,7 +88,7 @@ def modern_gpu(runtime, tmp_path_factory):
         "VK_LAYER_PATH": f"{prefix}/share/vulkan/explicit_layer.d",
         "LD_LIBRARY_PATH": f"{prefix}/lib",
     }
-    return Gpu(runtime, tmp_path_factory.mktemp("modern"), environment)
+    return Gpu(builds.folder("native"), tmp_path_factory.mktemp("modern"), environment)
 
 
 @pytest.fixture(scope="session")

@@ -12,6 +12,7 @@ import cooker
 from cooker.base.digests import digest
 from cooker.bundle.writer import Product, ShaderTable, write_bundle
 from cooker.model.axes import Axis
+from support.builds import on_every_cpu
 from support.modules import random_module
 from support.pipelines import add_whole_pipelines
 from support.project import REPOSITORY
@@ -36,11 +37,13 @@ RARE = """
 """
 
 
+@on_every_cpu
 def test_the_readers_agree_on_the_samples(runtime, samples):
     assert_readers_agree(runtime, samples)
 
 
 @pytest.mark.parametrize("compression", ["none", "fast"])
+@on_every_cpu
 def test_the_readers_agree_on_rare_fields(runtime, project, compression):
     project.write("main.hlsl", RARE)
     project.manifest(**{name: {"source": "main.hlsl", "stages": {"pixel": "PS"}} for name in ("é", "z", "Z", "z z")})
@@ -50,10 +53,12 @@ def test_the_readers_agree_on_rare_fields(runtime, project, compression):
 
 
 @pytest.mark.parametrize("name", ["v1-fast", "v1-max", "v2", "v2-specialized"])
+@on_every_cpu
 def test_the_readers_agree_on_stored_bundles(runtime, name):
     assert_readers_agree(runtime, Path(__file__).parents[1] / f"bundle/stored/{name}.bundle")
 
 
+@on_every_cpu
 def test_the_readers_agree_on_whole_pipelines(runtime, project):
     add_whole_pipelines(project).cook()
     assert_readers_agree(runtime, project.out / "whole.bundle")
@@ -63,6 +68,7 @@ def test_the_one_file_is_made_of_its_parts():
     assert not run(sys.executable, "-m", "scripts.reader", "--check", cwd=REPOSITORY).stdout
 
 
+@on_every_cpu
 def test_the_compact_decoder_on_random_modules(runtime, samples, tmp_path):
     header = msgpack.encode(cooker.Bundle(samples)["blur"].permutation().stages["compute"].header)
     modules = [random_module(random.Random(seed)) for seed in range(40)]
@@ -85,6 +91,7 @@ def test_the_compact_decoder_on_random_modules(runtime, samples, tmp_path):
         ("blur", {"VERTICAL": "", "RADIUS": "2"}),
     ],
 )
+@on_every_cpu
 def test_lookups_agree(runtime, samples, shader, choices):
     [found] = dump(runtime, samples, shader, *(f"{name}={value}" for name, value in choices.items()))
     defines = {name: value for name, value in zip(found["defines"][::2], found["defines"][1::2], strict=True) if value}
@@ -101,10 +108,12 @@ def test_lookups_agree(runtime, samples, shader, choices):
         ("lit QUALITY=LOW SHADOWS=SOFT", "not cooked together; known: {QUALITY=HIGH, SKINNED=0"),
     ],
 )
+@on_every_cpu
 def test_a_miss_says_what_exists(runtime, samples, request_, message):
     assert message in run(runtime / "cooker-dump", samples, *request_.split(), ok=1).stderr
 
 
+@on_every_cpu
 def test_damage_gives_an_error_code(runtime, project):
     project.add_small().cook()
     good = project.bundle.read_bytes()
@@ -150,6 +159,7 @@ def with_raw_blocks(path, target):
     return target
 
 
+@on_every_cpu
 def test_the_nearest_permutation_is_the_same_in_both_and_none_is_nearer(runtime, samples, tmp_path):
     stage, chance = cooker.Bundle(samples)["blur"].permutation().stages["compute"], random.Random(3)
     blobs = {digest(each): each for each in (stage.spirv, msgpack.encode(stage.header))}

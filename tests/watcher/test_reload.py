@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 import cooker
+from support.builds import on_every_cpu
 from support.project import TINT
 from support.tools import free_port
 from support.watching import Engine, stages_in, started, watching
@@ -59,6 +60,7 @@ def test_errors_are_sent_and_a_mended_shader_follows(project, watcher):
         assert engine.hear()[:2] == ["code", 1]
 
 
+@on_every_cpu
 def test_the_c_client(project, watcher, runtime):
     def sizes():
         return " ".join(str(len(stage.spirv)) for stage in project.stages(choices={"LEVEL": 2}).values())
