@@ -14,6 +14,7 @@ from cooker.bundle import blocks
 from cooker.bundle.contents import Product, ShaderTable, table_of
 from cooker.bundle.writer import write_bundle
 from cooker.model.axes import Axis
+from support.builds import on_every_cpu
 from support.modules import random_module
 from support.pipelines import add_whole_pipelines
 from support.project import REPOSITORY, SMALL
@@ -40,11 +41,13 @@ RARE = """
 """
 
 
+@on_every_cpu
 def test_the_readers_agree_on_the_samples(runtime, samples):
     assert_readers_agree(runtime, samples)
 
 
 @pytest.mark.parametrize("compression", ["none", "fast"])
+@on_every_cpu
 def test_the_readers_agree_on_rare_fields(runtime, project, compression):
     project.write("main.hlsl", RARE)
     project.manifest(**{name: {"source": "main.hlsl", "stages": {"pixel": "PS"}} for name in ("é", "z", "Z", "z z")})
@@ -54,10 +57,12 @@ def test_the_readers_agree_on_rare_fields(runtime, project, compression):
 
 
 @pytest.mark.parametrize("name", ["v1-fast", "v1-max", "v2", "v2-specialized", "v3", "v3 v3-patch"])
+@on_every_cpu
 def test_the_readers_agree_on_stored_bundles(runtime, name):
     assert_readers_agree(runtime, *(STORED / f"{each}.bundle" for each in name.split()))
 
 
+@on_every_cpu
 def test_the_readers_agree_on_whole_pipelines(runtime, project):
     add_whole_pipelines(project).cook()
     assert_readers_agree(runtime, project.out / "whole.bundle")
@@ -67,6 +72,7 @@ def test_the_one_file_is_made_of_its_parts():
     assert not run(sys.executable, "-m", "scripts.reader", "--check", cwd=REPOSITORY).stdout
 
 
+@on_every_cpu
 def test_the_compact_decoder_on_random_modules(runtime, samples, tmp_path):
     header = msgpack.encode(cooker.Bundle(samples)["blur"].permutation().stages["compute"].header)
     modules = [random_module(random.Random(seed)) for seed in range(40)]
@@ -89,6 +95,7 @@ def test_the_compact_decoder_on_random_modules(runtime, samples, tmp_path):
         ("blur", {"VERTICAL": "", "RADIUS": "2"}),
     ],
 )
+@on_every_cpu
 def test_lookups_agree(runtime, samples, shader, choices):
     [found] = dump(runtime, samples, shader, *(f"{name}={value}" for name, value in choices.items()))
     defines = {name: value for name, value in zip(found["defines"][::2], found["defines"][1::2], strict=True) if value}
@@ -105,10 +112,12 @@ def test_lookups_agree(runtime, samples, shader, choices):
         ("lit QUALITY=LOW SHADOWS=SOFT", "not cooked together; known: {QUALITY=HIGH, SKINNED=0"),
     ],
 )
+@on_every_cpu
 def test_a_miss_says_what_exists(runtime, samples, request_, message):
     assert message in run(runtime / "cooker-dump", samples, *request_.split(), ok=1).stderr
 
 
+@on_every_cpu
 def test_damage_gives_an_error_code(runtime, project):
     project.add_small().cook()
     good = project.bundle.read_bytes()
@@ -166,6 +175,7 @@ def with_raw_blocks(path, target):
     return target
 
 
+@on_every_cpu
 def test_the_nearest_permutation_is_the_same_in_both_and_none_is_nearer(runtime, samples, tmp_path):
     stage, chance = cooker.Bundle(samples)["blur"].permutation().stages["compute"], random.Random(3)
     blobs = {digest(each): each for each in (stage.spirv, msgpack.encode(stage.header))}
