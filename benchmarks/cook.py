@@ -58,12 +58,7 @@ def with_little_to_do() -> None:
 
 
 def release_pack(config: Path, runtime: Path | None) -> None:
-    release = config.with_name("benchmark-release.yaml")
-    release.write_text(config.read_text() + "\npack: all\nstrip: true\ncompression: max\n")
-    try:
-        cook("-c", str(release), "-o", "release", "--cache", ".cooker-cache")
-    finally:
-        release.unlink()
+    _cook_release(config, "-o", "release")
     with cooker.Bundle("release/all.bundle") as pack:
         sizes = {each.module: each.size for shader in pack.values() for row in shader for each in row.stages.values()}
         show("release pack", f"{pack.size:,} bytes, {sum(sizes.values()) / pack.size:.1f}x smaller than its modules")
@@ -74,11 +69,31 @@ def release_pack(config: Path, runtime: Path | None) -> None:
         )
 
 
+def patch_of(config: Path, file: str, old: str, new: str) -> None:
+    """Edits a file of the copied workload, and cooks a patch for the release pack."""
+    source = Path("src", file)
+    source.write_text(source.read_text().replace(old, new))
+    _cook_release(config, "-o", "patch", "--base", "release/all.bundle")
+    with cooker.Bundle("release/all.bundle") as pack, cooker.Bundle([pack.path, "patch/all.bundle"]) as patched:
+        size, changed = patched.size - pack.size, len(cooker.diff(pack, patched))
+        show(f"a patch of {changed} permutations", f"{size:,} bytes, {size / pack.size:.0%} of the pack")
+
+
+def _cook_release(config: Path, *arguments: str) -> None:
+    release = config.with_name("benchmark-release.yaml")
+    release.write_text(config.read_text() + "\npack: all\nstrip: true\ncompression: max\n")
+    try:
+        cook("-c", str(release), "--cache", ".cooker-cache", *arguments)
+    finally:
+        release.unlink()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("workload", type=Path, help="a folder of manifests and sources, or a config")
     parser.add_argument("--runtime", type=os.path.abspath, help="the runtime's build folder")
     parser.add_argument("--against", metavar="COOKER", help="another version's command, to time in the same turns")
+    parser.add_argument("--edit", nargs=3, metavar=("FILE", "OLD", "NEW"), help="in a folder, what to cook a patch for")
     options = parser.parse_args()
     workload, runtime = options.workload.absolute(), options.runtime and Path(options.runtime)
     if workload.is_file():
@@ -90,6 +105,8 @@ def main() -> None:
         against_the_peer(project / "cooker.yaml", options.against)
         with_little_to_do()
         release_pack(project / "cooker.yaml", runtime)
+        if options.edit:
+            patch_of(project / "cooker.yaml", *options.edit)
 
 
 if __name__ == "__main__":

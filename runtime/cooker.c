@@ -735,7 +735,8 @@ typedef struct Shader {
 
 static const Field axis_fields[] = {
     FIELD(CookerAxis, name, a_text, NEEDED),
-    LIST_OF(CookerAxis, values, value_count, a_text_or_nil)};
+    LIST_OF(CookerAxis, values, value_count, a_text_or_nil),
+    LIST_OF(CookerAxis, ranks, rank_count, a_u32)};
 static const Shape an_axis = SHAPE(TUPLE, CookerAxis, axis_fields);
 static const Field specialized_fields[] = {
     FIELD(SpecializedAxis, constant.name, a_text, NEEDED),
@@ -1089,7 +1090,7 @@ static CookerResult index_axes(Shader *shader)
     for (uint32_t at = open->axis_count; at--;) {
         const CookerAxis *axis = &open->axes[at];
         AxisIndex *index = &shader->indices[at];
-        REQUIRE(axis->value_count);
+        REQUIRE(axis->value_count && (!axis->rank_count || axis->rank_count == axis->value_count));
         while ((uint64_t)1 << index->bit_count < axis->value_count)
             index->bit_count++;
         index->first_bit = bits;
@@ -1375,9 +1376,16 @@ static int64_t wanted_value(const Shader *shader, uint32_t axis, const CookerDef
     return found >= 0 ? found : define ? -1 - (int64_t)closest_value(&shader->open.axes[axis], define->value) : 0;
 }
 
+static int64_t rank_of(const CookerAxis *axis, int64_t value)
+{
+    return value < axis->rank_count ? axis->ranks[value] : value;
+}
+
 static int64_t steps(const Shader *shader, const Wish *wish, const uint8_t *key)
 {
-    int64_t apart = get_value(shader, wish->axis, key) - (wish->value < 0 ? -1 - wish->value : wish->value);
+    const CookerAxis *axis = &shader->open.axes[wish->axis];
+    int64_t wanted = wish->value < 0 ? -1 - wish->value : wish->value;
+    int64_t apart = rank_of(axis, get_value(shader, wish->axis, key)) - rank_of(axis, wanted);
     return (apart < 0 ? -apart : apart) + (wish->value < 0);
 }
 
@@ -1452,7 +1460,7 @@ static uint32_t find_axis(const CookerShader *shader, const char *name)
 static CookerAxis axis_or_undefined(const Shader *shader, uint32_t axis)
 {
     static const char *const undefined[] = {NULL};
-    CookerAxis absent = {NULL, 1, undefined};
+    CookerAxis absent = {NULL, 1, undefined, 0, NULL};
     return axis == COOKER_NONE ? absent : shader->open.axes[axis];
 }
 
@@ -1473,6 +1481,8 @@ static CookerResult unite_values(Shader *merged, const char *name, CookerAxis *u
         if (place == COOKER_NONE ? value != NULL : find_exact_value(merged->lower, place, value) < 0)
             values[united->value_count++] = value;
     }
+    if (united->value_count == below.value_count) /* nothing tells where a new value ranks */
+        united->rank_count = below.rank_count, united->ranks = below.ranks;
     return COOKER_OK;
 }
 

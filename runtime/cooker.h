@@ -354,6 +354,8 @@ typedef struct CookerAxis {
     const char *name;
     uint32_t value_count;
     const char *const *values; /* the first is the default; NULL stands for rows that leave the name undefined */
+    uint32_t rank_count;       /* as many as values for an ordered axis, and otherwise 0 */
+    const uint32_t *ranks;     /* each value's place from the least to the greatest */
 } CookerAxis;
 
 typedef struct CookerShader {

@@ -85,7 +85,7 @@ class Layer:
         if not (
             0 <= description.count <= self.size
             and (description.stages or self.beneath)
-            and all(axis.values for axis in description.axes)
+            and all(axis.values and len(axis.ranks) in (0, len(axis.values)) for axis in description.axes)
             and all(each.fits(description.axes) for each in description.specialized)
         ):
             raise self.damaged("a shader's description is impossible")

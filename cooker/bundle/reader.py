@@ -160,7 +160,7 @@ class Shader:
         with suppress(NotFoundError):
             return self.permutation(choices, ignore_unknown=True), {}
         wanted = wanted_row(self.axes, choices or {})
-        if not (found := min(self, key=lambda each: distance(wanted, each._row), default=None)):
+        if not (found := min(self, key=lambda each: distance(self.axes, wanted, each._row), default=None)):
             raise NotFoundError(f"shader '{self.name}' has no permutation")
         pairs = zip(self.axes, wanted, found._row, strict=True)
         return found, {axis.name: axis.values[index] for axis, wish, index in pairs if wish != index}

@@ -94,9 +94,11 @@ def entries_on(axes: Sequence[Axis], table: Table) -> Iterator[Entry]:
 
 def _union(lower: Sequence[Axis], upper: Sequence[Axis]) -> tuple[Axis, ...]:
     """The lower pack's axes and values come first, so that a lookup which worked before gets the same defaults."""
-    below, above = ({axis.name: axis.values for axis in axes} for axes in (lower, upper))
-    undefined = (None,)
-    return tuple(
-        Axis(name, tuple(dict.fromkeys(below.get(name, undefined) + above.get(name, undefined))))
-        for name in below | above
-    )
+    below, above = ({axis.name: axis for axis in axes} for axes in (lower, upper))
+    united = []
+    for name in below | above:
+        undefined = Axis(name, (None,))
+        old = below.get(name, undefined)
+        values = tuple(dict.fromkeys(old.values + above.get(name, undefined).values))
+        united.append(old if values == old.values else Axis(name, values))  # nothing tells where a new value ranks
+    return tuple(united)

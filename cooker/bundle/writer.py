@@ -127,7 +127,8 @@ class _Writer:
             return layout.record.pack(layout.key(row), *blobs)
 
         table = self._append(map(record, sorted(shader.permutations)))
-        fields = [shader.name, shader.stages, shader.axes, table, len(shader.permutations)]
+        axes = [axis if axis.ranks else (axis.name, axis.values) for axis in shader.axes]
+        fields = [shader.name, shader.stages, axes, table, len(shader.permutations)]
         later = [bool(shader.pipelines), shader.specialized] if shader.specialized else [True] * bool(shader.pipelines)
         description = msgpack.encode([*fields, *later])
         return fmt.DIRECTORY_ENTRY.pack(self._append([description]), len(description))

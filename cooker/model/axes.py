@@ -21,6 +21,12 @@ class Axis(Struct, frozen=True, array_like=True):
     name: str
     values: tuple[str | None, ...]
     """The first is the default. None stands for the explicit rows that leave the name undefined."""
+    ranks: tuple[int, ...] = ()
+    """For an ordered axis, each value's place from the least to the greatest."""
+
+    def steps(self, one: int, other: int) -> int:
+        """Returns how far apart the values with these indices are."""
+        return abs(self.ranks[one] - self.ranks[other]) if self.ranks else abs(one - other)
 
 
 def defines_of(axes: Sequence[Axis], row: Row) -> dict[str, str]:
@@ -88,10 +94,11 @@ def _closest(axis: Axis, wanted: str) -> int:
     return min(numbers, key=lambda at: abs(numbers[at] - int(wanted))) if numbers and _WHOLE.fullmatch(wanted) else 0
 
 
-def distance(wanted: Row, row: Row) -> tuple[int, list[int]]:
+def distance(axes: Sequence[Axis], wanted: Row, row: Row) -> tuple[int, list[int]]:
     """How many axes differ, and then by how many steps, from the first axis on. The C reader agrees."""
     steps = [
-        abs(wish - index) if wish >= 0 else abs(~wish - index) + 1 for wish, index in zip(wanted, row, strict=True)
+        axis.steps(wish, index) if wish >= 0 else axis.steps(~wish, index) + 1
+        for axis, wish, index in zip(axes, wanted, row, strict=True)
     ]
     return sum(map(bool, steps)), steps
 

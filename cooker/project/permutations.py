@@ -63,7 +63,8 @@ class Permutations(Struct, frozen=True, dict=True):
 
 
 def read_permutations(shader: Node, keys: Mapping[str, Node], tier: Tier) -> Permutations:
-    declared, rows = _with_shared_axes(*_read_own(keys.get("permutations")), keys.get("axes"), tier)
+    own, rows = _read_own(keys.get("permutations"))
+    declared, rows = _with_shared_axes(own, rows, keys.get("axes"), tier)
     if sum((len(axis.values) - 1).bit_length() for axis in declared) > MAX_KEY_BITS:
         keys.get("permutations", shader).fail(f"the shader has more than {MAX_KEY_BITS} bits' worth of axes")
     axes = tuple(_narrowed(axis, dict(tier.narrow).get(axis.name), shader) for axis in declared)
@@ -82,6 +83,9 @@ def read_permutations(shader: Node, keys: Mapping[str, Node], tier: Tier) -> Per
             exclusions.append(on_axes)
             depends_on_config |= bool(tests)
     orders = _orders(keys.get("permutations"))
+    shared = {axis.name for axis in declared[len(own) :]}
+    order_of = {name: order for name, order in tier.orders if name in shared} | dict(orders)
+    axes = tuple(_ranked(axis, order_of.get(axis.name, ())) for axis in axes)
     return Permutations(axes, rows, Exclusions(exclusions), declared, depends_on_config, orders)
 
 
@@ -124,6 +128,14 @@ def _narrowed(axis: Axis, kept: Sequence[str] | None, shader: Node) -> Axis:
         has = ", ".join(filter(None, axis.values))
         shader.fail(f"the config narrows {axis.name} to {', '.join(kept)}, and this shader has only {has}")
     return Axis(axis.name, values)
+
+
+def _ranked(axis: Axis, order: Sequence[str]) -> Axis:
+    if not order or {*axis.values} - {*order}:
+        return axis
+    kept = {*axis.values}
+    ranks: _Positions = {value: rank for rank, value in enumerate(each for each in order if each in kept)}
+    return Axis(axis.name, axis.values, tuple(ranks[value] for value in axis.values))
 
 
 def _positions(axes: Sequence[Axis]) -> dict[str, _Positions]:

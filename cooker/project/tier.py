@@ -15,7 +15,13 @@ class Tier(Struct, frozen=True):
     defines: tuple[tuple[str, str], ...] = ()
     axes: _Axes = ()
     narrow: _Axes = ()
+    orders: _Axes = ()
 
     @classmethod
     def of(cls, config: Config) -> Self:
-        return cls(tuple(config.defines.items()), tuple(config.axes.items()), tuple(config.narrow.items()))
+        return cls(
+            tuple(config.defines.items()),
+            tuple(config.axes.items()),
+            tuple(config.narrow.items()),
+            tuple(config.orders.items()),
+        )

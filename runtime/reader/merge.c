@@ -14,7 +14,7 @@ static uint32_t find_axis(const CookerShader *shader, const char *name)
 static CookerAxis axis_or_undefined(const Shader *shader, uint32_t axis)
 {
     static const char *const undefined[] = {NULL};
-    CookerAxis absent = {NULL, 1, undefined};
+    CookerAxis absent = {NULL, 1, undefined, 0, NULL};
     return axis == COOKER_NONE ? absent : shader->open.axes[axis];
 }
 
@@ -35,6 +35,8 @@ static CookerResult unite_values(Shader *merged, const char *name, CookerAxis *u
         if (place == COOKER_NONE ? value != NULL : find_exact_value(merged->lower, place, value) < 0)
             values[united->value_count++] = value;
     }
+    if (united->value_count == below.value_count) /* nothing tells where a new value ranks */
+        united->rank_count = below.rank_count, united->ranks = below.ranks;
     return COOKER_OK;
 }
 

@@ -36,9 +36,16 @@ static int64_t wanted_value(const Shader *shader, uint32_t axis, const CookerDef
     return found >= 0 ? found : define ? -1 - (int64_t)closest_value(&shader->open.axes[axis], define->value) : 0;
 }
 
+static int64_t rank_of(const CookerAxis *axis, int64_t value)
+{
+    return value < axis->rank_count ? axis->ranks[value] : value;
+}
+
 static int64_t steps(const Shader *shader, const Wish *wish, const uint8_t *key)
 {
-    int64_t apart = get_value(shader, wish->axis, key) - (wish->value < 0 ? -1 - wish->value : wish->value);
+    const CookerAxis *axis = &shader->open.axes[wish->axis];
+    int64_t wanted = wish->value < 0 ? -1 - wish->value : wish->value;
+    int64_t apart = rank_of(axis, get_value(shader, wish->axis, key)) - rank_of(axis, wanted);
     return (apart < 0 ? -apart : apart) + (wish->value < 0);
 }
 

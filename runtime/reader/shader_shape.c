@@ -38,7 +38,8 @@ typedef struct Shader {
 
 static const Field axis_fields[] = {
     FIELD(CookerAxis, name, a_text, NEEDED),
-    LIST_OF(CookerAxis, values, value_count, a_text_or_nil)};
+    LIST_OF(CookerAxis, values, value_count, a_text_or_nil),
+    LIST_OF(CookerAxis, ranks, rank_count, a_u32)};
 static const Shape an_axis = SHAPE(TUPLE, CookerAxis, axis_fields);
 static const Field specialized_fields[] = {
     FIELD(SpecializedAxis, constant.name, a_text, NEEDED),

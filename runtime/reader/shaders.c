@@ -57,7 +57,7 @@ static CookerResult index_axes(Shader *shader)
     for (uint32_t at = open->axis_count; at--;) {
         const CookerAxis *axis = &open->axes[at];
         AxisIndex *index = &shader->indices[at];
-        REQUIRE(axis->value_count);
+        REQUIRE(axis->value_count && (!axis->rank_count || axis->rank_count == axis->value_count));
         while ((uint64_t)1 << index->bit_count < axis->value_count)
             index->bit_count++;
         index->first_bit = bits;

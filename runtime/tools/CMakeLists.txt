@@ -26,4 +26,5 @@ target_link_libraries(gpu PUBLIC cooker_vulkan tool_support)
 
 add_tool(cooker-vkcheck vkcheck.c gpu)
 add_tool(cooker-run run.c gpu)
-add_tool(cooker-example "../example/main.c;../example/scene.c" gpu cooker_live)
+add_tool(cooker-example "../example/main.c;../example/pipeline_cache.c;../example/pipelines.c;../example/scene.c"
+         gpu cooker_live cooker_usage)

@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 import cooker
+from support.builds import on_every_cpu
 from support.pipelines import add_whole_pipelines
 from support.project import SMALL
 from support.readers import assert_readers_agree
@@ -103,6 +104,7 @@ def test_a_base_with_its_patches_equals_a_full_cook(project, runtime, seed):
         assert cooker.verify(bundle) == cooker.verify(full)
 
 
+@on_every_cpu
 def test_a_patch_keeps_and_changes_stored_pipelines(project, runtime):
     base = cook_pack(add_whole_pipelines(project.add_small()), "base")
     project.edit("tint.hlsli", "0.25", "0.125")
@@ -152,6 +154,7 @@ def test_in_a_folder_a_patch_finds_its_base(project, shipped):
         assert library["main"].permutation().stage("vertex").header.descriptors[0].members[0].name == "Shift"
 
 
+@on_every_cpu
 def test_a_patch_is_refused_over_anything_but_its_base(project, runtime, shipped):
     base, patch = shipped
     other, later = cook_pack(project, "other"), cook_pack(project, "later", base, patch)

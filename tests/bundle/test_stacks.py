@@ -11,12 +11,14 @@ from cooker.base.digests import digest
 from cooker.bundle.contents import Product, RowUse, ShaderTable
 from cooker.bundle.writer import write_bundle
 from cooker.model.axes import Axis, defines_of
+from support.builds import on_every_cpu
 from support.modules import random_module
 from support.readers import assert_readers_agree, dump
 from support.stacks import contents, cook_pack, list_uses
 from support.tools import run
 
 
+@on_every_cpu
 def test_a_later_pack_adds_permutations_to_an_earlier_shader(project, runtime):
     list_uses(project.add_small(), ("main", {"LEVEL": 1}, b"a"), ("main", {}, b""))
     base = cook_pack(project, "base")
@@ -59,7 +61,8 @@ def test_a_stack_is_incomplete_until_a_patch_completes_it(project, runtime):
         assert ("incomplete" in run(runtime / "cooker-dump", "+".join(map(str, paths))).stderr) == incomplete
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
+@on_every_cpu
 def test_random_stacks_hold_what_a_plain_model_says(runtime, samples, tmp_path, seed):
     chance = random.Random(seed)
     with cooker.Bundle(samples) as bundle:

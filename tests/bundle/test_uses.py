@@ -3,6 +3,7 @@
 import pytest
 
 import cooker
+from support.builds import on_every_cpu
 from support.readers import assert_readers_agree
 from support.stacks import contents, cook_pack, list_uses, stored_digests
 
@@ -14,6 +15,7 @@ USES = [
 
 
 @pytest.mark.parametrize("compression", ["none", "fast", "max"])
+@on_every_cpu
 def test_uses_come_back_in_order_with_their_keys(project, runtime, compression):
     list_uses(project.add_small(), *USES)
     pack = cook_pack(project, "all", compression=compression)

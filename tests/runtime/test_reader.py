@@ -205,3 +205,16 @@ def test_a_lookup_may_skip_what_is_no_axis(samples):
         lit.permutation({"FOG": 2}, ignore_unknown=True)
     assert lit.nearest({"QUALITY": "LOW", "SHADOWS": "SOFT"})[1] == {"SHADOWS": "HARD"}
     assert cooker.Bundle(samples)["blur"].nearest({"RADIUS": 16})[1] == {"RADIUS": "8"}
+
+
+@pytest.mark.parametrize("is_shared", [False, True])
+def test_the_nearest_permutation_follows_the_order_of_an_axis(runtime, project, is_shared):
+    axis = {"LEVEL": {"values": [10, 20, 30, 40, 50], "default": 30}}
+    project.add_small().add(SMALL, defines={"MOVED": 0}, **({"axes": "LEVEL"} if is_shared else {"permutations": axis}))
+    project.settings |= {"axes": axis} if is_shared else {}
+    list_uses(project, ("main", {"LEVEL": 10}, b""), ("main", {"LEVEL": 50}, b""))
+    pack = cook_pack(project, "all")
+    for wanted, nearest in {"20": "10", "40": "50", "41": "50"}.items():
+        assert cooker.Bundle([pack, pack])["main"].nearest({"LEVEL": wanted})[1] == {"LEVEL": nearest}
+        for stack in (pack, f"{pack}+{pack}"):
+            assert dump(runtime, stack, "--nearest", "main", f"LEVEL={wanted}")[0] == ["LEVEL", wanted, nearest]

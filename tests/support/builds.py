@@ -50,7 +50,7 @@ class Builds:
             "CMAKE_C_FLAGS": " ".join(TRAP_IF_MISALIGNED),
             "CMAKE_C_FLAGS_RELEASE": "-O2",
             "CMAKE_EXE_LINKER_FLAGS": "-static",
-            "CMAKE_C_STANDARD_LIBRARIES": f'-Wl,--wrap=cooker_open "{shim}"',
+            "CMAKE_C_STANDARD_LIBRARIES": f'-Wl,--wrap=cooker_open_over "{shim}"',
             "CMAKE_DISABLE_FIND_PACKAGE_Vulkan": "ON",
             "ZSTD_INCLUDE_DIR": Path(zstd, "usr/include").absolute(),
             "ZSTD_LIBRARY": Path(zstd, f"usr/lib/{ARM[cpu][0]}/libzstd.a").absolute(),
