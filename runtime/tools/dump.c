@@ -1,4 +1,4 @@
-/* cooker-dump BUNDLE [SHADER [NAME=VALUE ...]]
+/* cooker-dump BUNDLE [--uses | [--nearest] SHADER [NAME=VALUE ...]]
  *
  * Prints what the C reader sees, a line of JSON for each permutation. The tests compare it with the Python reader.
  */
@@ -191,23 +191,15 @@ static void print_pipeline(const CookerStageSet *set)
     printf("0],"), END();
 }
 
-static void check(CookerResult result)
-{
-    if (result != COOKER_OK)
-        fail("%s", cooker_result_text(result));
-}
-
 static void print_value(const CookerConstant *each)
 {
     printf("[\"%s\",%" PRIu32 ",%d,%" PRIu32 ",0],", each->name, each->id, (int)each->type, each->bits);
 }
 
-static void print_permutation(const CookerShader *shader, uint32_t permutation)
+static void print_loaded(const CookerShader *shader, uint32_t permutation, const CookerStageSet *set)
 {
     CookerDefine *defines = NEW(CookerDefine, shader->axis_count);
-    const CookerStageSet *set;
-    check(cooker_permutation_defines(shader, permutation, defines));
-    check(cooker_load(shader, permutation, &set));
+    check_result(cooker_permutation_defines(shader, permutation, defines));
     BEGIN(), TEXT(shader, name);
     LIST(set, stages, set->stage_count, print_stage);
     print_pipeline(set);
@@ -220,6 +212,31 @@ static void print_permutation(const CookerShader *shader, uint32_t permutation)
     free(defines);
 }
 
+static void print_permutation(const CookerShader *shader, uint32_t permutation)
+{
+    const CookerStageSet *set;
+    check_result(cooker_load(shader, permutation, &set));
+    print_loaded(shader, permutation, set);
+}
+
+/* Each use takes two lines: the bytes of its key, and its permutation. */
+static void print_uses(const CookerBundle *bundle)
+{
+    CookerUses *uses;
+    check_result(cooker_open_uses(bundle, &uses));
+    for (uint32_t index = 0; index < cooker_use_count(uses); index++) {
+        const CookerUse *use = cooker_use_at(uses, index);
+        const CookerStageSet *set;
+        printf("[");
+        for (uint32_t at = 0; at < use->key_size; at++)
+            PRINT_INTEGER((const uint8_t *)use->key + at);
+        printf("0]\n");
+        check_result(cooker_load_use(uses, index, &set));
+        print_loaded(use->shader, use->permutation, set);
+    }
+    cooker_close_uses(uses);
+}
+
 static void print_one(const CookerBundle *bundle, const char *name, char **texts, size_t count)
 {
     CookerDefine *defines = NEW(CookerDefine, count);
@@ -228,8 +245,8 @@ static void print_one(const CookerBundle *bundle, const char *name, char **texts
     for (size_t at = 0; at < count; at++)
         defines[at] = parse_define(texts[at]);
     cooker_free_stage_set(load_permutation(bundle, name, defines, count));
-    check(cooker_find_shader(bundle, name, &shader));
-    check(cooker_find_permutation(shader, defines, count, &permutation));
+    check_result(cooker_find_shader(bundle, name, &shader));
+    check_result(cooker_find_permutation(shader, defines, count, &permutation));
     print_permutation(shader, permutation);
 }
 
@@ -241,9 +258,9 @@ static void print_nearest(const CookerBundle *bundle, const char *name, char **t
     uint32_t permutation, differing;
     for (size_t at = 0; at < count; at++)
         defines[at] = parse_define(texts[at]);
-    check(cooker_find_shader(bundle, name, &shader));
+    check_result(cooker_find_shader(bundle, name, &shader));
     CookerDifference *differences = NEW(CookerDifference, shader->axis_count);
-    check(cooker_find_nearest(shader, defines, count, &permutation, differences, &differing));
+    check_result(cooker_find_nearest(shader, defines, count, &permutation, differences, &differing));
     for (const CookerDifference *each = differences; each < differences + differing; each++)
         printf("["), print_text(each->axis), print_text(each->wanted), print_text(each->found), printf("0]\n");
     print_permutation(shader, permutation);
@@ -253,19 +270,21 @@ int main(int argc, char **argv)
 {
     use_utf8(&argc, &argv);
     if (argc < 2) {
-        fputs("usage: cooker-dump BUNDLE [[--nearest] SHADER [NAME=VALUE ...]]\n", stderr);
+        fputs("usage: cooker-dump BUNDLE [--uses | [--nearest] SHADER [NAME=VALUE ...]]\n", stderr);
         return EXIT_USAGE;
     }
     const CookerBundle *bundle = open_bundle(argv[1]);
     if (cooker_is_incomplete(bundle))
         fputs("the bundle is incomplete\n", stderr);
-    if (argc > 3 && !strcmp(argv[2], "--nearest"))
+    if (argc == 3 && !strcmp(argv[2], "--uses"))
+        print_uses(bundle);
+    else if (argc > 3 && !strcmp(argv[2], "--nearest"))
         print_nearest(bundle, argv[3], argv + 4, (size_t)argc - 4);
     else if (argc > 2)
         print_one(bundle, argv[2], argv + 3, (size_t)argc - 3);
     for (uint32_t index = 0; argc == 2 && index < cooker_shader_count(bundle); index++) {
         const CookerShader *shader;
-        check(cooker_shader_at(bundle, index, &shader));
+        check_result(cooker_shader_at(bundle, index, &shader));
         for (uint32_t permutation = 0; permutation < shader->permutation_count; permutation++)
             print_permutation(shader, permutation);
         cooker_free_shader(shader);
