@@ -19,6 +19,9 @@ if TYPE_CHECKING:
     from cooker.analysis.measure import footprint as footprint
     from cooker.analysis.measure import measure as measure
     from cooker.analysis.report import report as report
+    from cooker.analysis.requirements import Requirement as Requirement
+    from cooker.analysis.requirements import new_requirements as new_requirements
+    from cooker.analysis.requirements import requirements as requirements
     from cooker.base.errors import BundleError as BundleError
     from cooker.base.errors import CookerError as CookerError
     from cooker.base.errors import Diagnostic as Diagnostic
@@ -68,6 +71,7 @@ _EXPORTS = {
     "analysis.diff": ("Change", "diff"),
     "analysis.measure": ("Footprint", "Measure", "footprint", "measure"),
     "analysis.report": ("report",),
+    "analysis.requirements": ("Requirement", "new_requirements", "requirements"),
     "base.errors": ("BundleError", "CookerError", "Diagnostic", "NotFoundError", "PluginError", "ProjectError"),
     "base.plugins": ("list_plugins",),
     "bundle.library": ("Library", "find_bundles"),

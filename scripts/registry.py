@@ -59,6 +59,16 @@ class Registry:
         )
         return [name for name in of_devices if self.promoted_to(name) != "1.1"]
 
+    def mandatory_features(self) -> Iterator[tuple[tuple[str, ...], str, str]]:
+        """Yields each set of versions, extensions and features with the structure and name of a feature it implies."""
+        for provider in (*self._versions, *self._extensions.values()):
+            for block in provider.iterfind("require"):
+                # A name with commas asks for one of several features, so it promises none of them.
+                for feature in (each for each in block.iterfind("feature") if "," not in each.attrib["name"]):
+                    for others in _alternatives(block.get("depends", "")):
+                        causes = tuple(_version(each) or each for each in (provider.attrib["name"], *others))
+                        yield causes, feature.attrib["struct"], feature.attrib["name"]
+
     def _read_numbers(self, root: Element) -> Iterator[tuple[str, int]]:
         added = ((at, each) for at in (*self._versions, *self._extensions.values()) for each in at.iter("enum"))
         for provider, each in (*((root, each) for each in root.iterfind("enums/enum")), *added):
@@ -109,6 +119,13 @@ def _read_ways(root: Element, section: str) -> dict[str, tuple[str, ...]]:
         return name or _version(enable.attrib["version"]) or ""
 
     return {each.attrib["name"]: tuple(dict.fromkeys(map(way, each))) for each in root.iterfind(f"{section}/*")}
+
+
+def _alternatives(depends: str) -> list[list[str]]:
+    """Splits `A+B,C` into the sets of names that each satisfy it. A feature loses the name of its structure."""
+    if "(" in depends:
+        raise ValueError(f"a feature now depends on an expression with parentheses: {depends}")
+    return [[name.rpartition("::")[2] for name in each.split("+") if name] for each in depends.split(",")]
 
 
 def _version(name: str) -> str | None:

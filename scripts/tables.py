@@ -9,7 +9,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from scripts import spirv_enums, vulkan_binding, vulkan_tables
+from scripts import device_tables, spirv_enums, vulkan_binding, vulkan_tables
 from scripts.registry import Registry
 
 REPOSITORY = Path(__file__).parents[1]
@@ -33,6 +33,7 @@ def main() -> int:
         "cooker/gpu/registry.py": vulkan_binding.python(
             registry, registry.features_named_by(code + gpu_code), gpu_code
         ),
+        "cooker/devices/registry.py": device_tables.python(registry, features),
         "cooker/spirv/enums.py": spirv_enums.python(grammars, registry.capabilities),
         "cooker/spirv/registry.py": vulkan_tables.python(registry, features, spirv_enums.capability_numbers(grammars)),
         "runtime/cooker_vulkan_registry.h": vulkan_tables.c(registry, features),

@@ -4,9 +4,10 @@ import argparse
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 
-from cooker import Change, NotFoundError, ProjectError, Shader, Stage, diff, diff_code
+from cooker import Change, NotFoundError, ProjectError, Shader, Stage, diff, diff_code, new_requirements
 from cooker.cli import arguments, gpu_views
 from cooker.cli import gpu as gpu_flags
+from cooker.cli.inspecting.requirements import ByShader, as_json, spelled
 from cooker.cli.output import count, print_json, printable
 from cooker.cli.tables import print_line
 from cooker.sdk import suggest
@@ -20,6 +21,7 @@ _FAILURES: dict[str, Callable[[Change], bool]] = {
     "gpu": lambda change: any(each.setbacks for each in change.gpu),
     "occupancy": lambda change: any(_SETBACKS.keys() & each.setbacks for each in change.gpu),
 }
+_WORDS = (*_FAILURES, "requires")  # a new need is a fact about a shader, and no single change has it
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("shader", nargs="?", metavar="SHADER", help="only this shader")
     arguments.add_choices(parser, "only the permutations with this axis value")
     parser.add_argument("--disassemble", action="store_true", help="compare the SPIR-V of one permutation of SHADER")
-    meaning = f"what makes the exit status 1: {', '.join(_FAILURES)}, or several with commas; default: any"
+    meaning = f"what makes the exit status 1: {', '.join(_WORDS)}, or several with commas; default: any"
     parser.add_argument("--fail-on", type=_failures, action="append", metavar="WHAT", help=meaning)
     parser.add_argument("--all", action="store_true", help="do not cut long listings")
     parser.add_argument("--json", action="store_true", help="print JSON on standard output")
@@ -36,8 +38,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _failures(text: str) -> list[str]:
-    if unknown := [word for word in text.split(",") if word not in _FAILURES]:
-        raise argparse.ArgumentTypeError(f"'{unknown[0]}' is not known; {suggest(unknown[0], _FAILURES)}")
+    if unknown := [word for word in text.split(",") if word not in _WORDS]:
+        raise argparse.ArgumentTypeError(f"'{unknown[0]}' is not known; {suggest(unknown[0], _WORDS)}")
     return text.split(",")
 
 
@@ -63,6 +65,7 @@ def run(options: argparse.Namespace) -> int:
             kept = [shader.permutation(choices)] if options.disassemble else shader.permutations(choices)
             wanted = {frozenset(each.defines.items()) for each in kept}
             changes = [change for change in changes if frozenset(change.defines.items()) in wanted]
+        needs = _new_needs(changes, old_library, new)
         if options.disassemble and changes:
             lines = list(_disassembly_diff(old, new, changes[0]))
         gpu_flags.warn_of_errors((change.shader, each.new) for change in changes for each in change.gpu)
@@ -70,13 +73,39 @@ def run(options: argparse.Namespace) -> int:
             raise ProjectError(f"{gpu.description} gives no occupancy: --fail-on gpu goes by its registers")
         if options.json:
             listing = {"disassembly": "\n".join(lines)} if options.disassemble else {}
-            print_json({"changes": changes, **listing, **({"gpu": gpu.description} if gpu else {})})
+            listing |= {"gpu": gpu.description} if gpu else {}
+            print_json({"changes": changes, "requires": as_json(needs), **listing})
         else:
             if gpu:
                 gpu_views.print_heading(gpu.description)
             _print_folded(changes, old, new, options.all)
+            _print_needs(needs)
             print(*map(printable, lines), sep="\n", end="\n" * bool(lines))
-    return int(any(_FAILURES[word](change) for word in fail_on for change in changes))
+    if needs and "requires" in fail_on:
+        return 1
+    return int(any(_FAILURES[word](change) for word in fail_on - {"requires"} for change in changes))
+
+
+def _new_needs(changes: list[Change], old: Mapping[str, Shader], new: Mapping[str, Shader]) -> ByShader:
+    changed: dict[str, set[frozenset[tuple[str, str]]]] = defaultdict(set)
+    for change in (each for each in changes if each.kind != "removed"):
+        changed[change.shader].add(frozenset(change.defines.items()))
+    needs = {
+        name: new_requirements(old, new[name], (each for each in new[name] if frozenset(each.defines.items()) in rows))
+        for name, rows in changed.items()
+    }
+    return {name: listed for name, listed in needs.items() if listed}
+
+
+def _print_needs(needs: ByShader) -> None:
+    for name, listed in needs.items():
+        for each in listed:
+            which = count(each.permutations, "permutation") + (
+                f" with {each.condition}" if each.condition else " (all)"
+            )
+            print_line(
+                f"{name}: {which}: now requires {spelled(each, each.amount)} ({', '.join(each.stages) or 'layout'})"
+            )
 
 
 def _lacks_occupancy(changes: list[Change]) -> bool:

@@ -7,6 +7,7 @@ from cooker.cli import arguments
 from cooker.cli import gpu as gpu_flags
 from cooker.cli.inspecting.common import Filter
 from cooker.cli.inspecting.costs import show_costs
+from cooker.cli.inspecting.requirements import show_requirements
 from cooker.cli.inspecting.shader import show_shader
 from cooker.cli.inspecting.summary import show_summary
 from cooker.sdk import suggest
@@ -21,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--one", action="store_true", help="show one permutation: other axes take their defaults")
     parser.add_argument("--disassemble", action="store_true", help="as --one, with its SPIR-V")
     parser.add_argument("--costs", action="store_true", help="show what each axis costs")
+    parser.add_argument("--requires", action="store_true", help="show only what a device must have, and why")
     parser.add_argument("--all", action="store_true", help="do not cut long listings")
     parser.add_argument("--json", action="store_true", help="print JSON on standard output")
     gpu_flags.add_arguments(parser, "show registers and occupancy")
@@ -32,8 +34,11 @@ def run(options: argparse.Namespace) -> int:
         raise ProjectError("--machine-code needs --gpu, as in --gpu navi21")
     options.one = options.one or options.disassemble or options.machine_code
     with arguments.open_library(options.bundles) as library, gpu_flags.opened(options) as gpu:
-        if options.costs:
-            show_costs([library[name] for name in ([options.shader] if options.shader else library)], gpu, options)
+        names = [options.shader] if options.shader else library
+        if options.requires:
+            show_requirements([library[name] for name in names], options)
+        elif options.costs:
+            show_costs([library[name] for name in names], gpu, options)
         elif options.shader:
             show_shader(library[options.shader], Filter(options), gpu, options)
         elif options.one:

@@ -19,6 +19,7 @@ from cooker.base.hashing import key_of
 from cooker.base.paths import absolute, as_unicode, relative, shown
 from cooker.base.plugins import Plugin
 from cooker.cooking.store import portable
+from cooker.model.device import Device
 from cooker.project.config import Config
 from cooker.project.discovery import Project, Target
 
@@ -102,14 +103,14 @@ def requests_for_bundles(project: Project) -> dict[str, Request]:
     return {each.name: Request(str(project.out), settings, _manifests(project, [each])) for each in project.targets}
 
 
-def request_for_shader(plan: "ShaderPlan") -> Request:
-    """Its plan has all of the manifest and the config that its steps get to see."""
+def request_for_shader(plan: "ShaderPlan", devices: Iterable[Device]) -> Request:
+    """Its plan and the devices are all of the manifest and the config that its steps get to see."""
     folder, name = os.path.split(plan.recipe.manifest)
     search = plan.recipe.search
     folders = tuple(relative(each, folder) for each in search.folders)
     aliases = {prefix: relative(each, folder) for prefix, each in search.aliases.items()}
     recipe = replace(plan.recipe, manifest=name, search=replace(search, folders=folders, aliases=aliases))
-    return Request(folder, {"plan": key_of(replace(plan, recipe=recipe))})
+    return Request(folder, {"plan": key_of(replace(plan, recipe=recipe), [each.key for each in devices])})
 
 
 def _settings(project: Project, skipped: Collection[str]) -> dict[str, bytes]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from cooker.base.disk import Disk
 from cooker.base.documents import Node
 from cooker.base.errors import Diagnostic, NotFoundError, ProjectError
 from cooker.base.paths import absolute
@@ -16,6 +17,7 @@ from cooker.bundle.writer import write_bundle
 from cooker.cooking.steps.permutations import cook_permutations
 from cooker.cooking.steps.shader_plan import plan_shader
 from cooker.cooking.workspace import Workspace
+from cooker.project.config import devices_of
 from cooker.project.manifest import read_shader
 from cooker.project.tier import Tier
 
@@ -51,7 +53,9 @@ def cook_source(
     if not all(isinstance(text, str) for text in texts.values()):
         raise ProjectError("a source and its includes must be text, not bytes")
     in_memory = {os.path.normpath(folder / os.fspath(path).replace("\\", "/")): text for path, text in texts.items()}
+    disk = Disk()
     try:
+        devices = devices_of(config, disk)
         node = _as_node({"source": f"{name}.hlsl", **keys}, Node("", folder / f"<{name.replace('/', '_')}>", 1))
         plan = plan_shader(read_shader(name, node, 1, Tier.of(config)), config)
     except ProjectError as error:
@@ -59,7 +63,7 @@ def cook_source(
     plan = replace(plan, recipe=replace(plan.recipe, search=replace(plan.recipe.search, in_memory=in_memory)))
 
     workspace.workers.start(config)
-    [cooked] = cook_permutations(workspace, [plan])
+    [cooked] = cook_permutations(workspace, [plan], devices)
     diagnostics = cooked.diagnostics
     if config.warnings_as_errors:
         diagnostics = [replace(each, severity="error") for each in diagnostics]
@@ -69,7 +73,7 @@ def cook_source(
         bundle=bytes(write_bundle([cooked.table()], workspace.spool.load, config.compression)) if is_good else b"",
         compiled=workspace.runs["CompileJob"],
         optimized=workspace.runs["OptimizeJob"],
-        inputs={Path(absolute(probe.name, probe.folder)) for probe in cooked.probes},
+        inputs={Path(absolute(probe.name, probe.folder)) for probe in cooked.probes} | set(map(Path, disk.inputs())),
         diagnostics=Diagnostic.merged([*diagnostics, *workspace.finish()]),
     )
 

@@ -1,7 +1,7 @@
 """The record of a shader that cooked. It saves preprocessing that shader when another in its bundle changes."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
@@ -15,6 +15,7 @@ from cooker.cooking.steps.jobs import Finished
 from cooker.cooking.steps.shader_plan import ShaderPlan
 from cooker.cooking.store import portable
 from cooker.cooking.workspace import Workspace
+from cooker.model.device import Device
 
 
 class _Record(Struct, frozen=True):
@@ -32,9 +33,9 @@ class _Record(Struct, frozen=True):
 
 
 class Records:
-    def __init__(self, workspace: Workspace, shaders: Iterable[ShaderPlan]) -> None:
+    def __init__(self, workspace: Workspace, shaders: Iterable[ShaderPlan], devices: Sequence[Device]) -> None:
         self._results, self._spool = workspace.results, workspace.spool
-        self._requests = {shader: request_for_shader(shader) for shader in shaders}
+        self._requests = {shader: request_for_shader(shader, devices) for shader in shaders}
 
     def save(self, cooked: Cooked) -> None:
         plan, request = cooked.plan, self._requests[cooked.plan]

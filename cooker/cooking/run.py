@@ -19,10 +19,11 @@ def run(workspace: Workspace, survey: Survey, plan: Plan) -> dict["ShaderPlan", 
     from cooker.cooking.records import Records  # a cook with nothing to do loads neither
     from cooker.cooking.steps.permutations import cook_permutations
 
+    devices = survey.project.devices
     with workspace.timed("check files"):
-        records = Records(workspace, shaders)
+        records = Records(workspace, shaders, devices)
         cooked = {shader: found for shader in shaders if (found := records.restore(shader, survey.files))}
-    for each in cook_permutations(workspace, [shader for shader in shaders if shader not in cooked]):
+    for each in cook_permutations(workspace, [shader for shader in shaders if shader not in cooked], devices):
         cooked[each.plan] = each
         if each.ok:
             records.save(each)

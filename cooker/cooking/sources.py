@@ -18,7 +18,7 @@ from cooker.cooking.freshness import probes_of
 from cooker.cooking.workers.workers import Workers
 from cooker.cooking.workspace import Workspace
 from cooker.project.catalog import Catalog
-from cooker.project.config import Config, read_config
+from cooker.project.config import Config, devices_of, read_config
 from cooker.project.locate import nearest_config
 from cooker.project.search import SOURCE_SUFFIXES, YAML_SUFFIXES
 
@@ -55,6 +55,8 @@ def _sources_of(config: Config) -> set[str]:
                 _follow_includes(sources, [*shader.include_dirs, *config.include_dirs], files)
     shared = [os.path.abspath(each) for each in config.shared_sets.values()]
     _follow_includes([Probe(*os.path.split(each)) for each in shared], config.include_dirs, files)
+    with suppress(CookerError):
+        devices_of(config, files.disk)
     named = (config.file, *config.extends, *(config.used or ()))
     return files.disk.inputs() | {str(each) for each in named if each}
 

@@ -26,6 +26,7 @@ def assemble(
     groups: tuple[Group, ...],
     options: Options,
     limits: Mapping[str, int],
+    has_devices: bool,
 ) -> tuple[Pipeline, _Notes]:
     """With the notes, each after the stage that it is reported in."""
     users: _Users = {}
@@ -63,7 +64,7 @@ def assemble(
     groups = with_records(groups, headers) or pipeline.groups
     requires = required_by(layout, headers.values(), options.vulkan)
     pipeline = replace(pipeline, layout=layout, groups=groups, requires=requires)
-    return pipeline, [*notes, *past_limits(headers, pipeline, limits)]
+    return pipeline, [*notes, *past_limits(headers, pipeline, limits, has_devices)]
 
 
 def _of_users(slot: Slot, users: list[tuple[str, Descriptor]], options: Options) -> Binding:

@@ -11,7 +11,7 @@ from cooker.model.limits import GUARANTEED, RAISED_IN_1_4
 from cooker.model.pipeline import Binding, Pipeline
 from cooker.model.stages import kind_of
 
-_COUNTS_AS = {
+COUNTS_AS = {
     "sampler": ("Samplers",),
     "combined_image_sampler": ("Samplers", "SampledImages"),
     "uniform_buffer": ("UniformBuffers",),
@@ -24,7 +24,7 @@ _COUNTS_AS = {
 _RESOURCES = ("UniformBuffers", "StorageBuffers", "SampledImages", "StorageImages", "InputAttachments")
 _WRITTEN = ("StorageBuffers", "StorageImages")
 # Each of these is taken to be at least the limits after it, which a config may have raised alone.
-_PARTS = {
+PARTS = {
     **{f"maxComputeWorkGroupSize{axis}": ["maxComputeWorkGroupInvocations"] for axis in "XY"},
     **{f"maxDescriptorSet{kind}": [f"maxPerStageDescriptor{kind}"] for kind in ("Samplers", *_RESOURCES[:-1])},
     "maxPerStageResources": [f"maxPerStageDescriptor{kind}" for kind in _RESOURCES],
@@ -45,16 +45,17 @@ _IN_WORKGROUPS = {"compute": "Compute", "amplification": "Task", "mesh": "Mesh"}
 
 
 def past_limits(
-    headers: Mapping[str, Header], pipeline: Pipeline, limits: Mapping[str, int]
+    headers: Mapping[str, Header], pipeline: Pipeline, limits: Mapping[str, int], has_devices: bool
 ) -> Iterator[tuple[str, Note]]:
     """Yields each warning after its stage. The limits of the whole layout go with the first.
 
     A cook reports each limit once, with the greatest need, and each cbuffer that is too large once.
+    Devices take the place of Vulkan's guarantees, so with those only the limits that the config gives are left.
     """
     first = next(iter(headers))
     allowed = GUARANTEED | (RAISED_IN_1_4 if headers[first].vulkan == "1.4" else {})
-    allowed |= {whole: max(allowed[whole], *(limits.get(part, 0) for part in parts)) for whole, parts in _PARTS.items()}
-    allowed |= limits
+    allowed |= {whole: max(allowed[whole], *(limits.get(part, 0) for part in parts)) for whole, parts in PARTS.items()}
+    allowed = dict(limits) if has_devices else allowed | dict(limits)
 
     def warning(what: str, limit: str, need: int, name: str | None = None) -> Note:
         promised = "the config's 'limits' allow" if limit in limits else "Vulkan guarantees"
@@ -65,17 +66,25 @@ def past_limits(
         return Note("warning", message, subject=name, topic=Topic(f"{limit} {allowed[limit]} {name or ''}", need))
 
     for stage, header in headers.items():
-        needs = (
-            _of_resources(stage, header, pipeline)
-            | _of_interface(stage, header)
-            | (_of_layout(pipeline) if stage == first else {})
-        )
+        needs = _of_stage(stage, header, pipeline, stage == first)
         past = {limit: need for limit, need in needs.items() if limit in allowed and need > allowed[limit]}
-        for limit in (limit for limit in past if past.keys().isdisjoint(_PARTS.get(limit, ()))):
+        for limit in (limit for limit in past if past.keys().isdisjoint(PARTS.get(limit, ()))):
             yield stage, warning(f"the {stage} stage", limit, past[limit])
         for limit, name, size in _of_blocks(header, pipeline):
-            if size > allowed[limit]:
+            if size > allowed.get(limit, size):
                 yield stage, warning(f"the cbuffer '{name}'", limit, size, name)
+
+
+def needed_limits(headers: Mapping[str, Header], pipeline: Pipeline) -> Iterator[tuple[str, str, int, str | None]]:
+    """Yields each stage with a limit, how much of that it takes, and the cbuffer if one is the cause."""
+    for at, (stage, header) in enumerate(headers.items()):
+        yield from ((stage, limit, need, None) for limit, need in _of_stage(stage, header, pipeline, not at).items())
+        yield from ((stage, limit, size, name) for limit, name, size in _of_blocks(header, pipeline))
+
+
+def _of_stage(stage: str, header: Header, pipeline: Pipeline, is_first: bool) -> dict[str, int]:
+    needs = _of_resources(stage, header, pipeline) | _of_interface(stage, header)
+    return needs | _of_layout(pipeline) if is_first else needs
 
 
 def _of_blocks(header: Header, pipeline: Pipeline) -> Iterator[tuple[str, str, int]]:
@@ -88,14 +97,14 @@ def _of_blocks(header: Header, pipeline: Pipeline) -> Iterator[tuple[str, str, i
 
 
 def _of_layout(pipeline: Pipeline) -> dict[str, int]:
-    return {f"maxDescriptorSet{kind}": count for kind, count in _count(_ordinary(pipeline)).items()}
+    return {f"maxDescriptorSet{kind}": count for kind, count in _count(ordinary_bindings(pipeline)).items()}
 
 
 def _of_resources(stage: str, header: Header, pipeline: Pipeline) -> dict[str, int]:
     visible = [each for each in pipeline.layout if kind_of(stage) in each.stages]
     descriptors, counts = (
         header.descriptors,
-        _count(each for each in _ordinary(pipeline) if kind_of(stage) in each.stages),
+        _count(each for each in ordinary_bindings(pipeline) if kind_of(stage) in each.stages),
     )
     targets = _locations(header.outputs) if stage == "pixel" else 0
     needs = {f"maxPerStageDescriptor{kind}": count for kind, count in counts.items()}
@@ -136,7 +145,7 @@ def _of_interface(stage: str, header: Header) -> dict[str, int]:
     return needs
 
 
-def _ordinary(pipeline: Pipeline) -> list[Binding]:
+def ordinary_bindings(pipeline: Pipeline) -> list[Binding]:
     """A set in which any binding is updated after binding has limits of its own, which are far higher."""
     exempt = {each.set for each in pipeline.layout if "update_after_bind" in each.flags}
     return [each for each in pipeline.layout if each.set not in exempt]
@@ -145,7 +154,7 @@ def _ordinary(pipeline: Pipeline) -> list[Binding]:
 def _count(bindings: Iterable[Binding]) -> Counter[str]:
     counts: Counter[str] = Counter()
     for each in bindings:
-        counts.update(dict.fromkeys(_COUNTS_AS.get(each.descriptor_type, ()), each.count))
+        counts.update(dict.fromkeys(COUNTS_AS.get(each.descriptor_type, ()), each.count))
     return counts
 
 

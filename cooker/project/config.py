@@ -13,6 +13,7 @@ from cooker.base.disk import Disk
 from cooker.base.documents import Node
 from cooker.base.errors import ProjectError
 from cooker.model.defines import as_hlsl, check_define, read_axis, read_defines, read_values
+from cooker.model.device import Device
 from cooker.model.options import Compression, Options
 from cooker.project.extends import read_config_files
 from cooker.project.option_keys import (
@@ -65,6 +66,8 @@ class Config(Struct, frozen=True, kw_only=True):
     used: tuple[Path, ...] | None = None
     budget: Budget = Budget()
     limits: dict[str, int] = {}
+    devices: tuple[Path, ...] = ()
+    """Each is a Vulkan Profiles file. A name after `.json#` chooses one of its profiles."""
     warnings_as_errors: bool = False
     timeout: Annotated[float, Meta(gt=0)] = 60
     jobs: _Count | None = None
@@ -105,6 +108,15 @@ def record_files_of(config: Config, disk: Disk) -> None:
             read_config_files(Path(os.path.abspath(config.file)), CONFIG_KEYS, disk)
 
 
+def devices_of(config: Config, disk: Disk, searching: Disk | None = None) -> tuple[Device, ...]:
+    """Reads the config's profiles through `disk`. The search for a profile that one requires uses `searching`."""
+    if not config.devices:
+        return ()
+    from cooker.devices.profiles import read_devices  # slow to load
+
+    return read_devices(config.devices, disk, searching or disk)
+
+
 def place_in(config: Config, key: str, name: str | None = None) -> tuple[str | None, int | None]:
     """Returns the file and line of a key, or of a name in that key's mapping, unless a flag or Python gave it."""
     with suppress(ProjectError, KeyError):
@@ -118,7 +130,7 @@ def place_in(config: Config, key: str, name: str | None = None) -> tuple[str | N
 
 def checked(config: Config) -> Config:
     """For one that was made in Python, which does not check types. It also takes text for a path."""
-    for name in ("manifests", "include_dirs", "used"):
+    for name in ("manifests", "include_dirs", "used", "devices"):
         if isinstance(value := getattr(config, name), str | os.PathLike):
             raise ProjectError(f"'{name}' must be a list of paths, not one: write [{os.fspath(value)!r}]")
     try:
@@ -209,6 +221,7 @@ _SETTING_READERS: dict[str, Reader] = {
     "used": read_paths,
     "budget": _budget,
     "limits": read_limits,
+    "devices": read_paths,
     "warnings_as_errors": Node.flag,
     "keep_going": Node.flag,
     "timeout": lambda node, key: node.number(key, least=1),

@@ -10,7 +10,8 @@ from msgspec import Struct
 from cooker.base import documents
 from cooker.base.disk import Disk
 from cooker.base.errors import ProjectError
-from cooker.project.config import Config
+from cooker.model.device import Device
+from cooker.project.config import Config, devices_of
 from cooker.project.search import Manifest, manifests_in, root_of
 
 SUFFIX = ".bundle"
@@ -39,17 +40,20 @@ class Project(Struct, frozen=True):
     """The digest of each file that a setting names. Every bundle depends on all of them."""
     is_narrowed: bool
     """Whether manifests were named, and some that the config lists are left out."""
+    devices: tuple[Device, ...]
 
 
 def read_project(config: Config, disk: Disk | None = None) -> Project:
     disk, for_settings = disk or Disk(), Disk()
     # Whatever is read through `for_settings` joins the stamp of every bundle.
     used = {path: documents.read_bytes(path, for_settings) for path in config.used or ()}
+    devices = devices_of(config, for_settings, disk)
     disk.add(for_settings)
 
     manifests, listed = _choose_manifests(config, disk)
     targets, is_narrowed = _targets(manifests, listed, config), not listed.keys() <= manifests.keys()
-    return Project(config, targets, used, Path(os.path.abspath(config.out)), for_settings.record["read"], is_narrowed)
+    out = Path(os.path.abspath(config.out))
+    return Project(config, targets, used, out, for_settings.record["read"], is_narrowed, devices)
 
 
 def find_targets(config: Config, disk: Disk | None = None) -> list[Target]:

@@ -118,17 +118,22 @@ def _of_code(module: Module) -> Iterator[str]:
     if not (telling := module.in_body(*_TELLING)):
         return
     code = Code(module)
+    yield from (need for _, need in atomic_needs(module, code))
     for each in telling:
-        if each.op in _ATOMICS:
-            pointer = each.operands[0 if each.op == Op.AtomicStore else 2]
-            yield from _of_atomic(module, each.op, module[code.type_of(pointer)])
-        elif each.op in _SUBGROUP:
+        if each.op in _SUBGROUP:
             value = code.type_of(each.operands[3]) if each.op == Op.GroupNonUniformAllEqual else each.operands[0]
             yield from _of_subgroup_operation(module, each, number(module, value))
         elif each.op == Op.ReadClockKHR:
             yield "shaderDeviceClock" if module.integer(each.operands[2]) == Scope.Device else "shaderSubgroupClock"
-        elif operand := number(module, each.operands[0]):
+        elif each.op == Op.FmaKHR and (operand := number(module, each.operands[0])):
             yield f"shaderFmaFloat{8 * operand.width}"
+
+
+def atomic_needs(module: Module, code: Code) -> Iterator[tuple[int, str]]:
+    """Yields the pointer of each atomic operation that needs a feature, and that feature."""
+    for each in module.in_body(*_ATOMICS):
+        pointer = each.operands[0 if each.op == Op.AtomicStore else 2]
+        yield from ((pointer, need) for need in _of_atomic(module, each.op, module[code.type_of(pointer)]))
 
 
 def _of_atomic(module: Module, op: int, pointer_type: Instruction) -> Iterator[str]:

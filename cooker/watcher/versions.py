@@ -17,9 +17,10 @@ from cooker.cooking.steps.shader_plan import ShaderPlan, plan_shader
 from cooker.cooking.workers.workers import Workers
 from cooker.cooking.workspace import Workspace
 from cooker.model.axes import choose_row, defines_of
+from cooker.model.device import Device
 from cooker.model.header import Header
 from cooker.project.catalog import Catalog
-from cooker.project.config import Config
+from cooker.project.config import Config, devices_of
 
 Wish = tuple[str, tuple[tuple[str, str | int | bool | None], ...]]
 """A shader's name and axis values, as an engine gave them."""
@@ -46,6 +47,7 @@ def cook_versions(
     versions: dict[Wish, Version] = {}
     plans: dict[Wish, ShaderPlan] = {}
     catalog, files = Catalog(config), SourceFiles()
+    devices = devices_of(config, files.disk)
     for wish in wishes:
         try:
             source = catalog.find(wish[0])
@@ -54,17 +56,17 @@ def cook_versions(
         except CookerError as error:
             versions[wish] = Version(str(error))
             continue
-        if last and last.basis and not why_stale(last.basis, request_for_shader(plan), files):
+        if last and last.basis and not why_stale(last.basis, request_for_shader(plan, devices), files):
             versions[wish] = last
         else:
             plans[wish] = plan
     # An engine is waiting, so nothing goes over a network.
     with closing(Workspace(replace(config, shared_cache=None, cluster=None), workers)) as workspace:
-        cooked = cook_permutations(workspace, list(plans.values()))
-        return versions | {wish: _version(each, workspace) for wish, each in zip(plans, cooked, strict=True)}
+        cooked = cook_permutations(workspace, list(plans.values()), devices)
+        return versions | {wish: _version(each, workspace, devices) for wish, each in zip(plans, cooked, strict=True)}
 
 
-def _version(cooked: Cooked, workspace: Workspace) -> Version:
+def _version(cooked: Cooked, workspace: Workspace, devices: tuple[Device, ...]) -> Version:
     plan, [row], spool = cooked.plan, cooked.plan.rows, workspace.spool
     defines, is_strict = defines_of(plan.axes, row), workspace.config.warnings_as_errors
     if errors := [str(each) for each in cooked.diagnostics if each.severity == "error" or is_strict]:
@@ -79,6 +81,6 @@ def _version(cooked: Cooked, workspace: Workspace) -> Version:
         bundle=bytes(write_bundle([cooked.table()], spool.load, "none")),
         digests=b"".join(digests),
         headers={stage: msgpack.decode(spool.load(each.header), type=Header) for stage, each in products.items()},
-        basis=basis_of(request_for_shader(plan), cooked.probes, plan.plugins),
+        basis=basis_of(request_for_shader(plan, devices), cooked.probes, plan.plugins),
         probes=cooked.probes,
     )

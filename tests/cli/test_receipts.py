@@ -8,6 +8,7 @@ import sys
 import pytest
 
 import cooker
+from support.profiles import write_profile
 from support.project import TINT, bundles_in
 from support.tools import need_linux, need_plugin, run
 
@@ -203,5 +204,6 @@ def test_a_cook_opens_and_lists_nothing_behind_its_record(cooked):
     """This fails when a new kind of input is read without the cook's Disk."""
     cooked.write("used.yaml", "used: {main: ['*']}")
     cooked.write("frame.hlsli", "SamplerState Linear;")
+    cooked.settings["devices"] = write_profile(cooked)
     cooked.cook(used="src/used.yaml", shared_sets={1: "src/frame.hlsli"}, layout="per_space")
     assert run(sys.executable, "-P", "-c", UNRECORDED, cwd=cooked.root).stdout.split() == []

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 import cooker
 from cooker.cooking.freshness import NOT_IN_A_BUNDLE
 from support.plugin import install_plugin
+from support.profiles import write_profile
 from support.project import REPOSITORY, TINT, bundles_in
 from support.tools import need_linux, need_plugin, run
 from support.watching import watching
@@ -49,6 +50,7 @@ CHANGES = {
     "compression": "none",
     "used": "used.yaml",
     "limits": {"maxUniformBufferRange": 16},
+    "devices": "phone.json",
     "shared_cache": "shared",
     "shared_cache_read_only": True,
     "warnings_as_errors": True,
@@ -94,6 +96,7 @@ def test_every_setting_in_turn(project, name):
     project.settings |= {"layout": "per_space", "include_dirs": "src/a", "include_aliases": {"@lib": "src/a"}}
     project.settings["hlsl_version"] = 2018
     project.settings |= BESIDE.get(name, {})
+    write_profile(project, "phone.json")
     project.write("frame.hlsli", "SamplerState Linear;")
     before = project.cook().diagnostics, bundles_in(project.out)
 

@@ -8,11 +8,12 @@ from itertools import islice
 
 from msgspec import json, to_builtins
 
-from cooker import Gpu, GpuCost, Permutation, Pipeline, Shader, Stage, measure
+from cooker import Gpu, GpuCost, Permutation, Pipeline, Shader, Stage, measure, requirements
 from cooker.cli import gpu as gpu_flags
 from cooker.cli import gpu_views
 from cooker.cli.inspecting import views
 from cooker.cli.inspecting.common import MAX_ROWS, Filter, about, axes_of
+from cooker.cli.inspecting.requirements import as_json, print_requirements
 from cooker.cli.output import count
 from cooker.cli.tables import print_line
 
@@ -39,6 +40,10 @@ def show_shader(shader: Shader, chosen: Filter, gpu: Gpu | None, options: argpar
         left_out = total - len(first)
     more = f"and {left_out:,} more: --all lists them, " if left_out else ""
     print_line(f"{more}-p NAME=VALUE narrows the list, --one shows a permutation")
+    if not gpu:
+        print()
+        needs = requirements(shader, chosen.keep(shader.permutations(chosen.choices)))
+        print_requirements({shader.name: needs}, options.all)
 
 
 def _rank(shader: Shader, permutations: list[Permutation], costs: list[dict[str, GpuCost]], room: int | None) -> int:
@@ -93,7 +98,11 @@ def _print_as_json(
     ]
     code = gpu.machine_code(permutations[0]) if gpu and options.machine_code and permutations else {}
     write = sys.stdout.buffer.write
-    write(json.encode({"shader": shader.name, "axes": axes_of(shader)} | about(gpu))[:-1] + b',"permutations":[')
+    needs = as_json({shader.name: requirements(shader, permutations)})
+    write(
+        json.encode({"shader": shader.name, "axes": axes_of(shader), "requires": needs} | about(gpu))[:-1]
+        + b',"permutations":['
+    )
     for index, (permutation, stages, pipeline) in enumerate(described):
         for name, cost in gpu.measure([permutation])[0].items() if gpu else ():
             if name in stages:

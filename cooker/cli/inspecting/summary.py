@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from msgspec import to_builtins
 
-from cooker import Footprint, Gpu, GpuCost, Library, NotFoundError, Permutation, Shader, footprint
+from cooker import Footprint, Gpu, GpuCost, Library, NotFoundError, Permutation, Shader, footprint, requirements
 from cooker.cli import gpu as gpu_flags
 from cooker.cli import gpu_views
 from cooker.cli.inspecting import views
 from cooker.cli.inspecting.common import MAX_ROWS, Filter, about, axes_of
+from cooker.cli.inspecting.requirements import as_json, print_requirements
 from cooker.cli.output import count, print_json
 from cooker.cli.tables import print_line
 from cooker.sdk import shown
@@ -44,13 +45,14 @@ def show_summary(library: Library, chosen: Filter, gpu: Gpu | None, options: arg
         raise misses[0] if len(misses) == len(library) else chosen.nothing_matches()
     if gpu:
         gpu_flags.measure(gpu, ((row.shader.name, row.permutations) for row in every))
+    needs = {row.shader.name: requirements(row.shader, row.permutations) for row in every}
     if options.json:
         bundles = [
             {"path": shown(each.path), "size": each.size, "incomplete": each.incomplete}
             | {"shaders": [_summary(row, chosen, gpu) for row in rows]}
             for each, rows in found
         ]
-        return print_json(about(gpu) | {"bundles": bundles})
+        return print_json(about(gpu) | {"bundles": bundles, "requires": as_json(needs)})
     room = sys.maxsize if options.all else MAX_ROWS
     if gpu:
         return _rank_stages(every, chosen, gpu, room)
@@ -61,6 +63,9 @@ def show_summary(library: Library, chosen: Filter, gpu: Gpu | None, options: arg
         room -= len(rows)
     if room < 0:
         print_line(f"and {count(-room, 'smaller shader')}: --all lists them")
+    if needs:
+        print()
+        print_requirements(needs, options.all)
 
 
 def _summary(row: _Row, chosen: Filter, gpu: Gpu | None) -> dict[str, object]:

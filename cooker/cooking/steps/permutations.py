@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from os import urandom
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from msgspec.structs import replace
 
@@ -14,7 +14,7 @@ from cooker.bundle.writer import Product
 from cooker.cooking.steps.cooked import Cooked
 from cooker.cooking.steps.jobs import AdoptJob, CompileJob, Finished, FinishJob, Optimized, OptimizeJob
 from cooker.cooking.steps.messages import DiagnosticsByRow
-from cooker.cooking.steps.pipelines import Assembler, Linker
+from cooker.cooking.steps.pipelines import Assembled, Assembler, Linker
 from cooker.cooking.steps.prepare import Prepared, PrepareJob, find_open_axes
 from cooker.cooking.steps.recipe import PreparedStage
 from cooker.cooking.steps.shader_plan import ShaderPlan
@@ -26,8 +26,12 @@ from cooker.layout.shared_sets import SharedSets
 from cooker.layout.unused_hints import unused_hint
 from cooker.model.axes import Row
 from cooker.model.compiler import Compiled
+from cooker.model.device import Device
 from cooker.spirv.finish import Surroundings
 from cooker.spirv.tools import Meaning
+
+if TYPE_CHECKING:
+    from cooker.cooking.steps.judge import Judge
 
 _JOBS_PER_WORKER = 4  # of the first step. Longer jobs send fewer equal stages, and shorter ones share out better
 _MAX_ROWS = 256  # of one such job, which must end within the time-out
@@ -38,8 +42,8 @@ _PREPARED = 0.1
 _SHARES = {"compile": (0, 0.55), "optimize": (0.55, 0.8), "reflect and validate": (0.8, 1)}
 
 
-def cook_permutations(workspace: Workspace, plans: Sequence[ShaderPlan]) -> list[Cooked]:
-    run = _Run(workspace, plans)
+def cook_permutations(workspace: Workspace, plans: Sequence[ShaderPlan], devices: Sequence[Device]) -> list[Cooked]:
+    run = _Run(workspace, plans, devices)
     for permutations in run.prepare(run.read_shared_sets()):
         stages = distinct_stages(permutations)
         run.compile(stages)
@@ -54,10 +58,10 @@ def cook_permutations(workspace: Workspace, plans: Sequence[ShaderPlan]) -> list
 
 
 class _Run:
-    def __init__(self, workspace: Workspace, plans: Sequence[ShaderPlan]) -> None:
+    def __init__(self, workspace: Workspace, plans: Sequence[ShaderPlan], devices: Sequence[Device]) -> None:
         self.cooked = {plan: Cooked(plan) for plan in plans}
         self.diagnostics = {plan: DiagnosticsByRow(plan) for plan in plans}
-        self._workspace, self._plans = workspace, plans
+        self._workspace, self._plans, self._devices = workspace, plans, devices
         self._rows = {plan: list(dict.fromkeys(map(plan.compiled_as, plan.rows))) for plan in plans}
         self._reading = urandom(8)
         self._total = sum(map(len, self._rows.values()))
@@ -172,20 +176,34 @@ class _Run:
     def collect(self, permutations: list[Permutation]) -> None:
         spool, products = self._workspace.spool, {}
         with self._workspace.timed("link"):
-            assembler = Assembler(distinct := distinct_stages(permutations), spool)
+            assembler = Assembler(distinct := distinct_stages(permutations), spool, bool(self._devices))
             for stage in distinct:
                 products[stage] = Product(spool.add(stage.finished.spirv), spool.add(stage.finished.header))
-            kept = []
+            kept, judge = [], self._new_judge()
             for row, stages in permutations:
-                pipeline, notes = assembler.assemble(stages)
-                if not notes or self._survives(row, stages, notes):
+                assembled = assembler.assemble(stages)
+                is_sound = not assembled.notes or self._survives(row, stages, assembled.notes)
+                if is_sound and (not judge or self._runs_on_devices(row, stages, assembled, judge)):
                     kept.append((row, stages))
                     cooked = self.cooked[stages[0].plan]
                     cooked.permutations[row] = tuple(map(products.__getitem__, stages))
-                    if pipeline:
-                        cooked.pipelines[row] = pipeline
+                    if assembled.digest:
+                        cooked.pipelines[row] = assembled.digest
             for stage in distinct_stages(kept):
                 self.cooked[stage.plan].keys[products[stage]] = stage.key
+
+    def _new_judge(self) -> "Judge | None":
+        if not self._devices:
+            return None
+        from cooker.cooking.steps.judge import Judge  # its tables are slow to load
+
+        return Judge(self._devices, self._workspace.config)
+
+    def _runs_on_devices(self, row: Row, stages: tuple[Stage, ...], assembled: Assembled, judge: "Judge") -> bool:
+        errors = list(judge.errors(stages, assembled))
+        for stage, error in errors:
+            self.diagnostics[stage.plan].add(error, row, stage.index)
+        return not errors
 
     def _survives(self, row: Row, stages: tuple[Stage, ...], notes: StageNotes) -> bool:
         """Notes the messages about a whole pipeline."""

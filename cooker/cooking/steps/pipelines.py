@@ -17,7 +17,7 @@ from cooker.layout.clashes import for_layout
 from cooker.layout.scheme import Scheme, settle
 from cooker.layout.shared_sets import SharedSets
 from cooker.model.header import Header
-from cooker.model.pipeline import implied_pipeline
+from cooker.model.pipeline import Pipeline, implied_pipeline
 from cooker.spirv.linking import Linkable, Links, link
 
 
@@ -72,32 +72,41 @@ def _placed(stage: Stage, around: _Surroundings) -> Stage:
     return replace(stage, links=around.links, scheme=around.scheme, diagnostics=[])
 
 
+class Assembled(Struct, frozen=True, eq=False):
+    headers: dict[str, Header]
+    pipeline: Pipeline
+    digest: bytes | None
+    """Where the spool has the pipeline, unless the headers imply it."""
+    notes: StageNotes
+
+
 class Assembler:
     """The layout of a whole pipeline, from the headers of its finished stages."""
 
-    def __init__(self, stages: Sequence[Stage], spool: Spool) -> None:
+    def __init__(self, stages: Sequence[Stage], spool: Spool, has_devices: bool) -> None:
         decoded = {header: _decoded(header) for header in {each.finished.header for each in stages}}
         digests = {header: key_of(each) for header, each in decoded.items()}
-        self._spool, self._headers = spool, decoded
+        self._spool, self._headers, self._has_devices = spool, decoded, has_devices
         self._outlines = {each: (each.plan, key_of(each.scheme), digests[each.finished.header]) for each in stages}
-        self._assembled: dict[object, tuple[bytes | None, StageNotes]] = {}
+        self._assembled: dict[object, Assembled] = {}
 
-    def assemble(self, stages: tuple[Stage, ...]) -> tuple[bytes | None, StageNotes]:
-        """Its digest in the spool, unless the headers imply it."""
+    def assemble(self, stages: tuple[Stage, ...]) -> Assembled:
         key = tuple(map(self._outlines.__getitem__, stages))
         if key not in self._assembled:
             self._assembled[key] = self._assemble(stages)
         return self._assembled[key]
 
-    def _assemble(self, stages: tuple[Stage, ...]) -> tuple[bytes | None, StageNotes]:
+    def _assemble(self, stages: tuple[Stage, ...]) -> Assembled:
         first, headers = stages[0], {each.source.label: self._headers[each.finished.header] for each in stages}
         plan = first.plan
-        pipeline, notes = assemble(headers, first.scheme, plan.groups, plan.recipe.options, plan.limits)
+        pipeline, notes = assemble(
+            headers, first.scheme, plan.groups, plan.recipe.options, plan.limits, self._has_devices
+        )
         if not plan.groups and pipeline == implied_pipeline(headers):
-            return None, notes
+            return Assembled(headers, pipeline, None, notes)
         if len(encoded := msgpack.encode(pipeline)) > MAX_HEADER_SIZE:
             notes.append((first.source.label, Note("error", f"the layout takes more than {MAX_HEADER_SIZE >> 20} MB")))
-        return self._spool.add(encoded), notes
+        return Assembled(headers, pipeline, self._spool.add(encoded), notes)
 
 
 def _decoded(header: bytes) -> Header:
