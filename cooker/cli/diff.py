@@ -74,7 +74,7 @@ def run(options: argparse.Namespace) -> int:
         if options.json:
             listing = {"disassembly": "\n".join(lines)} if options.disassemble else {}
             listing |= {"gpu": gpu.description} if gpu else {}
-            print_json({"changes": changes, "requires": as_json(needs), **listing})
+            print_json({"changes": changes, **({"requires": as_json(needs)} if needs else {}), **listing})
         else:
             if gpu:
                 gpu_views.print_heading(gpu.description)

@@ -56,7 +56,7 @@ _WORDS = {
     "shaderOutputLayer|VK_EXT_shader_viewport_index_layer": ("(?i)SV_(RenderTarget|Viewport)ArrayIndex",),
     "VK_EXT_shader_stencil_export": ("(?i)SV_StencilRef",),
     "VK_EXT_conservative_rasterization": ("(?i)SV_InnerCoverage",),
-    "fragmentShaderBarycentric": (r"(?i)SV_Barycentrics\d*|GetAttributeAtVertex",),
+    "fragmentShaderBarycentric|VK_KHR_fragment_shader_barycentric": (r"(?i)SV_Barycentrics\d*|GetAttributeAtVertex",),
     r"\w+FragmentShadingRate\w*": ("(?i)SV_ShadingRate",),
     r"max\w+WorkGroup\w+": ("(?i)numthreads",),
     r"max\w+SharedMemorySize": ("groupshared",),

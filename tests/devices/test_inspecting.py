@@ -67,7 +67,7 @@ def added(project, **settings):
     done = project.cli("diff", "old", "out", "--fail-on", "requires", ok=None)
     lines = [line for line in done.stdout.replace("\n    ", " ").splitlines() if "now requires" in line]
     assert done.returncode == bool(lines)
-    assert len(project.json("diff", "old", "out", ok=1)["requires"]) == len(lines)
+    assert len(project.json("diff", "old", "out", ok=1).get("requires", [])) == len(lines)
     return lines
 
 
