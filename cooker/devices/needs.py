@@ -10,6 +10,7 @@ from cooker.devices.limit_needs import limit_needs
 from cooker.devices.registry import PROVIDERS
 from cooker.layout.requirements import required_by
 from cooker.model.device import Device
+from cooker.model.facts import ROOT_SIGNATURE
 from cooker.model.header import Header
 from cooker.model.pipeline import Pipeline
 from cooker.model.stages import kind_of
@@ -67,7 +68,9 @@ def pipeline_needs(headers: Mapping[str, Header], pipeline: Pipeline) -> Iterato
             if (each.set, each.binding) in names
             for need in required_by([each], headers.values(), vulkan)
         }
-        yield from (Need(_kind_of(name), name, None, subject=causes.get(name)) for name in pipeline.requires)
+        yield from (
+            Need(_kind_of(name), name, None, subject=causes.get(name, ROOT_SIGNATURE)) for name in pipeline.requires
+        )
 
 
 def is_met(need: Need, device: Device) -> bool:

@@ -25,7 +25,7 @@ def compute(declarations, code, threads="1, 1, 1", attributes=""):
     """The declarations are on line 2, the attributes on line 3, and the code on line 6."""
     return (
         f"RWStructuredBuffer<float> Out;\n{declarations}\n{attributes} [numthreads({threads})]\n"
-        f"void CS(uint i : SV_GroupIndex) {{\nOut[9] = i;\n{code}\n}}"
+        f" void CS(uint i : SV_GroupIndex) {{\nOut[9] = i;\n{code}\n}}"
     )
 
 
@@ -175,7 +175,7 @@ CASES = {
 @pytest.mark.parametrize("case", CASES)
 def test_each_kind_of_need(project, case):
     source, words, line, lacking, having = CASES[case]
-    project.add(source.replace("\nvoid CS", "\n void CS"))
+    project.add(source)
     project.settings |= {"native_16bit": True, "warnings_as_errors": True}
     [error] = errors(project, devices=write_profile(project, **lacking))
     assert words in error.message and place(error) == ("main.hlsl", line)
@@ -211,6 +211,26 @@ def test_a_layout_has_needs_of_its_own(project):
     few = {"VkPhysicalDeviceVulkan12Properties": {"maxPerStageDescriptorUpdateAfterBindSampledImages": 999}}
     [error] = errors(project, devices=write_profile(project, properties=few, **indexing))
     assert "maxPerStageDescriptorUpdateAfterBindSampledImages to be 1000" in error.message
+
+
+def test_shared_sets_keep_the_range_of_push_constants_that_the_config_gives(project):
+    project.write("frame.hlsli", "SamplerState Linear;")
+    project.add(compute("", ""))
+    project.settings |= {"layout": "per_space", "shared_sets": {1: "src/frame.hlsli"}}
+    project.cook()
+    assert not project.cook(devices=write_profile(project, limits={"maxPushConstantsSize": 256})).written
+    [error] = errors(project, devices=write_profile(project), limits={"maxPushConstantsSize": 256})
+    assert "layout needs maxPushConstantsSize to be 256" in error.message
+
+
+def test_a_static_sampler_is_reported_at_its_root_signature(project):
+    signature = "DescriptorTable(UAV(u0)), StaticSampler(s0, mipLODBias=-2.5)"
+    project.add(compute("", "", attributes=f'[RootSignature("{signature}")]'))
+    project.settings["layout"] = "root_signature"
+    bias, anisotropy = sorted(errors(project, devices=write_profile(project)), key=lambda each: each.message)
+    assert "maxSamplerLodBias to be 2.5" in bias.message and "samplerAnisotropy" in anisotropy.message
+    assert place(bias) == place(anisotropy) == ("main.hlsl", 3)
+    project.cook(devices=write_profile(project, vulkan="1.4"))
 
 
 def test_the_configs_limits_do_not_overrule_a_device(project):
