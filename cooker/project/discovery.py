@@ -10,7 +10,8 @@ from msgspec import Struct
 from cooker.base import documents
 from cooker.base.disk import Disk
 from cooker.base.errors import ProjectError
-from cooker.project.config import Config
+from cooker.model.device import Device
+from cooker.project.config import Config, devices_of
 from cooker.project.search import Manifest, manifests_in, root_of
 
 SUFFIX = ".bundle"
@@ -40,7 +41,8 @@ class Project(Struct, frozen=True):
     """The digest of each file that a setting names. Every bundle depends on all of them."""
     is_narrowed: bool
     """Whether manifests were named, and some that the config lists are left out."""
-    base: list[tuple[Path, bytes]] = []
+    devices: tuple[Device, ...]
+    base: list[tuple[Path, bytes]]
     """The packs that a patch is cooked for, from the lowest up."""
 
 
@@ -49,12 +51,13 @@ def read_project(config: Config, disk: Disk | None = None) -> Project:
     # Whatever is read through `for_settings` joins the stamp of every bundle.
     used = {path: documents.read_bytes(path, for_settings) for path in config.used or ()}
     base = [(path, _read_base(path, for_settings)) for path in config.base]
+    devices = devices_of(config, for_settings, disk)
     disk.add(for_settings)
 
     manifests, listed = _choose_manifests(config, disk)
     targets, is_narrowed = _targets(manifests, listed, config), not listed.keys() <= manifests.keys()
     out = Path(os.path.abspath(config.out))
-    return Project(config, targets, used, out, for_settings.record["read"], is_narrowed, base=base)
+    return Project(config, targets, used, out, for_settings.record["read"], is_narrowed, devices, base)
 
 
 def _read_base(path: Path, disk: Disk) -> bytes:
