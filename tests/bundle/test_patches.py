@@ -135,6 +135,8 @@ def test_the_commands_take_a_stack(project, shipped):
     assert project.cli("verify", stack).stdout == f"{stack}: ok, 5 modules\n"
     assert project.cli("diff", stack, "full").stdout == "no changes\n"
     assert "LEVEL=2" in project.cli("diff", "base", "base+patch", ok=1).stdout
+    assert project.cli("inspect", stack).stdout.startswith(f"{stack}: ")
+    assert project.json("inspect", stack)["bundles"][0]["beneath"] == ["base/base.bundle"]
     one = ("main", "-p", "LEVEL=2", "-p", "MOVED=1")
     assert project.json("inspect", stack, *one) == project.json("inspect", "full", *one)
     for source, header in ((stack, "stack.h"), ("full", "full.h")):

@@ -23,6 +23,13 @@ def test_uses_come_back_in_order_with_their_keys(project, runtime, compression):
     assert_readers_agree(runtime, pack)
 
 
+def test_inspect_counts_the_uses(project):
+    list_uses(project.add_small(), *USES)
+    cook_pack(project, "all")
+    assert "1 shader, 3 uses to warm up" in project.cli("inspect", "all").stdout
+    assert project.json("inspect", "all")["bundles"][0]["uses"] == 3
+
+
 def test_modules_are_stored_in_the_order_of_first_use(project):
     list_uses(project.add_small(), *USES)
     data = (pack := cook_pack(project, "all", compression="none")).read_bytes()

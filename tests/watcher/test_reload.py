@@ -10,7 +10,7 @@ from PIL import Image
 import cooker
 from support.builds import on_every_cpu
 from support.project import TINT
-from support.tools import free_port
+from support.tools import free_port, insist
 from support.watching import Engine, stages_in, started, watching
 
 
@@ -45,6 +45,10 @@ def test_an_update_comes_ahead_of_the_pass_and_says_what_changed(project, watche
 
 
 def test_errors_are_sent_and_a_mended_shader_follows(project, watcher):
+    def save(text):
+        """In one step, since the watcher would report a file that is still empty with another error."""
+        insist(lambda: project.write(".tint.swap", text).replace(project.src / "tint.hlsli"))
+
     with Engine(watcher.port) as engine:
         engine.say("use", 1, "main", {}, held(project.stages()))
         engine.say("use", 2, "../../cooker.yaml", {}, b"")
@@ -52,11 +56,11 @@ def test_errors_are_sent_and_a_mended_shader_follows(project, watcher):
         assert (verb, number) == ("error", 2)
         assert "there is no shader" in text
 
-        project.write("tint.hlsli", "\nfloat4 Tint() { return oops; }")
+        save("\nfloat4 Tint() { return oops; }")
         verb, number, text = engine.hear()
         assert (verb, number) == ("error", 1)
         assert "tint.hlsli:2:24: error:" in text
-        project.write("tint.hlsli", TINT)
+        save(TINT)
         assert engine.hear()[:2] == ["code", 1]
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec import to_builtins
 
-from cooker import Footprint, Gpu, GpuCost, Library, NotFoundError, Permutation, Shader, footprint, requirements
+from cooker import Bundle, Footprint, Gpu, GpuCost, Library, NotFoundError, Permutation, Shader, footprint, requirements
 from cooker.cli import gpu as gpu_flags
 from cooker.cli import gpu_views
 from cooker.cli.inspecting import views
@@ -49,6 +49,7 @@ def show_summary(library: Library, chosen: Filter, gpu: Gpu | None, options: arg
     if options.json:
         bundles = [
             {"path": shown(each.path), "size": each.size, "incomplete": each.incomplete}
+            | {"beneath": list(map(shown, each.paths[:-1])), "uses": len(each.uses)}
             | {"shaders": [_summary(row, chosen, gpu) for row in rows]}
             for each, rows in found
         ]
@@ -58,7 +59,7 @@ def show_summary(library: Library, chosen: Filter, gpu: Gpu | None, options: arg
         return _rank_stages(every, chosen, gpu, room)
     for bundle, rows in sorted(found, key=lambda item: -item[0].size):
         if room > 0 and (rows or not bundle):
-            print_line(f"{shown(bundle.path)}: {count(bundle.size, 'byte')}, {count(len(bundle), 'shader')}")
+            print_line(_heading(bundle))
             views.print_summary([(row.shader, len(row.permutations), row.size) for row in rows[:room]])
         room -= len(rows)
     if room < 0:
@@ -66,6 +67,13 @@ def show_summary(library: Library, chosen: Filter, gpu: Gpu | None, options: arg
     if needs:
         print()
         print_requirements(needs, options.all)
+
+
+def _heading(bundle: Bundle) -> str:
+    figures = [count(bundle.size, "byte"), count(len(bundle), "shader")]
+    if uses := bundle.uses:
+        figures.append(f"{count(len(uses), 'use')} to warm up")
+    return f"{'+'.join(map(shown, bundle.paths))}: {', '.join(figures)}"
 
 
 def _summary(row: _Row, chosen: Filter, gpu: Gpu | None) -> dict[str, object]:
