@@ -1456,20 +1456,26 @@ static uint32_t find_axis(const CookerShader *shader, const char *name)
     return COOKER_NONE;
 }
 
-/* Where a shader lacks an axis, its permutations leave that name undefined. */
-static CookerAxis axis_or_undefined(const Shader *shader, uint32_t axis)
+/* The lower pack was compiled without this axis. That is what 0 means in `#if`, but no other value is certain. */
+static CookerAxis stand_in(const Shader *upper, uint32_t axis)
 {
-    static const char *const undefined[] = {NULL};
-    CookerAxis absent = {NULL, 1, undefined, 0, NULL};
-    return axis == COOKER_NONE ? absent : shader->open.axes[axis];
+    static const char *const values[] = {NULL, "0"};
+    bool is_zero = find_exact_value(upper, axis, "0") >= 0 && find_exact_value(upper, axis, NULL) < 0;
+    CookerAxis result = {NULL, 1, &values[is_zero], 0, NULL};
+    return result;
+}
+
+static bool is_same_value(const char *one, const char *other)
+{
+    return one && other ? !strcmp(one, other) : one == other;
 }
 
 /* The lower pack's values come first, so that a lookup which worked before gets the same default. */
 static CookerResult unite_values(Shader *merged, const char *name, CookerAxis *united)
 {
-    uint32_t place = find_axis(&merged->lower->open, name);
-    CookerAxis below = axis_or_undefined(merged->lower, place);
-    CookerAxis above = axis_or_undefined(merged->upper, find_axis(&merged->upper->open, name));
+    uint32_t place = find_axis(&merged->lower->open, name), upper_place = find_axis(&merged->upper->open, name);
+    CookerAxis below = place == COOKER_NONE ? stand_in(merged->upper, upper_place) : merged->lower->open.axes[place];
+    CookerAxis above = upper_place == COOKER_NONE ? below : merged->upper->open.axes[upper_place];
     const char **values;
     TRY(take(&merged->arena, (uint64_t)below.value_count + above.value_count, sizeof *values, &values));
     memcpy(values, below.values, below.value_count * sizeof *values);
@@ -1478,7 +1484,7 @@ static CookerResult unite_values(Shader *merged, const char *name, CookerAxis *u
     united->value_count = below.value_count;
     for (uint32_t at = 0; at < above.value_count; at++) {
         const char *value = above.values[at];
-        if (place == COOKER_NONE ? value != NULL : find_exact_value(merged->lower, place, value) < 0)
+        if (place == COOKER_NONE ? !is_same_value(value, *values) : find_exact_value(merged->lower, place, value) < 0)
             values[united->value_count++] = value;
     }
     if (united->value_count == below.value_count) /* nothing tells where a new value ranks */
@@ -1518,8 +1524,11 @@ static CookerResult translate_key(const Shader *merged, const Shader *source, co
         else if (value)
             *fits = false;
     }
-    for (uint32_t axis = 0; axis < merged->open.axis_count && *fits; axis++)
-        *fits = put_index(merged, axis, find_exact_value(merged, axis, values[axis]), key);
+    for (uint32_t axis = 0; axis < merged->open.axis_count && *fits; axis++) {
+        /* Outside a patch, an axis that the source lacks has its default where it cannot be undefined. */
+        bool has_value = put_index(merged, axis, find_exact_value(merged, axis, values[axis]), key);
+        *fits = has_value || !merged->bundle->base_count;
+    }
     return COOKER_OK;
 }
 
@@ -1745,7 +1754,7 @@ void cooker_close(const CookerBundle *bundle)
     bundle->allocator.release(bundle->allocator.user, (void *)bundle);
 }
 
-/* A patch gives the whole result of a cook, so its mark and its uses replace those of the packs beneath it. */
+/* A patch is a whole cook, so the packs beneath it add no uses and do not make it incomplete. */
 static const CookerBundle *next_that_counts(const CookerBundle *layer)
 {
     return layer->base_count ? NULL : layer->below;

@@ -26,6 +26,9 @@ def python(registry: Registry, features: list[str]) -> str:
     lines += _table("PROVIDERS", providers)
     lines += ["# A feature, an extension or a version on the right meets the need on the left too."]
     lines += _table("SUBSTITUTES", others)
+    limits = (each.findtext("name") for each in registry.types["VkPhysicalDeviceLimits"].iterfind("member"))
+    lines += ["# These are the members of VkPhysicalDeviceLimits, to which Vulkan never adds."]
+    lines += ["CORE_LIMITS = (", *(f'    "{name}",' for name in limits), ")"]
     lines += ["# A device that has all the names of a key must have these features."]
     lines += ["MANDATORY: dict[tuple[str, ...], tuple[str, ...]] = {"]
     for causes, implied in _mandatory(registry, features).items():

@@ -24,6 +24,14 @@ def differences(shaders: Sequence[ShaderTable], base: Stack, digests: Sequence[b
             yield changes
 
 
+def losses(shaders: Sequence[ShaderTable], base: Stack) -> Iterator[tuple[str, int, int]]:
+    """Yields each shader that has fewer permutations than in the base, with both numbers."""
+    counts = {shader.name: len(shader.permutations) for shader in shaders}
+    for name in base.names():
+        if (old := base.table(name)) and counts.get(name, 0) < old.count:
+            yield name, counts.get(name, 0), old.count
+
+
 def _changes(new: ShaderTable, old: Table, digests: Sequence[bytes]) -> ShaderTable:
     """An old permutation that the new axes cannot express needs no row, since readers leave it out."""
     rows = dict(new.permutations)

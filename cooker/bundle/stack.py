@@ -22,7 +22,7 @@ class Stack:
             _check_base(layer, layers[:height])
         self.layers, self.path, self.size = layers, layers[-1].path, sum(each.size for each in layers)
         self._first_blobs = [0, *accumulate(each.blob_count for each in layers)]
-        # A patch gives the whole result of a cook, so its mark and its uses replace those of the packs beneath it.
+        # A patch is a whole cook, so the packs beneath it add no uses and do not make it incomplete.
         self._last_patch = max((height for height, layer in enumerate(layers) if layer.beneath), default=0)
         self.is_incomplete = any(each.is_incomplete for each in layers[self._last_patch :])
         self._merged: dict[str, Table] = {}
@@ -99,16 +99,16 @@ def _check_base(patch: Layer, below: Sequence[Layer]) -> None:
     wanted = patch.beneath
     if not wanted or wanted == [each.identity for each in below]:
         return
-    packs = "its base" if len(wanted) == 1 else f"the {len(wanted)} packs that it was made for"
-    if not below:
-        example = "+".join(["BASE.bundle", *["EARLIER.bundle"] * min(len(wanted) - 1, 1), patch.path.name])
-        raise BundleError(f"this is a patch, and it opens only over {packs}, as in {example}", patch.path)
-    for layer in (*below, patch):
+    for layer in (*below, patch) if below else ():
         layer.check_every_byte()  # damage to an identity must not pass for another release
     if stranger := next((each for each in below if each.identity not in wanted), None):
-        why = f"it was not made for {shown(stranger.path)}"
-    elif len(below) != len(wanted):
-        why = f"it was made for {len(wanted)} and lies on {len(below)}"
+        why = f"it was not made for {shown(stranger.path)}, which lies beneath it"
+    elif len(below) > len(wanted):
+        why = "a pack lies beneath it twice"
+    elif len(below) == len(wanted):
+        why = "the packs beneath it are in the wrong order"
+    elif len(wanted) == 1:
+        why = f"its base must come before it, as in BASE.bundle+{patch.path.name}"
     else:
-        why = "the packs beneath it are in another order than it was made for"
-    raise BundleError(f"the patch must lie directly on {packs}, but {why}", patch.path)
+        why = f"its base and the earlier patches must come before it: {len(wanted)} packs, not {len(below)}"
+    raise BundleError(f"this is a patch, and {why}", patch.path)

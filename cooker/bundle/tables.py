@@ -71,7 +71,7 @@ def overlay(lower: Table, upper: Table, is_patch: bool) -> Table:
     if lower.stages != upper.stages:
         return upper
     axes = upper.axes if is_patch else _union(lower.axes, upper.axes)
-    by_row = {entry.row: entry for table in (lower, upper) for entry in entries_on(axes, table)}
+    by_row = {entry.row: entry for table in (lower, upper) for entry in entries_on(axes, table, not is_patch)}
     entries = [by_row[row] for row in sorted(by_row) if by_row[row].blobs[0] != fmt.NO_BLOB]
 
     positions = {axis.name: position for position, axis in enumerate(axes)}
@@ -79,15 +79,19 @@ def overlay(lower: Table, upper: Table, is_patch: bool) -> Table:
     return Table(upper.name, upper.stages, axes, specialized, len(entries), entries.__getitem__)
 
 
-def entries_on(axes: Sequence[Axis], table: Table) -> Iterator[Entry]:
-    """Yields the table's entries with their rows on other axes, and leaves out those that these cannot express."""
+def entries_on(axes: Sequence[Axis], table: Table, takes_defaults: bool = False) -> Iterator[Entry]:
+    """Yields the table's entries with their rows on other axes, and leaves out those that these cannot express.
+
+    An axis that the table lacks is undefined. With `takes_defaults`, it has its default where it cannot be undefined.
+    """
     if tuple(axes) == table.axes:
         yield from table
         return
     indices = [(axis.name, {value: index for index, value in enumerate(axis.values)}) for axis in axes]
+    otherwise = 0 if takes_defaults else -1
     for entry in table:
         values = {axis.name: axis.values[index] for axis, index in zip(table.axes, entry.row, strict=True)}
-        row = tuple(index.get(values.pop(name, None), -1) for name, index in indices)
+        row = tuple(index.get(values.pop(name, None), otherwise) for name, index in indices)
         if -1 not in row and all(value is None for value in values.values()):
             yield replace(entry, row=row)
 
@@ -97,8 +101,12 @@ def _union(lower: Sequence[Axis], upper: Sequence[Axis]) -> tuple[Axis, ...]:
     below, above = ({axis.name: axis for axis in axes} for axes in (lower, upper))
     united = []
     for name in below | above:
-        undefined = Axis(name, (None,))
-        old = below.get(name, undefined)
-        values = tuple(dict.fromkeys(old.values + above.get(name, undefined).values))
+        old = below.get(name) or _stand_in(above[name])
+        values = tuple(dict.fromkeys(old.values + above.get(name, old).values))
         united.append(old if values == old.values else Axis(name, values))  # nothing tells where a new value ranks
     return tuple(united)
+
+
+def _stand_in(new: Axis) -> Axis:
+    """The lower pack was compiled without this axis. That is what 0 means in `#if`, but no other value is certain."""
+    return Axis(new.name, ("0" if "0" in new.values and None not in new.values else None,))

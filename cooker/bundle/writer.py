@@ -13,7 +13,7 @@ from cooker.bundle.stack import Stack
 from cooker.model.axes import Row, defines_of
 from cooker.model.options import Compression
 
-_USE_PAGE_SIZE = 8 << 10  # a patch stores only the pages that changed
+_USES_PER_PAGE, _MAX_PAGE_SIZE = 128, 32 << 10
 
 
 def write_bundle(
@@ -57,11 +57,16 @@ def _by_stage(shader: ShaderTable) -> list[Product]:
 
 
 def _use_pages(uses: Sequence[RowUse], tables: dict[str, ShaderTable]) -> list[bytes]:
+    """A use's own hash decides whether it ends a page. So a new use changes one page, and a patch keeps the others."""
     named = (
         fmt.StoredUse(use.shader, tuple(defines_of(tables[use.shader].axes, use.row).items()), use.key) for use in uses
     )
-    groups = in_groups(map(msgpack.encode, named), _USE_PAGE_SIZE)
-    return [msgpack.encode([list(map(Raw, group))]) for group in groups]
+    runs: list[list[bytes]] = [[]]
+    for encoded in map(msgpack.encode, named):
+        runs[-1].append(encoded)
+        if digest(encoded)[0] % _USES_PER_PAGE == 0:
+            runs.append([])
+    return [msgpack.encode([list(map(Raw, page))]) for run in runs for page in in_groups(run, _MAX_PAGE_SIZE)]
 
 
 class _Writer:

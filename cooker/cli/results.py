@@ -33,6 +33,8 @@ def describe_result(result: CookResult, msvc: bool) -> str:
     lines += (f"{shown(path)} is incomplete: what failed is old or missing" for path in result.incomplete)
     work = f"{count(result.permutations, 'permutation')}, {result.compiled} compiled, {result.optimized} optimized"
     written = shown(result.written[0]) if len(result.written) == 1 else count(len(result.written), "bundle")
+    if len(result.written) == 1 and result.written[0] in result.patches:
+        written = f"the patch {written}"
     outcome = f"wrote {written}" if result.written else "up to date"
     if not result.ok:
         errors = count(sum(each.severity == "error" for each in result.diagnostics), "error")

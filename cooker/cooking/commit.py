@@ -73,6 +73,8 @@ def _apply(workspace: Workspace, survey: Survey, draft: Draft, news: dict[str, L
                 with _noting_failure(changes):
                     if folder.remove(name):
                         changes.removed.append(name)
+            for name in ownership.shipped():
+                folder.forget(name)
             for name, entry in news.items():
                 with _noting_failure(changes):
                     ownership.check_replacing(name, entry, draft.stamps[name])

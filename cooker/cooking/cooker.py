@@ -74,8 +74,12 @@ class Cooker:
 def _refuse_rivals(configs: Sequence[Config]) -> None:
     """One cook would replace or remove the other's bundles."""
     owners: dict[tuple[object, object], int] = {}
+    bases = {base.resolve().parent: base for config in configs for base in config.base}
     for number, project in enumerate(map(read_project, configs)):
         out = project.out.resolve()
+        if not project.base and (base := next((bases[each] for each in bases if each.is_relative_to(out)), None)):
+            why = f"this cooks to the folder of {shown(base)}, which another config has as its base"
+            raise ProjectError(f"{why}: keep what you shipped in a folder of its own", project.config.file)
         for claim in (each for target in project.targets for each in (target.name.casefold(), *target.manifests)):
             if (first := owners.setdefault((out, claim), number)) != number:
                 other = shown(configs[first].file or "another config")

@@ -79,7 +79,8 @@ def encode(workspace: Workspace, survey: Survey, plan: Plan, cooked: Mapping["Sh
 def _encode_bundle(
     workspace: Workspace, survey: Survey, bundle: BundlePlan, shaders: list["Cooked"], incomplete: bool
 ) -> Stamp:
-    from cooker.bundle.writer import write_bundle  # a cook with nothing to do does not load it
+    from cooker.bundle.patch import losses  # a cook with nothing to do loads neither
+    from cooker.bundle.writer import write_bundle
 
     out, spool, compression = survey.project.out, workspace.spool, workspace.config.compression
     if incomplete:
@@ -119,4 +120,5 @@ def _encode_bundle(
         incomplete,
         tuple(bundle.unrecorded),
         portable.pack_diagnostics((hint for shader in shaders for hint in shader.layout_hints), out),
+        tuple(losses(tables, bundle.base)) if bundle.base else (),
     )

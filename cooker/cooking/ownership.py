@@ -30,7 +30,9 @@ class Ownership:
         return LedgerEntry(contents, manifests, self._config, target.is_listed, self._home)
 
     def dropped(self) -> list[str]:
-        """Returns the bundles that this project made, and makes no more."""
+        """Returns the bundles that this project made, and makes no more. The cook of a patch drops none."""
+        if self._project.base:
+            return []
         out, current = self._project.out, {target.name for target in self._project.targets}
         return [
             name
@@ -40,8 +42,12 @@ class Ownership:
             and entry.config == self._config
             and self._was_made_here(name)
             and self._is_dropped(entry)
-            and not any(is_same_file(out / name, base) for base in self._project.config.base)
         ]
+
+    def shipped(self) -> list[str]:
+        """Returns the bundles that this cook has as its base. Players have those, so no later cook may remove them."""
+        out, bases = self._project.out, self._project.config.base
+        return [name for name in self._ledger if any(is_same_file(out / name, base) for base in bases)]
 
     def check_links(self) -> None:
         """Raises ProjectError if manifests that were cooked before, and are sought now, lie behind a broken link."""
@@ -63,6 +69,8 @@ class Ownership:
             if os.path.islink(path) and os.path.exists(path):
                 raise ProjectError("this link does not lead to a plain file, so no bundle can be written there", path)
             return
+        if self._project.base and _is_a_whole_pack(path):
+            raise ProjectError("the patch would replace this whole pack: choose another folder with -o", path)
         contents = digest_of_file(path)
         if old and self._was_made_here(name):
             is_same_config = old.config == new.config
@@ -164,6 +172,14 @@ class Ownership:
         if not config.file:
             roots += [root.parent for root in roots if self._disk.kind(str(root)) == "file"]
         return any(map(manifest.is_relative_to, roots))
+
+
+def _is_a_whole_pack(path: Path) -> bool:
+    from cooker.bundle.layer import Layer
+
+    with suppress(BundleError), closing(Layer(path, holds_file=True)) as layer:
+        return not layer.beneath
+    return False
 
 
 def _is_torn(path: Path) -> bool:

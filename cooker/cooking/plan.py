@@ -120,6 +120,9 @@ def _open_base(project: Project, patch: str) -> "Stack":
     from cooker.bundle.layer import Layer
     from cooker.bundle.stack import Stack
 
+    if project.is_narrowed:
+        message = "a patch from only these manifests would remove the project's other shaders: cook the whole project"
+        raise ProjectError(message, project.config.file)
     if any(is_same_file(project.out / patch, path) for path, _ in project.base):
         raise ProjectError("the patch would overwrite its own base: choose another folder with -o", project.out / patch)
     layers = [Layer(path, data=data) for path, data in project.base]

@@ -10,7 +10,7 @@ from cooker.base.errors import Diagnostic
 Progress = Callable[[float, int], None]
 """Gets the permutations done so far, and the number to do."""
 
-_ADDED = ("permutations", "compiled", "optimized", "written", "removed", "bundles", "incomplete")
+_ADDED = ("patches", "permutations", "compiled", "optimized", "written", "removed", "bundles", "incomplete")
 _UNITED = ("project_at_fault", "out_of_date", "inputs", "absent", "folders")
 
 
@@ -39,6 +39,8 @@ class CookResult(Struct, kw_only=True):
     """The bundles that `keep_going` has written in spite of errors."""
     folders: set[Path] = set()
     """The folders in which a file that appears, or a link that leads elsewhere, can change the result."""
+    patches: list[Path] = []
+    """Those of the bundles that are patches."""
 
     @property
     def ok(self) -> bool:

@@ -1,6 +1,6 @@
 """The rules that span a project: its budget, distinct names, and settings that name what exists."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -28,6 +28,7 @@ def check_project(project: Project, stamps: Mapping[str, Stamp]) -> Iterator[Dia
     shaders = [shader for _, stamp in sorted(stamps.items()) for shader in stamp.shaders]
     yield from _repeated_names(project, shaders)
     total, limit = sum(stamp.size for stamp in stamps.values()), project.config.budget.bytes
+    total += sum(len(data) for _, data in project.base)
     if limit is not None and total > limit:
         sizes = [(shader.name, shader.code_size) for shader in shaders]
         yield _over_budget(project.config, f"{total:,} bytes", limit, sizes, " bytes of SPIR-V")
@@ -51,9 +52,21 @@ def advice(project: Project, stamps: Mapping[str, Stamp]) -> Iterator[Diagnostic
             f"To leave a shader out, list it as in '{names[0]}: []'"
         )
         yield Diagnostic("warning", str(next(iter(project.used))), None, message)
+    for name, stamp in stamps.items():
+        if stamp.losses:
+            yield Diagnostic("warning", str(project.out / name), None, _describe_losses(stamp.losses))
     hints = [hint for _, stamp in sorted(stamps.items()) for hint in stamp.layout_hints]
     if hints and not place_in(project.config, "layout")[0]:
         yield from portable.unpack_diagnostics(hints[:1], project.out)
+
+
+def _describe_losses(losses: Sequence[tuple[str, int, int]]) -> str:
+    parts = [
+        f"{had - kept:,} of the {had:,} permutations of '{name}'" if kept else f"the shader '{name}'"
+        for name, kept, had in losses[:_NAMED]
+    ]
+    more = f", and some or all of {len(losses) - _NAMED:,} more" if len(losses) > _NAMED else ""
+    return f"the patch removes {', '.join(parts)}{more}. If you did not mean that, cook it as you cooked its base"
 
 
 def _ignored_defines(config: Config, stamps: Mapping[str, Stamp]) -> Iterator[Diagnostic]:

@@ -41,6 +41,8 @@ class Stamp(Struct, frozen=True):
     """The shaders that have only their default permutation, because the used lists give them none."""
     layout_hints: tuple[Diagnostic, ...] = ()
     """Where its shaders have a `vk::binding` or a root signature that their layout does not use."""
+    losses: tuple[tuple[str, int, int], ...] = ()
+    """For a patch, each shader that it leaves with fewer permutations: how many it keeps, and how many it had."""
 
 
 class Stamps:

@@ -55,6 +55,7 @@ def summarize(workspace: Workspace, survey: Survey, plan: Plan, draft: Draft, ch
         inputs=set(map(Path, files.disk.inputs())),
         absent=absent,
         folders=set(map(Path, files.disk.deciding_folders())),
+        patches=[out / name for name in survey.requests if survey.project.base],
         timings=dict(workspace.seconds),
     )
     digests = {name: stamp.digest for name, stamp in draft.stamps.items()}

@@ -9,10 +9,11 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
+from cooker.base.errors import suggest
 from cooker.devices import phrases
 from cooker.devices.document import Value
 from cooker.devices.minimums import LIMIT_NAMES
-from cooker.devices.registry import NAMESAKES
+from cooker.devices.registry import CORE_LIMITS, NAMESAKES
 from cooker.model.stages import GRAPHICS, IN_PIPELINE_ORDER
 
 _STAGES = {
@@ -91,7 +92,15 @@ def _properties(structures: Value) -> Iterator[tuple[str, Value]]:
             members = _members(each, "properties")
             yield from ((_IN_VULKAN_1_1.get(name, name), value) for name, value in members.items())
             if "limits" in members:
-                yield from members["limits"].members().items()
+                yield from _limits(members["limits"])
+
+
+def _limits(node: Value) -> Iterator[tuple[str, Value]]:
+    """A misspelt limit must not pass as absent, since the device would then be given the specification's minimum."""
+    for name, value in node.members().items():
+        if name not in CORE_LIMITS:
+            value.fail(f"VkPhysicalDeviceLimits has no member '{name}'; {suggest(name, CORE_LIMITS)}")
+        yield name, value
 
 
 def _read_property(block: Block, name: str, value: Value) -> None:

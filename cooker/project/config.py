@@ -146,7 +146,7 @@ def checked(config: Config) -> Config:
         message = "a patch cannot be cooked with keep_going, since it would remove the permutations that failed"
         raise ProjectError(message, *place_in(config, "base"))
     if config.base and not config.pack:
-        config = replace(config, pack=config.base[0].name)
+        config = replace(config, pack=f"{config.base[0].stem}-patch{len(config.base)}")
     listed = (*config.axes.items(), *config.narrow.items())
     for define in (*config.defines.items(), *((name, value) for name, values in listed for value in values)):
         if fault := check_define(*define):

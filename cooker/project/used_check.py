@@ -13,6 +13,8 @@ from cooker.project.manifest import ShaderSource
 from cooker.project.used import ANY, Defines, Use, is_dropped_by_the_config, matches
 from cooker.project.used_log import Lookup
 
+_MAX_SUGGESTIONS = 10  # each one compares a name with all the others
+
 
 class Manifests:
     """One list serves all tiers. So a use exists if any of the configs could cook it, with or without its `narrow`."""
@@ -89,8 +91,9 @@ class Manifests:
 
     def _check_name(self, name: str) -> None:
         if self._knows_every_shader:
-            if name not in self._reasons:  # A suggestion is slow to find.
-                self._reasons[name] = f"there is no shader '{name}'; {suggest(name, self._shaders)}"
+            if name not in self._reasons:
+                hint = f"; {suggest(name, self._shaders)}" if len(self._reasons) < _MAX_SUGGESTIONS else ""
+                self._reasons[name] = f"there is no shader '{name}'{hint}"
             raise NotFoundError(self._reasons[name])
 
     def _find(self, name: str, choices: Mapping[str, str | None], is_partial: bool = False) -> Defines:

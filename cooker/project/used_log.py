@@ -6,6 +6,7 @@ if a crash cut its last line and the next run went on from there, and a cut is n
 
 import re
 import zlib
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
@@ -13,6 +14,7 @@ from urllib.parse import unquote_to_bytes
 from msgspec import Struct
 
 from cooker.base.errors import Diagnostic, ProjectError
+from cooker.base.text import decode
 from cooker.project.used import MAX_KEY_SIZE
 
 _START = b"@"
@@ -37,6 +39,11 @@ class Lookup(Struct, frozen=True):
     file: Path
     line: int
     """The place is the first one at which this line was read."""
+
+
+def as_written(data: bytes) -> bytes:
+    """Undoes what an editor, or a redirection in PowerShell, does to a log: a byte order mark, and UTF-16."""
+    return decode(data).encode() if data.startswith((BOM_UTF8, BOM_UTF16_LE, BOM_UTF16_BE)) else data
 
 
 def is_log(data: bytes) -> bool:

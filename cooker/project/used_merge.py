@@ -17,11 +17,12 @@ from cooker.project.used import Defines, Identity, Use, UsedList, gone_warning
 from cooker.project.used_check import Manifests
 from cooker.project.used_coverage import Coverage
 from cooker.project.used_edits import read_list, with_entries
-from cooker.project.used_log import LogReader, Lookup, is_log
+from cooker.project.used_log import LogReader, Lookup, as_written, is_log
 from cooker.project.used_order import Ranking, places_among
 
 _Rank = tuple[int, int]
 _Places = dict[str, list[tuple[Path, int]]]  # For each reason why uses are gone, this has their files and lines.
+_BUNDLE_START = b"COOKER\r\n"
 
 
 class UsedMerge(Struct, frozen=True):
@@ -58,8 +59,11 @@ def merge_used(
     manifests = Manifests([checked(each) for each in ([config] if isinstance(config, Config) else config or ())])
     logs, ranking, lists = LogReader(skip_damaged), Ranking[int](), list[_List]()
     for path in _distinct(files, output):
-        if is_log(data := _read_input(path)):
-            for run in logs.runs(data, path):
+        data = _read_input(path)
+        if data.startswith(_BUNDLE_START):
+            raise ProjectError("this is a bundle: merge the logs that the game writes, or used lists", path)
+        if is_log(log := as_written(data)):
+            for run in logs.runs(log, path):
                 ranking.add_run(run)
         elif data:  # A log is empty until its first use.
             lists.append(_List(path, data, read_list(data, path)))

@@ -147,7 +147,7 @@ void cooker_close(const CookerBundle *bundle)
     bundle->allocator.release(bundle->allocator.user, (void *)bundle);
 }
 
-/* A patch gives the whole result of a cook, so its mark and its uses replace those of the packs beneath it. */
+/* A patch is a whole cook, so the packs beneath it add no uses and do not make it incomplete. */
 static const CookerBundle *next_that_counts(const CookerBundle *layer)
 {
     return layer->base_count ? NULL : layer->below;

@@ -8,7 +8,7 @@ import pytest
 import cooker
 from support.builds import on_every_cpu
 from support.pipelines import add_whole_pipelines
-from support.project import SMALL
+from support.project import SMALL, bundles_in
 from support.readers import assert_readers_agree
 from support.stacks import contents, cook_pack, list_uses, stored_digests
 from support.tools import run
@@ -142,6 +142,8 @@ def test_the_commands_take_a_stack(project, shipped):
     for source, header in ((stack, "stack.h"), ("full", "full.h")):
         project.cli("codegen", source, "-o", header)
     assert (project.root / "stack.h").read_text() == (project.root / "full.h").read_text()
+    project.cli("embed", stack, "-o", "patch.c")
+    assert f"patch_bundle_size = {shipped[1].stat().st_size}" in (project.root / "patch.c").read_text()
     project.cli("report", "base", stack, "-o", "report.html")
 
 
@@ -161,12 +163,12 @@ def test_a_patch_is_refused_over_anything_but_its_base(project, runtime, shipped
     base, patch = shipped
     other, later = cook_pack(project, "other"), cook_pack(project, "later", base, patch)
     wrong = {
-        (patch,): "opens only over its base",
+        (patch,): "its base must come before it",
         (other, patch): "not made for .*other.bundle",
         (base, other, patch): "not made for .*other.bundle",
         (other, base, patch): "not made for .*other.bundle",
         (base, patch, patch): "not made for .*patch.bundle",
-        (base, later): "made for 2 and lies on 1",
+        (base, later): "2 packs, not 1",
     }
     for paths, message in wrong.items():
         with pytest.raises(cooker.BundleError, match=message):
@@ -188,8 +190,8 @@ def test_no_damaged_byte_of_a_patch_goes_unnoticed(shipped):
 def test_the_flag_cooks_a_patch_that_follows_its_base(project):
     base = cook_pack(project.add_small(), "shipped")
     command = ("cook", "--base", "shipped/shipped.bundle", "-o", "patch", "--depfile", "patch.d")
-    project.cli(*command)
-    patch = project.root / "patch/shipped.bundle"  # without `pack`, it takes the name of its base
+    assert "wrote the patch patch/" in project.cli(*command).stderr
+    patch = project.root / "patch/shipped-patch1.bundle"  # without `pack`, it is named after its base
     assert "shipped/shipped.bundle" in (project.root / "patch.d").read_text()
     for name in ("Shift", "Move"):
         project.cli(*command)  # this one leaves a receipt
@@ -199,13 +201,50 @@ def test_the_flag_cooks_a_patch_that_follows_its_base(project):
 
 
 def test_a_cook_never_replaces_or_removes_its_base(project):
-    base = project.add_small().cook(pack="v1").bundles[0]
+    project.settings["pack"] = "v1"
+    base = project.add_small().cook().bundles[0]
     shipped = base.read_bytes()
     project.edit("tint.hlsli", "0.25", "0.125")
     assert "would overwrite its own base" in project.cli("cook", "--base", base, ok=2).stderr
     result = project.cook(pack="v2", base=str(base))
     assert not result.removed
+    assert project.cook(pack="v3").removed == result.bundles
     assert base.read_bytes() == shipped
+
+
+def test_a_patch_never_replaces_or_removes_a_whole_pack(project, shipped):
+    project.cook()
+    whole = bundles_in(project.out)
+    project.cli("cook", "--base", shipped[0])
+    project.settings["pack"] = "main"
+    assert "would replace this whole pack" in project.cli("cook", "--base", shipped[0], ok=2).stderr
+    assert bundles_in(project.out).items() > whole.items()
+
+
+def test_one_config_cannot_cook_over_the_base_of_another(project, shipped):
+    before = shipped[0].read_bytes()
+    (project.root / "a.yaml").write_text("{extends: cooker.yaml, out: base, pack: base}")
+    (project.root / "b.yaml").write_text("{extends: a.yaml, out: new, base: base/base.bundle}")
+    assert "another config has as its base" in project.cli("cook", "-c", "a.yaml", "-c", "b.yaml", ok=2).stderr
+    assert shipped[0].read_bytes() == before
+
+
+def test_a_patch_says_what_it_removes(project, shipped):
+    project.manifest("more.yaml", more={"source": "main.hlsl", "stages": {"pixel": "PS"}, "defines": {"LEVEL": 0}})
+    base = cook_pack(project, "both")
+    (project.src / "more.yaml").unlink()
+    [warning] = project.cook(base=str(base), out="new", narrow={"MOVED": 0}, warnings_as_errors=True).diagnostics
+    assert "removes 3 of the 6 permutations of 'main', the shader 'more'." in warning.message
+
+
+def test_a_patch_from_other_manifests_than_the_projects_is_refused(project, shipped):
+    project.manifest("../other.yaml", other={"source": "src/main.hlsl", "stages": {"pixel": "PS"}})
+    assert "cook the whole project" in project.cli("cook", "other.yaml", "--base", shipped[0], ok=2).stderr
+
+
+def test_the_budget_counts_the_base_too(project, shipped):
+    size = shipped[0].stat().st_size
+    assert "over its budget" in project.error(base=str(shipped[0]), out="new", budget={"bytes": size}).message
 
 
 @pytest.mark.parametrize(
@@ -214,7 +253,7 @@ def test_a_cook_never_replaces_or_removes_its_base(project):
         (("--base", "absent.bundle"), 2, "cannot read the base"),
         (("--base", "base"), 2, "not a folder"),
         (("--base", "cooker.yaml"), 1, "not a bundle"),
-        (("--base", "patch/patch.bundle"), 1, "opens only over its base"),
+        (("--base", "patch/patch.bundle"), 1, "its base must come before it"),
         (("--base", "base/base.bundle", "-k"), 2, "keep_going"),
         (("--base", "damaged.bundle"), 1, "damaged"),
     ],

@@ -59,10 +59,10 @@ def test_keep_going_leaves_out_the_uses_of_what_failed(project):
 
 def test_a_patch_stores_only_the_pages_of_uses_that_changed(project, runtime):
     uses = [("main", {"MOVED": "0", "LEVEL": str(number % 3)}, number.to_bytes(32)) for number in range(1000)]
-    list_uses(project.add_small(), *uses[:-1])
+    list_uses(project.add_small(), *uses[:3], *uses[4:])
     base = cook_pack(project, "base", compression="max")
     list_uses(project, *uses)
     patch = cook_pack(project, "patch", base)
-    assert len(stored_digests(patch)) == 1
+    assert len(stored_digests(patch)) == 1 < len(stored_digests(base)) - 12
     assert contents(base, patch)[1] == uses
     assert_readers_agree(runtime, base, patch)

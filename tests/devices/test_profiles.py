@@ -191,6 +191,7 @@ GOOD = """{
         ("true", '"yes"', 3, "'shaderInt64' must be true or false"),
         (": 8", ": -8", 5, "'maxColorAttachments' must be a number"),
         (": 8", ": NaN", 5, "'maxColorAttachments' must be a number"),
+        ("maxColorAttachments", "maxColorAttachment", 5, "did you mean 'maxColorAttachments'"),
         (", 64", "", 6, "three numbers"),
         ("1.1.0", "one", 8, "'api-version' must be a version"),
         ('"api-version"', '"version"', 7, "'VP_x' has no 'api-version'"),

@@ -69,3 +69,17 @@ def test_damaged_lines_may_be_skipped(tmp_path):
     (log := tmp_path / "a.log").write_bytes(data)
     merge = cooker.merge_used([log], tmp_path / "used.yaml", skip_damaged=True)
     assert (merge.new, [each.line for each in merge.warnings]) == ({"a": [{}], "c": [{}]}, [1, 2])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_a_log_that_was_saved_with_a_byte_order_mark_merges_like_the_original(tmp_path, encoding):
+    text = log_of(*SECOND, FIRST[0]).decode()
+    for name, data in {"plain": text.encode(), "saved": f"\ufeff{text}".replace("\n", "\r\n").encode(encoding)}.items():
+        (tmp_path / f"{name}.log").write_bytes(data)
+        cooker.merge_used([tmp_path / f"{name}.log"], tmp_path / f"{name}.yaml")
+    assert (tmp_path / "saved.yaml").read_bytes() == (tmp_path / "plain.yaml").read_bytes()
+
+
+def test_a_bundle_is_named_for_what_it_is(tmp_path, samples):
+    with pytest.raises(cooker.ProjectError, match="this is a bundle"):
+        cooker.merge_used([samples], tmp_path / "used.yaml")

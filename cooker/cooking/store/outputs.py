@@ -79,8 +79,11 @@ class OutputFolder:
                 self._replacer.remove(path)
         except OSError as error:
             raise CookerError(f"cannot remove the outdated bundle: {error.strerror}", path) from error
-        self._ledger.execute("DELETE FROM bundles WHERE name = ?", [name])
+        self.forget(name)
         return is_ours
+
+    def forget(self, name: str) -> None:
+        self._ledger.execute("DELETE FROM bundles WHERE name = ?", [name])
 
 
 @contextmanager
