@@ -1,6 +1,7 @@
 """Starts worker processes. It loads little, so that a command can start one before it loads the rest."""
 
 import os
+import socket
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -8,9 +9,31 @@ from contextlib import contextmanager, suppress
 
 from cooker import _native
 
+CAN_FORK = sys.platform == "linux"  # macOS has the call, but its system libraries do not survive it
+
 _WORKER = "cooker.cooking.workers.process"
 
-_spares: list["subprocess.Popen[bytes]"] = []
+_spares: list["subprocess.Popen[bytes] | Template"] = []
+
+
+class Template:
+    """A process that loads and warms up the compiler once, and then forks workers. See cooking/workers/forks.py."""
+
+    def __init__(self, low_priority: bool) -> None:
+        assert sys.platform == "linux"
+        self.control, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        try:
+            self.process = _start(["--template"], low_priority, theirs.fileno(), subprocess.DEVNULL)
+        finally:
+            theirs.close()
+
+    def close(self) -> None:
+        """Ends its workers too. The signal ends it while it still loads, and is ignored once it may have workers."""
+        with suppress(OSError):
+            self.control.shutdown(socket.SHUT_RDWR)
+        self.control.close()
+        self.process.terminate()
+        self.process.wait()
 
 
 def available_cores() -> int:
@@ -18,19 +41,17 @@ def available_cores() -> int:
 
 
 def start_worker(low_priority: bool) -> "subprocess.Popen[bytes]":
-    if _spares and not low_priority:
-        return _spares.pop()
-    command = [sys.executable, "-P", "-m", _WORKER]
-    worker = subprocess.Popen(
-        [*command, "--low-priority"] if low_priority else command,
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-        start_new_session=True,  # Ctrl-C is for the parent, whose exit ends the workers
-        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # the same on Windows
-    )
-    _native.adopt_worker(worker.pid)
-    return worker
+    if _spares and not low_priority and isinstance(spare := _spares[-1], subprocess.Popen):
+        _spares.pop()
+        return spare
+    return _start([], low_priority, subprocess.PIPE, subprocess.PIPE)
+
+
+def start_template(low_priority: bool) -> Template:
+    if _spares and not low_priority and isinstance(spare := _spares[-1], Template):
+        _spares.pop()
+        return spare
+    return Template(low_priority)
 
 
 @contextmanager
@@ -38,10 +59,27 @@ def spare_worker() -> Iterator[None]:
     """A worker takes as long to load as the command does. On a core that would be idle, it does so meanwhile."""
     if available_cores() > 1:
         with suppress(OSError):  # the pool reports that, if it needs a worker
-            _spares.append(start_worker(low_priority=False))
+            _spares.append(Template(low_priority=False) if CAN_FORK else start_worker(low_priority=False))
     try:
         yield
     finally:
         while _spares:
-            with _spares.pop() as unused:
-                unused.kill()
+            if isinstance(unused := _spares.pop(), Template):
+                unused.close()
+            else:
+                with unused:
+                    unused.kill()
+
+
+def _start(arguments: list[str], low_priority: bool, stdin: int, stdout: int) -> "subprocess.Popen[bytes]":
+    command = [sys.executable, "-P", "-m", _WORKER, *arguments]
+    worker = subprocess.Popen(
+        [*command, "--low-priority"] if low_priority else command,
+        stdin=stdin,
+        stdout=stdout,
+        env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+        start_new_session=True,  # Ctrl-C is for the parent, whose exit ends the workers
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # the same on Windows
+    )
+    _native.adopt_worker(worker.pid)
+    return worker

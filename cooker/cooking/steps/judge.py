@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from cooker.base.errors import Diagnostic
 from cooker.base.notes import Note
 from cooker.cooking.steps.pipelines import Assembled
-from cooker.cooking.steps.stage import Stage
+from cooker.cooking.steps.stage import Done
 from cooker.devices.needs import Need, pipeline_needs, stage_needs
 from cooker.devices.origins import find_origin
 from cooker.devices.verdicts import Verdicts
@@ -21,38 +21,39 @@ class Judge:
 
     def __init__(self, devices: Sequence[Device], config: Config) -> None:
         self._verdicts, self._config = Verdicts(devices), config
-        self._of_stages: dict[Stage, list[Diagnostic]] = {}
+        self._of_stages: dict[Done, list[Diagnostic]] = {}
         self._of_pipelines: dict[Assembled, list[tuple[int, Need, Note]]] = {}
-        self._located: dict[tuple[Stage, Need], Diagnostic] = {}
+        self._located: dict[tuple[Done, Need], Diagnostic] = {}
         self._version_place: tuple[str | None, int | None] | None = None
 
-    def errors(self, stages: tuple[Stage, ...], assembled: Assembled) -> Iterator[tuple[Stage, Diagnostic]]:
+    def errors(self, stages: tuple[Done, ...], assembled: Assembled) -> Iterator[tuple[int, Diagnostic]]:
+        """Yields each error after the index of its stage."""
         for stage, header in zip(stages, assembled.headers.values(), strict=True):
             if stage not in self._of_stages:
                 self._of_stages[stage] = list(self._judge_stage(stage, header))
-            yield from ((stage, each) for each in self._of_stages[stage])
+            yield from ((stage.built.stage.index, each) for each in self._of_stages[stage])
         if assembled not in self._of_pipelines:
             needs = pipeline_needs(assembled.headers, assembled.pipeline)
-            errors = self._verdicts.errors(needs, stages[0].plan.name)
+            errors = self._verdicts.errors(needs, stages[0].built.stage.plan.name)
             self._of_pipelines[assembled] = [(_position(need, assembled.headers), need, note) for need, note in errors]
         for at, need, note in self._of_pipelines[assembled]:
-            yield stages[at], self._locate(stages[at], assembled.headers[stages[at].source.label], need, note)
+            yield at, self._locate(stages[at], assembled.headers[stages[at].built.label], need, note)
 
-    def _judge_stage(self, stage: Stage, header: Header) -> Iterable[Diagnostic]:
-        needs = stage_needs(stage.source.label, header, lambda: stage.finished.spirv)
-        for need, note in self._verdicts.errors(needs, stage.plan.name):
+    def _judge_stage(self, stage: Done, header: Header) -> Iterable[Diagnostic]:
+        needs = stage_needs(stage.built.label, header, lambda: stage.finished.spirv)
+        for need, note in self._verdicts.errors(needs, stage.built.stage.plan.name):
             yield self._at_version(stage, note) if need.kind == "version" else self._locate(stage, header, need, note)
 
-    def _locate(self, stage: Stage, header: Header, need: Need, note: Note) -> Diagnostic:
+    def _locate(self, stage: Done, header: Header, need: Need, note: Note) -> Diagnostic:
         if (stage, need) not in self._located:
-            code = stage.prepared.unit.code if stage.prepared.unit else ""
-            subject, token = find_origin(need, header, stage.optimized.spirv, code)
-            self._located[stage, need] = stage.locate(replace(note, subject=subject, token=token))
+            built, unit = stage.built, stage.built.stage.prepared.unit
+            subject, token = find_origin(need, header, built.optimized.spirv, unit.code if unit else "")
+            self._located[stage, need] = built.locate(replace(note, subject=subject, token=token))
         return self._located[stage, need]
 
-    def _at_version(self, stage: Stage, note: Note) -> Diagnostic:
+    def _at_version(self, stage: Done, note: Note) -> Diagnostic:
         """The shaders that have the config's version share one message, at the config."""
-        plan, config = stage.plan, self._config
+        plan, config = stage.built.stage.plan, self._config
         if plan.recipe.options.vulkan != config.options.vulkan:
             return Diagnostic("error", plan.recipe.manifest, plan.line, note.message)
         if not self._version_place:

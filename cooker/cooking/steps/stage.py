@@ -1,11 +1,10 @@
-"""Stages and permutations on their way through the steps."""
-
-from collections.abc import Iterable
+"""What each step makes of a stage. One value serves all the permutations of a shader in which the stage is the same."""
 
 from msgspec import Struct
 
 from cooker.base.errors import Diagnostic
 from cooker.base.notes import Note
+from cooker.bundle.contents import Product
 from cooker.cooking.steps.jobs import Finished, Optimized
 from cooker.cooking.steps.messages import locate
 from cooker.cooking.steps.recipe import PreparedStage
@@ -20,38 +19,60 @@ StageNotes = list[tuple[str, Note]]
 """Each after the label of the stage that it is reported in."""
 
 
-class Stage(Struct, eq=False):
-    """One object serves all the permutations of a shader in which the stage is the same."""
-
+class Stage(Struct, frozen=True, eq=False):
     plan: ShaderPlan
     index: int
     prepared: PreparedStage
-    diagnostics: list[Diagnostic] = []
-    """Those that are not yet noted for its permutations."""
-    failed: bool = False
-    key: bytes = b""
-    """Of its latest result."""
-    compiled: Compiled = Compiled()
-    compile_key: bytes = b""
-    optimized: Optimized = Optimized()
-    links: Links | None = None
-    scheme: Scheme = Scheme()
-    finished: Finished = Finished()
 
     @property
     def source(self) -> StageSource:
         return self.plan.recipe.stages[self.index]
 
-    def locate(self, note: Note) -> Diagnostic:
-        return locate(note, self.prepared, self.compiled.places, self.plan.recipe, self.source.line)
+    def locate(self, note: Note, compiled: Compiled | None = None) -> Diagnostic:
+        return locate(note, self.prepared, compiled.places if compiled else {}, self.plan.recipe, self.source.line)
 
-    def report(self, note: Note) -> None:
-        self.diagnostics.append(self.locate(note))
-        self.failed |= note.severity == "error"
+
+class Failed(Struct, frozen=True, eq=False):
+    diagnostics: tuple[Diagnostic, ...]
+
+
+class Built(Struct, frozen=True, eq=False):
+    """A stage that is compiled and optimized."""
+
+    stage: Stage
+    compiled: Compiled
+    compile_key: bytes
+    optimized: Optimized
+    diagnostics: tuple[Diagnostic, ...]
+
+    @property
+    def label(self) -> str:
+        return self.stage.source.label
+
+    def locate(self, note: Note) -> Diagnostic:
+        return self.stage.locate(note, self.compiled)
+
+
+class Linked(Struct, frozen=True, eq=False):
+    """A built stage among the others of a pipeline."""
+
+    built: Built
+    links: Links
+    scheme: Scheme
+
+
+class Done(Struct, frozen=True, eq=False):
+    linked: Linked
+    finished: Finished
+    key: bytes
+    """Where the cache has it."""
+    product: Product
+    """Where the spool has it."""
+    diagnostics: tuple[Diagnostic, ...]
+
+    @property
+    def built(self) -> Built:
+        return self.linked.built
 
 
 Permutation = tuple[Row, tuple[Stage, ...]]
-
-
-def distinct_stages(permutations: Iterable[Permutation]) -> list[Stage]:
-    return list({stage: None for _, stages in permutations for stage in stages})

@@ -18,7 +18,7 @@ from cooker.cooking.store.database import connect
 
 FILE_NAME = "cache-1.sqlite"
 
-_FLUSH_BYTES = 16 << 20
+_FLUSH_BYTES, _WORTH_A_FLUSH = 16 << 20, 256 << 10
 _SCHEMA = """
     PRAGMA auto_vacuum = FULL;
     CREATE TABLE IF NOT EXISTS entries (key BLOB PRIMARY KEY, value BLOB);
@@ -74,6 +74,11 @@ class Cache:
             self._new_bytes += len(value)
             if self._new_bytes > _FLUSH_BYTES:
                 self._flush()
+
+    def flush_if_worthwhile(self) -> None:
+        """Call it with time to spare, so that little is left to write when the cook ends."""
+        if self._new_bytes > _WORTH_A_FLUSH:
+            self._flush()
 
     def close(self) -> None:
         if self._new:  # a cook with nothing to do writes nothing, not even the times of use

@@ -5,69 +5,95 @@ The pools of the standard library fail all pending work when a worker dies, and 
 
 import pickle
 import queue
+import sys
 import threading
 import time
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import IO, Any, Protocol
 
 from cooker.base.errors import CookerError
-from cooker.base.processes import available_cores, start_worker
-from cooker.cooking.workers.job import Cancelled, Crash, Job, Result
+from cooker.base.processes import Template, available_cores, start_template, start_worker
+from cooker.cooking.workers.backlog import Backlog, Seat
+from cooker.cooking.workers.job import Cancelled, Crash, Job, Order, Result
 
 # Seconds between looks at the cancel flag and the clock. In the background, an engine may be waiting.
 _POLL, _BACKGROUND_POLL = 0.05, 0.005
 _OUTDATED_GRACE = 0.5  # a cancelled job may run on for this long: starting a new worker costs too
-_BATCH_SECONDS = 0.02  # short jobs travel together, since a message costs as much as some of them
-_MAX_BATCH = 64
-_QUEUED = 2  # batches at each worker, so that none idles between them
 
 _GONE = object()
 
+Answers = list[tuple[Order, Any]]
+"""Each order with its job's result, or with a Crash."""
 
-class _Worker:
-    def __init__(self, results: "queue.SimpleQueue[tuple[_Worker, Any]]", low_priority: bool) -> None:
-        self.pending: deque[list[int]] = deque()
-        """The indices of the jobs in each batch. An empty list stands for one that nobody waits for any more."""
+
+class _Process(Protocol):
+    @property
+    def stdin(self) -> IO[bytes] | None: ...
+    @property
+    def stdout(self) -> IO[bytes] | None: ...
+    def kill(self) -> None: ...
+    def wait(self) -> int: ...
+
+
+class _Worker(Seat):
+    def __init__(self, process: _Process, messages: "queue.SimpleQueue[tuple[_Worker, Any]]") -> None:
+        super().__init__()
+        self.pending: deque[list[Order]] = deque()
+        """The batches that it has been sent. An empty list stands for one that nobody waits for any more."""
         self.since = time.monotonic()
         self.ready = False
         self.timed_out = False
-        self.process = start_worker(low_priority)
-        threading.Thread(target=self._read, args=[results], daemon=True).start()
+        self.process = process
+        threading.Thread(target=self._read, args=[messages], daemon=True).start()
 
-    def send(self, batch: list[int], jobs: Sequence[object]) -> None:
+    def send(self, batch: list[Order]) -> None:
         assert self.process.stdin
         if not self.pending:
             self.since = time.monotonic()
         self.pending.append(batch)
-        with suppress(OSError):  # it has died, which the reader reports
-            self.process.stdin.write(pickle.dumps([jobs[index] for index in batch]))
+        with suppress(OSError, ValueError):  # it has died, which the reader reports
+            self.process.stdin.write(pickle.dumps([order.job for order in batch]))
             self.process.stdin.flush()
 
-    def stop(self) -> None:
-        assert self.process.stdin
+    def stop(self) -> int:
+        """Returns its exit status."""
         self.process.kill()
-        self.process.wait()
+        status = self.process.wait()
+        self.close_input()
+        return status
+
+    def close_input(self) -> None:
+        assert self.process.stdin
         with suppress(OSError):
             self.process.stdin.close()
 
-    def _read(self, results: "queue.SimpleQueue[tuple[_Worker, Any]]") -> None:
+    def _read(self, messages: "queue.SimpleQueue[tuple[_Worker, Any]]") -> None:
         assert self.process.stdout
         with self.process.stdout as stream, suppress(EOFError, OSError, pickle.UnpicklingError):
             self.ready = pickle.load(stream)
             self.since = time.monotonic()
             while True:
-                results.put((self, pickle.load(stream)))
-        results.put((self, _GONE))
+                messages.put((self, pickle.load(stream)))
+        messages.put((self, _GONE))
 
 
 class Pool:
-    def __init__(self, size: int | None, timeout: float, low_priority: bool = False) -> None:
-        self.size = size or available_cores()
+    def __init__(self, size: int | None, timeout: float, low_priority: bool = False, forks: bool = False) -> None:
+        """With `forks`, the workers are copies of one process that has warmed up the compiler."""
+        self.size, self.forks = size or available_cores(), forks
+        self.seconds = defaultdict[type, float](float)
+        """The time that workers have spent, by the class of the job."""
+        self.outstanding = 0
+        """How many orders have no answer yet."""
         self._timeout, self._low_priority = timeout, low_priority
         self._workers: list[_Worker] = []
-        self._results: queue.SimpleQueue[tuple[_Worker, Any]] = queue.SimpleQueue()
+        self._template: Template | None = None
+        self._backlog = Backlog(self._workers)
+        self._alone: deque[Order] = deque()  # after a crash, so that it costs only the job that causes it
+        self._retried: set[Order] = set()
+        self._messages: queue.SimpleQueue[tuple[_Worker, Any]] = queue.SimpleQueue()
         self._failed_starts = 0
 
     @property
@@ -78,86 +104,128 @@ class Pool:
         """Workers take a while to load, so a caller that will need them can ask early."""
         while len(self._workers) < min(wanted, self.size):
             try:
-                self._workers.append(_Worker(self._results, self._low_priority))
+                self._workers.append(_Worker(self._new_process(), self._messages))
             except OSError as error:  # too many processes, too little memory, or a virus scanner's veto
                 self._count_failed_start(error.strerror or str(error))
+            for index, worker in enumerate(self._workers):
+                worker.place = index / len(self._workers)
+
+    def submit(self, order: Order) -> None:
+        self._backlog.add(order)
+        self.outstanding += 1
+
+    def exchange(self, cancel: threading.Event, may_wait: bool = True) -> Answers:
+        """Hands out work, and returns the answers that have come, which may be none."""
+        if cancel.is_set():
+            raise Cancelled
+        self.start(self.outstanding)
+        self._stop_overdue()
+        self._dispatch()
+        answers: Answers = []
+        with suppress(queue.Empty):
+            message = self._messages.get(may_wait, _BACKGROUND_POLL if self._low_priority else _POLL)
+            while True:
+                answers += self._receive(*message)
+                message = self._messages.get_nowait()
+        self.outstanding -= len(answers)
+        return answers
+
+    def abandon(self) -> None:
+        """Forgets the orders that have no answer yet."""
+        self.outstanding = 0
+        self._backlog.clear()
+        self._alone.clear()
+        self._retried.clear()
+        for worker in self._workers:
+            worker.pending = deque([] for _ in worker.pending)
 
     def run(self, jobs: Sequence[Job[Result]], cancel: threading.Event) -> Iterator[tuple[int, Result | Crash]]:
-        waiting, left = list(range(len(jobs))), len(jobs)
-        alone: list[int] = []  # after a crash, so that it costs only the job that causes it
-        retried: set[int] = set()
-        started = time.monotonic()
+        """Yields each job's index and result, in any order."""
+        indices = {Order(job, family="any"): index for index, job in enumerate(jobs)}
         try:
-            while left:
-                if cancel.is_set():
-                    raise Cancelled
-                self.start(left)
-                self._stop_overdue()
-                per_second = (len(jobs) - left) / len(self._workers) / max(time.monotonic() - started, 1e-6)
-                self._dispatch(jobs, alone, 1)
-                self._dispatch(jobs, waiting, min(int(_BATCH_SECONDS * per_second) + 1, _MAX_BATCH))
-                try:
-                    worker, results = self._results.get(timeout=_BACKGROUND_POLL if self._low_priority else _POLL)
-                except queue.Empty:
-                    continue
-                batch = worker.pending.popleft() if worker.pending else []
-                worker.since = time.monotonic()
-                if results is _GONE:
-                    results = [self._bury(worker)]
-                    alone += (index for each in worker.pending for index in each)
-                    # It may have been killed from outside, even before it got this job.
-                    is_certain = worker.timed_out or (worker.ready and retried.issuperset(batch))
-                    if len(batch) > 1 or not is_certain:
-                        retried.update(batch)
-                        alone += batch
-                        continue
-                left -= len(batch)
-                yield from zip(batch, results, strict=False)
+            for order in indices:
+                self.submit(order)
+            while self.outstanding:
+                yield from ((indices[order], result) for order, result in self.exchange(cancel))
         finally:
-            for worker in self._workers:
-                worker.pending = deque([] for _ in worker.pending)
+            self.abandon()
 
     def close(self) -> None:
-        for worker in self._workers:  # all at once, since each takes a while to end
-            worker.process.kill()
-        while self._workers:
-            self._workers.pop().stop()
+        if self._template:
+            self._template.close()
+            self._template = None
+            for worker in self._workers:
+                worker.close_input()
+        else:
+            for worker in self._workers:  # all at once, since each takes a while to end
+                worker.process.kill()
+            for worker in self._workers:
+                worker.stop()
+        self._workers.clear()
 
-    def _dispatch(self, jobs: Sequence[object], waiting: list[int], size: int) -> None:
-        count = len(self._workers)
-        while waiting:
-            worker = min(self._workers, key=lambda worker: len(worker.pending))
-            # The last jobs wait for a free worker, so that none is stuck behind a long one.
-            if len(worker.pending) >= (_QUEUED if len(waiting) > count else 1):
-                return
-            # Neighbouring jobs share code that a worker remembers, so each worker has its own part of the list.
-            start = self._workers.index(worker) * len(waiting) // count
-            end = start + min(size, len(waiting) // (2 * _QUEUED * count) + 1)
-            worker.send(waiting[start:end], jobs)
-            del waiting[start:end]
+    def _new_process(self) -> _Process:
+        if not (sys.platform == "linux" and self.forks):
+            return start_worker(self._low_priority)
+        from cooker.cooking.workers.forks import ForkedProcess
+
+        if not self._template or self._template.process.poll() is not None:
+            self._template = start_template(self._low_priority)
+        return ForkedProcess(self._template)
+
+    def _dispatch(self) -> None:
+        for worker in self._workers:
+            if self._alone and not worker.pending:
+                worker.send([self._alone.popleft()])
+        if self._backlog:
+            idle = [each for each in self._workers if not each.pending]
+            # A second batch keeps a worker busy between two short ones. None should wait behind a long one.
+            busy = [
+                each for each in self._workers if len(each.pending) == 1 and self._backlog.is_short(each.pending[0])
+            ]
+            for worker, batch in self._backlog.assign(idle, [] if self._alone else busy):
+                worker.send(batch)
+
+    def _receive(self, worker: _Worker, message: Any) -> Answers:
+        batch = worker.pending.popleft() if worker.pending else []
+        worker.since = time.monotonic()
+        if message is not _GONE:
+            results, seconds = message
+            if batch:
+                self._backlog.learn(batch, seconds)
+                self.seconds[type(batch[0].job)] += seconds
+            return list(zip(batch, results, strict=False))
+        crash = self._bury(worker)
+        self._alone += (order for each in worker.pending for order in each)
+        # It may have been killed from outside, even before it got this job.
+        is_certain = worker.timed_out or (worker.ready and self._retried.issuperset(batch))
+        if len(batch) == 1 and is_certain:
+            return [(batch[0], crash)]
+        self._retried.update(batch)
+        self._alone += batch
+        return []
 
     def _stop_overdue(self) -> None:
         now = time.monotonic()
         for worker in self._workers:
             if worker.pending and worker.ready and not worker.timed_out:
                 limit = self._timeout if worker.pending[0] else _OUTDATED_GRACE
-                if now - worker.since > limit and self._results.empty():
+                if now - worker.since > limit and self._messages.empty():
                     worker.timed_out = True
                     worker.process.kill()
 
     def _bury(self, worker: _Worker) -> Crash:
-        worker.stop()
+        status = worker.stop()
         if worker in self._workers:
             self._workers.remove(worker)
         if worker.ready:
             self._failed_starts = 0
         else:
-            self._count_failed_start(f"exit status {worker.process.returncode}")
+            self._count_failed_start(f"exit status {status}")
         if worker.timed_out:
             return Crash(
                 f"the compiler was stopped after {self._timeout:g} seconds (the config's 'timeout')", is_fatal=True
             )
-        return Crash(f"the compiler crashed (exit status {worker.process.returncode})", is_fatal=True)
+        return Crash(f"the compiler crashed (exit status {status})", is_fatal=True)
 
     def _count_failed_start(self, why: str) -> None:
         self._failed_starts += 1

@@ -1,4 +1,4 @@
-"""A worker process: lists of jobs come pickled on standard input, and results go the same way on standard output."""
+"""A worker process: lists of jobs come pickled on one pipe, and their results go back the same way on another."""
 
 import gc
 import os
@@ -6,11 +6,10 @@ import pickle
 import queue
 import sys
 import threading
+import time
 from contextlib import suppress
 from typing import BinaryIO
 
-import cooker.cooking.steps.jobs
-import cooker.cooking.steps.prepare  # noqa: F401  (both load now, while the parent is still planning)
 from cooker import _native
 from cooker.base.errors import CookerError
 from cooker.cooking.workers.job import Crash, Job
@@ -21,23 +20,47 @@ _IDLE_SECONDS = 1
 
 
 def main() -> None:
+    gc.set_threshold(_COLLECT_AFTER)
     if not sys.stderr:  # it is closed, and the next file would take its number
         os.open(os.devnull, os.O_WRONLY)
-    requests, results = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    if sys.platform == "linux" and "--template" in sys.argv:
+        _be_the_template()
+    requests, results = os.dup(0), os.dup(1)
     # A library that loads on Windows looks at standard input, and would wait for as long as a thread reads it.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # whatever a compiler prints must not get among the results
-    _native.become_worker(requests.fileno(), MAX_MEMORY, "--low-priority" in sys.argv)
+    from cooker.cooking.workers.warm_up import load_steps
+
+    load_steps()  # now, while the parent is still planning
+    _work(requests, results)
+
+
+def _be_the_template() -> None:
+    assert sys.platform == "linux"
+    from cooker.cooking.workers.warm_up import warm_up
+
+    os.dup2(2, 1)
+    warm_up()
+    from cooker.cooking.workers.forks import serve
+
+    gc.freeze()  # a collection in a worker would write to every object, and so copy every page
+    serve(_work)
+    os._exit(0)
+
+
+def _work(requests: int, results: int) -> None:
+    """Each answer has the results of one list of jobs, and the seconds that they took."""
+    _native.become_worker(requests, MAX_MEMORY, "--low-priority" in sys.argv)
     jobs: queue.SimpleQueue[list[Job[object]]] = queue.SimpleQueue()
-    threading.Thread(target=_receive, args=[requests, jobs], daemon=True).start()
+    threading.Thread(target=_receive, args=[os.fdopen(requests, "rb"), jobs], daemon=True).start()
     gc.freeze()
-    gc.set_threshold(_COLLECT_AFTER)
-    result: object = True  # says that the worker is ready
-    with suppress(OSError):  # the parent has gone
+    answer: object = True  # says that the worker is ready
+    with suppress(OSError), os.fdopen(results, "wb") as stream:  # the parent has gone
         while True:
-            results.write(pickle.dumps(result))
-            results.flush()
-            result = [_run(job) for job in _next(jobs)]
+            stream.write(pickle.dumps(answer))
+            stream.flush()
+            batch, start = _next(jobs), time.perf_counter()
+            answer = [_run(job) for job in batch], time.perf_counter() - start
     os._exit(0)
 
 

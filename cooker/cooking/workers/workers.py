@@ -1,7 +1,7 @@
 """Who runs the jobs: the local pool, and a cluster if the config names one. They can serve one cook after another."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from threading import Event
 from typing import TYPE_CHECKING
 
@@ -14,14 +14,12 @@ if TYPE_CHECKING:
     from cooker.cooking.workers.cluster import Cluster
     from cooker.cooking.workers.pool import Pool
 
-EARLY_WORKERS = 4  # started before the amount of work is known; the others start when it is
+EARLY_WORKERS = 4  # without forks, these start before the amount of work is known, and the others when it is
 
-_CHECK_EVERY = 0.1  # seconds within one cook. A hot reload would spend a tenth of its time on a check for each step
+_CHECK_EVERY = 0.5  # seconds within one cook. A hot reload would spend a tenth of its time on a check for each step
 
 
 class Workers:
-    """Each way to run gives each job's index and result, in any order."""
-
     def __init__(self, low_priority: bool = False) -> None:
         self.cancel = Event()
         """Set it to end a run with Cancelled."""
@@ -43,27 +41,39 @@ class Workers:
 
     def start(self, config: Config) -> None:
         """Those that run already stay, if they suit the config."""
-        from cooker.cooking.workers.cluster import Cluster  # a cook with nothing to do loads neither
+        from cooker.base import processes  # a cook with nothing to do loads none of these
         from cooker.cooking.workers.pool import Pool
 
         self._next_check = 0.0
         if not self._pool or self._settings != (config.jobs, config.timeout, config.cluster):
             self.close()
             self._settings = config.jobs, config.timeout, config.cluster
-            self._pool = Pool(config.jobs, config.timeout, self._low_priority)
-            self._cluster = Cluster(config.cluster, config.timeout) if config.cluster else None
-            self._pool.start(EARLY_WORKERS)
+            self._pool = Pool(config.jobs, config.timeout, self._low_priority, processes.CAN_FORK)
+            self._pool.start(1 if processes.CAN_FORK else EARLY_WORKERS)
+            if config.cluster:
+                from cooker.cooking.workers.cluster import Cluster
 
-    def run_here(self, jobs: Sequence[Job[Result]]) -> Iterator[tuple[int, Result | Crash]]:
+                self._cluster = Cluster(config.cluster, config.timeout)
+
+    @property
+    def pool(self) -> "Pool":
         assert self._pool
-        if jobs and time.monotonic() >= self._next_check:
+        return self._pool
+
+    def check_toolchain(self) -> None:
+        if time.monotonic() >= self._next_check:
             toolchain.check_unchanged()
             self._next_check = time.monotonic() + _CHECK_EVERY
-        return self._pool.run(jobs, self.cancel)
 
-    def run_anywhere(self, jobs: Sequence[Job[Result]]) -> Iterator[tuple[int, Result | Crash]]:
-        """For jobs that read no file."""
-        return self._cluster.run(jobs, self.cancel) if self._cluster else self.run_here(jobs)
+    def run_here(self, jobs: Sequence[Job[Result]]) -> Iterator[tuple[int, Result | Crash]]:
+        """Yields each job's index and result, in any order."""
+        self.check_toolchain()
+        return self.pool.run(jobs, self.cancel)
+
+    def run_on_cluster(self, jobs: Sequence[Job[Result]]) -> Generator[tuple[int, Result | Crash], None, None]:
+        """The same for jobs that read no file."""
+        assert self._cluster
+        yield from self._cluster.run(jobs, self.cancel)
 
     def run_once_in_each(self, job: Job[None]) -> None:
         """Unless they have run this job already."""
