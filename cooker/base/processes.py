@@ -20,8 +20,7 @@ class Template:
     """A process that loads and warms up the compiler once, and then forks workers. See cooking/workers/forks.py."""
 
     def __init__(self, low_priority: bool) -> None:
-        assert sys.platform == "linux"
-        self.control, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        self.control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         try:
             self.process = _start(["--template"], low_priority, theirs.fileno(), subprocess.DEVNULL)
         finally:

@@ -118,10 +118,7 @@ class Backlog:
         return None
 
     def _batch_for(self, seat: Seat, may_steal: bool) -> list[Order]:
-        if self._first.lists:
-            families = self._first
-        else:
-            families = self._finishing if self._finishing.lists else self._rest
+        families = next((each for each in (self._first, self._finishing) if each.lists), self._rest)
         if not (orders := families.for_seat(seat, may_steal or families is self._finishing)):
             return []
         start = 0 if families is self._finishing else int(seat.place * len(orders))

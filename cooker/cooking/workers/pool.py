@@ -164,13 +164,13 @@ class Pool:
         self._workers.clear()
 
     def _new_process(self) -> _Process:
-        if not (sys.platform == "linux" and self.forks):
-            return start_worker(self._low_priority)
-        from cooker.cooking.workers.forks import ForkedProcess
+        if sys.platform == "linux" and self.forks:
+            from cooker.cooking.workers.forks import ForkedProcess
 
-        if not self._template or self._template.process.poll() is not None:
-            self._template = start_template(self._low_priority)
-        return ForkedProcess(self._template)
+            if not self._template or self._template.process.poll() is not None:
+                self._template = start_template(self._low_priority)
+            return ForkedProcess(self._template)
+        return start_worker(self._low_priority)
 
     def _dispatch(self) -> None:
         for worker in self._workers:

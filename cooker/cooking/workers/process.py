@@ -24,7 +24,14 @@ def main() -> None:
     if not sys.stderr:  # it is closed, and the next file would take its number
         os.open(os.devnull, os.O_WRONLY)
     if sys.platform == "linux" and "--template" in sys.argv:
-        _be_the_template()
+        from cooker.cooking.workers.forks import serve
+        from cooker.cooking.workers.warm_up import warm_up
+
+        os.dup2(2, 1)
+        warm_up()
+        gc.freeze()  # a collection in a worker would write to every object, and so copy every page
+        serve(_work)
+        os._exit(0)
     requests, results = os.dup(0), os.dup(1)
     # A library that loads on Windows looks at standard input, and would wait for as long as a thread reads it.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -33,19 +40,6 @@ def main() -> None:
 
     load_steps()  # now, while the parent is still planning
     _work(requests, results)
-
-
-def _be_the_template() -> None:
-    assert sys.platform == "linux"
-    from cooker.cooking.workers.warm_up import warm_up
-
-    os.dup2(2, 1)
-    warm_up()
-    from cooker.cooking.workers.forks import serve
-
-    gc.freeze()  # a collection in a worker would write to every object, and so copy every page
-    serve(_work)
-    os._exit(0)
 
 
 def _work(requests: int, results: int) -> None:

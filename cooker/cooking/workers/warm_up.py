@@ -31,4 +31,4 @@ def warm_up() -> None:
 
 
 def _build_glslang_tables() -> None:
-    _native.compile("#version 460\nvoid main() {}", "pixel", 1, False)
+    _native.compile("#version 430\nvoid main() {}", "pixel", 1, False)
