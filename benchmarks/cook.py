@@ -1,47 +1,12 @@
-"""A cold cook, a cook with little to do, and the release pack, against glslc."""
+"""A cook with little to do, the release pack, and a patch for it."""
 
 import argparse
 import json
 import os
-import statistics
-import tempfile
-from collections.abc import Callable
-from contextlib import chdir
-from functools import partial
 from pathlib import Path
 
 import cooker
-from benchmarks import peer
-from benchmarks.harness import cold_cook, cook, copy_of, nothing_changed, run, seconds, show
-from cooker.analysis.measure import measure
-
-REPEATS = 5
-
-
-def against_the_peer(config: Path, other: str | None) -> None:
-    cold = partial(cold_cook, "-c", str(config))
-    result, everything = cold(), list(peer.compiles(cooker.load_config(config)))
-    with cooker.Library("out") as library:
-        stages = [library[each.shader].permutation(each.defines).stage(each.stage) for each in everything]
-        distinct = {stage.module: (each, stage.spirv) for each, stage in zip(everything, stages, strict=True)}
-    show("work", f"{result['permutations']} permutations, {len(everything)} stages, {len(distinct)} distinct")
-    by_hand = [each for each, _ in distinct.values()]
-    # In turns, so that a busy machine slows both alike.
-    works: list[Callable[[], object]] = [partial(peer.run_all, by_hand), partial(peer.run_all, everything), cold]
-    if other:
-        works.append(partial(cold, command=other))
-    turns = [[seconds(work) for work in works] for _ in range(REPEATS)]
-    few, theirs, ours, *others = (statistics.median(times) for times in zip(*turns, strict=True))
-    show("cold cook", f"{theirs / ours:.1f}x the peer's speed ({ours:.2f} s and {theirs:.1f} s)")
-    for spent in others:
-        show("  the other version", f"{theirs / spent:.1f}x ({spent:.2f} s)")
-    show("the peer with the distinct modules only", f"{few / ours:.2f}x ({few:.2f} s)")
-    pairs = [
-        (spirv, other) for (_, spirv), other in zip(distinct.values(), peer.run_all(by_hand), strict=True) if other
-    ]
-    counts = [sum(measure(spirv).instructions for spirv in side) for side in zip(*pairs, strict=True)]
-    show("modules that the peer fails on", str(len(distinct) - len(pairs)))
-    show("instructions", f"{counts[0] / counts[1] - 1:+.2%} ({counts[0]:,} and {counts[1]:,})")
+from benchmarks.harness import cook, nothing_changed, project_of, run, show
 
 
 def with_little_to_do() -> None:
@@ -92,21 +57,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("workload", type=Path, help="a folder of manifests and sources, or a config")
     parser.add_argument("--runtime", type=os.path.abspath, help="the runtime's build folder")
-    parser.add_argument("--against", metavar="COOKER", help="another version's command, to time in the same turns")
     parser.add_argument("--edit", nargs=3, metavar=("FILE", "OLD", "NEW"), help="in a folder, what to cook a patch for")
     options = parser.parse_args()
     workload, runtime = options.workload.absolute(), options.runtime and Path(options.runtime)
-    if workload.is_file():
-        with tempfile.TemporaryDirectory() as folder, chdir(folder):
-            against_the_peer(workload, options.against)
-            release_pack(workload, runtime)
-        return
-    with copy_of(workload) as project:
-        against_the_peer(project / "cooker.yaml", options.against)
-        with_little_to_do()
-        release_pack(project / "cooker.yaml", runtime)
-        if options.edit:
-            patch_of(project / "cooker.yaml", *options.edit)
+    with project_of(workload) as config:
+        if workload.is_dir():  # only a copy may be edited
+            with_little_to_do()
+        release_pack(config, runtime)
+        if workload.is_dir() and options.edit:
+            patch_of(config, *options.edit)
 
 
 if __name__ == "__main__":

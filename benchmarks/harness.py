@@ -9,7 +9,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -37,6 +37,17 @@ def copy_of(workload: Path) -> Iterator[Path]:
             yield Path(folder)
         finally:
             os.chdir(before)
+
+
+@contextmanager
+def project_of(workload: Path) -> Iterator[Path]:
+    """Yields the workload's config. A folder is copied and given one. A scratch folder is the working one meanwhile."""
+    if workload.is_file():
+        with tempfile.TemporaryDirectory() as folder, chdir(folder):
+            yield workload
+    else:
+        with copy_of(workload) as project:
+            yield project / "cooker.yaml"
 
 
 def shaders_of(config: cooker.Config) -> list[ShaderSource]:

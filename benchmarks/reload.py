@@ -3,19 +3,19 @@
 import argparse
 import itertools
 import json
-import mmap
 import socket
 import statistics
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from msgspec import msgpack
 
 import cooker
-from benchmarks import peer
+from benchmarks import peers
 from benchmarks.harness import COOKER, add_axis, copy_of, largest_shader, seconds, show
 
 SAVES, EDITS = 9, 1000
@@ -48,14 +48,17 @@ class Rig:
         return time.perf_counter() - start
 
     def processes(self) -> list[Path]:
-        lists = Path(f"/proc/{self._watcher.pid}/task").glob("*/children")
-        return [
-            Path("/proc", pid)
-            for pid in (str(self._watcher.pid), *(p for each in lists for p in each.read_text().split()))
-        ]
+        """Returns the folders of the watcher and of all its descendants."""
+        folders = [Path(f"/proc/{self._watcher.pid}")]
+        for folder in folders:
+            lists = folder.glob("task/*/children")
+            folders += [Path("/proc", pid) for each in lists for pid in each.read_text().split()]
+        return folders
 
     def megabytes(self) -> float:
-        return sum(int((each / "statm").read_text().split()[1]) for each in self.processes()) * mmap.PAGESIZE / 1e6
+        """A page that forked workers share counts once."""
+        sizes = ((each / "smaps_rollup").read_text().partition("Pss:")[2].split()[0] for each in self.processes())
+        return sum(map(int, sizes)) * 1024 / 1e6
 
     def cpu_seconds(self) -> float:
         threads = (stat for each in self.processes() for stat in each.glob("task/*/stat"))
@@ -91,12 +94,12 @@ def rig(header: Path, literal: str) -> Iterator[Rig]:
             header.write_text(original)
 
 
-def latency(running: Rig, glslc: peer.Compile) -> str:
+def latency(running: Rig, glslc: Callable[[], object]) -> str:
     """In turns, so that a busy machine slows both alike."""
     turns = []
     for done in range(SAVES):
         wait_for_pass(done + 1)
-        theirs = seconds(glslc.run, 3)
+        theirs = seconds(glslc, 3)
         turns.append((running.save(), theirs))
     return against_glslc(*(statistics.median(times) for times in zip(*turns, strict=True)))
 
@@ -113,11 +116,12 @@ def main() -> None:
     options = parser.parse_args()
     with copy_of(options.workload.absolute()):
         header, shader = Path("src", options.header), largest_shader()
-        pixel = [each for each in peer.compiles(cooker.load_config("cooker.yaml")) if each.shader == shader.name][-1]
+        stages = [each for each in peers.compiles(cooker.load_config("cooker.yaml")) if each.shader == shader.name]
+        pixel = partial(peers.Glslc().run, stages[-1])
         with rig(header, options.literal) as running:
             show("from the save to the engine", latency(running, pixel))
             wait_for_pass(SAVES + 1)
-            glslc, _ = seconds(pixel.run, 21), running.save()
+            glslc, _ = seconds(pixel, 21), running.save()
             busy = statistics.median(_interrupting(running, SAVES, 0.3))
             show("  in the middle of a pass", against_glslc(busy, glslc))
             for edits in (EDITS // 4, EDITS * 3 // 4):

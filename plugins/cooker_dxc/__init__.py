@@ -18,8 +18,8 @@ from cooker_dxc import dialects
 from cooker_dxc.arguments import REFUSED
 from cooker_dxc.library import Library
 
-_PROFILES = {"vertex": "vs", "hull": "hs", "domain": "ds", "geometry": "gs", "pixel": "ps", "compute": "cs"}
-_PROFILES |= {"mesh": "ms", "amplification": "as"} | dict.fromkeys(RAY_TRACING_STAGES, "lib")
+PROFILES = {"vertex": "vs", "hull": "hs", "domain": "ds", "geometry": "gs", "pixel": "ps", "compute": "cs"}
+PROFILES |= {"mesh": "ms", "amplification": "as"} | dict.fromkeys(RAY_TRACING_STAGES, "lib")
 # Of the common macros, DXC itself defines those that start so.
 _OWN_MACROS = ("__SHADER_", "__HLSL_", "__hlsl_", "__spirv__")
 
@@ -63,7 +63,7 @@ class Dxc(Compiler):
     def _arguments(self, stage: str, vulkan_minor: int) -> list[str]:
         target = f"-fspv-target-env=vulkan1.{min(vulkan_minor, 3)}"  # Vulkan 1.4 keeps SPIR-V 1.6
         model = (self.settings.shader_model or DEFAULT_SHADER_MODEL).replace(".", "_")
-        return ["-spirv", target, "-T", f"{_PROFILES[stage]}_{model}", *dialects.arguments(self.dialect, self.settings)]
+        return ["-spirv", target, "-T", f"{PROFILES[stage]}_{model}", *dialects.arguments(self.dialect, self.settings)]
 
 
 class Dxc2018(Dxc):

@@ -18,7 +18,7 @@ _RELEASE = 2
 _GET_POINTER, _GET_SIZE = 3, 4
 _GET_STATUS, _GET_RESULT, _GET_ERRORS = 3, 4, 5
 _GET_VERSION, _GET_COMMIT = 3, 5
-_COMPILE, _DISASSEMBLE, _CREATE_BLOB = 3, 4, 6
+_COMPILE, _DISASSEMBLE, _CREATE_BLOB, _CREATE_INCLUDER = 3, 4, 6, 9
 
 _UTF8 = 65001
 _OK, _NO_INTERFACE, _FILE_NOT_FOUND = 0, 0x80004002, 0x80070002
@@ -84,16 +84,18 @@ class Library:
             ctypes.CFUNCTYPE(c_uint32, c_void_p, c_wchar_p, POINTER(c_void_p))(load_source),
         ]
         includer = ctypes.pointer((c_void_p * len(methods))(*(ctypes.cast(each, c_void_p) for each in methods)))
-        data, listed, result = source.encode(), (c_wchar_p * len(arguments))(*arguments), c_void_p()
-        given = byref(_Buffer(data, len(data), _UTF8)), listed, len(listed), byref(includer)
-        if _call(self._compiler, _COMPILE, *given, UUID(_RESULT).bytes_le, byref(result)) != _OK:
-            raise PluginError("DXC failed to run")
-        _call(result, _GET_STATUS, byref(status := c_int32()))
-        output, log = _take_blob(result, _GET_RESULT), _take_blob(result, _GET_ERRORS)
-        _call(result, _RELEASE)
+        result = self._compile(source.encode(), arguments, byref(includer))
         if faults:
             raise faults[0]
-        return output if status.value == _OK else None, log.rstrip(b"\0").decode(errors="replace")
+        return result
+
+    def run_on_disk(self, source: bytes, arguments: Sequence[str]) -> tuple[bytes | None, str]:
+        """DXC reads the includes by itself. A cook must record what is read, so this is for comparisons with DXC."""
+        _call(self._utils, _CREATE_INCLUDER, byref(includer := c_void_p()))
+        try:
+            return self._compile(source, arguments, includer)
+        finally:
+            _call(includer, _RELEASE)
 
     def disassemble(self, dxil: bytes) -> str:
         given, result = byref(_Buffer(dxil, len(dxil), 0)), c_void_p()
@@ -102,6 +104,16 @@ class Library:
         text = _take_blob(result, _GET_RESULT)
         _call(result, _RELEASE)
         return text.decode(errors="replace")
+
+    def _compile(self, source: bytes, arguments: Sequence[str], includer: object) -> tuple[bytes | None, str]:
+        listed, result = (c_wchar_p * len(arguments))(*arguments), c_void_p()
+        given = byref(_Buffer(source, len(source), _UTF8)), listed, len(listed), includer
+        if _call(self._compiler, _COMPILE, *given, UUID(_RESULT).bytes_le, byref(result)) != _OK:
+            raise PluginError("DXC failed to run")
+        _call(result, _GET_STATUS, byref(status := c_int32()))
+        output, log = _take_blob(result, _GET_RESULT), _take_blob(result, _GET_ERRORS)
+        _call(result, _RELEASE)
+        return output if status.value == _OK else None, log.rstrip(b"\0").decode(errors="replace")
 
     def _create(self, kind: str, interface: str) -> c_void_p:
         create = getattr(self._library, "DxcCreateInstance", None)
