@@ -8,9 +8,10 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import TypeVar, cast
 
-MAX_TOKENS = 200_000  # they take some 40 MB
+MAX_TOKENS = 400_000  # they take some 100 MB
 
-_MAX_ENTRIES = 2048  # in each table
+_MAX_ENTRIES = 8192  # in each table
+_CHARACTERS_FOR_A_TOKEN = 100  # text that is only kept takes about as much room as a token that is checked
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
@@ -27,6 +28,10 @@ def remembered(function: Function) -> Function:
 def count_tokens(count: int) -> None:
     global _tokens
     _tokens += count
+
+
+def count_text(text: str) -> None:
+    count_tokens(len(text) // _CHARACTERS_FOR_A_TOKEN)
 
 
 def forget_if_full() -> None:

@@ -42,6 +42,7 @@ class Definition(Record, eq=False):
     own: Function
     """As this very declaration has it. A prototype may have other names and semantics."""
     body: syntax.Deferred
+    """It is empty where pieces.py has left it out. `Program.definition_of` puts it back."""
     scope: Scope
     checked: list[Any] = []
     """The checked body is kept here once it is reached, so that it lives as long as the declaration is remembered."""

@@ -2,34 +2,31 @@
 
 Stages share most of their declarations. So each distinct text is parsed once, and checked once for each set of symbols
 that its words stand for. Symbols compare by identity, and equal inputs give the same objects, so this holds all the way
-up, and for lowering and printing too.
+up, and for lowering and printing too. A function's head and its body count as two texts: see pieces.py.
 """
 
 import sys
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import partial
 
-from msgspec import Struct as Record
 from msgspec.structs import replace
 
-from cooker import _native
 from cooker.base.errors import suggest
 from cooker.base.notes import Note, ShaderFault
-from cooker.hlsl import chunks
-from cooker.hlsl.check import beyond, bodies, library
+from cooker.hlsl.check import beyond, bodies
 from cooker.hlsl.check.declarations import DeclarationChecker, Definition, Static
 from cooker.hlsl.check.dialect import Dialect
 from cooker.hlsl.check.heaps import HeapUses
 from cooker.hlsl.check.inquiry import Inquiry, Kept
 from cooker.hlsl.check.instances import Instances
+from cooker.hlsl.check.pieces import BodyText, Pieces, tokens_of
 from cooker.hlsl.check.scope import USING, Scope
 from cooker.hlsl.check.statements import Checked, check_body
 from cooker.hlsl.check.templates import METHOD_TEMPLATE, FirmFault
 from cooker.hlsl.memory import count_tokens, forget_if_full, remembered
 from cooker.hlsl.parse import syntax
-from cooker.hlsl.parse.declarations import parse
 from cooker.hlsl.tree.nodes import Body
 from cooker.hlsl.tree.symbols import Block, Function, Symbol, Symbols, Variable
 from cooker.hlsl.tree.types import Struct
@@ -37,12 +34,9 @@ from cooker.hlsl.tree.types import Struct
 MAX_CALL_DEPTH = 1000
 
 _FRAMES = 100_000  # enough for the parser's limits. Python's own calls take no room on the C stack
-_PIECE = 1 << 32  # the positions of one parsed text
 
-
-class _Piece(Record, eq=False):
-    first: int
-    declarations: list[syntax.Declaration]
+_Meanings = tuple[tuple[Symbol, ...] | None, ...]
+"""What each of some words stands for."""
 
 
 class Program:
@@ -58,17 +52,20 @@ class Program:
         """Those that are reached so far, each after its callees."""
         self.heap_uses: HeapUses = []
         self.definitions: list[Definition] = []
-        self.declarations: list[syntax.Declaration] = []
         self._notes: list[Note] = []
         self._symbols: Symbols = {}
         self._definitions: dict[Function, Definition] = {}
-        self._starts: dict[int, int] = {}
+        self._left_out: dict[Definition, tuple[BodyText, _Meanings]] = {}
+        """The body of each definition that has an empty one in its place."""
         self._declared_statics: list[Static] = []
         self.instances = Instances(self._symbols, DeclarationChecker)
+        self._pieces = Pieces("", dialect)
         with self.reading():
             if dialect.is_strict:
                 _check_characters(code)
-            self._declare(self._parse(code, dialect), dialect)
+            self._pieces = Pieces(code, dialect)
+            self.declarations = self._pieces.declarations
+            self._declare(dialect)
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -84,10 +81,7 @@ class Program:
             sys.setrecursionlimit(limit)
 
     def token(self, at: int) -> int | None:
-        piece, index = divmod(at, _PIECE)
-        if not piece:
-            return at
-        return self._starts[piece] + index if piece in self._starts else None
+        return self._pieces.token(at)
 
     def placed(self, note: Note) -> Note:
         instances = tuple((name, None if at is None else self.token(at)) for name, at in note.instances)
@@ -124,7 +118,15 @@ class Program:
         return matches[0]
 
     def definition_of(self, function: Function) -> Definition | None:
-        return bodies.definition_of(function, self.instances) if function.origin else self._definitions.get(function)
+        """Returns it with its true body, which the result of `function` may lack."""
+        if function.origin:
+            return bodies.definition_of(function, self.instances)
+        head = self._definitions.get(function)
+        if not head or head not in self._left_out:
+            return head
+        whole = _with_body(head, *self._left_out[head])
+        self._pieces.place(whole.body, head.body)
+        return whole
 
     def reach_statics(self) -> None:
         """Checks what the initializers of the global statics call."""
@@ -178,22 +180,8 @@ class Program:
         finished.clear()
         return statics
 
-    def _parse(self, code: str, dialect: Dialect) -> list[_Piece]:
-        pieces = []
-        seen: dict[str, int] = {}
-        for line, text in _native.cut(code):
-            seen[text] = seen.get(text, 0) + 1
-            pieces.append(_parsed(text, seen[text]))
-            self._starts[pieces[-1].first // _PIECE] = line
-        if any(isinstance(each.statement, syntax.Unread) for piece in pieces for each in piece.declarations):
-            pieces = [_parsed(code, 0)]  # the cut may have been wrong
-            self._starts[pieces[0].first // _PIECE] = 0
-        files = library.needed_by(code, dialect.native_16bit) if dialect.is_strict else ()
-        return [*map(_library, files), *pieces]
-
-    def _declare(self, pieces: list[_Piece], dialect: Dialect) -> None:
+    def _declare(self, dialect: Dialect) -> None:
         known, packs_rows = self._symbols, False
-        self.declarations = [each for piece in pieces for each in piece.declarations]
         for declaration in self.declarations:
             for name in declaration.method_templates:
                 known[name] = (*known.get(name, ()), METHOD_TEMPLATE)
@@ -207,6 +195,9 @@ class Program:
             for symbol in declared.symbols:
                 known[symbol.name] = (*known.get(symbol.name, ()), symbol)
             self._define(declared.definitions, dialect.is_strict)
+            for each in declared.definitions:
+                if body := self._pieces.bodies.get(each.body.at):
+                    self._left_out[each] = body, tuple(map(known.get, body.words))
             self.uniforms += declared.uniforms
             self._declared_statics += declared.statics
             self._take(declared)
@@ -250,27 +241,18 @@ def _check_characters(code: str) -> None:
                 raise ShaderFault(message, index)
 
 
-_firsts = iter(range(_PIECE, 1 << 200, _PIECE))
-
-
-@remembered
-def _parsed(text: str, occurrence: int) -> _Piece:
-    first = next(_firsts)
-    return _Piece(first, parse(text.split("\n"), first))
-
-
-@cache
-def _library(file: str) -> _Piece:
-    first = next(_firsts)
-    return _Piece(first, parse(chunks.tokenize(library.source(file))[0], first))
-
-
 @remembered
 def _kept(
-    declaration: syntax.Declaration, meanings: tuple[tuple[Symbol, ...] | None, ...], packs_rows: bool, dialect: Dialect
+    declaration: syntax.Declaration, meanings: _Meanings, packs_rows: bool, dialect: Dialect
 ) -> list[Kept[DeclarationChecker]]:
     """Returns the list in which the results of checking this declaration with these meanings are kept."""
     return []
+
+
+@remembered
+def _with_body(head: Definition, body: BodyText, meanings: _Meanings) -> Definition:
+    visible = {word: symbols for word, symbols in zip(body.words, meanings, strict=True) if symbols}
+    return Definition(head.function, head.own, tokens_of(body), head.scope.with_globals(visible))
 
 
 def _checked(definition: Definition, inquiry: Inquiry) -> Checked:

@@ -1,6 +1,7 @@
 """Which symbols a name stands for, at one place in the code."""
 
 from collections.abc import Iterator
+from copy import copy
 from functools import lru_cache
 
 from cooker.hlsl.check.dialect import Dialect
@@ -40,6 +41,16 @@ class Scope:
         """Another outermost scope, with the same symbols."""
         scope = Scope(self.symbols, namespace, namespace)
         scope.packs_rows, scope.dialect = self.packs_rows, self.dialect
+        return scope
+
+    def with_globals(self, symbols: Symbols) -> "Scope":
+        """Returns a copy whose outermost scope has these symbols too."""
+        scope = copy(self)
+        if self.outer:
+            scope.outer = self.outer.with_globals(symbols)
+            scope.top = scope.outer.top
+        else:
+            scope.symbols, scope.top = self.symbols | symbols, scope
         return scope
 
     def inner(self, symbols: Symbols | None = None, path: Path | None = None) -> "Scope":

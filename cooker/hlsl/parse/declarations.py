@@ -1,7 +1,8 @@
 """Reads declarations. It needs to know no names: bodies, initializers and sizes stay tokens."""
 
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import repeat
 
 from cooker.base.notes import ShaderFault
 from cooker.hlsl.parse import syntax
@@ -27,6 +28,11 @@ _SIGNED = re.compile(r"(u?int(\d\d_t)?|min1[26]u?int)([1-4](x[1-4])?)?")
 def parse(tokens: Sequence[str], first: int = 0) -> list[syntax.Declaration]:
     """A declaration that cannot be read becomes an `Unread`, and reading goes on after it."""
     return list(DeclarationParser([*tokens, END], first).declarations(()))
+
+
+def names_among(tokens: Iterable[str]) -> tuple[str, ...]:
+    """A string counts too, since one names the patch constant function."""
+    return tuple(filter(str.isidentifier, map(str.strip, set(tokens), repeat('"'))))
 
 
 class DeclarationParser(Cursor):
@@ -56,8 +62,7 @@ class DeclarationParser(Cursor):
                 self._skip()
                 statement = syntax.Unread(fault.note.token or self.first, fault.note.message)
             if statement:
-                words = (word.strip('"') for word in {*self.tokens[start : self.index], *namespace})
-                names, methods = tuple(filter(str.isidentifier, words)), self._method_templates
+                names, methods = names_among([*self.tokens[start : self.index], *namespace]), self._method_templates
                 inner, self._method_templates, self._specialized_in = self._specialized_in, (), ()
                 yield syntax.Declaration(statement, namespace + inner, names, self.first + start, methods)
 

@@ -1,8 +1,9 @@
 """The parts of HLSL that are written in HLSL. A program gets each file of this folder whose contents it names."""
 
 import re
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Container, Iterable, Iterator
+from functools import cache, lru_cache
+from itertools import chain
 from pathlib import Path
 
 LIBRARY = "cooker_library"  # the namespace of the functions
@@ -15,12 +16,20 @@ _NAMES = {
     "waves": r"WaveMatch|WaveMultiPrefix\w+|QuadAny|QuadAll",
     "constants": r"RayDesc|BuiltInTriangle\w+|(?:RAY|RAYQUERY)_FLAG\w*|(?:COMMITTED|CANDIDATE|HIT_KIND)_\w+|Barrier",
 }
-_PATTERN = re.compile(f"\n(?:{'|'.join(f'(?P<{file}>{names})' for file, names in _NAMES.items())})(?=\n)")
+_PATTERN = re.compile("|".join(f"(?P<{file}>{names})" for file, names in _NAMES.items()))
 
 
-def needed_by(code: str, native_16bit: bool) -> Iterator[str]:
-    named = {match.lastgroup for match in _PATTERN.finditer(f"\n{code}")}
-    return (file for file in _NAMES if file in named and (native_16bit or file != "narrow"))
+def needed_by(lists_of_words: Iterable[Iterable[str]]) -> frozenset[str]:
+    return frozenset(filter(None, map(_file_of, chain.from_iterable(lists_of_words))))
+
+
+def in_order(files: Container[str], native_16bit: bool) -> Iterator[str]:
+    return (file for file in _NAMES if file in files and (native_16bit or file != "narrow"))
+
+
+@lru_cache(maxsize=16384)
+def _file_of(word: str) -> str | None:
+    return match.lastgroup if (match := _PATTERN.fullmatch(word)) else None
 
 
 @cache
