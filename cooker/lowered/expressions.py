@@ -11,7 +11,7 @@ from cooker.lowered.types import Path, Type
 from cooker.spirv.enums import BuiltIn, Decoration
 
 if TYPE_CHECKING:
-    from cooker.lowered.program import Routine
+    from cooker.lowered.program import Signature
 
 Number = bool | int | float
 AnyResource = TypeVar("AnyResource", bound=Resource, covariant=True)
@@ -174,7 +174,7 @@ class Apply(Expression):
 class Call(Expression):
     """Where the routine has effects, the call is the whole value of a statement."""
 
-    routine: "Routine"
+    routine: "Signature"
     arguments: list[Expression]
 
 

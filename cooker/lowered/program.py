@@ -24,6 +24,16 @@ class Parameter(NamedTuple):
     passing: Passing
 
 
+class Signature(Record, frozen=True):
+    """All that a call knows of its routine. So a routine can stay as it is when only a callee's statements change."""
+
+    name: str
+    path: Path
+    """It differs from that of every other routine in the stage."""
+    result: Type
+    parameters: tuple[tuple[Type, Passing], ...]
+
+
 class Routine(Record, eq=False, weakref=True):
     """A function of the source, for one choice of the resources that it is given."""
 
@@ -33,6 +43,11 @@ class Routine(Record, eq=False, weakref=True):
     result: Type
     parameters: list[Parameter]
     statements: list[Statement]
+
+    @property
+    def signature(self) -> Signature:
+        parameters = tuple([(variable.type, passing) for variable, passing in self.parameters])
+        return Signature(self.name, self.path, self.result, parameters)
 
 
 Modes = dict[ExecutionMode, tuple[int, ...]]

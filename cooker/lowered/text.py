@@ -9,7 +9,7 @@ from cooker.lowered import expressions as e
 from cooker.lowered import statements as s
 from cooker.lowered.operations import Hint
 from cooker.lowered.program import Routine, Stage
-from cooker.lowered.types import Array, Matrix, Struct, Type, Vector
+from cooker.lowered.types import Array, Matrix, Path, Struct, Type, Vector
 
 _INDENT = "    "
 
@@ -17,18 +17,18 @@ _INDENT = "    "
 def stage_text(stage: Stage) -> str:
     modes = [" ".join([mode.name, *map(str, operands)]) for mode, operands in stage.modes.items()]
     lines = [f"{stage.kind} stage" + "".join(f", {each}" for each in modes)]
-    names = _unique({routine: routine.name for routine in stage.routines})
+    names = _unique({routine.path: routine.name for routine in stage.routines})
     for routine in stage.routines:
         lines += ["", *_Writer(names).routine(routine)]
     return "\n".join([*lines, ""])
 
 
-def _unique(names: dict[Routine, str]) -> dict[Routine, str]:
+def _unique(names: dict[Path, str]) -> dict[Path, str]:
     """Overloads, and the versions of a function for different resources, get numbers."""
     counts: dict[str, int] = {}
-    for routine, name in names.items():
+    for path, name in names.items():
         counts[name] = counts.get(name, 0) + 1
-        names[routine] = name if counts[name] == 1 else f"{name}#{counts[name]}"
+        names[path] = name if counts[name] == 1 else f"{name}#{counts[name]}"
     return names
 
 
@@ -42,13 +42,13 @@ def _type(type: Type) -> str:
 
 
 class _Writer:
-    def __init__(self, routines: dict[Routine, str]) -> None:
+    def __init__(self, routines: dict[Path, str]) -> None:
         self._routines = routines
         self._locals: dict[e.Local, str] = {}
 
     def routine(self, found: Routine) -> Iterator[str]:
         parameters = (f"{passing.name.lower()} {self._declared(variable)}" for variable, passing in found.parameters)
-        head = f"{_type(found.result)} {self._routines[found]}({', '.join(parameters)})"
+        head = f"{_type(found.result)} {self._routines[found.path]}({', '.join(parameters)})"
         return self._block(head, found.statements)
 
     def _block(self, head: str, statements: list[s.Statement]) -> Iterator[str]:
@@ -105,7 +105,7 @@ class _Writer:
             case e.Binary():
                 return f"({self._value(found.left)} {found.operator.value} {self._value(found.right)})"
             case e.Call():
-                return f"{self._routines[found.routine]}({self._value(found.arguments)})"
+                return f"{self._routines[found.routine.path]}({self._value(found.arguments)})"
             case e.Apply():
                 return f"{self._value(found.function)}({self._value(found.arguments)})"
             case e.Convert():

@@ -2,7 +2,7 @@
 
 from cooker.hlsl.check.operators import why_not_writable
 from cooker.hlsl.lower.accesses import arguments
-from cooker.hlsl.lower.evaluator import Evaluator, Version
+from cooker.hlsl.lower.evaluator import Callee, Evaluator
 from cooker.hlsl.lower.places import Direct, OutArgument
 from cooker.hlsl.lower.values import NOTHING
 from cooker.hlsl.tree import nodes
@@ -19,8 +19,8 @@ def lower_call(out: Evaluator, found: nodes.Call) -> Expression:
         given[0] = nodes.Output(given[0].type, given[0], is_read=True)
     values, targets = arguments(out, given)
     callee = out.callee(found.function, tuple(map(out.origins.of, given)))
-    routine = callee.routine
-    if has_object and routine.parameters[0].passing is not Passing.IN_OUT:
+    routine = callee.signature
+    if has_object and routine.parameters[0][1] is not Passing.IN_OUT:
         given[0], values = found.arguments[0], [targets.pop(0).read(), *values]
     _follow_resources(out, found, given, callee)
 
@@ -28,7 +28,7 @@ def lower_call(out: Evaluator, found: nodes.Call) -> Expression:
     inputs, outputs = iter(values), iter(targets)
     passed: list[Expression] = []
     copies: list[tuple[OutArgument, Expression]] = []
-    for argument, (parameter, passing) in zip(given, routine.parameters, strict=True):
+    for argument, (type, passing) in zip(given, routine.parameters, strict=True):
         if not isinstance(argument, nodes.Output):
             value = next(inputs)
             passed.append(out.temporary(value.type, value) if passing is Passing.IN_OUT else value)
@@ -36,7 +36,7 @@ def lower_call(out: Evaluator, found: nodes.Call) -> Expression:
             passed.append(next(outputs).place.load())
         else:
             target = next(outputs)
-            passed.append(out.temporary(parameter.type, target.read() if argument.is_read else None))
+            passed.append(out.temporary(type, target.read() if argument.is_read else None))
             copies.append((target, passed[-1]))
     call = Call(routine.result, routine, passed)
     if not callee.acts and not targets and routine.result is not VOID:
@@ -53,15 +53,13 @@ def lower_call(out: Evaluator, found: nodes.Call) -> Expression:
     return result
 
 
-def _follow_resources(out: Evaluator, call: nodes.Call, given: list[nodes.Expression], callee: Version) -> None:
+def _follow_resources(out: Evaluator, call: nodes.Call, given: list[nodes.Expression], callee: Callee) -> None:
     """Notes which resources come back, in the result and in the arguments."""
-    if not callee.origins:
-        return
-    if returned := callee.origins.get(call.function.result):
-        out.origins.results[call] = returned
-    for argument, parameter in zip(given, callee.parameters, strict=True):
-        if isinstance(argument, nodes.Output) and parameter in callee.origins:
-            out.origins.store(argument.target, callee.origins[parameter])
+    if callee.returned:
+        out.origins.results[call] = callee.returned
+    for argument, origins in zip(given, callee.left, strict=True):
+        if origins is not None and isinstance(argument, nodes.Output):
+            out.origins.store(argument.target, origins)
 
 
 def _is_plain_variable(target: OutArgument) -> bool:

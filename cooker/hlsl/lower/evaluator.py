@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from msgspec import Struct as Record
 
@@ -15,48 +16,79 @@ from cooker.hlsl.tree import nodes
 from cooker.hlsl.tree.symbols import Function, Variable
 from cooker.hlsl.tree.types import Object, innermost
 from cooker.lowered.expressions import Expression, Local
-from cooker.lowered.program import Routine
+from cooker.lowered.program import Routine, Signature
 from cooker.lowered.types import Path
 
 MAX_CALLS = 1_000_000  # of one stage, with those that inlining and unrolling repeat
 TOO_MANY_CALLS = f"once every function is inlined, this makes more than {MAX_CALLS:,} calls: use a [loop] instead"
 
 
-class Version(Record, eq=False):
-    """A routine, and what its callers need to know about it."""
+class Callee(Record, frozen=True):
+    """All that the lowering of a call may know about the routine that it calls."""
 
-    routine: Routine
+    signature: Signature
+    declared: tuple[Variable, ...]
+    """The parameters in the head of its definition. Types can compare equal though constants size them differently."""
     acts: bool
     """Whether it may do more than compute its result and its parameters."""
-    callees: list["Version"]
-    calls: int
-    """How many calls are inlined into it, with those of its callees."""
-    unrolls: bool
-    """Whether it, or a callee, has a loop with `[unroll]`."""
     may_have_dead_ends: bool
     """Whether it, or a callee, has a loop or several jumps. Its SPIR-V may then have a block that is never reached."""
+    returned: Origins | None
+    """The resources in its result."""
+    left: tuple[Origins | None, ...]
+    """The resources that it leaves in each parameter."""
+
+
+class Request(NamedTuple):
+    """A function, and the origins of the arguments that it is called with."""
+
+    function: Function | nodes.Body
+    given: tuple[Origins, ...]
+
+
+class Lowering(Record, eq=False):
+    """A routine. It serves wherever the stage and the callees give the same answers."""
+
+    routine: Routine
+    as_callee: Callee
+    calls: dict[Request, int]
+    """How often it makes each call."""
+    has_loops: bool
+    unrolls: bool
+    """Whether it has a loop with `[unroll]`."""
     doubts: dict[str, int]
     wishes: set[tuple[Path, Wish]]
-    origins: dict[Variable, Origins]
-    """What it stores in its variables and parameters, in its function's `result`, and in statics."""
-    parameters: list[Variable]
+    statics: dict[Variable, Origins]
+    """The resources that it stores in statics."""
     answers: dict[Question[object], object]
-    """What it, or a callee, asked about the stage."""
+    """What it asked about the stage."""
+    callees: dict[Request, Callee]
+    """What it asked about other functions, in that order."""
 
 
-Versions = Callable[[Function | nodes.Body, tuple[Origins, ...]], Version]
-"""Lowers a function for arguments of these origins."""
+class Version(Record, eq=False):
+    """A routine, together with those that it calls. The other fields cover them all."""
+
+    own: Lowering
+    callees: list["Version"]
+    calls: int
+    """How many calls are inlined into it."""
+    has_loops: bool
+    unrolls: bool
+    answers: dict[Question[object], object]
 
 
 class Evaluator(Emitter, ABC):
     result: Variable
     """The function's result. Set it before anything is lowered."""
 
-    def __init__(self, inquiry: Inquiry, origins: Tracker, versions: Versions) -> None:
+    def __init__(self, inquiry: Inquiry, origins: Tracker, versions: Callable[[Request], Version]) -> None:
         super().__init__()
         self.ask, self.origins = inquiry.ask, origins
-        self.callees: dict[Version, None] = {}
-        self.calls = 0
+        self.calls: dict[Request, int] = {}
+        self.dead_ends = 0
+        """Counts the calls of routines that may have one."""
+        self._inlined = 0
         self._versions = versions
         self._locals: dict[Variable, Local] = {}
 
@@ -83,13 +115,14 @@ class Evaluator(Emitter, ABC):
             found = self._locals[variable] = Local(lowered(variable.type), name, is_precise)
         return found
 
-    def callee(self, function: Function | nodes.Body, origins: tuple[Origins, ...]) -> Version:
-        version = self._versions(function, origins)
-        self.callees[version] = None
-        self.calls += 1 + version.calls
-        if self.calls > MAX_CALLS:
+    def callee(self, function: Function | nodes.Body, origins: tuple[Origins, ...]) -> Callee:
+        version = self._versions(request := Request(function, origins))
+        self.calls[request] = self.calls.get(request, 0) + 1
+        self.dead_ends += version.own.as_callee.may_have_dead_ends
+        self._inlined += 1 + version.calls
+        if self._inlined > MAX_CALLS:
             raise ShaderFault(TOO_MANY_CALLS, self.at)
-        return version
+        return version.own.as_callee
 
     def choice(self, resource: nodes.Expression, held: Expression) -> Choice:
         """`held` is the lowered value of the resource."""

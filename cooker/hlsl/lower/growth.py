@@ -61,12 +61,12 @@ def check_unrolling(entry: Version) -> None:
 def _of_routine(version: Version, arguments: tuple[tuple[Local, int], ...]) -> _Growth:
     """`arguments` has the parameters whose values are known, since one may be the bound of a loop."""
     known = {parameter: Constant(parameter.type, (value,)) for parameter, value in arguments}
-    return _Counter(version).block(version.routine.statements, known)
+    return _Counter(version).block(version.own.routine.statements, known)
 
 
 class _Counter:
     def __init__(self, version: Version) -> None:
-        self._callees = {each.routine: each for each in version.callees}
+        self._callees = {each.own.routine.path: each for each in version.callees}
 
     def block(self, statements: Sequence[s.Statement], known: _Known) -> _Growth:
         known, total = dict(known), _Growth()
@@ -102,13 +102,13 @@ class _Counter:
     def _calls(self, holder: Expression | s.Statement, known: _Known) -> _Growth:
         growth = _Growth()
         for call in _calls_in(holder) if self._callees else ():
-            callee = self._callees[call.routine]
+            callee = self._callees[call.routine.path]
             growth.calls += 1
-            if not callee.may_have_dead_ends:  # so it has no loop
-                growth.calls += callee.calls
+            if not callee.unrolls:
+                growth.add(_Growth(calls=callee.calls, keeps_a_loop=callee.has_loops))
                 continue
-            pairs = zip(call.routine.parameters, call.arguments, strict=True)
-            given = ((parameter.variable, _value(each, known)) for parameter, each in pairs if callee.unrolls)
+            pairs = zip(callee.own.routine.parameters, call.arguments, strict=True)
+            given = ((parameter.variable, _value(each, known)) for parameter, each in pairs)
             growth.add(_of_routine(callee, tuple((name, int(value.values[0])) for name, value in given if value)))
         return growth
 
@@ -167,7 +167,7 @@ def _written(statement: s.Statement) -> Iterator[Local]:
     call = statement.call if isinstance(statement, s.Invoke) else getattr(statement, "value", None)
     if isinstance(call, Call):
         pairs = zip(call.routine.parameters, call.arguments, strict=True)
-        targets += (argument for parameter, argument in pairs if parameter.passing is Passing.IN_OUT)
+        targets += (argument for (_, passing), argument in pairs if passing is Passing.IN_OUT)
     yield from (each for each in map(values.root, targets) if isinstance(each, Local))
     for block in _blocks(statement):
         for inner in block:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from cooker.hlsl.lower.context import Context
-from cooker.hlsl.lower.evaluator import Version
+from cooker.hlsl.lower.evaluator import Lowering, Version
 from cooker.hlsl.lower.growth import check_unrolling
 from cooker.hlsl.lower.origins import united
 from cooker.hlsl.lower.references import bind_references
@@ -21,31 +21,31 @@ def lower(bodies: Sequence[Body], context: Context) -> tuple[list[Routine], dict
     """
     links: dict[Function, Link] = {}
     for body in bind_references(bodies):
-        links[body.function] = entry = link(body, tuple(links[function] for function in body.calls))
+        callees = filter(None, map(links.get, body.calls))  # one that is only named, as in `sizeof`, may be missing
+        links[body.function] = entry = link(body, tuple(callees))
     while True:
-        versions: dict[Path, Version] = {}
-        _collect(main := version_of(entry, (), context), versions)
-        if not _note_globals(list(versions.values()), context):
+        lowerings: dict[Path, Lowering] = {}
+        _collect(main := version_of(entry, (), context), lowerings)
+        if not _note_globals(list(lowerings.values()), context):
             break
     check_unrolling(main)
-    doubts = {cause: at for each in reversed(versions.values()) for cause, at in each.doubts.items()}
-    return [each.routine for each in versions.values()], doubts
+    doubts = {cause: at for each in reversed(lowerings.values()) for cause, at in each.doubts.items()}
+    return [each.routine for each in lowerings.values()], doubts
 
 
-def _collect(version: Version, versions: dict[Path, Version]) -> None:
+def _collect(version: Version, lowerings: dict[Path, Lowering]) -> None:
     for callee in version.callees:
-        if callee.routine.path not in versions:
-            _collect(callee, versions)
-    versions[version.routine.path] = version
+        if callee.own.routine.path not in lowerings:
+            _collect(callee, lowerings)
+    lowerings[version.own.routine.path] = version.own
 
 
-def _note_globals(versions: list[Version], context: Context) -> bool:
+def _note_globals(lowerings: list[Lowering], context: Context) -> bool:
     """Adds the routines' wishes, and the resources that they store in statics, to the context. Says if any was new."""
     before = dict(context.statics), dict(context.wishes)
-    for version in versions:
-        for path, wish in version.wishes:
+    for each in lowerings:
+        for path, wish in each.wishes:
             context.wishes[path] = context.wishes.get(path, frozenset()) | {wish}
-        for variable, origins in version.origins.items():
-            if variable.storage == "static":
-                context.statics[variable] = united(context.statics.get(variable, origins), origins)
+        for variable, origins in each.statics.items():
+            context.statics[variable] = united(context.statics.get(variable, origins), origins)
     return (context.statics, context.wishes) != before

@@ -13,6 +13,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from cooker.hlsl.memory import remembered
 from cooker.hlsl.tree import build, nodes
 from cooker.hlsl.tree.nodes import Body, Expression, Reference
 from cooker.hlsl.tree.symbols import Function, Variable
@@ -41,54 +42,64 @@ class _Binder:
         """`site` numbers a call that needs queries of its own."""
         key = key, site
         if (function, key) not in self.versions:
-            body, calls = self._bodies[function], dict[Function, int]()
-
-            def change(node: Any) -> Any:
-                if isinstance(node, Reference) and node.variable in bound:
-                    return bound[node.variable].place
-                if (
-                    site
-                    and isinstance(node, Reference)
-                    and node.variable.storage == "resource"
-                    and node.type.holds_queries
-                ):
-                    return build.reference(replace(node.variable, path=(*node.variable.path, f"call {site}")))
-                if isinstance(node, nodes.Call):
-                    node = self._call(node)
-                    calls[node.function] = function.at
-                return node
-
-            statements = _rewritten(body.statements, change)
-            parameters = [new for old in body.parameters for new in (bound[old].parameters if old in bound else [old])]
-            own = (
-                replace(function, path=(*function.path, f"version {len(self.versions)}")) if bound or site else function
-            )
-            own.owner = None if body.parameters and body.parameters[0] in bound else function.owner
-            self.versions[function, key] = Body(own, parameters, statements, calls)
+            body = self._bodies[function]
+            if bound or site or any(map(self._needs_a_version, _calls_in(body))):
+                body = self._changed(body, bound, site)
+            else:  # it stays the same object, so what other stages have made of it still serves
+                for call in _calls_in(body):
+                    self.version(call.function, {}, ())
+            self.versions[function, key] = body
         return self.versions[function, key].function
 
+    def _changed(self, body: Body, bound: dict[Variable, "_Memory"], site: int) -> Body:
+        function, calls = body.function, dict[Function, int]()
+
+        def change(node: Any) -> Any:
+            if isinstance(node, Reference) and node.variable in bound:
+                return bound[node.variable].place
+            if site and isinstance(node, Reference) and node.variable.storage == "resource" and node.type.holds_queries:
+                return build.reference(replace(node.variable, path=(*node.variable.path, f"call {site}")))
+            if isinstance(node, nodes.Call):
+                node = self._call(node)
+                calls[node.function] = function.at
+            return node
+
+        statements = _rewritten(body.statements, change)
+        parameters = [new for old in body.parameters for new in (bound[old].parameters if old in bound else [old])]
+        own = replace(function, path=(*function.path, f"version {len(self.versions)}")) if bound or site else function
+        own.owner = None if body.parameters and body.parameters[0] in bound else function.owner
+        return Body(own, parameters, statements, calls)
+
+    def _needs_a_version(self, call: nodes.Call) -> bool:
+        return build.hands_out_queries(call) or any(self._is_reference(call, at) for at in range(len(call.arguments)))
+
     def _call(self, call: nodes.Call) -> nodes.Call:
-        function, bound, arguments = call.function, {}, []
-        for index, (argument, parameter) in enumerate(
-            zip(call.arguments, self._bodies[function].parameters, strict=True)
-        ):
-            place = argument.target if isinstance(argument, nodes.Output) else argument
-            memory = build.memory_of(place)
-            if function.owner and index == 0:
-                is_reference = memory is not None
-            elif build.is_array_of_resources(argument):
-                is_reference = not _is_written(parameter, self._bodies[function])
-            elif isinstance(whole := build.root(place), Reference) and whole.variable.storage == "pipeline":
-                is_reference = self._is_handed_over(argument, parameter, self._bodies[function])
-            else:  # a static is copied, as in Direct3D. So is a number, unless that would make an atomic operation fail
-                is_shared = isinstance(argument, nodes.Output) and memory == "shared" and place.type == argument.type
-                is_reference = is_shared and (function in self._atomic or not isinstance(place.type, Numeric))
-            if is_reference:
-                bound[parameter] = _Memory(place)
-            arguments += bound[parameter].arguments if is_reference else [argument]
+        bound, arguments = {}, []
+        parameters = self._bodies[call.function].parameters
+        for index, (argument, parameter) in enumerate(zip(call.arguments, parameters, strict=True)):
+            if self._is_reference(call, index):
+                bound[parameter] = _Memory(argument.target if isinstance(argument, nodes.Output) else argument)
+                arguments += bound[parameter].arguments
+            else:
+                arguments.append(argument)
         key = tuple((parameter, *memory.key) for parameter, memory in bound.items())
         site = next(self._sites) if build.hands_out_queries(call) else 0
-        return nodes.Call(call.type, self.version(function, bound, key, site), arguments)
+        return nodes.Call(call.type, self.version(call.function, bound, key, site), arguments)
+
+    def _is_reference(self, call: nodes.Call, index: int) -> bool:
+        function, callee = call.function, self._bodies[call.function]
+        argument, parameter = call.arguments[index], callee.parameters[index]
+        place = argument.target if isinstance(argument, nodes.Output) else argument
+        memory = build.memory_of(place)
+        if function.owner and index == 0:
+            return memory is not None
+        if build.is_array_of_resources(argument):
+            return not _is_written(parameter, callee)
+        if isinstance(whole := build.root(place), Reference) and whole.variable.storage == "pipeline":
+            return self._is_handed_over(argument, parameter, callee)
+        # A static is copied, as in Direct3D. So is a number, unless that would make an atomic operation fail.
+        is_shared = isinstance(argument, nodes.Output) and memory == "shared" and place.type == argument.type
+        return is_shared and (function in self._atomic or not isinstance(place.type, Numeric))
 
     @staticmethod
     def _is_handed_over(argument: Expression, parameter: Variable, callee: Body) -> bool:
@@ -141,6 +152,21 @@ class _Memory:
         return build.reference(self.parameters[-1])
 
 
+@remembered
+def _calls_in(body: Body) -> list[nodes.Call]:
+    """They have the order in which `_rewritten` comes to them."""
+    calls = []
+
+    def note(node: Any) -> Any:
+        if isinstance(node, nodes.Call):
+            calls.append(node)
+        return node
+
+    _rewritten(body.statements, note)
+    return calls
+
+
+@remembered
 def _is_written(parameter: Variable, body: Body) -> bool:
     targets = []
 

@@ -1,11 +1,15 @@
-"""Lowers a function once for each choice of the resources that it is given, and remembers those versions."""
+"""Lowers a function once for each choice of the resources that it is given, and remembers those versions.
+
+A function is lowered again only if the stage or one of its callees gives it another answer. It cannot see a callee's
+statements, so an edit to those seldom does that.
+"""
 
 from functools import partial
 
 from msgspec import Struct as Record
 
-from cooker.hlsl.lower.context import Context, Inquiry, Origins
-from cooker.hlsl.lower.evaluator import Version
+from cooker.hlsl.lower.context import Context, Inquiry, Origins, Question
+from cooker.hlsl.lower.evaluator import MAX_CALLS, Callee, Lowering, Request, Version
 from cooker.hlsl.lower.origins import Tracker
 from cooker.hlsl.lower.statements import Statements, ends
 from cooker.hlsl.lower.types import lowered
@@ -36,19 +40,68 @@ def version_of(linked: Link, given: tuple[Origins, ...], context: Context) -> Ve
     """`given` has the origins of each argument."""
     versions = linked.versions.setdefault(given, [])
     for version in reversed(versions):
-        if all(question(context) == answer for question, answer in version.answers.items()):
+        if _hold(version.answers, context):
             return version
-    if versions or len(linked.versions) > 1:
-        count_tokens(_TOKENS_IN_A_STATEMENT * len(linked.body.statements))
-    versions.append(version := _lower(linked, given, context))
+    count_tokens(len(linked.callees))
+    versions.append(version := _new_version(linked, given, context))
     return version
 
 
-def _lower(linked: Link, given: tuple[Origins, ...], context: Context) -> Version:
+def _new_version(linked: Link, given: tuple[Origins, ...], context: Context) -> Version:
+    lowerings = _lowerings(linked.body)
+    for lowering in reversed(lowerings.get(given, ())):
+        if _hold(lowering.answers, context) and (version := _with_callees(lowering, linked, context)):
+            return version
+    if lowerings:
+        count_tokens(_TOKENS_IN_A_STATEMENT * len(linked.body.statements))
+    lowering, callees = _lower(linked, given, context)
+    lowerings.setdefault(given, []).append(lowering)
+    return _joined(lowering, callees)
+
+
+@remembered
+def _lowerings(body: Body) -> dict[tuple[Origins, ...], list[Lowering]]:
+    """Returns the place where they are kept."""
+    return {}
+
+
+def _hold(answers: dict[Question[object], object], context: Context) -> bool:
+    return all(question(context) == answer for question, answer in answers.items())
+
+
+def _with_callees(lowering: Lowering, linked: Link, context: Context) -> Version | None:
+    """Returns None if a callee looks different now. Up to that one, it asks just what a new lowering would ask."""
+    callees: dict[Request, Version] = {}
+    inlined = 0
+    for request, expected in lowering.callees.items():
+        version = _callee(linked, context, callees, request)
+        inlined += lowering.calls.get(request, 0) * (1 + version.calls)
+        if version.own.as_callee != expected or inlined > MAX_CALLS:
+            return None
+    return _joined(lowering, callees)
+
+
+def _joined(own: Lowering, asked: dict[Request, Version]) -> Version:
+    answers = dict(own.answers)
+    for each in asked.values():
+        answers |= each.answers
+    callees = [asked[request] for request in own.calls]
+    return Version(
+        own=own,
+        callees=callees,
+        calls=sum(times * (1 + asked[request].calls) for request, times in own.calls.items()),
+        has_loops=own.has_loops or any(each.has_loops for each in callees),
+        unrolls=own.unrolls or any(each.unrolls for each in callees),
+        answers=answers,
+    )
+
+
+def _lower(linked: Link, given: tuple[Origins, ...], context: Context) -> tuple[Lowering, dict[Request, Version]]:
     body, function, inquiry = linked.body, linked.body.function, Inquiry(context)
     known = {parameter: origins for parameter, origins in zip(body.parameters, given, strict=True) if origins}
+    asked: dict[Request, Version] = {}
     while True:
-        out = Statements(inquiry, Tracker(inquiry, known), partial(_callee, linked, inquiry))
+        out = Statements(inquiry, Tracker(inquiry, known), partial(_callee, linked, context, asked))
         out.result, out.at = function.result, function.at
         for parameter in body.parameters:
             if "precise" in parameter.modifiers and mode(parameter) != "out":
@@ -61,27 +114,32 @@ def _lower(linked: Link, given: tuple[Origins, ...], context: Context) -> Versio
     if result is not VOID and not ends(out.block):
         out.block.append(Return(out.at, out.temporary(result)))
     path = function.path + _path_of(given)
-    return Version(
-        routine=Routine(function.full_name, path, function.at, result, _parameters(out, body), out.block),
-        acts=out.acts,
-        callees=list(out.callees),
+    routine = Routine(function.full_name, path, function.at, result, _parameters(out, body), out.block)
+    may_have_dead_ends = out.has_loops or out.jumps > 1 or out.dead_ends > 0
+    declared = tuple(body.parameters[1:] if function.owner else body.parameters)
+    returned, left = known.get(function.result), tuple(map(known.get, body.parameters))
+    lowering = Lowering(
+        routine=routine,
+        as_callee=Callee(routine.signature, declared, out.acts, may_have_dead_ends, returned, left),
         calls=out.calls,
-        unrolls=out.unrolls or any(each.unrolls for each in out.callees),
-        may_have_dead_ends=out.has_loops or out.jumps > 1 or any(each.may_have_dead_ends for each in out.callees),
+        has_loops=out.has_loops,
+        unrolls=out.unrolls,
         doubts=out.doubts,
         wishes=out.wishes,
-        origins=known,
-        parameters=body.parameters,
+        statics={variable: origins for variable, origins in known.items() if variable.storage == "static"},
         answers=inquiry.answers,
+        callees={request: version.own.as_callee for request, version in asked.items()},
     )
+    return lowering, asked
 
 
-def _callee(caller: Link, inquiry: Inquiry, callee: Function | Body, given: tuple[Origins, ...]) -> Version:
-    version = version_of(
-        link(callee, ()) if isinstance(callee, Body) else caller.callees[callee], given, inquiry.context
-    )
-    inquiry.answers |= version.answers
-    return version
+def _callee(caller: Link, context: Context, asked: dict[Request, Version], request: Request) -> Version:
+    """Also notes the result in `asked`."""
+    if request not in asked:
+        function, given = request
+        linked = link(function, ()) if isinstance(function, Body) else caller.callees[function]
+        asked[request] = version_of(linked, given, context)
+    return asked[request]
 
 
 def _parameters(out: Statements, body: Body) -> list[Parameter]:

@@ -1,10 +1,8 @@
 """Lowers the statements of a function."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 
 from cooker.hlsl.lower.chains import shorten_chain
-from cooker.hlsl.lower.evaluator import Version
 from cooker.hlsl.lower.expressions import Expressions
 from cooker.hlsl.lower.values import filled
 from cooker.hlsl.tree import nodes
@@ -65,14 +63,6 @@ class Statements(Expressions):
             self.statements(statements)
         return block
 
-    @contextmanager
-    def _calls(self) -> Iterator[dict[Version, None]]:
-        """Collects the routines that are called meanwhile."""
-        before, self.callees = self.callees, {}
-        yield self.callees
-        before |= self.callees
-        self.callees = before
-
     def _declare(self, found: nodes.Declare) -> None:
         variable = found.variable.variable
         value = self._stored_in(variable, found.value) if found.value else None
@@ -108,16 +98,17 @@ class Statements(Expressions):
 
     def _loop(self, found: nodes.Loop) -> None:
         self.origins.open_loops += 1
-        with self.nested() as test, self._calls() as of_test:
+        before_test = self.dead_ends
+        with self.nested() as test:
             condition = self.value(found.condition) if found.condition else _TRUE
-        with self._calls() as of_step:
-            step = self._block(found.step)
+        before_step = self.dead_ends
+        step = self._block(found.step)
+        # In SPIR-V, every way through what ends a turn must lead on to the next turn.
+        may_stall = self.dead_ends > before_step if found.tests_first else before_step > before_test
         outer, self._has_continue = self._has_continue, False
         body = self._block(found.body)
         has_continue, self._has_continue = self._has_continue, outer
         self.origins.open_loops -= 1
-        # In SPIR-V, every way through what ends a turn must lead on to the next turn.
-        may_stall = any(each.may_have_dead_ends for each in (of_step if found.tests_first else of_test))
         self.has_loops = True
         self.unrolls |= found.hint == "unroll"
         self.at, tests_first = found.at, found.tests_first

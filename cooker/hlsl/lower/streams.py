@@ -19,7 +19,7 @@ def lower_stream_method(out: Evaluator, found: nodes.Method) -> Expression:
         if not isinstance(stream := descriptor.variable, Stream):
             raise ShaderFault("this stream is not a parameter of a geometry stage's entry point", found.at)
         if vertex:
-            out.act(Invoke(out.at, Call(VOID, out.callee(stream.write_outputs, ((),)).routine, vertex)))
+            out.act(Invoke(out.at, Call(VOID, out.callee(stream.write_outputs, ((),)).signature, vertex)))
         out.act(EmitVertex(out.at, stream.number) if vertex else EndStrip(out.at, stream.number))
 
     out.choice(found.object, held).visit(emit)
