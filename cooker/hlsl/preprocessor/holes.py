@@ -36,6 +36,8 @@ class Holes:
         self.values = values or {}
         self.consulted: dict[str, None] = {}
         """In the order in which that happened."""
+        self.history: list[str] = []
+        """The same axes, each as often as it was consulted."""
 
     def consult(self, text: str) -> str:
         """Fills its holes."""
@@ -45,4 +47,5 @@ class Holes:
         if hole[1] not in self.values:
             return hole[0]
         self.consulted[hole[1]] = None
+        self.history.append(hole[1])
         return self.values[hole[1]]

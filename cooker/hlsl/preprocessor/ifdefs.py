@@ -4,7 +4,7 @@
 """
 
 import re
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence
 
 from cooker.hlsl.preprocessor.scan import Directive, Text
 
@@ -15,18 +15,17 @@ _DEFINED_AS_A_NAME = re.compile(r"\s*(\w+)\s+([A-Za-z_]\w*)\s*")
 def default_name(guard: Directive, definition: Directive) -> str | None:
     """Returns `LOW` for `#ifndef QUALITY` and `#define QUALITY LOW`, and None for any other pair."""
     given = _DEFINED_AS_A_NAME.fullmatch(definition.rest)
-    asked = _DEFINED.findall(guard.rest) if guard.condition else guard.rest.split()[:1]
-    return given[2] if given and given[1] in asked else None
+    return given[2] if given and given[1] in asked_about(guard) else None
 
 
-def pointless_tests(items: Sequence[Text | Directive], index: int, always_defined: Set[str]) -> Iterator[str]:
-    """Yields those of the axes that the conditional at this index asks about, unless it is only a guard."""
-    directive = items[index]
-    assert isinstance(directive, Directive)
-    asked = _DEFINED.findall(directive.rest) if directive.condition else directive.rest.split()[:1]
-    for axis in dict.fromkeys(name for name in asked if name in always_defined):
-        if not _is_a_guard(items, index, axis):
-            yield axis
+def asked_about(conditional: Directive) -> list[str]:
+    """Returns the names of which it asks whether they are defined."""
+    return _DEFINED.findall(conditional.rest) if conditional.condition else conditional.rest.split()[:1]
+
+
+def pointless_tests(items: Sequence[Text | Directive], index: int, axes: Iterable[str]) -> Iterator[str]:
+    """Yields the axes that the conditional at this index asks about, unless it is only a guard for them."""
+    return (axis for axis in dict.fromkeys(axes) if not _is_a_guard(items, index, axis))
 
 
 def _is_a_guard(items: Sequence[Text | Directive], start: int, axis: str) -> bool:

@@ -105,6 +105,14 @@ def _join_operators(tokens: list[str], parameters: tuple[str, ...]) -> list[str]
     return joined
 
 
+class Consulted(Struct):
+    """The names whose meanings as macros have decided a result."""
+
+    names: set[str] = set()
+    is_all: bool = True
+    """It is false if anything else had a part, such as `__COUNTER__`."""
+
+
 class Passage:
     """Text that macros are expanded in. It remembers each result, with the macros that led to it."""
 
@@ -115,18 +123,30 @@ class Passage:
         self._count = 0
 
     def expand(
-        self, macros: Mapping[str, Macro], holes: Holes, file: str, line: int, is_condition: bool = False
+        self,
+        macros: Mapping[str, Macro],
+        holes: Holes,
+        file: str,
+        line: int,
+        consulted: Consulted,
+        is_condition: bool = False,
     ) -> str:
         if self._names is None:
             self._names = set(NAME.findall(self.text))
+        consulted.names |= self._names
         direct = frozenset(filter(None, map(macros.get, self._names)))
         if not direct and not is_condition:
             return self.text
         for names, meanings, result in self._results.get(direct, ()):
             if tuple(map(macros.get, names)) == meanings:
+                consulted.names.update(names)
                 return result
         expansion = _Expansion(macros, holes, file, line, is_condition)
-        result = "".join(expansion.run(_TOKEN.findall(self.text), 0))
+        try:
+            result = "".join(expansion.run(_TOKEN.findall(self.text), 0))
+        finally:  # an unfinished call may still end well
+            consulted.names |= expansion.consulted
+            consulted.is_all &= expansion.can_be_reused
         if expansion.can_be_reused and self._count < _REMEMBERED:
             names = tuple(expansion.consulted - self._names)
             self._results.setdefault(direct, []).append((names, tuple(map(macros.get, names)), result))

@@ -4,7 +4,7 @@ In C every unknown name is 0, so `#if QUALITY == HIGH` would always hold. Here a
 and nothing else. No number is made up for it, so none can clash with a number that the source gives to another name.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence, Set
 from string import digits
 from typing import NamedTuple
 
@@ -47,6 +47,15 @@ class Names:
         """Warnings about the condition that is being evaluated."""
         self.diagnostics: list[Diagnostic] = []
         """Those of the run that are about axes. They hold for another compiler's preprocessor too."""
+
+    def concern(self, words: Set[str]) -> bool:
+        """Whether a directive with these words may do more than it would in C."""
+        return not (
+            words.isdisjoint(self.defaults) and words.isdisjoint(self.choices) and words.isdisjoint(self.owners)
+        )
+
+    def see(self, condition: str) -> None:
+        self.defines_seen.update(each for each in self.choices if each in condition)
 
     def number(self, operand: Operand) -> int:
         """Returns an operand's value where a condition needs a number."""

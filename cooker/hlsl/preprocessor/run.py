@@ -2,27 +2,29 @@
 
 import re
 from collections.abc import Iterable
-from functools import partial
+from functools import lru_cache, partial
+
+from msgspec import Struct
 
 from cooker.base.errors import Diagnostic, Severity
 from cooker.hlsl.includes import DEFINES_LABEL, without_guard
 from cooker.hlsl.preprocessor.conditions import holds
 from cooker.hlsl.preprocessor.holes import Holes
-from cooker.hlsl.preprocessor.ifdefs import default_name, pointless_tests
-from cooker.hlsl.preprocessor.macros import Fault, Macro, Passage, Unfinished, built_in, define, with_a_name
+from cooker.hlsl.preprocessor.ifdefs import asked_about, default_name, pointless_tests
+from cooker.hlsl.preprocessor.macros import Consulted, Fault, Macro, Passage, Unfinished, built_in, define, with_a_name
 from cooker.hlsl.preprocessor.names import NameFault, Names
 from cooker.hlsl.preprocessor.scan import Directive, Text, macro_name, scan
+from cooker.hlsl.preprocessor.stretches import Output, Place, Result, Stretch, Trace, joined, line_directive
 from cooker.model.compiler import Include, Preprocessed
 from cooker.model.macros import OF_THE_STAGE, as_defines, common_macros
 
-_STAGE_MACRO = re.compile("|".join(OF_THE_STAGE))
 _PART = re.compile(r'\n(?=#line 1 "#)')  # the cooker puts a permutation's defines around the source, under labels
 _LABELLED = re.compile(r'#line 1 "(#\w+)"\n')
 _HEADER = re.compile(r'\s*(?:"([^"]*)"|<([^>]*)>)')
 _HAS_INCLUDE = re.compile(rf"\b__has_include\s*\({_HEADER.pattern}\s*\)")
 _LINE = re.compile(r'\s*+(\d{1,9})\s*+(?:"(.*)"|\d*+)\s*+')
 _LONGEST_CALL = 20_000  # characters of a macro call that directives interrupt
-_NEAR = 8  # up to this many blank lines stand in for a #line
+_STRETCH = 32  # directives and passages
 
 
 def preprocess(source: str, stage: str, include: Include, predefined: Iterable[str] = ()) -> Preprocessed:
@@ -34,61 +36,131 @@ def preprocess_permutation(
     source: str, stage: str, include: Include, holes: Holes, names: Names, predefined: Iterable[str] = ()
 ) -> Preprocessed:
     """Also tells `holes` and `names` what the run has done with them."""
-    run = _Run(include, holes, names, map(define, (*as_defines(common_macros(stage)), *predefined)))
+    run = _Run(include, holes, names, _predefined(stage, *predefined))
     try:
         for part in _PART.split(source):
             run.read(part, "", depth=0)
     except Fault as fault:
         run.report("error", str(fault), is_about_axes=isinstance(fault, NameFault))
-    return Preprocessed("".join([*run.output, "\n"]), tuple(run.diagnostics), run.depends_on_stage)
+    text = line_directive(run.output[0]) + joined(run.output).text if run.output else ""
+    return Preprocessed(f"{text}\n", tuple(run.diagnostics), run.depends_on_stage)
+
+
+@lru_cache(maxsize=64)
+def _predefined(stage: str, *others: str) -> dict[str, Macro]:
+    return {macro.name: macro for macro in map(define, (*as_defines(common_macros(stage)), *others))}
+
+
+class _File(Struct):
+    items: list[Text | Directive]
+    names_the_stage: bool
+    stretches: dict[Place, Stretch] = {}
+
+
+@lru_cache(maxsize=512)
+def _file_of(source: str) -> _File:
+    return _File(scan(source), _names_the_stage(source))
+
+
+def _names_the_stage(source: str) -> bool:
+    return "_SHADER" in source and any(each in source for each in OF_THE_STAGE)
 
 
 class _Run:
-    def __init__(self, include: Include, holes: Holes, names: Names, predefined: Iterable[Macro]) -> None:
-        self.output: list[str] = []
+    def __init__(self, include: Include, holes: Holes, names: Names, predefined: dict[str, Macro]) -> None:
+        self.output: list[Output] = []
         self.diagnostics: list[Diagnostic] = []
         self.depends_on_stage = False
         self._include, self._holes = include, holes
-        self._macros = {macro.name: macro for macro in (*built_in(), *predefined)}
+        self._macros = {macro.name: macro for macro in built_in()} | predefined
         self._names, names.macros = names, self._macros
         self._given: set[Macro] = set()  # by the manifest or the config
         self._file, self._line = "", 0
         self._shift = 0  # what `#line` adds to the lines of this file
-        self._written: tuple[str | None, int] = None, 0  # where the output stands
+        self._trace = Trace(Consulted(), Consulted())
 
     def report(self, severity: Severity, message: str, is_about_axes: bool = False) -> None:
         self.diagnostics.append(Diagnostic(severity, self._file, self._line, message))
+        self._trace.in_directives.is_all = False
         if is_about_axes:
             self._names.diagnostics.append(self.diagnostics[-1])
 
     def read(self, source: str, label: str, depth: int) -> None:
         self._file, self._shift = label, 0
-        self.depends_on_stage |= "_SHADER" in source and bool(_STAGE_MACRO.search(source))
-        items = self._scan(source)
+        file = self._scan(source)
+        self.depends_on_stage |= file.names_the_stage
+        index, guard = 0, None
+        while index < len(file.items):
+            if isinstance(item := file.items[index], Directive) and item.name == "include":
+                self._line, index = item.line + self._shift, index + 1
+                self._read_include(item.rest, depth + 1)
+            else:
+                start = Place(index, guard, self._file, self._shift)
+                index, guard, self._file, self._shift = self._stretch(file, start, depth)
+
+    def _stretch(self, file: _File, start: Place, depth: int) -> Place:
+        """Repeats what an earlier run did from here on, or else reads on and remembers that. Returns where it ends."""
+        stretch = file.stretches.get(start) or file.stretches.setdefault(start, Stretch())
+        if result := stretch.find(self._macros, self._holes, self._names):
+            self._repeat(result)
+            return result.end
+        macros, written, filled = dict(self._macros), len(self.output), len(self._holes.history)
+        outer, self._trace = self._trace, Trace(Consulted(), Consulted())
+        end = self._follow(file.items, start, depth)
+        trace, self._trace = self._trace, outer
+        trace.axes, output = self._holes.history[filled:], self.output[written:]
+        stretch.add(macros, self._holes, self._names, Result(trace, joined(output) if output else None, end))
+        return end
+
+    def _repeat(self, result: Result) -> None:
+        trace, names = result.trace, self._names
+        if result.output:
+            self.output.append(result.output)
+        for name in trace.undefined:
+            self._macros.pop(name, None)
+        self._macros.update(trace.defined)
+        self._given.update(trace.given)
+        for axis in trace.axes:
+            self._holes.consulted[axis] = None
+        names.defaults.update(trace.defaults)
+        if names.choices:
+            names.see("\n".join(trace.conditions))
+
+    def _follow(self, items: list[Text | Directive], start: Place, depth: int) -> Place:
+        """A stretch ends at a round index, so that runs which take different branches still share the next one."""
+        index, guard = start.item, start.guard
+        end = (index // _STRETCH + 1) * _STRETCH
         unfinished: tuple[Text, Unfinished] | None = None
-        guard: Directive | None = None  # the latest conditional
-        index = 0
-        while index < len(items):
+        while index < len(items) and (unfinished or index < end):
             item = items[index]
-            index += 1
             if isinstance(item, Text):
                 unfinished = self._text(_continued(unfinished[0], item) if unfinished else item)
             elif item.following:
-                guard = item
-                index = self._branch(items, index - 1, depth) + 1
+                guard, index = index, self._branch(items, index, depth)
+            elif item.name == "include" and not unfinished:
+                break
             elif item.name != "endif":
                 self._line = item.line + self._shift
                 self._directive(item, depth)
-                if guard and item.name == "define" and (name := default_name(guard, item)):
-                    self._names.defaults.add(name)
+                if guard is not None and item.name == "define":
+                    self._note_default(items[guard], item)
+            index += 1
         if unfinished:
             self._line = unfinished[0].line + self._shift + (unfinished[1].line or 0)
             raise unfinished[1]
+        return Place(index, guard, self._file, self._shift)
 
-    def _scan(self, source: str) -> list[Text | Directive]:
+    def _note_default(self, guard: Text | Directive, definition: Directive) -> None:
+        assert isinstance(guard, Directive)
+        if name := default_name(guard, definition):
+            self._names.defaults.add(name)
+            self._trace.defaults.append(name)
+
+    def _scan(self, source: str) -> _File:
         try:
-            return scan(source)
+            return _file_of(source)
         except Fault as fault:
+            self.depends_on_stage |= _names_the_stage(source)
             self._line = fault.line or 1
             if ours := _LABELLED.match(source):  # again without the cooker's own lines, which would mislead
                 self._file = ours[1]
@@ -101,7 +173,7 @@ class _Run:
         """A macro's arguments may go on after a directive."""
         self._line = text.line + self._shift
         try:
-            self._write(text.passage.expand(self._macros, self._holes, self._file, self._line))
+            self._write(text.passage.expand(self._macros, self._holes, self._file, self._line, self._trace.in_code))
         except Fault as fault:
             if isinstance(fault, Unfinished) and len(text.passage.text) < _LONGEST_CALL:
                 return text, fault
@@ -110,12 +182,7 @@ class _Run:
         return None
 
     def _write(self, text: str) -> None:
-        file, line = self._written
-        if file == self._file and 0 < self._line - line <= _NEAR:
-            self.output += ("\n" * (self._line - line), text)
-        else:
-            self.output += (f'\n#line {self._line} "{self._file}"\n', text)
-        self._written = self._file, self._line + text.count("\n")
+        self.output.append(Output(self._file, self._line, text, self._file, self._line + text.count("\n")))
 
     def _branch(self, items: list[Text | Directive], index: int, depth: int) -> int:
         """The directive after which reading goes on. To come upon an `#elif` or `#else` is to have taken a branch."""
@@ -131,20 +198,27 @@ class _Run:
         directive = items[index]
         assert isinstance(directive, Directive)
         self._line = directive.line + self._shift
-        if directive.name != "else" and (not directive.condition or "defined" in directive.rest):
-            for axis in pointless_tests(items, index, self._names.always_defined):
+        trace = self._trace
+        if directive.name != "else":
+            trace.asked.update(asked := asked_about(directive))
+            for axis in pointless_tests(items, index, filter(self._names.always_defined.__contains__, asked)):
                 message = f"every permutation defines {axis}, so this cannot tell them apart: test its value with #if"
                 self.report("warning", message, is_about_axes=True)
         if condition := directive.condition:
-            self._names.defines_seen.update(each for each in self._names.choices if each in condition.text)
+            self._names.see(condition.text)
+            trace.conditions.append(condition.text)
             if "__has_include" in condition.text:
+                trace.in_directives.is_all = False
                 condition = Passage(_HAS_INCLUDE.sub(partial(self._has_include, depth + 1), condition.text))
-            expanded = condition.expand(self._macros, self._holes, self._file, self._line, is_condition=True)
+            expanded = condition.expand(self._macros, self._holes, self._file, self._line, trace.in_directives, True)
             is_true = holds(self._holes.consult(expanded), self._names)
             while self._names.doubts:
                 self.report("warning", self._names.doubts.pop(0), is_about_axes=True)
             return is_true
-        return directive.name == "else" or (macro_name(directive) in self._macros) == (directive.name == "ifdef")
+        if directive.name == "else":
+            return True
+        trace.in_directives.names.add(name := macro_name(directive))
+        return (name in self._macros) == (directive.name == "ifdef")
 
     def _has_include(self, depth: int, asked: re.Match[str]) -> str:
         return "1" if self._include(asked[1] or asked[2] or "", asked[1] is None, depth, only_asks=True) else "0"
@@ -154,8 +228,9 @@ class _Run:
         if name == "define":
             self._define(define(rest))
         elif name == "undef":
-            self._macros.pop(macro_name(directive), None)
-        elif name == "include":
+            self._undefine(macro_name(directive))
+        elif name == "include":  # among the arguments of a macro
+            self._trace.in_directives.is_all = False
             self._read_include(rest, depth + 1)
         elif name == "line":
             if not (match := _LINE.fullmatch(rest) or _LINE.fullmatch(self._expanded(rest))):
@@ -172,6 +247,7 @@ class _Run:
             raise Fault(f"unknown directive #{name or rest}")
 
     def _define(self, macro: Macro) -> None:
+        self._trace.in_directives.names.add(macro.name)
         if macro.name in self._names.owners:
             self._names.numbered.add(macro.name)
         if macro.name in self._names.choices and macro.parameters is None and "".join(macro.body).isidentifier():
@@ -181,9 +257,15 @@ class _Run:
             if before in self._given and self._file != DEFINES_LABEL:
                 raise Fault(f"'{macro.name}' is redefined: the manifest or the config defines it. Use #ifndef here")
             self.report("warning", f"the macro '{macro.name}' is redefined")
-        self._macros[macro.name] = macro
+        self._macros[macro.name] = self._trace.defined[macro.name] = macro
         if self._file == DEFINES_LABEL:
             self._given.add(macro)
+            self._trace.given.append(macro)
+
+    def _undefine(self, name: str) -> None:
+        self._macros.pop(name, None)
+        self._trace.defined.pop(name, None)
+        self._trace.undefined.append(name)
 
     def _read_include(self, rest: str, depth: int) -> None:
         if not (header := _HEADER.match(rest) or _HEADER.match(self._expanded(rest))):
@@ -196,7 +278,8 @@ class _Run:
         self._file, self._shift = file, shift
 
     def _expanded(self, text: str) -> str:
-        return self._holes.consult(Passage(text).expand(self._macros, self._holes, self._file, self._line))
+        expanded = Passage(text).expand(self._macros, self._holes, self._file, self._line, self._trace.in_directives)
+        return self._holes.consult(expanded)
 
 
 def _continued(first: Text, second: Text) -> Text:

@@ -1,7 +1,6 @@
 """A file as directives and the stretches of text between them, without comments."""
 
 import re
-from functools import lru_cache
 
 from msgspec import Struct
 
@@ -35,7 +34,6 @@ class Directive(Struct):
     """In a conditional, the index of its next `#elif`, `#else` or `#endif`."""
 
 
-@lru_cache(maxsize=512)
 def scan(source: str) -> list[Text | Directive]:
     source = _CONTINUATION.sub(_JOINED, _COMMENT_OR_LITERAL.sub(_without_comment, source))
     items: list[Text | Directive] = []
