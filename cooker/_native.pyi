@@ -47,6 +47,9 @@ def define_arithmetic(spirv: bytes, guards_edges: bool, is_all_precise: bool, /)
 def polish(spirv: bytes, /) -> bytes:
     """Remove what SPIRV-Tools leaves: repeated loads of a texture, and vectors that are taken apart for nothing."""
 
+def ascii_tokens(source: str) -> list[str]:
+    """Returns what `TOKEN` in cooker/hlsl/chunks.py finds. The text must be ASCII."""
+
 def cut(text: str, /) -> list[tuple[int, str]]:
     """Return each top-level declaration of preprocessed HLSL, after the number of line ends in front of it."""
 

@@ -1,9 +1,10 @@
-// Cuts preprocessed HLSL into its top-level declarations, by their brackets alone. See cooker/hlsl/chunks.py.
+// Cuts preprocessed HLSL into its top-level declarations by their brackets alone, and those into tokens.
+// See cooker/hlsl/chunks.py.
 #include "binding.h"
 
 #include <algorithm>
+#include <array>
 #include <string_view>
-#include <utility>
 
 namespace {
 
@@ -15,6 +16,19 @@ bool is_in_word(char letter) {
 }
 
 bool is_space(char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); }
+
+bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
+using Letters = std::array<bool, 256>;
+
+constexpr Letters letters(std::string_view listed) {
+    Letters set{};
+    for (const char letter : listed) set[static_cast<unsigned char>(letter)] = true;
+    return set;
+}
+
+// The search for a closing bracket needs to look at no other character.
+constexpr Letters kStops = letters("{}()#\"'");
 
 // Each function takes a position, and returns the one after what starts there. kNever: that does not end.
 class Cutter {
@@ -43,10 +57,40 @@ public:
         return (*this)[at] == ';' ? at + 1 : text_.size();
     }
 
+    // For ASCII text, it does what the pattern `TOKEN` does.
+    std::size_t token(std::size_t at) const {
+        const char letter = text_[at], next = (*this)[at + 1];
+        if (is_digit(letter) || (letter == '.' && is_digit(next))) return number(at);
+        if (is_in_word(letter)) {
+            while (is_in_word((*this)[at])) at++;
+            return at;
+        }
+        if (letter == '"' || letter == '\'') return atom(at);
+        if (letter == '.') return at + (text_.substr(at, 3) == "..." ? 3 : 1);
+        static constexpr Letters doubled = letters(":+-&|"), operators = letters("-+*/%&|^<>=!");
+        if ((next == letter && doubled[letter]) || (letter == '-' && next == '>')) return at + 2;
+        at += next == letter && (letter == '<' || letter == '>') ? 2 : 1;
+        return at + (operators[letter] && (*this)[at] == '=');
+    }
+
 private:
     char operator[](std::size_t at) const { return at < text_.size() ? text_[at] : '\0'; }
 
     std::size_t line(std::size_t at) const { return std::min(text_.find('\n', at), text_.size()); }
+
+    std::size_t number(std::size_t at) const {
+        while (true) {
+            const char letter = (*this)[at], lower = static_cast<char>(letter | ' '), next = (*this)[at + 1];
+            if ((lower == 'e' || lower == 'p') && (next == '+' || next == '-'))
+                at += 2;
+            else if (letter == '#' && text_.substr(at, 4) == "#INF")
+                at += 4;
+            else if (letter == '.' || is_in_word(letter))
+                at++;
+            else
+                return at;
+        }
+    }
 
     // A default among them is no initializer, and `class T` defines no type.
     std::size_t template_parameters(std::size_t start) const {
@@ -104,6 +148,7 @@ private:
 
     std::size_t brackets(std::size_t at, char opener, char closer) const {
         for (std::size_t depth = 0; at < text_.size(); at = atom(at)) {
+            while (at + 1 < text_.size() && !kStops[static_cast<unsigned char>(text_[at])]) at++;
             depth += text_[at] == opener;
             if (text_[at] == closer && --depth == 0) return at + 1;
         }
@@ -121,6 +166,18 @@ private:
     std::string_view text_;
 };
 
+// With a narrow sum, compilers count a whole vector of characters at once.
+std::ptrdiff_t line_ends(std::string_view text) {
+    constexpr std::size_t kBlock = 240;
+    std::ptrdiff_t total = 0;
+    for (std::size_t at = 0; at < text.size(); at += kBlock) {
+        unsigned char sum = 0;
+        for (const char letter : text.substr(at, kBlock)) sum += letter == '\n';
+        total += sum;
+    }
+    return total;
+}
+
 nb::list cut(const nb::str& source) {
     const nb::bytes data(source.attr("encode")("utf-8", "replace"));
     const std::string_view text(data.c_str(), data.size());
@@ -129,13 +186,30 @@ nb::list cut(const nb::str& source) {
     std::ptrdiff_t lines = 0;
     for (std::size_t counted = 0, start = cutter.spaces(0); start < text.size();) {
         const std::size_t end = cutter.chunk(start);
-        lines += std::count(text.begin() + std::exchange(counted, start), text.begin() + start, '\n');
+        lines += line_ends(text.substr(counted, start - counted));
+        counted = start;
         chunks.append(nb::make_tuple(lines, to_text(text.substr(start, end - start))));
         start = cutter.spaces(end);
     }
     return chunks;
 }
 
+nb::list ascii_tokens(const nb::str& source) {
+    const nb::bytes data(source.attr("encode")("ascii"));
+    const std::string_view text(data.c_str(), data.size());
+    const Cutter cutter(text);
+    nb::list tokens;
+    for (std::size_t start = cutter.spaces(0); start < text.size();) {
+        const std::size_t end = cutter.token(start);
+        tokens.append(to_text(text.substr(start, end - start)));
+        start = cutter.spaces(end);
+    }
+    return tokens;
+}
+
 }  // namespace
 
-void bind_chunks(nb::module_& module) { module.def("cut", cut); }
+void bind_chunks(nb::module_& module) {
+    module.def("cut", cut);
+    module.def("ascii_tokens", ascii_tokens);
+}

@@ -13,8 +13,8 @@ from cooker.lowered.expressions import Location
 from cooker.lowered.program import Stage
 from cooker.model.compiler import Unit
 from cooker.spirv import meaning
+from cooker.spirv.accesses import splice
 from cooker.spirv.capabilities import declare, declare_built_in
-from cooker.spirv.code import Code
 from cooker.spirv.enums import Capability, Decoration, Op, SourceLanguage
 from cooker.spirv.module import WHOLE, Instruction, Module, from_text, to_text
 
@@ -88,13 +88,15 @@ def _import_once(module: Module) -> None:
 
 def _mark_precise_values(module: Module) -> None:
     """Moves NoContraction from a variable to a copy of each value that is stored there, where it outlasts inlining."""
-    code = Code(module)
-    variables = {each.operands[1] for each in code.all(Op.Variable)}
-    precise = {each for each in variables if module.decorated(each).pop(Decoration.NoContraction, None) is not None}
-    for store in (each for each in code.all(Op.Store) if each.operands[0] in precise):
-        store.operands[1] = code.before(store, Op.CopyObject, code.pointee(store.operands[0]), store.operands[1])
-        module.decorated(store.operands[1])[Decoration.NoContraction] = []
-    code.commit()
+    pointers = {each.operands[1]: each.operands[0] for each in module.in_body(Op.Variable)}
+    precise = {each for each in pointers if module.decorated(each).pop(Decoration.NoContraction, None) is not None}
+    copies = {}
+    for store in (each for each in module.in_body(Op.Store) if each.operands[0] in precise):
+        (variable, value, *_), copy = store.operands, module.new_id()
+        copies[id(store)] = [Instruction(Op.CopyObject, [module[pointers[variable]].operands[2], copy, value])]
+        store.operands[1] = copy
+        module.decorated(copy)[Decoration.NoContraction] = []
+    splice(module, copies, {})
 
 
 def _relax_reads(module: Module) -> None:

@@ -19,7 +19,7 @@ TOKEN = re.compile(
     r"|(?:<<|>>|[-+*/%&|^<>=!])=?|[^\t-\r ]"
 )
 _LINE = re.compile(r'#\s*(?:line\s+)?(\d+)(?:\s+"(.*)")?')
-_OUR_LINE = re.compile(r'^#line \d+ "#(?:\d+|defines)"$', re.MULTILINE)
+_OUR_LINE = re.compile(r'#line(?<![^\n]#line) \d+ "#(?:\d+|defines)"$', re.MULTILINE)  # a leading `^` is slow
 
 
 class Mark(Struct, frozen=True, array_like=True):
@@ -57,7 +57,7 @@ def cut(text: str) -> list[tuple[str, int, str]]:
 @lru_cache(maxsize=4096)
 def _line_directives(chunk: str) -> list[tuple[str | None, int, int]]:
     """Each one's label and line, and how many of the chunk's lines end with it."""
-    lines = enumerate(chunk.split("\n"), 1)
+    lines = ((count, text) for count, text in enumerate(chunk.split("\n"), 1) if "#" in text)
     return [(match[2], int(match[1]), count) for count, text in lines if (match := _LINE.match(text.lstrip()))]
 
 
@@ -70,7 +70,8 @@ def tokens_of(chunk: str) -> list[str]:
     """As `tokenize` gives them."""
     if has_own_directives(chunk):
         return tokenize(chunk)[0]
-    return TOKEN.findall(_OUR_LINE.sub("", chunk) if "#" in chunk else chunk)
+    text = _OUR_LINE.sub("", chunk) if "#" in chunk else chunk
+    return _native.ascii_tokens(text) if text.isascii() else TOKEN.findall(text)
 
 
 def tokenize(chunk: str) -> tuple[list[str], list[Mark]]:

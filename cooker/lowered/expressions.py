@@ -17,7 +17,9 @@ Number = bool | int | float
 AnyResource = TypeVar("AnyResource", bound=Resource, covariant=True)
 
 
-class Expression(Record, eq=False):
+class Expression(Record, eq=False, gc=False):
+    """Nothing in the lowered form leads back to itself, so the garbage collector need not look at it."""
+
     type: Type
 
 

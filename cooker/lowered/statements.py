@@ -7,7 +7,7 @@ from cooker.lowered.operations import AtomicOperation, Hint, QueryStep
 from cooker.lowered.resources import RayQuery, Scene
 
 
-class Statement(Record, eq=False):
+class Statement(Record, eq=False, gc=False):
     at: int
 
 

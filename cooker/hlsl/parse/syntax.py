@@ -17,7 +17,9 @@ INTERPOLATION = frozenset({"linear", "centroid", "nointerpolation", "noperspecti
 PRIMITIVES = {"point": 1, "line": 2, "triangle": 3, "lineadj": 4, "triangleadj": 6}
 
 
-class Node(Struct, eq=False):
+class Node(Struct, eq=False, gc=False):
+    """No node leads back to itself, so the garbage collector need not look at any."""
+
     at: int
 
 
