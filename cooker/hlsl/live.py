@@ -4,9 +4,10 @@ Only this is hashed and compiled, so an axis or an edit that cannot reach a stag
 alone, which errs on the safe side: all overloads stay, and so does whatever the parser cannot read.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import pairwise
+from itertools import compress
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -32,7 +33,7 @@ _HAVE_EFFECTS = ASSIGNMENTS | {"++", "--", "modf", "frexp", "sincos", "Increment
 class _Chunk(Struct, frozen=True):
     """What it declares."""
 
-    defines: frozenset[str]
+    defines: tuple[str, ...]
     groups_used: frozenset[str]
     functions: frozenset[str]
     methods: frozenset[str]
@@ -60,22 +61,24 @@ class Source:
 
     def __init__(self, text: str) -> None:
         self._places = chunks.cut(text)
-        self._chunks = [_read(place[2], True) for place in self._places[:-1]]
-        self._chunks += (_read(place[2], False) for place in self._places[-1:])  # what cannot be cut ends up there
-        self.functions = frozenset().union(*[chunk.functions for chunk in self._chunks])
-        all_functions = self.functions.union(*[chunk.methods for chunk in self._chunks])
-        self._definers: dict[str, list[int]] = {}
+        self._texts = [text for _, _, text in self._places]
+        self._chunks = list(map(_read, self._texts[:-1]))
+        self._chunks += (_read(text, False) for text in self._texts[-1:])  # what cannot be cut ends up there
+        self._definers: dict[str, list[int]] = defaultdict(list)
         for index, chunk in enumerate(self._chunks):
             for name in chunk.defines:
-                self._definers.setdefault(name, []).append(index)
+                self._definers[name].append(index)
+        self.functions = frozenset().union(*[chunk.functions for chunk in self._chunks if chunk.functions])
+        all_functions = self.functions.union(*[chunk.methods for chunk in self._chunks if chunk.methods])
+        for index, chunk in enumerate(self._chunks):
             # A function that runs to initialize a static may do more than return its value.
-            if not chunk.initializer_calls.isdisjoint(all_functions):
-                self._definers.setdefault(_ALWAYS, []).append(index)
+            if chunk.initializer_calls and not chunk.initializer_calls.isdisjoint(all_functions):
+                self._definers[_ALWAYS].append(index)
 
     @property
     def shaping_axes(self) -> frozenset[str]:
         """Those with a hole outside a function's body, where its value might decide what is live."""
-        return frozenset().union(*[chunk.shaping_axes for chunk in self._chunks])
+        return frozenset().union(*[chunk.shaping_axes for chunk in self._chunks if chunk.shaping_axes])
 
     def may_define(self, function: str) -> bool:
         unread = (self._code(index) for index in self._definers.get(_ALWAYS, ()))
@@ -92,7 +95,7 @@ class Source:
         return self._code_of(range(len(self._chunks)))
 
     def _code(self, index: int) -> _Code:
-        return _tokenized(self._places[index][2])
+        return _tokenized(self._texts[index])
 
     def _code_of(self, indices: Iterable[int]) -> LiveCode:
         spans, texts, size = [], [], 0
@@ -105,27 +108,28 @@ class Source:
 
     def _reach(self, names: set[str]) -> set[int]:
         live: set[int] = set()
-        seen: set[str] = set()
-        while names := (self._definers.keys() & names) - seen:
-            seen |= names
+        unseen = set(self._definers)
+        while names := unseen & names:
+            unseen -= names
             found = {index for name in names for index in self._definers[name]} - live
             live |= found
             names = set()
             for index in found:
-                names.update(self._code(index).uses, self._chunks[index].groups_used)
+                names |= unseen & _tokenized(self._texts[index]).uses
+                names |= self._chunks[index].groups_used
         return live
 
 
 @lru_cache(maxsize=8192)
 def _tokenized(text: str) -> _Code:
     tokens = chunks.tokens_of(text)
-    named = {token for before, token in pairwise(["", *tokens]) if before != "."}
+    named = set(compress(tokens, map(".".__ne__, ["", *tokens])))  # what follows a dot is a member
     uses = {token.strip('"') for token in named}  # a string names the patch constant function
     return _Code("\n".join(tokens), len(tokens), frozenset(uses.difference(NUMERIC_NAMES)))
 
 
 @lru_cache(maxsize=8192)
-def _read(text: str, was_cut_off: bool) -> _Chunk:
+def _read(text: str, was_cut_off: bool = True) -> _Chunk:
     """A chunk that was cut off at a closing brace has no other pair of them, so a function's head says all."""
     may_be_a_function = was_cut_off and text.endswith("}") and not chunks.has_own_directives(text)
     if may_be_a_function and (chunk := _read_function(text.partition("{")[0])):
@@ -159,7 +163,7 @@ def _describe(declarations: list[syntax.Declaration], head: str, has_a_pragma: b
     if has_a_pragma or not found.initializers.isdisjoint(_HAVE_EFFECTS):
         found.defines.add(_ALWAYS)
     return _Chunk(
-        frozenset(found.defines - {""}),
+        tuple(sorted(found.defines - {""})),
         frozenset(found.uses),
         frozenset(found.functions),
         frozenset(found.methods),

@@ -68,6 +68,7 @@ class Array:
         """It is 0 for the array that fills a storage buffer."""
         self.sized_by = sized_by
         """Arithmetic on specialization constants that gives the length. `length` is then its default."""
+        self.is_specialized: bool = bool(sized_by) or is_specialized(element)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Array) and (self.element, self.length) == (other.element, other.length)
@@ -86,6 +87,7 @@ class Struct:
     def __init__(self, name: str, path: Path, fields: list[Field]) -> None:
         self.name, self.path, self.fields = name, path, fields
         self.size: int = sum(field.type.size for field in fields)
+        self.is_specialized: bool = any(is_specialized(field.type) for field in fields)
 
 
 class Void:
@@ -97,6 +99,11 @@ Type = Vector | Matrix | Array | Struct | Void
 
 VOID = Void()
 BOOL, INT, UINT, FLOAT, DOUBLE = Scalar.BOOL, Scalar.INT, Scalar.UINT, Scalar.FLOAT, Scalar.DOUBLE
+
+
+def is_specialized(type: Type) -> bool:
+    """Whether a specialization constant gives the length of an array in it."""
+    return isinstance(type, (Array, Struct)) and type.is_specialized
 
 
 def parts(type: Type) -> Iterator[Type]:

@@ -6,7 +6,7 @@ from cooker.glslang.printer.values import vector_of
 from cooker.lowered import statements as s
 from cooker.lowered.expressions import Expression, Global, Index, Member, Swizzle, Texel
 from cooker.lowered.operations import AtomicOperation
-from cooker.lowered.types import VOID, Array, Type, innermost, parts
+from cooker.lowered.types import VOID, is_specialized
 from cooker.spirv.enums import Capability, Op, Scope
 
 # SPIR-V's memory semantics.
@@ -25,15 +25,8 @@ _ATOMICS = {
 }
 
 
-def has_specialized_length(type: Type) -> bool:
-    """GLSL refuses to assign a value of such a type."""
-    if isinstance(type, Array):
-        return bool(type.sized_by) or has_specialized_length(type.element)
-    return any(has_specialized_length(each) for each in parts(innermost(type)))
-
-
 def _store(printer: Printer, found: s.Store) -> str:
-    if has_specialized_length(found.target.type):
+    if is_specialized(found.target.type):  # GLSL refuses to assign a value of such a type
         return printer.instruction(Op.Store, VOID, printer.pointer(found.target), found.value)
     return f"{printer.text(found.target)} = {printer.text(found.value)}"
 

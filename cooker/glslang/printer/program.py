@@ -35,8 +35,11 @@ def print_stage(stage: Stage, token_at: Callable[[int], int | None] | None = Non
         printed = print_routine(routine, routine is stage.routines[-1])
         needs.add(printed.needs)
         code.append("")
+        if not token_at:
+            code.append(printed.text)
+            continue
         for at, line in printed.lines:
-            token = token_at(at) if token_at else None
+            token = token_at(at)
             code.append(line if token is None else f"#line {token + 1}\n{line}")
     ports = [port_declaration(printer, port, stage.kind) for port in needs.ports.values()]
     # GLSL takes no large id, and no id twice. `complete` puts in the true ones.

@@ -10,7 +10,7 @@ from cooker.lowered import statements as s
 from cooker.lowered.expressions import Constant
 from cooker.lowered.operations import Hint
 from cooker.lowered.program import Parameter, Passing, Routine
-from cooker.lowered.types import VOID, Matrix, Vector
+from cooker.lowered.types import VOID, Matrix, Vector, is_specialized
 from cooker.spirv.enums import Decoration
 
 _PRINTERS = {**values.PRINTERS, **functions.PRINTERS, **images.PRINTERS, **actions.PRINTERS, **pipelines.PRINTERS}
@@ -20,6 +20,8 @@ _HINTS = {hint: f"[[{hint.name.lower()}]] " for hint in Hint} | {Hint.NONE: ""}
 class Printed(Struct):
     lines: list[tuple[int, str]]
     """Each with a position in the user's code."""
+    text: str
+    """The same lines, joined."""
     needs: Needs
 
 
@@ -31,7 +33,7 @@ def print_routine(routine: Routine, is_entry: bool) -> Printed:
     printer.block(routine.at, f"{printer.qualified(routine.result)} {name}({parameters})", routine.statements)
     if routine.result is not VOID and not printer.has_returned:  # GLSL wants a return, even where none is reached
         printer.lines.insert(-1, (routine.at, f"    return {printer.undefined(routine.result)};"))
-    return Printed(printer.lines, printer.needs)
+    return Printed(printer.lines, "\n".join([line for _, line in printer.lines]), printer.needs)
 
 
 class _RoutinePrinter(Printer):
@@ -84,7 +86,7 @@ class _RoutinePrinter(Printer):
         text = f"{self.qualified(variable.type)} {self.local(variable)}"
         if variable.is_precise and not variable.name:  # GLSL's own `precise` does not reach through calls
             text, self.needs.has_precise = f"spirv_decorate({Decoration.NoContraction:d}) {text}", True
-        if value and actions.has_specialized_length(variable.type):
+        if value and is_specialized(variable.type):
             text += f"; {self.text(s.Store(found.at, variable, value))}"
         elif value:
             text += f" = {self.text(value)}"

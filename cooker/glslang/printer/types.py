@@ -118,7 +118,7 @@ class TypePrinter:
 
 def precision(type: Type) -> str:
     """It must precede a `spirv_storage_class`, which glslang forgets at any later qualifier."""
-    type = innermost(type)
+    type = innermost(type) if isinstance(type, Array) else type
     return "mediump " if isinstance(type, _NUMERIC) and type.scalar.is_relaxed else ""
 
 

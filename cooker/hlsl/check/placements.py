@@ -15,6 +15,10 @@ _NOTHING = Placement()
 def read_placement(resolver: TypeResolver, declarator: Declarator) -> Placement:
     if not declarator.attributes and not declarator.annotations:
         return _NOTHING
+    registers, space = read_registers(declarator)
+    semantic = next((each.name.upper() for each in declarator.annotations if each.arguments is None), None)
+    if not declarator.attributes:
+        return Placement(semantic, tuple(registers), space, read_packoffset(declarator))
 
     def numbers(name: str, limit: int = 2**31) -> list[int]:
         attribute = find_attribute(declarator.attributes, f"vk::{name}")
@@ -30,10 +34,9 @@ def read_placement(resolver: TypeResolver, declarator: Declarator) -> Placement:
         attribute = find_attribute(declarator.attributes, f"vk::{name}")
         return attribute.text() if attribute else None
 
-    registers, space = read_registers(declarator)
     binding, offset, image_format = numbers("binding"), number("offset"), text("image_format")
     return Placement(
-        semantic=next((each.name.upper() for each in declarator.annotations if each.arguments is None), None),
+        semantic=semantic,
         registers=tuple(registers),
         space=space,
         offset=read_packoffset(declarator) if offset is None else offset,

@@ -194,16 +194,21 @@ class Program:
                 self._declared_statics += self._take_instances()
             for symbol in declared.symbols:
                 known[symbol.name] = (*known.get(symbol.name, ()), symbol)
-            self._define(declared.definitions, dialect.is_strict)
-            for each in declared.definitions:
-                if body := self._pieces.bodies.get(each.body.at):
-                    self._left_out[each] = body, tuple(map(known.get, body.words))
+            if declared.definitions:
+                self._define(declared.definitions, dialect.is_strict)
+                self._note_bodies(declared.definitions)
             self.uniforms += declared.uniforms
             self._declared_statics += declared.statics
             self._take(declared)
             packs_rows = declared.scope.packs_rows
         if dialect.is_strict:
             self.instances.check_order()
+
+    def _note_bodies(self, definitions: Iterable[Definition]) -> None:
+        """A body sees the symbols that there are after its declaration, however late it is checked."""
+        for each in definitions:
+            if body := self._pieces.bodies.get(each.body.at):
+                self._left_out[each] = body, tuple(map(self._symbols.get, body.words))
 
     def _check(
         self, declaration: syntax.Declaration, kept: list[Kept[DeclarationChecker]], packs_rows: bool, dialect: Dialect

@@ -75,16 +75,15 @@ class Scope:
 
     def find(self, path: Path, kind: type[Symbol] | tuple[type[Symbol], ...] = Symbol) -> tuple[Symbol, ...]:
         """The symbols of this kind in the nearest scope that has any."""
-        if len(path) == 1 and kind is Symbol:  # nearly every lookup, so it has a short way
+        if len(path) == 1:  # nearly every lookup, so it has a short way
             scope = self
             while scope.outer and path[0] not in scope.symbols:
                 scope = scope.outer
             found = scope.symbols.get(path[0], ())
-            if (
-                scope.outer
-                or not found
-                or (len(found) == 1 and not found[0].namespace and type(found[0]) is not Brought)
-            ):
+            if not found and not scope.outer:
+                return ()
+            is_plain = scope.outer or (len(found) == 1 and not found[0].namespace and type(found[0]) is not Brought)
+            if is_plain and (kind is Symbol or (len(found) == 1 and isinstance(found[0], kind))):
                 return found
         for symbols in self._candidates(path):
             if found := symbols if kind is Symbol else tuple(each for each in symbols if isinstance(each, kind)):

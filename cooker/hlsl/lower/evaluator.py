@@ -31,8 +31,6 @@ class Callee(Record, frozen=True):
     """The parameters in the head of its definition. Types can compare equal though constants size them differently."""
     acts: bool
     """Whether it may do more than compute its result and its parameters."""
-    may_have_dead_ends: bool
-    """Whether it, or a callee, has a loop or several jumps. Its SPIR-V may then have a block that is never reached."""
     returned: Origins | None
     """The resources in its result."""
     left: tuple[Origins | None, ...]
@@ -54,6 +52,8 @@ class Lowering(Record, eq=False):
     calls: dict[Request, int]
     """How often it makes each call."""
     has_loops: bool
+    may_have_dead_ends: bool
+    """Whether it has a loop or several jumps. Its SPIR-V may then have a block that is never reached."""
     unrolls: bool
     """Whether it has a loop with `[unroll]`."""
     doubts: dict[str, int]
@@ -64,6 +64,8 @@ class Lowering(Record, eq=False):
     """What it asked about the stage."""
     callees: dict[Request, Callee]
     """What it asked about other functions, in that order."""
+    dead_ends: dict[Request, bool]
+    """The answers for the few callees of which it also asked whether they may have one."""
 
 
 class Version(Record, eq=False):
@@ -74,6 +76,7 @@ class Version(Record, eq=False):
     calls: int
     """How many calls are inlined into it."""
     has_loops: bool
+    may_have_dead_ends: bool
     unrolls: bool
     answers: dict[Question[object], object]
 
@@ -85,9 +88,8 @@ class Evaluator(Emitter, ABC):
     def __init__(self, inquiry: Inquiry, origins: Tracker, versions: Callable[[Request], Version]) -> None:
         super().__init__()
         self.ask, self.origins = inquiry.ask, origins
-        self.calls: dict[Request, int] = {}
-        self.dead_ends = 0
-        """Counts the calls of routines that may have one."""
+        self.calls: list[Request] = []
+        self.dead_ends: dict[Request, bool] = {}
         self._inlined = 0
         self._versions = versions
         self._locals: dict[Variable, Local] = {}
@@ -117,12 +119,17 @@ class Evaluator(Emitter, ABC):
 
     def callee(self, function: Function | nodes.Body, origins: tuple[Origins, ...]) -> Callee:
         version = self._versions(request := Request(function, origins))
-        self.calls[request] = self.calls.get(request, 0) + 1
-        self.dead_ends += version.own.as_callee.may_have_dead_ends
+        self.calls.append(request)
         self._inlined += 1 + version.calls
         if self._inlined > MAX_CALLS:
             raise ShaderFault(TOO_MANY_CALLS, self.at)
         return version.own.as_callee
+
+    def may_have_dead_ends(self, calls: Sequence[Request]) -> bool:
+        """Whether any of these callees may. It records the answers."""
+        answers = {request: self._versions(request).may_have_dead_ends for request in calls}
+        self.dead_ends |= answers
+        return any(answers.values())
 
     def choice(self, resource: nodes.Expression, held: Expression) -> Choice:
         """`held` is the lowered value of the resource."""

@@ -4,6 +4,7 @@ A function is lowered again only if the stage or one of its callees gives it ano
 statements, so an edit to those seldom does that.
 """
 
+from collections import Counter
 from functools import partial
 
 from msgspec import Struct as Record
@@ -76,7 +77,8 @@ def _with_callees(lowering: Lowering, linked: Link, context: Context) -> Version
     for request, expected in lowering.callees.items():
         version = _callee(linked, context, callees, request)
         inlined += lowering.calls.get(request, 0) * (1 + version.calls)
-        if version.own.as_callee != expected or inlined > MAX_CALLS:
+        ends_alike = lowering.dead_ends.get(request) in (None, version.may_have_dead_ends)
+        if version.own.as_callee != expected or not ends_alike or inlined > MAX_CALLS:
             return None
     return _joined(lowering, callees)
 
@@ -91,6 +93,7 @@ def _joined(own: Lowering, asked: dict[Request, Version]) -> Version:
         callees=callees,
         calls=sum(times * (1 + asked[request].calls) for request, times in own.calls.items()),
         has_loops=own.has_loops or any(each.has_loops for each in callees),
+        may_have_dead_ends=own.may_have_dead_ends or any(each.may_have_dead_ends for each in callees),
         unrolls=own.unrolls or any(each.unrolls for each in callees),
         answers=answers,
     )
@@ -100,6 +103,7 @@ def _lower(linked: Link, given: tuple[Origins, ...], context: Context) -> tuple[
     body, function, inquiry = linked.body, linked.body.function, Inquiry(context)
     known = {parameter: origins for parameter, origins in zip(body.parameters, given, strict=True) if origins}
     asked: dict[Request, Version] = {}
+    dead_ends: dict[Request, bool] = {}
     while True:
         out = Statements(inquiry, Tracker(inquiry, known), partial(_callee, linked, context, asked))
         out.result, out.at = function.result, function.at
@@ -108,6 +112,7 @@ def _lower(linked: Link, given: tuple[Origins, ...], context: Context) -> tuple[
                 out.store(out.local(parameter), out.local(parameter))  # so its argument is precise too
         out.statements(body.statements)
         known = out.origins.variables
+        dead_ends |= out.dead_ends
         if not out.origins.is_stale:
             break
     result = lowered(function.result.type)
@@ -115,20 +120,21 @@ def _lower(linked: Link, given: tuple[Origins, ...], context: Context) -> tuple[
         out.block.append(Return(out.at, out.temporary(result)))
     path = function.path + _path_of(given)
     routine = Routine(function.full_name, path, function.at, result, _parameters(out, body), out.block)
-    may_have_dead_ends = out.has_loops or out.jumps > 1 or out.dead_ends > 0
     declared = tuple(body.parameters[1:] if function.owner else body.parameters)
     returned, left = known.get(function.result), tuple(map(known.get, body.parameters))
     lowering = Lowering(
         routine=routine,
-        as_callee=Callee(routine.signature, declared, out.acts, may_have_dead_ends, returned, left),
-        calls=out.calls,
+        as_callee=Callee(routine.signature, declared, out.acts, returned, left),
+        calls=Counter(out.calls),
         has_loops=out.has_loops,
+        may_have_dead_ends=out.has_loops or out.jumps > 1,
         unrolls=out.unrolls,
         doubts=out.doubts,
         wishes=out.wishes,
         statics={variable: origins for variable, origins in known.items() if variable.storage == "static"},
         answers=inquiry.answers,
         callees={request: version.own.as_callee for request, version in asked.items()},
+        dead_ends=dead_ends,
     )
     return lowering, asked
 

@@ -98,13 +98,15 @@ class Statements(Expressions):
 
     def _loop(self, found: nodes.Loop) -> None:
         self.origins.open_loops += 1
-        before_test = self.dead_ends
+        before_test = len(self.calls)
         with self.nested() as test:
             condition = self.value(found.condition) if found.condition else _TRUE
-        before_step = self.dead_ends
+        before_step = len(self.calls)
         step = self._block(found.step)
         # In SPIR-V, every way through what ends a turn must lead on to the next turn.
-        may_stall = self.dead_ends > before_step if found.tests_first else before_step > before_test
+        may_stall = self.may_have_dead_ends(
+            self.calls[before_step:] if found.tests_first else self.calls[before_test:before_step]
+        )
         outer, self._has_continue = self._has_continue, False
         body = self._block(found.body)
         has_continue, self._has_continue = self._has_continue, outer

@@ -196,6 +196,9 @@ class ExpressionParser(DeclarationParser):
 
     def _postfix(self, base: Expression) -> Expression:
         self._count()
+        if self.tokens[self.index] == "." and _is_plain(name := self.peek(1)) and self.peek(2) not in _CONTINUES_A_NAME:
+            self.index += 2  # nearly every postfix is a member, so that has a short way
+            return syntax.Member(self.first + self.index - 1, base, name)
         if self.peek() == "(":
             return syntax.Call(self.at, ("operator()",), self._call_arguments(), base)
         at, token = self.at, self.take()
@@ -224,6 +227,10 @@ class ExpressionParser(DeclarationParser):
                 raise self.unexpected("',' or ')'")
             arguments.append(self.value(()))
         return arguments
+
+
+def _is_plain(token: str) -> bool:
+    return token != "operator" and is_name(token)
 
 
 def parse_value(source: Deferred, names: Names) -> Expression:

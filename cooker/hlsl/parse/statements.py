@@ -4,9 +4,11 @@ from collections.abc import Callable
 
 from cooker.base.notes import ShaderFault
 from cooker.hlsl.parse import syntax
+from cooker.hlsl.parse.cursor import is_name
 from cooker.hlsl.parse.declarations import DEFINERS, STATIC_ASSERTS
 from cooker.hlsl.parse.expressions import ExpressionParser, Names
 from cooker.hlsl.parse.syntax import Attribute, Deferred, Expression, Statement
+from cooker.hlsl.tree.types import NUMERIC_NAMES
 
 _Hints = tuple[Attribute, ...]
 _DECLARES = frozenset({*DEFINERS, *STATIC_ASSERTS, syntax.DECLTYPE, "typedef", "using", "template", "typename"})
@@ -53,6 +55,13 @@ class _StatementParser(ExpressionParser):
 
     def _simple_statement(self) -> Statement:
         at = self.at
+        found: Statement
+        if self._at_plain_variable():  # most declarations are such, so they have a short way
+            type = syntax.TypeName(at, (self.take(),))
+            found = syntax.Variables(at, type, self._declarators((), in_struct=False, in_template=False))
+            self.expect(";")
+            self._note_names(found)
+            return found
         if self.peek() == ";" or self.peek().startswith("#") or self._at_declaration():
             found = self.declaration() or syntax.Block(at, [])
             if isinstance(found, syntax.Variables):
@@ -61,6 +70,12 @@ class _StatementParser(ExpressionParser):
         expression = self.expression()
         self.expect(";")
         return syntax.Evaluate(at, expression)
+
+    def _at_plain_variable(self) -> bool:
+        """Whether the tokens are like `float3 x =`."""
+        if self.tokens[self.index] not in NUMERIC_NAMES:
+            return False
+        return self.peek(2) == "=" and is_name(name := self.peek(1)) and name != "operator"
 
     def _at_declaration(self) -> bool:
         if self.peek(1) in ("=", ".", "+=", "*="):

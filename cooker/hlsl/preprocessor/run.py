@@ -127,9 +127,12 @@ class _Run:
             names.see("\n".join(trace.conditions))
 
     def _follow(self, items: list[Text | Directive], start: Place, depth: int) -> Place:
-        """A stretch ends at a round index, so that runs which take different branches still share the next one."""
+        """A stretch ends at a round index, so that runs which take different branches still share the next one.
+
+        A file's first item is a stretch by itself. It is mostly an include guard, which consults a single name.
+        """
         index, guard = start.item, start.guard
-        end = (index // _STRETCH + 1) * _STRETCH
+        end = (index // _STRETCH + 1) * _STRETCH if index else 1
         unfinished: tuple[Text, Unfinished] | None = None
         while index < len(items) and (unfinished or index < end):
             item = items[index]

@@ -67,7 +67,7 @@ class Stretch:
     """The results of reading on from one place. Their key covers all that any of them has consulted."""
 
     def __init__(self) -> None:
-        self._macros: frozenset[str] = frozenset()
+        self._macros: tuple[str, ...] = ()
         self._axes: frozenset[str] = frozenset()
         self._asked: frozenset[str] = frozenset()
         self._results: dict[object, Result] = {}
@@ -81,10 +81,10 @@ class Stretch:
         trace = result.trace
         if not (trace.in_code.is_all and trace.in_directives.is_all) or names.concern(trace.in_directives.names):
             return
-        consulted = trace.in_code.names | trace.in_directives.names
-        is_covered = consulted <= self._macros and self._axes.issuperset(trace.axes) and trace.asked <= self._asked
+        new = (trace.in_code.names | trace.in_directives.names).difference(self._macros)
+        is_covered = not new and self._axes.issuperset(trace.axes) and trace.asked <= self._asked
         if not is_covered or len(self._results) >= _REMEMBERED:
-            self._macros, self._asked = self._macros | consulted, self._asked | trace.asked
+            self._macros, self._asked = (*self._macros, *new), self._asked | trace.asked
             self._axes, self._results = self._axes.union(trace.axes), {}
         trace.in_code.names.clear()  # they take room, and the key holds them from now on
         self._results[self._key(macros, holes, names)] = result
