@@ -11,13 +11,15 @@ from cooker.lowered.types import Path, Type
 from cooker.spirv.enums import BuiltIn, Decoration
 
 if TYPE_CHECKING:
-    from cooker.lowered.program import Routine
+    from cooker.lowered.program import Signature
 
 Number = bool | int | float
 AnyResource = TypeVar("AnyResource", bound=Resource, covariant=True)
 
 
-class Expression(Record, eq=False):
+class Expression(Record, eq=False, gc=False):
+    """Nothing in the lowered form leads back to itself, so the garbage collector need not look at it."""
+
     type: Type
 
 
@@ -174,7 +176,7 @@ class Apply(Expression):
 class Call(Expression):
     """Where the routine has effects, the call is the whole value of a statement."""
 
-    routine: "Routine"
+    routine: "Signature"
     arguments: list[Expression]
 
 
