@@ -3,6 +3,7 @@
 import shutil
 import sys
 from hashlib import sha256
+from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
@@ -84,6 +85,10 @@ SETTINGS = {*cooker.Config.__struct_fields__, *cooker.Options.__struct_fields__}
 }  # those are in `axes`
 
 
+def without_output_folder(diagnostics):
+    return [replace(each, file=Path(each.file).name) if each.file.endswith(".bundle") else each for each in diagnostics]
+
+
 @pytest.mark.parametrize("name", sorted((SETTINGS - NOT_IN_A_BUNDLE) | CHANGES.keys()))
 def test_every_setting_in_turn(project, name):
     """A new setting fails here until it has a row above, or is declared to be in no bundle."""
@@ -103,7 +108,7 @@ def test_every_setting_in_turn(project, name):
 
     project.settings[name] = CHANGES[name]
     result, (clean, afresh) = project.attempt(), project.cook_afresh()
-    assert result.diagnostics == afresh.diagnostics
+    assert without_output_folder(result.diagnostics) == without_output_folder(afresh.diagnostics)
     assert bundles_in(project.out) == clean or not result.ok
     assert (result.diagnostics, clean) != before or name in OF_THE_CACHE
 
