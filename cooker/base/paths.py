@@ -1,16 +1,23 @@
 """Paths as text."""
 
 import os
+from functools import lru_cache
 
 AnyPath = str | os.PathLike[str]
 
 
 def relative(path: AnyPath, base: AnyPath) -> str:
     """The path from `base`, with forward slashes. On another Windows drive it stays absolute."""
+    path, base = os.fspath(path), os.fspath(base)
     try:
-        return os.path.relpath(path, base).replace(os.sep, "/")
+        return _relative(os.path.abspath(path), os.path.abspath(base))
     except ValueError:
-        return os.fspath(path)
+        return path
+
+
+@lru_cache(maxsize=4096)
+def _relative(path: str, base: str) -> str:
+    return os.path.relpath(path, base).replace(os.sep, "/")
 
 
 def absolute(path: str, base: AnyPath) -> str:

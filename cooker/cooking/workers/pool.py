@@ -4,7 +4,6 @@ The pools of the standard library fail all pending work when a worker dies, and 
 """
 
 import pickle
-import queue
 import sys
 import threading
 import time
@@ -16,13 +15,12 @@ from typing import IO, Any, Protocol
 from cooker.base.errors import CookerError
 from cooker.base.processes import Template, available_cores, start_template, start_worker
 from cooker.cooking.workers.backlog import Backlog, Seat
+from cooker.cooking.workers.inbox import GONE, UNFINISHED, Inbox
 from cooker.cooking.workers.job import Cancelled, Crash, Job, Order, Result
 
 # Seconds between looks at the cancel flag and the clock. In the background, an engine may be waiting.
 _POLL, _BACKGROUND_POLL = 0.05, 0.005
 _OUTDATED_GRACE = 0.5  # a cancelled job may run on for this long: starting a new worker costs too
-
-_GONE = object()
 
 Answers = list[tuple[Order, Any]]
 """Each order with its job's result, or with a Crash."""
@@ -38,7 +36,7 @@ class _Process(Protocol):
 
 
 class _Worker(Seat):
-    def __init__(self, process: _Process, messages: "queue.SimpleQueue[tuple[_Worker, Any]]") -> None:
+    def __init__(self, process: _Process) -> None:
         super().__init__()
         self.pending: deque[list[Order]] = deque()
         """The batches that it has been sent. An empty list stands for one that nobody waits for any more."""
@@ -46,7 +44,6 @@ class _Worker(Seat):
         self.ready = False
         self.timed_out = False
         self.process = process
-        threading.Thread(target=self._read, args=[messages], daemon=True).start()
 
     def send(self, batch: list[Order]) -> None:
         assert self.process.stdin
@@ -69,15 +66,6 @@ class _Worker(Seat):
         with suppress(OSError):
             self.process.stdin.close()
 
-    def _read(self, messages: "queue.SimpleQueue[tuple[_Worker, Any]]") -> None:
-        assert self.process.stdout
-        with self.process.stdout as stream, suppress(EOFError, OSError, pickle.UnpicklingError):
-            self.ready = pickle.load(stream)
-            self.since = time.monotonic()
-            while True:
-                messages.put((self, pickle.load(stream)))
-        messages.put((self, _GONE))
-
 
 class Pool:
     def __init__(self, size: int | None, timeout: float, low_priority: bool = False, forks: bool = False) -> None:
@@ -93,7 +81,7 @@ class Pool:
         self._backlog = Backlog(self._workers)
         self._alone: deque[Order] = deque()  # after a crash, so that it costs only the job that causes it
         self._retried: set[Order] = set()
-        self._messages: queue.SimpleQueue[tuple[_Worker, Any]] = queue.SimpleQueue()
+        self._inbox = Inbox[_Worker]()
         self._failed_starts = 0
 
     @property
@@ -104,9 +92,13 @@ class Pool:
         """Workers take a while to load, so a caller that will need them can ask early."""
         while len(self._workers) < min(wanted, self.size):
             try:
-                self._workers.append(_Worker(self._new_process(), self._messages))
+                worker = _Worker(self._new_process())
             except OSError as error:  # too many processes, too little memory, or a virus scanner's veto
                 self._count_failed_start(error.strerror or str(error))
+                continue
+            assert worker.process.stdout
+            self._inbox.watch(worker, worker.process.stdout)
+            self._workers.append(worker)
             for index, worker in enumerate(self._workers):
                 worker.place = index / len(self._workers)
 
@@ -119,15 +111,12 @@ class Pool:
         if cancel.is_set():
             raise Cancelled
         self.start(self.outstanding)
-        self._stop_overdue()
         self._dispatch()
-        answers: Answers = []
-        with suppress(queue.Empty):
-            message = self._messages.get(may_wait, _BACKGROUND_POLL if self._low_priority else _POLL)
-            while True:
-                answers += self._receive(*message)
-                message = self._messages.get_nowait()
+        now, timeout = time.monotonic(), _BACKGROUND_POLL if self._low_priority else _POLL
+        answers = [each for message in self._inbox.receive(timeout * may_wait) for each in self._receive(*message)]
+        self._stop_overdue(now)
         self.outstanding -= len(answers)
+        self._dispatch()  # now, so that no worker waits while its answer is dealt with
         return answers
 
     def abandon(self) -> None:
@@ -162,6 +151,8 @@ class Pool:
             for worker in self._workers:
                 worker.stop()
         self._workers.clear()
+        self._inbox.close()
+        self._inbox = Inbox()
 
     def _new_process(self) -> _Process:
         if sys.platform == "linux" and self.forks:
@@ -186,9 +177,14 @@ class Pool:
                 worker.send(batch)
 
     def _receive(self, worker: _Worker, message: Any) -> Answers:
-        batch = worker.pending.popleft() if worker.pending else []
         worker.since = time.monotonic()
-        if message is not _GONE:
+        if message is UNFINISHED:
+            return []
+        if not worker.ready and message is not GONE:  # the first message says only that
+            worker.ready = True
+            return []
+        batch = worker.pending.popleft() if worker.pending else []
+        if message is not GONE:
             results, seconds = message
             if batch:
                 self._backlog.learn(batch, seconds)
@@ -204,12 +200,12 @@ class Pool:
         self._alone += batch
         return []
 
-    def _stop_overdue(self) -> None:
-        now = time.monotonic()
+    def _stop_overdue(self, now: float) -> None:
+        """All answers that had come by `now` must have been received."""
         for worker in self._workers:
             if worker.pending and worker.ready and not worker.timed_out:
                 limit = self._timeout if worker.pending[0] else _OUTDATED_GRACE
-                if now - worker.since > limit and self._messages.empty():
+                if now - worker.since > limit:
                     worker.timed_out = True
                     worker.process.kill()
 

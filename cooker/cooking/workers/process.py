@@ -12,6 +12,7 @@ from typing import BinaryIO
 
 from cooker import _native
 from cooker.base.errors import CookerError
+from cooker.cooking.workers.inbox import framed
 from cooker.cooking.workers.job import Crash, Job
 
 MAX_MEMORY = 4 << 30  # a macro that doubles itself forty times must not take the machine down
@@ -51,7 +52,7 @@ def _work(requests: int, results: int) -> None:
     answer: object = True  # says that the worker is ready
     with suppress(OSError), os.fdopen(results, "wb") as stream:  # the parent has gone
         while True:
-            stream.write(pickle.dumps(answer))
+            stream.write(framed(answer))
             stream.flush()
             batch, start = _next(jobs), time.perf_counter()
             answer = [_run(job) for job in batch], time.perf_counter() - start
