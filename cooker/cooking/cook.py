@@ -5,7 +5,7 @@ from contextlib import closing, suppress
 from cooker.base.errors import CookerError
 from cooker.cooking.check import check
 from cooker.cooking.commit import SourcesChanged, commit
-from cooker.cooking.encode import encode
+from cooker.cooking.encode import Encoder
 from cooker.cooking.plan import make_plan
 from cooker.cooking.result import CookResult, Progress
 from cooker.cooking.run import run
@@ -35,7 +35,8 @@ def cook_with(workers: Workers, config: Config, dry_run: bool = False, progress:
 def _attempt(workspace: Workspace) -> Outcome:
     survey = check(workspace)  # which bundles are stale, and why
     plan = make_plan(workspace, survey)  # the shaders and permutations of those
-    cooked = run(workspace, survey, plan)  # their modules and headers
-    draft = encode(workspace, survey, plan, cooked)  # the bundles that may be written
+    encoder = Encoder(workspace, survey, plan)
+    run(workspace, survey, plan, encoder.add)  # their modules and headers, shader by shader
+    draft = encoder.draft()  # the bundles that may be written
     changes = commit(workspace, survey, draft)  # what happened in the output folder
     return summarize(workspace, survey, plan, draft, changes)

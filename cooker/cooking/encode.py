@@ -1,6 +1,5 @@
 """The fourth step of a cook: a bundle of each manifest that cooked, and the rules that span the project."""
 
-from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -39,25 +38,52 @@ class Draft(Struct, frozen=True):
         return not any(each.severity == "error" for each in self.diagnostics)
 
 
-def encode(workspace: Workspace, survey: Survey, plan: Plan, cooked: Mapping["ShaderPlan", "Cooked"]) -> Draft:
-    project, stamps = survey.project, survey.fresh
-    probes: Fingerprints = {}
-    diagnostics = [each for bundle in plan.bundles for each in bundle.diagnostics]
-    for name, stamp in stamps.items():
-        merge_probes(probes, probes_of(stamp.basis, survey.requests[name]))
-        diagnostics += portable.unpack_diagnostics(stamp.diagnostics, project.out)
-    for shader in cooked.values():
-        merge_probes(probes, shader.probes)
-        diagnostics += shader.diagnostics
+class Encoder:
+    """Encodes each bundle as soon as it has all its shaders, so that little is left when the last job ends."""
 
-    config = project.config
-    for bundle in () if plan.refusals else plan.bundles:
-        shaders = [cooked[each] for each in bundle.shaders]
+    def __init__(self, workspace: Workspace, survey: Survey, plan: Plan) -> None:
+        self._workspace, self._survey, self._plan = workspace, survey, plan
+        self._bundle_of = {shader: bundle for bundle in plan.bundles for shader in bundle.shaders}
+        self._lacking = {bundle.name: len(bundle.shaders) for bundle in plan.bundles}
+        self._cooked: dict[ShaderPlan, Cooked] = {}
+        self._stamps: dict[str, Stamp | None] = {}
+
+    def add(self, shader: "Cooked") -> None:
+        bundle = self._bundle_of[shader.plan]
+        self._cooked[shader.plan] = shader
+        self._lacking[bundle.name] -= 1
+        if not self._lacking[bundle.name]:
+            self._stamps[bundle.name] = self._encode(bundle)
+
+    def draft(self) -> Draft:
+        """Nothing in it depends on the order in which the shaders were added."""
+        bundles = [] if self._plan.refusals else self._plan.bundles
+        stamps = {each.name: self._stamps[each.name] if each.shaders else self._encode(each) for each in bundles}
+        cooked = [self._cooked[shader] for bundle in bundles for shader in bundle.shaders]
+        new = {name: stamp for name, stamp in stamps.items() if stamp}
+        return _draft(self._workspace, self._survey, self._plan, cooked, new)
+
+    def _encode(self, bundle: BundlePlan) -> Stamp | None:
+        """Returns None for a bundle that must not be written."""
+        config, shaders = self._workspace.config, [self._cooked[each] for each in bundle.shaders]
         warned = bundle.diagnostics or any(each.diagnostics for each in shaders)
         is_good = bundle.ok and all(each.ok for each in shaders) and not (warned and config.warnings_as_errors)
-        if is_good or config.keep_going:
-            with workspace.timed("compress"):
-                stamps[bundle.name] = _encode_bundle(workspace, survey, bundle, shaders, incomplete=not is_good)
+        if not is_good and not config.keep_going:
+            return None
+        with self._workspace.timed("compress"):
+            return _encode_bundle(self._workspace, self._survey, bundle, shaders, incomplete=not is_good)
+
+
+def _draft(workspace: Workspace, survey: Survey, plan: Plan, cooked: list["Cooked"], new: dict[str, Stamp]) -> Draft:
+    project, config, stamps = survey.project, survey.project.config, survey.fresh | new
+    probes: Fingerprints = {}
+    diagnostics = [each for bundle in plan.bundles for each in bundle.diagnostics]
+    for name, stamp in survey.fresh.items():
+        merge_probes(probes, probes_of(stamp.basis, survey.requests[name]))
+        diagnostics += portable.unpack_diagnostics(stamp.diagnostics, project.out)
+    for shader in cooked:
+        merge_probes(probes, shader.probes)
+        diagnostics += shader.diagnostics
 
     broken = [*plan.refusals, *rules.check_project(project, stamps)]
     errors = [each for each in broken if each.severity == "error"]

@@ -1,5 +1,6 @@
 """The third step of a cook: the modules and headers of each planned shader."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from cooker.cooking.check import Survey
@@ -8,23 +9,26 @@ from cooker.cooking.workspace import Workspace
 
 if TYPE_CHECKING:
     from cooker.cooking.steps.cooked import Cooked
-    from cooker.cooking.steps.shader_plan import ShaderPlan
 
 
-def run(workspace: Workspace, survey: Survey, plan: Plan) -> dict["ShaderPlan", "Cooked"]:
-    """A shader whose own files have not changed is restored from its record."""
+def run(workspace: Workspace, survey: Survey, plan: Plan, take: Callable[["Cooked"], None]) -> None:
+    """Gives each shader to `take`, in any order. One whose own files have not changed is restored from its record."""
     shaders = [shader for bundle in plan.bundles for shader in bundle.shaders]
     if plan.refusals or not shaders:
-        return {}
+        return
     from cooker.cooking.records import Records  # a cook with nothing to do loads neither
     from cooker.cooking.steps.permutations import cook_permutations
 
     devices = survey.project.devices
     with workspace.timed("check files"):
         records = Records(workspace, shaders, devices)
-        cooked = {shader: found for shader in shaders if (found := records.restore(shader, survey.files))}
-    for each in cook_permutations(workspace, [shader for shader in shaders if shader not in cooked], devices):
-        cooked[each.plan] = each
-        if each.ok:
-            records.save(each)
-    return cooked
+        restored = {shader: cooked for shader in shaders if (cooked := records.restore(shader, survey.files))}
+
+    def save_and_take(cooked: "Cooked") -> None:
+        if cooked.ok:
+            records.save(cooked)
+        take(cooked)
+
+    cook_permutations(workspace, [shader for shader in shaders if shader not in restored], devices, save_and_take)
+    for cooked in restored.values():
+        take(cooked)

@@ -109,7 +109,8 @@ def test_every_setting_in_turn(project, name):
     project.settings[name] = CHANGES[name]
     result, (clean, afresh) = project.attempt(), project.cook_afresh()
     assert without_output_folder(result.diagnostics) == without_output_folder(afresh.diagnostics)
-    assert bundles_in(project.out) == clean or not result.ok
+    kept = before[1] if name == "base" else {}  # the cook of a patch removes no bundle
+    assert bundles_in(project.out) == kept | clean or not result.ok
     assert (result.diagnostics, clean) != before or name in OF_THE_CACHE
 
 

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import signal
 import sys
 import time
 from contextlib import closing
@@ -9,28 +10,87 @@ from functools import partial
 from threading import Event
 from types import SimpleNamespace
 
+import psutil
 import pytest
 
 import cooker
 from cooker.base.processes import start_worker
-from cooker.cooking.workers.job import Crash
+from cooker.cooking.workers.inbox import Inbox
+from cooker.cooking.workers.job import Crash, Order
 from cooker.cooking.workers.pool import Pool
+from cooker.cooking.workers.process import MAX_MEMORY
+from support.tools import need_linux
+
+
+@pytest.fixture(params=["forked", "started", "read by threads"])
+def pool(request, monkeypatch):
+    """Each system makes its workers in one of these ways, and Linux can do all."""
+    if sys.platform == "win32" and request.param != "read by threads":
+        pytest.skip("Windows can neither fork nor poll pipes")
+    if request.param == "forked":
+        need_linux("forked workers")
+    with closing(Pool(2, timeout=2, forks=request.param == "forked")) as made:
+        made._inbox = Inbox(uses_threads=request.param == "read by threads")
+        yield made
+
+
+def job(*call):
+    return SimpleNamespace(run=partial(*call))
 
 
 @pytest.mark.parametrize(
     ("fault", "message"),
-    [(partial(os._exit, 3), "exit status 3"), (partial(time.sleep, 60), "stopped after 2 seconds")],
-    ids=["a crash", "a hang"],
+    [
+        (job(os._exit, 3), "exit status 3"),
+        (job(time.sleep, 60), "stopped after 2 seconds"),
+        (job(bytes, MAX_MEMORY + 1), "too large"),
+    ],
+    ids=["a crash", "a hang", "too much memory"],
 )
-def test_one_faulty_job_among_thousands(fault, message):
-    jobs = [SimpleNamespace(run=partial(abs, -number)) for number in range(20_000)]
-    jobs[7000] = SimpleNamespace(run=fault)
-    with closing(Pool(2, timeout=2)) as pool:
-        listed = list(pool.run(jobs, Event()))
+def test_one_faulty_job_among_thousands(pool, fault, message):
+    jobs = [job(abs, -number) for number in range(5000)]
+    jobs[1700] = fault
+    listed = list(pool.run(jobs, Event()))
     results = dict(listed)
-    crash = results.pop(7000)
+    crash = results.pop(1700)
     assert isinstance(crash, Crash) and message in crash.message
     assert len(listed) == len(jobs) and all(index == result for index, result in results.items())
+
+
+def test_jobs_and_answers_that_no_pipe_can_hold(pool):
+    texts = [bytes([65 + at]) * (3 << 20) for at in range(6)]
+    answers = dict(pool.run([job(bytes.lower, each) for each in texts], Event()))
+    assert answers == dict(enumerate(map(bytes.lower, texts)))
+
+
+def test_a_pause_of_the_cook_is_no_time_out_of_a_worker(pool):
+    """As with Ctrl-Z. The worker has been waiting for the cook to read the rest of its answer."""
+    list(pool.run([job(abs, 1)], Event()))
+    pool.submit(Order(job(bytes, 8 << 20)))
+    answers = pool.exchange(Event(), may_wait=False)
+    time.sleep(2.2)
+    while not answers:
+        answers = pool.exchange(Event())
+    assert answers[0][1] == bytes(8 << 20)
+
+
+def test_a_killed_template_costs_no_job():
+    need_linux("forked workers")
+    with closing(Pool(2, timeout=60, forks=True)) as pool:
+        [(_, template)] = pool.run([job(os.getppid)], Event())
+        os.kill(template, signal.SIGKILL)
+        results = dict(pool.run([job(os._exit, 3), *(job(abs, -number) for number in range(1, 9))], Event()))
+        assert isinstance(results.pop(0), Crash)
+        assert results == {number: number for number in range(1, 9)}
+        parents = dict(pool.run([job(os.getppid)] * 8, Event())).values()
+        assert template not in parents
+
+
+def test_the_template_has_no_thread_when_it_forks():
+    need_linux("forked workers")
+    with closing(Pool(1, timeout=60, forks=True)) as pool:
+        [(_, template)] = pool.run([job(os.getppid)], Event())
+        assert template != os.getpid() and psutil.Process(template).num_threads() == 1
 
 
 def test_a_process_that_the_system_refuses_once_is_started_again(monkeypatch):
@@ -43,7 +103,7 @@ def test_a_process_that_the_system_refuses_once_is_started_again(monkeypatch):
 
     monkeypatch.setattr("cooker.cooking.workers.pool.start_worker", start_or_refuse)
     with closing(Pool(1, timeout=60)) as pool:
-        assert list(pool.run([SimpleNamespace(run=partial(abs, -7))], Event())) == [(0, 7)]
+        assert list(pool.run([job(abs, -7)], Event())) == [(0, 7)]
     assert not refusals
 
 

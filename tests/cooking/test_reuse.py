@@ -7,7 +7,7 @@ import pytest
 
 from cooker import _native
 from cooker.base.notes import ShaderFault
-from cooker.cooking.steps import prepare, template, windows
+from cooker.cooking.steps import preparing, template, windows
 from cooker.cooking.steps.prepare import PrepareJob, find_open_axes
 from cooker.cooking.steps.shader_plan import plan_shader
 from cooker.glslang.compile import compile_unit
@@ -83,7 +83,7 @@ def prepared(plan, open_axes, rows):
 @pytest.fixture
 def runs(monkeypatch):
     made = []
-    monkeypatch.setattr(prepare, "make_template", lambda each: made.append(each) or template.make_template(each))
+    monkeypatch.setattr(preparing, "make_template", lambda each: made.append(each) or template.make_template(each))
     return made
 
 
@@ -144,7 +144,7 @@ def test_entry_points_of_one_file_share_a_reading_but_not_their_lines_in_the_man
     assert (result.compiled, len({each.line for each in result.diagnostics})) == (3, 3)
 
 
-def test_small_windows_give_the_same_bundles_and_compile_no_varied_stage_twice(project, monkeypatch):
+def test_small_windows_give_the_same_bundles_and_compile_no_stage_twice(project, monkeypatch):
     project.add(SMALL, permutations={"MOVED": [0, 1], "LEVEL": [*range(9)]})
     project.write("tint.hlsli", "float4 Tint() { if (LEVEL != 3) return 1; }")
     expected, result = project.cook_afresh()
@@ -152,10 +152,7 @@ def test_small_windows_give_the_same_bundles_and_compile_no_varied_stage_twice(p
     bundles, again = project.cook_afresh()
     assert (bundles, again.diagnostics) == (expected, result.diagnostics)
     assert result.diagnostics
-    assert (result.compiled, again.compiled) == (
-        9 + 2,
-        9 + 2 * 3,
-    )  # without a cache, each window has both vertex stages
+    assert result.compiled == again.compiled == 9 + 2
 
 
 PIECES = ["float f(float x) { return g(x); }", "float g(int a = {1}) { }", "struct S f() { }", "cbuffer C { float a; }"]

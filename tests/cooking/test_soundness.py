@@ -3,10 +3,13 @@
 import os
 import random
 import shutil
+from contextlib import closing
 
 import pytest
 
 import cooker
+from cooker.cooking.workers.pool import Pool
+from cooker.cooking.workers.workers import Workers
 from cooker.hlsl import chunks
 from cooker.model.compiler import Unit
 from cooker.spirv import tools
@@ -40,6 +43,42 @@ def test_random_edits_through_the_command(project, seed):
         project.cli("cook")
         assert list(project.root.glob(".cooker-cache/receipt-*"))
         assert project.cook_afresh()[0] == bundles_in(project.out)
+
+
+class ShuffledPool(Pool):
+    """It holds answers back, and gives them out one by one in a random order."""
+
+    rng = random.Random()
+
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self.held = []
+
+    def exchange(self, cancel, may_wait=True):
+        self.outstanding -= len(self.held)
+        while self.outstanding:
+            self.held += super().exchange(cancel)
+        answer = self.held.pop(self.rng.randrange(len(self.held)))
+        self.outstanding = len(self.held)
+        return [answer]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_order_in_which_jobs_end_changes_no_byte_and_no_message(project, monkeypatch, seed):
+    """The other side has small windows, and starts its workers as Windows does."""
+    editor = Editor(project, random.Random(seed))
+    project.settings |= {"keep_going": True} | ({"pack": "all", "compression": "max"} if seed else {})
+    ShuffledPool.rng.seed(seed)
+    for _ in range(3):
+        for _ in range(5):
+            editor.edit()
+        expected, plain = project.cook_afresh()
+        with monkeypatch.context() as patch, closing(Workers()) as workers:
+            patch.setattr("cooker.cooking.workers.pool.Pool", ShuffledPool)
+            patch.setattr("cooker.cooking.steps.windows.MAX_STAGES", 3)
+            patch.setattr("cooker.base.processes.CAN_FORK", False)
+            bundles, shuffled = project.cook_afresh(workers)
+        assert expected and (bundles, shuffled.diagnostics) == (expected, plain.diagnostics)
 
 
 def arithmetic(spirv):

@@ -4,7 +4,7 @@ import pytest
 
 from cooker.glslang.compile import compile_unit
 from cooker.hlsl import chunks, memory
-from cooker.hlsl.check import program
+from cooker.hlsl.check import pieces
 from cooker.model.compiler import Unit
 from support import values
 
@@ -43,4 +43,4 @@ def test_a_worker_that_forgets_between_stages_makes_the_same_modules(monkeypatch
     expected = [compile_unit(unit) for unit in units]
     monkeypatch.setattr(memory, "MAX_TOKENS", 0)
     assert [compile_unit(unit) for unit in units] == expected
-    assert program._parsed.cache_info().currsize == 2
+    assert pieces._parsed.cache_info().currsize == 2

@@ -147,7 +147,7 @@ def test_names_stay_text(project, at_project):
 
 def test_a_hundred_thousand_permutations_make_no_more_elements(reader, project):
     stage = project.stages("void PS() {}")["pixel"]
-    blobs = {name: stage._stack.read(stage._stack.blob(at)) for at, name in enumerate(stage._digests)}
+    blobs = {name: stage._stack.read(at) for at, name in enumerate(stage._digests)}
     axes = tuple(Axis(name, tuple("0123456789")) for name in "ABCDE")
     rows = dict.fromkeys((tuple(map(int, f"{at:05}")) for at in range(100_000)), (Product(*blobs),))
     data = write_bundle([ShaderTable("big", ("pixel",), axes, rows)], blobs.get, "fast")

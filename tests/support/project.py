@@ -1,8 +1,10 @@
 """A project in a temporary folder."""
 
+import atexit
 import json
 import shutil
 import tempfile
+from functools import cache
 from pathlib import Path
 from textwrap import dedent
 
@@ -11,6 +13,7 @@ from msgspec.structs import replace
 
 import cooker
 from cooker.cooking.cook import cook_with
+from cooker.cooking.workers.workers import Workers
 from support.tools import COOKER, insist, run
 
 REPOSITORY = Path(__file__).parents[2]
@@ -85,10 +88,11 @@ class Project:
         assert result.ok, "\n".join(map(str, result.diagnostics))
         return result
 
-    def cook_afresh(self):
+    def cook_afresh(self, workers=None):
         """The bundles and messages of a cook with no cache, no earlier output, and workers that remember nothing."""
         with tempfile.TemporaryDirectory() as out:
-            result = cooker.cook(replace(self.config(), cache=None, out=Path(out)))
+            config = replace(self.config(), cache=None, out=Path(out))
+            result = cook_with(workers or _forgetful_workers(), config).result_or_raise()
             return bundles_in(Path(out)), result
 
     def stages(self, source=None, choices=None, **settings):
@@ -116,6 +120,20 @@ class Project:
 
     def json(self, *arguments, **options):
         return json.loads(self.cli(*arguments, "--json", **options).stdout)
+
+
+@cache
+def _spare_workers():
+    atexit.register((workers := Workers()).close)
+    return workers
+
+
+def _forgetful_workers():
+    """The process that they are forked from stays, since it has seen no shader of a test."""
+    if pool := _spare_workers()._pool:
+        while pool._workers:
+            pool._workers.pop().stop()
+    return _spare_workers()
 
 
 def bundles_in(folder):

@@ -7,7 +7,8 @@ byte and no message.
 
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from os import urandom
 
 from msgspec.structs import replace
@@ -45,20 +46,31 @@ _PHASES: dict[type, str] = {
 }
 
 
-def cook_permutations(workspace: Workspace, plans: Sequence[ShaderPlan], devices: Sequence[Device]) -> list[Cooked]:
+def cook_permutations(
+    workspace: Workspace,
+    plans: Sequence[ShaderPlan],
+    devices: Sequence[Device],
+    take: Callable[[Cooked], None] = lambda cooked: None,
+) -> list[Cooked]:
+    """`take` gets each result too, as a rule while the workers are busy with other shaders."""
     results = [Cooked(plan) for plan in plans]
     if not plans:
         return results
     run = _Run(workspace, plans, devices)
     shared = run.read_shared_sets(results)
-    for number, cooked in enumerate(results):
-        if not cooked.diagnostics:
-            run.runner.tasks.start(run.cook_shader(number, cooked, shared.get(cooked.plan, SharedSets())))
 
-    pool, start = workspace.workers.pool, time.perf_counter()
+    async def cook_and_hand_on(number: int, cooked: Cooked) -> None:
+        if not cooked.diagnostics:
+            await run.cook_shader(number, cooked, shared.get(cooked.plan, SharedSets()))
+        run.runner.in_spare_time(partial(take, cooked))
+
+    for number, cooked in enumerate(results):
+        run.runner.tasks.start(cook_and_hand_on(number, cooked))
+    pool, start, timed_before = workspace.workers.pool, time.perf_counter(), sum(workspace.seconds.values())
     pool.seconds.clear()
     run.runner.run()
-    _share_out(time.perf_counter() - start, pool.seconds, workspace)
+    timed_meanwhile = sum(workspace.seconds.values()) - timed_before
+    _share_out(time.perf_counter() - start - timed_meanwhile, pool.seconds, workspace)
     return results
 
 

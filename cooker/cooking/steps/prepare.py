@@ -1,26 +1,15 @@
-"""The first step, and the only one that reads files: from permutations to the distinct live code of their stages.
+"""The first step, and the only one that reads files: from permutations to the distinct live code of their stages."""
 
-The preprocessor runs only for a permutation that no earlier run has served. See cooker/hlsl/preprocessor/holes.py.
-"""
-
-import pickle
-from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from cooker.base.files import Fingerprints
-from cooker.base.hashing import key_of
 from cooker.cooking.steps.compilers import has_our_preprocessor
-from cooker.cooking.steps.expand import Expander
 from cooker.cooking.steps.recipe import PreparedStage, Recipe
-from cooker.cooking.steps.template import make_template
-from cooker.hlsl.preprocessor.holes import Holes, axes_in, can_be_left_open, filled
-from cooker.model.axes import Axis, Row, defines_of
-
-_REMEMBERED = 32 << 20  # characters of live code, for each worker
-
+from cooker.hlsl.preprocessor.holes import can_be_left_open, filled
+from cooker.model.axes import Axis, Row
 
 StageName = tuple[bytes, *tuple[int, ...]]
 """The digest of an `OpenStage`, and a row's values for its holes. Stages with one name are equal."""
@@ -43,48 +32,6 @@ class Prepared(Struct, frozen=True):
     probes: Fingerprints
 
 
-class _Run(Struct, frozen=True, eq=False):
-    stages: dict[bytes, OpenStage]
-    holes: list[tuple[bytes, list[int]]]
-    """After each stage's digest, the positions of the axes that are open in its code."""
-    probes: Fingerprints
-
-
-class _Choice(Struct):
-    """A node of a decision tree: by its value of this axis, a row leads to another choice or to a run."""
-
-    axis: int
-    branches: dict[int, "_Choice | _Run"] = {}
-
-
-class _Runs:
-    """The runs of one shader, each under the values that it consulted."""
-
-    def __init__(self) -> None:
-        self._root: dict[int, _Choice | _Run] = {}
-        self._size = 0
-
-    def find(self, row: Row) -> _Run | None:
-        found = self._root.get(0)
-        while isinstance(found, _Choice):
-            found = found.branches.get(row[found.axis])
-        return found
-
-    def add(self, row: Row, consulted: Iterable[int], run: _Run) -> None:
-        """For a row that has none."""
-        self._size += sum(len(each.prepared.spans) + len(each.prepared.spirv or b"") for each in run.stages.values())
-        if self._size > _REMEMBERED:
-            self._root, self._size = {}, 0
-        branches, value, waiting = self._root, 0, dict.fromkeys(consulted)
-        while isinstance(choice := branches.get(value), _Choice):
-            branches, value = choice.branches, row[choice.axis]
-            waiting.pop(choice.axis, None)
-        for axis in waiting:
-            branches[value] = choice = _Choice(axis)
-            branches, value = choice.branches, row[axis]
-        branches[value] = run
-
-
 class PrepareJob(Struct, frozen=True):
     recipe: Recipe
     axes: tuple[Axis, ...]
@@ -97,33 +44,9 @@ class PrepareJob(Struct, frozen=True):
     """Its number in that pass."""
 
     def run(self) -> Prepared:
-        known = _runs_of(self.reading, self.shader)
-        result, last = Prepared({}, [], {}), None
-        for row in self.rows:
-            run = known.find(row) or self._preprocess(row, known)
-            if run is not last:
-                last = run
-                result.probes.update(run.probes)
-                for digest in run.stages.keys() - result.stages.keys():
-                    result.stages[digest] = pickle.dumps(run.stages[digest])
-            result.rows.append(tuple([(digest, *[row[axis] for axis in holes]) for digest, holes in run.holes]))
-        return result
+        from cooker.cooking.steps.preparing import prepare  # only a worker loads the preprocessor
 
-    def _preprocess(self, row: Row, known: _Runs) -> _Run:
-        defines, positions = defines_of(self.axes, row), {self.axes[at].name: at for at in self.open_axes}
-        holes = Holes({name: defines[name] for name in positions})
-        template = make_template(Expander(self.recipe, defines, self.reading, holes if positions else None))
-        run = _Run({}, [], template.probes)
-        for index, each in enumerate(template.stages):
-            with_paths = ascii((each.paths, each.diagnostics))  # a folder's name need not be Unicode
-            digest = key_of(self.shader, index, replace(each, paths={}, diagnostics=()), with_paths)
-            names = positions.keys() & axes_in(each.unit.code if each.unit else "")
-            run.stages[digest] = OpenStage(index, each)
-            run.holes.append((digest, sorted(positions[name] for name in names)))
-        if len(holes.consulted) < len(positions):
-            closed = (at for at in range(len(self.axes)) if at not in self.open_axes)
-            known.add(row, [*closed, *(positions[name] for name in holes.consulted)], run)
-        return run
+        return prepare(self)
 
 
 def find_open_axes(recipe: Recipe, axes: Sequence[Axis]) -> tuple[int, ...]:
@@ -133,8 +56,3 @@ def find_open_axes(recipe: Recipe, axes: Sequence[Axis]) -> tuple[int, ...]:
     specialized = {each.name for each in recipe.specialized}
     numeric = (at for at, axis in enumerate(axes) if all(map(can_be_left_open, axis.values)))
     return tuple(at for at in numeric if axes[at].name not in specialized)
-
-
-@lru_cache(maxsize=1)
-def _runs_of(reading: bytes, shader: int) -> _Runs:
-    return _Runs()

@@ -1,10 +1,10 @@
 """Gets the results of jobs for the tasks of a cook: from a cache, from the workers, or from a cluster."""
 
-from collections import defaultdict
-from collections.abc import Generator
+from collections import defaultdict, deque
+from collections.abc import Callable, Generator
 from typing import Any, TypeVar
 
-from cooker.cooking.workers.job import Crash, Order
+from cooker.cooking.workers.job import Answers, Crash, Order
 from cooker.cooking.workers.tasks import Promise, Tasks
 from cooker.cooking.workspace import Workspace
 
@@ -20,6 +20,7 @@ class Runner:
         self._recent: dict[bytes, Promise[Any]] = {}
         self._sought: dict[type, dict[bytes, Order]] = defaultdict(dict)  # by the type of the result
         self._open: dict[Order, tuple[Promise[Any], bytes | None]] = {}
+        self._chores: deque[Callable[[], object]] = deque()
         self._for_cluster: list[Order] = []
         self._from_cluster: Generator[tuple[Order, object], None, None] | None = None
 
@@ -31,6 +32,12 @@ class Runner:
             self._workers.pool.abandon()
             if self._from_cluster:
                 self._from_cluster.close()
+        while self._chores:
+            self._chores.popleft()()
+
+    def in_spare_time(self, chore: Callable[[], object]) -> None:
+        """The chore runs when this thread would wait for the workers, or else after the last task."""
+        self._chores.append(chore)
 
     def here(self, order: Order, result_type: type[Result]) -> Promise[Result | Crash]:
         """Orders a job that reads files. So it runs on this machine, and its result is not kept."""
@@ -59,9 +66,7 @@ class Runner:
             may_wait &= not self._ask_the_caches()
         if pool.outstanding:
             self._workers.check_toolchain()
-            if may_wait:
-                self._workspace.cache.flush_if_worthwhile()
-            answers = pool.exchange(self._workers.cancel, may_wait)
+            answers = self._from_pool(may_wait)
         else:
             answers = self._next_from_cluster() if may_wait else []
         for order, result in answers:
@@ -71,6 +76,14 @@ class Runner:
                 if not isinstance(result, Crash):
                     self._workspace.results.put(key, result)
             self.tasks.keep(promise, result)
+
+    def _from_pool(self, may_wait: bool) -> Answers:
+        cache = self._workspace.cache
+        has_chores = bool(self._chores) or cache.is_worth_a_flush
+        answers = self._workers.pool.exchange(self._workers.cancel, may_wait and not has_chores)
+        if may_wait and has_chores and not answers:
+            (self._chores.popleft() if self._chores else cache.flush)()
+        return answers
 
     def _ask_the_caches(self) -> bool:
         """Hands on the jobs that they do not know. Returns whether they knew any."""
@@ -88,7 +101,7 @@ class Runner:
                     self._workers.pool.submit(order)
         return knew_any
 
-    def _next_from_cluster(self) -> list[tuple[Order, Any]]:
+    def _next_from_cluster(self) -> Answers:
         """The cluster gets its jobs in rounds, since it needs many at once to make up its batches."""
         if not self._from_cluster:
             self._workers.check_toolchain()

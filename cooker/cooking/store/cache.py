@@ -73,16 +73,16 @@ class Cache:
             self._new[key] = sign(key, value)
             self._new_bytes += len(value)
             if self._new_bytes > _FLUSH_BYTES:
-                self._flush()
+                self.flush()
 
-    def flush_if_worthwhile(self) -> None:
-        """Call it with time to spare, so that little is left to write when the cook ends."""
-        if self._new_bytes > _WORTH_A_FLUSH:
-            self._flush()
+    @property
+    def is_worth_a_flush(self) -> bool:
+        """A caller with time to spare can then write, so that little is left to write when the cook ends."""
+        return self._new_bytes > _WORTH_A_FLUSH
 
     def close(self) -> None:
         if self._new:  # a cook with nothing to do writes nothing, not even the times of use
-            self._flush()
+            self.flush()
         if self._grew:
             with self._guard():
                 self._evict(self._limit)
@@ -113,7 +113,7 @@ class Cache:
                     f"DELETE FROM {table} WHERE key IN (SELECT key FROM ({ranked}) WHERE newer > ?)", [limit]
                 )
 
-    def _flush(self) -> None:
+    def flush(self) -> None:
         new, used, now = self._new, self._used, time.time_ns()
         self._new, self._new_bytes, self._used, self._grew = {}, 0, set(), True
         with self._guard():

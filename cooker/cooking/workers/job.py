@@ -1,6 +1,6 @@
 """What workers are given, and what they give back."""
 
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from msgspec import Struct
 
@@ -31,6 +31,10 @@ class Crash(Struct, frozen=True):
     message: str
     is_fatal: bool = False
     """Whether its worker died of it."""
+
+
+Answers = list[tuple[Order, Any]]
+"""Each order with its job's result, or with a Crash."""
 
 
 class Cancelled(Exception):

@@ -16,14 +16,11 @@ from cooker.base.errors import CookerError
 from cooker.base.processes import Template, available_cores, start_template, start_worker
 from cooker.cooking.workers.backlog import Backlog, Seat
 from cooker.cooking.workers.inbox import GONE, UNFINISHED, Inbox
-from cooker.cooking.workers.job import Cancelled, Crash, Job, Order, Result
+from cooker.cooking.workers.job import Answers, Cancelled, Crash, Job, Order, Result
 
 # Seconds between looks at the cancel flag and the clock. In the background, an engine may be waiting.
 _POLL, _BACKGROUND_POLL = 0.05, 0.005
 _OUTDATED_GRACE = 0.5  # a cancelled job may run on for this long: starting a new worker costs too
-
-Answers = list[tuple[Order, Any]]
-"""Each order with its job's result, or with a Crash."""
 
 
 class _Process(Protocol):

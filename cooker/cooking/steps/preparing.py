@@ -1,0 +1,99 @@
+"""Carries out a `PrepareJob` in a worker.
+
+The preprocessor runs only for a permutation that no earlier run has served. See cooker/hlsl/preprocessor/holes.py.
+"""
+
+import pickle
+from collections.abc import Iterable
+from functools import lru_cache
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from cooker.base.files import Fingerprints
+from cooker.base.hashing import key_of
+from cooker.cooking.steps.expand import Expander
+from cooker.cooking.steps.prepare import OpenStage, Prepared, PrepareJob
+from cooker.cooking.steps.template import make_template
+from cooker.hlsl.preprocessor.holes import Holes, axes_in
+from cooker.model.axes import Row, defines_of
+
+_REMEMBERED = 32 << 20  # characters of live code, for each worker
+
+
+class _Run(Struct, frozen=True, eq=False):
+    stages: dict[bytes, OpenStage]
+    holes: list[tuple[bytes, list[int]]]
+    """After each stage's digest, the positions of the axes that are open in its code."""
+    probes: Fingerprints
+
+
+class _Choice(Struct):
+    """A node of a decision tree: by its value of this axis, a row leads to another choice or to a run."""
+
+    axis: int
+    branches: dict[int, "_Choice | _Run"] = {}
+
+
+class _Runs:
+    """The runs of one shader, each under the values that it consulted."""
+
+    def __init__(self) -> None:
+        self._root: dict[int, _Choice | _Run] = {}
+        self._size = 0
+
+    def find(self, row: Row) -> _Run | None:
+        found = self._root.get(0)
+        while isinstance(found, _Choice):
+            found = found.branches.get(row[found.axis])
+        return found
+
+    def add(self, row: Row, consulted: Iterable[int], run: _Run) -> None:
+        """For a row that has none."""
+        self._size += sum(len(each.prepared.spans) + len(each.prepared.spirv or b"") for each in run.stages.values())
+        if self._size > _REMEMBERED:
+            self._root, self._size = {}, 0
+        branches, value, waiting = self._root, 0, dict.fromkeys(consulted)
+        while isinstance(choice := branches.get(value), _Choice):
+            branches, value = choice.branches, row[choice.axis]
+            waiting.pop(choice.axis, None)
+        for axis in waiting:
+            branches[value] = choice = _Choice(axis)
+            branches, value = choice.branches, row[axis]
+        branches[value] = run
+
+
+def prepare(job: PrepareJob) -> Prepared:
+    known = _runs_of(job.reading, job.shader)
+    result, last = Prepared({}, [], {}), None
+    for row in job.rows:
+        run = known.find(row) or _preprocess(job, row, known)
+        if run is not last:
+            last = run
+            result.probes.update(run.probes)
+            for digest in run.stages.keys() - result.stages.keys():
+                result.stages[digest] = pickle.dumps(run.stages[digest])
+        result.rows.append(tuple([(digest, *[row[axis] for axis in holes]) for digest, holes in run.holes]))
+    return result
+
+
+def _preprocess(job: PrepareJob, row: Row, known: _Runs) -> _Run:
+    defines, positions = defines_of(job.axes, row), {job.axes[at].name: at for at in job.open_axes}
+    holes = Holes({name: defines[name] for name in positions})
+    template = make_template(Expander(job.recipe, defines, job.reading, holes if positions else None))
+    run = _Run({}, [], template.probes)
+    for index, each in enumerate(template.stages):
+        with_paths = ascii((each.paths, each.diagnostics))  # a folder's name need not be Unicode
+        digest = key_of(job.shader, index, replace(each, paths={}, diagnostics=()), with_paths)
+        names = positions.keys() & axes_in(each.unit.code if each.unit else "")
+        run.stages[digest] = OpenStage(index, each)
+        run.holes.append((digest, sorted(positions[name] for name in names)))
+    if len(holes.consulted) < len(positions):
+        closed = (at for at in range(len(job.axes)) if at not in job.open_axes)
+        known.add(row, [*closed, *(positions[name] for name in holes.consulted)], run)
+    return run
+
+
+@lru_cache(maxsize=1)
+def _runs_of(reading: bytes, shader: int) -> _Runs:
+    return _Runs()
