@@ -13,7 +13,7 @@ from cooker.cooking.steps.shader_plan import plan_shader
 from cooker.glslang.compile import compile_unit
 from cooker.hlsl import chunks, live, memory
 from cooker.hlsl.check import pieces, program
-from cooker.hlsl.lower import references, routines
+from cooker.hlsl.lower import growth, references, routines
 from cooker.hlsl.preprocessor import run, stretches
 from cooker.hlsl.preprocessor.holes import Holes, hole_for
 from cooker.hlsl.preprocessor.names import Names
@@ -240,7 +240,7 @@ ROWS = [
         "float Leaf(float x) { while (x < 9) x *= 3; return x; }",
         "float Leaf(float x) { if (x > 1) return 2; }",
         "float Leaf(float x) { static float calls = x; return calls++; }",
-        "float Leaf(float x) { [unroll] for (int i = 0; i < 9000; i++) x *= 3; return x; }",
+        "float Leaf(float x) { [unroll] for (int i = 0; i < 90; i++) x *= 3; return x; }",
         "float Leaf(float x) { return Leaf(x); }",
         "float Leaf(float x) { struct L { float Get() { return 3; } } l; return l.Get(); }",
         "float Leaf(float x) {\n#pragma pack_matrix(row_major)\nreturn x; }",
@@ -286,6 +286,8 @@ def compiled(texts, lines=False):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_after_random_edits_a_stage_compiles_as_it_would_afresh_and_whole(monkeypatch, seed):
+    monkeypatch.setattr(growth, "MAX_STEPS", 327)  # which four calls of the unrolling Leaf pass
+    monkeypatch.setattr(memory, "_tokens", memory.MAX_TOKENS + 1)
     rng, versions = random.Random(seed), []
     for _ in range(8):
         texts = [row[0] for row in ROWS]

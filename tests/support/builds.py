@@ -9,6 +9,7 @@ import shlex
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 from support.project import REPOSITORY
 from support.tools import need, need_linux, run
@@ -22,26 +23,30 @@ on_every_cpu = pytest.mark.parametrize("runtime", ["native", *ARM], indirect=Tru
 
 
 class Builds:
-    """Each is made when a test first asks for it."""
+    """Each is made when a test first asks for it, and then serves all the processes of the run."""
 
     def __init__(self, tmp_path_factory):
-        self._temporary, self._folders = tmp_path_factory, {}
+        own = tmp_path_factory.getbasetemp()
+        self._shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
 
     def folder(self, cpu):
-        if cpu not in self._folders:
-            self._folders[cpu] = self._for_arm(cpu) if cpu in ARM else self._native()
-        return self._folders[cpu]
-
-    def _native(self):
-        """COOKER_TEST_RUNTIME names one that is built already."""
-        if built := os.environ.get("COOKER_TEST_RUNTIME"):
+        """COOKER_TEST_RUNTIME names a native one that is built already."""
+        if cpu not in ARM and (built := os.environ.get("COOKER_TEST_RUNTIME")):
             return Path(built)
-        return _build(self._temporary.mktemp("runtime"))
+        folder = self._shared / f"runtime-{cpu}"
+        with FileLock(folder.with_suffix(".lock")):
+            if not (folder / "is built").exists():
+                folder.mkdir(exist_ok=True)
+                if cpu in ARM:
+                    self._for_arm(cpu, folder)
+                else:
+                    _build(folder)
+                (folder / "is built").touch()
+        return folder
 
-    def _for_arm(self, cpu):
+    def _for_arm(self, cpu, folder):
         compiler, emulator = arm_tools(cpu)
         zstd = os.environ.get("COOKER_TEST_ARM_ZSTD") or pytest.skip("COOKER_TEST_ARM_ZSTD names no zstd for Arm")
-        folder = self._temporary.mktemp(cpu)
         shim = folder / "odd_address.o"
         run(compiler, "-c", f"-I{RUNTIME}", REPOSITORY / "tests/runtime/odd_address.c", "-o", shim)
         settings = {
@@ -60,7 +65,6 @@ class Builds:
             script = folder / program.name
             script.write_text(f'#!/bin/sh\nexec {shlex.join([emulator, str(program)])} "$@"\n')
             script.chmod(0o755)
-        return folder
 
 
 def arm_tools(cpu):
