@@ -67,8 +67,9 @@ def test_a_pause_of_the_cook_is_no_time_out_of_a_worker(pool):
     """As with Ctrl-Z. The worker has been waiting for the cook to read the rest of its answer."""
     list(pool.run([job(abs, 1)], Event()))
     pool.submit(Order(job(bytes, 8 << 20)))
-    answers = pool.exchange(Event(), may_wait=False)
+    pool.hand_out()
     time.sleep(2.2)
+    answers = []
     while not answers:
         answers = pool.exchange(Event())
     assert answers[0][1] == bytes(8 << 20)

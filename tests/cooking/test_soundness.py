@@ -57,6 +57,7 @@ class ShuffledPool(Pool):
     def exchange(self, cancel, may_wait=True):
         self.outstanding -= len(self.held)
         while self.outstanding:
+            self.hand_out()
             self.held += super().exchange(cancel)
         answer = self.held.pop(self.rng.randrange(len(self.held)))
         self.outstanding = len(self.held)

@@ -65,7 +65,6 @@ class Runner:
         if not config.shared_cache or (may_wait and pool.outstanding < 2 * pool.size and not self._from_cluster):
             may_wait &= not self._ask_the_caches()
         if pool.outstanding:
-            self._workers.check_toolchain()
             answers = self._from_pool(may_wait)
         else:
             answers = self._next_from_cluster() if may_wait else []
@@ -78,9 +77,11 @@ class Runner:
             self.tasks.keep(promise, result)
 
     def _from_pool(self, may_wait: bool) -> Answers:
-        cache = self._workspace.cache
+        cache, pool = self._workspace.cache, self._workers.pool
+        pool.hand_out()
+        self._workers.check_toolchain()  # while the workers are busy, and before any of their answers counts
         has_chores = bool(self._chores) or cache.is_worth_a_flush
-        answers = self._workers.pool.exchange(self._workers.cancel, may_wait and not has_chores)
+        answers = pool.exchange(self._workers.cancel, may_wait and not has_chores)
         if may_wait and has_chores and not answers:
             (self._chores.popleft() if self._chores else cache.flush)()
         return answers

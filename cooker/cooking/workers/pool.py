@@ -103,17 +103,20 @@ class Pool:
         self._backlog.add(order)
         self.outstanding += 1
 
-    def exchange(self, cancel: threading.Event, may_wait: bool = True) -> Answers:
-        """Hands out work, and returns the answers that have come, which may be none."""
-        if cancel.is_set():
-            raise Cancelled
+    def hand_out(self) -> None:
+        """Sends the orders that have been submitted, as far as workers are free for them."""
         self.start(self.outstanding)
         self._dispatch()
+
+    def exchange(self, cancel: threading.Event, may_wait: bool = True) -> Answers:
+        """Returns the answers that have come, which may be none. Their workers get new orders at once."""
+        if cancel.is_set():
+            raise Cancelled
         now, timeout = time.monotonic(), _BACKGROUND_POLL if self._low_priority else _POLL
         answers = [each for message in self._inbox.receive(timeout * may_wait) for each in self._receive(*message)]
         self._stop_overdue(now)
         self.outstanding -= len(answers)
-        self._dispatch()  # now, so that no worker waits while its answer is dealt with
+        self._dispatch()
         return answers
 
     def abandon(self) -> None:
@@ -132,6 +135,7 @@ class Pool:
             for order in indices:
                 self.submit(order)
             while self.outstanding:
+                self.hand_out()
                 yield from ((indices[order], result) for order, result in self.exchange(cancel))
         finally:
             self.abandon()
