@@ -47,6 +47,9 @@ def define_arithmetic(spirv: bytes, guards_edges: bool, is_all_precise: bool, /)
 def polish(spirv: bytes, /) -> bytes:
     """Remove what SPIRV-Tools leaves: repeated loads of a texture, and vectors that are taken apart for nothing."""
 
+def compact(modules: Iterable[bytes], mask_of: Callable[[int], bytes], /) -> tuple[list[int], list[bytes]]:
+    """Encodes modules for cooker/bundle/compact.py. Also returns the first word of each form, in the order of use."""
+
 def ascii_tokens(source: str) -> list[str]:
     """Returns what `TOKEN` in cooker/hlsl/chunks.py finds. The text must be ASCII."""
 

@@ -34,7 +34,8 @@ set_target_properties(glslang::SPIRV PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "$
 
 file(GLOB passes CONFIGURE_DEPENDS spirv/*.cpp)
 nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS
-                    module.cpp chunks.cpp glslang.cpp instructions.cpp passes.cpp processes.cpp spirv_tools.cpp ${passes})
+                    module.cpp chunks.cpp compact.cpp glslang.cpp instructions.cpp passes.cpp processes.cpp
+                    spirv_tools.cpp ${passes})
 target_compile_features(_native PRIVATE cxx_std_17)
 target_compile_options(_native PRIVATE "$<IF:$<CXX_COMPILER_ID:MSVC>,/W4;/utf-8,-Wall;-Wextra>")
 

@@ -27,6 +27,7 @@ inline nb::str to_text(std::string_view text) {
 }
 
 void bind_chunks(nb::module_& module);
+void bind_compact(nb::module_& module);
 void bind_glslang(nb::module_& module);
 void bind_instructions(nb::module_& module);
 void bind_passes(nb::module_& module);

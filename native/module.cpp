@@ -4,6 +4,7 @@
 NB_MODULE(_native, module) {
     module.def("source_digest", [] { return COOKER_SOURCE_DIGEST; });
     bind_chunks(module);
+    bind_compact(module);
     bind_glslang(module);
     bind_instructions(module);
     bind_passes(module);

@@ -7,6 +7,8 @@ difference from another gains less when a load may decode only two, and a chain 
 
 import struct
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import TYPE_CHECKING
 
 import zstandard
 from msgspec import Struct
@@ -15,6 +17,9 @@ from cooker.bundle import compact
 from cooker.bundle import format as fmt
 from cooker.bundle.format import Codec
 from cooker.model.options import Compression
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 # The first two stay below the 94 KB of zstd's own context, which is the largest allocation of a typical load.
 _BLOCK_SIZE = 48 << 10
@@ -45,10 +50,10 @@ class Family(Struct, frozen=True):
         return sum(len(each.stored) for each in (self.dictionary, *self.blocks) if each)
 
 
-def compress(blobs: Iterable[bytes], are_modules: bool, compression: Compression) -> Iterator[Family]:
-    """Yields the blobs in their order. Only `max` puts several in one family."""
+def compress(blobs: Iterable[bytes], are_modules: bool, compression: Compression, threads: int = 1) -> Iterator[Family]:
+    """Yields the blobs in their order. Only `max` puts several in one family, and is slow enough to need threads."""
     if compression == "max":
-        yield from (_family(group, are_modules) for group in in_groups(blobs, _FAMILY_SIZE))
+        yield from _families(in_groups(blobs, _FAMILY_SIZE), are_modules, threads)
     elif compression == "fast":
         zstd = zstandard.ZstdCompressor(level=_LEVELS["fast"])
         yield from (Family([blob], [_block(zstd, Codec.ZSTD, b"", [blob])]) for blob in blobs)
@@ -70,20 +75,35 @@ def in_groups(parts: Iterable[bytes], limit: int) -> Iterator[list[bytes]]:
         yield group
 
 
-def _family(blobs: Sequence[bytes], are_modules: bool) -> Family:
+def _families(groups: Iterator[list[bytes]], are_modules: bool, threads: int) -> Iterator[Family]:
+    """zstd runs on `threads` threads. The others only lead one family each through its steps."""
+    from concurrent.futures import ThreadPoolExecutor  # it is slow to load
+
+    with ThreadPoolExecutor(threads) as for_zstd, ThreadPoolExecutor(threads) as leaders:
+        while some := list(islice(groups, threads)):
+            yield from leaders.map(lambda group: _family(group, are_modules, for_zstd), some)
+
+
+def _family(blobs: Sequence[bytes], are_modules: bool, threads: "Executor") -> Family:
     codec = Codec.COMPACT_SPIRV if are_modules else Codec.ZSTD
     shared, parts = compact.encode(blobs) if are_modules else (b"", list(blobs))
     groups = list(in_groups(parts, _BLOCK_SIZE))
-    alone = zstandard.ZstdCompressor(level=_LEVELS["max"])
-    plain = Family(blobs, [_block(alone, codec, shared, group) for group in groups])
-    if len(groups) == 1 or not (dictionary := _train(parts)):
+    training = threads.submit(_train, parts) if len(groups) > 1 else None
+    plain = Family(blobs, list(threads.map(lambda group: _block(_strongest(), codec, shared, group), groups)))
+    if not training or not (trained := training.result()):
         return plain
 
-    dictionary += shared  # a dictionary ends with plain content, which may grow
-    aided = zstandard.ZstdCompressor(_LEVELS["max"], zstandard.ZstdCompressionDict(dictionary), write_dict_id=False)
-    blocks = [_block(aided, codec, shared, group) for group in groups]
-    trained = Family(blobs, blocks, _block(alone, Codec.ZSTD, dictionary, []))
-    return min(plain, trained, key=lambda family: family.stored_size)
+    dictionary = trained + shared  # a dictionary ends with plain content, which may grow
+    stored = threads.submit(_block, _strongest(), Codec.ZSTD, dictionary, [])
+    blocks = list(threads.map(lambda group: _block(_strongest(dictionary), codec, shared, group), groups))
+    return min(plain, Family(blobs, blocks, stored.result()), key=lambda family: family.stored_size)
+
+
+def _strongest(dictionary: bytes | None = None) -> zstandard.ZstdCompressor:
+    """Threads cannot share a compressor."""
+    if not dictionary:
+        return zstandard.ZstdCompressor(_LEVELS["max"])
+    return zstandard.ZstdCompressor(_LEVELS["max"], zstandard.ZstdCompressionDict(dictionary), write_dict_id=False)
 
 
 def _train(parts: list[bytes]) -> bytes | None:

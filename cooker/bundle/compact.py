@@ -8,6 +8,7 @@ mask of the operands to treat as ids. So the decoder knows no opcodes, and a wro
 from array import array
 from collections.abc import Iterator, Sequence
 
+from cooker import _native
 from cooker.bundle.operands import id_mask
 from cooker.spirv.enums import Op
 
@@ -19,7 +20,7 @@ _FRESH, _FAR = 0, 1  # codes in a function. The other even ones count back, and 
 
 
 class _Ids:
-    """What the encoder and the decoder both track through one module."""
+    """What the decoder tracks through one module, as the encoder in native/compact.cpp did."""
 
     def __init__(self) -> None:
         self.fresh = 1
@@ -39,12 +40,8 @@ class _Ids:
 
 def encode(modules: Sequence[bytes]) -> tuple[bytes, list[bytes]]:
     """The table of forms that starts the block, and each module's own bytes."""
-    forms: dict[int, tuple[int, int]] = {}
-    encoded = [_to_varints(_encode_module(array("I", module).tolist(), forms)) for module in modules]
-    table = _to_varints([len(forms)])
-    for first, (_, mask) in forms.items():
-        table += _to_varints([first]) + mask.to_bytes(_mask_size(first), "little")
-    return table, encoded
+    forms, encoded = _native.compact(modules, _mask)
+    return _to_varint(len(forms)) + b"".join(_to_varint(first) + _mask(first) for first in forms), encoded
 
 
 def decode(block: bytes, data: bytes, size: int) -> bytes:
@@ -68,44 +65,6 @@ def decode(block: bytes, data: bytes, size: int) -> bytes:
     if len(module) != size:
         raise ValueError("compact SPIR-V of the wrong size")
     return module
-
-
-def _encode_module(words: list[int], forms: dict[int, tuple[int, int]]) -> list[int]:
-    codes, at = words[:_HEADER_WORDS], _HEADER_WORDS
-    ids, first_local = _Ids(), None
-    while at < len(words):
-        first = words[at]
-        end = at + (first >> 16)
-        if not at < end <= len(words):
-            raise ValueError("not a SPIR-V module")
-        if first not in forms:
-            forms[first] = len(forms), id_mask(first & 0xFFFF, end - at - 1)
-        index, mask = forms[first]
-        codes.append(index)
-        if first_local is None and first & 0xFFFF == Op.Function:
-            first_local = ids.fresh
-        for operand, value in enumerate(words[at + 1 : end]):
-            if not mask >> operand & 1:
-                codes.append(value)
-                continue
-            if value == ids.fresh:
-                codes.append(_FRESH)
-            elif first_local is None:
-                slot = _slot(first, operand)
-                codes.append(1 + _zigzag(value - ids.previous[slot]))
-                ids.previous[slot] = value
-            elif first_local <= value < ids.fresh:
-                codes.append(2 * (ids.fresh - value))
-            elif value in ids.recent:
-                rank = ids.recent.index(value)
-                ids.recent.insert(0, ids.recent.pop(rank))
-                codes.append(3 + 2 * rank)
-            else:
-                codes += _FAR, _zigzag(value - ids.last_far)
-                ids.far(value)
-            ids.saw(value)
-        at = end
-    return codes
 
 
 def _decode_id(code: int, codes: Iterator[int], ids: _Ids, slot: int | None) -> int:
@@ -138,26 +97,20 @@ def _slot(first: int, operand: int) -> int:
     return first % 64 * 4 + min(operand, 3)
 
 
+def _mask(first: int) -> bytes:
+    return id_mask(first & 0xFFFF, (first >> 16) - 1).to_bytes(_mask_size(first), "little")
+
+
 def _mask_size(first: int) -> int:
     return ((first >> 16) + 6) // 8
-
-
-def _zigzag(difference: int) -> int:
-    return 2 * difference if difference >= 0 else -2 * difference - 1
 
 
 def _unzigzag(code: int) -> int:
     return ~(code >> 1) if code & 1 else code >> 1
 
 
-def _to_varints(numbers: Sequence[int]) -> bytes:
-    data = bytearray()
-    for number in numbers:
-        while number > 0x7F:
-            data.append(number & 0x7F | 0x80)
-            number >>= 7
-        data.append(number)
-    return bytes(data)
+def _to_varint(number: int) -> bytes:
+    return bytes([number]) if number < 0x80 else bytes([number & 0x7F | 0x80]) + _to_varint(number >> 7)
 
 
 def _from_varints(data: Iterator[int]) -> Iterator[int]:

@@ -23,6 +23,7 @@ def write_bundle(
     incomplete: bool = False,
     uses: Sequence[RowUse] = (),
     base: Stack | None = None,
+    threads: int = 1,
 ) -> bytearray:
     """`load` returns the blob with a digest. With a `base`, the result is a patch that holds only what differs."""
     tables = {shader.name: shader for shader in shaders}
@@ -37,7 +38,7 @@ def write_bundle(
     pipelines += (name for shader in ordered for _, name in sorted(shader.pipelines.items()))
     pages = [(digest(page), page) for page in _use_pages(uses, tables)]
 
-    writer = _Writer(compression, inherited)
+    writer = _Writer(compression, inherited, threads)
     writer.add_blobs((product.module for product in products), load, are_modules=True)
     writer.add_blobs((product.header for product in products), load)
     writer.add_blobs(pipelines, load)
@@ -72,8 +73,8 @@ def _use_pages(uses: Sequence[RowUse], tables: dict[str, ShaderTable]) -> list[b
 class _Writer:
     """It compresses first and lays out the file afterwards, since the version decides where the blocks start."""
 
-    def __init__(self, compression: Compression, inherited: Sequence[bytes]) -> None:
-        self._compression, self._first_blob = compression, len(inherited)
+    def __init__(self, compression: Compression, inherited: Sequence[bytes], threads: int) -> None:
+        self._compression, self._threads, self._first_blob = compression, threads, len(inherited)
         self._indices = {name: index for index, name in enumerate(inherited)}
         self._blocks: list[tuple[Block, int]] = []  # each with its dictionary's block, counted from 1
         self._blobs: list[bytes] = []
@@ -86,7 +87,7 @@ class _Writer:
     def add_blobs(self, digests: Iterable[bytes], load: Callable[[bytes], bytes], are_modules: bool = False) -> None:
         new = [name for name in dict.fromkeys(digests) if name not in self._indices]
         names = iter(new)
-        for family in compress(map(load, new), are_modules, self._compression):
+        for family in compress(map(load, new), are_modules, self._compression, self._threads):
             self._add_family(family, [next(names) for _ in family.blobs])
 
     def finish(

@@ -123,7 +123,8 @@ def _encode_bundle(
     if last and last.contents == contents and digest_of_file(out / bundle.name) == last.digest:
         digest, size = last.digest, last.size  # which saves compressing it again
     else:
-        digest = spool.add(write_bundle(tables, spool.load, compression, incomplete, uses, bundle.base))
+        threads = workspace.workers.count
+        digest = spool.add(write_bundle(tables, spool.load, compression, incomplete, uses, bundle.base, threads))
         size = spool.size(digest)
 
     probes: Fingerprints = {}

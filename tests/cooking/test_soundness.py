@@ -8,6 +8,7 @@ from contextlib import closing
 import pytest
 
 import cooker
+from cooker.bundle import blocks
 from cooker.cooking.workers.pool import Pool
 from cooker.cooking.workers.workers import Workers
 from cooker.hlsl import chunks
@@ -80,6 +81,15 @@ def test_the_order_in_which_jobs_end_changes_no_byte_and_no_message(project, mon
             patch.setattr("cooker.base.processes.CAN_FORK", False)
             bundles, shuffled = project.cook_afresh(workers)
         assert expected and (bundles, shuffled.diagnostics) == (expected, plain.diagnostics)
+
+
+def test_the_number_of_threads_changes_no_byte_of_a_pack(samples, monkeypatch):
+    monkeypatch.setattr(blocks, "_FAMILY_SIZE", 200_000)
+    with cooker.Bundle(samples) as pack:
+        stages = (stage for shader in pack.values() for each in shader for stage in each.stages.values())
+        modules = 3 * list({stage.module: stage.spirv for stage in stages}.values())
+    one, three = (list(blocks.compress(modules, True, "max", threads)) for threads in (1, 3))
+    assert one == three and len(one) > 3 and any(family.dictionary for family in one)
 
 
 def arithmetic(spirv):

@@ -64,11 +64,9 @@ class Runner:
         # A question to a shared cache takes a round trip, so they are saved up for as long as the workers have work.
         if not config.shared_cache or (may_wait and pool.outstanding < 2 * pool.size and not self._from_cluster):
             may_wait &= not self._ask_the_caches()
-        if pool.outstanding:
-            answers = self._from_pool(may_wait)
-        else:
-            answers = self._next_from_cluster() if may_wait else []
-        for order, result in answers:
+        if not pool.outstanding and not may_wait:
+            return
+        for order, result in self._from_pool(may_wait) if pool.outstanding else self._next_from_cluster():
             promise, key = self._open.pop(order)
             if key:
                 self._workspace.runs[type(order.job).__name__] += 1
