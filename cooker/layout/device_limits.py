@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 
 from cooker.base.errors import Topic
 from cooker.base.notes import Note
@@ -53,9 +54,7 @@ def past_limits(
     Devices take the place of Vulkan's guarantees, so with those only the limits that the config gives are left.
     """
     first = next(iter(headers))
-    allowed = GUARANTEED | (RAISED_IN_1_4 if headers[first].vulkan == "1.4" else {})
-    allowed |= {whole: max(allowed[whole], *(limits.get(part, 0) for part in parts)) for whole, parts in PARTS.items()}
-    allowed = dict(limits) if has_devices else allowed | dict(limits)
+    allowed = limits if has_devices else _with_guarantees(tuple(limits.items()), headers[first].vulkan)
 
     def warning(what: str, limit: str, need: int, name: str | None = None) -> Note:
         promised = "the config's 'limits' allow" if limit in limits else "Vulkan guarantees"
@@ -73,6 +72,13 @@ def past_limits(
         for limit, name, size in _of_blocks(header, pipeline):
             if size > allowed.get(limit, size):
                 yield stage, warning(f"the cbuffer '{name}'", limit, size, name)
+
+
+@lru_cache(maxsize=64)
+def _with_guarantees(given: tuple[tuple[str, int], ...], vulkan: str) -> Mapping[str, int]:
+    limits, allowed = dict(given), GUARANTEED | (RAISED_IN_1_4 if vulkan == "1.4" else {})
+    allowed |= {whole: max(allowed[whole], *(limits.get(part, 0) for part in parts)) for whole, parts in PARTS.items()}
+    return allowed | limits
 
 
 def needed_limits(headers: Mapping[str, Header], pipeline: Pipeline) -> Iterator[tuple[str, str, int, str | None]]:
@@ -101,11 +107,9 @@ def _of_layout(pipeline: Pipeline) -> dict[str, int]:
 
 
 def _of_resources(stage: str, header: Header, pipeline: Pipeline) -> dict[str, int]:
-    visible = [each for each in pipeline.layout if kind_of(stage) in each.stages]
-    descriptors, counts = (
-        header.descriptors,
-        _count(each for each in ordinary_bindings(pipeline) if kind_of(stage) in each.stages),
-    )
+    stage_kind = kind_of(stage)
+    visible = [each for each in pipeline.layout if stage_kind in each.stages]
+    counts = _count(each for each in ordinary_bindings(pipeline) if stage_kind in each.stages)
     targets = _locations(header.outputs) if stage == "pixel" else 0
     needs = {f"maxPerStageDescriptor{kind}": count for kind, count in counts.items()}
     needs["maxPerStageResources"] = targets + sum(counts[kind] for kind in _RESOURCES)
@@ -114,7 +118,7 @@ def _of_resources(stage: str, header: Header, pipeline: Pipeline) -> dict[str, i
         needs["maxPushConstantsSize"] = pipeline.push_range.size
     if stage == "pixel":
         needs["maxColorAttachments"] = targets
-        written = (each.count for each in descriptors if each.descriptor_type.startswith("storage"))
+        written = (each.count for each in header.descriptors if each.descriptor_type.startswith("storage"))
         needs["maxFragmentCombinedOutputResources"] = targets + sum(written)
     return needs
 
@@ -154,7 +158,8 @@ def ordinary_bindings(pipeline: Pipeline) -> list[Binding]:
 def _count(bindings: Iterable[Binding]) -> Counter[str]:
     counts: Counter[str] = Counter()
     for each in bindings:
-        counts.update(dict.fromkeys(COUNTS_AS.get(each.descriptor_type, ()), each.count))
+        for kind in COUNTS_AS.get(each.descriptor_type, ()):
+            counts[kind] += each.count
     return counts
 
 

@@ -53,14 +53,16 @@ def manifests_in(wanted: Path, config: Config, disk: Disk) -> Iterator[Manifest]
 def root_of(wanted: Path, disk: Disk) -> Path | None:
     """Returns the file or folder at which a search starts, as the disk spells it, or None if there is none."""
     fixed = fixed_part(wanted, disk)
-    root = SourceFiles(disk).spelling(fixed.anchor, fixed.relative_to(fixed.anchor).as_posix()) or str(fixed)
+    root = SourceFiles(disk).spelling(fixed.anchor, "/".join(fixed.parts[1:])) or str(fixed)
     return Path(root) if disk.kind(root) else None
 
 
 def fixed_part(pattern: Path, disk: Disk) -> Path:
     """Returns the path in front of a glob's first wildcard. A path that exists is no glob, whatever its name."""
     pattern = Path(os.path.abspath(pattern))
-    existing = next((path for path in (pattern, *pattern.parents) if disk.kind(str(path))), Path(pattern.anchor))
+    if disk.kind(str(pattern)):
+        return pattern
+    existing = next((path for path in pattern.parents if disk.kind(str(path))), Path(pattern.anchor))
     return existing.joinpath(*takewhile(lambda part: not glob.has_magic(part), pattern.relative_to(existing).parts))
 
 

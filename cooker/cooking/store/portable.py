@@ -13,11 +13,13 @@ Probes = tuple[tuple[bytes, str, bytes], ...]
 
 
 def pack_probes(probes: Fingerprints, base: AnyPath) -> Probes:
-    return tuple((os.fsencode(relative(probe.folder, base)), probe.name, found) for probe, found in probes.items())
+    packed = {folder: os.fsencode(relative(folder, base)) for folder in {probe.folder for probe in probes}}
+    return tuple((packed[probe.folder], probe.name, found) for probe, found in probes.items())
 
 
 def unpack_probes(probes: Probes, base: AnyPath) -> Fingerprints:
-    return {Probe(absolute(os.fsdecode(folder), base), name): found for folder, name, found in probes}
+    unpacked = {folder: absolute(os.fsdecode(folder), base) for folder in {folder for folder, _, _ in probes}}
+    return {Probe(unpacked[folder], name): found for folder, name, found in probes}
 
 
 def pack_diagnostics(diagnostics: Iterable[Diagnostic], base: AnyPath) -> tuple[Diagnostic, ...]:
