@@ -7,8 +7,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from cooker import _native
-
 CAN_FORK = sys.platform == "linux"  # macOS has the call, but its system libraries do not survive it
 
 _WORKER = "cooker.cooking.workers.process"
@@ -19,7 +17,9 @@ _spares: list["subprocess.Popen[bytes] | Template"] = []
 class Template:
     """A process that loads and warms up the compiler once, and then forks workers. See cooking/workers/forks.py."""
 
-    def __init__(self, low_priority: bool) -> None:
+    def __init__(self, low_priority: bool, waits: bool = True) -> None:
+        """Without `waits`, whoever started it must wait for its process once it is closed."""
+        self._waits = waits
         self.control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         try:
             self.process = _start(["--template"], low_priority, theirs.fileno(), subprocess.DEVNULL)
@@ -32,7 +32,8 @@ class Template:
             self.control.shutdown(socket.SHUT_RDWR)
         self.control.close()
         self.process.terminate()
-        self.process.wait()
+        if self._waits:
+            self.process.wait()
 
 
 def available_cores() -> int:
@@ -56,18 +57,20 @@ def start_template(low_priority: bool) -> Template:
 @contextmanager
 def spare_worker() -> Iterator[None]:
     """A worker takes as long to load as the command does. On a core that would be idle, it does so meanwhile."""
+    spare: subprocess.Popen[bytes] | Template | None = None
     if available_cores() > 1:
         with suppress(OSError):  # the pool reports that, if it needs a worker
-            _spares.append(Template(low_priority=False) if CAN_FORK else start_worker(low_priority=False))
+            _spares.append(spare := Template(False, waits=False) if CAN_FORK else start_worker(low_priority=False))
     try:
         yield
     finally:
-        while _spares:
-            if isinstance(unused := _spares.pop(), Template):
-                unused.close()
-            else:
-                with unused:
-                    unused.kill()
+        if isinstance(spare, Template):  # if a cook has closed it, its workers have been ending since
+            spare.close()
+            spare.process.wait()
+        elif spare and spare in _spares:
+            with spare:
+                spare.kill()
+        _spares.clear()
 
 
 def _start(arguments: list[str], low_priority: bool, stdin: int, stdout: int) -> "subprocess.Popen[bytes]":
@@ -80,5 +83,7 @@ def _start(arguments: list[str], low_priority: bool, stdin: int, stdout: int) ->
         start_new_session=True,  # Ctrl-C is for the parent, whose exit ends the workers
         creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # the same on Windows
     )
+    from cooker import _native  # it loads while the worker does
+
     _native.adopt_worker(worker.pid)
     return worker

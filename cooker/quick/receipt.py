@@ -5,7 +5,6 @@ import os
 import sys
 from collections.abc import Sequence
 
-from cooker import _native
 from cooker.base.digests import DIGEST_SIZE, digest
 from cooker.base.disk import Disk, Record, status, upwards
 
@@ -37,7 +36,7 @@ def find(arguments: Sequence[str]) -> Answer | None:
                 seal, data = file.read(DIGEST_SIZE), file.read()
         except (OSError, ValueError):
             continue
-        if seal == digest(key + data):
+        if seal == _seal(key, data):
             record, answer = marshal.loads(data)
             if Disk().agrees_with(record):
                 return tuple(answer)
@@ -48,14 +47,20 @@ def keep(arguments: Sequence[str], cache: str, record: Record, answer: Answer) -
     """Raises OSError. A torn write does no harm: it breaks the seal."""
     key, data = _key(arguments), marshal.dumps((record, answer))
     with open(_file(cache, key), "wb") as file:
-        file.write(digest(key + data) + data)
+        file.write(_seal(key, data) + data)
 
 
 def _key(arguments: Sequence[str]) -> bytes:
     """With this file's own state, since another version may write another format."""
     folders = os.getcwd(), os.path.expanduser("~")
-    tools = sys.version, _native.source_digest(), _native.glslang_version(), _native.spirv_tools_version()
-    return digest(ascii((list(arguments), folders, tools, __file__, status(__file__))).encode())
+    return digest(ascii((list(arguments), folders, sys.version, __file__, status(__file__))).encode())
+
+
+def _seal(key: bytes, data: bytes) -> bytes:
+    from cooker import _native  # a cook without a receipt starts its workers before it loads this
+
+    tools = _native.source_digest(), _native.glslang_version(), _native.spirv_tools_version()
+    return digest(key + ascii(tools).encode() + data)
 
 
 def _file(cache: str, key: bytes) -> str:

@@ -18,7 +18,7 @@ from cooker.base.processes import start_worker
 from cooker.cooking.workers.inbox import Inbox
 from cooker.cooking.workers.job import Crash, Order
 from cooker.cooking.workers.pool import Pool
-from cooker.cooking.workers.process import MAX_MEMORY
+from cooker.cooking.workers.serving import MAX_MEMORY
 from support.tools import need_linux
 
 

@@ -6,7 +6,7 @@ import sys
 import psutil
 import pytest
 
-from cooker.cooking.workers.process import MAX_MEMORY
+from cooker.cooking.workers.serving import MAX_MEMORY
 from support.plugin import install_plugin
 from support.tools import ON_WINE, is_running, run, until, workers_of
 from support.watching import started, watching

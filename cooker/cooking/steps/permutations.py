@@ -131,7 +131,8 @@ class _Run:
 
     async def _prepare(self, job: PrepareJob, cooked: Cooked, prepared: Windows) -> list[tuple[Row, Crash]]:
         """The rows of a job that crashes run again one by one, so that a crash costs one row. Returns those."""
-        order = Order(job, len(job.rows), family=family_of(cooked.plan, 0), goes_first=True)
+        family = f"preparing {family_of(cooked.plan, 0)}"  # what a worker remembers of this helps no compile
+        order = Order(job, len(job.rows), family=family, goes_first=True)
         result = await self.runner.here(order, Prepared)
         if isinstance(result, Crash) and len(job.rows) > 1:
             single = (self._prepare(replace(job, rows=[row]), cooked, prepared) for row in job.rows)

@@ -6,15 +6,17 @@ so little that the longest job has to start.
 """
 
 import heapq
-from collections.abc import Iterator, Sequence
-from itertools import count
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count, islice
 from typing import TypeVar
 
 from cooker.cooking.workers.job import Order
 
 _BATCH_SECONDS = 0.01  # short jobs travel together, since a message costs as much as some of them
 _MAX_BATCH = 64
-_MARGIN = 3  # the longest job starts when it is this part of one worker's share, because estimates are rough
+_MARGIN = 1.5  # the longest job starts when it is this part of one worker's share, because estimates are rough
+_COMPARED = 64  # of the families that no worker has, the heaviest among this many starts first
 _REMEMBERED = 64  # families for each worker
 
 
@@ -36,26 +38,32 @@ class _Families:
 
     def __init__(self) -> None:
         self.lists: dict[str | None, list[Order]] = {}
+        self._weights = defaultdict[str | None, float](float)
         self._unclaimed: dict[str | None, None] = {}
 
     def add(self, order: Order, is_known: bool) -> None:
         if order.family not in self.lists and not is_known:
             self._unclaimed[order.family] = None
         self.lists.setdefault(order.family, []).append(order)
+        self._weights[order.family] += order.size
 
     def remove(self, family: str | None, start: int, end: int) -> None:
         self._unclaimed.pop(family, None)
+        self._weights[family] -= sum(order.size for order in self.lists[family][start:end])
         del self.lists[family][start:end]
         if not self.lists[family]:
-            del self.lists[family]
+            del self.lists[family], self._weights[family]
 
     def for_seat(self, seat: Seat, may_steal: bool) -> list[Order] | None:
         for family in reversed(seat.families):
             if family in self.lists:
                 return self.lists[family]
         if self._unclaimed:
-            return self.lists[next(iter(self._unclaimed))]
-        return max(self.lists.values(), key=len, default=None) if may_steal else None
+            return self._heaviest(islice(self._unclaimed, _COMPARED))
+        return self._heaviest(self.lists) if may_steal and self.lists else None
+
+    def _heaviest(self, families: Iterable[str | None]) -> list[Order]:
+        return self.lists[max(families, key=self._weights.__getitem__)]
 
 
 class Backlog:

@@ -13,8 +13,10 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
+from typing import TYPE_CHECKING
 
-from cooker.base.processes import Template
+if TYPE_CHECKING:
+    from cooker.base.processes import Template
 
 assert sys.platform == "linux"
 
@@ -26,7 +28,7 @@ _numbers = count()
 class ForkedProcess:
     """It has what the pool needs of a `subprocess.Popen`. Starting one does not wait for the template to load."""
 
-    def __init__(self, template: Template) -> None:
+    def __init__(self, template: "Template") -> None:
         self._template, self._number = template, next(_numbers)
         their_input, our_output = os.pipe()
         with open(their_input, "rb"):

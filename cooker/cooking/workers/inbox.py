@@ -49,9 +49,10 @@ class Inbox(Generic[Sender]):
             timeout = 0
         return messages
 
-    def close(self) -> None:
-        """Call it once the senders have been told to end."""
-        self._pipes.close()
+    def clear(self) -> None:
+        """Forgets all senders. Call it once they have been told to end."""
+        self._pipes.clear()
+        self._unread.clear()
 
 
 def _take_messages(unread: bytearray) -> list[Any]:
@@ -66,7 +67,7 @@ class _PolledPipes(Generic[Sender]):
     """Threads would fight the cooking one for the interpreter, which keeps many workers waiting."""
 
     def __init__(self) -> None:
-        self._selector = selectors.PollSelector() if sys.platform != "win32" else selectors.DefaultSelector()
+        self._selector = selectors.DefaultSelector()
 
     def watch(self, sender: Sender, stream: IO[bytes]) -> None:
         self._selector.register(stream, selectors.EVENT_READ, (sender, stream))
@@ -78,14 +79,16 @@ class _PolledPipes(Generic[Sender]):
             sender, stream = key.data
             pieces.append((sender, data := os.read(key.fd, _MOST_AT_ONCE)))
             if not data:
-                self._selector.unregister(stream)
-                stream.close()
+                self._close(stream)
         return pieces
 
-    def close(self) -> None:
-        for key in self._selector.get_map().values():
-            key.data[1].close()
-        self._selector.close()
+    def clear(self) -> None:
+        for key in list(self._selector.get_map().values()):
+            self._close(key.data[1])
+
+    def _close(self, stream: IO[bytes]) -> None:
+        self._selector.unregister(stream)
+        stream.close()
 
 
 class _ThreadedPipes(Generic[Sender]):
@@ -95,18 +98,20 @@ class _ThreadedPipes(Generic[Sender]):
         self._pieces: queue.SimpleQueue[tuple[Sender, bytes]] = queue.SimpleQueue()
 
     def watch(self, sender: Sender, stream: IO[bytes]) -> None:
-        threading.Thread(target=self._pass_on, args=[sender, stream], daemon=True).start()
+        threading.Thread(target=_pass_on, args=[sender, stream, self._pieces], daemon=True).start()
 
     def read(self, timeout: float) -> list[tuple[Sender, bytes]]:
         with suppress(queue.Empty):
             return [self._pieces.get(timeout=timeout)]
         return []
 
-    def close(self) -> None:
-        """Each thread ends with its sender."""
+    def clear(self) -> None:
+        """Each thread ends with its sender, and until then writes to the old queue."""
+        self._pieces = queue.SimpleQueue()
 
-    def _pass_on(self, sender: Sender, stream: IO[bytes]) -> None:
-        with stream, suppress(OSError):
-            while data := os.read(stream.fileno(), _MOST_AT_ONCE):
-                self._pieces.put((sender, data))
-        self._pieces.put((sender, b""))
+
+def _pass_on(sender: Sender, stream: IO[bytes], pieces: "queue.SimpleQueue[tuple[Sender, bytes]]") -> None:
+    with stream, suppress(OSError):
+        while data := os.read(stream.fileno(), _MOST_AT_ONCE):
+            pieces.put((sender, data))
+    pieces.put((sender, b""))

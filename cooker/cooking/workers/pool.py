@@ -152,8 +152,7 @@ class Pool:
             for worker in self._workers:
                 worker.stop()
         self._workers.clear()
-        self._inbox.close()
-        self._inbox = Inbox()
+        self._inbox.clear()
 
     def _new_process(self) -> _Process:
         if sys.platform == "linux" and self.forks:

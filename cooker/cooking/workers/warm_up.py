@@ -5,7 +5,7 @@ from importlib import import_module
 
 from cooker import _native
 
-_STEPS = ("cooker.cooking.steps.preparing", "cooker.cooking.steps.jobs")
+_STEPS = ("cooker.cooking.steps.preparing", "cooker.cooking.steps.jobs", "cooker.cooking.workers.serving")
 _SOURCE = """
     cbuffer Look { float4 tint ; } ;
     float4 main ( float2 uv : TEXCOORD ) : SV_Target { return tint * saturate ( uv . x ) ; }"""
