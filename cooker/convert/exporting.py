@@ -25,7 +25,7 @@ from cooker.model.header import Varying
 from cooker.sdk.exporter import SHADER_MODELS, Exporter, ExportOptions, StageToExport, Translation
 
 _TIMEOUT = 60
-_WINDOW = 256  # modules in flight at once
+_WINDOW = 256  # at most this many modules are with the workers at once
 
 
 class _ExportJob(Struct, frozen=True):
@@ -42,7 +42,7 @@ class _ExportJob(Struct, frozen=True):
 
 
 class _File(Struct, frozen=True):
-    """A distinct stage, with the first permutation that has it."""
+    """The file to export for one distinct stage, with the first permutation that has the stage."""
 
     name: str
     shader: str
@@ -74,7 +74,10 @@ def export(
     *,
     warn: Callable[[Diagnostic], None] | None = None,
 ) -> list[Diagnostic]:
-    """Writes each distinct stage with its binding map, and index.json. Returns the errors of those that failed."""
+    """Exports each distinct stage of the shaders into `folder`, with its binding map, and writes index.json.
+
+    Returns the errors of the stages that could not be exported.
+    """
     options, out = options or ExportOptions(), Path(folder)
     files: dict[object, _File] = {}
     index = {name: list(_list_permutations(shader, files, options)) for name, shader in shaders.items()}
@@ -133,7 +136,7 @@ def _check(options: ExportOptions, files: list[_File]) -> plugins.Plugin:
     has_spaces = options.language in ("hlsl", "dxil", "dxbc") and options.shader_model != "5.0"
     if options.set_offset is not None and not has_spaces:
         raise ProjectError("an offset for each set is for HLSL of Shader Model 5.1 or later: give --shader-model too")
-    if hasattr(exporter := plugin.load(), "check_options"):  # one that is no subclass may lack it
+    if hasattr(exporter := plugin.load(), "check_options"):  # an exporter that does not subclass Exporter may lack it
         exporter.check_options(options)
     constants = (each for file in files for each in file.stage.header.specialization_constants)
     known = {name for each in constants for name in (each.name, str(each.id))} if options.constants else set()
@@ -147,7 +150,7 @@ def _check(options: ExportOptions, files: list[_File]) -> plugins.Plugin:
 
 
 def _check_index(path: Path) -> None:
-    """Other tools use this name too, and only the index of an earlier export may be replaced."""
+    """Refuses to replace an index.json that is not from an earlier export, since other tools use that name too."""
     try:
         if path.is_file() and (data := path.read_bytes()):
             json.decode(data, type=_Index)

@@ -24,15 +24,19 @@ def import_project(
     overwrite: bool = False,
     arguments: Sequence[str] = (),
 ) -> ImportedProject:
-    """Writes `cooker.yaml` and its manifests into the folder. `arguments` are the importer's own.
+    """Imports the project at `path`, and writes `cooker.yaml` and its manifests into `folder`.
 
-    A define whose value is None stands for `-D NAME`, which some tools tell from `-D NAME=1`.
+    `arguments` are passed on to the importer. A define whose value is None stands for `-D NAME`, which some tools treat
+    differently from `-D NAME=1`.
     """
     reader: Importer = plugins.find("importers", importer).load()
-    given = (defines or {}).items()
-    values = {name: "1" if value is None else as_hlsl(value) for name, value in given}
+    typed_defines = (defines or {}).items()
+    values = {name: "1" if value is None else as_hlsl(value) for name, value in typed_defines}
     if reader.takes_defines_as_arguments:
-        arguments = [*(f"-D{name}" if value is None else f"-D{name}={value}" for name, value in given), *arguments]
+        arguments = [
+            *(f"-D{name}" if value is None else f"-D{name}={value}" for name, value in typed_defines),
+            *arguments,
+        ]
     project = reader.read_with(Path(os.path.abspath(path)), values, arguments)
     if not any(project.manifests.values()):
         for why in project.warnings[-1:]:
@@ -61,7 +65,11 @@ def import_project(
 
 
 def _common_settings(shaders: list[ImportedShader]) -> dict[str, object]:
-    """A shader with another compiler would not get the config's arguments or its shader model."""
+    """Returns the settings that all shaders have alike, which go to the config.
+
+    `shader_model` and `compiler_args` stay with the shaders unless all use one compiler, because a shader with another
+    compiler than the config's would not inherit them.
+    """
     settings = [{"compiler": each.compiler, **each.settings} for each in shaders]
     common = {key: value for key, value in settings[0].items() if all(each.get(key) == value for each in settings)}
     skipped = () if "compiler" in common else ("shader_model", "compiler_args")
@@ -72,8 +80,8 @@ def _entry(shader: ImportedShader, common: dict[str, object]) -> dict[str, objec
     rows = list({tuple(sorted(row.items())): row for row in shader.rows}.values())
     names = dict.fromkeys(name for row in rows for name in row)
     values = {name: list(dict.fromkeys(row.get(name) for row in rows)) for name in names}
-    defines = {name: listed[0] for name, listed in values.items() if len(listed) == 1}
-    axes = {name: listed for name, listed in values.items() if len(listed) > 1}
+    defines = {name: choices[0] for name, choices in values.items() if len(choices) == 1}
+    axes = {name: choices for name, choices in values.items() if len(choices) > 1}
     is_product = math.prod(map(len, axes.values())) == len(rows) and not any(None in each for each in axes.values())
     explicit = [{name: value for name, value in row.items() if name in axes} for row in rows]
     entry = {

@@ -1,1 +1,1 @@
-"""The words that all other parts share: axes, stages, options, headers and limits."""
+"""The types and constants that all other parts of the cooker share: axes, stages, options, headers and limits."""

@@ -1,4 +1,4 @@
-"""Axes and rows: how manifests and bundles alike name a permutation."""
+"""Defines axes and rows, by which both manifests and bundles name a permutation."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -9,20 +9,23 @@ from msgspec import Struct
 from cooker.base.errors import NotFoundError, suggest
 
 Row = tuple[int, ...]
-"""One permutation: for each axis, the index of its value."""
+"""A row identifies one permutation. It holds the index of the chosen value for each of the shader's axes."""
 
 Choices = Mapping[str, str | int | bool | None]
-"""Axis values as a caller names them. None leaves a name undefined."""
+"""The values that a caller asks for, by the name of their axis. A value of None leaves that name undefined."""
 
 _WHOLE = re.compile(r"-?[0-9]{1,9}")
 
 
 class Axis(Struct, frozen=True, array_like=True):
+    """A define whose value differs between the permutations of a shader."""
+
     name: str
     values: tuple[str | None, ...]
-    """The first is the default. None stands for the explicit rows that leave the name undefined."""
+    """The values that the define takes, with the default first. None stands for the explicit rows that leave it
+    undefined."""
     ranks: tuple[int, ...] = ()
-    """For an ordered axis, each value's place from the least to the greatest."""
+    """The rank of each value, counted from the least to the greatest. It is empty unless the axis is ordered."""
 
     def steps(self, one: int, other: int) -> int:
         """Returns how far apart the values with these indices are."""
@@ -30,6 +33,7 @@ class Axis(Struct, frozen=True, array_like=True):
 
 
 def defines_of(axes: Sequence[Axis], row: Row) -> dict[str, str]:
+    """Returns the defines of the permutation `row`, without the axes that it leaves undefined."""
     values = ((axis.name, axis.values[index]) for axis, index in zip(axes, row, strict=True))
     return {name: value for name, value in values if value is not None}
 
@@ -39,7 +43,10 @@ def spell(defines: Mapping[str, str]) -> str:
 
 
 def indices_of(shader: str, axes: Sequence[Axis], choices: Choices) -> dict[int, int]:
-    """Turn names and values into positions."""
+    """Returns the index of each chosen value, by the position of its axis.
+
+    Raises NotFoundError for an axis or a value that the shader does not have.
+    """
     positions = {axis.name: position for position, axis in enumerate(axes)}
     indices = {}
     for name, choice in choices.items():
@@ -59,23 +66,31 @@ def indices_of(shader: str, axes: Sequence[Axis], choices: Choices) -> dict[int,
 def choose_row(
     shader: str, axes: Sequence[Axis], choices: Choices, exists: Callable[[Row], bool], examples: Iterable[Row] = ()
 ) -> Row:
-    """The explicit row that defines just the named axes, if there is one. Else the others take their defaults."""
+    """Returns the row of the permutation that `choices` names.
+
+    An explicit row that defines exactly the named axes is preferred. Otherwise the axes that are not named take their
+    defaults. If that permutation does not exist, this raises NotFoundError, and the message shows a few `examples`.
+    """
     named = indices_of(shader, axes, choices)
-    others = [axis for position, axis in enumerate(axes) if position not in named]
-    if all(None in axis.values for axis in others):
+    unnamed = [axis for position, axis in enumerate(axes) if position not in named]
+    if all(None in axis.values for axis in unnamed):
         exact = tuple(named[at] if at in named else axis.values.index(None) for at, axis in enumerate(axes))
         if exists(exact):
             return exact
     row = tuple(named.get(position, 0) for position in range(len(axes)))
     if not exists(row):
-        listed = "".join(f" {{{spell(defines_of(axes, each))}}}" for each in islice(examples, 3))
-        hint = f". It has, among others,{listed}" if listed else ""
+        some_rows = "".join(f" {{{spell(defines_of(axes, each))}}}" for each in islice(examples, 3))
+        hint = f". It has, among others,{some_rows}" if some_rows else ""
         raise NotFoundError(f"shader '{shader}' has no permutation {spell(defines_of(axes, row))}{hint}")
     return row
 
 
 def wanted_row(axes: Sequence[Axis], choices: Choices) -> Row:
-    """An axis that is not named is undefined, or has its default. A value that it lacks is `~index` of the closest."""
+    """Returns the row that `choices` asks for, even if the shader has no such permutation.
+
+    An axis that is not named is left undefined where it can be, and otherwise has its default. A value that the axis
+    lacks is recorded as `~index`, where `index` is that of the closest value.
+    """
 
     def index(axis: Axis) -> int:
         if axis.name not in choices:
@@ -89,13 +104,20 @@ def wanted_row(axes: Sequence[Axis], choices: Choices) -> Row:
 
 
 def _closest(axis: Axis, wanted: str) -> int:
-    """By value among whole numbers, and else the default."""
+    """Returns the index of the whole number that is closest to `wanted`.
+
+    Without whole numbers, it picks the default.
+    """
     numbers = {at: int(each) for at, each in enumerate(axis.values) if each and _WHOLE.fullmatch(each)}
     return min(numbers, key=lambda at: abs(numbers[at] - int(wanted))) if numbers and _WHOLE.fullmatch(wanted) else 0
 
 
 def distance(axes: Sequence[Axis], wanted: Row, row: Row) -> tuple[int, list[int]]:
-    """How many axes differ, and then by how many steps, from the first axis on. The C reader agrees."""
+    """Returns how far `row` is from `wanted`, as a key to sort by.
+
+    The key holds the number of axes that differ, and then the steps by which each axis differs, from the first axis on.
+    The C reader ranks permutations in the same way.
+    """
     steps = [
         axis.steps(wish, index) if wish >= 0 else axis.steps(~wish, index) + 1
         for axis, wish, index in zip(axes, wanted, row, strict=True)
@@ -104,14 +126,14 @@ def distance(axes: Sequence[Axis], wanted: Row, row: Row) -> tuple[int, list[int
 
 
 class NamedValues(Struct, frozen=True):
-    """The values that a define can have, if there is a name among them."""
+    """The values that a define can have, where at least one of them is a name such as `HIGH`."""
 
     values: tuple[str, ...]
     is_ordered: bool = False
-    """Whether they go from the least to the greatest."""
+    """Whether the values are listed from the least to the greatest."""
     is_complete: bool = True
-    """It is false for a plain define, which another config may give any other name. It is also false for an axis
-    that some rows leave undefined, which the source may give a default."""
+    """Whether the define can have no other value. This is false for a plain define, which another config may set to any
+    other name. It is also false for an axis that some rows leave undefined, since the source may give it a default."""
 
     @property
     def names(self) -> list[str]:

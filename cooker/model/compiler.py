@@ -13,56 +13,79 @@ from cooker.model.options import CompilerSettings, DrawIds, Packing
 
 
 class Include(Protocol):
+    """The callback through which a preprocessor reads included files, so that the cook knows what it depends on."""
+
     def __call__(self, name: str, angled: bool, depth: int, /, *, only_asks: bool = False) -> tuple[str, str] | None:
-        """Gives a label and the text. `depth` counts from 1. With `only_asks`, a missing file is no error."""
+        """Returns the label and the text of an included file, or None if the file cannot be included.
+
+        The label is the name by which `#line` directives and diagnostics refer to the file. `angled` is true for
+        `#include <name>`. `depth` is 1 for an include in the source itself, 2 for one in an included file, and so on. A
+        missing file is reported as an error unless `only_asks` is true, as it should be for `__has_include`.
+        """
 
 
 class Preprocessed(Struct, frozen=True):
+    """The result of `Compiler.preprocess`."""
+
     text: str
-    """With `#line` directives that name the labels."""
+    """The preprocessed source. Its `#line` directives name each file by the label that `Include` returned."""
     diagnostics: tuple[Diagnostic, ...] = ()
-    """With labels for files."""
+    """The preprocessor's errors and warnings. They name each file by its label too."""
     depends_on_stage: bool = True
-    """If not, the text serves every stage that has the same source and defines."""
+    """Whether the text may differ between stages. If not, it is reused for all stages with the same source and
+    defines."""
 
 
 class Unit(Struct, frozen=True):
-    """All that a compile may depend on."""
+    """The input of `Compiler.compile`, which is one stage of one permutation.
+
+    The result is cached, so it may depend only on the unit and on the compiler's settings.
+    """
 
     code: str
-    """What the entry point reaches, preprocessed, with one token a line."""
+    """The preprocessed code that the entry point reaches. Each token is on a line of its own."""
     stage: str
     entry: str
     feeds_rasterizer: bool
     vulkan_minor: int
     packing: Packing
     lines: bool
-    """Whether to emit OpLine."""
+    """Whether the compiler should emit OpLine instructions."""
     variables: bool = False
-    """Whether to emit NonSemantic.Shader.DebugInfo.100, with or without OpLine."""
+    """Whether the compiler should emit NonSemantic.Shader.DebugInfo.100. It may do so with or without OpLine."""
     draw_ids: DrawIds = "d3d"
-    """Whether `SV_VertexID` and `SV_InstanceID` leave out the draw's offsets, as in Direct3D."""
+    """With "d3d", `SV_VertexID` and `SV_InstanceID` must leave out the draw's offsets, as they do in Direct3D."""
 
 
 class Compiled(Struct, frozen=True):
+    """The result of `Compiler.compile`."""
+
     spirv: bytes = b""
-    """Unoptimized, and empty after an error. Resources are named as in the source, and varyings have a UserSemantic."""
+    """The module before optimization, or no bytes after an error. Its resources must have the names that they have in
+    the source, and each varying must have a UserSemantic decoration."""
     notes: tuple[Note, ...] = ()
     facts: Facts = Facts()
     places: dict[str, int] = {}
-    """The token that declares each resource and varying, and under "" the entry point."""
+    """The index of the token in `Unit.code` that declares each resource and varying. The key "" stands for the entry
+    point. The cooker uses these indices to point later errors at the source."""
 
 
 class Compiler(ABC):
-    """Each worker process makes one. Making it, and `version`, must be quick: a cook with nothing to do calls both."""
+    """The base class of a compiler plugin, which turns source code into SPIR-V.
+
+    Each worker process creates its own instance. The constructor and `version` must be quick, because even a cook with
+    nothing to do calls both.
+    """
 
     stages: tuple[str, ...]
     hlsl_version = 2018
-    """The version that it reads where the project names none."""
+    """The version of HLSL that the compiler reads if the project sets no `hlsl_version`."""
     has_our_front_end = False
-    """Any other compiler gets each use of a descriptor heap as an element of an unbounded array."""
+    """Whether the compiler uses the cooker's own HLSL front end. For any other compiler, the cooker first rewrites each
+    use of a descriptor heap as an element of an unbounded array."""
     settings = CompilerSettings()
-    """Where a shader has any, the cooker checks them, and sets them on a copy of the compiler."""
+    """The compiler settings of the current shader. If a shader has any, the cooker passes them to `check_settings`, and
+    then sets them on a copy of the compiler."""
 
     @property
     def has_16_bit_halves(self) -> bool:
@@ -80,22 +103,34 @@ class Compiler(ABC):
         return macros
 
     def check_settings(self, settings: CompilerSettings) -> None:
-        """Raises PluginError for those that it cannot honour."""
-        given = {
+        """Raises PluginError if the compiler cannot honour one of the settings.
+
+        This default refuses `compiler_args`, `short_circuit`, `native_16bit`, and any `hlsl_version` but the compiler's
+        own. Override it to accept them.
+        """
+        is_set_by_key = {
             "compiler_args": settings.arguments,
             "short_circuit": settings.short_circuit,
             "hlsl_version": settings.hlsl_version not in (None, self.hlsl_version),
             "native_16bit": settings.native_16bit,
         }
-        if key := next((key for key, is_set in given.items() if is_set), None):
+        if key := next((key for key, is_set in is_set_by_key.items() if is_set), None):
             raise PluginError(f"this compiler takes no '{key}'")
 
     @abstractmethod
     def version(self) -> str:
-        """Part of the cache's keys. Raises PluginError, with the remedy, if the compiler is missing."""
+        """Returns the compiler's version, which becomes part of the cache keys.
+
+        If the compiler is missing, this raises PluginError with a message that says how to install it.
+        """
 
     @abstractmethod
-    def preprocess(self, source: str, stage: str, vulkan_minor: int, include: Include) -> Preprocessed: ...
+    def preprocess(self, source: str, stage: str, vulkan_minor: int, include: Include) -> Preprocessed:
+        """Runs the preprocessor on the source text of one permutation.
+
+        It must read each included file through `include`, and should define the macros that `self.macros` returns.
+        """
 
     @abstractmethod
-    def compile(self, unit: Unit) -> Compiled: ...
+    def compile(self, unit: Unit) -> Compiled:
+        """Compiles one stage to SPIR-V. Errors and warnings about the code go into the notes of the result."""

@@ -1,4 +1,4 @@
-"""Says in a few words which permutations something holds for."""
+"""Describes a subset of a shader's permutations as a short condition on its axes."""
 
 from collections.abc import Collection, Sequence
 
@@ -6,11 +6,14 @@ from cooker.model.axes import Axis, Row
 
 MAX_TERMS = 3
 
-_Term = dict[int, set[int]]  # the values allowed, for each axis that matters
+_Term = dict[int, set[int]]  # a term has the allowed values of each axis that matters
 
 
 def describe(axes: Sequence[Axis], chosen: Collection[Row], every: Collection[Row]) -> str:
-    """Such as `FOG=1, SHADOWS=2|3`. It is exact unless it starts with "for example", and empty for all rows."""
+    """Returns a condition that selects the `chosen` rows among `every` row, such as `FOG=1, SHADOWS=2|3`.
+
+    The condition is exact unless it starts with "for example". It is empty if all rows are chosen.
+    """
     if len(chosen) == len(every):
         return ""
     others = list(set(every).difference(chosen))
@@ -29,9 +32,12 @@ def _matches(term: _Term, row: Row) -> bool:
 
 
 def _term_around(rows: list[Row], others: list[Row]) -> _Term:
-    """Start from the first row alone, and widen each axis for as long as no other row gets in."""
+    """Returns a term that matches the first of `rows` and none of `others`.
+
+    It starts from that row alone, and widens each axis as far as it can without matching one of `others`.
+    """
     term = {axis: {value} for axis, value in enumerate(rows[0])}
-    # For each other row, the number of axes that keep it out.
+    # For each of the other rows, this counts the axes that keep it from matching the term.
     barriers = [sum(mine != theirs for mine, theirs in zip(rows[0], other, strict=True)) for other in others]
     for axis, (first,) in [(axis, tuple(values)) for axis, values in term.items()]:
         barred = {other[axis] for other, count in zip(others, barriers, strict=True) if count == 1} - {first}

@@ -1,4 +1,4 @@
-"""Axes whose values are specialization constants, so that they share their modules."""
+"""Describes the axes whose values are specialization constants, so that their permutations share modules."""
 
 import struct
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 
 from cooker.model.axes import Axis, Row
 
-FIRST_ID = 1000  # above those that sources give their own constants
+FIRST_ID = 1000  # the ids start above those that sources give their own constants
 MAX_CONSTANTS = 64
 
 ConstantType = Literal["int", "uint", "float"]
@@ -17,7 +17,7 @@ _Word = Annotated[int, Meta(ge=0, lt=2**32)]
 
 
 class Constant(Struct, frozen=True):
-    """What a specialized axis must be set to."""
+    """A specialization constant, with the value that an engine must give it to select a permutation."""
 
     name: str
     id: int
@@ -26,7 +26,7 @@ class Constant(Struct, frozen=True):
 
 
 class Word(Struct, frozen=True):
-    """A constant with its value as 32 bits, which is how bundles and Vulkan hold it."""
+    """A specialization constant with its value as 32 bits, which is how bundles and Vulkan hold it."""
 
     name: str
     id: int
@@ -41,7 +41,7 @@ class Word(Struct, frozen=True):
 class SpecializedAxis(Struct, frozen=True, array_like=True):
     name: str
     position: _Word
-    """Among the shader's axes."""
+    """The index of this axis among the shader's axes."""
     id: _Word
     type: ConstantType
     words: tuple[_Word, ...]

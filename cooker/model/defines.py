@@ -1,4 +1,4 @@
-"""Names and values on their way to a `#define`."""
+"""Reads and checks the names and values that end up in a `#define`."""
 
 import re
 
@@ -11,12 +11,12 @@ _ESCAPES_ITS_LINE = re.compile(r"[\x00-\x08\x0a-\x1f\ud800-\udfff]|/\*|//|\\\s*+
 
 
 def as_hlsl(value: str) -> str:
-    """To the preprocessor `true` is an unknown name, and so 0."""
+    """Turns `true` and `false` into 1 and 0. The preprocessor would take `true` for an unknown name, which is 0."""
     return {"true": "1", "false": "0"}.get(value.lower(), value)
 
 
 def check_define(name: str, value: str = "") -> str | None:
-    """Says what is wrong with it, if anything is."""
+    """Returns a message that says what is wrong with a define's name or value, or None if both are valid."""
     if not _NAME.fullmatch(name) or name == "defined":
         return f"'{name}' cannot be the name of a define"
     if _ESCAPES_ITS_LINE.search(value):
@@ -36,7 +36,7 @@ def read_defines(node: Node | None, what: str) -> dict[str, str]:
 
 
 def read_values(name: str, node: Node) -> tuple[str, ...]:
-    """Of an axis."""
+    """Reads the list of values of the axis `name`, which must not be empty or repeat a value."""
     values: dict[str, None] = {}
     for item in node.items(f"axis {name}"):
         value = read_value(name, item)
@@ -47,9 +47,10 @@ def read_values(name: str, node: Node) -> tuple[str, ...]:
 
 
 def read_axis(name: str, node: Node) -> tuple[tuple[str, ...], tuple[str, ...] | None]:
-    """Returns the values with the default first. For `{values: [...], default: ...}`, it returns their order too.
+    """Returns the values of an axis with the default first, and then their order, or None for a plain list.
 
-    The values of such an axis come by their distance from the default, so the closest takes its place if it is dropped.
+    An axis has an order if it is written `{values: [...], default: ...}`. Its values are then sorted by their distance
+    from the default, so that the closest one takes over if the default is dropped.
     """
     if not isinstance(node.value, dict):
         return read_values(name, node), None

@@ -1,4 +1,4 @@
-"""A device that a project must run on."""
+"""Describes a device that a project must run on."""
 
 import os
 import re
@@ -11,10 +11,10 @@ from cooker.base.hashing import key_of
 
 
 class Device(Struct, frozen=True, eq=False, dict=True):
-    """All that one profile guarantees, with what the Vulkan specification adds to it."""
+    """Everything that one Vulkan profile guarantees, including what the Vulkan specification adds to it."""
 
     name: str
-    """How messages name it: the profile and its file, or the file alone if it has the profile's name."""
+    """The device's name in messages. It names the profile and its file, or only the file if both have the same name."""
     vulkan: str
     offers: frozenset[str]
     """The names of its extensions, features and properties, and the phrases of `cooker.devices.phrases`."""
@@ -22,7 +22,7 @@ class Device(Struct, frozen=True, eq=False, dict=True):
 
     @cached_property
     def key(self) -> bytes:
-        """Returns a digest of all that a verdict depends on."""
+        """Returns a digest of everything that decides whether a pipeline can run on this device."""
         return key_of(self.vulkan, sorted(self.offers), sorted(self.limits.items()))
 
 

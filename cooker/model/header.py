@@ -1,10 +1,10 @@
-"""A stage's header: all that a runtime needs to know of a module. docs/headers.md describes each field."""
+"""Defines a stage's header, which is all that a runtime must know of a module. docs/headers.md has each field."""
 
 from msgspec import Struct
 
 
 class Record(Struct, frozen=True, omit_defaults=True, kw_only=True):
-    """A field with a default is left out of msgpack and JSON while it has that value."""
+    """The base of the header's types. A field is left out of msgpack and JSON while it has its default value."""
 
 
 class Member(Record, frozen=True, kw_only=True):
@@ -104,7 +104,7 @@ class CaptureBuffer(Record, frozen=True, kw_only=True):
 
 
 class DescriptorCounts(Record, frozen=True, kw_only=True):
-    """How many of each info struct a full descriptor write needs."""
+    """The number of image infos, buffer infos and texel buffer views that it takes to write all descriptors."""
 
     images: int
     buffers: int
@@ -112,7 +112,7 @@ class DescriptorCounts(Record, frozen=True, kw_only=True):
 
 
 class SlotMasks(Record, frozen=True, kw_only=True):
-    """The registers of space 0 in use: a bit for each of the slots 0 to 63, then for 64 to 127."""
+    """The registers of space 0 that a stage uses, as bit masks. Each pair covers slots 0 to 63, and then 64 to 127."""
 
     b: tuple[int, int]
     t: tuple[int, int]

@@ -11,7 +11,10 @@ Value = TypeVar("Value")
 
 
 def neighbours(results: Mapping[Row, Value], axis: int) -> Iterator[tuple[Value, Value]]:
-    """Pairs of results whose rows differ in this axis alone. The first of a pair has the axis's earliest value."""
+    """Yields pairs of results whose rows differ only in this axis.
+
+    The first of a pair has the axis's earliest value.
+    """
     firsts: dict[Row, Value] = {}
     for row in sorted(results):
         rest = row[:axis] + row[axis + 1 :]
@@ -24,8 +27,8 @@ def neighbours(results: Mapping[Row, Value], axis: int) -> Iterator[tuple[Value,
 def idle_axes(axes: Sequence[Axis], results: Mapping[Row, object]) -> Iterator[Axis]:
     """Yields the axes that are proved to change nothing.
 
-    That takes each of an axis's values beside every combination of the other axes. Where explicit rows or `exclude`
-    leave one out, the axis may matter just there.
+    The proof needs a result for each value of the axis with every combination of the other axes. If explicit rows or
+    `exclude` leave a combination out, the axis may matter in exactly that one.
     """
     for position, axis in enumerate(axes):
         values = {row[position] for row in results}
@@ -36,7 +39,10 @@ def idle_axes(axes: Sequence[Axis], results: Mapping[Row, object]) -> Iterator[A
 
 
 def read_as_constants(specialized: Sequence[SpecializedAxis], headers: Iterable[Header]) -> set[str]:
-    """These axes change no module, and yet are not idle. Without specialized axes, no header is looked at."""
+    """Returns the names of the specialized axes whose constants some stage reads.
+
+    Such an axis changes no module, and yet it is not idle. If no axis is specialized, `headers` is not iterated.
+    """
     if not specialized:
         return set()
     ids = {constant.id for header in headers for constant in header.specialization_constants}

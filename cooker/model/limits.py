@@ -1,6 +1,6 @@
-"""The least that any Vulkan device offers (the specification's "Required Limits"). A config may promise more."""
+"""The limits that every Vulkan device offers, from the specification's "Required Limits". A config may promise more."""
 
-MAX_PERMUTATIONS = 1_000_000  # the cooker's own, for one shader
+MAX_PERMUTATIONS = 1_000_000  # this is the cooker's own limit for one shader
 
 GUARANTEED = {
     "maxBoundDescriptorSets": 4,

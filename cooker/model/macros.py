@@ -1,10 +1,11 @@
 """The macros that every compiler defines, so that one source takes the same branches with each."""
 
 DEFAULT_SHADER_MODEL = "6.7"
-DXC_MACRO = "__hlsl_dx_compiler"  # sources test it to learn whether they may use templates and Shader Model 6
+# Sources test this macro to learn whether they may use templates and Shader Model 6.
+DXC_MACRO = "__hlsl_dx_compiler"
 NATIVE_16_BIT_MACRO = "__HLSL_ENABLE_16_BIT"
 
-# DXC's numbers. Every stage of ray tracing is a library.
+# These are DXC's numbers for the stages. DXC counts every ray-tracing stage as a library.
 _STAGES = {"pixel": 0, "vertex": 1, "geometry": 2, "hull": 3, "domain": 4, "compute": 5, "library": 6}
 _STAGES |= {"mesh": 13, "amplification": 14}
 _GLSL_STAGES = {
@@ -14,10 +15,10 @@ _GLSL_STAGES = {
     "geometry": "GEOMETRY",
     "pixel": "FRAGMENT",
 }
-_SPIRV_MINORS = (0, 3, 5, 6, 6)  # by Vulkan's minor version
+_SPIRV_MINORS = (0, 3, 5, 6, 6)  # the minor version of SPIR-V for each minor version of Vulkan
 
 OF_THE_STAGE = ("__SHADER_TARGET_STAGE", *(f"GL_{name}_SHADER" for name in (*_GLSL_STAGES.values(), "COMPUTE")))
-"""A source that names none of these is the same for every stage."""
+"""The macros whose values depend on the stage. A source that names none of them is the same for every stage."""
 
 
 def common_macros(
@@ -40,7 +41,7 @@ def common_macros(
 
 
 def as_defines(macros: dict[str, str]) -> list[str]:
-    """Returns each as it would follow `#define`."""
+    """Returns each macro as the text that would follow `#define`, such as `VULKAN 100`."""
     return [f"{name} {value}" for name, value in macros.items()]
 
 

@@ -1,4 +1,4 @@
-"""The settings that shape a module. Whatever is here is part of the cache's keys."""
+"""Defines the settings that shape a module. Every setting here is part of the cache keys."""
 
 from typing import Literal
 
@@ -16,7 +16,7 @@ AutoBindings = Literal["registers", "dxc"]
 Compression = Literal["fast", "max", "none"]
 VulkanVersion = Literal["1.0", "1.1", "1.2", "1.3", "1.4"]
 
-# What every device with VK_EXT_mutable_descriptor_type allows on one binding.
+# Every device with VK_EXT_mutable_descriptor_type allows these descriptor types on one binding.
 HEAP_TYPES = (
     *("sampled_image", "storage_image", "uniform_texel_buffer"),
     *("storage_texel_buffer", "uniform_buffer", "storage_buffer"),
@@ -25,14 +25,17 @@ HEAP_NAMES: dict[HeapKey, str] = {"resources": "ResourceDescriptorHeap", "sample
 
 
 class Slot(Struct, frozen=True, order=True):
-    """Where a descriptor is bound."""
+    """The descriptor set and the binding at which a descriptor is bound."""
 
     set: int
     binding: int
 
 
 class Shifts(Struct, frozen=True):
-    """What the `per_space` layout adds to a register's slot. A hidden counter follows its buffer's u slot."""
+    """The amounts that the `per_space` layout adds to a register's number to get its binding.
+
+    The binding of a hidden counter is the number of its buffer's u register plus `counter`.
+    """
 
     b: int = 0
     t: int = 128
@@ -40,11 +43,11 @@ class Shifts(Struct, frozen=True):
     u: int = 384
     counter: int = 512
     spaces: int | None = None
-    """Only the spaces below it are shifted."""
+    """If this is set, only the registers in spaces below this number are shifted."""
 
 
 class Remap(Struct, frozen=True):
-    """Exceptions to the layout. A register is written `t3` or `t3, space1`."""
+    """The config's exceptions to the layout. A register is written `t3` or `t3, space1`."""
 
     registers: dict[str, Slot] = {}
     push_constants: tuple[str, ...] = ()
@@ -56,24 +59,26 @@ class Heap(Struct, frozen=True):
     set: int
     binding: int
     count: int = 0
-    """0 leaves it to the engine."""
+    """The number of descriptors in the heap. With 0, the engine chooses it."""
     types: tuple[str, ...] = ()
-    """The descriptor types that it holds. None stands for the usual ones."""
+    """The descriptor types that the heap holds. If it is empty, the heap holds the usual ones."""
 
 
 class Heaps(Struct, frozen=True):
-    """Where `ResourceDescriptorHeap` and `SamplerDescriptorHeap` lie."""
+    """The bindings of `ResourceDescriptorHeap` and `SamplerDescriptorHeap`."""
 
     resources: Heap | None = None
     samplers: Heap | None = None
 
 
 class CompilerSettings(Struct, frozen=True):
+    """The settings of a shader that its compiler must honour or refuse. `arguments` holds its `compiler_args`."""
+
     shader_model: str | None = None
     arguments: tuple[str, ...] = ()
     short_circuit: bool = False
     hlsl_version: HlslVersion | None = None
-    """None where the project names no version. The compiler then reads its own."""
+    """The version of HLSL that the project asks for. If it is None, the compiler reads its own default version."""
     native_16bit: bool = False
 
 
@@ -112,8 +117,8 @@ class Options(Struct, frozen=True, kw_only=True):
     def may_combine(self) -> bool:
         """Whether these settings can put a texture and a sampler on one binding."""
         slots = self.remap.registers.values()
-        are_level = self.shifts.t == self.shifts.s or self.shifts.spaces is not None
-        return len(set(slots)) < len(slots) or (self.layout == "per_space" and are_level)
+        shifts_can_meet = self.shifts.t == self.shifts.s or self.shifts.spaces is not None
+        return len(set(slots)) < len(slots) or (self.layout == "per_space" and shifts_can_meet)
 
     @property
     def vulkan_minor(self) -> int:

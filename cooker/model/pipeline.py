@@ -1,4 +1,4 @@
-"""What belongs to a whole pipeline and to none of its stages. docs/headers.md describes each field."""
+"""Describes what belongs to a whole pipeline and not to one of its stages. docs/headers.md has each field."""
 
 import struct
 from collections.abc import Iterator, Mapping
@@ -13,7 +13,8 @@ from cooker.model.stages import BITS, in_order, kind_of
 GroupKind = Literal["raygen", "miss", "hit", "callable"]
 HIT_STAGES = ("closesthit", "anyhit", "intersection")
 
-# Vulkan's numbers, which a set's digest is made of. In a tuple, each name stands at its number.
+# These tables hold Vulkan's enum values, from which a set's digest is computed. In a tuple, the index of a name is its
+# value.
 DESCRIPTOR_TYPES = {
     **{"sampler": 0, "combined_image_sampler": 1, "sampled_image": 2, "storage_image": 3, "uniform_texel_buffer": 4},
     **{"storage_texel_buffer": 5, "uniform_buffer": 6, "storage_buffer": 7, "uniform_buffer_dynamic": 8},
@@ -77,7 +78,10 @@ class RootParameter(Record, frozen=True, kw_only=True):
 
 
 class Group(Record, frozen=True, kw_only=True):
-    """Of a ray-tracing pipeline. Its stages are indices."""
+    """A shader group of a ray-tracing pipeline.
+
+    It refers to each of its stages by the stage's index in the pipeline.
+    """
 
     name: str
     kind: GroupKind
@@ -101,7 +105,10 @@ class Pipeline(Record, frozen=True, kw_only=True):
 
     @property
     def set_digests(self) -> list[str]:
-        """One for each set up to the last. Sets with the same one have the same VkDescriptorSetLayout."""
+        """A digest for each set, from set 0 to the last.
+
+        Sets with equal digests have the same VkDescriptorSetLayout.
+        """
         words: list[list[int]] = [[] for _ in range(self.layout[-1].set + 1 if self.layout else 0)]
         for each in self.layout:
             words[each.set] += _words_of(each)
@@ -109,7 +116,10 @@ class Pipeline(Record, frozen=True, kw_only=True):
 
 
 def implied_pipeline(headers: Mapping[str, Header]) -> Pipeline:
-    """What the headers alone say. A bundle stores only a pipeline that differs from this, and the C reader agrees."""
+    """Returns the pipeline that follows from the headers of its stages alone.
+
+    A bundle stores a pipeline only if it differs from this one, so the C reader derives it by the same rules.
+    """
     bindings: dict[tuple[int, int], tuple[str, int, set[str]]] = {}
     for label, header in headers.items():
         for each in header.descriptors:
@@ -132,7 +142,7 @@ def with_records(groups: tuple[Group, ...], headers: Mapping[str, Header]) -> tu
 
 
 def _implied_groups(headers: Mapping[str, Header]) -> tuple[Group, ...]:
-    """The hit stages make one group, and each other stage its own."""
+    """Returns one group for all hit stages together, and one for each other ray-tracing stage."""
     places = {kind_of(label): (at, header.entry_point) for at, (label, header) in enumerate(headers.items())}
     hits = {stage: places[stage][0] for stage in HIT_STAGES if stage in places}
     groups = []

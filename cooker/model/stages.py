@@ -1,16 +1,16 @@
-"""Shader stages, and which of them make a pipeline together."""
+"""Lists the shader stages, and says which of them can form a pipeline together."""
 
 from collections.abc import Collection
 
 GRAPHICS = ("vertex", "hull", "domain", "geometry", "pixel")
 MESH = ("amplification", "mesh", "pixel")
 RAY_TRACING = ("raygen", "miss", "closesthit", "anyhit", "intersection", "callable")
-IN_GROUPS = ("compute", "amplification", "mesh")  # these run in groups of threads
+IN_GROUPS = ("compute", "amplification", "mesh")  # these stages run in groups of threads
 CLASSIC = (*GRAPHICS, "compute")
 
 IN_PIPELINE_ORDER = (*GRAPHICS[:-1], *MESH, "compute", *RAY_TRACING)
 
-# The `per_stage` layout. Mesh takes the place of vertex, and amplification that of geometry.
+# This is each stage's set in the `per_stage` layout. Mesh takes the set of vertex, and amplification that of geometry.
 DESCRIPTOR_SET = {
     **{"vertex": 0, "pixel": 1, "geometry": 2, "hull": 3, "domain": 4, "compute": 0, "mesh": 0, "amplification": 2},
     **{stage: number for number, stage in enumerate(RAY_TRACING)},
@@ -18,7 +18,7 @@ DESCRIPTOR_SET = {
 
 
 MAX_IN_A_PIPELINE = 64
-# VkShaderStageFlagBits
+# This is each stage's bit in VkShaderStageFlagBits.
 BITS = {
     stage: 1 << bit
     for bit, stage in enumerate(
@@ -28,7 +28,10 @@ BITS = {
 
 
 def kind_of(label: str) -> str:
-    """Where a pipeline has several stages of a kind, each has a label such as `miss:Sky`."""
+    """Returns the kind of stage that a label names, such as `miss` for `miss:Sky`.
+
+    A label has the part after the colon if its pipeline has several stages of one kind.
+    """
     return label.partition(":")[0]
 
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from cooker.model.header import Header, VertexAttribute
 
-_ALIGNMENT = 4  # of each attribute, unless its components are wider
+_ALIGNMENT = 4  # each attribute has this alignment, unless its components are wider
 
 
 class Vertex(Struct, frozen=True):
@@ -16,7 +16,10 @@ class Vertex(Struct, frozen=True):
 
 
 def interleave(rows: Iterable[tuple[str, int, str, bool]]) -> Vertex:
-    """Each row is an attribute's semantic, its location, its format, and whether the stage reads it."""
+    """Returns a vertex that has these attributes one after another.
+
+    Each row holds an attribute's semantic, its location, its format, and whether the stage reads it.
+    """
     attributes, end, widest = [], 0, _ALIGNMENT
     for semantic, location, format, used in rows:
         sizes = [int(bits) // 8 for bits in re.findall(r"\d+", format)]
@@ -30,7 +33,10 @@ def interleave(rows: Iterable[tuple[str, int, str, bool]]) -> Vertex:
 
 
 def vertex_of(header: Header) -> Vertex:
-    """Takes a vertex stage's header. One from an earlier release lists only the inputs, so those make up its vertex."""
+    """Returns the vertex that the header of a vertex stage describes.
+
+    A header from an earlier release lists only the stage's inputs, so the vertex is then made of those.
+    """
     if header.vertex_attributes:
         return Vertex(header.vertex_attributes, header.vertex_stride)
     return interleave((each.semantic, each.location, each.format, True) for each in header.inputs)

@@ -1,4 +1,7 @@
-"""With its modules `hlsl`, `spirv` and `glslang`, all that a plugin may import. docs/plugins.md lists it."""
+"""The toolkit for plugins. docs/plugins.md lists its names.
+
+A plugin may import this package and its modules `hlsl`, `spirv` and `glslang`, and nothing else of the cooker.
+"""
 
 from cooker.base.documents import read_text, read_yaml
 from cooker.base.errors import Diagnostic, PluginError, ProjectError, suggest

@@ -7,7 +7,11 @@ from cooker.sdk.settings import SettingError
 
 
 def refuse_arguments(arguments: Iterable[str], refused: Mapping[str, str]) -> None:
-    """`refused` has patterns for options without their dashes, each with what to use in its place."""
+    """Raises SettingError for an argument that may name a file, or that matches a pattern in `refused`.
+
+    Each key of `refused` is a regular expression for options without their leading dashes or slash. Its value tells the
+    user what to use instead, as in `{"O.*": "'optimize'"}`.
+    """
     for argument in arguments:
         if not re.fullmatch(r"(--?|/)[A-Za-z?][^/\\]*|[\w=,+]+(\.\d+)?", argument):
             message = f"'{argument}' is no option, and the cooker would not see a change to a file that it names"

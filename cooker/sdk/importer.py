@@ -25,7 +25,10 @@ _STAGE_OF = {"raygeneration": "raygen"} | {stage: stage for stage in IN_PIPELINE
 
 
 class ImportedShader(Struct, kw_only=True):
-    """One entry point. Other tools do not know which stages make a pipeline."""
+    """One entry point with its permutations.
+
+    An imported shader has a single stage, because other build tools do not know which stages form a pipeline.
+    """
 
     name: str
     source: Path
@@ -35,34 +38,45 @@ class ImportedShader(Struct, kw_only=True):
     """The defines of each permutation."""
     compiler: str | None = None
     settings: dict[str, object] = {}
-    """More keys of a shader in a manifest. Those that all shaders have alike go to the config."""
+    """Further keys for the shader's entry in its manifest. A setting that all shaders share is moved to the config."""
 
 
 class ImportedProject(Struct, kw_only=True):
+    """The result of an importer, which the cooker writes out as manifests and a config."""
+
     manifests: dict[str, list[ImportedShader]] = {}
-    """By path, without a suffix."""
+    """The shaders of each manifest. A key is the manifest's path within the `manifests` folder, without its suffix."""
     config: dict[str, object] = {}
-    """Config keys. A Path is written relative to the config."""
+    """The keys and values of the config. A value that is a Path is written relative to the config's file."""
     warnings: list[Diagnostic] = []
 
 
 class Importer(ABC):
+    """The base class of an importer plugin, which reads the shader list of another build tool."""
+
     takes_defines_as_arguments = False
     """Whether `read_with` also gets each `-D` among its arguments, as it was typed."""
 
     @abstractmethod
     def read(self, path: Path, defines: Mapping[str, str]) -> ImportedProject:
-        """`defines` are those of the command line. Raises ProjectError, with file and line, for bad input."""
+        """Reads the project at `path`. `defines` holds the `-D` options of the command line.
+
+        For bad input, it raises ProjectError with the file and the line.
+        """
 
     def read_with(self, path: Path, defines: Mapping[str, str], arguments: Sequence[str]) -> ImportedProject:
-        """For an importer that has arguments of its own. `ImporterArguments` reads them."""
+        """Reads the project as `read` does, with further arguments from the command line.
+
+        This default refuses any argument. An importer that has arguments of its own overrides it, and can parse them
+        with `ImporterArguments`.
+        """
         if arguments:
             raise ProjectError(f"this importer takes no '{arguments[0]}'")
         return self.read(path, defines)
 
 
 class ImporterArguments(ArgumentParser):
-    """A parser that raises ProjectError."""
+    """Parses an importer's own arguments. For a bad one it raises ProjectError, where argparse would exit."""
 
     def __init__(self, importer: str) -> None:
         super().__init__(prog=f"cooker import {importer} PATH -o FOLDER", add_help=False, allow_abbrev=False)
@@ -91,12 +105,12 @@ def library_entry_points(source: Path, include_dirs: Sequence[Path] = ()) -> lis
 
 
 def can_compile_with(compiler: str) -> bool:
-    """Whether this compiler plugin is installed, and has all that it needs."""
+    """Returns whether the compiler plugin of this name is installed and has everything that it needs."""
     return not why_not_compile_with(compiler, ())
 
 
 def why_not_compile_with(compiler: str, arguments: Sequence[str], *, must_be_set_up: bool = True) -> str | None:
-    """Returns what the compiler lacks, or what it has against these `compiler_args`.
+    """Returns why a compiler cannot run with these `compiler_args`, such as a missing library, or None if it can.
 
     With `must_be_set_up=False` only the arguments are checked, so the answer is the same on every machine.
     """

@@ -1,4 +1,4 @@
-"""HLSL for intrinsics that several compilers get wrong. Each text is one line, and is valid in Slang too."""
+"""Holds HLSL for intrinsics that several compilers get wrong. Each text is one line, and is valid in Slang too."""
 
 MSAD4 = (
     "uint4 cooker_msad4(uint reference, uint2 source, uint4 sums) { "
@@ -8,4 +8,4 @@ MSAD4 = (
     "sums += (max(given, wanted.xxxx) - min(given, wanted.xxxx)) * min(wanted, 1u); } "
     "return sums; }"
 )
-"""Defines `cooker_msad4`. A byte of the reference that is 0 does not count."""
+"""The HLSL function `cooker_msad4`, which replaces `msad4`. As in Direct3D, it skips each reference byte that is 0."""

@@ -1,4 +1,4 @@
-"""Reading and editing SPIR-V, for a compiler or an exporter. It is slow to load, so import it where it is used."""
+"""Lets a compiler or an exporter read and edit SPIR-V. It is slow to load, so import it only where it is used."""
 
 from collections.abc import Sequence
 
