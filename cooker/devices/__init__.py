@@ -1,1 +1,1 @@
-"""Target devices: what their Vulkan Profiles files promise, and what a pipeline needs of them."""
+"""Reads what the Vulkan Profiles files of target devices promise, and checks what a pipeline needs of them."""

@@ -39,14 +39,14 @@ _NUMBERS = {*LIMIT_NAMES, "minSubgroupSize", "maxSubgroupSize"}
 
 
 class Block(Struct):
-    """What a file states, before the specification adds to it."""
+    """The capabilities that a file states, without those that the specification adds."""
 
     names: set[str] = set()
     denied: set[str] = set()
-    """The features and properties that it sets to false."""
+    """The features and properties that the block sets to false."""
     numbers: dict[str, float] = {}
     is_a_report: bool = False
-    """Whether a tool wrote it from a real device. Its lists of extensions and formats are then complete."""
+    """Whether a tool wrote the block from a real device. Its lists of extensions and formats are then complete."""
 
 
 def read_block(node: Value) -> Block:
@@ -67,7 +67,7 @@ def read_block(node: Value) -> Block:
 
 
 def joined(blocks: Iterable[Block]) -> Block:
-    """A device must satisfy all of these blocks, so it has the best that any of them states."""
+    """Merges blocks that a device must all satisfy. The result has the best value that any of them states."""
     whole = Block()
     for block in blocks:
         whole.names |= block.names
@@ -81,7 +81,7 @@ def joined(blocks: Iterable[Block]) -> Block:
 
 
 def _members(structure: Value, wrapper: str) -> dict[str, Value]:
-    """A structure such as VkPhysicalDeviceFeatures2 holds the older one as its member `wrapper`."""
+    """Returns a structure's members. One such as VkPhysicalDeviceFeatures2 holds them inside its member `wrapper`."""
     members = structure.members()
     return members[wrapper].members() if wrapper in members else members
 
@@ -96,7 +96,10 @@ def _properties(structures: Value) -> Iterator[tuple[str, Value]]:
 
 
 def _limits(node: Value) -> Iterator[tuple[str, Value]]:
-    """A misspelt limit must not pass as absent, since the device would then be given the specification's minimum."""
+    """Yields the members of VkPhysicalDeviceLimits, and refuses an unknown name.
+
+    A misspelt limit must not pass as absent, since the device would then be given the specification's minimum.
+    """
     for name, value in node.members().items():
         if name not in CORE_LIMITS:
             value.fail(f"VkPhysicalDeviceLimits has no member '{name}'; {suggest(name, CORE_LIMITS)}")
@@ -121,9 +124,10 @@ def _read_property(block: Block, name: str, value: Value) -> None:
 
 
 def _stages(flags: list[str]) -> set[str]:
-    """Reports from gpuinfo.org list a group such as VK_SHADER_STAGE_ALL whenever one of its stages is set.
+    """Returns the stages that a list of VkShaderStageFlagBits names.
 
-    So a group stands for its stages only if none of those is listed by itself.
+    Reports from gpuinfo.org list a group such as VK_SHADER_STAGE_ALL whenever one of its stages is set. So a group
+    stands for its stages only if none of those is listed by itself.
     """
     single = {_STAGES[match[1]] for match in map(_STAGE_FLAG.fullmatch, flags) if match and match[1] in _STAGES}
     groups = (stages for flag, stages in _STAGE_GROUPS.items() if flag in flags and single.isdisjoint(stages))

@@ -1,4 +1,4 @@
-"""A JSON file whose values know their places, so that a wrong one is reported with its line."""
+"""Reads a JSON file into values that know their places, so that a wrong one is reported with its line."""
 
 import json
 import re
@@ -15,7 +15,7 @@ _Route = tuple[str | int, ...]
 
 
 class Value:
-    """Each accessor refuses a value of another type with a message."""
+    """A value in a JSON file. Each accessor raises ProjectError if the value has another type than it expects."""
 
     def __init__(self, value: object, file: Path, text: str, route: _Route = ()) -> None:
         self.value, self.file, self._text, self._route = value, file, text, route
@@ -27,7 +27,7 @@ class Value:
         return {key: self._part(key, each) for key, each in self._object().items()}
 
     def member(self, key: str, default: object = None) -> "Value":
-        """Without a default, the member must exist."""
+        """Returns the member `key` of an object. If no default is given, a missing member is an error."""
         if key not in self._object() and default is None:
             self.fail(f"{self._name} has no '{key}'")
         return self._part(key, self._object().get(key, default))
@@ -42,7 +42,7 @@ class Value:
 
     def texts(self) -> list[str]:
         if isinstance(self.value, list) and all(isinstance(each, str) for each in self.value):
-            return self.value  # a file has thousands of these lists, so the usual case makes no parts
+            return self.value  # a file has thousands of these lists, so this avoids a Value for each item
         return [each.text() for each in self.items()]
 
     def flag(self) -> bool:
@@ -72,7 +72,7 @@ class Value:
 
 
 def parse(data: bytes, file: Path) -> Value:
-    """Raises ProjectError."""
+    """Returns the root value of a JSON file. Raises ProjectError if the file is not valid JSON."""
     text = to_text(data, file)
     try:
         return Value(json.loads(text), file, text)
@@ -88,7 +88,10 @@ def parse(data: bytes, file: Path) -> Value:
 
 
 def _line_of(text: str, wanted: _Route) -> int | None:
-    """The standard parser keeps no positions, so this walks the text again. That is valid JSON by now."""
+    """Returns the line of the value that the keys and indices in `wanted` lead to.
+
+    The standard parser keeps no positions, so this walks the text again. The text is known to be valid JSON.
+    """
     route: list[str | int] = []
     line = None
     for match in _TOKEN.finditer(text):
@@ -101,7 +104,7 @@ def _line_of(text: str, wanted: _Route) -> int | None:
             if isinstance(route[-1], int):
                 route[-1] += 1
         else:
-            if tuple(route) == wanted:  # of repeated keys, the last one counts
+            if tuple(route) == wanted:  # if a key is repeated, the last one counts
                 line = text.count("\n", 0, match.start()) + 1
             if token in ("[", "{"):
                 route.append(0 if token == "[" else "")

@@ -1,4 +1,4 @@
-"""From what a profile states to all that its devices are sure to have."""
+"""Works out everything that the devices of a profile are sure to have, from what the profile states."""
 
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -16,7 +16,8 @@ _PROPERTIES = {
     "1.1": ("VK_SUBGROUP_FEATURE_BASIC_BIT", phrases.subgroups_in("compute")),
     "1.4": ("shaderSignedZeroInfNanPreserveFloat16", "shaderSignedZeroInfNanPreserveFloat32"),
 }
-# A version took in each of these extensions, as the features or the version on its right.
+# Each of these extensions was promoted to core Vulkan. A device has its equivalent if it has all the features or the
+# version on its right.
 _PROMOTED = {
     "VK_KHR_relaxed_block_layout": ("1.1",),
     "VK_EXT_shader_viewport_index_layer": ("shaderOutputLayer", "shaderOutputViewportIndex"),
@@ -37,7 +38,8 @@ def guaranteed_by(block: Block, vulkan: str, name: str) -> Device:
     limits = limits_of(block.numbers, vulkan, names)
     if not block.is_a_report:
         names.update(list(mandatory_formats(names)))
-    # These come last: an extension whose need is met in another way does not bring its mandatory features.
+    # The substitutes are added last. If an extension's need is met in another way, the device need not have the
+    # features that the extension makes mandatory.
     met = [need for need, others in SUBSTITUTES.items() if not names.isdisjoint(others)]
     met += (extension for extension, parts in _PROMOTED.items() if names.issuperset(parts))
     least, most = block.numbers.get("minSubgroupSize"), block.numbers.get("maxSubgroupSize")
@@ -48,12 +50,12 @@ def guaranteed_by(block: Block, vulkan: str, name: str) -> Device:
 
 @cache
 def any_device(vulkan: str) -> Device:
-    """Returns the least that a device of this version can be."""
+    """Returns a device that has only what this version of Vulkan guarantees."""
     return guaranteed_by(Block(), vulkan, f"Vulkan {vulkan}")
 
 
 def one_of(devices: Sequence[Device]) -> Device:
-    """A device satisfies at least one of these, so only what they have in common is certain."""
+    """Returns what is certain of a device that satisfies at least one of `devices`, which is what they share."""
     first = devices[0]
     shared = (limit for limit in first.limits if all(limit in each.limits for each in devices))
     limits = {limit: min(each.limits[limit] for each in devices) for limit in shared}
@@ -61,7 +63,7 @@ def one_of(devices: Sequence[Device]) -> Device:
 
 
 def all_of(devices: Sequence[Device]) -> Device:
-    """A device satisfies all of these. The result has the name of the first."""
+    """Returns a device that satisfies all of `devices`. It has the name of the first."""
     limits: dict[str, float] = {}
     for limit, number in (item for each in devices for item in each.limits.items()):
         limits[limit] = max(number, limits.get(limit, 0))

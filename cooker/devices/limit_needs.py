@@ -1,4 +1,4 @@
-"""How much of each limit a pipeline takes. This adds the limits that are checked only against devices."""
+"""Works out how much of each limit a pipeline uses, including the limits that are checked only against devices."""
 
 import math
 from collections import Counter
@@ -12,11 +12,12 @@ from cooker.model.pipeline import Binding, Pipeline
 from cooker.model.stages import kind_of
 
 _COUNTS_AS = COUNTS_AS | {"acceleration_structure_khr": ("AccelerationStructures",)}
-# A device is held against all of a layout, with its mutable bindings and the sets that no stage uses.
+# These limits are counted again here, because a device must allow the whole layout, including its mutable bindings and
+# the sets that no stage uses.
 _COUNTED_HERE = ("maxDescriptorSet", "maxPerStageDescriptor", "maxBoundDescriptorSets", "maxPushConstantsSize")
 
 _LimitNeed = tuple[str | None, str, float, str | None]
-"""The stage's label or None for the whole layout, the limit, the amount, and the resource that takes it."""
+"""A need holds the stage's label (None for the whole layout), the limit, the amount, and the resource behind it."""
 
 
 def limit_needs(headers: Mapping[str, Header], pipeline: Pipeline) -> Iterator[_LimitNeed]:
@@ -51,7 +52,10 @@ def _of_descriptors(stage: str, pipeline: Pipeline) -> dict[str, int]:
 
 
 def _counts(scope: str, ordinary: list[Binding], every: Sequence[Binding]) -> dict[str, int]:
-    """The limits for sets that are updated after binding count the descriptors of the other sets too."""
+    """Returns the number of descriptors that count against each limit whose name starts with `scope`.
+
+    The limits for sets that are updated after binding count the descriptors of the other sets too.
+    """
     needs = {f"{scope}{kind}": count for kind, count in _count(ordinary).items()}
     if len(every) > len(ordinary):
         needs |= {f"{scope}UpdateAfterBind{kind}": count for kind, count in _count(every).items()}
@@ -59,7 +63,7 @@ def _counts(scope: str, ordinary: list[Binding], every: Sequence[Binding]) -> di
 
 
 def _count(bindings: Iterable[Binding]) -> Counter[str]:
-    """A mutable descriptor counts once against each limit of the types that it can take."""
+    """Counts descriptors by the kind of limit. A mutable one counts once against each limit of its possible types."""
     counts: Counter[str] = Counter()
     for each in bindings:
         kinds = (kind for type in types_of(each) for kind in _COUNTS_AS.get(type, ()))

@@ -6,7 +6,7 @@ from cooker.model.header import Header, Member
 
 _REGISTER = 16
 _WIDTHS = {"int8_t": 1, "uint8_t": 1, "half": 2, "int16_t": 2, "uint16_t": 2, "double": 8, "int64_t": 8, "uint64_t": 8}
-# Each need has the width of its scalars, and the kinds of buffer that it can be about.
+# For each need, this gives the size in bytes of its scalars, and the kinds of buffer that can cause it.
 _SMALL_SCALARS = {
     "storageBuffer16BitAccess": (2, ("storage",)),
     "uniformAndStorageBuffer16BitAccess": (2, ("uniform", "storage")),
@@ -18,7 +18,7 @@ _SMALL_SCALARS = {
 
 
 def members_behind(need: str, header: Header) -> Iterator[str]:
-    """Yields subjects such as `Material.tint`."""
+    """Yields the buffer members that cause a need, as subjects for a note, such as `Material.tint`."""
     buffers = [(each.descriptor_type.partition("_")[0], each.name, each.members) for each in header.descriptors]
     if header.push_constants:
         buffers.append(("push", header.push_constants.name, header.push_constants.members))
@@ -27,7 +27,7 @@ def members_behind(need: str, header: Header) -> Iterator[str]:
         for _, name, members in (each for kind in kinds for each in buffers if each[0] == kind):
             yield from (f"{name}.{each.name}" for each in members if _has_width(each, width))
     elif need in ("scalarBlockLayout", "VK_KHR_relaxed_block_layout"):
-        is_relaxed = need == "scalarBlockLayout"  # the members that a relaxed layout allows are not the cause then
+        is_relaxed = need == "scalarBlockLayout"  # a member that a relaxed layout allows cannot cause that need
         for kind, name, members in buffers:
             least = _REGISTER if kind == "uniform" else 1
             yield from (f"{name}.{each.name}" for each in _misaligned(members, least, is_relaxed))
@@ -41,7 +41,10 @@ def _has_width(member: Member, width: int) -> bool:
 
 
 def _misaligned(members: Sequence[Member], least: int, is_relaxed: bool) -> Iterator[Member]:
-    """`least` is the alignment to which the buffer's kind rounds up its arrays, structs and matrices."""
+    """Yields the members whose offsets or strides break Vulkan's rules of alignment.
+
+    `least` is the least alignment that arrays, structs and matrices have in this kind of buffer.
+    """
     padded_end = 0
     for each in sorted(members, key=lambda each: each.offset):
         alignment = _alignment(each, least)

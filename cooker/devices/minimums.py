@@ -1,4 +1,4 @@
-"""The limits and formats of any device, by the specification's "Required Limits" and "Required Format Support"."""
+"""The limits and formats of every device, from the specification's "Required Limits" and "Required Format Support"."""
 
 import re
 from collections.abc import Iterator, Mapping, Set
@@ -22,13 +22,14 @@ _FURTHER = {
     "maxTransformFeedbackBuffers": 1,
     "maxTransformFeedbackBufferDataStride": 512,
 }
-# Each limit for layouts that are updated after binding is at least its ordinary one.
+# Each limit for sets that are updated after binding is at least as high as the ordinary limit on its right.
 _AFTER_BIND = {
     f"{scope}UpdateAfterBind{kind}": f"{scope}{kind}"
     for scope in ("maxPerStageDescriptor", "maxDescriptorSet")
     for kind in (*_KINDS, "AccelerationStructures")
 }
-# A device without the feature reports 0 for these. A pipeline that needs one is refused for the feature.
+# A device reports 0 for these limits if it lacks their feature. A pipeline that needs one is then refused for the
+# missing feature, and not for the limit.
 _OF_A_FEATURE = re.compile(r"Tessellation|Geometry|Task|Mesh|AfterBind|Acceleration|RayHit|Feedback|Subgroups")
 
 LIMIT_NAMES = (*GUARANTEED, *_FURTHER, *_AFTER_BIND, "maxComputeWorkgroupSubgroups")
@@ -70,18 +71,18 @@ def mandatory_formats(features: Set[str]) -> Iterator[str]:
 
 def limits_of(stated: Mapping[str, float], vulkan: str, features: Set[str]) -> dict[str, float]:
     """Returns the limits that a profile states, and the specification's minimum for each of the others."""
-    given = {name: stated[name] for name in LIMIT_NAMES if name in stated}
-    given = {name: number for name, number in given.items() if number or not _OF_A_FEATURE.search(name)}
+    usable = {name: stated[name] for name in LIMIT_NAMES if name in stated}
+    usable = {name: number for name, number in usable.items() if number or not _OF_A_FEATURE.search(name)}
     raised = RAISED_IN_1_4 | {"maxSamplerLodBias": 14} if vulkan >= "1.4" else {}
-    limits: dict[str, float] = {**GUARANTEED, **_FURTHER, **raised, **given}
+    limits: dict[str, float] = {**GUARANTEED, **_FURTHER, **raised, **usable}
 
     # The specification's figures for a whole layout hold for a device with all six classic stages.
     stages = 3 + ("geometryShader" in features) + 2 * ("tessellationShader" in features)
     for kind in _KINDS:
         whole, part = f"maxDescriptorSet{kind}", f"maxPerStageDescriptor{kind}"
-        limits[whole] = given.get(whole, max(raised.get(whole, stages * GUARANTEED[part]), limits[part]))
+        limits[whole] = usable.get(whole, max(raised.get(whole, stages * GUARANTEED[part]), limits[part]))
     resources = sum(limits[f"maxPerStageDescriptor{kind}"] for kind in (*_KINDS[1:], "InputAttachments"))
-    if "maxPerStageResources" not in given.keys() | raised.keys():
+    if "maxPerStageResources" not in usable.keys() | raised.keys():
         limits["maxPerStageResources"] = min(limits["maxPerStageResources"], resources + limits["maxColorAttachments"])
 
     is_bindless = not features.isdisjoint(("descriptorIndexing", "VK_EXT_descriptor_indexing"))

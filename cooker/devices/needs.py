@@ -1,4 +1,4 @@
-"""What a pipeline needs of a device, and whether a device has it."""
+"""Works out what a pipeline needs of a device, and whether a device has it."""
 
 from collections.abc import Callable, Iterator, Mapping
 from typing import Literal
@@ -29,13 +29,17 @@ class Need(Struct, frozen=True):
     stage: str | None
     """The label of the stage that has the need. None stands for the pipeline's layout."""
     amount: float = 0
-    """How much of a limit it takes, or the size of its subgroups."""
+    """The amount of a limit that is needed, or the size of subgroup that is required."""
     subject: str | None = None
-    """The resource or the varying that causes it, as a key of `Compiled.places`."""
+    """The resource or the varying that causes the need, as a key of `Compiled.places`."""
 
 
 def stage_needs(stage: str, header: Header, load_spirv: Callable[[], bytes]) -> Iterator[Need]:
-    """The module is loaded only for a stage with an image that could have atomics, which no header tells."""
+    """Yields the needs of one stage.
+
+    A header does not say whether an image is used by atomic operations. So `load_spirv` is called for a stage that has
+    an image whose format allows them, and for no other stage.
+    """
     yield Need("version", header.vulkan, stage)
     yield from (Need(_kind_of(name), name, stage) for name in header.requires)
     if header.wave_size:
@@ -55,7 +59,7 @@ def stage_needs(stage: str, header: Header, load_spirv: Callable[[], bytes]) -> 
 
 
 def pipeline_needs(headers: Mapping[str, Header], pipeline: Pipeline) -> Iterator[Need]:
-    """Yields the needs that only the whole pipeline tells: its limits, and the features of its layout."""
+    """Yields the needs that depend on the whole pipeline, which are its limits and the features of its layout."""
     for label, limit, amount, subject in limit_needs(headers, pipeline):
         if amount:
             yield Need("limit", limit, label, amount, subject)
@@ -82,7 +86,7 @@ def is_met(need: Need, device: Device) -> bool:
 
 
 def missing_part(need: Need, device: Device) -> str | None:
-    """Returns the first name that the device lacks. A subgroup operation takes several."""
+    """Returns the first part of a need that the device lacks, or None. A subgroup operation has several parts."""
     parts, stage = [need.name], kind_of(need.stage or "")
     if need.name == SUBGROUP_SIZE:
         parts = [phrases.subgroup_size(need.amount), phrases.subgroup_sizes_in(stage)]

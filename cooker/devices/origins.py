@@ -1,7 +1,8 @@
-"""Finds what in a stage's source causes a need.
+"""Finds the place in a stage's source that causes a need.
 
-An optimized module has no lines, and an error must not cost another compile. So the search goes by the module's
-variables where those tell, and else by the words of HLSL that bring the need, in the code that the entry point reaches.
+An optimized module has no line numbers, and an error must not cost another compile. So the search uses the module's
+variables where they show the cause. Otherwise it looks for the HLSL words that bring the need, in the code that the
+entry point reaches.
 """
 
 import re
@@ -17,7 +18,8 @@ _SHAPE = r"([1-4](x[1-4])?)?"
 _HALF = rf"(half|float16_t|min16float){_SHAPE}"
 _SHORT = rf"(u?int16_t|min16u?int){_SHAPE}|as(u?int|float)16"
 _WAVES = r"Wave(Active|Prefix|MultiPrefix|ReadLane)\w+|WaveMatch|Quad(Read\w+|Any|All)"
-# Each pattern for needs has the patterns for its words, from the most telling to the least.
+# Each key is a pattern for the names of needs. Its value has patterns for the HLSL words that cause them, with the most
+# reliable first.
 _WORDS = {
     "shaderFloat64": (rf"(double|float64_t){_SHAPE}|asdouble|[\d.]+([eE][-+]?\d+)?[lL]",),
     "shaderInt64": (rf"u?int64_t{_SHAPE}",),
@@ -66,9 +68,10 @@ _IN_A_PIXEL_STAGE = {"geometryShader": ("(?i)SV_PrimitiveID|SV_RenderTargetArray
 
 
 def find_origin(need: Need, header: Header, spirv: bytes, code: str) -> tuple[str | None, int | None]:
-    """Returns a subject or else a token, as a `Note` has them. With neither, the message goes to the entry point.
+    """Returns the cause of a need as the subject or else the token for a `Note`.
 
-    `spirv` is the optimized module, which still has its names, and `code` has one token a line.
+    If both are None, the message is reported at the entry point. `spirv` is the optimized module, which still has its
+    names, and `code` has one token on each line.
     """
     if need.subject:
         return need.subject, None
@@ -80,7 +83,7 @@ def find_origin(need: Need, header: Header, spirv: bytes, code: str) -> tuple[st
     if subject := next(_resources(need.name, header, spirv), None):
         return subject, None
     table = _WORDS | _IN_A_PIXEL_STAGE if need.stage == "pixel" else _WORDS
-    for words in (each for name, listed in table.items() if re.fullmatch(name, need.name) for each in listed):
+    for words in (each for name, patterns in table.items() if re.fullmatch(name, need.name) for each in patterns):
         pattern = re.compile(words)
         if (token := next((at for at, each in enumerate(tokens) if pattern.fullmatch(each)), None)) is not None:
             return None, token
@@ -88,7 +91,7 @@ def find_origin(need: Need, header: Header, spirv: bytes, code: str) -> tuple[st
 
 
 def _atomic_on(variable: str, tokens: Sequence[str]) -> int | None:
-    """Finds `Interlocked...(variable` or `variable.Interlocked...`, or else the variable's declaration."""
+    """Returns the token of `Interlocked...(variable` or `variable.Interlocked...`, or else that of the declaration."""
     for at, token in enumerate(tokens):
         if token.startswith("Interlocked") and variable in (*tokens[at + 2 : at + 3], tokens[max(at - 2, 0)]):
             return at

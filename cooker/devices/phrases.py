@@ -1,8 +1,9 @@
-"""How a device's set of names spells the things that have no single name in Vulkan."""
+"""Spells the capabilities that have no single name in Vulkan, so that `Device.offers` can hold them as strings."""
 
 QUADS_IN_ALL_STAGES = "quadOperationsInAllStages"
 
-# Each use of a format has the list in VkFormatProperties that tells of it, and its flag there without the affixes.
+# For each use of a format, this gives the list in VkFormatProperties to look in, and the flag to look for, without its
+# prefix and suffix.
 FORMAT_USES = {
     "storage image": ("optimalTilingFeatures", "STORAGE_IMAGE"),
     "storage image with atomics": ("optimalTilingFeatures", "STORAGE_IMAGE_ATOMIC"),
@@ -14,7 +15,7 @@ FORMAT_USES = {
 
 
 def format_as(format: str, use: str) -> str:
-    """`format` is spelt as in a header, and `use` is a key of `FORMAT_USES`."""
+    """Returns the phrase for one use of a format. `format` is spelt as in a header, and `use` is in `FORMAT_USES`."""
     return f"{format} as a {use}"
 
 

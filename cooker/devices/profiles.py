@@ -1,4 +1,4 @@
-"""From the config's `devices` to a `Device` for each profile that they name."""
+"""Reads the config's `devices`, and makes a `Device` for each profile that they name."""
 
 import os
 import re
@@ -28,13 +28,16 @@ class _Profile(Struct, frozen=True):
     file: Path
     vulkan: str
     block: Block
-    """All of its blocks that are no alternatives."""
+    """The capability blocks that the profile always requires, merged into one. The alternatives are not in it."""
     alternatives: list[list[Block]]
     required: list[Value]
 
 
 def read_devices(entries: Iterable[Path], disk: Disk, searching: Disk) -> tuple[Device, ...]:
-    """The files that decide the result are read through `disk`. The search for a required profile uses `searching`."""
+    """Returns a device for each profile that the entries name.
+
+    The files that decide the result are read through `disk`. The search for a required profile uses `searching`.
+    """
     named = [split_profile(each) for each in entries]
     shelf = _Shelf([file for file, _ in named], disk, searching)
     devices: dict[tuple[Path, str], Device] = {}
@@ -48,10 +51,10 @@ def read_devices(entries: Iterable[Path], disk: Disk, searching: Disk) -> tuple[
 
 
 class _Shelf:
-    """The files of one config, and their neighbours."""
+    """Finds and caches profiles, in the files that one config names and in the other files of their folders."""
 
-    def __init__(self, listed: list[Path], disk: Disk, searching: Disk) -> None:
-        self._listed, self._disk, self._searching = listed, disk, searching
+    def __init__(self, config_files: list[Path], disk: Disk, searching: Disk) -> None:
+        self._config_files, self._disk, self._searching = config_files, disk, searching
         self._files: dict[Path, dict[str, _Profile]] = {}
         self._resolved: dict[tuple[Path, str], tuple[Device, Block]] = {}
 
@@ -61,7 +64,7 @@ class _Shelf:
         return self._files[file]
 
     def resolve(self, profile: _Profile, chain: tuple[_Profile, ...] = ()) -> tuple[Device, Block]:
-        """Returns the device, and what the profile and those that it requires state outside of alternatives."""
+        """Returns the profile's device, and a block of what it and its required profiles state outside alternatives."""
         if (key := (profile.file, profile.name)) not in self._resolved:
             self._resolved[key] = self._resolve(profile, (*chain, profile))
         return self._resolved[key]
@@ -76,7 +79,8 @@ class _Shelf:
             if len(chain) >= _MAX_DEPTH:
                 reference.fail(f"profiles may require each other {_MAX_DEPTH} deep")
             bases.append(self.resolve(base, chain))
-        # A limit of an older profile must not hide the greater minimum of this one's version, so only names carry over.
+        # Only names carry over from a required profile. A limit of an older profile could otherwise hide the higher
+        # minimum that this profile's version of Vulkan guarantees.
         block = joined([profile.block, *(Block(stated.names) for _, stated in bases)])
         vulkan = max([profile.vulkan, *(device.vulkan for device, _ in bases)])
         file = profile.file
@@ -96,7 +100,7 @@ class _Shelf:
         reference.fail(f"cannot find the required profile '{name}': put the file that has it in the same folder")
 
     def _candidates(self, file: Path, name: str) -> Iterator[Path]:
-        """Yields the file itself, its neighbours that define the name, and then the config's other files."""
+        """Yields the files that may have the profile `name`: `file`, those beside it, and then the config's files."""
         yield file
         entries = self._searching.entries(str(file.parent)) or {}
         names = [each for each, (kind, _) in entries.items() if kind == "file" and each.lower().endswith(".json")]
@@ -105,13 +109,14 @@ class _Shelf:
             text = ""
             with suppress(ProjectError):
                 text = decode(read_bytes(file.parent / each, self._searching))
-            # Khronos keeps the inputs of its merging tool beside the profiles. They have the names, but no blocks.
+            # Khronos keeps the inputs of its merging tool beside the profiles. Those files name the profiles too, but
+            # have no capabilities.
             if definition.search(text) and '"capabilities"' in text:
                 yield file.parent / each
-        yield from self._listed
+        yield from self._config_files
 
 
-@lru_cache(maxsize=32)  # a cook reads its project twice, and a watcher after each event
+@lru_cache(maxsize=32)  # a cook reads its project twice, and a watcher reads it again after each event
 def _read_profiles(data: bytes, file: Path) -> dict[str, _Profile]:
     root = parse(data, file)
     if not isinstance(root.value, dict) or not root.value.keys() >= {"profiles", "capabilities"}:

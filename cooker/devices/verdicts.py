@@ -1,4 +1,4 @@
-"""Holds needs against the project's devices, and words the errors."""
+"""Checks needs against the project's devices, and writes the error messages."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,7 +10,7 @@ from cooker.devices.needs import SUBGROUP_SIZE, Need, is_met, missing_part
 from cooker.layout.device_limits import PARTS
 from cooker.model.device import Device
 
-_NAMED = 4  # devices in one message
+_NAMED = 4  # a message names this many devices before it counts the rest
 _WITHOUT_FORMAT = 'Give the resource a format, as in [[vk::image_format("rgba8")]]'
 _THREE_HALVES = re.compile(phrases.format_as(r"R16G16B16_\w+", "vertex attribute"))
 _FOUR_HALVES = "Declare the attribute with four components"
@@ -29,10 +29,10 @@ class Verdicts:
         self._lacking: dict[Need, list[Device]] = {}
 
     def errors(self, needs: Iterable[Need], shader: str) -> Iterator[tuple[Need, Note]]:
-        """Yields one error for each need, which names all devices that lack it."""
+        """Yields an error for each need that is not met. The error names the devices that lack it."""
         lacked = {need: devices for need in needs if (devices := self._devices_without(need))}
         for need, devices in lacked.items():
-            # A limit for a whole is not worth a message where the same devices fail for one of its parts.
+            # A limit on a total gets no message if the same devices already fail a limit on one of its parts.
             parts = (each for each in lacked if each.name in PARTS.get(need.name, ()))
             if not any(all(device in lacked[part] for device in devices) for part in parts):
                 yield need, _error(need, devices, shader)
@@ -51,7 +51,7 @@ def _error(need: Need, devices: list[Device], shader: str) -> Note:
         return Note("error", f"the shaders are cooked for Vulkan {need.name}, and {offers}: set 'vulkan: {least}'")
     if need.kind == "limit":
         offers = _listed([f"{each.name} allows only {each.limits[need.name]}" for each in devices])
-        # Permutations that pass a limit by different amounts get one message, with the greatest.
+        # If permutations exceed a limit by different amounts, only the one with the greatest amount is reported.
         topic = Topic(f"{shader} {who} {need.name} {need.subject} {offers}", int(need.amount))
         message = f"{who} needs {need.name} to be {need.amount}, and {offers}"
         return Note("error", message, subject=need.subject, topic=topic)
@@ -70,7 +70,7 @@ def _described(need: Need) -> str:
 
 
 def _is_for_the_stage(need: Need, device: Device) -> bool:
-    """Returns whether the device has the operation or the size, and only the stage is the trouble."""
+    """Returns whether the device has the subgroup operation or size, and lacks it only in this stage."""
     return missing_part(need, device) not in (need.name, phrases.subgroup_size(need.amount))
 
 

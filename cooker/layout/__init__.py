@@ -1,1 +1,1 @@
-"""Where each resource is bound, and the layout of a whole pipeline. None of it reads HLSL or SPIR-V."""
+"""Decides where each resource is bound, and builds the layout of a whole pipeline. It reads no HLSL or SPIR-V."""

@@ -1,4 +1,4 @@
-"""From the headers of a pipeline's stages to its whole layout."""
+"""Builds the layout of a whole pipeline from the headers of its stages."""
 
 from collections.abc import Iterable, Iterator, Mapping
 
@@ -28,22 +28,22 @@ def assemble(
     limits: Mapping[str, int],
     has_devices: bool,
 ) -> tuple[Pipeline, _Notes]:
-    """With the notes, each after the stage that it is reported in."""
+    """Returns the pipeline, and its errors and warnings. Each note is paired with the stage to report it in."""
     users: _Users = {}
     for stage, header in headers.items():
         for each in header.descriptors:
             users.setdefault(Slot(each.set, each.binding), []).append((stage, each))
     pipeline, notes = implied_pipeline(headers), _Notes()
-    bindings = {slot: _of_users(slot, listed, options) for slot, listed in users.items()}
+    bindings = {slot: _of_users(slot, sharers, options) for slot, sharers in users.items()}
 
-    if options.layout == "root_signature":  # there, stages may each have their own idea of a register
+    if options.layout == "root_signature":  # with a root signature, stages may declare one register differently
         root, kinds = scheme.root_layout(options), set(map(kind_of, headers))
         comparing = {
-            slot for slot, listed in users.items() if any(each.kind == "comparison_sampler" for _, each in listed)
+            slot for slot, sharers in users.items() if any(each.kind == "comparison_sampler" for _, each in sharers)
         }
-        found = {Slot(each.set, each.binding): each for each in root.bindings(bindings, kinds, comparing)}
-        bindings = {slot: each for slot, each in (bindings | found).items() if each.stages}
-        notes += _hidden_samplers(users, found.values(), scheme)
+        of_root = {Slot(each.set, each.binding): each for each in root.bindings(bindings, kinds, comparing)}
+        bindings = {slot: each for slot, each in (bindings | of_root).items() if each.stages}
+        notes += _hidden_samplers(users, of_root.values(), scheme)
         pipeline = replace(pipeline, push_range=root.push_range(kinds), root_parameters=tuple(root.parameters(kinds)))
     else:
         notes += clashes({stage: _without_shared(header, scheme) for stage, header in headers.items()})
@@ -78,7 +78,7 @@ def _of_users(slot: Slot, users: list[tuple[str, Descriptor]], options: Options)
 
 
 def _without_shared(header: Header, scheme: Scheme) -> Header:
-    """Each of those was held against the shared file."""
+    """Returns the header without the descriptors of shared sets, which were already checked against their files."""
     return replace(
         header, descriptors=tuple(each for each in header.descriptors if each.set not in scheme.shared.files)
     )
@@ -86,32 +86,37 @@ def _without_shared(header: Header, scheme: Scheme) -> Header:
 
 def _misfits(users: _Users, fixed: Mapping[Slot, Binding], scheme: Scheme) -> Iterator[tuple[str, Note]]:
     shared = scheme.shared
-    for slot, listed in users.items():
-        for stage, each in listed:
+    for slot, sharers in users.items():
+        for stage, descriptor in sharers:
             binding, file = fixed.get(slot), shared.files.get(slot.set)
-            name, lands = each.counter_of or each.name, f"'{each.name}' lands on set {slot.set}, binding {slot.binding}"
+            name, lands = (
+                descriptor.counter_of or descriptor.name,
+                f"'{descriptor.name}' lands on set {slot.set}, binding {slot.binding}",
+            )
             if not binding and not file:
                 if any(other.set == slot.set for other in fixed):
                     message = (
                         f"{lands}, beside a heap. So other pipelines cannot share that set: move it to another space"
                     )
                     yield stage, Note("warning", message, subject=name)
-            elif not binding or not (each.pinned or _is_shared(each, slot, scheme)):
+            elif not binding or not (descriptor.pinned or _is_shared(descriptor, slot, scheme)):
                 held = f"which '{binding.name}' has" if binding else f"but only {file} fills that set"
                 remedy = (
-                    "give its buffer a vk::counter_binding there" if each.counter_of else "move it to another space"
+                    "give its buffer a vk::counter_binding there"
+                    if descriptor.counter_of
+                    else "move it to another space"
                 )
                 yield stage, Note("error", f"{lands}, {held}: {remedy}", subject=name)
-            elif each.descriptor_type not in types_of(binding) or 0 < binding.count < each.count:
+            elif descriptor.descriptor_type not in types_of(binding) or 0 < binding.count < descriptor.count:
                 holds = f"{binding.count or 'any number'} of {', '.join(types_of(binding))}"
-                message = f"{lands} as {each.descriptor_type}, but '{binding.name}' there holds {holds}"
+                message = f"{lands} as {descriptor.descriptor_type}, but '{binding.name}' there holds {holds}"
                 message += "" if slot.set in shared.files else ": see the heap's 'types' and 'count'"
                 yield stage, Note("error", message, subject=name)
 
 
 def _hidden_samplers(users: _Users, root: Iterable[Binding], scheme: Scheme) -> Iterator[tuple[str, Note]]:
     static = {(each.register, each.space) for each in root if each.sampler}
-    for stage, each in (user for slot, listed in users.items() if slot.set in scheme.shared.files for user in listed):
+    for stage, each in (user for slot, sharers in users.items() if slot.set in scheme.shared.files for user in sharers):
         if (each.register, each.space) in static:
             message = f"'{each.name}' is the shared set's {each.register}, not the root signature's static sampler"
             yield stage, Note("warning", message, subject=each.name)
@@ -126,7 +131,7 @@ def _is_shared(descriptor: Descriptor, slot: Slot, scheme: Scheme) -> bool:
 
 
 def _in_order(bindings: Mapping[Slot, Binding]) -> tuple[Binding, ...]:
-    """Only the last binding of a set may have a variable count."""
+    """Sorts the bindings, and removes `variable_count` from all but the last of each set, as Vulkan requires."""
     last = {slot.set: slot for slot in sorted(bindings)}
     return tuple(
         replace(each, flags=tuple(flag for flag in each.flags if flag != "variable_count" or slot == last[slot.set]))

@@ -1,4 +1,4 @@
-"""From the descriptors that meet on a binding to that binding."""
+"""Makes one binding from the descriptors that share its set and number."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -10,15 +10,15 @@ from cooker.model.stages import IN_PIPELINE_ORDER, in_order
 
 
 def binding_for(slot: Slot, types: Iterable[str], counts: Sequence[int], stages: Iterable[str]) -> Binding:
-    """With several types it is mutable, and it has the longest of the counts."""
-    listed = tuple(sorted(set(types), key=DESCRIPTOR_TYPES.__getitem__))
+    """Returns a binding that can hold all the descriptors. It has the largest count, and is mutable if types differ."""
+    distinct = tuple(sorted(set(types), key=DESCRIPTOR_TYPES.__getitem__))
     return Binding(
         set=slot.set,
         binding=slot.binding,
-        descriptor_type=listed[0] if len(listed) == 1 else "mutable_ext",
+        descriptor_type=distinct[0] if len(distinct) == 1 else "mutable_ext",
         count=0 if 0 in counts else max(counts),
         stages=in_order(set(stages)),
-        mutable_types=listed if len(listed) > 1 else (),
+        mutable_types=distinct if len(distinct) > 1 else (),
     )
 
 
@@ -27,7 +27,7 @@ def types_of(binding: Binding) -> tuple[str, ...]:
 
 
 def bindless_flags(options: Options) -> tuple[BindingFlag, ...]:
-    """For an unbounded array in a shared set, a heap or a table."""
+    """Returns the binding flags for an unbounded array in a shared set, a heap or a descriptor table."""
     return ("partially_bound", "variable_count") if options.bindless is None else options.bindless
 
 

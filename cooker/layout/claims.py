@@ -1,4 +1,4 @@
-"""A resource that needs a place, and the rules that hold in every layout."""
+"""Defines a claim, which is a resource that needs a place, and the rules that hold in every layout."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
@@ -18,7 +18,7 @@ class Claim(Struct, kw_only=True):
     descriptor_type: str
     count: int
     facts: ResourceFacts
-    """For a counter, those of its buffer but for the kind."""
+    """What the source says about the resource. A hidden counter has its buffer's register, but a kind of its own."""
     counter_of: str | None = None
 
     @property
@@ -28,22 +28,22 @@ class Claim(Struct, kw_only=True):
 
 class Place(Struct, frozen=True):
     slot: Slot | None
-    """None for push constants."""
+    """The resource's set and binding, or None if it lies in the push constants."""
     pinned: bool = False
-    """Whether the user chose this very binding."""
+    """Whether the user chose exactly this binding."""
     partner: str | None = None
-    """The other half of a combined image sampler."""
+    """The name of the other half of a combined image sampler."""
     is_dynamic: bool | None = None
-    """Of a cbuffer. None leaves it to the options."""
+    """Whether a cbuffer is a dynamic uniform buffer. If it is None, the options decide."""
     immutable: bool = False
     register: Register | None = None
-    """One that the source leaves to the compiler, and that an engine must know."""
+    """The register that a root signature knows the resource by. An engine needs it where the source gives none."""
     root_constants: range | None = None
-    """Its bytes among the push constants."""
+    """The bytes of the push constants that the resource takes, if it is a block of root constants."""
 
 
 def claim_of(name: str, facts: ResourceFacts) -> Claim:
-    """Of one that is declared, used or not."""
+    """Returns the claim of a declared resource, whether the stage uses it or not."""
     return Claim(name=name, descriptor_type=facts.descriptor_type, count=facts.count, facts=facts)
 
 
@@ -58,7 +58,7 @@ def always_has_counter(facts: ResourceFacts) -> bool:
 
 
 def partners(pairs: Mapping[str, str]) -> dict[str, str]:
-    """From each half of a combined image sampler to the other."""
+    """Returns a map from each half of a combined image sampler to its other half."""
     return {**pairs, **{sampler: texture for texture, sampler in pairs.items()}}
 
 
@@ -67,7 +67,7 @@ def spell_register(register: Register | str | None, space: int) -> str:
 
 
 def check_registers(claims: Sequence[Claim]) -> None:
-    """No two may share a register, and an array takes one for each element."""
+    """Raises ShaderFault if two resources share a register. An array takes one register for each element."""
     holders = [(each.facts.register, each) for each in claims if each.facts.register and not each.counter_of]
     holders.sort(key=lambda holder: (holder[0].kind, holder[1].facts.space, holder[0].slot))
     for (start, first), (register, second) in pairwise(holders):
@@ -78,7 +78,7 @@ def check_registers(claims: Sequence[Claim]) -> None:
 
 
 def check_slots(claims: Sequence[Claim], places: Mapping[str, Place]) -> None:
-    """Only arrays that are meant to, and a texture and its sampler, may share a binding."""
+    """Raises ShaderFault if two resources share a binding. Only aliased arrays, or a texture and its sampler, may."""
     owners: dict[tuple[Slot, bool], Claim] = {}
     for claim in claims:
         place = places[claim.name]
@@ -98,7 +98,7 @@ def check_slots(claims: Sequence[Claim], places: Mapping[str, Place]) -> None:
 
 
 def _lie_over(first: Claim, second: Claim) -> bool:
-    """Arrays of several types that start at one register."""
+    """Returns whether two arrays alias each other: they start at one register, and differ in type or are unbounded."""
     a, b = first.facts, second.facts
     starts_alike = bool(a.register) and (a.register, a.space) == (b.register, b.space)
     return (
@@ -107,7 +107,7 @@ def _lie_over(first: Claim, second: Claim) -> bool:
 
 
 def pair_up(declared: Mapping[str, ResourceFacts], slots: Mapping[str, Slot]) -> dict[str, str]:
-    """From each texture to the sampler that it is combined with. `slots` has those that are known so far."""
+    """Returns the sampler that each texture is combined with. `slots` has the bindings that are known so far."""
 
     def meeting_points(name: str, facts: ResourceFacts) -> Iterator[object]:
         if name in slots:
@@ -116,13 +116,14 @@ def pair_up(declared: Mapping[str, ResourceFacts], slots: Mapping[str, Slot]) ->
             yield "by attribute", facts.binding or (facts.register and facts.register.slot, facts.space)
 
     def of_type(wanted: str) -> Iterator[tuple[str, object]]:
-        listed = (item for item in declared.items() if item[1].descriptor_type == wanted)
-        return ((name, point) for name, facts in listed for point in meeting_points(name, facts))
+        matching = (item for item in declared.items() if item[1].descriptor_type == wanted)
+        return ((name, point) for name, facts in matching for point in meeting_points(name, facts))
 
     samplers = {point: name for name, point in of_type("sampler")}
     pairs = {name: samplers[point] for name, point in of_type("sampled_image") if point in samplers}
     for texture, sampler in pairs.items():
-        if declared[sampler].count not in (1, declared[texture].count):  # a single one is that of the first element
+        # A single sampler is that of the texture array's first element.
+        if declared[sampler].count not in (1, declared[texture].count):
             message = f"'{texture}' and '{sampler}' make one combined image sampler, so they need one length"
             raise ShaderFault(message, subject=texture)
     for name, facts in declared.items():
@@ -140,7 +141,7 @@ def shifted(register: Register, space: int, shifts: Shifts, is_counter: bool = F
 
 
 def with_implied_registers(resources: Mapping[str, ResourceFacts]) -> Iterator[tuple[str, Register]]:
-    """A resource without a register takes the first that none of these has."""
+    """Yields each resource with its register. One that has none in the source takes the first that is free."""
     taken: dict[tuple[str, int], list[range]] = {}
 
     def take(name: str, resource: ResourceFacts, register: Register) -> tuple[str, Register]:

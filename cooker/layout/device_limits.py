@@ -1,4 +1,4 @@
-"""Holds the headers of a pipeline against a device's limits."""
+"""Checks the headers of a pipeline against a device's limits."""
 
 import math
 from collections import Counter
@@ -24,7 +24,8 @@ COUNTS_AS = {
 }
 _RESOURCES = ("UniformBuffers", "StorageBuffers", "SampledImages", "StorageImages", "InputAttachments")
 _WRITTEN = ("StorageBuffers", "StorageImages")
-# Each of these is taken to be at least the limits after it, which a config may have raised alone.
+# Each limit on the left is assumed to be at least as high as those on its right, since a config may have raised only
+# those.
 PARTS = {
     **{f"maxComputeWorkGroupSize{axis}": ["maxComputeWorkGroupInvocations"] for axis in "XY"},
     **{f"maxDescriptorSet{kind}": [f"maxPerStageDescriptor{kind}"] for kind in ("Samplers", *_RESOURCES[:-1])},
@@ -48,10 +49,11 @@ _IN_WORKGROUPS = {"compute": "Compute", "amplification": "Task", "mesh": "Mesh"}
 def past_limits(
     headers: Mapping[str, Header], pipeline: Pipeline, limits: Mapping[str, int], has_devices: bool
 ) -> Iterator[tuple[str, Note]]:
-    """Yields each warning after its stage. The limits of the whole layout go with the first.
+    """Yields a warning for each limit that is exceeded, paired with the stage to report it in.
 
-    A cook reports each limit once, with the greatest need, and each cbuffer that is too large once.
-    Devices take the place of Vulkan's guarantees, so with those only the limits that the config gives are left.
+    The limits of the whole layout are reported in the first stage. A cook reports each limit once, with the greatest
+    need, and each cbuffer that is too large once. If the config names devices, they take the place of Vulkan's
+    guarantees, so this then checks only the limits that the config gives.
     """
     first = next(iter(headers))
     allowed = limits if has_devices else _with_guarantees(tuple(limits.items()), headers[first].vulkan)
@@ -75,14 +77,14 @@ def past_limits(
 
 
 @lru_cache(maxsize=64)
-def _with_guarantees(given: tuple[tuple[str, int], ...], vulkan: str) -> Mapping[str, int]:
-    limits, allowed = dict(given), GUARANTEED | (RAISED_IN_1_4 if vulkan == "1.4" else {})
+def _with_guarantees(configured: tuple[tuple[str, int], ...], vulkan: str) -> Mapping[str, int]:
+    limits, allowed = dict(configured), GUARANTEED | (RAISED_IN_1_4 if vulkan == "1.4" else {})
     allowed |= {whole: max(allowed[whole], *(limits.get(part, 0) for part in parts)) for whole, parts in PARTS.items()}
     return allowed | limits
 
 
 def needed_limits(headers: Mapping[str, Header], pipeline: Pipeline) -> Iterator[tuple[str, str, int, str | None]]:
-    """Yields each stage with a limit, how much of that it takes, and the cbuffer if one is the cause."""
+    """Yields each need as the stage, the limit, the amount needed, and the name of the cbuffer if one is the cause."""
     for at, (stage, header) in enumerate(headers.items()):
         yield from ((stage, limit, need, None) for limit, need in _of_stage(stage, header, pipeline, not at).items())
         yield from ((stage, limit, size, name) for limit, name, size in _of_blocks(header, pipeline))
@@ -150,7 +152,10 @@ def _of_interface(stage: str, header: Header) -> dict[str, int]:
 
 
 def ordinary_bindings(pipeline: Pipeline) -> list[Binding]:
-    """A set in which any binding is updated after binding has limits of its own, which are far higher."""
+    """Returns the bindings that count against the ordinary limits.
+
+    A set in which any binding is updated after binding has limits of its own, which are far higher.
+    """
     exempt = {each.set for each in pipeline.layout if "update_after_bind" in each.flags}
     return [each for each in pipeline.layout if each.set not in exempt]
 

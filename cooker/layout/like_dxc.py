@@ -1,4 +1,4 @@
-"""`auto_bindings: dxc`: where DXC binds hidden counters, `$Globals`, and resources without a register."""
+"""Implements `auto_bindings: dxc`, which binds counters, `$Globals` and resources without a register like DXC."""
 
 from collections.abc import Collection, Mapping
 from itertools import count
@@ -9,7 +9,11 @@ from cooker.model.options import Shifts, Slot
 
 
 def slots_like_dxc(declared: Mapping[str, ResourceFacts], counted: Collection[str], shifts: Shifts) -> dict[str, Slot]:
-    """Each takes the lowest free binding of its set, used or not. `counted` has the buffers whose counters are used."""
+    """Returns the slot that DXC would give each resource and hidden counter.
+
+    One without a register or a binding takes the lowest free binding of its set, whether the stage uses it or not.
+    `counted` names the buffers whose counters are used.
+    """
     order = [name for name, each in declared.items() if name != GLOBALS and not (each.push_constant or each.is_record)]
     if GLOBALS in declared:
         before = list(declared)[1 : 1 + declared[GLOBALS].declared_after]
@@ -39,6 +43,9 @@ def slots_like_dxc(declared: Mapping[str, ResourceFacts], counted: Collection[st
 
 
 def unsure_counters(declared: Mapping[str, ResourceFacts], counted: Collection[str]) -> list[str]:
-    """Where several buffers may get a counter, DXC's bindings depend on the order in which it emits the code."""
+    """Returns the buffers whose counters DXC may bind differently than `slots_like_dxc` does.
+
+    If several buffers may get a counter, DXC's bindings depend on the order in which it emits the code.
+    """
     late = [name for name, each in declared.items() if each.type.startswith("RWStr") and each.counter_binding is None]
     return [name for name in late if name in counted and len(late) > 1]

@@ -29,7 +29,7 @@ class _Placer:
     ) -> None:
         self._used, self._stage, self._options, self._remapper, self._scheme = used, stage, options, remapper, scheme
         self._declared = facts.resources if facts.from_source else {each.name: each.facts for each in used}
-        # Those that are declared count, used or not, so that a binding stays put.
+        # All declared resources get a register, used or not, so that a binding does not move between permutations.
         self._registers = dict(claims.with_implied_registers(self._declared)) if options.layout == "per_space" else {}
         counted = {each.counter_of for each in used if each.counter_of}
         is_like_dxc = options.auto_bindings == "dxc" and facts.from_source
@@ -46,12 +46,13 @@ class _Placer:
         slots = {name: self._scheme.shared.resources[name].slot for name in shared}
         places = _with_partners(places, claims.pair_up(shared, slots))
         own = self._scheme.root_layout(self._options).places(rest, self._used, self._stage)
-        for claim in rest if places else ():  # among themselves, the signature's resources may overlap
-            claims.check_slots([claim, *(each for each in self._used if each.name in places)], places | own)
+        if places:  # the root signature's resources may overlap each other, but not the exceptions
+            for claim in rest:
+                claims.check_slots([claim, *(each for each in self._used if each.name in places)], places | own)
         return places | own
 
     def by_registers(self) -> dict[str, Place]:
-        # One that no stage uses makes no pair just by the number of its register.
+        # A texture or a sampler that no stage uses is not combined with another just because their bindings meet.
         meant = {*(each.name for each in self._used), *self._scheme.handles, *self._scheme.shared.resources}
         halves = {
             name: each
@@ -73,7 +74,7 @@ class _Placer:
         return places
 
     def _fixed(self, claim: Claim) -> Place | None:
-        """A place that does not depend on what else the stage uses."""
+        """Returns the claim's place if that does not depend on what else the stage uses, and otherwise None."""
         facts = claim.facts
         if claims.is_pushed(claim, self._remapper, self._stage):
             return Place(None)
@@ -89,7 +90,7 @@ class _Placer:
         )
 
     def _exception(self, claim: Claim) -> Place | None:
-        """To any layout: a heap, a shared set, or `remap`."""
+        """Returns the place that a heap, a shared set or `remap` gives the claim. These override every layout."""
         # An array that Slang makes for its descriptor handles has a binding of its own where the config has no heap.
         if (key := claim.facts.heap) and (getattr(self._options.heaps, key) or not claim.facts.binding):
             if claim.counter_of:
@@ -108,7 +109,7 @@ class _Placer:
         sets = (number for number in count() if number not in taken_sets)
         own = next(islice(sets, DESCRIPTOR_SET[self._stage] if together is None else 0, None))
         taken = {place.slot for place in others.values()}
-        if together is not None:  # the other stages may use what this one does not
+        if together is not None:  # the other stages may use remapped slots that this one does not
             taken = {*self._options.remap.registers.values()}
         free = (slot for binding in count() if (slot := Slot(own, binding)) not in taken)
         slots = dict(zip(together or (), free, strict=False))

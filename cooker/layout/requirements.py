@@ -1,4 +1,4 @@
-"""What a layout needs of a device, beyond what its stages do."""
+"""Works out the device features that a layout needs, beyond those that its stages need."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -40,9 +40,11 @@ def required_by(layout: Sequence[Binding], headers: Iterable[Header], vulkan: st
 
 
 def _of_mutable_arrays(layout: Sequence[Binding], headers: Iterable[Header]) -> Iterator[str | None]:
-    """A non-uniform index into a mutable binding needs the feature of every type that the binding lists."""
+    """Yields the features for non-uniform indices into mutable bindings, which need one for every type they list."""
     mutable = {(each.set, each.binding): each.mutable_types for each in layout if each.mutable_types}
-    for header in headers if mutable else ():
+    if not mutable:
+        return
+    for header in headers:
         for each in header.descriptors:
             if _NON_UNIFORM.get(each.descriptor_type) in header.requires:
                 yield from map(_NON_UNIFORM.get, mutable.get((each.set, each.binding), ()))
@@ -54,7 +56,8 @@ def _of_binding(binding: Binding, vulkan: str) -> Iterator[str | None]:
         yield from map(_UPDATE_AFTER_BIND.get, types_of(binding))
     if binding.mutable_types:
         yield "mutableDescriptorType"
-    if binding.name and "acceleration_structure_khr" in types_of(binding):  # a stage that uses one says so itself
+    # A stage that uses an acceleration structure requires this itself, but a shared set may have an unused one.
+    if binding.name and "acceleration_structure_khr" in types_of(binding):
         yield "accelerationStructure"
     if binding.sampler:
         yield from _of_sampler(binding.sampler, has_features=vulkan >= "1.2")

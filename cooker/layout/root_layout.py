@@ -1,4 +1,4 @@
-"""A root signature as a Vulkan layout. docs/layouts.md has the rule."""
+"""Turns a root signature into a Vulkan layout. docs/layouts.md has the rule."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import count
@@ -16,14 +16,16 @@ from cooker.model.facts import Register
 from cooker.model.options import Options, Slot
 from cooker.model.pipeline import Binding, PushRange, RootParameter
 
-_ALIGNMENT = 16  # of root constants, whose members then lie as they would in a cbuffer
-_ONE_BY_ONE = 128  # descriptors. In a longer range, those that no stage uses make arrays
+_ALIGNMENT = 16  # root constants start at a multiple of this, so their members lie as they would in a cbuffer
+# In a range of up to this many descriptors, each unused one is a binding of its own. In a longer range, they are joined
+# into arrays.
+_ONE_BY_ONE = 128
 _IN_A_TABLE = {"b": "uniform_buffer", "t": "sampled_image", "u": "storage_image", "s": "sampler"}
 _AT_THE_ROOT = _IN_A_TABLE | {"t": "storage_buffer", "u": "storage_buffer"}
 
 
 class _Entry(Struct, frozen=True):
-    """A parameter or a static sampler, and where it starts."""
+    """A root parameter or a static sampler, with the slot or the offset in the push constants at which it starts."""
 
     parameter: Parameter
     index: int | None
@@ -48,7 +50,10 @@ class RootLayout:
             self._entries.append(_Entry(each, None if each.sampler else at, slot, offset))
 
     def places(self, wanted: Sequence[Claim], used: Sequence[Claim], stage: str) -> dict[str, Place]:
-        """As in Direct3D, only the resources that a stage uses count when the free registers are handed out."""
+        """Returns the place of each `wanted` resource.
+
+        As in Direct3D, only the resources that a stage uses count when the free registers are handed out.
+        """
         facts = {each.name: replace(each.facts, push_constant=False) for each in used if not each.counter_of}
         registers = dict(claims.with_implied_registers(facts))
         places = {}
@@ -62,39 +67,50 @@ class RootLayout:
     def bindings(
         self, used: Mapping[Slot, Binding], kinds: Collection[str], comparing: Collection[Slot]
     ) -> Iterator[Binding]:
-        """All of them. `used` has the headers' own, `kinds` their stages, `comparing` their comparison samplers."""
+        """Yields all bindings of the root signature, whether a stage uses them or not.
+
+        `used` has the bindings that the headers describe, `kinds` has the pipeline's kinds of stage, and `comparing`
+        has the slots of its comparison samplers.
+        """
         for entry in self._entries:
             if not entry.slot:
                 continue
             parameter, seen_by = entry.parameter, self._stages(entry.parameter, kinds)
-            found = (
+            entry_bindings = (
                 _of_table(parameter, entry.slot.set, used) if parameter.kind == "table" else self._of_root(entry, used)
             )
-            for each in found:
+            for binding in entry_bindings:
                 sampler = parameter.sampler
-                if sampler and entry.slot in comparing:  # Direct3D's drivers compare whatever the filter says
+                # Direct3D's drivers compare with a comparison sampler, whatever its filter says.
+                if sampler and entry.slot in comparing:
                     sampler = replace(sampler, compares=True, reduction="weighted_average")
-                flags = bindless_flags(self._options) if each.flags or not each.count else ()
-                visible = ("pixel",) if each.descriptor_type == "input_attachment" else seen_by
-                yield replace(each, stages=visible, root_parameter=entry.index, sampler=sampler, flags=flags)
+                flags = bindless_flags(self._options) if binding.flags or not binding.count else ()
+                visible = ("pixel",) if binding.descriptor_type == "input_attachment" else seen_by
+                yield replace(binding, stages=visible, root_parameter=entry.index, sampler=sampler, flags=flags)
 
     def parameters(self, kinds: Collection[str]) -> Iterator[RootParameter]:
         for entry in self._entries[: len(self._signature.parameters)]:
-            own = entry.parameter
-            found = RootParameter(kind=own.kind, stages=self._stages(own, kinds))
-            if own.kind != "table":
-                found = replace(found, register=str(own.ranges[0].first), space=own.ranges[0].space)
+            parameter = entry.parameter
+            described = RootParameter(kind=parameter.kind, stages=self._stages(parameter, kinds))
+            if parameter.kind != "table":
+                described = replace(described, register=str(parameter.ranges[0].first), space=parameter.ranges[0].space)
             if entry.slot:
-                yield replace(found, set=entry.slot.set, binding=None if own.kind == "table" else entry.slot.binding)
+                yield replace(
+                    described, set=entry.slot.set, binding=None if parameter.kind == "table" else entry.slot.binding
+                )
             else:
-                yield replace(found, offset=entry.offset, size=4 * own.words)
+                yield replace(described, offset=entry.offset, size=4 * parameter.words)
 
     def push_range(self, kinds: Collection[str]) -> PushRange | None:
         seen_by = {stage for each in self.parameters(kinds) if each.kind == "constants" for stage in each.stages}
         return PushRange(size=self._push_size, stages=stages.in_order(seen_by)) if seen_by else None
 
     def _stages(self, parameter: Parameter, kinds: Collection[str]) -> tuple[str, ...]:
-        """Vulkan has a flag for all stages. A list must not name those that the device may lack."""
+        """Returns the stages that can see a parameter.
+
+        Vulkan has one flag for all stages. Any shorter list must not name a stage that the device may lack, so it has
+        mesh and ray-tracing stages only if the pipeline does.
+        """
         if not parameter.visibility and not self._signature.denied:
             return stages.IN_PIPELINE_ORDER
         families = (each for each in (stages.MESH[:2], stages.RAY_TRACING) if not set(each).isdisjoint(kinds))
@@ -141,8 +157,8 @@ class RootLayout:
         [part] = entry.parameter.ranges
         type = _AT_THE_ROOT[part.first.kind]
         type += "_dynamic" if type == "uniform_buffer" and self._options.dynamic_uniform_buffers else ""
-        found = used.get(entry.slot) or binding_for(entry.slot, [type], [1], ())
-        yield replace(found, count=1, register=str(part.first), space=part.space)
+        binding = used.get(entry.slot) or binding_for(entry.slot, [type], [1], ())
+        yield replace(binding, count=1, register=str(part.first), space=part.space)
 
 
 def _has(part: Range, register: Register, space: int) -> bool:
@@ -151,9 +167,13 @@ def _has(part: Range, register: Register, space: int) -> bool:
 
 
 def _of_table(table: Parameter, number: int, used: Mapping[Slot, Binding]) -> Iterator[Binding]:
-    """An unbounded array in a bounded range gets that length, and a flag by which the caller knows it as bindless."""
+    """Yields the bindings of a descriptor table, which is the set `number`.
+
+    An unbounded array in a bounded range ends where the range does. It gets a flag, by which the caller knows that it
+    is bindless.
+    """
     own = {slot.binding: each for slot, each in sorted(used.items()) if slot.set == number}
-    found: dict[int, Binding] = {}
+    bindings: dict[int, Binding] = {}
     for part in table.ranges:
         at, end = part.offset, part.offset + (part.count or UNBOUNDED)
         while at < end:
@@ -165,13 +185,14 @@ def _of_table(table: Parameter, number: int, used: Mapping[Slot, Binding]) -> It
                 following = min((each for each in own if at < each < end), default=end if part.count else at)
                 length = 1 if 0 < part.count <= _ONE_BY_ONE else following - at
                 binding = binding_for(Slot(number, at), [_IN_A_TABLE[part.first.kind]], [length], ())
-            if at not in found or (binding.count or UNBOUNDED) > (found[at].count or UNBOUNDED):
-                found[at] = _with_register(binding, part)
+            if at not in bindings or (binding.count or UNBOUNDED) > (bindings[at].count or UNBOUNDED):
+                bindings[at] = _with_register(binding, part)
             at += binding.count or UNBOUNDED
-    for at in own.keys() - found.keys():  # a counter, or one that starts inside another's array
+    # What is left is a hidden counter, or a resource that starts inside another one's array.
+    for at in own.keys() - bindings.keys():
         holders = [part for part in table.ranges if 0 <= at - part.offset < (part.count or UNBOUNDED)]
-        found[at] = _with_register(own[at], holders[-1]) if holders else own[at]
-    yield from found.values()
+        bindings[at] = _with_register(own[at], holders[-1]) if holders else own[at]
+    yield from bindings.values()
 
 
 def _with_register(binding: Binding, part: Range) -> Binding:

@@ -13,7 +13,7 @@ from cooker.base.notes import ShaderFault
 from cooker.model.facts import ROOT_SIGNATURE, Register
 from cooker.model.pipeline import ADDRESS_MODES, COMPARE_OPS, StaticSampler
 
-MAX_WORDS, MAX_SAMPLERS = 64, 64  # the first is Direct3D's limit
+MAX_WORDS, MAX_SAMPLERS = 64, 64  # the limit on words is Direct3D's
 
 Value = TypeVar("Value")
 
@@ -28,7 +28,7 @@ _BORDERS = {
     for color in ("transparent_black", "opaque_black", "opaque_white")
     for kind, suffix in (("float", ""), ("int", "_UINT"))
 }
-# Each with its filters for minification, magnification and mipmaps.
+# The letters give the filters for minification, magnification and mipmaps: point, linear or anisotropic.
 _FILTERS = {
     **{"MIN_MAG_MIP_POINT": "PPP", "MIN_MAG_POINT_MIP_LINEAR": "PPL", "MIN_POINT_MAG_LINEAR_MIP_POINT": "PLP"},
     **{"MIN_POINT_MAG_MIP_LINEAR": "PLL", "MIN_LINEAR_MAG_MIP_POINT": "LPP", "MIN_LINEAR_MAG_POINT_MIP_LINEAR": "LPL"},
@@ -57,17 +57,17 @@ class Range(Struct, frozen=True):
     first: Register
     space: int
     count: int = 1
-    """0 if it is unbounded."""
+    """The number of descriptors in the range, or 0 if it is unbounded."""
     offset: int = 0
-    """In its table."""
+    """The index of the range's first descriptor in its table."""
 
 
 class Parameter(Struct, frozen=True):
-    """Or a static sampler."""
+    """A root parameter, or a static sampler."""
 
     kind: Literal["constants", "descriptor", "table"]
     visibility: str | None
-    """The one stage that sees it, or None for all."""
+    """The one stage that can see the parameter, or None if all can."""
     ranges: tuple[Range, ...]
     words: int = 0
     sampler: StaticSampler | None = None
@@ -80,7 +80,7 @@ class RootSignature(Struct, frozen=True):
 
 
 class _Clause(Struct):
-    """`Name(word, key = value, Inner(...))`, in upper case."""
+    """One clause of the text, which has the form `Name(word, key = value, Inner(...))`. All parts are in upper case."""
 
     name: str
     words: list[str] = []
@@ -199,7 +199,7 @@ def _parameter(clause: _Clause) -> Parameter:
 
 
 def _joined(ranges: Iterator[Range]) -> tuple[Range, ...]:
-    """A range that goes on where the last one ends is part of it, so that an array can span both."""
+    """Joins each range to the previous one if it continues that range, so that an array can span both."""
     joined = [next(ranges)]
     for each in ranges:
         last = joined[-1]

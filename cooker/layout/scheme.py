@@ -1,4 +1,4 @@
-"""What a whole pipeline settles before any of its stages is laid out."""
+"""Holds the decisions that are made for a whole pipeline before any of its stages is laid out."""
 
 from collections.abc import Mapping
 
@@ -17,9 +17,9 @@ class Scheme(Struct, frozen=True):
     shared: SharedSets = SharedSets()
     root_signature: str | None = None
     together: tuple[str, ...] | None = None
-    """Where `per_stage` has one set for all stages: the identity of each resource, at its binding."""
+    """The `identity` of the resource on each binding, if the `per_stage` layout puts all stages in one set."""
     handles: tuple[str, ...] = ()
-    """Where the options may combine them: the textures and samplers that some stage uses."""
+    """The textures and samplers that some stage uses. It is filled only if the options may combine the two."""
 
     def taken_sets(self, options: Options) -> set[int]:
         heaps = options.heaps.resources, options.heaps.samplers
@@ -30,7 +30,7 @@ class Scheme(Struct, frozen=True):
 
 
 def identity(name: str, facts: ResourceFacts) -> str:
-    """In `per_stage`, resources with the same one have one binding."""
+    """Returns a key for a resource. In the `per_stage` layout, resources with the same key share a binding."""
     is_alias = facts.count != 1 and facts.register
     return f"{facts.register} {facts.space}" if is_alias else name
 
@@ -38,7 +38,7 @@ def identity(name: str, facts: ResourceFacts) -> str:
 def settle(
     scheme: Scheme, stages: Mapping[str, Facts], options: Options, has_groups: bool
 ) -> tuple[Scheme, list[tuple[str, Note]]]:
-    """With the errors, each after the stage that it is reported in."""
+    """Completes the scheme for these stages. It also returns the errors, each paired with the stage to report it in."""
     if options.layout == "root_signature":
         text, errors = _one_root_signature(stages)
         return replace(scheme, root_signature=options.root_signature if text is None else text), errors
@@ -62,13 +62,13 @@ def order_in_a_set(facts: ResourceFacts) -> tuple[int, int, bool, int]:
 
 
 def _one_root_signature(stages: Mapping[str, Facts]) -> tuple[str | None, list[tuple[str, Note]]]:
-    """One stage may name it for all."""
-    given = [(label, facts.root_signature) for label, facts in stages.items() if facts.root_signature is not None]
-    for label, text in given:
+    """Returns the text of the pipeline's root signature, and any error. It is enough that one stage declares it."""
+    declared = [(label, facts.root_signature) for label, facts in stages.items() if facts.root_signature is not None]
+    for label, text in declared:
         try:
-            if root_signature.parse(text) != root_signature.parse(given[0][1]):
-                message = f"the {label} stage has another root signature than the {given[0][0]} stage"
+            if root_signature.parse(text) != root_signature.parse(declared[0][1]):
+                message = f"the {label} stage has another root signature than the {declared[0][0]} stage"
                 raise ShaderFault(message, subject=ROOT_SIGNATURE)
         except ShaderFault as fault:
             return None, [(label, fault.note)]
-    return given[0][1] if given else None, []
+    return declared[0][1] if declared else None, []

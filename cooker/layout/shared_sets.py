@@ -1,4 +1,4 @@
-"""Sets that every pipeline has whole, each filled by the resources of one HLSL file."""
+"""Lays out the descriptor sets that all pipelines share. The resources of one HLSL file fill each set."""
 
 from collections.abc import Iterator, Mapping
 
@@ -21,11 +21,11 @@ class SharedResource(Struct, frozen=True):
     slot: Slot
     counter: Slot | None
     origin: str
-    """Its file's name and its line."""
+    """The name of the file that declares the resource, and the line."""
 
 
 class Unlike(Struct, frozen=True):
-    """Where a shader's own settings would lay out a buffer otherwise than the config's."""
+    """Records which of a shader's own settings would lay out a buffer differently than the config's settings do."""
 
     packing: bool = False
     halves: bool = False
@@ -40,13 +40,13 @@ class Unlike(Struct, frozen=True):
 
 class SharedSets(Struct, frozen=True):
     files: dict[int, str] = {}
-    """Each set with its file's name."""
+    """The name of the file that fills each set, by the set's number."""
     resources: dict[str, SharedResource] = {}
     bindings: tuple[Binding, ...] = ()
     unlike: Unlike = Unlike()
 
     def place_of(self, claim: Claim) -> Place | None:
-        """A shader's resource is a shared one if it has that one's name or register."""
+        """Returns the claim's place if it has the name or the register of a shared resource, and otherwise None."""
         name, facts = claim.counter_of or claim.name, claim.facts
         if name not in self.resources and facts.register:
             holders = (key for key, each in self.resources.items() if _register(each.facts) == _register(facts))
@@ -70,7 +70,7 @@ def with_set(
     origins: Mapping[str, str],
     options: Options,
 ) -> SharedSets:
-    """Adds a set. What an earlier set has, through an include, stays there."""
+    """Returns `shared` with one more set. A resource that an earlier set has through an include stays in that set."""
     if GLOBALS in declared:
         raise ShaderFault("a shared set's file cannot have loose globals: move this to a cbuffer", subject=GLOBALS)
     for name in declared.keys() & shared.resources.keys():
@@ -82,10 +82,12 @@ def with_set(
     slots |= {sampler: slots[texture] for texture, sampler in pairs.items()}
     partners = claims.partners(pairs)
 
-    listed = [each for name, facts in own.items() for each in _with_counter(name, facts) if each.name in slots]
-    places = {each.name: Place(slots[each.name], bool(each.facts.binding), partners.get(each.name)) for each in listed}
-    claims.check_registers(listed)
-    claims.check_slots(listed, places)
+    set_claims = [each for name, facts in own.items() for each in _with_counter(name, facts) if each.name in slots]
+    places = {
+        each.name: Place(slots[each.name], bool(each.facts.binding), partners.get(each.name)) for each in set_claims
+    }
+    claims.check_registers(set_claims)
+    claims.check_slots(set_claims, places)
     heaps = {Slot(each.set, each.binding): each.name for each in heap_bindings(options)}
     for name, slot in slots.items():
         if slot in heaps:
@@ -95,14 +97,17 @@ def with_set(
         for name, facts in own.items()
         if name in slots
     }
-    bindings = _bindings(listed, places, options)
+    bindings = _bindings(set_claims, places, options)
     return SharedSets(
         shared.files | {number: file}, shared.resources | resources, (*shared.bindings, *bindings), shared.unlike
     )
 
 
 def _slots(number: int, own: Mapping[str, ResourceFacts], options: Options) -> Iterator[tuple[str, Slot]]:
-    """Without the resources that are no descriptors, or that `remap` sends elsewhere."""
+    """Yields the slot of each resource and counter.
+
+    It skips those that are no descriptors, or that `remap` moves away.
+    """
     remapper = TableRemapper(options.remap, Remapper())
     for name, register in claims.with_implied_registers(own):
         facts, claim = own[name], claims.claim_of(name, own[name])
@@ -127,9 +132,9 @@ def _with_counter(name: str, facts: ResourceFacts) -> Iterator[Claim]:
     yield replace(claim, name=name + COUNTER_SUFFIX, counter_of=name)
 
 
-def _bindings(listed: list[Claim], places: Mapping[str, Place], options: Options) -> Iterator[Binding]:
+def _bindings(set_claims: list[Claim], places: Mapping[str, Place], options: Options) -> Iterator[Binding]:
     by_slot: dict[Slot, list[Claim]] = {}
-    for claim in sorted(listed, key=lambda each: each.descriptor_type == "sampler"):
+    for claim in sorted(set_claims, key=lambda each: each.descriptor_type == "sampler"):
         if slot := places[claim.name].slot:
             by_slot.setdefault(slot, []).append(claim)
     for slot, (first, *others) in by_slot.items():
@@ -153,7 +158,8 @@ def _difference(mine: ResourceFacts, shared: ResourceFacts) -> str | None:
         type = facts.kind if facts.kind in ("cbuffer", "tbuffer") else facts.type
         return type + ("" if facts.count == 1 else f"[{facts.count or ''}]")
 
-    if not mine.type:  # ready-made SPIR-V says no more than its descriptor, which the whole pipeline is checked by
+    # Ready-made SPIR-V has no HLSL type to compare. Its descriptor is checked with the whole pipeline.
+    if not mine.type:
         return None
     for ours, theirs in ((_register(mine), _register(shared)), (spelt(mine), spelt(shared))):
         if ours != theirs:

@@ -1,4 +1,4 @@
-"""Finds what a source says about its layout in vain, because the default layout does not read it."""
+"""Warns where a source has `vk::binding` or a root signature, and the default layout ignores it."""
 
 from cooker.base.notes import Note
 from cooker.layout.shared_sets import SharedSets
@@ -13,7 +13,10 @@ _MESSAGE = (
 
 
 def unused_hint(facts: Facts, options: Options, shared: SharedSets) -> Note | None:
-    """Returns a warning at the stage's root signature or its first `vk::binding`. Shared sets and heaps keep theirs."""
+    """Returns a warning at the stage's root signature or its first `vk::binding`, or None if nothing is ignored.
+
+    The bindings of shared sets and heaps are kept in every layout, so they get no warning.
+    """
     if options.layout != "per_stage" or not facts.from_source:
         return None
     if facts.root_signature is not None or options.root_signature is not None:
