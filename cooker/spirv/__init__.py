@@ -1,1 +1,1 @@
-"""SPIR-V and Vulkan: read a module, lay it out, link stages, reflect. Nothing here does I/O."""
+"""Reads and edits SPIR-V modules: it lays them out, links their stages and reflects them. Nothing here does I/O."""

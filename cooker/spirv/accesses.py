@@ -1,4 +1,4 @@
-"""How a module's code reaches its global variables, and changing a variable's type under that code."""
+"""Finds how a module's code reaches its global variables, and changes a variable's type together with that code."""
 
 from msgspec import Struct
 
@@ -8,13 +8,13 @@ from cooker.spirv.types import ARRAYS, part_types, type_at, without_arrays
 
 _CHAINS = {Op.AccessChain, Op.InBoundsAccessChain, Op.CopyObject}
 _AGGREGATES = (Op.TypeStruct, Op.TypeArray, Op.TypeMatrix)
-# The types that `retype` replaces, each with its operands that are types.
+# These are the kinds of type that `retype` replaces. Each slice selects the operands that are types themselves.
 _REPLACEABLE: dict[int, slice] = {
     **dict.fromkeys((Op.TypeImage, *ARRAYS), slice(1, 2)),
     **{Op.TypeStruct: slice(1, None), Op.TypePointer: slice(2, 3)},
 }
 _OF_TYPES = (Op.TypeFunction, Op.TypeSampledImage)
-# For each instruction that goes through a pointer, the operands that hold one.
+# For each instruction that reads or writes through a pointer, the slice selects the operands that are pointers.
 _POINTERS = {
     **dict.fromkeys((*range(Op.AtomicLoad, Op.AtomicXor + 1), Op.AtomicFAddEXT), slice(2, 3)),
     **dict.fromkeys((Op.Load, Op.ArrayLength, Op.ImageTexelPointer), slice(2, 3)),
@@ -27,7 +27,7 @@ _POINTERS = {
 class Access(Struct):
     instruction: Instruction
     indices: tuple[int, ...]
-    """The ids of all indices from the variable to here."""
+    """The ids of all indices on the way from the variable to this instruction."""
 
     @property
     def makes_pointer(self) -> bool:
@@ -35,7 +35,7 @@ class Access(Struct):
 
 
 Accesses = dict[int, list[Access]]
-"""By variable, in the order of the code."""
+"""The accesses to each global variable, by the variable's id and in the order of the code."""
 
 
 def find_accesses(module: Module) -> Accesses:
@@ -54,7 +54,7 @@ def find_accesses(module: Module) -> Accesses:
 
 
 def splice(module: Module, before: dict[int, list[Instruction]], after: dict[int, list[Instruction]]) -> None:
-    """Inserts code around instructions of the body, which are named by their `id()`."""
+    """Inserts code before and after instructions of the body. The keys are the Python `id()` of those instructions."""
     if before or after:
         module.body[:] = [
             new for old in module.body for new in (*before.get(id(old), ()), old, *after.get(id(old), ()))
@@ -62,7 +62,7 @@ def splice(module: Module, before: dict[int, list[Instruction]], after: dict[int
 
 
 def copy_type(module: Module, type_id: int, parts: list[int]) -> int:
-    """A new struct or array like this one, with its names and decorations, but made of other types."""
+    """Returns a copy of a struct or array type that is made of the types `parts`. Names and decorations are kept."""
     old = module[type_id]
     copy = module.add(Op(old.op), *parts, *old.operands[1 + len(parts) :])
     for member in range(WHOLE, len(parts)):
@@ -73,7 +73,10 @@ def copy_type(module: Module, type_id: int, parts: list[int]) -> int:
 
 
 def retype(module: Module, variable: int, accesses: list[Access], element: int, storage: int | None = None) -> None:
-    """Gives a variable, or each element of an array of them, a type of the same shape, or another storage class."""
+    """Gives a variable the type `element`, or another storage class, and adapts the code that accesses it.
+
+    The new type must have the same shape as the old one. For an array of variables, it is the type of each element.
+    """
     definition, old = module[variable], module.pointee(variable)
     new = element
     for array in reversed(without_arrays(module, old)[1]):
@@ -105,8 +108,11 @@ def retype(module: Module, variable: int, accesses: list[Access], element: int, 
 
 
 def drop_unused_types(module: Module) -> None:
-    """What `retype` leaves behind would still ask for its capabilities, and be checked for its layout."""
-    used = {each.operands[0] for each in module.body if each.operands}  # every result type, and more
+    """Removes the types that `retype` left unused.
+
+    They would still need capabilities, and have their layout checked.
+    """
+    used = {each.operands[0] for each in module.body if each.operands}  # this includes every result type
     used.update(each.operands[0] for each in module.in_globals(Op.TypeForwardPointer))
     unused = set()
     for each in reversed(module.globals):

@@ -1,4 +1,4 @@
-"""The structs that a module reaches through buffer addresses."""
+"""Describes the structs that a module reaches through buffer addresses."""
 
 import re
 
@@ -12,12 +12,12 @@ _SLANGS_SUFFIX = re.compile(r"_(natural|std140|std430|scalar|c)$")
 
 
 def describe_struct(name: str, struct: Field, size: int) -> PushConstants:
-    """Any member may be used, since the code may compute its address."""
+    """Describes a struct with all members marked as used, since the code may compute the address of any of them."""
     return PushConstants(name=name, size=size, members=blocks.describe_members(struct, [()]))
 
 
 def addressed_structs(module: Module) -> tuple[PushConstants, ...]:
-    """Reads them from the types that another compiler has laid out."""
+    """Returns the structs behind buffer addresses, as another compiler has laid them out in the module's types."""
     pointers = (each.operands for each in module.in_globals(Op.TypePointer))
     pointees = {pointee for _, storage, pointee in pointers if storage == StorageClass.PhysicalStorageBuffer}
     structs = {}

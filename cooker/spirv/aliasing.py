@@ -1,6 +1,7 @@
-"""HLSL copies `out` and `inout` arguments in and out, where DXC and Slang pass a pointer to the argument itself.
+"""Copies the `out` and `inout` arguments that may alias other memory.
 
-The two differ only if the callee can reach the same memory in another way, so only such arguments get a copy.
+HLSL copies such arguments in and out, while DXC and Slang pass a pointer to the argument itself. The two differ only if
+the callee can reach the same memory in another way, so only those arguments get a copy.
 """
 
 from collections import Counter
@@ -26,15 +27,18 @@ class _Function(Struct):
     parameters: list[Instruction] = []
     calls: list[Instruction] = []
     reached: set[int] = set()
-    """The global variables that it or its callees name."""
+    """The global variables that the function or its callees refer to."""
     written: set[int] = set()
-    """The parameters and variables that it or its callees may write through."""
+    """The parameters and variables that the function or its callees may write through."""
     atomic: set[int] = set()
-    """Those of them that an atomic operation gets. Such a parameter must stay a reference."""
+    """The written ones that an atomic operation works on. Such a parameter must stay a reference."""
 
 
 def copy_aliased_arguments(code: Code) -> None:
-    """The module's functions must not be inlined yet. Once they are, a pass must fix their storage classes."""
+    """Passes a copy of each argument that the callee could also reach in another way.
+
+    Call it before the module's functions are inlined. After they are inlined, a pass must fix their storage classes.
+    """
     if code.all(Op.FunctionCall):
         _Copier(code).run()
 
@@ -74,7 +78,7 @@ class _Copier:
                 function.reached.update(self._mutable.intersection((target, operands[1])))
                 if op != Op.Store:
                     function.atomic.add(target)
-            elif op == Op.ExtInst:  # such as Modf, which writes through its last operand
+            elif op == Op.ExtInst:  # a function such as Modf writes through its last operand
                 function.written.add(self._root(operands[-1]))
             elif op == Op.FunctionCall:
                 function.calls.append(each)
@@ -113,17 +117,20 @@ class _Copier:
                 self._copy(caller, call, at, is_written=name in callee.written)
 
     def _reaches(self, callee: _Function, root: int) -> bool:
-        """A method's object, or a buffer that a variable holds, may be any global."""
+        """Returns whether the callee may reach the variable `root` as a global.
+
+        A method's object, or a buffer that a variable holds, may be any global.
+        """
         is_unknown = self._module.name(root) in _OBJECT or self._code.results[root].op == Op.Load
         return bool(callee.reached) if is_unknown else root in callee.reached
 
     def _can_copy(self, argument: int, parameter: Instruction) -> bool:
         module = self._module
-        wanted, given = module[parameter.operands[0]], module[self._code.type_of(argument)]
-        if wanted.op != Op.TypePointer or module.name(parameter.operands[1]) in _OBJECT:
+        parameter_type, argument_type = module[parameter.operands[0]], module[self._code.type_of(argument)]
+        if parameter_type.op != Op.TypePointer or module.name(parameter.operands[1]) in _OBJECT:
             return False
-        _, storage, pointee = given.operands
-        if wanted.operands[2] != pointee or pointee not in self._copyable:
+        _, storage, pointee = argument_type.operands
+        if parameter_type.operands[2] != pointee or pointee not in self._copyable:
             return False
         # As in Direct3D, a struct or an array that other threads can see is passed by reference.
         return storage in _OF_A_THREAD or (storage in _SHARED and bool(number(module, pointee)))
@@ -147,7 +154,7 @@ class _Copier:
 
 
 def _copyable_types(module: Module) -> set[int]:
-    """Returns the numbers, and the structs and arrays that hold no ray query and no array without a length."""
+    """Returns the numeric types, and the structs and arrays that hold no ray query and no array without a length."""
     fixed = set[int]()
     copyable = set[int]()
     for each in module.globals:

@@ -1,4 +1,4 @@
-"""The contents of buffers: from SPIR-V types to fields, and from packed fields back to decorations and headers."""
+"""Reads the contents of buffers from SPIR-V types into fields, and writes packed fields to decorations and headers."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -16,11 +16,14 @@ from cooker.spirv.packing import Field, OddMatrix
 from cooker.spirv.types import ARRAYS, Number, array_length, number
 
 Path = tuple[int | None, ...]
-"""The indices of an access, with None for one that is not constant."""
+"""The indices of an access into a buffer. An index that is not constant is None."""
 
 
 def read_field(module: Module, type_id: int, facts: MemberFacts | None, owner: tuple[int, int] = (0, 0)) -> Field:
-    """A type with the layout that the module gives it now. `owner` is the struct and index of the member it is in."""
+    """Returns a type as a field, with the layout that the module gives it now.
+
+    `owner` is the struct and the index of the member that has this type. A matrix has its decorations there.
+    """
     op, operands = module[type_id].op, module[type_id].operands
     odd = OddMatrix(*facts.odd_matrix, facts.row_major, facts.is_in_struct) if facts and facts.odd_matrix else None
     if op in ARRAYS:
@@ -33,20 +36,20 @@ def read_field(module: Module, type_id: int, facts: MemberFacts | None, owner: t
         members = tuple(_read_member(module, type_id, index, facts) for index in range(len(operands) - 1))
         size = max((member.offset + member.size for member in members), default=0)
         return Field(members=members, size=size, struct=facts.struct if facts else module.name(type_id) or None)
-    found = Number("uint", 8) if op == Op.TypePointer else number(module, type_id)
-    if not found:
+    numeric = Number("uint", 8) if op == Op.TypePointer else number(module, type_id)
+    if not numeric:
         raise ShaderFault("a struct in a buffer holds a texture, a sampler or another buffer: declare that apart")
-    if found.rows == 1:
-        found = replace(found, kind="bool") if facts and facts.is_bool else found
-        found = replace(found, kind="float") if facts and facts.is_float else found
+    if numeric.rows == 1:
+        numeric = replace(numeric, kind="bool") if facts and facts.is_bool else numeric
+        numeric = replace(numeric, kind="float") if facts and facts.is_float else numeric
         return Field(
-            number=found, size=found.width * found.columns, odd_matrix=odd if odd and odd.vectors == 1 else None
+            number=numeric, size=numeric.width * numeric.columns, odd_matrix=odd if odd and odd.vectors == 1 else None
         )
     # SPIR-V's columns are HLSL's rows.
     row_major = facts.row_major if facts else Decoration.RowMajor not in module.decorated(*owner)
     stride = module.decoration(owner[0], Decoration.MatrixStride, owner[1]) or 0
-    count, length = (found.rows, found.columns) if row_major else (found.columns, found.rows)
-    return Field(number=found, row_major=row_major, stride=stride, size=stride * (count - 1) + length * found.width)
+    count, length = (numeric.rows, numeric.columns) if row_major else (numeric.columns, numeric.rows)
+    return Field(number=numeric, row_major=row_major, stride=stride, size=stride * (count - 1) + length * numeric.width)
 
 
 def _read_member(module: Module, struct: int, index: int, parent: MemberFacts | None) -> Field:
@@ -56,7 +59,8 @@ def _read_member(module: Module, struct: int, index: int, parent: MemberFacts | 
     field = read_field(module, module[struct].operands[1 + index], facts, (struct, index))
     offset = module.decoration(struct, Decoration.Offset, index) or 0
     if facts and not inline:
-        is_minimum = facts.is_minimum and not (field.number and field.number.width == 2)  # else it has real 16 bits
+        # A type of minimum precision that has real 16 bits is packed like any other.
+        is_minimum = facts.is_minimum and not (field.number and field.number.width == 2)
         field = replace(
             field, packoffset=facts.packoffset, leads=facts.leads, is_minimum=is_minimum, bit_fields=facts.bit_fields
         )
@@ -64,14 +68,20 @@ def _read_member(module: Module, struct: int, index: int, parent: MemberFacts | 
 
 
 class LayoutWriter:
-    """Decorates types. A compiler may use one type in buffers that pack differently: the second then gets a copy."""
+    """Writes the layout of fields into the module's types, as decorations.
+
+    A compiler may use one type in buffers that are packed differently. The second layout then gets a copy of the type.
+    """
 
     def __init__(self, module: Module) -> None:
         self._module = module
         self._variants: dict[int, dict[object, int]] = {}
 
     def write(self, type_id: int, field: Field, crowded: bool = False) -> int:
-        """Returns the type that has this layout. `crowded`: another member lies in the padding after its last row."""
+        """Returns the id of a type that has the field's layout.
+
+        `crowded` says that another member lies in the padding after the field's last row.
+        """
         module = self._module
         if field.number:
             return self._as_rows(type_id, field) if crowded else type_id
@@ -88,7 +98,10 @@ class LayoutWriter:
         return variants[layout]
 
     def _as_rows(self, matrix: int, field: Field) -> int:
-        """A row_major matrix owns that padding in SPIR-V, even in the scalar layout. An array of its rows does not."""
+        """Returns an array of the matrix's rows, so that another member can lie in the padding after the last row.
+
+        In SPIR-V a row_major matrix owns that padding, even in the scalar layout. An array does not.
+        """
         module, (_, row, rows) = self._module, self._module[matrix].operands
         array = module.add(Op.TypeArray, row, module.intern(Op.Constant, module.intern(Op.TypeInt, 32, 0), rows))
         module.decorated(array)[Decoration.ArrayStride] = [field.stride]
@@ -118,7 +131,7 @@ def _crowded_members(struct: Field, is_crowded: bool) -> list[bool]:
 
 
 def _row_padding(field: Field) -> int:
-    """After the last row, if the field ends in a row_major matrix."""
+    """Returns the bytes of padding after the last row if the field ends in a row_major matrix, and otherwise 0."""
     while below := field.element or (field.members[-1] if field.members else None):
         field = below
     return field.stride * field.number.rows - field.size if field.number and field.row_major else 0
@@ -131,7 +144,10 @@ def _matrix_layout(field: Field) -> tuple[bool, int] | None:
 
 
 def describe_members(struct: Field, paths: Iterable[Path]) -> tuple[Member, ...]:
-    """`paths` are the accesses of the code, from this struct down. An empty one uses all of it."""
+    """Returns a struct's members for the header, and marks those that the code uses.
+
+    `paths` are the code's accesses, starting at this struct. An empty path uses the whole struct.
+    """
     below: dict[int | None, list[Path]] = {}
     for path in paths:
         below.setdefault(path[0] if path else None, []).append(path[1:])
@@ -161,16 +177,16 @@ def describe_member(field: Field, paths: list[Path]) -> Member:
             lengths.append(inner.length)
             stride = inner.stride
         inner, depth = below, depth + 1
-    found, matrix = inner.number, _matrix_layout(inner)
+    numeric, matrix = inner.number, _matrix_layout(inner)
     if odd := inner.odd_matrix:
         vector = (inner.element or inner).number
-        found = vector and replace(vector, rows=odd.rows, columns=odd.columns)
+        numeric = vector and replace(vector, rows=odd.rows, columns=odd.columns)
         matrix = odd.row_major, inner.stride or inner.size
     return Member(
         name=field.name,
-        type=found.base if found else "struct",
-        rows=found.rows if found else 1,
-        columns=found.columns if found else 1,
+        type=numeric.base if numeric else "struct",
+        rows=numeric.rows if numeric else 1,
+        columns=numeric.columns if numeric else 1,
         offset=field.offset,
         size=field.size,
         used=bool(paths),
@@ -188,7 +204,7 @@ def _wrapped(field: Field) -> Field | None:
 
 
 def has_tight_strides(module: Module) -> bool:
-    """Whether a buffer's array has a stride that only the scalar layout allows. Some validators miss that."""
+    """Returns whether a buffer's array has a stride that only the scalar layout allows. Some validators miss that."""
     is_tight = False
 
     @cache
@@ -201,10 +217,11 @@ def has_tight_strides(module: Module) -> bool:
             needed = alignment(parts[0])
             is_tight |= bool((module.decoration(type_id, Decoration.ArrayStride) or 0) % needed)
             return needed
-        if not (found := number(module, type_id)):
+        if not (numeric := number(module, type_id)):
             return 1
-        length = found.columns if found.rows == 1 else min(found.rows, found.columns)  # whichever way a matrix lies
-        return found.width * (4 if length == 3 else length)
+        # The shorter side gives an alignment that holds whether the matrix is stored by rows or by columns.
+        length = numeric.columns if numeric.rows == 1 else min(numeric.rows, numeric.columns)
+        return numeric.width * (4 if length == 3 else length)
 
     for variable in module.variables(StorageClass.Uniform, StorageClass.StorageBuffer, StorageClass.PushConstant):
         alignment(module.pointee(variable))

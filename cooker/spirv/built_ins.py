@@ -10,7 +10,7 @@ def find_built_in(module: Module, builtin: BuiltIn, storage: StorageClass) -> in
 
 
 def has_built_in(module: Module, *builtins: BuiltIn) -> bool:
-    """It may also be a member of a block."""
+    """Returns whether the module has one of these built-ins, either as a variable or as a member of a block."""
     kind = Decoration.BuiltIn
     return any(each[kind][0] in builtins for each in module.decorations.values() if kind in each)
 
@@ -23,7 +23,7 @@ def add_built_in(module: Module, builtin: BuiltIn, storage: StorageClass, type_i
 
 
 def remove_variable(module: Module, variable: int) -> None:
-    """No code may refer to it any longer."""
+    """Removes a variable from the module and from its entry point. No code may refer to it any longer."""
     module.remove({variable})
     module.entry.interface[:] = (each for each in module.entry.interface if each != variable)
 

@@ -17,14 +17,15 @@ _INDEXED = {
     "uniform_texel_buffer": "UniformTexelBuffer",
     "storage_texel_buffer": "StorageTexelBuffer",
 }
-_SKIPS_PRIMITIVES = 0x100 | 0x200  # among the flags of a ray
-_STORES = (Op.Store, Op.AtomicStore, Op.CopyMemory)  # which have no result
-# By the bytes of a scalar: the capabilities for buffers and for push constants, their extension, and its version.
+_SKIPS_PRIMITIVES = 0x100 | 0x200  # these ray flags skip triangles and procedural primitives
+_STORES = (Op.Store, Op.AtomicStore, Op.CopyMemory)  # these instructions have no result
+# For scalars of each size in bytes, this gives the capability for buffers, the one for push constants, their extension,
+# and the minor version of SPIR-V that no longer needs the extension.
 _SMALL_SCALARS = {
     2: (Capability.UniformAndStorageBuffer16BitAccess, Capability.StoragePushConstant16, "SPV_KHR_16bit_storage", 3),
     1: (Capability.UniformAndStorageBuffer8BitAccess, Capability.StoragePushConstant8, "SPV_KHR_8bit_storage", 5),
 }
-# The extension of a capability, and the minor version of SPIR-V from which it is needless.
+# For each capability, this gives its extension, and the minor version of SPIR-V that no longer needs it.
 _EXTENSIONS = {
     Capability.DemoteToHelperInvocation: ("SPV_EXT_demote_to_helper_invocation", 6),
     Capability.DrawParameters: ("SPV_KHR_shader_draw_parameters", 3),
@@ -75,7 +76,10 @@ def declare_built_in(module: Module, builtin: BuiltIn, stage: str) -> None:
 
 
 def declare_primitive_culling(module: Module) -> None:
-    """A ray whose flags skip triangles or boxes needs a capability. The code may put the flags together."""
+    """Declares the capability for a ray whose flags skip triangles or boxes.
+
+    The code may compute the flags, so this also looks at the constants that they are made of.
+    """
     if not {Capability.RayQueryKHR, Capability.RayTracingKHR}.intersection(module.capabilities):
         return
     rays = module.in_body(Op.TraceRayKHR, Op.RayQueryInitializeKHR)
@@ -94,9 +98,10 @@ def require_indexing(module: Module, capability: Capability) -> None:
 
 
 def mark_non_uniform(module: Module, accesses: Accesses, every_index: bool) -> None:
-    """Vulkan needs the mark on all that follows from a non-uniform index, and DXC loses it at a variable or a call.
+    """Decorates everything that follows from a non-uniform index into an array of descriptors as NonUniform.
 
-    `every_index` stands in for NonUniformResourceIndex: each computed index into an array of descriptors counts.
+    Vulkan needs the decoration on all of it, and DXC loses it at a variable or a call. With `every_index`, each
+    computed index counts as if it were wrapped in NonUniformResourceIndex.
     """
     if not every_index and Capability.ShaderNonUniform not in module.capabilities:
         return
@@ -118,7 +123,7 @@ def mark_non_uniform(module: Module, accesses: Accesses, every_index: bool) -> N
 
 
 def declare_array_indexing(module: Module, resources: list[Resource], accesses: Accesses) -> None:
-    """Compilers leave out the capabilities for a computed index into an array of descriptors."""
+    """Declares the capabilities for computed indices into arrays of descriptors, which compilers leave out."""
     for resource in resources:
         kind = _INDEXED.get(resource.descriptor_type)
         if not kind or module[module.pointee(resource.variables[0])].op not in ARRAYS:
@@ -131,16 +136,18 @@ def declare_array_indexing(module: Module, resources: list[Resource], accesses: 
 
 
 def declare_small_buffers(module: Module) -> None:
-    """Compilers leave out the capability for 16 bits in a storage buffer where a wider one implies it.
+    """Declares the capabilities for 16-bit types in buffers, including one that a wider capability implies.
 
-    A device has a feature for each, and the header requires a feature only for a capability that is declared.
+    Compilers leave out the implied one for storage buffers. But a device has a feature for each capability, and the
+    header requires a feature only if its capability is declared.
     """
     if all(each.operands[1] != 16 for each in module.in_globals(Op.TypeInt, Op.TypeFloat)):
         return
     extension = None if module.version >= (1, 3) else "SPV_KHR_16bit_storage"
     for variable in module.variables(StorageClass.Uniform, StorageClass.StorageBuffer):
         if 2 in _widths_of(module, [variable]):
-            is_uniform = module[variable].operands[2] == StorageClass.Uniform  # as an old-style storage buffer is too
+            # An old-style storage buffer has the storage class Uniform too.
+            is_uniform = module[variable].operands[2] == StorageClass.Uniform
             if is_uniform:
                 module.require(Capability.UniformAndStorageBuffer16BitAccess, extension)
             block = module.decorated(without_arrays(module, module.pointee(variable))[0])
@@ -149,7 +156,7 @@ def declare_small_buffers(module: Module) -> None:
 
 
 def declare_small_push_constants(module: Module) -> None:
-    """For a cbuffer that has become push constants."""
+    """Adjusts the capabilities for 8-bit and 16-bit types after a cbuffer has become push constants."""
     pushed = _widths_in(module, StorageClass.PushConstant)
     for width in pushed & _SMALL_SCALARS.keys():
         in_buffers, in_push_constants, extension, core_since = _SMALL_SCALARS[width]
@@ -168,8 +175,8 @@ def _widths_of(module: Module, variables: list[int]) -> set[int]:
     while waiting := waiting - seen:
         seen.add(type_id := waiting.pop())
         element, _ = without_arrays(module, type_id)
-        if found := number(module, element):
-            widths.add(found.width)
+        if numeric := number(module, element):
+            widths.add(numeric.width)
         elif module[element].op == Op.TypeStruct:
             waiting.update(module[element].operands[1:])
     return widths

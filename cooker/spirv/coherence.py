@@ -1,6 +1,7 @@
-"""In Direct3D, the threads of a group see each other's writes to a UAV after a device barrier.
+"""Makes writes to a UAV visible across barriers, as they are in Direct3D.
 
-In Vulkan a barrier orders only accesses to what is Coherent, so a driver may keep an old value of anything else.
+In Direct3D, the threads of a group see each other's writes to a UAV after a device barrier. In Vulkan a barrier orders
+only the accesses to what is decorated Coherent, so a driver may keep an old value of anything else.
 """
 
 from cooker.spirv.accesses import Accesses
@@ -8,12 +9,12 @@ from cooker.spirv.enums import Decoration, Op, StorageClass
 from cooker.spirv.module import Module
 from cooker.spirv.resources import Resource, is_writable
 
-_BUFFERS_OR_IMAGES = 0x40 | 0x800  # among the memory semantics of a barrier
+_BUFFERS_OR_IMAGES = 0x40 | 0x800  # these memory semantics make a barrier cover buffers and images
 _IMAGE_READS = (Op.ImageRead, Op.ImageSparseRead)
 
 
 def make_coherent_across_barriers(module: Module, resources: list[Resource], accesses: Accesses) -> None:
-    """Marks each resource that a stage with such a barrier both reads and changes."""
+    """If the stage has a device barrier, this decorates each resource that it both reads and changes as Coherent."""
     semantics = (module.integer(each.operands[-1]) for each in module.in_body(Op.ControlBarrier, Op.MemoryBarrier))
     if not any(each and each & _BUFFERS_OR_IMAGES for each in semantics):
         return
@@ -35,7 +36,7 @@ def make_coherent_across_barriers(module: Module, resources: list[Resource], acc
 
 
 def _make_addressed_coherent(module: Module) -> None:
-    """Any two buffer addresses may be the same, so this marks every struct behind one."""
+    """Decorates every struct behind a buffer address as Coherent, since any two addresses may be the same."""
     pointers = module.in_globals(Op.TypePointer)
     targets = {each.operands[2] for each in pointers if each.operands[1] == StorageClass.PhysicalStorageBuffer}
     for struct in (module[target] for target in sorted(targets) if module[target].op == Op.TypeStruct):

@@ -1,4 +1,4 @@
-"""Tells which of a module's variables are behind one of its needs."""
+"""Finds the variables of a module that make it need a device feature."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Debug information: real lines and sources in, or everything out."""
+"""Points a module's debug information at the real sources, or strips that information."""
 
 from collections.abc import Mapping, Sequence
 
@@ -13,7 +13,11 @@ _REFLECTION_EXTENSIONS = ("SPV_GOOGLE_hlsl_functionality1", "SPV_GOOGLE_user_typ
 
 
 def attach_sources(module: Module, origins: Sequence[tuple[str, int]], sources: Mapping[str, str]) -> None:
-    """The compiler saw one token a line. `origins` has each token's real file and line, `sources` each file's text."""
+    """Embeds the source files, and turns the module's line numbers into real ones.
+
+    The compiler saw one token on each line. `origins` has each token's real file and line, and `sources` has each
+    file's text.
+    """
     if debug_info.find_set(module):
         debug_info.move_to_sources(module, origins, sources)
     known = {to_text(each.operands[1:]): each.operands[0] for each in module.sources if each.op == Op.String}
@@ -46,6 +50,6 @@ def strip(module: Module) -> None:
 
 
 def remove_reflection(module: Module) -> None:
-    """A driver would need an extension just to ignore these. What they say is in the header."""
+    """Removes the decorations for reflection. The header has their facts, and a driver needs an extension for them."""
     module.undecorate(Decoration.UserSemantic, Decoration.UserTypeGOOGLE, Decoration.CounterBuffer)
     module.extensions = [name for name in module.extensions if name not in _REFLECTION_EXTENSIONS]

@@ -1,4 +1,4 @@
-"""NonSemantic.Shader.DebugInfo, by which a debugger steps through the source with its variables."""
+"""Edits NonSemantic.Shader.DebugInfo, with which a debugger steps through the source and shows its variables."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
@@ -7,9 +7,10 @@ from cooker.spirv.enums import DEBUG_PLACES, DebugOp, Op, StorageClass
 from cooker.spirv.module import Instruction, Module, from_text, to_text
 
 NAME = "NonSemantic.Shader.DebugInfo.100"
-CHARACTERS_PER_INSTRUCTION = 60_000  # at four bytes each, they still fit
+CHARACTERS_PER_INSTRUCTION = 60_000  # this many fit in one instruction, even at four bytes each
 
-_FIRST = 4  # the operands before those are the type, the result, the set and the instruction
+# A debug instruction's own operands start here, after the type, the result, the set and the instruction's number.
+_FIRST = 4
 _CALLS = (Op.ExtInst, Op.ExtInstWithForwardRefsKHR)
 _GLOBALS_VARIABLE = _FIRST + 7
 
@@ -20,7 +21,7 @@ def find_set(module: Module) -> int | None:
 
 
 class DebugInfo:
-    """Finds and makes a module's debug instructions. In those, every number is the id of a constant."""
+    """Finds and creates a module's debug instructions. Each number in such an instruction is the id of a constant."""
 
     def __init__(self, module: Module) -> None:
         self.module = module
@@ -51,23 +52,28 @@ class DebugInfo:
         return Instruction(Op.ExtInst, [self.void, self.module.new_id(), self.set, op, *operands])
 
     def move_last(self, instructions: Sequence[Instruction]) -> None:
-        """Behind what has been defined for them since."""
+        """Moves the instructions to the end of the globals, so that they follow all that they refer to."""
         moved = set(map(id, instructions))
         self.module.globals[:] = [*(each for each in self.module.globals if id(each) not in moved), *instructions]
 
     def _import(self) -> int:
-        self.module.setup.insert(0, Instruction(Op.ExtInstImport, [found := self.module.new_id(), *from_text(NAME)]))
-        self.module.extensions += ["SPV_KHR_non_semantic_info"] * (self.module.version < (1, 6))
-        return found
+        self.module.setup.insert(0, Instruction(Op.ExtInstImport, [set_id := self.module.new_id(), *from_text(NAME)]))
+        if self.module.version < (1, 6):
+            self.module.extensions.append("SPV_KHR_non_semantic_info")
+        return set_id
 
 
 def move_to_sources(module: Module, origins: Sequence[tuple[str, int]], texts: Mapping[str, str]) -> None:
-    """The compiler saw one token a line. `origins` has each token's real file and line, `texts` each file's text."""
+    """Makes the debug instructions refer to the real files and lines.
+
+    The compiler saw one token on each line. `origins` has each token's real file and line, and `texts` has each file's
+    text.
+    """
     info = DebugInfo(module)
     _look_through_references(info)
     described = info.among(module.globals)
     units = info.among(described, DebugOp.CompilationUnit)
-    seen = {each.operands[_FIRST + 2] for each in units}  # the others are the compiler's own library
+    seen = {each.operands[_FIRST + 2] for each in units}  # any other source is the compiler's own library
     names = dict.fromkeys([*texts, *(name for name, _ in origins)])
     sources = {name: _source(info, name, texts.get(name)) for name in names}
 
@@ -76,7 +82,7 @@ def move_to_sources(module: Module, origins: Sequence[tuple[str, int]], texts: M
 
     for each in (*described, *info.among(module.body)):
         source, lines, columns = (
-            [_FIRST + at for at in listed] for listed in DEBUG_PLACES.get(each.operands[3], ((), (), ()))
+            [_FIRST + at for at in positions] for positions in DEBUG_PLACES.get(each.operands[3], ((), (), ()))
         )
         if (source or lines) and seen.issuperset(each.operands[at] for at in source):
             name, line = origin(each.operands[lines[0]]) if lines else (next(iter(sources)), 0)
@@ -92,7 +98,10 @@ def move_to_sources(module: Module, origins: Sequence[tuple[str, int]], texts: M
 
 
 def settle(module: Module) -> None:
-    """After the cooker's edits, which move and replace variables. It adds OpLine too, for tools that read only that."""
+    """Repairs the debug instructions after the cooker's edits have moved and replaced variables.
+
+    It also adds an OpLine for each DebugLine, since some tools read only OpLine.
+    """
     info, known = DebugInfo(module), Code(module).results
     described = info.among(module.globals)
     for each in info.among(described, DebugOp.GlobalVariable):
@@ -116,15 +125,19 @@ def settle(module: Module) -> None:
 
 
 def _look_through_references(info: DebugInfo) -> None:
-    """Slang describes an `inout` parameter as a pointer, which validation layers from before 2024 refuse."""
+    """Replaces each pointer type in the debug information with the type that it points to, except for addresses.
+
+    Slang describes an `inout` parameter as a pointer, which validation layers from before 2024 refuse.
+    """
     pointers = (each.operands for each in info.among(info.module.globals, DebugOp.TypePointer))
     bases = {
         each[1]: each[_FIRST]
         for each in pointers
         if info.module.integer(each[_FIRST + 1]) != StorageClass.PhysicalStorageBuffer
     }
-    for each in info.among(info.module.globals) if bases else ():
-        each.operands[_FIRST:] = [bases.get(operand, operand) for operand in each.operands[_FIRST:]]
+    if bases:
+        for each in info.among(info.module.globals):
+            each.operands[_FIRST:] = [bases.get(operand, operand) for operand in each.operands[_FIRST:]]
     info.module.remove(set(bases))
 
 

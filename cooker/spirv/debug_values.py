@@ -1,7 +1,7 @@
 """Keeps the values of variables visible to a debugger, in a module that is not optimized but must be made legal.
 
-That turns variables into DebugValue instructions, which SPIRV-Tools' removal of dead code then drops, even where the
-value lives. It keeps a printf. So those whose values live pass through it as one.
+Legalizing turns variables into DebugValue instructions. SPIRV-Tools drops those when it removes dead code, even if the
+value itself is live. It never drops a printf, so each DebugValue of a live value is disguised as one meanwhile.
 """
 
 from collections import Counter
@@ -17,17 +17,17 @@ _TO_WHOLE_VARIABLES = """
     wrap-opkill eliminate-dead-branches merge-return inline-entry-points-exhaustive eliminate-dead-functions
     private-to-local fix-storage-class scalar-replacement=0 convert-local-access-chains
 """
-# The rest of what makes HLSL legal, but for unrolling.
+# These are the remaining passes that make HLSL legal, except for unrolling.
 _TO_LEGAL = """
     eliminate-dead-code-aggressive scalar-replacement=0 ssa-rewrite ccp eliminate-dead-branches simplify-instructions
     eliminate-dead-code-aggressive copy-propagate-arrays interpolate-fixup eliminate-dead-code-aggressive
 """
 _PRINTF = from_text("NonSemantic.DebugPrintf")
-_SET, _INSTRUCTION, _VALUE = 2, 3, 5  # among the operands
+_SET, _INSTRUCTION, _VALUE = 2, 3, 5  # these are positions among the operands of a DebugValue
 
 
 def legalize(spirv: bytes, vulkan_minor: int, last_passes: list[str]) -> Module | None:
-    """None if the optimizer fails."""
+    """Returns the legal module with its debug values, or None if the optimizer fails."""
 
     def run(spirv: bytes, names: str, *more: str) -> bytes:
         return spirv and _native.optimize(spirv, vulkan_minor, [*(f"--{name}" for name in names.split()), *more])[0]
@@ -40,7 +40,7 @@ def legalize(spirv: bytes, vulkan_minor: int, last_passes: list[str]) -> Module 
 
 
 def _without_unused_chains(module: Module) -> bytes:
-    """A chain that is left over from `colour.a` would keep `colour` from becoming values, and so hide it."""
+    """Removes unused access chains. One left from `colour.a` would keep `colour` from becoming values, and hide it."""
     mentions = Counter(word for each in module.body if each.op != Op.Line for word in each.operands)
     unused = {each.operands[1] for each in module.in_body(Op.AccessChain) if mentions[each.operands[1]] == 1}
     module.body[:] = [each for each in module.body if each.op != Op.AccessChain or each.operands[1] not in unused]
@@ -49,7 +49,7 @@ def _without_unused_chains(module: Module) -> bytes:
 
 
 def _disguised(module: Module, after: Module) -> bytes:
-    """`after` is the module without its dead code."""
+    """Disguises each DebugValue of a live value as a printf. `after` is the same module without its dead code."""
     info, printf = DebugInfo(module), module.new_id()
     live = {*Code(after).results, *(each.operands[0] for each in after.body if each.op == Op.Label)}
     live.update(each.operands[1] for each in module.globals if Op.ConstantTrue <= each.op <= Op.ConstantNull)

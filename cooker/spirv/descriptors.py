@@ -26,7 +26,7 @@ _WITH_MEMBERS = ("cbuffer", "tbuffer", "structured_buffer", "storage_block")
 
 
 class ResourceLayout:
-    """Edits the module on construction."""
+    """Lays out the resources of one stage. Its constructor edits the module, and leaves the results in attributes."""
 
     def __init__(
         self,
@@ -162,7 +162,7 @@ class ResourceLayout:
         return self._places[resource.name].root_constants or range(0)
 
     def _record(self) -> PushConstants | None:
-        """It is packed as a structured buffer's element is, which is DXC's way."""
+        """Lays out the shader record, if there is one. As in DXC, it is packed like a structured buffer's element."""
         module, facts = self._module, self._facts
         for variable in module.variables(StorageClass.ShaderRecordBufferKHR):
             old = module.pointee(variable)
@@ -186,7 +186,8 @@ class ResourceLayout:
         else:
             block = blocks.read_field(module, old, contents)
         if contents:
-            is_tight = structured or (self._options.packing == "dxc" and resource.facts.push_constant)  # as DXC has it
+            # With `packing: dxc`, push constants are packed as tightly as DXC packs them.
+            is_tight = structured or (self._options.packing == "dxc" and resource.facts.push_constant)
             block = self._repack(resource.name, block, in_registers=not is_tight)
             new = self._writer.write(old, block)
         if new != old or storage:
@@ -199,8 +200,9 @@ class ResourceLayout:
         except BadPackoffset as fault:
             raise ShaderFault(str(fault), subject=f"{name}.{fault.member}") from None
         ours = pack(block, rules_for(self._options.packing, self._options.vulkan_minor, in_registers))
-        for path, how in differences(ours, d3d, name) if self._options.packing == "vulkan" else ():
-            self.notes.append(Note("warning", f"with 'packing: vulkan', '{path}' {how}", subject=path))
+        if self._options.packing == "vulkan":
+            for path, how in differences(ours, d3d, name):
+                self.notes.append(Note("warning", f"with 'packing: vulkan', '{path}' {how}", subject=path))
         return ours
 
     def _paths(self, variable: int) -> list[blocks.Path]:

@@ -1,8 +1,8 @@
-"""`discard` for devices without OpDemoteToHelperInvocation, which is optional before Vulkan 1.3.
+"""Implements `discard` for devices without OpDemoteToHelperInvocation, which is optional before Vulkan 1.3.
 
-In Direct3D a discarded pixel runs on, so that its neighbours still have derivatives, but it writes nothing. OpKill
-ends it at once. So a discard becomes OpKill where no derivative can follow. Any other sets a flag. The pixel then skips
-its writes and wave operations, and is killed as soon as no derivative can follow.
+In Direct3D a discarded pixel runs on, so that its neighbours still have derivatives, but it writes nothing. OpKill ends
+it at once. So a discard becomes OpKill where no derivative can follow, and any other discard sets a flag. A pixel with
+that flag skips its writes and wave operations, and is killed as soon as no derivative can follow.
 """
 
 from collections.abc import Iterator
@@ -22,20 +22,21 @@ _WITH_RESULT = {
     *(Op.AtomicFAddEXT, Op.AtomicFMinEXT, Op.AtomicFMaxEXT),
     *range(Op.GroupNonUniformElect, Op.GroupNonUniformLogicalXor + 1),
 }
-# A discarded pixel takes these as if it were alone in its wave, so that it leaves a loop over the lanes.
+# For these operations, a discarded pixel gets the result that it would get alone in its wave. That lets it leave a loop
+# over the lanes.
 _OWN_VALUE = {Op.GroupNonUniformAll, Op.GroupNonUniformAny, Op.GroupNonUniformBroadcastFirst, Op.GroupNonUniformShuffle}
 _TRUE = {Op.GroupNonUniformElect, Op.GroupNonUniformAllEqual}
 
 
 def replace_demotions(module: Module) -> None:
-    """A stage that asks whether it runs as a helper cannot do without them."""
+    """Replaces each OpDemoteToHelperInvocation. A stage that asks whether it runs as a helper needs and keeps them."""
     if Capability.DemoteToHelperInvocation not in module.capabilities or module.in_body(Op.IsHelperInvocationEXT):
         return
     inputs = module.variables(StorageClass.Input)
     if any(module.decoration(each, Decoration.BuiltIn) == BuiltIn.HelperInvocation for each in inputs):
         return
     if module.in_body(Op.DemoteToHelperInvocation):
-        if len(module.in_body(Op.Function)) > 1:  # only a function that is marked `[noinline]` is left
+        if len(module.in_body(Op.Function)) > 1:  # a function that is marked `[noinline]` was not inlined
             return
         module.skip_ids()
         _Discards(module).replace()
@@ -61,7 +62,7 @@ class _Discards:
         flow.commit()
 
     def _ends(self) -> Iterator[tuple[Block, Instruction | None]]:
-        """Yields each block with its first instruction at which a pixel may be killed, if it has one."""
+        """Yields each block with the first instruction in it at which a pixel may be killed, or with None."""
         flow, predecessors = self._flow, dict[Block, list[Block]]()
         for block in flow.blocks:
             for after in flow.successors(block):
@@ -88,11 +89,12 @@ class _Discards:
         return entered
 
     def _rewrite(self, block: Block, end: Instruction | None, may_be_flagged: bool) -> None:
-        """Goes from the block's last change to its first, so that each cut leaves the earlier positions as they are."""
+        """Rewrites one block. The last change is made first, so that each cut leaves the earlier positions valid."""
         changes, may_kill = [], False
         for each in block.code:
             if each is end:
-                changes += [(self._kill_if_flagged, each)] * may_be_flagged
+                if may_be_flagged:
+                    changes.append((self._kill_if_flagged, each))
                 may_kill, may_be_flagged = True, False
             if each.op == Op.DemoteToHelperInvocation:
                 changes.append((self._kill if may_kill else self._set_flag, each))
@@ -138,12 +140,13 @@ class _Discards:
         if effect.op in _WITH_RESULT:
             type_id, result = effect.operands[:2]
             effect.operands[1] = module.new_id()
-            other = self._true() if effect.op in _TRUE else module.intern(Op.ConstantNull, type_id)
-            other = effect.operands[3] if effect.op in _OWN_VALUE else other
-            if effect.op == Op.AtomicCompareExchange:  # it seems to succeed, or a loop would try it for ever
-                other = effect.operands[-1]
+            fallback = self._true() if effect.op in _TRUE else module.intern(Op.ConstantNull, type_id)
+            fallback = effect.operands[3] if effect.op in _OWN_VALUE else fallback
+            # The exchange must seem to succeed, or a loop would retry it for ever.
+            if effect.op == Op.AtomicCompareExchange:
+                fallback = effect.operands[-1]
             rest.code.insert(
-                0, Instruction(Op.Phi, [type_id, result, effect.operands[1], alive.label, other, block.label])
+                0, Instruction(Op.Phi, [type_id, result, effect.operands[1], alive.label, fallback, block.label])
             )
 
     def _load_flag(self, block: Block) -> int:

@@ -1,4 +1,4 @@
-"""Vulkan's vertex and instance indices include the offsets of the draw. Direct3D's do not."""
+"""Converts vertex and instance ids. Vulkan's include the offsets of the draw, and Direct3D's do not."""
 
 from cooker.spirv.accesses import find_accesses, splice
 from cooker.spirv.built_ins import add_built_in, find_built_in, has_built_in, remove_variable
@@ -11,6 +11,7 @@ _INPUT = StorageClass.Input
 
 
 def subtract_draw_offsets(module: Module) -> None:
+    """Makes the vertex and instance indices count from 0 in each draw, as Direct3D's ids do."""
     after: dict[int, list[Instruction]] = {}
     for index, offset in _OFFSETS.items():
         if not (variable := find_built_in(module, index, _INPUT)):
@@ -28,7 +29,7 @@ def subtract_draw_offsets(module: Module) -> None:
 
 
 def keep_draw_offsets(module: Module) -> None:
-    """Takes out each subtraction of an offset from its index. An offset that the code also reads by itself stays."""
+    """Removes each subtraction of a draw's offset from its index. An offset that other code reads is kept."""
     for index, offset in _OFFSETS.items():
         variable, base = (find_built_in(module, each, _INPUT) for each in (index, offset))
         if not variable or not base:
@@ -51,7 +52,10 @@ def _has_type(module: Module, value: Instruction, variable: int) -> bool:
 
 
 def settle_draw_parameters(module: Module) -> None:
-    """Declares their capability exactly if the code reads one. An id that is never read needs no feature."""
+    """Declares the DrawParameters capability if the module has a built-in that needs it, and removes it otherwise.
+
+    A shader that never reads an id so needs no device feature for it.
+    """
     if has_built_in(module, *_OFFSETS.values(), BuiltIn.DrawIndex):
         declare(module, Capability.DrawParameters)
     else:

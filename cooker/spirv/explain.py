@@ -1,4 +1,4 @@
-"""Code that is legal in HLSL only if the optimizer resolves or removes it, and that is still there."""
+"""Reports code that is legal in HLSL only if the optimizer resolves or removes it, and that it has left in place."""
 
 from cooker.base.notes import ShaderFault
 from cooker.model import causes
@@ -11,14 +11,14 @@ UNRESOLVED_TEXTURE = (
     "use each in a branch of its own, or index a global array"
 )
 
-_OFFSET = 0x10  # of the image operands: one that is not constant
+_OFFSET = 0x10  # this bit of the image operands marks an offset that is not constant
 NEEDS_DERIVATIVES = {
     *range(Op.DPdx, Op.FwidthCoarse + 1),
     *(Op.ImageQueryLod, Op.ImageSampleImplicitLod, Op.ImageSampleDrefImplicitLod),
     *(Op.ImageSparseSampleImplicitLod, Op.ImageSparseSampleDrefImplicitLod),
 }
 _DISCARDS = {Op.Kill, Op.TerminateInvocation, Op.DemoteToHelperInvocation}
-# Each sampling instruction with the position of its image operands.
+# This gives the position of the image operands in each sampling instruction.
 _SAMPLES: dict[int, int] = {
     first + variant: 4 + variant // 2
     for first in (Op.ImageSampleImplicitLod, Op.ImageSparseSampleImplicitLod)
@@ -28,7 +28,10 @@ _WAVES = range(Op.GroupNonUniformElect, Op.GroupNonUniformQuadSwap + 1)
 
 
 def refuse_undefined_derivatives(module: Module, stage: str) -> None:
-    """Outside a pixel stage, they need a mode that groups the threads. Some versions of the validator miss that."""
+    """Raises ShaderFault for derivatives outside a pixel stage, unless a mode groups the threads into quads.
+
+    Some versions of the validator miss this error.
+    """
     if stage == "pixel" or module.mode(ExecutionMode.DerivativeGroupQuadsKHR, ExecutionMode.DerivativeGroupLinearKHR):
         return
     if module.in_body(*NEEDS_DERIVATIVES):
@@ -36,7 +39,10 @@ def refuse_undefined_derivatives(module: Module, stage: str) -> None:
 
 
 def refuse_unset_resources(module: Module) -> None:
-    """Lowering gives a resource variable that was never assigned a resource of this name."""
+    """Raises ShaderFault if the code uses a resource variable that was never assigned.
+
+    Lowering fills such a variable with a placeholder, whose name starts with `causes.UNSET_RESOURCE`.
+    """
     variables = module.variables(StorageClass.UniformConstant, StorageClass.Uniform, StorageClass.StorageBuffer)
     if any(module.name(each).startswith(causes.UNSET_RESOURCE) for each in variables):
         raise ShaderFault(
@@ -45,13 +51,13 @@ def refuse_unset_resources(module: Module) -> None:
 
 
 def has_computed_offsets(module: Module) -> bool:
-    """Whether it samples or fetches with an offset that is not constant."""
+    """Returns whether the module samples or fetches with an offset that is not constant."""
     positions = _SAMPLES | dict.fromkeys((Op.ImageFetch, Op.ImageSparseFetch), 4)
     return any(each.op in positions and sum(each.operands[positions[each.op] :][:1]) & _OFFSET for each in module.body)
 
 
 def refuse_known_causes(module: Module, stage: str) -> None:
-    """For a module that the validator has refused: raises the error in the user's words, if there is one."""
+    """Explains why the validator has refused a module. If the cause is known, this raises it in HLSL's terms."""
     ops = {each.op for each in module.body}
     if stage != "pixel" and ops & _DISCARDS:
         raise ShaderFault(f"only a pixel stage can discard, not a {stage} stage", subject=causes.DISCARD)

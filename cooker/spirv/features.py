@@ -1,6 +1,7 @@
-"""What a module needs of a device, by the Vulkan specification's appendix "Vulkan Environment for SPIR-V".
+"""Works out what a module needs of a device, by the Vulkan specification's appendix "Vulkan Environment for SPIR-V".
 
-The registry says what each capability and extension needs. The rest of this file is the needs that none signals.
+Vulkan's registry says what each capability and extension needs. The rest of this file finds the needs that no
+capability or extension signals.
 """
 
 from collections.abc import Iterator
@@ -49,7 +50,10 @@ _TELLING = {*_ATOMICS, *_SUBGROUP, Op.ReadClockKHR, Op.FmaKHR}
 
 
 def required_features(module: Module, stage: str, descriptors: tuple[Descriptor, ...], vulkan: str) -> set[str]:
-    """A need without a feature of its own goes by its property, its extension, or its subgroup operation's flag."""
+    """Returns the names of the device features that the module needs.
+
+    A need that has no feature is named by its property, its extension, or the flag of its subgroup operation.
+    """
     needs = {
         *_of_registry(module, vulkan),
         *_of_declarations(module),
@@ -62,16 +66,16 @@ def required_features(module: Module, stage: str, descriptors: tuple[Descriptor,
 
 def _of_registry(module: Module, vulkan: str) -> Iterator[str]:
     try:
-        listed = [registry.CAPABILITIES[capability] for capability in module.capabilities]
-        listed += (registry.SPIRV_EXTENSIONS[extension] for extension in module.extensions)
+        alternatives = [registry.CAPABILITIES[capability] for capability in module.capabilities]
+        alternatives += (registry.SPIRV_EXTENSIONS[extension] for extension in module.extensions)
     except KeyError as unknown:
         kind = "extension" if isinstance(unknown.args[0], str) else "capability"
         raise ShaderFault(
             f"this needs the SPIR-V {kind} {unknown}, which no Vulkan that the cooker knows has"
         ) from None
-    for ways in listed:
+    for ways in alternatives:
         if "rayQuery" in ways and Capability.RayTracingKHR not in module.capabilities:
-            ways = ("rayQuery",)  # some devices have that without the features of ray-tracing pipelines
+            ways = ("rayQuery",)  # some devices have ray queries without ray-tracing pipelines
         versions = [way for way in ways if way[0].isdigit()]
         if ways and not any(version <= vulkan for version in versions):
             yield next(way for way in ways if way not in versions)
@@ -96,7 +100,7 @@ def _of_declarations(module: Module) -> Iterator[str]:
 
 
 def _of_views(module: Module, stage: str) -> Iterator[str]:
-    """A stage that reads the number of its view is meant for a multiview pass."""
+    """Yields the multiview feature for a stage that reads its view index, and so is meant for a multiview pass."""
     if stage in _IN_MULTIVIEW and has_built_in(module, BuiltIn.ViewIndex):
         yield _IN_MULTIVIEW[stage]
 
@@ -105,7 +109,7 @@ def _of_stage(module: Module, stage: str, descriptors: tuple[Descriptor, ...]) -
     if stage in _STORES and any(descriptor.writable for descriptor in descriptors):
         yield _STORES[stage]
     if any(descriptor.kind == "texture_cube" and descriptor.arrayed for descriptor in descriptors):
-        yield "imageCubeArray"  # not every compiler declares its capability
+        yield "imageCubeArray"  # not every compiler declares the capability for cube arrays
     if stage == "amplification" or (stage == "mesh" and module.variables(StorageClass.TaskPayloadWorkgroupEXT)):
         yield "taskShader"
     if stage in ("amplification", "mesh") and module.mode(*_DERIVATIVE_GROUPS):

@@ -1,4 +1,4 @@
-"""From an optimized module to the one that is stored, with its header."""
+"""Turns an optimized module into the one that a bundle stores, and makes its header."""
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -28,13 +28,13 @@ from cooker.spirv.vertex import lay_out_vertex
 
 
 class Surroundings(Struct, frozen=True):
-    """What its pipeline, its manifest and the config mean for one stage."""
+    """Everything that the pipeline, the manifest and the config decide for one stage."""
 
     links: Links
     scheme: Scheme
     stream_output: tuple[tuple[str, ...], ...]
     options: Options
-    """`invert_y` says whether this very stage flips."""
+    """The stage's options. Their `invert_y` is true only if this stage is the one that flips y."""
     feeds_rasterizer: bool
 
 
@@ -109,7 +109,9 @@ def _relocate(module: Module, stage: str, locations: dict[str, int]) -> None:
 
 
 def _mark_per_primitive(module: Module, stage: str, subjects: list[str]) -> None:
-    for variable, port in ports(module, stage, output=False).items() if subjects else ():
+    if not subjects:
+        return
+    for variable, port in ports(module, stage, output=False).items():
         if port.subject in subjects:
             module.decorated(variable)[Decoration.PerPrimitiveEXT] = []
             module.require(Capability.MeshShadingEXT, "SPV_EXT_mesh_shader")

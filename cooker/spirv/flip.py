@@ -1,4 +1,4 @@
-"""Clip space points up in Direct3D and down in Vulkan."""
+"""Flips the y of the position output, because clip space points up in Direct3D and down in Vulkan."""
 
 from collections.abc import Iterator
 
@@ -12,7 +12,7 @@ _Y = 1
 
 
 def flip_y(module: Module, accesses: Accesses) -> None:
-    """Negates y on its way to the position output, and on its way back where the code reads that."""
+    """Negates y wherever the code writes the position output, and again wherever the code reads it back."""
     before: dict[int, list[Instruction]] = {}
     after: dict[int, list[Instruction]] = {}
     for variable, depth, access in _position_accesses(module, accesses):
@@ -22,17 +22,17 @@ def flip_y(module: Module, accesses: Accesses) -> None:
             raise ShaderFault("cannot flip y in a position that is written this way: set 'invert_y: false'")
         if component not in ([], [_Y]):
             continue
-        type_id, other = type_at(module, module.pointee(variable), access.indices), module.new_id()
+        type_id, flipped = type_at(module, module.pointee(variable), access.indices), module.new_id()
         if instruction.op == Op.Store:
-            before[id(instruction)] = _negate_y(module, type_id, operands[1], other)
+            before[id(instruction)] = _negate_y(module, type_id, operands[1], flipped)
         else:
-            after[id(instruction)] = _negate_y(module, type_id, other, operands[1])
-        operands[1] = other
+            after[id(instruction)] = _negate_y(module, type_id, flipped, operands[1])
+        operands[1] = flipped
     splice(module, before, after)
 
 
 def _position_accesses(module: Module, accesses: Accesses) -> Iterator[tuple[int, int, Access]]:
-    """Each with its variable, and the number of indices that lead to the vector."""
+    """Yields each access to the position, after its variable and the number of indices that lead to the vector."""
     for variable in module.variables(StorageClass.Output):
         element, arrays = without_arrays(module, module.pointee(variable))
         uses = [access for access in accesses[variable] if not access.makes_pointer]
@@ -58,5 +58,5 @@ def _negate_y(module: Module, type_id: int, value: int, result: int) -> list[Ins
 
 
 def undo_flip(module: Module) -> None:
-    """Of a module whose header says `y_flipped`."""
+    """Removes the flip of y from a module whose header has `y_flipped`, by flipping it once more."""
     flip_y(module, find_accesses(module))

@@ -1,4 +1,4 @@
-"""The blocks of a module that has one function, open for changes to its flow of control."""
+"""Splits a module that has one function into blocks, so that its control flow can be changed."""
 
 from collections.abc import Iterable, Iterator
 
@@ -19,9 +19,9 @@ _USE_SAMPLED_IMAGES = {
 class Block:
     def __init__(self, label: int, code: list[Instruction]) -> None:
         self.label, self.code = label, code
-        """The code ends in a branch or the like."""
+        """The block's instructions after its label. The last one is a branch or another terminator."""
         self.is_loop_step = False
-        """Whether it lies in a loop's continue construct, from which every way must lead back to the loop's header."""
+        """Whether the block lies in a loop's continue construct, from which every path must return to the header."""
 
     def loop_merge(self) -> Instruction | None:
         return next((each for each in self.code[-2:] if each.op == Op.LoopMerge), None)
@@ -54,7 +54,8 @@ class Flow:
     def successors(self, block: Block) -> list[Block]:
         last = block.code[-1]
         labels = last.operands[_TARGETS.get(last.op, slice(0))]
-        if last.op == Op.Switch:  # the default, and then each case after a literal that is as wide as the selector
+        # The labels are the default, and then each case after a literal that is as wide as the selector.
+        if last.op == Op.Switch:
             words = -(-self._module[self._types[last.operands[0]]].operands[1] // 32)
             labels = last.operands[1 :: words + 1]
         return [self._by_label[each] for each in labels]
@@ -67,7 +68,10 @@ class Flow:
         return added
 
     def cut(self, block: Block, at: int) -> Block:
-        """Moves the code from this position on to a new block. The caller must end the old one."""
+        """Moves the code from position `at` on into a new block, and returns that.
+
+        The caller must end the old block.
+        """
         rest = self.add_after(block, block.code[at:])
         del block.code[at:]
         for phi in self._phis_after(rest, block.label):
@@ -75,7 +79,10 @@ class Flow:
         return rest
 
     def empty_header(self, block: Block) -> Block:
-        """Returns the block that has this one's code from now on. A loop's header cannot start another construct."""
+        """Moves the code of a loop's header into a new block, since a header cannot start another construct.
+
+        Returns the block that has the code now. That is `block` itself if it is not a loop's header.
+        """
         if not (merge := block.loop_merge()):
             return block
         body = self.cut(block, block.start())
@@ -86,7 +93,10 @@ class Flow:
         return body
 
     def disconnect(self, block: Block) -> bool:
-        """Makes the block's successors forget it, unless a phi would be left without a value."""
+        """Removes the block from its successors' phis.
+
+        Returns False, with no change, if a phi would have no value left.
+        """
         phis = self._phis_after(block, block.label)
         if any(len(phi.operands) == 4 for phi in phis):
             return False
@@ -96,7 +106,10 @@ class Flow:
         return True
 
     def commit(self) -> None:
-        """An OpSampledImage must be in the block that uses it, so it is repeated where a cut has parted the two."""
+        """Writes the blocks back into the module.
+
+        An OpSampledImage must be in the block that uses it, so it is repeated where a cut has separated the two.
+        """
         body, sampled = list(self._head), dict[int, tuple[Block, Instruction]]()
         for block in self._in_order():
             body.append(Instruction(Op.Label, [block.label]))
@@ -105,10 +118,10 @@ class Flow:
                     sampled[each.operands[1]] = block, each
                 elif (
                     each.op in _USE_SAMPLED_IMAGES
-                    and (found := sampled.get(each.operands[2]))
-                    and found[0] is not block
+                    and (definition := sampled.get(each.operands[2]))
+                    and definition[0] is not block
                 ):
-                    type_id, old, *parts = found[1].operands
+                    type_id, old, *parts = definition[1].operands
                     each.operands[2] = self._module.new_id()
                     self._module.decorated(each.operands[2]).update(self._module.decorated(old))
                     body.append(Instruction(Op.SampledImage, [type_id, each.operands[2], *parts]))
@@ -126,16 +139,16 @@ class Flow:
         return [each for each in phis if parent in each.operands[3::2]]
 
     def _between(self, first: Block, *ends: int) -> Iterable[Block]:
-        found, waiting = {first}, [first]
+        reached, waiting = {first}, [first]
         while waiting:
-            more = [each for each in self.successors(waiting.pop()) if each not in found and each.label not in ends]
-            found.update(more)
+            more = [each for each in self.successors(waiting.pop()) if each not in reached and each.label not in ends]
+            reached.update(more)
             waiting += more
-        return found
+        return reached
 
 
 def _trimmed(code: list[Instruction]) -> list[Instruction]:
-    """Drops the lines that follow a block's end, or part that from its merge instruction."""
+    """Removes line instructions that follow a block's terminator, or that separate it from its merge instruction."""
     while code[-1].op in _LINES:
         code.pop()
     while len(code) > 1 and code[-2].op in _LINES:

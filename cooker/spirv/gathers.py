@@ -1,18 +1,19 @@
-"""Gathers with four offsets, for which Vulkan's ConstOffsets and Direct3D pick different texels."""
+"""Repairs gathers with four offsets, for which Vulkan's ConstOffsets and Direct3D pick different texels."""
 
 from cooker.spirv.code import Code
 from cooker.spirv.enums import Op
 from cooker.spirv.module import Instruction
 
-_CONST_OFFSET, _CONST_OFFSETS = 0x8, 0x20  # among the image operands
+_CONST_OFFSET, _CONST_OFFSETS = 0x8, 0x20  # these are bits of the image operands
 _SPARSE = (Op.ImageSparseGather, Op.ImageSparseDrefGather)
 _MASK = 5  # the position of the image operands
 
 
 def split_gathers(code: Code) -> None:
-    """Direct3D gathers at each offset, and takes the first texel of the first gather, and so on.
+    """Turns each gather that has ConstOffsets into four gathers with one offset each.
 
-    ConstOffsets takes the same corner of all four. So each such gather becomes four with one offset.
+    Direct3D gathers at each offset, and takes the first texel of the first gather, the second of the second, and so on.
+    ConstOffsets would take the same corner of all four.
     """
     module = code.module
     for each in code.all(Op.ImageGather, Op.ImageDrefGather, *_SPARSE):
@@ -38,7 +39,7 @@ def _offsets(code: Code, array: Instruction) -> list[int]:
 
 
 def _status(code: Code, user: Instruction, gathers: list[int]) -> int:
-    """Returns the residency code of a gather that is not mapped, if there is one."""
+    """Returns one residency code for all the gathers. If one of them is not mapped, it is the code of that one."""
     word, truth = code.module[user.operands[0]].operands[1], code.module.intern(Op.TypeBool)
     status, *others = (code.before(user, Op.CompositeExtract, word, each, 0) for each in gathers)
     for other in others:

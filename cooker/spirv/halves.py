@@ -1,4 +1,7 @@
-"""SPIRV-Tools folds `-x / c` to `x / -c`. If `c` is a half, it sets the bit that would be the sign of a float."""
+"""Repairs the half constants that SPIRV-Tools negates wrongly.
+
+It folds `-x / c` to `x / -c`. If `c` is a half, it sets the bit that would be the sign of a 32-bit float.
+"""
 
 import struct
 

@@ -1,4 +1,4 @@
-"""The formats of storage images."""
+"""Chooses the formats of storage images and texel buffers."""
 
 import re
 
@@ -35,9 +35,9 @@ def vk_format(image_format: int) -> str | None:
 
 
 def set_storage_formats(module: Module, resources: list[Resource], accesses: Accesses) -> None:
-    """Direct3D takes a UAV's or a typed buffer's format from its view, where compilers guess one from the element type.
+    """Sets each format to unknown, unless `vk::image_format` gives it or an atomic operation needs it.
 
-    So the format becomes unknown, unless `vk::image_format` gives it or an atomic operation needs it.
+    Direct3D takes the format of a UAV or a typed buffer from its view, while compilers guess one from the element type.
     """
     module.capabilities = [each for each in module.capabilities if each not in _ABOUT_FORMATS]
     for resource in resources:
@@ -58,7 +58,7 @@ def set_storage_formats(module: Module, resources: list[Resource], accesses: Acc
 def _choose_format(module: Module, resource: Resource, image: Image, atomic: bool) -> ImageFormat:
     component = number(module, image.sampled_type)
     assert component
-    is_wide = component.base in ("uint64_t", "int64_t")  # each of those has only one format
+    is_wide = component.base in ("uint64_t", "int64_t")  # each of these types has only one format
     name = resource.facts.image_format or (_FOR_ATOMICS[component.base] if atomic or is_wide else "unknown")
     if name not in _BY_ATTRIBUTE:
         raise ShaderFault(f"'{name}' is no vk::image_format", subject=resource.name)

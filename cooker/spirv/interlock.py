@@ -1,7 +1,7 @@
-"""Rasterizer-ordered views. Vulkan orders the pixels that overlap within one critical section of the stage.
+"""Implements rasterizer-ordered views. Vulkan orders overlapping pixels within one critical section of the stage.
 
-Each pixel must enter and leave that section exactly once. So it starts and ends at points that every pixel passes,
-as close to the accesses as those allow.
+Each pixel must enter and leave that section exactly once. So it starts and ends at points that every pixel passes, as
+close to the accesses as possible.
 """
 
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ def order_by_rasterizer(
     module: Module, stage: str, facts: Facts, resources: list[Resource], accesses: Accesses
 ) -> None:
     ordered = [each for each in resources if each.facts.type.startswith(ORDERED)]
-    if not ordered or _EXTENSION in module.extensions:  # another compiler has seen to it
+    if not ordered or _EXTENSION in module.extensions:  # with the extension, the compiler has added the section
         return
     if stage != "pixel":
         message = f"only a pixel stage has rasterizer-ordered views, not a {stage} stage"
@@ -50,7 +50,7 @@ def order_by_rasterizer(
 
 
 def _passed_by_all(body: list[Instruction], function: range) -> Iterator[int]:
-    """Yields the instructions that run exactly once, and in front of which another may stand."""
+    """Yields the positions of the instructions that run exactly once, and before which another may be inserted."""
     labels = [at for at in function if body[at].op == Op.Label]
     blocks = {
         body[at].operands[0]: range(at, end) for at, end in zip(labels, [*labels[1:], function.stop], strict=True)

@@ -1,23 +1,24 @@
 """Keeps SPIRV-Tools from splitting large arrays and structs into a variable for each part.
 
-Its later passes take a time that grows with the square of the number of variables. The pass that splits has a limit,
-but that counts one level of a type, and `legalize-hlsl` turns it off. The pass does leave alone a type that has a
-decoration which it does not know. So a large type has one while the optimizer runs.
+The time of its later passes grows with the square of the number of variables. The pass that splits has a limit, but the
+limit counts only one level of a type, and `legalize-hlsl` turns it off. The pass does skip a type that has a decoration
+which it does not know. So a large type is marked with one while the optimizer runs.
 """
 
 from cooker.spirv.enums import Decoration, Op
 from cooker.spirv.module import WHOLE, Module
 
 _MAX_PIECES = 1024
-_MARK = Decoration.GLSLPacked  # Vulkan forbids it, so no module has it for another reason
+_MARK = Decoration.GLSLPacked  # Vulkan forbids this decoration, so no module has it for another reason
 _BUFFERS = {Decoration.Block, Decoration.BufferBlock}
 _OPAQUE = (Op.TypeImage, Op.TypeSampler, Op.TypeSampledImage, Op.TypeAccelerationStructureKHR, Op.TypeRayQueryKHR)
 
 
 def mark_large_types(spirv: bytes) -> bytes | None:
-    """Returns None if no type needs the mark.
+    """Returns the module with its large types marked, or None if no type needs the mark.
 
-    Only a value that is loaded whole is split into all its parts. One that holds resources must be split to be legal.
+    Only the types of values that are loaded whole are marked, since only those are split into all their parts. A type
+    that holds resources is never marked, because it must be split to be legal.
     """
     module = Module(spirv)
     pieces: dict[int, int] = {}

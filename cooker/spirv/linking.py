@@ -13,7 +13,7 @@ from cooker.model.stages import RAY_TRACING, kind_of
 from cooker.spirv.types import Number
 from cooker.spirv.varyings import Interface, Port
 
-_Row = tuple[bool, str, int]  # patch or not, the semantic's name, its index
+_Row = tuple[bool, str, int]  # a row is whether it belongs to a patch, the semantic's name, and its index
 _PASSED_ON = {"Position": "SV_Position", "ClipDistance": "SV_ClipDistance", "CullDistance": "SV_CullDistance"}
 
 
@@ -24,17 +24,17 @@ class Linkable(Struct, frozen=True):
 
 
 class Links(Struct):
-    """What its neighbours mean for one stage."""
+    """The changes that one stage needs to fit its neighbours in the pipeline."""
 
     locations: dict[str, int] = {}
-    """By subject. A varying that is not here keeps its location."""
+    """The new location of each varying, by its subject. A varying that is not listed keeps its location."""
     reads_less_than_written: bool = False
     per_primitive: list[str] = []
-    """The inputs that a mesh stage writes for each primitive. Only that stage's source says so."""
+    """The inputs that a mesh stage writes for each primitive. Only the mesh stage's source says which they are."""
 
 
 def link(stages: Sequence[Linkable]) -> tuple[dict[str, Links], list[tuple[str, Note]]]:
-    """Each stage's links, and the notes, each after the stage that it is reported in."""
+    """Returns each stage's links, and the errors and warnings, each paired with the stage to report it in."""
     links = {each.stage: Links() for each in stages}
     errors: list[tuple[str, Note]] = []
     for writer, reader in pairwise(stages):
@@ -48,7 +48,8 @@ def link(stages: Sequence[Linkable]) -> tuple[dict[str, Links], list[tuple[str, 
         notes += _check_tessellation(writer, reader)
         try:
             written = writer.interface.outputs
-            read = tuple(port for port, partner in inputs.items() if port == partner)  # the others keep their locations
+            # The inputs that are matched by location keep the locations that they have.
+            read = tuple(port for port, partner in inputs.items() if port == partner)
             pinned = [port for port in written if port.subject in writer.facts.pinned]
             pinned += [port for port in read if port.subject in reader.facts.pinned]
             locations = {} if notes else place(written + read, {port: port.location for port in pinned})
@@ -62,8 +63,8 @@ def link(stages: Sequence[Linkable]) -> tuple[dict[str, Links], list[tuple[str, 
 
 
 def place(ports: Sequence[Port], fixed: dict[Port, int]) -> dict[Port, int]:
-    """Locations such that equal semantics meet and the rows of each variable follow one another."""
-    joined = {row for port in ports for row in _rows(port)[1:]}  # these must follow the row before them
+    """Returns a location for each port, such that equal semantics meet and a variable's rows are adjacent."""
+    joined = {row for port in ports for row in _rows(port)[1:]}  # these rows must follow the row before them
 
     def start_of(row: _Row) -> _Row:
         while row in joined:
@@ -96,7 +97,10 @@ def _rows(port: Port) -> list[_Row]:
 
 
 def _meet_by_location(writer: Linkable, reader: Linkable) -> tuple[dict[Port, Port], list[Note]]:
-    """Each input, and the same under the semantic that it reads. Where both sides are pinned, the location decides."""
+    """Maps each input to a copy that has the semantic of the output which it reads, and returns any notes.
+
+    If the source gives a location on both sides, the location decides which output that is.
+    """
     pinned = [port for port in writer.interface.outputs if port.subject in writer.facts.pinned and not port.stream]
     locations = {row: port.location + at for port in pinned for at, row in enumerate(_rows(port))}
     rows = {location: row for row, location in locations.items() if not row[1].startswith("COMPONENT")}
@@ -128,24 +132,26 @@ def _check_varyings(writer: Linkable, reader: Linkable, inputs: dict[Port, Port]
             read = [by_location.get(port.location + at, row) for at, row in enumerate(read)]
         if read[0] in per_primitive:
             links.per_primitive.append(port.subject)
-        for row, wanted in zip(read, port.rows, strict=True):
+        for row, read_type in zip(read, port.rows, strict=True):
             reads = f"the {reader.stage} stage reads {row[1]}{row[2]}"
-            if not (given := written.get(row)):
+            if not (written_type := written.get(row)):
                 known = [f"{name}{index}" for patch, name, index in written if patch == port.patch]
                 message = f"{reads}, which the {writer.stage} stage does not write; {suggest(port.semantic(), known)}"
                 yield Note("error", message, subject=port.subject)
-            elif given.base != wanted.base or given.columns < wanted.columns:
-                message = f"{reads} as {_spell(wanted)}, but the {writer.stage} stage writes {_spell(given)}"
+            elif written_type.base != read_type.base or written_type.columns < read_type.columns:
+                message = f"{reads} as {_spell(read_type)}, but the {writer.stage} stage writes {_spell(written_type)}"
                 yield Note("error", message, subject=port.subject)
-            elif given.columns > wanted.columns:
+            elif written_type.columns > read_type.columns:
                 links.reads_less_than_written = True
 
 
 def _check_builtins(writer: Linkable, reader: Linkable) -> Iterable[Note]:
+    if not reader.facts.from_source:
+        return
     # Without a geometry or a mesh stage, the rasterizer numbers the primitives itself.
     passed_on = _PASSED_ON | ({"PrimitiveId": "SV_PrimitiveID"} if writer.stage in ("geometry", "mesh") else {})
     read = reader.interface.builtin_inputs | ({"Position": 0} if reader.stage == "pixel" else {})
-    for builtin, semantic in passed_on.items() if reader.facts.from_source else ():
+    for builtin, semantic in passed_on.items():
         subject = varying_subject(f"{semantic.upper()}0", output=False, patch=False)
         written = writer.interface.builtin_outputs.get(builtin)
         if builtin in read and written is None:

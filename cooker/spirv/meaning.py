@@ -1,4 +1,4 @@
-"""Where SPIR-V as any compiler writes it leaves open what Direct3D defines."""
+"""Gives Direct3D's results to the operations whose results the SPIR-V of any compiler leaves undefined."""
 
 from cooker.model.options import Arithmetic
 from cooker.spirv.code import Code
@@ -16,7 +16,7 @@ _PLAIN_DATA = {Op.TypeBool, Op.TypeInt, Op.TypeFloat, Op.TypeVector, Op.TypeMatr
 
 
 def zero_statics(module: Module) -> None:
-    """A static without an initializer starts at zero in Direct3D."""
+    """Initializes each static that has no initializer to zero, as Direct3D does."""
     plain: set[int] = set()
     for each in module.in_globals(*_PLAIN_DATA, Op.TypeArray, Op.TypeStruct):
         parts = each.operands[1:2] if each.op == Op.TypeArray else each.operands[1:]
@@ -29,7 +29,10 @@ def zero_statics(module: Module) -> None:
 
 
 def define_integer_arithmetic(code: Code, source: str) -> None:
-    """Each part runs only where its cause is in the source."""
+    """Gives `%`, shifts, `mad`, `abs` and `sign` of integers the results that they have in Direct3D.
+
+    `source` is the unit's code, with one token on each line. Each repair runs only if its operation appears there.
+    """
     if "%" in source:
         _divide_for_remainders(code)
     if "<<" in source or ">>" in source:
@@ -42,9 +45,10 @@ def define_integer_arithmetic(code: Code, source: str) -> None:
 
 
 def define_float_arithmetic(module: Module) -> None:
-    """In Direct3D, `min`, `max` and `saturate` drop a NaN, `round` goes to even, and a NaN is unequal to all.
+    """Gives float operations the results that they have in Direct3D.
 
-    It runs after the optimizer, which folds only the loose forms.
+    There, `min`, `max` and `saturate` drop a NaN, `round` goes to even, and a NaN is unequal to everything. This runs
+    after the optimizer, which folds only the loose forms.
     """
     for each in _glsl_calls(module):
         each.operands[3] = _STRICTER.get(each.operands[3], each.operands[3])
@@ -53,9 +57,10 @@ def define_float_arithmetic(module: Module) -> None:
 
 
 def write_whole_texels(module: Module, arithmetic: Arithmetic) -> None:
-    """Vulkan wants a component for each that the image's format has. In DXIL, the missing ones repeat the first.
+    """Widens each texel that is written to four components, since Vulkan needs all that the image's format has.
 
-    That costs a move for each, so with native arithmetic they are undefined.
+    In DXIL, the missing components repeat the first. That costs a move for each, so with native arithmetic they are
+    left undefined.
     """
     code = Code(module)
     for each in code.all(Op.ImageWrite):
@@ -73,7 +78,10 @@ def write_whole_texels(module: Module, arithmetic: Arithmetic) -> None:
 
 
 def guard_constant_divisions(module: Module) -> None:
-    """Guards a division that is a specialization constant itself. The guards in the functions do not see that."""
+    """Guards against a zero divisor in each division that is itself a specialization constant.
+
+    The guards that are added to the functions do not cover those.
+    """
     for each in module.in_globals(Op.SpecConstantOp):
         type_id, _, op, *operands = each.operands
         if op not in (Op.UDiv, Op.UMod) or module[type_id].operands[1:] != [32, 0] or module.integer(operands[1]):
@@ -91,11 +99,16 @@ def guard_constant_divisions(module: Module) -> None:
 
 
 def replace_negative_indices(module: Module) -> None:
-    """An unrolled loop can leave one in a branch that never runs, and the validator refuses it even there."""
+    """Replaces each negative constant index with 0.
+
+    An unrolled loop can leave such an index in a branch that never runs, and the validator refuses it even there.
+    """
     signed = {each.operands[0] for each in module.in_globals(Op.TypeInt) if each.operands[1:] == [32, 1]}
     constants = (each.operands for each in module.in_globals(Op.Constant) if each.operands[0] in signed)
     negative = {result: type_id for type_id, result, value in constants if value >> 31}
-    for each in module.in_body(Op.AccessChain, Op.InBoundsAccessChain) if negative else ():
+    if not negative:
+        return
+    for each in module.in_body(Op.AccessChain, Op.InBoundsAccessChain):
         each.operands[3:] = [
             module.intern(Op.Constant, negative[at], 0) if at in negative else at for at in each.operands[3:]
         ]
@@ -107,7 +120,10 @@ def _glsl_calls(module: Module) -> list[Instruction]:
 
 
 def _divide_for_remainders(code: Code) -> None:
-    """HLSL's `%` has the sign of the dividend. Vulkan leaves OpSRem and OpSMod undefined for negative operands."""
+    """Computes each signed remainder from a division, so that it has the sign of the dividend, as in HLSL.
+
+    Vulkan leaves OpSRem and OpSMod undefined for negative operands.
+    """
     for each in code.all(Op.SRem, Op.SMod):
         type_id, _, dividend, divisor = each.operands
         quotient = code.before(each, Op.SDiv, type_id, dividend, divisor)
@@ -115,22 +131,25 @@ def _divide_for_remainders(code: Code) -> None:
 
 
 def _mask_shifts(code: Code) -> None:
-    """Direct3D uses only the low bits of the amount. In Vulkan, a shift by the width or more is undefined."""
+    """Masks each shift amount to its low bits, as Direct3D does.
+
+    Vulkan leaves a shift by the width or more undefined.
+    """
     for each in code.all(Op.ShiftLeftLogical, Op.ShiftRightLogical, Op.ShiftRightArithmetic):
-        found, amount = number(code.module, each.operands[0]), each.operands[3]
-        assert found
-        if code.module.integer(amount) not in range(8 * found.width):
-            mask = code.constant(code.type_of(amount), 8 * found.width - 1)
+        result_type, amount = number(code.module, each.operands[0]), each.operands[3]
+        assert result_type
+        if code.module.integer(amount) not in range(8 * result_type.width):
+            mask = code.constant(code.type_of(amount), 8 * result_type.width - 1)
             each.operands[3] = code.before(each, Op.BitwiseAnd, code.type_of(amount), amount, mask)
 
 
 def _drop_signs_of_uints(code: Code) -> None:
-    """SPIR-V's SAbs and SSign take the top bit of a uint for a sign."""
+    """Replaces `abs` and `sign` of a uint, because SPIR-V's SAbs and SSign would take its top bit for a sign."""
     for each in _glsl_calls(code.module):
         if each.operands[3] not in (GlslFunction.SAbs, GlslFunction.SSign):
             continue
         type_id = code.type_of(value := each.operands[4])
-        if (found := number(code.module, type_id)) and found.kind == "uint":
+        if (operand_type := number(code.module, type_id)) and operand_type.kind == "uint":
             if each.operands[3] == GlslFunction.SSign:
                 value = code.before(
                     each, Op.ExtInst, type_id, each.operands[2], GlslFunction.UMin, value, code.constant(type_id, 1)
@@ -139,9 +158,9 @@ def _drop_signs_of_uints(code: Code) -> None:
 
 
 def _split_integer_mads(code: Code) -> None:
-    """SPIR-V's Fma is for floats only."""
+    """Turns each integer `mad` into a product and a sum, because SPIR-V's Fma is only for floats."""
     for each in _glsl_calls(code.module):
-        found = number(code.module, each.operands[0])
-        if each.operands[3] == GlslFunction.Fma and found and found.kind != "float":
+        result_type = number(code.module, each.operands[0])
+        if each.operands[3] == GlslFunction.Fma and result_type and result_type.kind != "float":
             product = code.before(each, Op.IMul, each.operands[0], *each.operands[4:6])
             each.op, each.operands[2:] = Op.IAdd, [product, each.operands[6]]

@@ -1,4 +1,4 @@
-"""A SPIR-V module, open for reading and editing."""
+"""Parses a SPIR-V module so that it can be read and edited, and writes it back."""
 
 from array import array
 from collections.abc import Iterable, Iterator
@@ -11,8 +11,8 @@ from cooker.base.notes import ShaderFault
 from cooker.spirv.enums import MAGIC, Decoration, Op
 
 HEADER_WORDS = 5
-MAX_PARTS = 0xFFFF - 3  # of a composite, which is one instruction
-WHOLE = -1  # in place of a member's index
+MAX_PARTS = 0xFFFF - 3  # a composite is one instruction, so it has at most this many parts
+WHOLE = -1  # this stands for a member's index where the whole id is meant
 
 _FAR = 256
 _SETUP = {Op.ExtInstImport, Op.MemoryModel}
@@ -43,10 +43,16 @@ class Entry(Struct):
 
 
 class Module:
-    """The sections before the functions are parsed at once, and the functions when `body` is first used."""
+    """An editable SPIR-V module.
+
+    The sections before the functions are parsed at once. The functions are parsed when `body` is first used.
+    """
 
     def __init__(self, spirv: bytes, local_names: bool = True) -> None:
-        """Most names are those of functions and their variables. Only a debugger needs them."""
+        """Parses a module. Without `local_names`, it drops the names of functions and their variables.
+
+        Those are most of a module's names, and only a debugger needs them.
+        """
         self._header = _read_header(spirv)
         self.capabilities: list[int] = []
         self.extensions: list[str] = []
@@ -95,7 +101,7 @@ class Module:
         return self._header[1] >> 16, self._header[1] >> 8 & 0xFF
 
     def __getitem__(self, result: int) -> Instruction:
-        """The type, constant or global variable with this id."""
+        """Returns the instruction that defines the type, constant or global variable with this id."""
         return self._defined[result]
 
     def __contains__(self, result: int) -> bool:
@@ -106,18 +112,21 @@ class Module:
         return self._header[3] - 1
 
     def skip_ids(self) -> None:
-        """Call it before adding code in mid-function, where a bundle's compact encoding copes only with far ids."""
+        """Leaves a gap in the ids. Call it before adding code in the middle of a function.
+
+        A bundle's compact encoding copes with new ids in such a place only if they are far from the ids around them.
+        """
         self._header[3] += _FAR
 
     def name(self, target: int, member: int = WHOLE) -> str:
         return self.names.get((target, member), "")
 
     def decorated(self, target: int, member: int = WHOLE) -> dict[int, list[int]]:
-        """Its decorations, each with its operands. Changing the result changes the module."""
+        """Returns the decorations of an id or a member, with their operands. Changing the result changes the module."""
         return self.decorations.setdefault((target, member), {})
 
     def decoration(self, target: int, kind: Decoration, member: int = WHOLE) -> int | None:
-        """The first operand of a decoration."""
+        """Returns the first operand of a decoration, or None if the decoration is absent or has no operands."""
         operands = self.decorations.get((target, member), {}).get(kind)
         return operands[0] if operands else None
 
@@ -127,7 +136,7 @@ class Module:
                 decorations.pop(kind, None)
 
     def mode(self, *kinds: int) -> list[int] | None:
-        """The first of these execution modes that is set, followed by its operands."""
+        """Returns the first of these execution modes that the module sets, followed by its operands, or None."""
         return next((mode.operands[1:] for mode in self.modes if mode.operands[1] in kinds), None)
 
     def variables(self, *storage: int) -> list[int]:
@@ -137,14 +146,14 @@ class Module:
         return self[self[variable].operands[0]].operands[2]
 
     def integer(self, result: int) -> int | None:
-        """The value of an id, if it is a plain constant."""
-        found = self._defined.get(result)
-        if found and found.op == Op.ConstantNull:
+        """Returns the value of a plain constant, or None if the id is anything else."""
+        definition = self._defined.get(result)
+        if definition and definition.op == Op.ConstantNull:
             return 0
-        return found.operands[2] if found and found.op == Op.Constant else None
+        return definition.operands[2] if definition and definition.op == Op.Constant else None
 
     def add(self, op: Op, *operands: int) -> int:
-        """Defines a type, a constant or a variable. The operands leave out its new id."""
+        """Defines a type, a constant or a variable, and returns its new id. `operands` must leave that id out."""
         result = self.new_id()
         at = int(op in _WITH_TYPE)
         self._defined[result] = Instruction(op, [*operands[:at], result, *operands[at:]])
@@ -152,7 +161,7 @@ class Module:
         return result
 
     def intern(self, op: Op, *operands: int) -> int:
-        """As `add`, unless an equal definition exists."""
+        """Returns the id of an equal definition if the module has one, and otherwise defines it as `add` does."""
         at, wanted = int(op in _WITH_TYPE), list(operands)
         for each in self.in_globals(op):
             if each.operands[:at] + each.operands[at + 1 :] == wanted:
@@ -160,12 +169,12 @@ class Module:
         return self.add(op, *operands)
 
     def move_last(self, variable: int) -> None:
-        """A definition must follow all that it refers to."""
+        """Moves a global variable to the end of the globals, since a definition must follow all that it refers to."""
         self.globals.remove(self[variable])
         self.globals.append(self[variable])
 
     def remove(self, results: set[int]) -> None:
-        """Of global definitions, with their names and decorations."""
+        """Removes global definitions, together with their names and decorations."""
         gone = {id(self._defined.pop(result)) for result in results}
         self.globals = [each for each in self.globals if id(each) not in gone]
         self.remove_annotations(results)
@@ -177,8 +186,8 @@ class Module:
     def glsl_functions(self) -> int:
         """Returns the id of the GLSL.std.450 instruction set, which it imports if need be."""
         name = from_text("GLSL.std.450")
-        if found := next((each for each in self.setup if each.operands[1:] == name), None):
-            return found.operands[0]
+        if imported := next((each for each in self.setup if each.operands[1:] == name), None):
+            return imported.operands[0]
         self.setup.insert(0, Instruction(Op.ExtInstImport, [self.new_id(), *name]))
         return self.setup[0].operands[0]
 
@@ -193,6 +202,7 @@ class Module:
             self.extensions.append(extension)
 
     def forgo(self, capability: int, extension: str) -> None:
+        """Removes a capability and its extension from the module, if it declares them."""
         self.capabilities = [each for each in self.capabilities if each != capability]
         self.extensions = [each for each in self.extensions if each != extension]
 
@@ -228,7 +238,7 @@ class Module:
 
 
 def generator(spirv: bytes) -> int:
-    """The number under which Khronos has registered the tool that wrote it."""
+    """Returns the number under which Khronos has registered the tool that wrote the module."""
     return _read_header(spirv)[2] >> 16
 
 

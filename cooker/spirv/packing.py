@@ -1,4 +1,4 @@
-"""Offsets and strides of buffer members, by Direct3D's rules or by Vulkan's.
+"""Computes the offsets and strides of buffer members, by Direct3D's rules or by Vulkan's.
 
 Compilers, and versions of one compiler, disagree on these, so the cooker works them out itself.
 """
@@ -19,12 +19,12 @@ REGISTER = 16
 
 class Rules(Struct, frozen=True):
     in_registers: bool
-    """As in a cbuffer, where each array element, struct and matrix vector starts a 16-byte register."""
+    """Whether each array element, struct and matrix vector starts a 16-byte register, as in a cbuffer."""
     d3d: bool = True
     relaxed: bool = True
-    """For Vulkan's rules: whether a vector may start at any component, as it may from 1.1 on."""
+    """Whether Vulkan's rules let a vector start at any component, as they do from Vulkan 1.1 on."""
     like_dxc: bool = False
-    """For Vulkan's rules: DXC relaxes them in every struct, but not for vectors of 64-bit numbers."""
+    """Whether Vulkan's rules are relaxed as DXC does it: in every struct, but not for vectors of 64-bit numbers."""
 
 
 def rules_for(packing: Packing, vulkan_minor: int, in_registers: bool) -> Rules:
@@ -47,7 +47,10 @@ class OddMatrix(Struct, frozen=True):
 
 
 class Field(Struct, frozen=True, cache_hash=True):
-    """A number, an array (`element`) or a struct (`members`). `pack` fills in the second group of values."""
+    """A part of a buffer, which is a number, an array (with `element`) or a struct (with `members`).
+
+    `pack` fills in `offset`, `size`, `alignment` and `stride`.
+    """
 
     name: str = ""
     number: Number | None = None
@@ -58,19 +61,19 @@ class Field(Struct, frozen=True, cache_hash=True):
     struct: str | None = None
     packoffset: int | None = None
     leads: bool = False
-    """As in `MemberFacts`."""
+    """Whether the members after this one continue from its offset. `MemberFacts.leads` has the details."""
     inline: bool = False
-    """A member that the source does not have: a base struct, or a compiler's wrapper."""
+    """Whether this is a member that the source does not declare, such as a base struct or a compiler's wrapper."""
     is_minimum: bool | None = None
     bit_fields: tuple[BitField, ...] = ()
     odd_matrix: OddMatrix | None = None
-    """It is given for the vector, or the array of vectors, that holds such a matrix."""
+    """The matrix that this vector, or this array of vectors, stands for, if any."""
 
     offset: int = 0
     size: int = 0
     alignment: int = 1
     stride: int = 0
-    """Between the elements of an array, or the vectors of a matrix."""
+    """The bytes from one element of an array, or one vector of a matrix, to the next."""
 
 
 class BadPackoffset(Exception):
@@ -103,20 +106,20 @@ def pack(field: Field, rules: Rules) -> Field:
 
 
 def _with_a_wide_end(matrix: Field, length: int) -> Field:
-    """In a cbuffer, DXIL measures the last vector of a 16-bit matrix as if its numbers had 32 bits."""
+    """Enlarges a 16-bit matrix in a cbuffer. DXIL measures its last vector there as if its numbers had 32 bits."""
     return replace(matrix, size=matrix.size + 2 * length)
 
 
 def differences(ours: Field, d3d: Field, path: str) -> Iterator[tuple[str, str]]:
-    """Each member that lies elsewhere in the first layout: its path, and how."""
+    """Yields each member that lies elsewhere in `ours` than in `d3d`, as its path and a phrase that says how."""
     if ours.offset != d3d.offset:
         yield path, f"is at offset {ours.offset}, where Direct3D has {d3d.offset}"
     if ours.stride != d3d.stride:
         yield path, f"has a stride of {ours.stride}, where Direct3D has {d3d.stride}"
     if ours.element and d3d.element:
         yield from differences(ours.element, d3d.element, path)
-    for member, other in zip(ours.members, d3d.members, strict=True):
-        yield from differences(member, other, f"{path}.{member.name}" if member.name else path)
+    for member, d3d_member in zip(ours.members, d3d.members, strict=True):
+        yield from differences(member, d3d_member, f"{path}.{member.name}" if member.name else path)
 
 
 def _repeat(field: Field, element: Field, count: int, rules: Rules) -> Field:
@@ -129,7 +132,7 @@ def _repeat(field: Field, element: Field, count: int, rules: Rules) -> Field:
 def _pack_struct(field: Field, rules: Rules) -> Field:
     members = [pack(member, rules) for member in field.members]
     alignment = max([REGISTER if rules.in_registers else 1, *(member.alignment for member in members)])
-    # In a struct that may start in mid-register, only an aligned vector is sure to stay within one.
+    # If a struct may start in the middle of a register, only an aligned vector is sure not to straddle two.
     squeeze = rules.in_registers if rules.d3d else rules.relaxed and alignment >= REGISTER
     order = sorted(range(len(members)), key=list(_ranks(members)).__getitem__)
     end, in_minimum_row = 0, False
@@ -151,7 +154,11 @@ def _pack_struct(field: Field, rules: Rules) -> Field:
 
 
 def _ranks(members: list[Field]) -> Iterator[float]:
-    """A member without an offset follows all those that have a packoffset, or else the member in front of it."""
+    """Yields a key for each member, by which the members are sorted before they are placed.
+
+    A member without an offset comes after all those that have a packoffset. After a `vk::offset`, it instead follows
+    the member that is declared before it.
+    """
     rank = math.inf if any(each.packoffset is not None and not each.leads for each in members) else -1
     for each in members:
         rank = each.packoffset or 0 if each.leads else rank

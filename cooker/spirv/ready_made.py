@@ -1,4 +1,4 @@
-"""SPIR-V that another tool made, as the source of a stage."""
+"""Accepts SPIR-V that another tool made as the source of a stage."""
 
 from cooker import _native
 from cooker.base.errors import suggest
@@ -28,12 +28,17 @@ EXECUTION_MODELS = {
 
 
 def adopt(spirv: bytes, stage: str, entry: str, vulkan_minor: int) -> tuple[bytes, Facts]:
-    """The module with one entry point only. Its locations count as given, so it links by them."""
+    """Validates the module, and returns it with only the wanted entry point, and its facts.
+
+    Its locations count as given by the source, so the stage is linked by location.
+    """
     complaint = _native.validate(spirv, vulkan_minor, True, True)
-    if "must appear earlier" in complaint:  # as DXC's -fspv-reflect ties a counter to its buffer
+    if "must appear earlier" in complaint:  # DXC's -fspv-reflect ties a counter to its buffer in an invalid order
         (module := Module(spirv)).undecorate(Decoration.CounterBuffer)
         complaint = _native.validate(spirv := module.to_bytes(), vulkan_minor, True, True)
-    if complaint := complaint or "it is cut short" * bool(len(spirv) % 4):
+    if not complaint and len(spirv) % 4:
+        complaint = "it is cut short"
+    if complaint:
         raise ShaderFault(f"the file is not valid SPIR-V for Vulkan 1.{vulkan_minor}: {' '.join(complaint.split())}")
     module = Module(_native.optimize(spirv, vulkan_minor, ["--flatten-decorations"])[0])
     _keep_entry_point(module, stage, entry)

@@ -1,4 +1,4 @@
-"""The header of a module that is laid out, but for `requires`, which only the finished module tells."""
+"""Makes the header of a module that is laid out. It leaves `requires` empty, since that needs the finished module."""
 
 import struct
 from collections.abc import Iterable
@@ -88,17 +88,17 @@ def _mask(descriptors: tuple[Descriptor, ...], kind: str) -> tuple[int, int]:
 def _specialization_constants(module: Module) -> Iterable[SpecializationConstant]:
     for each in module.in_globals(Op.SpecConstant, Op.SpecConstantTrue, Op.SpecConstantFalse):
         type_id, result, *words = each.operands
-        found, spec_id = number(module, type_id), module.decoration(result, Decoration.SpecId)
-        if found and spec_id is not None:
-            code = _UNPACK.get(found.base, "I" if found.kind == "uint" else "i")
+        numeric, spec_id = number(module, type_id), module.decoration(result, Decoration.SpecId)
+        if numeric and spec_id is not None:
+            code = _UNPACK.get(numeric.base, "I" if numeric.kind == "uint" else "i")
             data = struct.pack(f"<{len(words)}I", *words)
             default = struct.unpack_from(f"<{code}", data)[0] if words else each.op == Op.SpecConstantTrue
             name = module.name(result)
-            yield SpecializationConstant(name=name, id=spec_id, type=found.base, size=found.width, default=default)
+            yield SpecializationConstant(name=name, id=spec_id, type=numeric.base, size=numeric.width, default=default)
 
 
 def _by_id(constants: Iterable[SpecializationConstant]) -> tuple[SpecializationConstant, ...]:
-    """Constants may share an id. The engine then gives them all the same bytes."""
+    """Sorts the constants by id. Those that share an id must have one size, since they get the same bytes."""
     ordered = tuple(sorted(constants, key=lambda constant: constant.id))
     for first, second in pairwise(ordered):
         if first.id == second.id and first.size != second.size:
@@ -107,7 +107,7 @@ def _by_id(constants: Iterable[SpecializationConstant]) -> tuple[SpecializationC
 
 
 def _workgroup_size(module: Module) -> tuple[int, int, int] | None:
-    """A size that is a specialization constant counts with its default."""
+    """Returns the size of a workgroup. Where a specialization constant gives it, that constant's default is used."""
     mode = module.mode(ExecutionMode.LocalSize, ExecutionMode.LocalSizeId)
     if not mode:
         return None
@@ -120,7 +120,7 @@ def _workgroup_size(module: Module) -> tuple[int, int, int] | None:
 
 
 def _shared_memory(module: Module) -> int:
-    """Blocks lie over each other."""
+    """Returns the bytes of shared memory. Blocks with an explicit layout overlap, so only the largest counts."""
     if Capability.WorkgroupMemoryExplicitLayoutKHR in module.capabilities:
         return _largest(module, StorageClass.Workgroup)
     return min(sum(variable_sizes(module, StorageClass.Workgroup)), _MOST)

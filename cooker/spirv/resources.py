@@ -1,4 +1,4 @@
-"""The resources that a module uses, each with its variables and what the source said of it."""
+"""Finds the resources that a module uses, with their variables and what the source says about them."""
 
 import math
 
@@ -40,7 +40,8 @@ class Image(Struct, frozen=True):
 
 class Resource(Claim, kw_only=True):
     variables: list[int]
-    """More than one where a texture is both sampled and compared, or a buffer is accessed with several widths."""
+    """The resource's variables in the module. There are several if a texture is both sampled and compared, or if a
+    buffer is accessed with several widths."""
 
 
 def element_type(module: Module, variable: int) -> int:
@@ -48,10 +49,10 @@ def element_type(module: Module, variable: int) -> int:
 
 
 def image_of(module: Module, variable: int) -> Image | None:
-    found = module[element_type(module, variable)]
-    if found.op == Op.TypeSampledImage:
-        found = module[found.operands[1]]
-    return Image(*found.operands[1:8]) if found.op == Op.TypeImage else None
+    definition = module[element_type(module, variable)]
+    if definition.op == Op.TypeSampledImage:
+        definition = module[definition.operands[1]]
+    return Image(*definition.operands[1:8]) if definition.op == Op.TypeImage else None
 
 
 def kind_of(module: Module, resource: Resource) -> str:
@@ -60,8 +61,8 @@ def kind_of(module: Module, resource: Resource) -> str:
 
 
 def find_resources(module: Module, facts: Facts) -> list[Resource]:
-    """In the order of declaration. The optimizer has removed those that the code does not use."""
-    found: dict[object, Resource] = {}
+    """Returns the resources in the order of declaration. The optimizer has already removed the unused ones."""
+    resources: dict[object, Resource] = {}
     for variable in module.variables(*_STORAGE):
         element, arrays = without_arrays(module, module.pointee(variable))
         name = module.name(variable) or module.name(element)
@@ -73,9 +74,9 @@ def find_resources(module: Module, facts: Facts) -> list[Resource]:
             known = _facts_from_module(module, variable, descriptor_type)
             name = name or (f"set{known.binding.set}_binding{known.binding.binding}" if known.binding else "constants")
             known = replace(known, count=count, descriptor_type=descriptor_type, combined=True)
-            name += f"_{descriptor_type}" if any(each.name == name for each in found.values()) else ""
+            name += f"_{descriptor_type}" if any(each.name == name for each in resources.values()) else ""
             resource = Resource(name=name, variables=[], descriptor_type=descriptor_type, count=count, facts=known)
-            resource = found.setdefault((known.binding, descriptor_type), resource)
+            resource = resources.setdefault((known.binding, descriptor_type), resource)
         else:
             name = _with_namespace(name, facts)
             owner = name.removesuffix(COUNTER_SUFFIX)
@@ -86,14 +87,16 @@ def find_resources(module: Module, facts: Facts) -> list[Resource]:
             if owner != name:
                 resource.counter_of = owner
                 resource.facts = ResourceFacts("counter", "u", declared.register, declared.space, heap=declared.heap)
-            resource = found.setdefault(name, resource)
+            resource = resources.setdefault(name, resource)
         resource.variables.append(variable)
     order = {name: index for index, name in enumerate(facts.resources)}
-    return sorted(found.values(), key=lambda each: (order.get(each.counter_of or each.name, 0), bool(each.counter_of)))
+    return sorted(
+        resources.values(), key=lambda each: (order.get(each.counter_of or each.name, 0), bool(each.counter_of))
+    )
 
 
 def _with_namespace(name: str, facts: Facts) -> str:
-    """DXC and Slang leave it out."""
+    """Returns a resource's name with its namespace, which DXC and Slang leave out."""
     if (owner := name.removesuffix(COUNTER_SUFFIX)) in facts.resources:
         return name
     matches = [each for each in facts.resources if each.rpartition("::")[2] == owner]

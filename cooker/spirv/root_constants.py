@@ -1,4 +1,4 @@
-"""Direct3D gives a stage several blocks of root constants, and Vulkan one block of push constants."""
+"""Merges the blocks of root constants that Direct3D gives a stage into Vulkan's one block of push constants."""
 
 from collections.abc import Mapping
 
@@ -10,7 +10,10 @@ from cooker.spirv.types import type_at
 
 
 def merge_blocks(module: Module, rooms: Mapping[int, range]) -> None:
-    """Makes one of these variables, each in its bytes. The members that do not fit must be unused, and are left out."""
+    """Replaces the variables in `rooms` with one block, in which each has its range of bytes.
+
+    The members that do not fit in their range must be unused, and are left out.
+    """
     kept = [
         (variable, index)
         for variable, room in rooms.items()

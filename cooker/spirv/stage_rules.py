@@ -1,6 +1,6 @@
-"""What Direct3D does at the edges of a stage by itself, and Vulkan only if the module says so.
+"""Adds what Direct3D does to a stage's inputs and outputs by itself, and Vulkan does only if the module says so.
 
-These run after the optimizer, which would remove some of what they add.
+These rules are applied after the optimizer, which would remove some of what they add.
 """
 
 from cooker.model.facts import Facts
@@ -13,7 +13,7 @@ from cooker.spirv.enums import BuiltIn, Capability, Decoration, ExecutionMode, G
 from cooker.spirv.module import Instruction, Module
 from cooker.spirv.types import part_types
 
-_ONE = 0x3F800000  # as a float
+_ONE = 0x3F800000  # these are the bits of the float 1.0
 
 
 def apply_stage_rules(module: Module, stage: str, facts: Facts) -> None:
@@ -34,7 +34,7 @@ def apply_stage_rules(module: Module, stage: str, facts: Facts) -> None:
 
 
 def give_points_a_size(module: Module) -> None:
-    """Direct3D's points are one pixel wide. Vulkan forbids a point list whose vertex stage writes no size."""
+    """Writes a point size of 1, as Direct3D has. Vulkan forbids a point list whose vertex stage writes no size."""
     if not has_built_in(module, BuiltIn.PointSize):
         type_id = module.intern(Op.TypeFloat, 32)
         variable = add_built_in(module, BuiltIn.PointSize, StorageClass.Output, type_id)
@@ -42,7 +42,7 @@ def give_points_a_size(module: Module) -> None:
 
 
 def _declare_layers(module: Module, stage: str) -> None:
-    """Not every compiler declares what a layer and a viewport index need in each stage and version."""
+    """Declares the capabilities for a layer and a viewport index, which not every compiler does in every case."""
     for variable in module.variables(StorageClass.Input, StorageClass.Output):
         builtin = module.decoration(variable, Decoration.BuiltIn)
         if builtin in (BuiltIn.Layer, BuiltIn.ViewportIndex):
@@ -50,7 +50,7 @@ def _declare_layers(module: Module, stage: str) -> None:
 
 
 def _clamp_factors(module: Module, most: float) -> None:
-    """A NaN must stay, because it culls the patch."""
+    """Limits the tessellation factors to `most`. A NaN is left as it is, because it culls the patch."""
     code, accesses = Code(module), find_accesses(module)
 
     def clamped(store: Instruction, value: int, type_id: int) -> int:
@@ -72,7 +72,10 @@ def _clamp_factors(module: Module, most: float) -> None:
 
 
 def _shade_each_sample(module: Module) -> None:
-    """Vulkan does so only for a stage that reads the sample's number, or an input that is interpolated there."""
+    """Makes the stage run once for each sample.
+
+    Vulkan does that only for a stage that reads the sample's index, or an input that is interpolated at the sample.
+    """
     inputs = (each for each in module.variables(StorageClass.Input) if Decoration.Location in module.decorated(each))
     if has_built_in(module, BuiltIn.SampleId) or any(Decoration.Sample in module.decorated(each) for each in inputs):
         return
@@ -84,7 +87,10 @@ def _shade_each_sample(module: Module) -> None:
 
 
 def _centre_position(module: Module) -> None:
-    """At sample rate, Vulkan gives the sample's position. Direct3D gives the pixel's centre, unless told `sample`."""
+    """Moves the position input to the centre of the pixel.
+
+    At sample rate, Vulkan gives the sample's position. Direct3D gives the centre, unless the input has `sample`.
+    """
     if not (variable := find_built_in(module, BuiltIn.FragCoord, StorageClass.Input)):
         return
     code, vector = Code(module), module.pointee(variable)

@@ -1,4 +1,4 @@
-"""Direct3D's stream output, which is transform feedback in Vulkan."""
+"""Implements Direct3D's stream output, which Vulkan calls transform feedback."""
 
 from collections.abc import Iterator, Sequence
 
@@ -26,14 +26,18 @@ class _Row(Struct, frozen=True):
 def capture_outputs(
     module: Module, stage: str, buffers: Sequence[Sequence[str]], transposed: Sequence[str]
 ) -> tuple[CaptureBuffer, ...]:
-    """An entry is a semantic with its index and perhaps a mask, such as `COLOR0.xy`, or a number of bytes to skip."""
+    """Makes the stage write outputs to transform feedback buffers, and returns a description of each buffer.
+
+    Each buffer is a list of entries. An entry is a semantic with its index and perhaps a mask, such as `COLOR0.xy`, or
+    a number of bytes to skip.
+    """
     for semantic in sorted({entry.partition(".")[0] for entries in buffers for entry in entries} & {*transposed}):
         raise ShaderFault(f"this compiler puts a row in {semantic}, and Direct3D a column: declare it row_major")
     capturer = _Capturer(module, stage)
-    found = tuple(capturer.fill(at, entries) for at, entries in enumerate(buffers) if entries)
+    described = tuple(capturer.fill(at, entries) for at, entries in enumerate(buffers) if entries)
     module.modes.append(Instruction(Op.ExecutionMode, [module.entry.function, ExecutionMode.Xfb]))
     module.require(Capability.TransformFeedback)
-    return found
+    return described
 
 
 class _Capturer:
@@ -95,7 +99,10 @@ class _Capturer:
                     yield "SV_POSITION0", _Row(variable, () if member == WHOLE else (member,), part, stream)
 
     def _copy(self, semantic: str, row: _Row, components: list[int]) -> int:
-        """Vulkan captures only whole variables, each once. So this is another output, filled as a vertex is done."""
+        """Returns a new output that gets a copy of these components at the end of each vertex.
+
+        A copy is needed because Vulkan captures only whole variables, and each only once.
+        """
         module = self._module
         is_vector = module[row.type_id].op == Op.TypeVector
         scalar = module[row.type_id].operands[1] if is_vector else row.type_id
@@ -131,8 +138,8 @@ class _Capturer:
 
 
 def _parts(module: Module, type_id: int) -> Iterator[tuple[tuple[int, ...], int]]:
-    """The scalars and vectors in a type, each with the indices that lead to it."""
-    if (found := number(module, type_id)) and found.rows == 1:
+    """Yields the scalars and vectors in a type, each after the indices that lead to it."""
+    if (numeric := number(module, type_id)) and numeric.rows == 1:
         yield (), type_id
         return
     for index, part in enumerate(part_types(module, type_id)):

@@ -17,7 +17,10 @@ _SEMANTICS: dict[int | None, str] = {
 
 
 def separate_streams(module: Module, streams: Mapping[str, int]) -> None:
-    """`streams` is by semantic. An OpEmitVertex goes to the stream of the output that was last written."""
+    """Assigns each output to the stream that `streams` gives for its semantic.
+
+    Each OpEmitVertex then goes to the stream of the output that was written last.
+    """
     if not any(streams.values()):
         return
     of_pointer = {}
@@ -34,7 +37,7 @@ def separate_streams(module: Module, streams: Mapping[str, int]) -> None:
             stream = of_pointer.get(each.operands[0], stream)
         elif each.op == Op.EmitVertex:
             emit_to(module, each, stream)
-    # Several streams are all of points, which have no strips to end.
+    # A stage with several streams can emit only points, so it has no strips to end.
     module.body[:] = (each for each in module.body if each.op not in (Op.EndPrimitive, Op.EndStreamPrimitive))
     module.require(Capability.GeometryStreams)
 

@@ -1,4 +1,4 @@
-"""Derivatives in compute, mesh and amplification stages, where four threads of a group stand for a quad of pixels."""
+"""Enables derivatives in compute, mesh and amplification stages, where four threads stand for a quad of pixels."""
 
 from collections.abc import Sequence
 
@@ -13,13 +13,16 @@ _ROW = ExecutionMode.DerivativeGroupLinearKHR, Capability.ComputeDerivativeGroup
 
 
 def has_quads(threads: Sequence[int]) -> bool:
-    """Whether a group of this size falls into quads, by the rules of Shader Model 6.6."""
+    """Returns whether a group of this size can be divided into quads, by the rules of Shader Model 6.6."""
     x, y, z = threads
     return x % 4 == 0 if y == z == 1 else x % 2 == y % 2 == 0
 
 
 def group_into_quads(module: Module, needs_quads: bool) -> None:
-    """With `needs_quads`, it does so for the sake of quad operations too. In a row of threads, those need nothing."""
+    """Sets the execution mode that groups threads into quads, if the stage takes derivatives.
+
+    With `needs_quads`, it also sets the mode for quad operations. Those need no mode if the group is a single row.
+    """
     size = module.mode(ExecutionMode.LocalSize)
     if not size or module.mode(_SQUARE[0], _ROW[0]):
         return

@@ -1,4 +1,4 @@
-"""Questions about a module's types."""
+"""Answers questions about a module's types."""
 
 from functools import cache
 
@@ -16,9 +16,9 @@ class Number(Struct, frozen=True):
     """A scalar, a vector or a matrix, with rows and columns as HLSL counts them."""
 
     kind: str
-    """float, int, uint or bool."""
+    """The scalar type of the components, which is float, int, uint or bool."""
     width: int
-    """Of one component, in bytes."""
+    """The size in bytes of one component."""
     columns: int = 1
     rows: int = 1
 
@@ -26,7 +26,8 @@ class Number(Struct, frozen=True):
     def base(self) -> str:
         if self.kind == "bool" or self.width == 1:
             return self.kind if self.kind == "bool" else f"{self.kind}8_t"
-        return "u" * (self.kind == "uint") + _BASES[self.kind.removeprefix("u")][self.width // 4]
+        name = _BASES[self.kind.removeprefix("u")][self.width // 4]
+        return f"u{name}" if self.kind == "uint" else name
 
     @property
     def vk_format(self) -> str:
@@ -36,6 +37,7 @@ class Number(Struct, frozen=True):
 
 
 def number(module: Module, type_id: int) -> Number | None:
+    """Describes a scalar, vector or matrix type. Returns None for any other type."""
     definition = module[type_id]
     op, operands = definition.op, definition.operands
     if op == Op.TypeFloat:
@@ -51,7 +53,7 @@ def number(module: Module, type_id: int) -> Number | None:
 
 
 def array_length(module: Module, type_id: int) -> int:
-    """0 for a runtime array."""
+    """Returns the length of an array type, or 0 for a runtime array."""
     if module[type_id].op == Op.TypeRuntimeArray:
         return 0
     length = module.integer(module[type_id].operands[2])
@@ -61,7 +63,7 @@ def array_length(module: Module, type_id: int) -> int:
 
 
 def without_arrays(module: Module, type_id: int) -> tuple[int, list[int]]:
-    """The innermost element, and the array types around it from the outside in."""
+    """Returns the innermost element type, and the array types around it from the outside in."""
     arrays = []
     while module[type_id].op in ARRAYS:
         arrays.append(type_id)
@@ -70,7 +72,7 @@ def without_arrays(module: Module, type_id: int) -> tuple[int, list[int]]:
 
 
 def part_types(module: Module, type_id: int) -> list[int]:
-    """The type of each member of a struct, each element of an array, or each row of a matrix."""
+    """Returns the type of each member of a struct, each element of an array, or each row of a matrix."""
     op, operands = module[type_id].op, module[type_id].operands
     if op == Op.TypeStruct:
         return operands[1:]
@@ -78,7 +80,7 @@ def part_types(module: Module, type_id: int) -> list[int]:
 
 
 def type_at(module: Module, type_id: int, indices: tuple[int, ...]) -> int:
-    """Where an access chain with these index ids ends."""
+    """Returns the type that an access chain reaches from `type_id`. `indices` holds the ids of its indices."""
     for index in indices:
         member = module.integer(index) if module[type_id].op == Op.TypeStruct else 0
         type_id = module[type_id].operands[1 + (member or 0)]
@@ -86,7 +88,7 @@ def type_at(module: Module, type_id: int, indices: tuple[int, ...]) -> int:
 
 
 def variable_sizes(module: Module, *storage: int) -> list[int]:
-    """The bytes of each variable in those storage classes, without the padding that a driver may add."""
+    """Returns the bytes of each variable in these storage classes, without the padding that a driver may add."""
     if not (variables := module.variables(*storage)):
         return []
 
@@ -98,7 +100,7 @@ def variable_sizes(module: Module, *storage: int) -> list[int]:
         if op == Op.TypeArray:
             length = module[operands[2]]
             return size(operands[1]) * (length.operands[2] if length.op in (Op.Constant, Op.SpecConstant) else 1)
-        found = number(module, type_id)
-        return found.width * found.rows * found.columns if found else 0
+        numeric = number(module, type_id)
+        return numeric.width * numeric.rows * numeric.columns if numeric else 0
 
     return [size(module.pointee(variable)) for variable in variables]

@@ -1,4 +1,4 @@
-"""A module's inputs and outputs."""
+"""Reads a module's inputs and outputs."""
 
 from collections.abc import Iterator
 
@@ -10,7 +10,8 @@ from cooker.spirv.enums import BuiltIn, Decoration, ExecutionMode, Op, StorageCl
 from cooker.spirv.module import WHOLE, Module, to_text
 from cooker.spirv.types import ARRAYS, Number, array_length, number, part_types, variable_sizes, without_arrays
 
-# Where a variable has one element for each vertex: a stage, and whether it is the outputs.
+# In these places a variable is an array with one element for each vertex. Each pair is a stage, and True for its
+# outputs or False for its inputs.
 _PER_VERTEX = {("hull", False), ("hull", True), ("domain", False), ("geometry", False), ("mesh", True)}
 _DOMAINS: dict[int, str] = {
     ExecutionMode.Triangles: "tri",
@@ -21,7 +22,7 @@ _BUILTIN_NAMES = {each.value: each.name for each in BuiltIn}
 
 
 class Port(Struct, frozen=True):
-    """One variable. It has a row for each location, and its semantic's index counts on with them."""
+    """One input or output variable. It has a row for each location, and each row has the next semantic index."""
 
     name: str
     index: int
@@ -47,7 +48,7 @@ class Interface(Struct, frozen=True):
     inputs: tuple[Port, ...]
     outputs: tuple[Port, ...]
     builtin_inputs: dict[str, int]
-    """Each with its length if it is an array, else 0."""
+    """The built-in inputs by name. The value is the length of an array, and 0 for any other type."""
     builtin_outputs: dict[str, int]
     tessellation_domain: str | None
     output_vertices: int | None
@@ -69,8 +70,8 @@ def read_interface(module: Module, stage: str) -> Interface:
 
 
 def ports(module: Module, stage: str, output: bool) -> dict[int, Port]:
-    """By variable, in the order of their locations."""
-    found = {}
+    """Returns the stage's inputs or outputs by the ids of their variables, in the order of their locations."""
+    by_variable = {}
     for variable, type_id in _variables(module, stage, output):
         decorations = module.decorated(variable)
         if (location := module.decoration(variable, Decoration.Location)) is not None:
@@ -80,22 +81,22 @@ def ports(module: Module, stage: str, output: bool) -> dict[int, Port]:
             patch, blend_index = Decoration.Patch in decorations, module.decoration(variable, Decoration.Index) or 0
             rows, per_primitive = tuple(_rows(module, type_id)), Decoration.PerPrimitiveEXT in decorations
             stream = module.decoration(variable, Decoration.Stream) or 0
-            found[variable] = Port(name, index, output, patch, location, rows, blend_index, per_primitive, stream)
-    return dict(sorted(found.items(), key=lambda item: (item[1].location, item[1].blend_index)))
+            by_variable[variable] = Port(name, index, output, patch, location, rows, blend_index, per_primitive, stream)
+    return dict(sorted(by_variable.items(), key=lambda item: (item[1].location, item[1].blend_index)))
 
 
-def describe(listed: tuple[Port, ...]) -> tuple[Varying, ...]:
+def describe(variables: tuple[Port, ...]) -> tuple[Varying, ...]:
     return tuple(
         Varying(
             semantic=port.semantic(row),
             location=port.location + row,
-            format=found.vk_format,
+            format=row_type.vk_format,
             patch=port.patch,
             index=port.blend_index,
             stream=port.stream,
         )
-        for port in listed
-        for row, found in enumerate(port.rows)
+        for port in variables
+        for row, row_type in enumerate(port.rows)
     )
 
 
@@ -108,13 +109,13 @@ def _variables(module: Module, stage: str, output: bool) -> Iterator[tuple[int, 
 
 
 def _rows(module: Module, type_id: int) -> Iterator[Number]:
-    if not (found := number(module, type_id)):
+    if not (numeric := number(module, type_id)):
         yield from (row for part in part_types(module, type_id) for row in _rows(module, part))
         return
-    per_location = 16 // max(found.width, 4)
-    for _ in range(found.rows):
-        for first in range(0, found.columns, per_location):
-            yield Number(found.kind, found.width, min(found.columns - first, per_location))
+    per_location = 16 // max(numeric.width, 4)
+    for _ in range(numeric.rows):
+        for first in range(0, numeric.columns, per_location):
+            yield Number(numeric.kind, numeric.width, min(numeric.columns - first, per_location))
 
 
 def _builtins(module: Module, stage: str, output: bool) -> Iterator[tuple[str, int]]:

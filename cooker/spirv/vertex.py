@@ -23,7 +23,7 @@ _Variables = Mapping[int, list[DeclaredInput]]
 def checked_inputs(module: Module, declared: tuple[DeclaredInput, ...]) -> tuple[DeclaredInput, ...]:
     """Returns the declared inputs if they account for each input of the module, and otherwise the module's own.
 
-    That is the case for ready-made SPIR-V, and for a compiler that does not say what its source declares.
+    The module's own are needed for ready-made SPIR-V, and for a compiler that does not say what its source declares.
     """
     inputs, variables = _inputs(module), _by_variable(declared)
     matches = {_match(port, variables) for port in inputs.values()}
@@ -59,7 +59,7 @@ def lay_out_vertex(module: Module, facts: Facts, remapper: Remapper) -> Vertex:
 
 
 def _inputs(module: Module) -> dict[int, Port]:
-    """Ready-made SPIR-V may also hold the inputs of other entry points."""
+    """Returns the entry point's inputs. Ready-made SPIR-V may also hold those of other entry points."""
     interface = set(module.entry.interface)
     return {variable: port for variable, port in ports(module, "vertex", output=False).items() if variable in interface}
 
@@ -81,7 +81,7 @@ def _match(port: Port, variables: _Variables) -> int | None:
 
 
 def _can_feed(declared: DeclaredInput, row: Number) -> bool:
-    """A 16-bit attribute can feed a 32-bit input."""
+    """Returns whether the declared attribute can feed this row of an input. A 16-bit one can feed a 32-bit input."""
     kind = "uint" if declared.kind == "bool" else declared.kind
     return kind == row.kind and declared.width <= row.width and declared.columns >= row.columns
 

@@ -1,4 +1,4 @@
-"""SPIRV-Tools folds a constant vector wrongly if a component is an OpConstantNull. So it is given none."""
+"""Spells out each OpConstantNull as zeros, because SPIRV-Tools wrongly folds a vector that has a null component."""
 
 import struct
 
