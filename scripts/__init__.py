@@ -1,1 +1,1 @@
-"""For those who work on the cooker. None of it is installed."""
+"""Holds scripts for those who work on the cooker. They are not installed with it."""

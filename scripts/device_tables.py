@@ -1,4 +1,4 @@
-"""cooker/devices/registry.py, from Vulkan's registry."""
+"""Generates cooker/devices/registry.py from Vulkan's registry."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping
 from scripts.registry import Registry
 from scripts.vulkan_tables import substitutes
 
-# These structures have a feature with the name of a later extension's, and it does not allow the same code.
+# Each of these structures has a feature with the same name as one of a later extension. The two features do not allow
+# the same code.
 _NAMESAKES = (
     "VkPhysicalDeviceMeshShaderFeaturesNV",
     "VkPhysicalDeviceBufferDeviceAddressFeaturesEXT",
@@ -37,7 +38,10 @@ def python(registry: Registry, features: list[str]) -> str:
 
 
 def _mandatory(registry: Registry, features: list[str]) -> dict[tuple[str, ...], list[str]]:
-    """Keeps the features that a header can name, and those from which one of them follows."""
+    """Returns the features that each set of names makes mandatory.
+
+    It keeps only the features that a header can name, and those from which one of them follows.
+    """
     rules = [(causes, name) for causes, structure, name in registry.mandatory_features() if structure not in _NAMESAKES]
     wanted = {*features, *_DECIDE_FORMATS}
     while more := {cause for causes, name in rules if name in wanted for cause in causes} - wanted:

@@ -20,7 +20,7 @@ _SOURCES = {
 
 
 def unpack(requirement: str, digest: str, folder: Path) -> Path:
-    """The upstream tree in a package's sources. pip would build the package, only to read its version."""
+    """Downloads a package's sources and returns the upstream tree in them. pip would build it just for its version."""
     finder = PackageFinder(no_binary=[":all:"])
     hashes = {"sha256": [digest]}
     package = finder.find_best_match(requirement, hashes=hashes).best

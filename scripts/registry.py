@@ -12,11 +12,11 @@ _FIRST_EXTENSION_NUMBER, _NUMBERS_OF_AN_EXTENSION = 1_000_000_000, 1000
 
 
 class Place(NamedTuple):
-    """Where a feature is enabled."""
+    """The place in Vulkan's structures at which a feature is enabled."""
 
     structure_type: int
     at: int
-    """Among the structure's booleans."""
+    """The feature's index among the structure's booleans."""
     booleans: int
     provider: str
     """The version or the extension that has the structure."""
@@ -31,12 +31,12 @@ class Registry:
             each.attrib["name"]: each for each in root.iterfind("extensions/extension") if _is_vulkan(each, "supported")
         }
         self.numbers = dict(self._read_numbers(root))
-        """Of constants and the values of enums."""
+        """The value of each constant and enumerant, by its name."""
         self.capabilities = _read_ways(root, "spirvcapabilities")
-        """For each of SPIR-V's, the features, properties, extensions and versions that allow it."""
+        """The features, properties, extensions and versions that allow each SPIR-V capability."""
         self.spirv_extensions = _read_ways(root, "spirvextensions")
         self.places: dict[str, list[Place]] = {}
-        """By feature, with the structures that hold a whole version's features first."""
+        """The places of each feature. The structures that hold a whole version's features come first."""
         for name, place in self._read_places():
             self.places.setdefault(name, []).append(place)
         whole = {number for name, number in self.numbers.items() if _OF_A_WHOLE_VERSION.fullmatch(name)}
@@ -44,7 +44,7 @@ class Registry:
             places.sort(key=lambda place: place.structure_type not in whole)
 
     def features_named_by(self, code: str) -> list[str]:
-        """Those that allow a capability, those of atomics, and those that the code quotes."""
+        """Returns the features that allow a capability, those for atomics, and those whose names `code` quotes."""
         named = {way for ways in self.capabilities.values() for way in ways} | set(re.findall(r'"(\w+)"', code))
         return sorted(name for name in self.places if name in named or _ATOMICS.fullmatch(name))
 
@@ -52,7 +52,7 @@ class Registry:
         return _version(self._extensions[extension].get("promotedto", ""))
 
     def dependencies(self, extension: str) -> list[str]:
-        """The device extensions that it may need, and that Vulkan 1.1 lacks."""
+        """Returns the device extensions that this extension may need, and that Vulkan 1.1 lacks."""
         named = dict.fromkeys(re.findall(r"\w+", self._extensions[extension].get("depends", "")))
         of_devices = (
             name for name in named if name in self._extensions and self._extensions[name].get("type") == "device"
@@ -60,7 +60,10 @@ class Registry:
         return [name for name in of_devices if self.promoted_to(name) != "1.1"]
 
     def mandatory_features(self) -> Iterator[tuple[tuple[str, ...], str, str]]:
-        """Yields each set of versions, extensions and features with the structure and name of a feature it implies."""
+        """Yields each mandatory feature as its causes, its structure and its name.
+
+        The causes are the versions, extensions and features that together make it mandatory.
+        """
         for provider in (*self._versions, *self._extensions.values()):
             for block in provider.iterfind("require"):
                 # A name with commas asks for one of several features, so it promises none of them.
@@ -95,7 +98,7 @@ class Registry:
             for structure in self._feature_structures(provider):
                 first, _, *members = structure.findall("member")
                 places = _places_in(members, self.numbers[first.attrib["values"]], name)
-                # A vendor's forerunner can have a feature of the same name, such as meshShader, that is another one.
+                # A vendor's earlier extension can have a different feature of the same name, such as meshShader.
                 is_vendors = re.search(r"Features(?!KHR|EXT)[A-Z]+$", structure.attrib["name"])
                 yield from (each for each in places if each[0] in allowing or not is_vendors)
 
@@ -103,8 +106,8 @@ class Registry:
         named = (self.types.get(each.attrib["name"]) for each in provider.iterfind("require/type"))
         structures = (each for each in named if each is not None and each.get("category") == "struct")
         real = (self.types[each.get("alias") or each.attrib["name"]] for each in structures)
-        found = (each for each in real if "VkPhysicalDeviceFeatures2" in each.get("structextends", ""))
-        return list(dict.fromkeys(found))
+        of_features = (each for each in real if "VkPhysicalDeviceFeatures2" in each.get("structextends", ""))
+        return list(dict.fromkeys(of_features))
 
 
 def _places_in(members: list[Element], structure_type: int, provider: str) -> Iterator[tuple[str, Place]]:
@@ -122,7 +125,7 @@ def _read_ways(root: Element, section: str) -> dict[str, tuple[str, ...]]:
 
 
 def _alternatives(depends: str) -> list[list[str]]:
-    """Splits `A+B,C` into the sets of names that each satisfy it. A feature loses the name of its structure."""
+    """Splits `A+B,C` into the sets of names that each satisfy it. It drops the structure from a feature's name."""
     if "(" in depends:
         raise ValueError(f"a feature now depends on an expression with parentheses: {depends}")
     return [[name.rpartition("::")[2] for name in each.split("+") if name] for each in depends.split(",")]

@@ -1,4 +1,4 @@
-"""cooker/spirv/enums.py, from the grammars of SPIRV-Headers."""
+"""Generates cooker/spirv/enums.py from the grammars of SPIRV-Headers."""
 
 import json
 import re
@@ -17,8 +17,8 @@ def python(grammars: Path, vulkan_capabilities: Collection[str]) -> str:
     core = _read(grammars / "spirv.core.grammar.json")
     kinds = {kind["kind"]: kind.get("enumerants") for kind in core["operand_kinds"]}
 
-    def members(listed: list[dict[str, Any]], kind: str) -> Iterator[tuple[str, int]]:
-        for each in listed:
+    def members(entries: list[dict[str, Any]], kind: str) -> Iterator[tuple[str, int]]:
+        for each in entries:
             name = each.get("enumerant") or each["opname"].removeprefix("Op")
             enabling = [name] if kind == "Capability" else each.get("capabilities") or ["Shader"]
             is_wanted = kind == "Capability" or not _OF_ONE_VENDOR.search(name)
@@ -36,8 +36,8 @@ def python(grammars: Path, vulkan_capabilities: Collection[str]) -> str:
         "\nfrom enum import IntEnum\n",
         f"MAGIC = {core['magic_number']}",
     ]
-    for kind, listed in enums.items():
-        lines += [f"\n\nclass {kind}(IntEnum):", *(f"    {name} = {value}" for name, value in listed)]
+    for kind, entries in enums.items():
+        lines += [f"\n\nclass {kind}(IntEnum):", *(f"    {name} = {value}" for name, value in entries)]
     lines += [
         "\n\n# Among the operands of a debug instruction: where its source, its lines and its columns are.",
         "DEBUG_PLACES: dict[int, tuple[tuple[int, ...], ...]] = {",
@@ -53,7 +53,7 @@ def python(grammars: Path, vulkan_capabilities: Collection[str]) -> str:
 
 
 def capability_numbers(grammars: Path) -> dict[str, int]:
-    """Under each of their names."""
+    """Returns the number of each capability, under its name and under each of its aliases."""
     [kind] = (
         each for each in _read(grammars / "spirv.core.grammar.json")["operand_kinds"] if each["kind"] == "Capability"
     )

@@ -1,4 +1,4 @@
-"""cooker/gpu/registry.py: the structures and constants that the code there names as `vk.…`, and all features."""
+"""Generates cooker/gpu/registry.py, with all features, and the structures and constants that are used as `vk.…`."""
 
 import re
 from collections.abc import Iterator
@@ -47,7 +47,7 @@ def _table(name: str, rows: Iterator[tuple[str, object]]) -> list[str]:
 
 
 def _add_class(registry: Registry, name: str, classes: dict[str, str]) -> None:
-    """After those that it holds."""
+    """Adds the ctypes class of a structure or a union to `classes`, after the classes of its members."""
     element = registry.types[registry.types[name].get("alias", name)]
     members = {each.findtext("name", ""): each for each in element.iterfind("member") if each.get("api") != "vulkansc"}
     fields = "".join(f"        ({field!r}, {_type_of(registry, each, classes)}),\n" for field, each in members.items())

@@ -1,4 +1,4 @@
-"""cooker/spirv/registry.py and runtime/cooker_vulkan_registry.h, from Vulkan's registry."""
+"""Generates cooker/spirv/registry.py and runtime/cooker_vulkan_registry.h from Vulkan's registry."""
 
 import json
 import re
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from scripts.registry import Registry
 
-# Each way to allow one of these allows only some of its uses, so none stands in for another.
+# Each feature that allows one of these capabilities allows only some of its uses, so none can stand in for another.
 _BY_USE = re.compile(r"Int64Atomics|AtomicFloat\d+\w+EXT|Denorm\w+|SignedZero\w+|RoundingMode\w+|FMAKHR")
 _NO_VERSION = 99
 
@@ -66,10 +66,14 @@ def c(registry: Registry, features: list[str]) -> str:
 
 
 def substitutes(registry: Registry) -> Iterator[tuple[str, str]]:
-    """A header names the first way that is no version. Another will do if it does wherever that name is given."""
-    listed = [ways for name, ways in registry.capabilities.items() if not _BY_USE.fullmatch(name)]
+    """Yields each need that a header can name, paired with each name that meets the need too.
+
+    A header names the first way to allow a capability or an extension that is not a version. Another way is a
+    substitute only if it allows everything for which a header would give that name.
+    """
+    of_capabilities = [ways for name, ways in registry.capabilities.items() if not _BY_USE.fullmatch(name)]
     others: dict[str, set[str]] = {}
-    for ways in (*listed, *registry.spirv_extensions.values()):
+    for ways in (*of_capabilities, *registry.spirv_extensions.values()):
         if name := next((way for way in ways if not _is_version(way)), None):
             others[name] = others.get(name, set(ways)).intersection(ways) - {name}
     return ((name, other) for name in sorted(others) for other in sorted(others[name]))

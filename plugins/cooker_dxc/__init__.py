@@ -1,4 +1,4 @@
-"""Microsoft's DirectX Shader Compiler, in process, through the Vulkan SDK's library."""
+"""Runs Microsoft's DirectX Shader Compiler in process, through the Vulkan SDK's library."""
 
 from functools import cached_property
 
@@ -20,7 +20,7 @@ from cooker_dxc.library import Library
 
 PROFILES = {"vertex": "vs", "hull": "hs", "domain": "ds", "geometry": "gs", "pixel": "ps", "compute": "cs"}
 PROFILES |= {"mesh": "ms", "amplification": "as"} | dict.fromkeys(RAY_TRACING_STAGES, "lib")
-# Of the common macros, DXC itself defines those that start so.
+# DXC itself defines the common macros that have these prefixes.
 _OWN_MACROS = ("__SHADER_", "__HLSL_", "__hlsl_", "__spirv__")
 
 
@@ -46,7 +46,7 @@ class Dxc(Compiler):
         dialects.check_shader_model(self._library, self.dialect, settings)
         dialects.check_version(self.dialect, settings)
 
-    # These import late, so that a cook with nothing to do does not load them.
+    # The methods below import their modules late, so that a cook with nothing to do does not load them.
 
     def preprocess(self, source: str, stage: str, vulkan_minor: int, include: Include) -> Preprocessed:
         from cooker_dxc.preprocess import preprocess
@@ -67,13 +67,13 @@ class Dxc(Compiler):
 
 
 class Dxc2018(Dxc):
-    """For code that applies `?:`, `&&` and `||` to vectors."""
+    """DXC with HLSL 2018, for code that applies `?:`, `&&` and `||` to vectors."""
 
     hlsl_version = 2018
     dialect = ("-HV", "2018")
 
 
 class Dxc16Bit(Dxc):
-    """`half` has 16 bits, and `float16_t` and `int16_t` exist."""
+    """DXC with 16-bit types, in which `half` has 16 bits, and `float16_t` and `int16_t` exist."""
 
     dialect = ("-enable-16bit-types",)

@@ -1,4 +1,4 @@
-"""The arguments that would undo the cooker's work, as patterns, each with what to use in its place."""
+"""Lists patterns for the DXC arguments that would undo the cooker's work, each with what to use in its place."""
 
 REFUSED = {
     r"fvk-(.-shift|bind-.*|auto-shift-bindings)|auto-binding-space|flegacy-resource-.*": "'shifts' and 'remap'",

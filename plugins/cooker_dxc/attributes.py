@@ -1,4 +1,7 @@
-"""DXC reads a row of a matrix attribute from each location, where Direct3D reads a column unless it is row_major."""
+"""Makes a vertex stage read its matrix attributes as Direct3D does.
+
+DXC reads a row of the matrix from each location. Direct3D reads a column, unless the matrix is row_major.
+"""
 
 from collections.abc import Iterator
 
@@ -10,7 +13,7 @@ _Shape = tuple[int, int]
 
 
 def read_matrices_by_columns(code: Code, signature: list[SignatureElement]) -> None:
-    """For a vertex stage. Each such input becomes an array of its columns, and the inputs after it move along."""
+    """Turns each matrix input of a vertex stage into an array of its columns, and moves the inputs after it along."""
     module, inputs = code.module, [each for each in signature if not each.output]
     shapes = {f"{each.name}{each.index}": each.matrix for each in inputs if each.matrix}
     if not shapes:

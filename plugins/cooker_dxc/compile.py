@@ -1,4 +1,4 @@
-"""One stage through DXC."""
+"""Compiles one stage with DXC, and repairs the result."""
 
 import re
 from collections.abc import Iterator
@@ -31,7 +31,7 @@ from cooker_dxc.tree import read_tree
 # The cooker legalizes, optimizes and validates by itself.
 _ALWAYS = ("-fcgl", "-Vd", "-fspv-reflect", "-fvk-use-dx-position-w")
 _DEMOTE = "SPV_EXT_demote_to_helper_invocation"
-_REFLECTION = ("SPV_GOOGLE_hlsl_functionality1", "SPV_GOOGLE_user_type")  # these two leave the module again
+_REFLECTION = ("SPV_GOOGLE_hlsl_functionality1", "SPV_GOOGLE_user_type")  # the cooker removes these two again
 _OF_PIXEL_STAGES = (
     *("KHR", "SPV_AMD_shader_early_and_late_fragment_tests", "SPV_EXT_descriptor_indexing", "SPV_EXT_mesh_shader"),
     *("SPV_EXT_fragment_fully_covered", "SPV_EXT_fragment_invocation_density", "SPV_EXT_fragment_shader_interlock"),
@@ -39,7 +39,7 @@ _OF_PIXEL_STAGES = (
     "SPV_NV_shader_subgroup_partitioned",
 )
 _COUNTER_PREFIX = "counter.var."
-# What these are about, the cooker applies or reports itself.
+# These messages of DXC are dropped, because the cooker applies or reports what they are about.
 _HANDLED = (
     "Wave size is not supported",
     "variable initializer will be ignored",
@@ -56,7 +56,8 @@ def compile_unit(library: Library, arguments: list[str], unit: Unit) -> Compiled
         for each in LOG.notes(log, not spirv, unit)
         if not any(text in each.message for text in _HANDLED)
     ]
-    if not spirv:  # DXC's complaints come first: the code may be too broken for the cooker to read
+    # DXC's errors are returned first, since the code may be too broken for the cooker to read.
+    if not spirv:
         return Compiled(notes=tuple(notes))
     outline, raw = Outline(unit, dialects.names_16_bit_types(arguments)), Code(Module(spirv))
     instructions.convert_whole_integers(raw)
@@ -92,13 +93,17 @@ def _repaired_source(library: Library, arguments: list[str], unit: Unit) -> str:
     if not expressions.is_suspect(unit.code, has_16_bit_types):
         return code
     dump, _ = library.run(code, [*arguments, "-ast-dump"])
-    if not dump:  # the compile reports the errors
+    if not dump:  # the real compile will report the errors
         return code
     return expressions.rewritten(code, read_tree(dump.decode(errors="replace"), code), has_16_bit_types)
 
 
 def _extensions(arguments: list[str], unit: Unit) -> Iterator[str]:
-    """To name one extension forbids all others. DXC demotes a discarded pixel only where that extension is named."""
+    """Yields the `-fspv-extension` arguments that the unit needs.
+
+    DXC demotes a discarded pixel only if that extension is named. Naming one extension forbids all others, so the
+    others that a stage may need are named too.
+    """
     is_named = any("fspv-extension" in each for each in arguments)
     demotes = unit.stage == "pixel" and unit.vulkan_minor < 3 and re.search(r"\n(discard|clip)\n", unit.code)
     names = [*(_OF_PIXEL_STAGES if demotes and not is_named else ()), *([_DEMOTE] if demotes else ())]
@@ -111,20 +116,21 @@ def _options(unit: Unit) -> Iterator[str]:
     elif unit.vulkan_minor == 0:
         yield "-fvk-use-gl-layout"
     if unit.stage in RAY_TRACING_STAGES and "\nraypayload\n" not in unit.code:
-        yield "-disable-payload-qualifiers"  # from Shader Model 6.7 on, it insists on them
+        # From Shader Model 6.7 on, DXC would otherwise insist on payload qualifiers.
+        yield "-disable-payload-qualifiers"
     if unit.lines:
         yield "-fspv-debug=vulkan" if unit.variables else "-fspv-debug=line"
 
 
 def _name_counters(module: Module) -> None:
-    module.undecorate(Decoration.CounterBuffer)  # it would keep an unused one alive
+    module.undecorate(Decoration.CounterBuffer)  # this decoration would keep an unused counter alive
     for (target, member), name in module.names.items():
         if member == WHOLE and name.startswith(_COUNTER_PREFIX):
             module.names[target, member] = name.removeprefix(_COUNTER_PREFIX) + COUNTER_SUFFIX
 
 
 def _pass_the_payload(module: Module) -> None:
-    """DXC 1.8 fills an amplification stage's payload, but leaves it out of the dispatch."""
+    """Adds the payload to an amplification stage's dispatch. DXC 1.8 fills the payload, but leaves it out there."""
     for payload in module.variables(StorageClass.TaskPayloadWorkgroupEXT)[:1]:
         for each in module.body:
             if each.op == Op.EmitMeshTasksEXT and len(each.operands) == 3:

@@ -12,7 +12,11 @@ _PROBE = "[numthreads(1, 1, 1)] void main() {}"
 
 
 def arguments(dialect: Sequence[str], settings: CompilerSettings) -> list[str]:
-    """`dialect` holds the arguments that the compiler's name stands for. Of several versions, DXC takes the last."""
+    """Returns the arguments that choose the language, followed by the user's `compiler_args`.
+
+    `dialect` holds the arguments that the compiler's name stands for. If several versions are given, DXC takes the
+    last.
+    """
     narrow = [f"-{_NARROW_TYPES}"] if settings.native_16bit else []
     return ["-HV", str(settings.hlsl_version or _DEFAULT_VERSION), *narrow, *dialect, *settings.arguments]
 
@@ -21,8 +25,8 @@ def has_16_bit_types(dialect: Sequence[str], settings: CompilerSettings) -> bool
     return names_16_bit_types(arguments(dialect, settings))
 
 
-def names_16_bit_types(listed: Sequence[str]) -> bool:
-    return any(each.endswith(_NARROW_TYPES) for each in listed)
+def names_16_bit_types(command_line: Sequence[str]) -> bool:
+    return any(each.endswith(_NARROW_TYPES) for each in command_line)
 
 
 def check_version(dialect: Sequence[str], settings: CompilerSettings) -> None:
@@ -45,7 +49,8 @@ def check_shader_model(library: Library, dialect: Sequence[str], settings: Compi
         raise SettingError(f"DXC starts at Shader Model 6.0, and has no {model}", "shader_model")
     if model in ("6.0", "6.1") and has_16_bit_types(dialect, settings):
         raise SettingError(f"with DXC, 16-bit types need Shader Model 6.2 or later, not {model}", "shader_model")
-    if not re.fullmatch(r"6\.[0-8]", model) and not _has_shader_model(library, model):  # DXC 1.8 has those
+    # DXC 1.8 has the models up to 6.8, so only a later one needs a trial compile.
+    if not re.fullmatch(r"6\.[0-8]", model) and not _has_shader_model(library, model):
         message = (
             f"the installed DXC, {library.version}, has no Shader Model {model}: "
             f"install a newer one, or name another model, such as {DEFAULT_SHADER_MODEL}"
@@ -57,6 +62,6 @@ def _has_shader_model(library: Library, model: str) -> bool:
     return bool(library.run(_PROBE, ["probe", "-spirv", "-fcgl", "-Vd", "-T", f"cs_{model.replace('.', '_')}"])[0])
 
 
-def _version_in(listed: Sequence[str]) -> str:
-    versions = re.findall(r"(?<!\S)(?:--?|/)HV[ =]?(\w+)", " ".join(listed))
+def _version_in(command_line: Sequence[str]) -> str:
+    versions = re.findall(r"(?<!\S)(?:--?|/)HV[ =]?(\w+)", " ".join(command_line))
     return versions[-1] if versions else ""

@@ -1,4 +1,4 @@
-"""DXC compiles a ray-tracing stage as a library, whose module can hold several entry points."""
+"""Picks a ray-tracing stage's entry point. DXC compiles such a stage as a library, which can hold several."""
 
 from cooker.sdk import ShaderFault, Unit
 from cooker.sdk.spirv import ExecutionModel, Module

@@ -8,7 +8,7 @@ from cooker.sdk.hlsl import MSAD4, Edits
 from cooker_dxc.instructions import MARK
 from cooker_dxc.tree import Node
 
-# The tree costs a second run of DXC's front end, so it is read only for code that has one of these.
+# The tree costs a second run of DXC's front end, so it is read only for code that matches this pattern.
 _SUSPECT = re.compile(
     r"\n(?:enum\n|(?:lit|msad4|sincos|Interlocked\w+64)\n\(|ReadClock\n|u?int64_t|long\n|\d\w*[lL][uU]?\n|\d\w{9}"
     r"|(?:<<|>>)\n(?!(?:[12]?\d|3[01])[uU]?\n[^-+*/%]))"
@@ -33,7 +33,7 @@ def is_suspect(code: str, has_16_bit_types: bool) -> bool:
 
 
 def rewritten(code: str, nodes: list[Node], has_16_bit_types: bool) -> str:
-    """Each token keeps its line. Raises ShaderFault for what cannot be repaired."""
+    """Returns the repaired code, in which each token keeps its line. Raises ShaderFault for what cannot be repaired."""
     edits, written = Edits(code), [each for each in nodes if each.start >= 0]
     _refuse_wide_atomics(code, written)
     _mask_constant_shifts(edits, written)
@@ -56,7 +56,7 @@ def _scalar(type: str) -> str:
 
 
 def _refuse_wide_atomics(code: str, nodes: list[Node]) -> None:
-    """DXC lacks most of them for Vulkan, and makes a 32-bit operation of the others."""
+    """Refuses 64-bit atomics on byte address buffers. For Vulkan, DXC lacks most, and gives the others only 32 bits."""
     for node in nodes:
         method = _WIDE_ATOMIC.search(node.details) if node.kind == "MemberExpr" else None
         if method and node.children[0].type.endswith(_RAW_BUFFERS):
@@ -65,7 +65,7 @@ def _refuse_wide_atomics(code: str, nodes: list[Node]) -> None:
 
 
 def _replace_intrinsics(edits: Edits, nodes: list[Node]) -> Iterator[str]:
-    """Yields the functions that are called instead.
+    """Redirects the calls of faulty intrinsics to functions of our own, and yields the code of those functions.
 
     DXC's `lit` multiplies by the exponent, its `msad4` shifts the wrong way, and its `sincos` reads the angle twice.
     """
@@ -83,7 +83,7 @@ def _replace_intrinsics(edits: Edits, nodes: list[Node]) -> Iterator[str]:
 
 
 def _mask_constant_shifts(edits: Edits, nodes: list[Node]) -> None:
-    """Direct3D uses only the low bits of the amount. Where DXC folds a shift of a scalar, it clamps the amount."""
+    """Masks the amount of each constant shift to its low bits, as Direct3D does. DXC would clamp it as it folds."""
     varying = set[Node]()
     for node in reversed(nodes):
         is_variable = node.kind == "DeclRefExpr" and "Var 0x" in node.details and "'const " not in node.details
@@ -121,10 +121,10 @@ def _conversions(nodes: list[Node]) -> Iterator[tuple[Node, str]]:
 
 
 def _mark_wide_integers(edits: Edits, nodes: list[Node], has_16_bit_types: bool) -> None:
-    """DXC cuts an integer to the width of a float before it converts it.
+    """Marks each integer that DXC would cut to the width of a float before converting it to that float.
 
-    Its SPIR-V then looks like that of two casts in the source. So the integer gets a mark, which
-    `instructions.convert_whole_integers` finds.
+    The SPIR-V for such a cut looks like that of two casts in the source. The mark lets
+    `instructions.convert_whole_integers` tell them apart.
     """
 
     def is_cut(integer: str, real: str) -> bool:
@@ -142,7 +142,7 @@ def _mark_wide_integers(edits: Edits, nodes: list[Node], has_16_bit_types: bool)
 
 
 def _spell_out_assignment(edits: Edits, target: Node, value: Node) -> None:
-    """`wide *= 0.5` converts `wide` too, but has no expression that could take the mark."""
+    """Rewrites `wide *= 0.5` as `wide = wide * 0.5`, so that the converted `wide` is an expression to mark."""
     span = target.span(edits.code)
     text, operator = edits.text(*span), _OPERATOR.search(edits.code, span[1])
     if not operator or _EFFECTS.search(text):
@@ -153,7 +153,10 @@ def _spell_out_assignment(edits: Edits, target: Node, value: Node) -> None:
 
 
 def _widen_literals(edits: Edits, nodes: list[Node]) -> None:
-    """Literals have 64 bits. DXC gives them 32 where it does not fold them, as in `abs(-5000000000)`."""
+    """Adds a 64-bit suffix to large literals that DXC does not fold, as in `abs(-5000000000)`.
+
+    HLSL's literals have 64 bits, but DXC would give those only 32.
+    """
     wide = [each for each in nodes if each.kind.endswith("CastExpr") and _INTEGERS.get(_scalar(each.type)) == 64]
     operands = [(each.children[0], False) for each in wide if each.type != "literal int"]
     for root, is_float in (*operands, *((each, True) for each, _ in _conversions(nodes))):
@@ -172,14 +175,19 @@ def _widen_literals(edits: Edits, nodes: list[Node]) -> None:
 
 
 def _convert_enums(edits: Edits, nodes: list[Node]) -> None:
-    """DXC keeps the bits of a plain enum that becomes a float. A product with 1 is an integer, which it converts."""
+    """Multiplies each plain enum that becomes a float by 1.
+
+    DXC would keep the enum's bits. The product is an integer, which it converts.
+    """
     enums = {
         constant.type: "unsigned" in each.type or each.type.startswith("uint")
         for each in nodes
         if each.kind == "EnumDecl" and not re.search(r" (class|struct) ", each.details)
         for constant in each.children
     }
-    for node, real in _conversions(nodes) if enums else ():
+    if not enums:
+        return
+    for node, real in _conversions(nodes):
         if node.type in enums:
             span = node.span(edits.code)
             if _FLOATS[real] < 32:

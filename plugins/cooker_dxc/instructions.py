@@ -1,10 +1,10 @@
-"""Repairs that match the instructions as DXC first writes them, before any pass has changed those."""
+"""Holds the repairs that must see the instructions as DXC first writes them, before any pass has changed them."""
 
 from cooker.sdk.spirv import Code, Instruction, Op
 
 _NEGATIONS = 4
 MARK = ("(-" * _NEGATIONS + "(", ")" * (_NEGATIONS + 1))
-"""Stands around an integer in the source. It changes neither the value nor the type, and no one writes it."""
+"""The text before and after a marked integer. It changes neither the value nor the type, and no one writes it."""
 
 _PARTS = (Op.CompositeExtract, Op.CompositeConstruct, Op.VectorShuffle)
 _DEVICE_SCOPE, _RELAXED = 1, 0
@@ -12,7 +12,7 @@ _HALF_A_WORD = 0xFFFF
 
 
 def convert_whole_integers(code: Code) -> None:
-    """Skips the cut in front of a conversion to a float, where the source has not asked for one."""
+    """Makes a conversion to a float use the whole integer, where DXC cuts it first and the source does not ask to."""
     for each in code.all(Op.ConvertSToF, Op.ConvertUToF):
         cut = _made_by(code, each.operands[2], Op.SConvert, Op.UConvert)
         if cut and (_is_marked(code, cut.operands[2]) or _is_an_out_argument(code, cut.operands[2])):
@@ -20,7 +20,10 @@ def convert_whole_integers(code: Code) -> None:
 
 
 def _is_marked(code: Code, value: int) -> bool:
-    """DXC takes a matrix apart for each negation, and a vector for a list of numbers."""
+    """Returns whether the value comes from the negations of `MARK`.
+
+    It looks through extractions, since DXC takes a matrix apart for each negation, and a vector for a list of numbers.
+    """
     for _ in range(_NEGATIONS):
         while part := _made_by(code, value, *_PARTS):
             value = part.operands[2]
@@ -31,15 +34,18 @@ def _is_marked(code: Code, value: int) -> bool:
 
 
 def _is_an_out_argument(code: Code, value: int) -> bool:
-    """Only a caller loads from the variable that DXC makes for a parameter."""
+    """Returns whether the value is read back from an `out` argument.
+
+    DXC makes a variable for each argument, and only the caller loads from that variable.
+    """
     load = _made_by(code, value, Op.Load)
     return bool(load and code.module.name(load.operands[2]).startswith("param.var."))
 
 
 def store_halves_atomically(code: Code) -> None:
-    """DXC stores 16 bits to a byte address buffer by loading, changing and storing the whole word.
+    """Turns each 16-bit store to a byte address buffer into two atomic operations, which touch only their half.
 
-    That undoes what another thread stores to the other half in between. Two atomic operations touch only their half.
+    DXC loads, changes and stores the whole word. That undoes what another thread stores to the other half in between.
     """
     module = code.module
     for store in code.all(Op.Store):

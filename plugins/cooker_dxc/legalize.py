@@ -1,7 +1,7 @@
-"""The passes that DXC would run on its own code, as far as the cooker's optimizer does not run them anyway.
+"""Runs the passes that DXC would run on its own code, except those that the cooker's optimizer runs anyway.
 
-DXC's passes fold constants before the cooker can guard Direct3D's edge cases, and they fold some zeros wrongly.
-So the plugin takes the code as DXC first writes it.
+DXC's passes fold constants before the cooker can guard Direct3D's edge cases, and they fold some zeros wrongly. So the
+plugin takes the code as DXC first writes it.
 """
 
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from cooker.sdk import ShaderFault
 from cooker.sdk.spirv import Module, Op, StorageClass, run_passes, without_arrays
 
-# These turn calls and variables into values, and compute nothing.
+# These passes turn calls and variables into values, and fold no constants.
 _TO_VALUES = """
     wrap-opkill eliminate-dead-branches merge-return inline-entry-points-exhaustive eliminate-dead-functions
     private-to-local fix-storage-class scalar-replacement=0 convert-local-access-chains ssa-rewrite
@@ -26,7 +26,8 @@ def legalized(module: Module, vulkan_minor: int, arguments: Sequence[str]) -> Mo
     def run(passes: str) -> bytes:
         return run_passes(spirv, vulkan_minor, [f"--{name}" for name in passes.split()])[0]
 
-    if module.in_body(Op.BeginInvocationInterlockEXT):  # only this group has the pass that joins critical sections
+    # Only `legalize-hlsl` includes the pass that joins critical sections.
+    if module.in_body(Op.BeginInvocationInterlockEXT):
         spirv = run("legalize-hlsl") or spirv
     if _has_resources_in_structs(module):
         # An index into an array of such structs may be constant only once its loop is unrolled.

@@ -1,4 +1,4 @@
-"""The form of DXC's messages."""
+"""Describes the form of DXC's messages."""
 
 from cooker.sdk import LogFormat
 

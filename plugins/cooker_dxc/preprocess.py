@@ -1,7 +1,7 @@
-"""DXC's preprocessor, with the cooker's includer behind it.
+"""Runs DXC's preprocessor, and lets the cooker find the included files.
 
-DXC tells an includer only a path that it has put together, and asks once for each. So every `#include` is given a
-made-up path of its own, by which we know its real name, its brackets and its depth.
+DXC gives an include handler only a path that it has put together, and asks only once for each path. So every `#include`
+is given a made-up path of its own, from which we can tell its real name, its brackets and its depth.
 """
 
 import re
@@ -22,10 +22,12 @@ _MADE_UP = re.compile(r"cooker(\d+)[\\/](.*)")
 _STAGE_MACRO = re.compile("|".join(STAGE_MACROS))
 _FILE = "#file"
 _ROOT = "C:/" if sys.platform == "win32" else "/"  # DXC joins a path that is not absolute to that of its includer
-# The same sources must give the same bytes. These are what C compilers give when they cannot tell the time.
+# The same sources must give the same bytes, so these macros get the values that C compilers use when they cannot tell
+# the time.
 _TIMELESS = ('-D__DATE__="??? ?? ????"', '-D__TIME__="??:??:??"', '-D__TIMESTAMP__="??? ??? ?? ??:??:?? ????"')
 _QUIETLY = "-Wno-builtin-macro-redefined"
-_MAX_INCLUDES = 999  # DXC opens 1,000 files with the source, and says of any further one that it does not exist
+# DXC opens at most 1,000 files, including the source, and reports any further one as missing.
+_MAX_INCLUDES = 999
 _TOO_MANY = (
     f"one permutation has more than {_MAX_INCLUDES} includes, which is DXC's limit. A file counts each time, "
     "even with '#pragma once': include it less often, or set 'compiler: glslang'"
@@ -53,12 +55,13 @@ def preprocess(library: Library, arguments: list[str], source: str, include: Inc
             return None
         asked.add(int(match[1]))
         name, angled, depth, only_asks = requests[int(match[1])]
-        if match[2] != _FILE:  # a macro gave the name. The detour gives that file a folder of its own too
+        # A macro gave the name, so it was not redirected. Including it once more gives it a made-up path too.
+        if match[2] != _FILE:
             return f'#include "{made_up(match[2], False, depth + 1)}"\n'
-        if not (found := include(name, angled, depth, only_asks=only_asks)):
+        if not (included := include(name, angled, depth, only_asks=only_asks)):
             return None
-        texts.append(found[1])
-        return f'#line 1 "{found[0]}"\n{redirect(found[1], depth + 1)}'
+        texts.append(included[1])
+        return f'#line 1 "{included[0]}"\n{redirect(included[1], depth + 1)}'
 
     def load_and_count(path: str) -> str | None:
         nonlocal opened
@@ -77,7 +80,10 @@ def preprocess(library: Library, arguments: list[str], source: str, include: Inc
 
 
 def _blame_the_limit(diagnostics: tuple[Diagnostic, ...], has_unanswered: bool) -> tuple[Diagnostic, ...]:
-    """Past its limit DXC fails an `#include` as not found, and makes `__has_include` false without a word."""
+    """Replaces the misleading results of passing DXC's limit on includes with an error that names the limit.
+
+    Past that limit, DXC reports an `#include` as not found, and silently makes `__has_include` false.
+    """
     for each in diagnostics:
         if each.message.endswith("file not found"):
             return (replace(each, message=_TOO_MANY),)

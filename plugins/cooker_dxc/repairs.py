@@ -1,4 +1,4 @@
-"""Where DXC's SPIR-V differs from its DXIL. docs/other-compilers.md lists the faults."""
+"""Repairs or refuses the cases in which DXC's SPIR-V differs from its DXIL. docs/other-compilers.md lists them."""
 
 import re
 from itertools import pairwise
@@ -31,25 +31,25 @@ def explained(message: str) -> str:
 
 
 def fix_tests_of_buffer_elements(code: Code) -> None:
-    """DXC gives `isnan` and `isinf` of a buffer's element the type that a bool has in a buffer."""
+    """Makes `isnan` and `isinf` of a buffer's element give a bool. DXC gives them the type of a bool in a buffer."""
     module = code.module
 
     def is_bool(value: int) -> bool:
-        found = number(module, code.type_of(value)) if value in code.results else None
-        return bool(found and found.kind == "bool")
+        numeric = number(module, code.type_of(value)) if value in code.results else None
+        return bool(numeric and numeric.kind == "bool")
 
     for each in code.all(Op.IsNan, Op.IsInf, *_KEEP_BOOLS):
-        found = number(module, each.operands[0])
-        if found and found.kind != "bool" and (each.op not in _KEEP_BOOLS or is_bool(each.operands[2])):
+        numeric = number(module, each.operands[0])
+        if numeric and numeric.kind != "bool" and (each.op not in _KEEP_BOOLS or is_bool(each.operands[2])):
             truth = module.intern(Op.TypeBool)
-            each.operands[0] = module.intern(Op.TypeVector, truth, found.columns) if found.columns > 1 else truth
-    for each in code.all(Op.INotEqual):  # with which it turns such a uint back into a bool
+            each.operands[0] = module.intern(Op.TypeVector, truth, numeric.columns) if numeric.columns > 1 else truth
+    for each in code.all(Op.INotEqual):  # DXC uses this to turn such a uint back into a bool
         if is_bool(each.operands[2]):
             each.op, each.operands[3:] = Op.CopyObject, []
 
 
 def refuse_row_major_in_raw_buffers(outline: Outline, code: str) -> None:
-    """DXC lays out every matrix in a byte address buffer by columns."""
+    """Refuses a row_major matrix in a byte address buffer, since DXC lays out every matrix there by columns."""
     if "row_major" not in code:
         return
     tokens = code.split("\n")
@@ -63,7 +63,7 @@ def refuse_row_major_in_raw_buffers(outline: Outline, code: str) -> None:
 
 
 def refuse_mixed_bit_fields(compiled: Compiled) -> None:
-    """In Direct3D, bit fields of int and uint share a word. DXC gives each kind a word of its own."""
+    """Refuses bit fields of different types in one word. Direct3D packs int and uint together, and DXC does not."""
 
     def is_mixed(member: MemberFacts) -> bool:
         return len({each.kind for each in member.bit_fields}) > 1 or any(map(is_mixed, member.members.values()))
@@ -75,7 +75,7 @@ def refuse_mixed_bit_fields(compiled: Compiled) -> None:
 
 
 def read_constant_buffers_in_place(code: Code) -> None:
-    """DXC copies a ConstantBuffer into a local variable, with a type that is invalid there."""
+    """Makes the code read a ConstantBuffer directly. DXC copies it to a local variable, whose type is invalid there."""
     module, sources = code.module, dict[int, list[int]]()
     blocks = {target for (target, _), each in module.decorations.items() if Decoration.Block in each}
     local = {
@@ -86,9 +86,11 @@ def read_constant_buffers_in_place(code: Code) -> None:
     for store in (each for each in code.all(Op.Store) if each.operands[0] in local):
         value = code.results[store.operands[1]]
         sources.setdefault(store.operands[0], []).append(value.operands[2] if value.op == Op.Load else 0)
-    # Only one that is set once can stand for its source.
-    pointers = {variable: found[0] for variable, found in sources.items() if len(found) == 1 and found[0]}
-    for each in code.all(Op.AccessChain, Op.Load) if pointers else ():
+    # Only a variable that is set once can be replaced with its source.
+    pointers = {variable: stored[0] for variable, stored in sources.items() if len(stored) == 1 and stored[0]}
+    if not pointers:
+        return
+    for each in code.all(Op.AccessChain, Op.Load):
         if source := pointers.get(each.operands[2]):
             each.operands[2] = source
             if each.op == Op.AccessChain:
@@ -100,7 +102,10 @@ def read_constant_buffers_in_place(code: Code) -> None:
 
 
 def drop_unused_ray_queries(module: Module) -> None:
-    """DXC declares them for any acceleration structure. Some devices trace rays without them."""
+    """Removes the capability for ray queries from a ray-tracing stage that has none.
+
+    DXC declares it for any acceleration structure, and some devices can trace rays without it.
+    """
     if Capability.RayTracingKHR in module.capabilities and all(
         each.op != Op.TypeRayQueryKHR for each in module.globals
     ):

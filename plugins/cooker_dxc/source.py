@@ -1,4 +1,4 @@
-"""The code as DXC must see it to give Direct3D's result. Each token keeps its line, unless it has to move."""
+"""Rewrites a unit's code so that DXC gives Direct3D's result. Each token keeps its line, unless it has to move."""
 
 import re
 from collections.abc import Iterator
@@ -11,18 +11,18 @@ _ENDS_A_NAME = (";", ",", "[", ":", "=", "{")
 
 
 def prepared(code: str) -> str:
-    code = without_annotations(code, "packoffset")  # it refuses those that descend
+    code = without_annotations(code, "packoffset")  # DXC refuses packoffsets that descend
     code = without_attributes(code, "vk::combinedImageSampler")
-    # It knows these semantics only from Shader Model 6.8 on, and in version 1.8 not for Vulkan.
-    code = _DRAW_OFFSET.sub(lambda found: f'[[vk::builtin("Base{found[1].title()}")]] :\nCOOKER_BASE_{found[1]}', code)
+    # DXC knows these semantics only from Shader Model 6.8 on, and version 1.8 does not know them for Vulkan.
+    code = _DRAW_OFFSET.sub(lambda match: f'[[vk::builtin("Base{match[1].title()}")]] :\nCOOKER_BASE_{match[1]}', code)
     return _with_statics_outside_buffers(code) if "\nstatic\n" in code else code
 
 
 def _with_statics_outside_buffers(code: str) -> str:
-    """DXC gives a static in a cbuffer no place, but counts it when it reads the members after it.
+    """Moves everything but the members out of each cbuffer or tbuffer that has a static.
 
-    So such a buffer keeps only its members. Each static, type and function goes in front of it, or after it if it
-    needs something that is not in front.
+    DXC gives such a static no place, but counts it when it reads the members after it. Each static, type and function
+    goes in front of the buffer, or after it if it needs something that is not in front.
     """
     tokens = code.split("\n")
     result = list(tokens)
@@ -69,7 +69,7 @@ def _declarations(tokens: list[str], keyword: int) -> Iterator[range]:
 
 
 def _declared_names(words: list[str]) -> Iterator[str]:
-    if words[-1] == "}":  # a function
+    if words[-1] == "}":  # the declaration is a function
         return iter(words[: words.index("(")][-1:])
     own = words[: words.index("=") + 1] if "=" in words else words
     return (name for name, following in pairwise(own) if name.isidentifier() and following in _ENDS_A_NAME)

@@ -20,9 +20,9 @@ class Node(Struct, eq=False):
     details: str
     """All that DXC prints after the node's place."""
     start: int
-    """The offset of its first token in the code, or -1 for a node that DXC has made up."""
+    """The offset of the node's first token in the code, or -1 for a node that DXC has made up."""
     last: int
-    """The offset of its last token."""
+    """The offset of the node's last token."""
     children: list["Node"] = []
 
     @property
@@ -37,7 +37,10 @@ class Node(Struct, eq=False):
 
 
 def read_tree(dump: str, code: str) -> list[Node]:
-    """Returns all nodes, each before its children. DXC leaves out a location's line if it is that of the last one."""
+    """Returns all nodes, each before its children.
+
+    DXC leaves the line out of a location that is on the same line as the previous one, so the line is carried along.
+    """
     line_starts = [0, *accumulate(len(each) + 1 for each in code.split("\n"))]
     nodes: list[Node] = []
     parents: list[tuple[int, Node]] = []

@@ -11,7 +11,7 @@ _SHADERS = Path("Source", "Shaders")
 
 class Flax(Importer):
     def read(self, path: Path, defines: Mapping[str, str]) -> ImportedProject:
-        """`path` is a project's folder, a folder of shaders or one file."""
+        """Reads the shaders at `path`, which is a project's folder, a folder of shaders or one file."""
         if not path.exists():
             raise ProjectError("no such file or folder", path)
         folder = path if path.is_dir() else path.parent
@@ -40,23 +40,25 @@ def _is_shader(path: Path) -> bool:
 
 
 def _aliases(shaders: Path) -> Iterator[tuple[str, Path]]:
-    """`./Name/x` is `x` in the Source/Shaders of the project with that name."""
+    """Yields the include aliases. In Flax, `./Name/x` means `x` in the Source/Shaders of the project `Name`."""
     above = (shaders, *shaders.parents)
     root = next((each for each in above if each.parts[-2:] == _SHADERS.parts), None)
     files = sorted(root.parents[1].glob("*.flaxproj")) if root else []
     projects = dict(_projects(files[0], set())) if files else {}
-    if not projects:  # a bare copy of the shaders
+    if not projects:  # the shaders were copied without their project
         projects["Flax"] = root or shaders
         if root:
             projects.setdefault(root.parents[1].name, root)
     yield from ((f"./{name}", folder) for name, folder in projects.items())
-    for name in ("Platforms", "ThirdParty") if "Flax" in projects else ():
+    if "Flax" not in projects:
+        return
+    for name in ("Platforms", "ThirdParty"):
         if (folder := projects["Flax"].parent / name).is_dir():
             yield f"./Flax{name}", folder
 
 
 def _projects(file: Path, seen: set[Path]) -> Iterator[tuple[str, Path]]:
-    """A project and those that it refers to."""
+    """Yields the name and the shader folder of a project, and of each project that it refers to."""
     if file.resolve() in seen or not file.is_file():
         return
     seen.add(file.resolve())

@@ -1,4 +1,4 @@
-"""The META_ macros that mark entry points. Like Flax, this reads them without running the preprocessor."""
+"""Reads the META_ macros that mark entry points. Like Flax, it does so without running the preprocessor."""
 
 import re
 from collections.abc import Mapping
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cooker.sdk import Diagnostic, ImportedShader, ProjectError, check_define, read_text, suggest
 
-FEATURE_LEVEL = 4  # Shader Model 5, which Flax's Vulkan back end has
+FEATURE_LEVEL = 4  # this is Shader Model 5, which Flax's Vulkan back end has
 
 _STAGES = {"VS": "vertex", "HS": "hull", "DS": "domain", "GS": "geometry", "PS": "pixel", "CS": "compute"}
 _LEVELS = {"AUTO": 0} | {
@@ -45,7 +45,7 @@ def _is_wanted(arguments: str, defines: Mapping[str, str], file: Path, line: int
 
 
 def _read_function(text: str, mark: re.Match[str], file: Path, line: int, prefix: str) -> ImportedShader | None:
-    """None if it is hidden."""
+    """Returns the entry point that follows a META_ macro, or None if a META_FLAG hides it."""
     rows, position = [], mark.end()
     while match := _PREFIX.match(text, position):
         macro, position = match[1] or "", match.end()

@@ -1,4 +1,4 @@
-"""The default compiler: the cooker reads HLSL itself, and gives glslang the GLSL that means the same."""
+"""The default compiler, for which the cooker reads HLSL itself and gives glslang GLSL with the same meaning."""
 
 from cooker.sdk import (
     ALL_STAGES,

@@ -33,18 +33,21 @@ class MsBuild(Importer):
         parser.add_argument("--property", action="append", default=[], metavar="NAME=VALUE")
         parser.add_argument("--layout", choices=("per_stage", "per_space", "root_signature"))
         parser.add_argument("--with-excluded", action="store_true")
-        given = parser.parse_args(arguments)
+        options = parser.parse_args(arguments)
         if path.suffix.lower() in (".sln", ".slnx"):
             raise ProjectError("this is a solution: name a .vcxproj, and those that it refers to come along", path)
-        properties = {"solutiondir": escaped(f"{_solution_folder(path)}/"), **_configuration(path, given.configuration)}
-        properties |= {name.lower(): value for name, _, value in (each.partition("=") for each in given.property)}
+        properties = {
+            "solutiondir": escaped(f"{_solution_folder(path)}/"),
+            **_configuration(path, options.configuration),
+        }
+        properties |= {name.lower(): value for name, _, value in (each.partition("=") for each in options.property)}
 
         project = ImportedProject(
-            config={key: value for key, value in (("layout", given.layout), ("defines", dict(defines))) if value}
+            config={key: value for key, value in (("layout", options.layout), ("defines", dict(defines))) if value}
         )
         waiting, excluded = [path], list[Item]()
         for each in waiting:
-            shaders, references = _read_project(Evaluation(each, properties, project.warnings), given, excluded)
+            shaders, references = _read_project(Evaluation(each, properties, project.warnings), options, excluded)
             project.manifests.setdefault(each.stem, []).extend(shaders)
             waiting += (reference for reference in dict.fromkeys(references) if reference not in waiting)
         if excluded and not any(project.manifests.values()):
@@ -52,7 +55,7 @@ class MsBuild(Importer):
             project.warnings.append(Diagnostic("warning", *excluded[0].place, message))
         _tell_namesakes_apart(project.manifests)
         sources = (shader.source for shaders in project.manifests.values() for shader in shaders)
-        if not given.layout and any("[RootSignature" in read_text(each) for each in sources):
+        if not options.layout and any("[RootSignature" in read_text(each) for each in sources):
             message = "these shaders have root signatures. To make those the layout, add --layout root_signature"
             project.warnings.append(Diagnostic("warning", str(path), None, message))
         project.warnings = list(dict.fromkeys(project.warnings))
@@ -60,18 +63,18 @@ class MsBuild(Importer):
 
 
 def _read_project(
-    evaluation: Evaluation, given: Namespace, excluded: list[Item]
+    evaluation: Evaluation, options: Namespace, excluded: list[Item]
 ) -> tuple[list[ImportedShader], list[Path]]:
-    """Returns its shaders, and the C++ projects that it refers to. Adds the shaders that it skips to `excluded`."""
+    """Returns a project's shaders, and the C++ projects that it refers to. It adds skipped shaders to `excluded`."""
     shaders, references = list[ImportedShader](), []
     for kind, calls_of in (("fxcompile", fx_compile_calls), ("custombuild", custom_build_calls)):
         for item in evaluation.items[kind]:
-            if is_excluded(item) and not given.with_excluded:
+            if is_excluded(item) and not options.with_excluded:
                 if kind == "fxcompile" or is_hlsl(item):
                     excluded.append(item)
                 continue
             for call in calls_of(item, evaluation.folder, partial(evaluation.warn, item.element)):
-                shaders += (each for each in shaders_of(call, has_layout=bool(given.layout)) if each not in shaders)
+                shaders += (each for each in shaders_of(call, has_layout=bool(options.layout)) if each not in shaders)
     for item in (each for each in evaluation.items["projectreference"] if each.path.suffix.lower() == ".vcxproj"):
         if item.path.is_file():
             references.append(item.path)
@@ -81,7 +84,7 @@ def _read_project(
 
 
 def _configuration(path: Path, wanted: str) -> dict[str, str]:
-    """Release and x64, unless another is wanted or the project has none."""
+    """Returns the Configuration and Platform properties. Of those that fit `wanted`, it prefers Release and x64."""
     elements = (each for each in read_xml(path).descendants() if each.tag == "projectconfiguration")
     known = [each.attributes.get("include", "") for each in elements] or [wanted or "Release|x64"]
     fitting = [each for each in known if wanted.lower() in ("", each.lower(), each.lower().partition("|")[0])]
@@ -98,8 +101,8 @@ def _solution_folder(project: Path) -> Path:
 
 
 def _tell_namesakes_apart(manifests: dict[str, list[ImportedShader]]) -> None:
-    """By their projects, then by their entry points, and then by number."""
-    shaders = [(project, shader) for project, listed in manifests.items() for shader in listed]
+    """Renames the shaders that share a name, by adding their project, then their entry point, and then a number."""
+    shaders = [(project, shader) for project, of_project in manifests.items() for shader in of_project]
     for rename in ("{project}/{name}", "{name}.{entry}", "{name}.{number}"):
         counts, seen = Counter(shader.name for _, shader in shaders), Counter[str]()
         for project, shader in (each for each in shaders if counts[each[1].name] > 1):

@@ -35,7 +35,8 @@ class Statement(Struct):
     folder: Path
     """The working directory."""
     is_certain: bool
-    """It is false in a `for`, and where a test such as `if exist` decides whether the call runs, or in which folder."""
+    """Whether the call surely runs in this folder. It is false in a `for`, and where a test such as `if exist` decides
+    whether the call runs, or in which folder."""
 
     @property
     def program(self) -> str:
@@ -45,7 +46,7 @@ class Statement(Struct):
 
 
 def mentions_compiler(text: str) -> bool:
-    """Whether the text seems to compile a shader, though it may not say so in a way that `statements` can follow."""
+    """Returns whether the text seems to compile a shader, even if `statements` cannot follow how it does."""
     return bool(_COMPILER.search(text) or _PROFILE.search(text))
 
 
@@ -75,7 +76,7 @@ def split_arguments(text: str) -> list[str]:
 
 
 def statements(script: str, folder: Path) -> Iterator[Statement]:
-    """Yields the calls of a build in which no program fails. It follows `set`, `cd`, `pushd`, `if` and `goto`."""
+    """Yields the calls that a script makes if no program fails. It follows `set`, `cd`, `pushd`, `if` and `goto`."""
     shell = _Shell(folder)
     for line in re.split(r"[\r\n]", re.sub(r"\^\r?\n", "", script)):
         yield from shell.read(line)
@@ -90,16 +91,17 @@ def _not(truth: bool | None) -> bool | None:
 
 
 class _Shell:
-    """Here a truth is None where only running the script would tell."""
+    """Follows a batch file without running it. A condition's value is None if only running the script would tell."""
 
     def __init__(self, folder: Path) -> None:
         self._folders = [folder]
         self._variables = {name.lower(): value for name, value in os.environ.items()} | {"errorlevel": "0"}
         self._line_runs: bool | None = True
         self._else_runs: bool | None = None
-        self._blocks: list[tuple[bool | None, bool | None]] = []  # the two truths above, at each open parenthesis
-        self._label: str | None = None  # where a jump goes
-        self._is_lost = False  # after a jump or a change of folder that cannot be followed
+        # This saves `_line_runs` and `_else_runs` at each open parenthesis.
+        self._blocks: list[tuple[bool | None, bool | None]] = []
+        self._label: str | None = None  # the label that a jump is going to
+        self._is_lost = False  # it is set after a jump or a change of folder that cannot be followed
 
     def read(self, line: str) -> Iterator[Statement]:
         if self._label is not None:
@@ -134,7 +136,7 @@ class _Shell:
         return str(self._folders[-1]) if name == "cd" else self._variables.get(name, "")
 
     def _follow_controls(self, text: str) -> str:
-        """Returns the statement that follows each `if`, `else` and `for` at the start of the text."""
+        """Applies each `if`, `else` and `for` at the start of the text, and returns the statement after them."""
         controls, rest = _after_controls(text)
         for control in controls:
             if control["else"]:

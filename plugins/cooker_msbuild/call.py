@@ -1,4 +1,4 @@
-"""One call of DXC or FXC, and the options of their command lines."""
+"""Describes one call of DXC or FXC, and reads the options on its command line."""
 
 import os
 import re
@@ -24,7 +24,7 @@ _AS_SETTINGS = {
     "fvk-use-dx-layout": ("packing", "d3d"),
     **{f"fspv-target-env=vulkan1.{minor}": ("vulkan", f"1.{minor}") for minor in range(5)},
 }
-# They are about debugging, optimizing, warnings or Direct3D's container, and change no result.
+# These options are about debugging, optimizing, warnings or Direct3D's container, and change no result.
 _IDLE = (
     r"Q\w+|Zs\w*|O[0-3]|W[\w-]*|Ges|Gf[ap]|Vd|Vi|Cc|Ni|No|Lx|nologo|no-warnings|all[-_]resources[-_]bound"
     r"|enable_unbounded\w+|fspv-(?:extension|debug)=[\w-]+|fspv-reflect"
@@ -44,7 +44,7 @@ class Call(Struct, kw_only=True):
     """The working directory."""
     source: Path
     compiler: str | None = None
-    """It is `dxc` or `fxc`, or None where Visual Studio chooses by the shader model."""
+    """The compiler, which is `dxc` or `fxc`. It is None where Visual Studio chooses by the shader model."""
     name: str = ""
     """The name of the output file, without its suffix."""
     stage: str = ""
@@ -59,7 +59,7 @@ class Call(Struct, kw_only=True):
     """The shift of each kind of register, by the space that it is given for."""
 
     def take_options(self, words: Sequence[str]) -> list[str]:
-        """Returns the words that are no option. Those of an option that is dropped are among them."""
+        """Applies the options among the words, and returns the other words. Those include a dropped option's values."""
         others: list[str] = []
         flags = re.IGNORECASE if self.compiler == "fxc" else re.NOFLAG
         rest = self._with_response_files(words)
@@ -118,7 +118,10 @@ class Call(Struct, kw_only=True):
 
 
 def _is_option(word: str) -> bool:
-    """Outside Windows an absolute path starts with a slash too, as in `/Users/me/a.hlsl`."""
+    """Tells an option from a path.
+
+    Outside Windows an absolute path starts with a slash too, as in `/Users/me/a.hlsl`.
+    """
     if not word.startswith("/"):
         return word.startswith("-")
     first, slash, _ = word[1:].replace("\\", "/").partition("/")

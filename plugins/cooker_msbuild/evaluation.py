@@ -17,10 +17,11 @@ MAX_FILES = 200
 
 _KINDS = ("fxcompile", "custombuild", "projectreference")
 _BUILD_STEPS = ("prebuildevent", "prelinkevent", "postbuildevent", "custombuildstep")
-# A relative path in their conditions starts at their own file. In all others it starts at the project.
+# In the conditions of these elements, a relative path starts at the element's own file. In all other conditions, it
+# starts at the project.
 _RELATIVE_TO_THEIR_FILE = ("propertygroup", "import", "importgroup")
 _NOT_METADATA = ("include", "exclude", "update", "remove", "condition", "label")
-# Visual Studio's own files are not read. Each of these would bring in the nearest file of that name.
+# Visual Studio's own files are not read. Each of these two would import the nearest file with the name on its right.
 _BRINGS_IN = {
     "microsoft.cpp.default.props": "Directory.Build.props",
     "microsoft.cpp.targets": "Directory.Build.targets",
@@ -31,7 +32,7 @@ _OF_VISUAL_STUDIO = ("$(vctargetspath)", "$(userrootdir)", "$(msbuildextensionsp
 class Item(Struct):
     path: Path
     metadata: dict[str, str]
-    """By names in lower case."""
+    """The item's metadata, by names in lower case."""
     element: Element
 
     @property
@@ -40,11 +41,11 @@ class Item(Struct):
 
 
 class Evaluation:
-    def __init__(self, path: Path, given: Mapping[str, str], warnings: list[Diagnostic]) -> None:
-        """`given` has the global properties, which no file can change, by names in lower case."""
-        self.folder, self._given, self._warnings = path.parent, given, warnings
+    def __init__(self, path: Path, global_properties: Mapping[str, str], warnings: list[Diagnostic]) -> None:
+        """Evaluates the project. `global_properties` are by names in lower case, and no file can change them."""
+        self.folder, self._global_properties, self._warnings = path.parent, global_properties, warnings
         self.properties = {name.lower(): value for name, value in os.environ.items()}
-        self.properties |= {**_project_properties(path), **given}
+        self.properties |= {**_project_properties(path), **global_properties}
         self._files: set[str] = set()
         self._groups: list[Element] = []
         self._read(path)
@@ -89,7 +90,9 @@ class Evaluation:
 
     def _set_properties(self, group: Element) -> None:
         in_group = self._truth(group, {})
-        for element in (each for each in group.children if each.tag not in self._given and in_group is not False):
+        for element in (
+            each for each in group.children if each.tag not in self._global_properties and in_group is not False
+        ):
             if (truth := self._truth(element, {})) is not False:
                 self.properties[element.tag] = (
                     self._expand(element.text.strip(), element, {}) if in_group and truth else UNKNOWN

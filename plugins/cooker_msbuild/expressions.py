@@ -1,4 +1,4 @@
-"""MSBuild's `$(Property)`, `%(Metadata)` and conditions."""
+"""Expands MSBuild's `$(Property)` and `%(Metadata)`, and evaluates its conditions."""
 
 import operator
 import os
@@ -8,7 +8,7 @@ from pathlib import Path
 
 from cooker.sdk import spelt_on_disk
 
-UNKNOWN = "\0"  # stands for what only MSBuild can work out
+UNKNOWN = "\0"  # this stands for text that only MSBuild can work out
 MAX_LENGTH = 1 << 20
 
 _PLAIN = re.compile(r"([$%])\(\s*(?i:FxCompile\.|CustomBuild\.)?([\w-]+)\s*\)")
@@ -26,11 +26,11 @@ _TRUTHS = dict.fromkeys(("true", "on", "yes"), True) | dict.fromkeys(("false", "
 
 
 class Unsure(Exception):
-    """The condition needs more of MSBuild than is here."""
+    """Says that a condition uses a feature of MSBuild that this importer cannot evaluate."""
 
 
 def escaped(text: object) -> str:
-    """MSBuild reads `%20` as a space, so a path that comes from the disk must have its own `%` escaped."""
+    """Escapes each `%` in a path that comes from the disk, since MSBuild would read `%20` as a space."""
     return str(text).replace("%", "%25")
 
 
@@ -48,7 +48,10 @@ def as_path(text: str, folder: Path) -> Path:
 
 
 def expand(text: str, properties: Mapping[str, str], metadata: Mapping[str, str]) -> str:
-    """The names in both are in lower case. Metadata that is not known yet stays, as `%(Filename)` in a definition."""
+    """Returns the text with its properties and metadata filled in. Both mappings have their names in lower case.
+
+    Metadata that is not known yet is left as it is, such as `%(Filename)` in an item definition.
+    """
 
     def plain(match: re.Match[str]) -> str:
         name = match[2].lower()
@@ -60,8 +63,8 @@ def expand(text: str, properties: Mapping[str, str], metadata: Mapping[str, str]
         first, _, second = (part.strip(" '\"`") for part in match[2].partition(","))
         name, start = (first, second) if match[1].lower() == "path" else (second, first)
         folder = as_path(start, Path(unescaped(properties["msbuildthisfiledirectory"])))
-        found = next((each for each in (folder, *folder.parents) if os.path.isfile(as_path(name, each))), None)
-        return escaped(as_path(name, found) if match[1].lower() == "path" else found) if found else ""
+        nearest = next((each for each in (folder, *folder.parents) if os.path.isfile(as_path(name, each))), None)
+        return escaped(as_path(name, nearest) if match[1].lower() == "path" else nearest) if nearest else ""
 
     text = _ABOVE.sub(above, _PLAIN.sub(plain, text))
     text = _OTHER.sub(lambda match: match[0] if _PLAIN.fullmatch(match[0]) else UNKNOWN, text)
@@ -78,7 +81,7 @@ class Condition:
         self._value_of, self._folder = value_of, folder
 
     def holds(self) -> bool:
-        """Raises Unsure."""
+        """Returns whether the condition is true. Raises Unsure if it cannot be evaluated."""
         try:
             result = len(self._tokens) == 1 or self._either()
         except (IndexError, RecursionError):
@@ -91,7 +94,7 @@ class Condition:
         return self._tokens[-1].lower() == token and bool(self._tokens.pop())
 
     def _either(self) -> bool | None:
-        """None is a truth that is not known, which the other operands may make up for."""
+        """Evaluates a chain of `or`. An unknown operand is None, and makes the result None unless another is true."""
         terms = [self._both()]
         while self._take("or"):
             terms.append(self._both())

@@ -1,4 +1,4 @@
-"""The files that an item lists, and the metadata that MSBuild gives each of them."""
+"""Finds the files that an item lists, and the metadata that MSBuild gives each of them."""
 
 import glob
 import os
@@ -25,7 +25,7 @@ def matching(text: str, folder: Path) -> dict[Path, str]:
 
 
 def well_known_metadata(path: Path, recursive_dir: str, project_folder: Path, defined_in: Path) -> dict[str, str]:
-    """The names are in lower case. A folder ends with a separator, as in MSBuild."""
+    """Returns MSBuild's well-known metadata of a file, by names in lower case. A folder ends with a separator."""
     identity = Path(os.path.relpath(path, project_folder)) if path.drive == project_folder.drive else path
     metadata = {
         "filename": path.stem,

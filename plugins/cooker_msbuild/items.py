@@ -1,4 +1,4 @@
-"""The compiler calls that an FxCompile or a CustomBuild item stands for."""
+"""Finds the compiler calls that an FxCompile or a CustomBuild item stands for."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -86,7 +86,7 @@ def _call_in(statement: Statement, item: Item, warn: Warn) -> Iterator[Call]:
 
 
 def _why_unread(statement: Statement) -> str | None:
-    """Returns None for a statement that seems to compile nothing."""
+    """Returns why a statement that seems to compile shaders cannot be imported, or None if it compiles none."""
     if mentions_compiler(" ".join(statement.words)) and statement.program not in ("copy", "xcopy", "robocopy"):
         if not statement.is_certain:
             return "it depends on a loop or a test that only running it can decide"

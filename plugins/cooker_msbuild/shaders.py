@@ -1,4 +1,4 @@
-"""From a call of DXC or FXC to shaders that the default compiler reads in the same way."""
+"""Turns a call of DXC or FXC into shaders that the default compiler reads in the same way."""
 
 import os
 import re
@@ -9,12 +9,15 @@ from cooker_msbuild.call import STAGES, Call
 
 _FIRST_OF_DXC = (6, 0)
 _OLDER_LANGUAGES = ("2016", "2017", "2018")
-# What DXC does with -spirv, unless an option says otherwise.
+# These settings match what DXC does with -spirv, unless an option says otherwise.
 _OF_DXCS_SPIRV = {"packing": "dxc", "invert_y": "false", "draw_ids": "vulkan"}
 
 
 def shaders_of(call: Call, has_layout: bool) -> Iterator[ImportedShader]:
-    """`has_layout` says that the user has chosen a layout, which then replaces the bindings of a call with -spirv."""
+    """Yields the shaders that a call compiles.
+
+    `has_layout` says that the user has chosen a layout, which then replaces the bindings of a call with -spirv.
+    """
     if not os.path.isfile(call.source):
         raise ProjectError(f"cannot find the source {call.source.name}", *call.place)
     for name, stage, entry in _entry_points(call):
@@ -63,7 +66,8 @@ def _dialect(call: Call, stage: str) -> tuple[dict[str, object], dict[str, str]]
         return {"hlsl_version": "2018", "shader_model": "5.1" if model >= (5, 1) else "5.0"}, {}
 
     settings: dict[str, object] = {"hlsl_version": "2018" if call.language in _OLDER_LANGUAGES else "2021"}
-    if model >= _FIRST_OF_DXC or (numbers and stage in CLASSIC_STAGES):  # DXC raises an older model to its first
+    # DXC raises an older model to 6.0.
+    if model >= _FIRST_OF_DXC or (numbers and stage in CLASSIC_STAGES):
         settings["shader_model"] = "{}.{}".format(*max(model, _FIRST_OF_DXC))
     macros = {}
     if call.language in _OLDER_LANGUAGES:
@@ -76,7 +80,11 @@ def _dialect(call: Call, stage: str) -> tuple[dict[str, object], dict[str, str]]
 
 
 def _dxcs_bindings(call: Call) -> dict[str, object]:
-    """The `shifts` setting has one number for a kind of register, which holds in all spaces or in the first few."""
+    """Returns the settings that give the bindings which DXC gives with the call's register shifts.
+
+    The `shifts` setting has only one number for each kind of register. That number holds in all spaces or in the first
+    few, so other shifts get a warning.
+    """
     shifts = dict.fromkeys("btsu", "0")
     reaches = set()
     for kind, by_space in call.shifts.items():

@@ -1,4 +1,4 @@
-"""An MSBuild file as a tree that knows its lines."""
+"""Reads an MSBuild file into a tree whose elements know their lines."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,7 +13,7 @@ MAX_DEPTH = 64
 
 class Element(Struct):
     tag: str
-    """In lower case, as are the attributes' names."""
+    """The element's name in lower case. The names of its attributes are in lower case too."""
     attributes: dict[str, str]
     file: Path
     line: int

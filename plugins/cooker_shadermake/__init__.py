@@ -1,4 +1,4 @@
-"""Imports a ShaderMake config, to ShaderMake's bindings and offsets. Each shader is named like its output file."""
+"""Imports a ShaderMake config, and keeps its bindings and offsets. Each shader is named like its output file."""
 
 from argparse import Namespace
 from collections.abc import Iterator, Mapping, Sequence
@@ -29,24 +29,24 @@ class ShaderMake(Importer):
         return self.read_with(path, defines, ())
 
     def read_with(self, path: Path, defines: Mapping[str, str], arguments: Sequence[str]) -> ImportedProject:
-        given = read_arguments(arguments, path)
-        reader = _Reader(path, given, defines)
-        for command in read_commands(path, given.typed_defines, reader.warn):
+        options = read_arguments(arguments, path)
+        reader = _Reader(path, options, defines)
+        for command in read_commands(path, options.typed_defines, reader.warn):
             reader.add(command)
-        config = config_keys(given) | ({"defines": reader.defines} if reader.defines else {})
+        config = config_keys(options) | ({"defines": reader.defines} if reader.defines else {})
         return ImportedProject(manifests={path.stem: reader.shaders()}, config=config, warnings=[*reader.warnings])
 
 
 class _Reader:
-    def __init__(self, config: Path, given: Namespace, defines: Mapping[str, str]) -> None:
+    def __init__(self, config: Path, options: Namespace, defines: Mapping[str, str]) -> None:
         self.warnings: dict[Diagnostic, None] = {}
-        self.defines = {**defines, **given.define}
-        self._config, self._given = config, given
+        self.defines = {**defines, **options.define}
+        self._config, self._options = config, options
         self._shaders: dict[str, ImportedShader] = {}
         self._dialects: dict[str, dict[str, str]] = {}
-        if given.vulkanMemoryLayout in ("gl", "scalar"):
-            self.warn(f"buffers get DXC's default layout, not '{given.vulkanMemoryLayout}': check their offsets")
-        if given.slang:
+        if options.vulkanMemoryLayout in ("gl", "scalar"):
+            self.warn(f"buffers get DXC's default layout, not '{options.vulkanMemoryLayout}': check their offsets")
+        if options.slang:
             self.warn("unlike in Slang, 'half' has 32 bits, and offsets and automatic bindings are DXC's")
 
     def warn(self, message: str, line: int | None = None) -> None:
@@ -54,10 +54,10 @@ class _Reader:
 
     def add(self, command: Command) -> None:
         """Adds a permutation to each shader that the command compiles."""
-        if self._given.platform == "DXBC" and command.profile in ("lib", "ms", "as"):
+        if self._options.platform == "DXBC" and command.profile in ("lib", "ms", "as"):
             self.warn(f"this line is left out, since ShaderMake skips '{command.profile}' for DXBC", command.line)
             return
-        settings = settings_of(command, self._given, self._config, partial(self.warn, line=command.line))
+        settings = settings_of(command, self._options, self._config, partial(self.warn, line=command.line))
         for shader in self._shaders_of(command, settings):
             first = self._shaders.setdefault(shader.name, shader)
             if (first.source, first.stage) != (shader.source, shader.stage):
@@ -79,8 +79,8 @@ class _Reader:
         return [*self._shaders.values()]
 
     def _shaders_of(self, command: Command, settings: Settings) -> Iterator[ImportedShader]:
-        source, name = self._given.sourceDir / command.source, _output_name(command, self._given.flatten)
-        folders = [*self._given.include, *settings.include_dirs]  # in the order in which the compiler gets them
+        source, name = self._options.sourceDir / command.source, _output_name(command, self._options.flatten)
+        folders = [*self._options.include, *settings.include_dirs]  # the compiler gets them in this order
         if command.profile == "lib":
             functions = library_entry_points(source, folders)
             entries = [(f"{name}.{entry}", stage, entry) for stage, entry in functions]
@@ -91,10 +91,10 @@ class _Reader:
         else:
             message = f"unknown profile '{command.profile}'; known: {', '.join(_STAGES)}, lib"
             raise ProjectError(message, self._config, command.line)
-        compiler = "slang" if self._given.slang else None
+        compiler = "slang" if self._options.slang else None
         for name, stage, entry in entries:
             keys = settings.keys | {"include_dirs": folders if settings.include_dirs else []}
-            if stage not in CLASSIC_STAGES and keys.get("vulkan", self._given.vulkanVersion) in ("1.0", "1.1"):
+            if stage not in CLASSIC_STAGES and keys.get("vulkan", self._options.vulkanVersion) in ("1.0", "1.1"):
                 self.warn(f"this {stage} shader gets Vulkan 1.2, which is the first that can have it", command.line)
                 keys["vulkan"] = "1.2"
             yield ImportedShader(

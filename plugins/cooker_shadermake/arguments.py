@@ -1,4 +1,4 @@
-"""ShaderMake's own command line, with its defaults, as config keys."""
+"""Reads ShaderMake's own command line, with its defaults, and turns it into config keys."""
 
 import re
 from argparse import SUPPRESS, Namespace
@@ -11,7 +11,7 @@ from cooker_shadermake.lines import MODEL
 _SHIFTS = {"s": 100, "t": 200, "b": 300, "u": 400}
 _SHIFTED_SPACES = 8
 _FLAGS = ("matrixRowMajor", "noRegShifts", "slang", "flatten", "ignoreConfigDir", "PDB", "embedPDB")
-# These change nothing in a module, or the cooker does the same without them.
+# These options change nothing in a module, or the cooker does the same without them.
 _IDLE_FLAGS = (
     *("-b", "--binary", "-h", "--header", "-B", "--binaryBlob", "-H", "--headerBlob", "-f", "--force", "--WX"),
     *("--allResourcesBound", "--stripReflection", "--hlsl2021", "--slangHLSL", "--serial", "--continue", "--colorize"),
@@ -24,7 +24,10 @@ _IDLE_VALUES = (
 
 
 def read_arguments(arguments: Sequence[str], config: Path) -> Namespace:
-    """Its folders are absolute paths. `define` maps names to values, and `typed_defines` has each as it was typed."""
+    """Returns ShaderMake's options, with each folder as an absolute path.
+
+    In the result, `define` maps names to values, and `typed_defines` has each define as it was typed.
+    """
     parser = ImporterArguments("shadermake")
     parser.add_argument("-p", "--platform", default="SPIRV", choices=("DXBC", "DXIL", "SPIRV"))
     parser.add_argument("-I", "--include", action="append", default=[], metavar="DIR")
@@ -41,39 +44,39 @@ def read_arguments(arguments: Sequence[str], config: Path) -> Namespace:
         parser.add_argument(f"--{flag}", action="store_true")
     parser.add_argument(*_IDLE_FLAGS, dest="idle", action="store_true", help=SUPPRESS)
     parser.add_argument(*_IDLE_VALUES, dest="idle", help=SUPPRESS)
-    # Its value is a compiler's options, which would read as ours.
+    # The value of -X is a compiler's options. It is joined to its flag, or argparse would read it as our options.
     words = iter(arguments)
-    found = parser.parse_args(
+    options = parser.parse_args(
         [f"--compilerOptions={next(words, '')}" if each in ("-X", "--compilerOptions") else each for each in words]
     )
-    if not re.fullmatch(MODEL, found.shaderModel):
+    if not re.fullmatch(MODEL, options.shaderModel):
         parser.error("a shader model is written like 6_5")
 
-    base = Path.cwd() if found.ignoreConfigDir else config.parent
-    found.sourceDir, *found.include = (_folder(base, each) for each in (found.sourceDir, *found.include))
-    found.typed_defines = found.define
-    found.define = {
-        name: value if equals else "1" for name, equals, value in (each.partition("=") for each in found.define)
+    base = Path.cwd() if options.ignoreConfigDir else config.parent
+    options.sourceDir, *options.include = (_folder(base, each) for each in (options.sourceDir, *options.include))
+    options.typed_defines = options.define
+    options.define = {
+        name: value if equals else "1" for name, equals, value in (each.partition("=") for each in options.define)
     }
-    for fault in filter(None, (check_define(*each) for each in found.define.items())):
+    for fault in filter(None, (check_define(*each) for each in options.define.items())):
         parser.error(fault)
-    return found
+    return options
 
 
-def config_keys(found: Namespace) -> dict[str, object]:
-    """So that an engine finds everything where it was."""
-    shifts = {kind: 0 if found.noRegShifts else getattr(found, f"{kind}RegShift") for kind in _SHIFTS}
+def config_keys(options: Namespace) -> dict[str, object]:
+    """Returns the config keys that keep ShaderMake's bindings and offsets, so that an engine needs no change."""
+    shifts = {kind: 0 if options.noRegShifts else getattr(options, f"{kind}RegShift") for kind in _SHIFTS}
     keys = {
         "layout": "per_space",
         "shifts": {name: str(number) for name, number in (*shifts.items(), ("spaces", _SHIFTED_SPACES))},
         "auto_bindings": "dxc",
-        "packing": "d3d" if found.vulkanMemoryLayout == "dx" else "dxc",
+        "packing": "d3d" if options.vulkanMemoryLayout == "dx" else "dxc",
         "invert_y": "false",
         "draw_ids": "vulkan",
-        "vulkan": found.vulkanVersion,
-        "row_major": found.matrixRowMajor and "true",
-        "debug_info": (found.PDB or found.embedPDB) and "true",
-        "include_dirs": [*found.include, found.sourceDir],
+        "vulkan": options.vulkanVersion,
+        "row_major": options.matrixRowMajor and "true",
+        "debug_info": (options.PDB or options.embedPDB) and "true",
+        "include_dirs": [*options.include, options.sourceDir],
     }
     return {key: value for key, value in keys.items() if value}
 

@@ -1,4 +1,4 @@
-"""The lines of a ShaderMake config: conditionals, value sets and options."""
+"""Reads the lines of a ShaderMake config, with their conditionals, value sets and options."""
 
 import math
 import re
@@ -14,7 +14,7 @@ _SHORT = {"-T": "--profile", "-E": "--entryPoint", "-D": "--define", "-o": "--ou
 _SHORT |= {"-O": "--optimization", "-m": "--shaderModel"}
 _OPTIONS = (*_SHORT.values(), "--compilerOptionsDXIL", "--compilerOptionsSPIRV")
 MODEL = r"[56]_[0-9]{1,2}"
-_DIRECTIVES = ("#ifdef", "#if 1", "#if 0", "#endif", "#else")  # in the order in which ShaderMake looks for them
+_DIRECTIVES = ("#ifdef", "#if 1", "#if 0", "#endif", "#else")  # ShaderMake looks for them in this order
 _WORD = re.compile(r'(?:[^\s"]|"[^"]*"?)+')
 
 
@@ -38,9 +38,12 @@ class _BadLine(Exception):
 
 
 def read_commands(path: Path, typed_defines: Collection[str], warn: Callable[[str, int], None]) -> Iterator[Command]:
-    """`#ifdef` compares its text with the whole of each `-D` as it was typed, so `-D RT=1` does not satisfy `RT`."""
+    """Yields a command for each permutation of each line that the conditionals leave in.
+
+    `#ifdef` compares its text with the whole of each `-D` as it was typed, so `-D RT=1` does not satisfy `#ifdef RT`.
+    """
     text = read_text(path)
-    conditions: list[tuple[bool, int]] = []  # each with the line that it opens on
+    conditions: list[tuple[bool, int]] = []  # each has its value, and the line that it opens on
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         if not line or line.startswith("//"):
             continue
@@ -62,7 +65,7 @@ def read_commands(path: Path, typed_defines: Collection[str], warn: Callable[[st
 
 
 def _refuse_hidden_directive(line: str) -> None:
-    """ShaderMake looks for a directive anywhere in a line, so `#endif // #ifdef A` opens a block there."""
+    """Refuses a directive inside a line. ShaderMake finds one anywhere, so `#endif // #ifdef A` opens a block."""
     line = " ".join(line.split())
     directive = next((each for each in _DIRECTIVES if each in line), "")
     if not line.startswith(directive):
@@ -84,7 +87,10 @@ def _follow(words: list[str], number: int, conditions: list[tuple[bool, int]]) -
 
 
 def _expand(line: str) -> Iterator[str]:
-    """A set in braces may stand anywhere in a line, not only in a define."""
+    """Returns the line once for each combination of its sets.
+
+    A set in braces may stand anywhere, not only in a define.
+    """
     parts = re.split(r"\{([^{}]*)\}", re.sub(r"\s//.*", "", line))
     if any("{" in part or "}" in part for part in parts):
         raise _BadLine("a brace has no partner")
@@ -104,12 +110,13 @@ def _command(line: str, number: int) -> Command:
         option, value = word.partition("=")[::2] if word.startswith("--") else (_SHORT.get(word[:2], word), word[2:])
         if option not in _OPTIONS:
             raise _BadLine(f"unknown option '{word}'; {suggest(option, (*_SHORT, *_OPTIONS))}")
-        if (given := value or next(words, None)) is None:
+        if (argument := value or next(words, None)) is None:
             raise _BadLine(f"{word} needs a value")
-        options[option] = given
-        for_spirv += given.split() if option == "--compilerOptionsSPIRV" else ()
-        if option == "--define" and given:
-            name, equals, value = given.partition("=")
+        options[option] = argument
+        if option == "--compilerOptionsSPIRV":
+            for_spirv += argument.split()
+        if option == "--define" and argument:
+            name, equals, value = argument.partition("=")
             if fault := check_define(name, value):
                 raise _BadLine(fault)
             defines[name] = value if equals else "1"

@@ -1,4 +1,4 @@
-"""The settings that stand for what ShaderMake tells its compiler about one line."""
+"""Works out the settings that match what ShaderMake tells its compiler about one line."""
 
 import re
 from argparse import Namespace
@@ -23,7 +23,7 @@ _OF_EVERY_COMPILER = {
     **{f"-O{level}": ("optimize", "performance") for level in (1, 2, 3)},
     **{f"-fspv-target-env=vulkan1.{minor}": ("vulkan", f"1.{minor}") for minor in range(5)},
 }
-# They are about warnings, extensions or Direct3D's container, and change no result.
+# These options are about warnings, extensions or Direct3D's container, and change no result.
 _IDLE = re.compile(r"-(W[\w-]*|Q\w+|Zs[sb]|nologo|no-warnings|spirv|fspv-extension=\w+|all[-_]resources[-_]bound)")
 _WITH_A_VALUE = re.compile(r"-(HV|D|I) ?(.+)")
 
@@ -38,21 +38,21 @@ class Settings(Struct):
     include_dirs: list[Path] = []
 
 
-def settings_of(command: Command, given: Namespace, config: Path, warn: Callable[[str], None]) -> Settings:
-    """The result does not depend on which compilers this machine has."""
+def settings_of(command: Command, options: Namespace, config: Path, warn: Callable[[str], None]) -> Settings:
+    """Returns the settings for one command. They do not depend on which compilers this machine has."""
     settings, language, for_slang = Settings(), "2021", list[str]()
-    is_fxc = given.platform == "DXBC" and not given.slang
+    is_fxc = options.platform == "DXBC" and not options.slang
     if is_fxc:
         settings.keys |= {"hlsl_version": "2018", "shader_model": "5.0"}
-    elif not given.slang:
-        major, minor = max(tuple(map(int, (command.model or given.shaderModel).split("_"))), _FIRST_OF_DXC)
+    elif not options.slang:
+        major, minor = max(tuple(map(int, (command.model or options.shaderModel).split("_"))), _FIRST_OF_DXC)
         settings.keys |= {"hlsl_version": language, "shader_model": f"{major}.{minor}"}
         if (major, minor) >= _FIRST_WITH_16_BITS:
             settings.keys["native_16bit"] = "true"
-    if (command.optimization or given.optimization) == "0":
+    if (command.optimization or options.optimization) == "0":
         settings.keys["optimize"] = "none"
 
-    for option in _options([*given.compilerOptions, *(() if is_fxc else command.compiler_options)]):
+    for option in _options([*options.compilerOptions, *(() if is_fxc else command.compiler_options)]):
         name, value = match.groups() if (match := _WITH_A_VALUE.fullmatch(option)) else ("", "")
         if option in _OF_EVERY_COMPILER:
             settings.keys.update([_OF_EVERY_COMPILER[option]])
@@ -63,7 +63,7 @@ def settings_of(command: Command, given: Namespace, config: Path, warn: Callable
             settings.defines[macro] = value if equals else "1"
         elif name == "I":  # the compiler runs in the folder that ShaderMake was started in
             settings.include_dirs.append(Path(value.replace("\\", "/")).absolute())
-        elif given.slang:
+        elif options.slang:
             if why := why_not_compile_with("slang", option.split(), must_be_set_up=False):
                 warn(f"the option {option} is dropped: {why}")
             else:

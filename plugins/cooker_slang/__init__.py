@@ -1,4 +1,4 @@
-"""Slang as a compiler of HLSL, in process, through the library in its makers' wheel."""
+"""Runs Slang as a compiler of HLSL, in process, through the library in its makers' wheel."""
 
 from functools import cached_property
 
@@ -19,7 +19,7 @@ from cooker.sdk import (
 from cooker_slang.library import Library
 
 _PREDEFINED = ("__SLANG__ 1", "__SLANG_COMPILER__ 1")
-# The arguments that would undo the cooker's work, each with what to use in its place.
+# These arguments would undo the cooker's work. Each comes with what to use in its place.
 _REFUSED = {
     r"fvk-(.-shift|bind-.*)|bindless-space-index|preserve-params|parameter-blocks.*": "'layout', 'shifts' and 'remap'",
     r"fvk-use-(dx|gl|scalar|c)-layout|force-glsl-scalar-layout": "'packing'",
@@ -52,10 +52,10 @@ class Slang(Compiler):
             message = "Slang has only the rules of HLSL 2021: set 'hlsl_version: 2021', or 'compiler: glslang' or 'dxc'"
             raise SettingError(message, "hlsl_version")
 
-    # These import late, so that a cook with nothing to do does not load them.
+    # The methods below import their modules late, so that a cook with nothing to do does not load them.
 
     def preprocess(self, source: str, stage: str, vulkan_minor: int, include: Include) -> Preprocessed:
-        """With the cooker's preprocessor: the output of Slang's says nothing of files and lines."""
+        """Runs the cooker's preprocessor, because the output of Slang's own says nothing of files and lines."""
         from cooker_slang.as_hlsl import with_semicolons
         from cooker_slang.modules import Reader
 

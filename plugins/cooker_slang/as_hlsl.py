@@ -1,4 +1,4 @@
-"""Slang's own syntax, as far as the cooker must read it: for resources, their members, and an entry point."""
+"""Turns Slang's own syntax into HLSL, as far as the cooker must read it to find resources and the entry point."""
 
 import re
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ _RESOURCES = (StorageClass.UniformConstant, StorageClass.Uniform, StorageClass.S
 
 
 def with_semicolons(text: str) -> str:
-    """Slang needs none after a type's definition, and does not mind one."""
+    """Adds the semicolon that HLSL needs after a type's definition. Slang needs none, and accepts one."""
     defines_a_type, open_ = False, list[bool]()
 
     def completed(match: re.Match[str]) -> str:
@@ -45,25 +45,30 @@ def for_outline(code: str) -> str:
 
 
 def _padded(type: str, replaced: str) -> str:
-    """The cooker's reader takes no empty lines, so a modifier that changes nothing stands for the other tokens."""
+    """Returns `type` on as many lines as `replaced` has.
+
+    The cooker's reader takes no empty lines, so the spare lines hold `const`, which changes nothing.
+    """
     return "const\n" * replaced.count("\n") + type
 
 
 def with_parameter_blocks(compiled: Compiled, outline: Outline, module: Module, code: str) -> Compiled:
-    """As in Slang, a block has a set of its own, in which its resources follow its plain members."""
+    """Adds the facts of each ParameterBlock. As in Slang, it has its own set, with its resources after its members."""
     resources, blocks = dict(compiled.facts.resources), list(_blocks(code))
     taken = {
         each.binding.set if each.binding else each.space
         for name, each in resources.items()
         if name not in blocks and not each.push_constant
     }
-    given = {name: each.binding.set if each.binding else each.space for name in blocks if (each := resources.get(name))}
-    taken |= set(filter(None, given.values()))
+    declared_sets = {
+        name: each.binding.set if each.binding else each.space for name in blocks if (each := resources.get(name))
+    }
+    taken |= set(filter(None, declared_sets.values()))
     free = (number for number in range(len(taken) + len(blocks)) if number not in taken)
     bindings = {
         module.name(each): module.decoration(each, Decoration.Binding) or 0 for each in module.variables(*_RESOURCES)
     }
-    for block, wanted in given.items():
+    for block, wanted in declared_sets.items():
         number = wanted or next(free)
         members = {block: resources.pop(block), **outline.resources_inside(block)}
         for name in (name for name in members if name in bindings):
@@ -74,7 +79,7 @@ def with_parameter_blocks(compiled: Compiled, outline: Outline, module: Module, 
 def _blocks(code: str) -> Iterator[str]:
     for match in _BLOCK.finditer(code):
         before = code[: match.start()]
-        if before.count("\n(") == before.count("\n)"):  # else it is a function's parameter
+        if before.count("\n(") == before.count("\n)"):  # otherwise it is a function's parameter
             if match[2] or before.count("\n{") > before.count("\n}"):
                 message = "a ParameterBlock must be a plain global: not an array, and not in a struct or a namespace"
                 raise ShaderFault(message, before.count("\n"))

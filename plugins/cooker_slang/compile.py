@@ -1,4 +1,4 @@
-"""One stage through Slang."""
+"""Compiles one stage with Slang, and repairs the result."""
 
 import re
 
@@ -20,12 +20,13 @@ from cooker_slang import as_hlsl, handles, helpers, modules, repairs, resources,
 from cooker_slang.library import Library
 from cooker_slang.literals import Constants
 
-_SPIRV = ("spirv_1_0", "spirv_1_3", "spirv_1_5", "spirv_1_6", "spirv_1_6")  # by Vulkan's minor version
+_SPIRV = ("spirv_1_0", "spirv_1_3", "spirv_1_5", "spirv_1_6", "spirv_1_6")  # one for each Vulkan version
 _ALWAYS = (
     *("-target", "spirv", "-O0", "-matrix-layout-column-major"),
     *("-fvk-use-entrypoint-name", "-fvk-use-dx-position-w"),
 )
-# About positions, registers, loose globals, statics that start at zero, and capabilities: the cooker sees to them.
+# These warnings are about positions, registers, loose globals, statics that start at zero, and capabilities. The cooker
+# handles all of those.
 _HANDLED = ("-warnings-disable", "38052,39001,39019,39029,41012,41017")
 _FLOAT_TO_INTEGER = re.compile(r"implicit conversion from '(?:half|float|double)' to 'u?int")
 _LOG = LogFormat(
@@ -66,7 +67,11 @@ def compile_unit(library: Library, unit: Unit, settings: CompilerSettings) -> Co
 
 
 def _translate(library: Library, unit: Unit, settings: CompilerSettings) -> tuple[bytes, list[Note]]:
-    """Only Slang's warnings tell which floats become integers without a cast. A constant one takes a second run."""
+    """Runs Slang, and returns its SPIR-V and its messages.
+
+    Only Slang's warnings tell which floats become integers without a cast. If one of those floats is a constant, it is
+    rewritten, and Slang runs a second time.
+    """
     arguments = [*_ALWAYS, *_HANDLED, "-profile", _SPIRV[unit.vulkan_minor], *settings.arguments]
     if unit.packing == "d3d":
         arguments.append("-fvk-use-dx-layout")

@@ -1,4 +1,4 @@
-"""Slang's descriptor handles, such as `Texture2D.Handle`. Each use of one indexes an unbounded array."""
+"""Supports Slang's descriptor handles, such as `Texture2D.Handle`. Each use of one indexes an unbounded array."""
 
 import re
 
@@ -16,10 +16,11 @@ _TYPE = re.compile(
     r"|Sampler(?:Comparison)?State)$(?:\n<(?:\n[\w:.,]++|\n<(?:\n[\w:.,]++)++(?:\n>$)?)++(?:\n>$)?)?"
 )
 _PROBE = "cooker_handle_"
-_SHAPES = {0: "Texture1D", 1: "Texture2D", 2: "Texture3D", 3: "TextureCube", 5: "Buffer"}  # by SPIR-V's Dim
+# The keys are the values of SPIR-V's Dim.
+_SHAPES = {0: "Texture1D", 1: "Texture2D", 2: "Texture3D", 3: "TextureCube", 5: "Buffer"}
 _STORAGE_IMAGE = 2
 _LAYOUT_SUFFIX = re.compile(r"_(?:natural|default|std140|std430|c)$")
-_SAMPLERS, _OTHERS = 0, 2  # the bindings that Slang gives them
+_SAMPLERS, _OTHERS = 0, 2  # Slang gives its arrays these bindings
 
 
 class _Spelt(Struct, frozen=True):
@@ -30,15 +31,18 @@ class _Spelt(Struct, frozen=True):
 
     @property
     def components(self) -> int:
-        """SPIR-V does not say how many a texel has. Of the types that fit an array, the one with the most is taken."""
+        """The number of components in a texel.
+
+        SPIR-V does not record it. So of the types that fit an array, the one with the most components is taken.
+        """
         size = re.search(r"([1-4]?)>$", self.facts.type)
         return int(size[1] or 1) if size else 4
 
 
 def with_heaps(compiled: Compiled, module: Module, unit: Unit, outline_code: str) -> Compiled:
-    """Names each array after its type, as those of `ResourceDescriptorHeap` are named, and adds its facts.
+    """Names each array of handles after its type, as those of `ResourceDescriptorHeap` are named, and adds its facts.
 
-    They lie where the setting `heaps` says. Without it, they have a set of their own, as in Slang.
+    The arrays lie where the setting `heaps` says. Without that setting, they have a set of their own, as in Slang.
     """
     if not (arrays := [each for each in module.variables(*_RESOURCES) if module.name(each) == _HEAP]):
         return compiled
@@ -66,7 +70,7 @@ def _free_set(facts: Facts) -> int:
 
 
 def _spelt(unit: Unit, outline_code: str) -> list[_Spelt]:
-    """Declares an array of each type that a handle may have, and has the cooker read those."""
+    """Returns each type that a handle may have. To learn its facts, the cooker reads a made-up array of the type."""
     tokens, of_handles, token, counted = dict[str, int](), list[str](), 0, 0
     for match in _TYPE.finditer(code := unit.code):
         token, counted = token + code.count("\n", counted, match.start()), match.start()
@@ -79,7 +83,7 @@ def _spelt(unit: Unit, outline_code: str) -> list[_Spelt]:
     probes = "".join(f"\n{type}\n{name}\n[\n]\n;" for type, name in names.items())
     try:
         facts = Outline(replace(unit, code=outline_code + probes)).compiled(b"").facts.resources
-    except ShaderFault as fault:  # its place lies after the source
+    except ShaderFault as fault:  # the fault's place is in the made-up code, so it is dropped
         raise ShaderFault(str(fault).replace(_PROBE, "descriptor handle ")) from None
     return [_Spelt(facts[name], tokens[type]) for type, name in names.items() if name in facts]
 

@@ -1,4 +1,4 @@
-"""A module of overloads that each of the user's modules imports. They give some operators the meaning of HLSL."""
+"""Writes a Slang module that each of the user's modules imports. Its overloads give operators HLSL's meaning."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -7,12 +7,12 @@ from cooker.sdk.hlsl import MSAD4
 
 NAME = "cooker_helpers"
 LITERAL = "cooker_literal"
-"""A type for a large integer literal. Its operators convert it to the type of their other operand."""
+"""The name of a type for a large integer literal. Its operators convert it to the type of their other operand."""
 UNFOLDED = "cooker_unfolded"
-"""A function that returns its argument. Slang folds nothing through a call."""
+"""The name of a function that returns its argument. Slang folds no constant through a call."""
 SIGNED_ATOMIC = "cooker_signed_atomic"
 
-# In HLSL, of two operands, the one whose type stands earlier is converted to the other's.
+# If two operands differ in type, HLSL converts the one whose type comes earlier in this order to the other's.
 _INTEGERS = ("int16_t", "uint16_t", "int", "uint", "int64_t", "uint64_t")
 _SCALARS = (*_INTEGERS, "half", "float", "double")
 _SPELLINGS = {"half": "half|float16_t", "double": "double|float64_t", "int": "", "uint": "", "float": ""}
@@ -20,15 +20,15 @@ _WIDE_SUFFIX = r"|\d\w*[lL][uU]?$|\d\w{9}"
 _WHOLE_LITERAL = "int64_t(uint64_t(x.high) << 32 | x.low)"
 # Slang extends the sign of a 16-bit integer before it counts the bits.
 _COUNT_BITS = " ".join(
-    f"{shape.format('uint')} cooker_countbits{sizes}({shape.format(given)} x) "
-    f"{{ return countbits({shape.format('u' + given.removeprefix('u'))}(x)); }}"
-    for given in _INTEGERS
+    f"{shape.format('uint')} cooker_countbits{sizes}({shape.format(integer)} x) "
+    f"{{ return countbits({shape.format('u' + integer.removeprefix('u'))}(x)); }}"
+    for integer in _INTEGERS
     for sizes, shape in (("", "{}"), ("<let N : int>", "vector<{}, N>"))
 )
 
 
 def with_own_intrinsics(code: str) -> str:
-    """Renames the calls of those that Slang gets wrong. Code that defines a function of that name keeps its calls.
+    """Redirects the calls of intrinsics that Slang gets wrong, unless the code defines a function of that name.
 
     Slang's `msad4` compares other bytes than Direct3D's does.
     """
@@ -39,7 +39,10 @@ def with_own_intrinsics(code: str) -> str:
 
 
 def module_for(code: str, adapting: Collection[str]) -> str:
-    """Returns one line, with only what this code can use. `adapting` are the operators that get a `LITERAL`."""
+    """Returns the helper module as one line, with only the helpers that this code can use.
+
+    `adapting` holds the operators that take a `LITERAL` as an operand.
+    """
     scalars = [each for each in _SCALARS if re.search(f"(?m)^(?:{_spelling(each)})", code)]
     shapes = [("", "{}"), (", let N : int", "vector<{}, N>")]
     if re.search(r"(?m)^(?:matrix|\w+[1-4]x[1-4])$", code):
@@ -62,7 +65,10 @@ def _spelling(scalar: str) -> str:
 
 
 def _assignments(code: str, scalars: list[str], shapes: list[tuple[str, str]]) -> Iterator[str]:
-    """For `n *= 0.5`, Slang converts 0.5 to an integer first. HLSL computes with the wider type, and then converts."""
+    """Yields overloads of compound assignments that compute in the wider type and then convert, as HLSL does.
+
+    For `n *= 0.5`, Slang would convert 0.5 to an integer first.
+    """
     pairs = [(narrow, wide) for at, narrow in enumerate(scalars) for wide in scalars[at + 1 :]]
     for symbol in (each for each in "+-*/%" if f"\n{each}=\n" in code):
         for narrow, wide in pairs:
@@ -70,9 +76,9 @@ def _assignments(code: str, scalars: list[str], shapes: list[tuple[str, str]]) -
                 continue
             for sizes, shape in shapes:
                 own, computed = shape.format(narrow), shape.format(wide)
-                for given in dict.fromkeys(("U", shape.format("U"))):
+                for operand in dict.fromkeys(("U", shape.format("U"))):
                     yield (
-                        f"{own} operator{symbol}=<U{sizes}>(inout {own} a, {given} b) where U == {wide} "
+                        f"{own} operator{symbol}=<U{sizes}>(inout {own} a, {operand} b) where U == {wide} "
                         f"{{ a = {own}({computed}(a) {symbol} {computed}(b)); return a; }}"
                     )
 
@@ -90,7 +96,10 @@ def _literal_operators(symbols: list[str], scalars: list[str], shapes: list[tupl
 
 
 def _signed_atomics(code: str) -> Iterator[str]:
-    """Slang compares without a sign in a byte address buffer. `repairs.sign_atomics` gives these functions one."""
+    """Yields overloads for a signed atomic minimum and maximum in a byte address buffer.
+
+    Slang compares without a sign there. `repairs.sign_atomics` later makes the operations in these functions signed.
+    """
     for method, bits in dict.fromkeys(re.findall(r"\.\n(InterlockedM(?:in|ax)(64)?)\n", code)):
         signed, own = "int64_t" if bits else "int", f"{SIGNED_ATOMIC}_{method}"
         word, head = f"u{signed}", f"void {method}<U>(uint at, U x"
@@ -100,6 +109,6 @@ def _signed_atomics(code: str) -> Iterator[str]:
             f"extension RWByteAddressBuffer {{ {head}) where U == {signed} {{ {own}(this, at, {word}(x)); }} "
             f"{head}, out {word} old) where U == {signed} {{ old = {own}(this, at, {word}(x)); }} }}"
         )
-        if bits:  # without a result, Slang has only the signed form of these
+        if bits:  # for a call without a result, Slang has only the signed form
             call = f"{word} old; this.{method}(at, {word}(x), old);"
             yield f"extension RWByteAddressBuffer {{ {head}) where U == {word} {{ {call} }} }}"

@@ -1,4 +1,4 @@
-"""Slang's C interface through ctypes. Its Python interface would need a GPU device."""
+"""Calls Slang's C interface through ctypes. Its Python interface would need a GPU device."""
 
 import ctypes
 from collections.abc import Iterable, Sequence
@@ -24,9 +24,9 @@ _SLANG_LANGUAGE = 1
 
 class Library:
     def __init__(self) -> None:
-        found = in_package("slangpy", "*slang-compiler.*")
+        installed = in_package("slangpy", "*slang-compiler.*")
         remedy = 'Slang is missing: pip install "shader-cooker[slang]"'
-        self._slang = load_library("COOKER_SLANG", found, remedy, companions=["slang-glslang.dll"])
+        self._slang = load_library("COOKER_SLANG", installed, remedy, companions=["slang-glslang.dll"])
         if not hasattr(self._slang, "spGetBuildTagString"):
             raise PluginError("COOKER_SLANG does not name Slang's library")
         for name in ("spCreateSession", "spCreateCompileRequest", "spGetCompileRequestCode"):
@@ -41,12 +41,15 @@ class Library:
     def run(
         self, modules: Iterable[tuple[str, str]], stage: str, entry: str, arguments: Sequence[str]
     ) -> tuple[bytes, str]:
-        """Takes each module's name and code, the entry point's last. Returns the SPIR-V, if any, and the log."""
+        """Compiles the modules, and returns the SPIR-V, which is empty after an error, and the log.
+
+        Each module is a name and its code. The last one must have the entry point.
+        """
         slang = self._slang
         request = c_void_p(slang.spCreateCompileRequest(self._session))
         try:
-            listed = (c_char_p * len(arguments))(*(argument.encode() for argument in arguments))
-            failed = slang.spProcessCommandLineArguments(request, listed, len(listed))
+            argv = (c_char_p * len(arguments))(*(argument.encode() for argument in arguments))
+            failed = slang.spProcessCommandLineArguments(request, argv, len(argv))
             for name, code in modules:
                 unit = slang.spAddTranslationUnit(request, _SLANG_LANGUAGE, name.encode())
                 slang.spAddTranslationUnitSourceString(request, unit, name.encode(), code.encode())

@@ -1,7 +1,8 @@
 """Rewrites the constants to which Slang gives another value than Direct3D does.
 
-In HLSL, an integer literal without a suffix has 64 bits among other literals, and else takes the type of the other
-operand. Slang types it by its size. Slang also folds shifts and conversions as C does, so no guard sees them.
+In HLSL, an integer literal without a suffix has 64 bits among other literals, and otherwise takes the type of the other
+operand. Slang gives it a type by its size. Slang also folds shifts and conversions as C does, so the cooker's guards
+never see them.
 """
 
 import operator
@@ -19,7 +20,7 @@ _INTEGER_TYPE = re.compile(r"u?int(?:\d+_t)?[1-4]?")
 _REAL_TYPE = re.compile(r"half|float(?:\d\d_t)?|double")
 _OTHER_WIDTHS = re.compile(r"(?m)^(?:u?int(?:8|16|64|ptr)_t|\d\w*[lL][uU]?$|\d\w{9})")
 _MIN_OR_MAX = re.compile(r"InterlockedM(?:in|ax)(64)?")
-_MAX_REPEATED = 200  # tokens of a shifted operand that are repeated to learn its width
+_MAX_REPEATED = 200  # a shifted operand is repeated to learn its width only if it has fewer tokens
 _ADAPTING = frozenset(("+", "-", "*", "/", "%", "&", "|", "^", "<", ">", "<=", ">=", "==", "!="))
 _UNARY: dict[str, Callable[[int], int]] = {"-": operator.neg, "+": operator.pos, "~": operator.invert, GROUP: int}
 _BINARY: dict[str, Callable[[int, int], int]] = {
@@ -50,10 +51,10 @@ class Constants:
         return [each for each in self._floats if any(at in tokens for at in range(each.first, each.last + 1))]
 
     def rewritten(self, converted: Collection[Operand] = (), is_plain: bool = False) -> tuple[str, set[str]]:
-        """Also returns the operators that now take a `LITERAL`. Each token keeps its line.
+        """Returns the rewritten code, and the operators that now take a `LITERAL`. Each token keeps its line.
 
-        `converted` are constant floats that become integers without a cast. Code that `is_plain` gains no call and
-        no mask, which Slang refuses in some generic code, and where it needs a value as it compiles.
+        `converted` holds the constant floats that become integers without a cast. With `is_plain`, no call and no mask
+        is added. Slang refuses those in some generic code, and where it needs a value at compile time.
         """
         edits, adapting = Edits(self._code), set[str]()
         if not is_plain:
@@ -68,7 +69,8 @@ class Constants:
             value, operation = self._values[each], each.parent
             symbol = operation.operator if operation and len(operation.parts) == 2 else ""
             if operation and symbol in _ADAPTING and all(part in self._values for part in operation.parts):
-                edits.replace(*self._span(each), _with_64_bits(value))  # it is compared with another literal
+                # The constant is compared with another one.
+                edits.replace(*self._span(each), _with_64_bits(value))
             elif symbol in _ADAPTING and not is_plain and not in_constants[each.first]:
                 adapting.add(symbol)
                 edits.replace(*self._span(each), _adapting(value))
@@ -97,7 +99,7 @@ class Constants:
             self._wide.add(operand)
 
     def _mask_shifts(self, edits: Edits) -> None:
-        """Direct3D uses only the low bits of the amount. Slang folds a shift by the width or more to 0."""
+        """Masks shift amounts to their low bits, as Direct3D does. Slang folds a shift by the width or more to 0."""
         if re.search(r"\noperator\n(<<|>>)", self._code):
             return
         has_other_widths = bool(_OTHER_WIDTHS.search(self._code))
@@ -113,16 +115,19 @@ class Constants:
                 edits.wrap(*self._span(amount), "((", f") & (8 * int(sizeof(({shifted}).x)) - 1))")
 
     def _unsign_atomics(self, edits: Edits) -> None:
-        """In a byte address buffer, a minimum or a maximum with a literal has a sign only if that is negative."""
+        """Makes a literal unsigned in an atomic minimum or maximum on a byte address buffer, unless it is negative."""
         for call in (each for each in self._operands if each.operator == CALL and len(each.parts) > 2):
             method, value = _MIN_OR_MAX.fullmatch(self._tokens[call.parts[0].last]), call.parts[2]
             if method and self._tokens[call.parts[0].last - 1] == "." and self._values.get(value, -1) >= 0:
                 edits.wrap(*self._span(value), " uint64_t(" if method[1] else " uint(", ")")
 
     def _constant_floats(self) -> list[Operand]:
-        """Returns the longest expressions that Slang may fold to a float. A name counts if it was ever given one."""
+        """Returns the longest expressions that Slang may fold to a float.
+
+        A name counts as a constant float if it is assigned one anywhere.
+        """
         names: dict[str, bool] = {}
-        is_float: dict[Operand, bool] = {}  # it holds only constants
+        is_float: dict[Operand, bool] = {}  # only constant expressions are keys
         for each in self._operands:
             token, parts = self._tokens[each.first], each.parts
             if not each.operator and (token in names or token[0].isdigit() or token[0] == "."):
@@ -138,7 +143,10 @@ class Constants:
         return [each for each, real in is_float.items() if real and each.parent not in is_float and self._is_read(each)]
 
     def _is_read(self, operand: Operand) -> bool:
-        """A small literal fits every integer, so it is left out too."""
+        """Returns whether the operand's value is read.
+
+        A small literal fits every integer type, so it does not count.
+        """
         parent, token = operand.parent, self._tokens[operand.first]
         if operand.operator:
             return True

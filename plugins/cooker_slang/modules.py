@@ -1,6 +1,6 @@
-"""`import` and `__include`, through the cooker's includer, so that a cook depends on those files.
+"""Follows `import` and `__include` through the cooker's includer, so that a cook depends on those files.
 
-All modules become one text, each before those that import it, and are parted again for Slang.
+All modules are joined into one text, each before those that import it. `parted` splits it again for Slang.
 """
 
 import re
@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from cooker.sdk import Diagnostic, Include, Preprocessed
 from cooker.sdk.hlsl import preprocess
 
-# To the cooker's reader, whatever follows `import` is Slang's business.
+# These markers start with `import`, because the cooker's reader skips whatever follows that word.
 _END, _DECLARES, _IMPORTS = "import cooker_end ;", "import cooker_module ;", "import cooker_{} ;"
 _STATEMENT = re.compile(
     r'"(?:[^"\\\n]|\\.)*+"|\#[^\n]*+|[{}]'
@@ -22,11 +22,12 @@ _SECOND_LINE_DIRECTIVE = re.compile(r"\n#line ")
 class Reader:
     def __init__(self, source: str, stage: str, include: Include, predefined: tuple[str, ...]) -> None:
         self._source, self._stage, self._include, self._predefined = source, stage, include, predefined
-        # A module sees the defines of the manifest and the config, which stand first, and none of its importer's.
-        given = _SECOND_LINE_DIRECTIVE.split(source, maxsplit=1)[0].split("\n")
-        self._defines = "\n".join(line for line in given if line.startswith("#"))
+        # A module sees the defines of the manifest and the config, which stand at the start of the source. It sees no
+        # macro of the file that imports it.
+        first_lines = _SECOND_LINE_DIRECTIVE.split(source, maxsplit=1)[0].split("\n")
+        self._defines = "\n".join(line for line in first_lines if line.startswith("#"))
         self._numbers: dict[str, int | None] = {}
-        """By label. None while a module is being read."""
+        """The number of each imported module, by its label. It is None while the module is being read."""
         self._included: set[str] = set()
         self._modules: list[str] = []
         self._diagnostics: list[Diagnostic] = []
@@ -62,11 +63,13 @@ class Reader:
         name = (match["file"] or match["name"].replace(".", "/")).removesuffix(".slang")
         spellings = (f"{each}.slang" for each in dict.fromkeys((name, name.replace("_", "-"))))
         if not (
-            found := next(filter(None, (self._include(each, False, depth, only_asks=True) for each in spellings)), None)
+            included := next(
+                filter(None, (self._include(each, False, depth, only_asks=True) for each in spellings)), None
+            )
         ):
             self._diagnostics.append(Diagnostic("error", *_place(match), f"cannot find the module '{name}.slang'"))
             return ""
-        label, source = found[0], f'{self._defines}\n#line 1 "{found[0]}"\n{found[1]}'
+        label, source = included[0], f'{self._defines}\n#line 1 "{included[0]}"\n{included[1]}'
         if keyword == "__include":
             if label in self._included:
                 return ""
@@ -84,7 +87,7 @@ class Reader:
 
 
 def parted(code: str) -> Iterator[tuple[str, str]]:
-    """Each module's name and code, the entry point's last. Each token keeps its line."""
+    """Yields each module's name and code. The entry point's module comes last, and each token keeps its line."""
     before = 0
     for number, part in enumerate(code.split(_END.replace(" ", "\n"))):
         name = f"cooker_{number}"
@@ -93,7 +96,7 @@ def parted(code: str) -> Iterator[tuple[str, str]]:
 
 
 def _place(match: re.Match[str]) -> tuple[str, int]:
-    """The label and the line, in preprocessed text."""
+    """Returns the file's label and the line of a match in preprocessed text."""
     label, line, end = "", 1, 0
     for directive in re.finditer(r'(?m)^#line (\d+)(?: "(.*)")?\n', match.string[: match.start()]):
         label, line, end = directive[2] or label, int(directive[1]), directive.end()

@@ -19,11 +19,11 @@ _IN_A_TYPE = re.compile(r"\w+|[,.:]|::")
 class Operand(Struct, eq=False):
     first: int
     last: int
-    """The indices of its first and last tokens."""
+    """The indices of the operand's first and last tokens."""
     operator: str = ""
-    """A symbol, or one of the constants above. It is empty for a name and for a literal."""
+    """The operator's symbol, or GROUP, CALL, CAST or MEMBER. It is empty for a name and for a literal."""
     parts: list["Operand"] = []
-    """Those of a call start with the function, and those of a cast with the type."""
+    """The operands of the operator. The first part of a call is the function, and that of a cast is the type."""
     parent: "Operand | None" = None
 
 
@@ -35,12 +35,12 @@ class _Bracket(Struct):
     items: list[Operand] = []
     operands: list[Operand] = []
     operators: list[tuple[int, str, int]] = []
-    """Each with its precedence and its token."""
+    """The operators that wait for an operand, each as its precedence, its symbol and the index of its token."""
     has_operand: bool = False
 
 
 def read_operands(tokens: list[str]) -> list[Operand]:
-    """Returns all of them, each after its parts."""
+    """Returns all operands in the tokens, each after its parts."""
     return _Reader(tokens).read()
 
 
@@ -82,7 +82,7 @@ class _Reader:
         else:
             if top.has_operand and top.operands[-1].operator == GROUP:
                 self._make_a_cast()
-            elif top.has_operand:  # the type of a declaration
+            elif top.has_operand:  # the operand before this name was the type of a declaration
                 self._finish()
             self._push(Operand(at, at))
 
@@ -122,7 +122,7 @@ class _Reader:
             self._push(Operand(min(at, parts[0].first), parts[-1].last, symbol, parts))
 
     def _finish(self) -> None:
-        """Ends an expression. One that lacks its last operand is no expression."""
+        """Ends the current expression. If it lacks its last operand, it is dropped."""
         top = self._open[-1]
         if top.has_operand:
             self._reduce(0)

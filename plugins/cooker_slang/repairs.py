@@ -1,4 +1,4 @@
-"""From Slang's SPIR-V to what the core expects."""
+"""Turns Slang's SPIR-V into what the core of the cooker expects."""
 
 import re
 
@@ -29,7 +29,10 @@ _WRAPPERS = ("_Array_", "_MatrixStorage_")
 
 
 def restore_resource_names(module: Module) -> None:
-    """Slang wraps arrays and ConstantBuffers in structs. The core looks through a member without a name."""
+    """Gives buffers the names that they have in the source, and removes the names of Slang's wrapper members.
+
+    Slang wraps arrays and ConstantBuffers in structs. The core looks through a member that has no name.
+    """
     module.undecorate(Decoration.CounterBuffer)
     for variable in module.variables(*_RESOURCES):
         name = re.sub(r"\.counter$", COUNTER_SUFFIX, module.name(variable).removesuffix(".elements"))
@@ -40,9 +43,10 @@ def restore_resource_names(module: Module) -> None:
 
 
 def restore_semantics(module: Module, outline: Outline) -> None:
-    """Slang emits none, but it names each varying after its parameter and members.
+    """Gives each varying its semantic. Slang emits none, but names each varying after its parameter and members.
 
-    It also numbers render targets by their order, and does not mark the values of a patch as such.
+    This also corrects the locations of render targets, which Slang numbers by their order, and marks the values of a
+    patch, which Slang does not.
     """
     for variable in module.variables(StorageClass.Input, StorageClass.Output):
         decorations = module.decorated(variable)
@@ -71,25 +75,31 @@ def _first_element(module: Module, variable: int, outline: Outline) -> Signature
 
 
 def with_signed_bools(facts: Facts) -> Facts:
-    """Slang reads a `bool` attribute as an int, so its format must be a signed one."""
+    """Makes each `bool` attribute an int. Slang reads it as one, so its format must be signed."""
     vertex = (replace(each, kind="int") if each.kind == "bool" else each for each in facts.vertex)
     return replace(facts, vertex=tuple(vertex))
 
 
 def drop_offsets_of_varyings(module: Module) -> None:
-    """Slang wraps a matrix varying in a struct that is laid out as if for a buffer, which Vulkan forbids."""
+    """Removes the offset from the struct that Slang wraps a matrix varying in.
+
+    Vulkan allows offsets only in buffers.
+    """
     for variable in module.variables(StorageClass.Input, StorageClass.Output):
         module.decorated(without_arrays(module, module.pointee(variable))[0], 0).pop(Decoration.Offset, None)
 
 
 def leave_spacing_to_the_hull(module: Module, stage: str) -> None:
-    """Slang gives a domain stage equal spacing, whatever the hull stage's partitioning."""
+    """Removes the equal spacing that Slang gives a domain stage whatever the hull stage's partitioning is."""
     if stage == "domain":
         module.modes = [mode for mode in module.modes if mode.operands[1] != ExecutionMode.SpacingEqual]
 
 
 def pack_halves(code: Code) -> None:
-    """Slang's `f32tof16` converts to a 16-bit float. The core rounds toward zero only where halves are packed."""
+    """Turns Slang's `f32tof16`, which converts to a 16-bit float, into PackHalf2x16.
+
+    The core rounds toward zero only where halves are packed.
+    """
     module = code.module
     for each in code.all(Op.UConvert):
         bits = code.results.get(each.operands[2])
@@ -111,7 +121,7 @@ def pack_halves(code: Code) -> None:
 
 
 def sign_atomics(module: Module) -> None:
-    """Makes the minimum or maximum in each function of `helpers` for signed atomics a signed one."""
+    """Makes the minimum or maximum signed in each function that `helpers` defines for signed atomics."""
     is_signed = False
     for each in module.in_body(Op.Function, *_SIGNED):
         if each.op == Op.Function:
@@ -121,14 +131,14 @@ def sign_atomics(module: Module) -> None:
 
 
 def forgo_later_capabilities(module: Module) -> None:
-    """Slang declares those of SPIR-V 1.5 for a layer and a viewport index, whatever the version."""
+    """Removes the capabilities for a layer and a viewport index that Slang declares even below SPIR-V 1.5."""
     if module.version < (1, 5):
         later = (Capability.ShaderLayer, Capability.ShaderViewportIndex)
         module.capabilities = [each for each in module.capabilities if each not in later]
 
 
 def call_the_source_hlsl(module: Module) -> None:
-    """Validation layers from before 2024 refuse a module whose language is Slang."""
+    """Sets the source language to HLSL. Validation layers from before 2024 refuse a module whose language is Slang."""
     for each in module.sources:
         if each.op == Op.Source:
             each.operands[0] = SourceLanguage.HLSL

@@ -1,4 +1,4 @@
-"""Repairs that need to know how the source declares a resource."""
+"""Holds the repairs that need to know how the source declares a resource."""
 
 import re
 
@@ -13,7 +13,7 @@ _FIRST_ARGUMENT = 3
 
 
 def name_bit_fields(module: Module, compiled: Compiled) -> None:
-    """Slang makes up a name for each word of bit fields. The core knows a word by the name of its first field."""
+    """Names each word of bit fields after its first field, as the core expects. Slang makes up a name for it."""
     if not any(name.startswith(_BACKING) for name in module.names.values()):
         return
     declared, seen = _by_short_name(compiled), set[int]()
@@ -37,7 +37,10 @@ def name_bit_fields(module: Module, compiled: Compiled) -> None:
 
 
 def _name_words(module: Module, struct: int, facts: MemberFacts) -> bool:
-    """Returns whether Slang has as many words as Direct3D. A base struct's come first, and lie in that struct."""
+    """Names the words of bit fields in one struct. Returns whether Slang has as many words as Direct3D.
+
+    The words of a base struct come first in `facts`, and Slang keeps them in that base struct.
+    """
     members = range(len(module[struct].operands) - 1)
     backing = [at for at in members if module.name(struct, at).startswith(_BACKING)]
     words = [name for name, each in facts.members.items() if each.bit_fields]
@@ -58,7 +61,7 @@ def _is_base(module: Module, struct: int, facts: MemberFacts) -> bool:
 
 
 def shorten_texels(code: Code, compiled: Compiled) -> None:
-    """Slang fills a stored vector up with zeros. Without those, the core fills it as Direct3D does."""
+    """Removes the zeros with which Slang widens a stored texel, so that the core can widen it as Direct3D does."""
     module, declared = code.module, _by_short_name(compiled)
     if not (writes := code.all(Op.ImageWrite)):
         return
@@ -77,17 +80,17 @@ def shorten_texels(code: Code, compiled: Compiled) -> None:
 
 
 def _arguments(module: Module) -> dict[int, int]:
-    """Returns a value that each parameter is given. Any one will do, since all have its type."""
+    """Returns one argument that each parameter is given. Any one will do, since all have the parameter's type."""
     calls = {each.operands[2]: each.operands[_FIRST_ARGUMENT:] for each in module.in_body(Op.FunctionCall)}
-    arguments, given = {}, iter(list[int]())
+    arguments, passed = {}, iter(list[int]())
     for each in module.in_body(Op.Function, Op.FunctionParameter):
         if each.op == Op.Function:
-            given = iter(calls.get(each.operands[1], []))
-        elif argument := next(given, None):
+            passed = iter(calls.get(each.operands[1], []))
+        elif argument := next(passed, None):
             arguments[each.operands[1]] = argument
     return arguments
 
 
 def _by_short_name(compiled: Compiled) -> dict[str, ResourceFacts]:
-    """Slang leaves the namespace out of a variable's name."""
+    """Returns the resources by their names without a namespace, which is how Slang names their variables."""
     return {name.rpartition("::")[2]: each for name, each in compiled.facts.resources.items()}

@@ -1,4 +1,4 @@
-"""The code as Slang must see it to give Direct3D's result. What cannot be made so is refused."""
+"""Rewrites a unit's code so that Slang gives Direct3D's result, and refuses the code for which that cannot be done."""
 
 import re
 
@@ -9,22 +9,25 @@ _UNFOLLOWED = re.compile(r"(?:\A|[;{}]\n)(?:__exported\n|public\n)?(import|__imp
 _TEXTURE_BUFFER = re.compile(r"(?m)^(tbuffer|TextureBuffer)$")
 _NARROW = re.compile(r"(?m)^(?:half|min1[06]float|min1[26](int)|min16(uint))((?:[1-4](?:x[1-4])?)?)$")
 _HALF_LITERAL = re.compile(r"(?m)^([0-9.][0-9.eE+-]*+)[hH]$")
-_RECORD = re.compile(r"(?m)^shader_record_(ext|nv)$")  # Slang would make an ordinary cbuffer of it
-_ROOT_SIGNATURE = re.compile(r'(?mi)^\[\nRootSignature\n\(\n(?:".*\n)*+\)\n\]$')  # which the cooker reads itself
+# Slang would take a shader record with one of these spellings for an ordinary cbuffer.
+_RECORD = re.compile(r"(?m)^shader_record_(ext|nv)$")
+# The cooker reads this attribute itself.
+_ROOT_SIGNATURE = re.compile(r'(?mi)^\[\nRootSignature\n\(\n(?:".*\n)*+\)\n\]$')
 _STREAM = r"(?:Point|Line|Triangle)Stream\n<"
 _SECOND_STREAM = re.compile(rf"\n{_STREAM}(?>[^(){{}};]*?\n({_STREAM}))")
 _DEMOTE = (
     'spirv_asm { OpExtension "SPV_EXT_demote_to_helper_invocation"; '
     "OpCapability DemoteToHelperInvocation; OpDemoteToHelperInvocation; }"
 )
-_CLIP = re.compile(r"(?m)^((?:[;{}):?,(]|else|do|return)\n)clip(?=\n\()")  # where a call of it can stand
+# This matches `clip` only where a call can stand.
+_CLIP = re.compile(r"(?m)^((?:[;{}):?,(]|else|do|return)\n)clip(?=\n\()")
 _OWN_CLIP = re.compile(r"(?m)^void\nclip\n\(")
 _CLIPPED = [("", "T"), (", let N : int", "vector<T, N>"), (", let N : int, let M : int", "matrix<T, N, M>")]
 _ZERO = re.compile(r"0*\.?0*[fFuU]?|false")
 
 
 def prepared(code: str, native_16bit: bool) -> str:
-    """Each token keeps its line."""
+    """Returns the code to give Slang, in which each token keeps its line."""
     if match := _UNFOLLOWED.search(code):
         message = f"the cooker cannot follow this '{match[1]}': write it on one line, outside any braces"
         raise ShaderFault(message, code.count("\n", 0, match.start(1)))
@@ -41,13 +44,14 @@ def prepared(code: str, native_16bit: bool) -> str:
         code = _HALF_LITERAL.sub(r"\1f", code)
     code = _RECORD.sub("shader_record", without_attributes(code, "vk::combinedImageSampler"))
     code = _ROOT_SIGNATURE.sub(lambda match: "\n" * match[0].count("\n"), code)
-    return without_annotations(code, "register", "packoffset")  # it crashes on the register of an append buffer
+    # Slang crashes on the register of an append buffer.
+    return without_annotations(code, "register", "packoffset")
 
 
 def with_demotions(code: str, module: str) -> str:
-    """Below Vulkan 1.3, Slang ends a discarded pixel at once. The cooker needs it to run on, as in Direct3D.
+    """Makes `discard` and `clip` in one module's code demote the pixel, so that it runs on as in Direct3D.
 
-    It takes the code of one module. One that defines a `void clip` of its own keeps its calls of that.
+    Below Vulkan 1.3, Slang would end the pixel at once. A module that defines its own `void clip` keeps its calls.
     """
     code, own = re.sub(r"(?m)^discard$", _DEMOTE, code), f"{module}_clip"
     if _OWN_CLIP.search(code) or not _CLIP.search(code):
@@ -58,7 +62,7 @@ def with_demotions(code: str, module: str) -> str:
 
 
 def _refuse_spreading_casts(tokens: list[str]) -> None:
-    """`(S)2` sets only the first member in Slang. A cast of 0 is right, and so is one of what is a struct already."""
+    """Refuses a cast such as `(S)2`, which sets only the first member in Slang. A cast of 0 or of a struct is fine."""
     structs: set[str] = set()
     values = {"this"}  # the names that are declared with a struct's type
     for at in range(1, len(tokens) - 2):
@@ -75,7 +79,7 @@ def _refuse_spreading_casts(tokens: list[str]) -> None:
 
 
 def _last_name(tokens: list[str], at: int) -> str:
-    """Of an operand such as `a.b`."""
+    """Returns the last name in the operand that starts at token `at`, such as `b` in `a.b`."""
     while tokens[at + 1 : at + 2] in (["."], ["::"]) and at + 2 < len(tokens):
         at += 2
     return tokens[at]

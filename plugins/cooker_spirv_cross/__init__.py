@@ -1,4 +1,4 @@
-"""HLSL, MSL and GLSL through SPIRV-Cross, and Direct3D's bytecode from that HLSL."""
+"""Exports HLSL, MSL and GLSL through SPIRV-Cross, and compiles that HLSL to Direct3D's bytecode."""
 
 from functools import cached_property
 

@@ -1,4 +1,4 @@
-"""For each language: its options, and where its resources go."""
+"""Sets the options of each target language, and decides where its resources go."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -36,11 +36,12 @@ def hlsl(
     compiler.set(Option.HLSL_SHADER_MODEL, int(shader_model(options).replace(".", "")))
     compiler.set(Option.HLSL_POINT_SIZE_COMPAT, 1)
     compiler.set(Option.HLSL_FLATTEN_MATRIX_VERTEX_INPUT_SEMANTICS, 1)
-    for varying in stage.header.inputs if stage.stage == "vertex" else ():
-        compiler.name_attribute(varying.location, varying.semantic)
+    if stage.stage == "vertex":
+        for varying in stage.header.inputs:
+            compiler.name_attribute(varying.location, varying.semantic)
     flat, offset = options.shader_model == "5.0", options.set_offset
     slots = _Slots(unbounded=not flat and not offset)
-    if flat and stage.stage == "pixel":  # there, render targets take the first u registers
+    if flat and stage.stage == "pixel":  # in Shader Model 5.0, render targets take the first u registers
         slots.taken["u", 0] = max((each.location + 1 for each in stage.header.outputs), default=0)
     own_set = min((each.set for each in stage.header.descriptors), default=int(stage.stage == "pixel"))
     for resource in sorted(resources, key=lambda each: not each.descriptor.count):
@@ -71,7 +72,7 @@ def msl(
 def glsl(
     compiler: Compiler, resources: list[Resource], stage: StageToExport, options: ExportOptions
 ) -> Iterator[Binding]:
-    """For OpenGL, where a texture and its sampler are one."""
+    """Yields the bindings for OpenGL, where a texture and its sampler are one object."""
     compiler.set(Option.GLSL_VERSION, _GLSL_VERSION)
     compiler.set(Option.GLSL_PUSH_CONSTANTS_AS_BUFFER, 1)
     slots, by_variable = _Slots(), {each.variable: each for each in resources}

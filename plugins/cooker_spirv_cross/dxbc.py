@@ -1,4 +1,4 @@
-"""Exported HLSL to DXBC, through D3DCompile. The arguments and flags are those of d3dcompiler.h."""
+"""Compiles exported HLSL to DXBC with D3DCompile. The arguments and flags are those of d3dcompiler.h."""
 
 import re
 from ctypes import byref, c_size_t, c_void_p
@@ -23,8 +23,8 @@ class D3DCompiler:
         source, profile = hlsl.code.encode(), f"{stage.stage[0]}s_{model.replace('.', '_')}".encode()
         flags = _OPTIMIZATION_LEVEL3 | (_ENABLE_UNBOUNDED_DESCRIPTOR_TABLES if model == "5.1" else 0)
         code, messages = c_void_p(), c_void_p()
-        given = source, c_size_t(len(source)), b"exported.hlsl", None, None, b"main", profile, flags, 0
-        status = self._library.D3DCompile(*given, byref(code), byref(messages))
+        inputs = source, c_size_t(len(source)), b"exported.hlsl", None, None, b"main", profile, flags, 0
+        status = self._library.D3DCompile(*inputs, byref(code), byref(messages))
         dxbc, log = release_blob(code), release_blob(messages).rstrip(b"\0").decode(errors="replace").splitlines()
         if status < 0 or not dxbc:
             first = next((line for line in log if "warning" not in line.lower()), f"error {status & 0xFFFFFFFF:#x}")
@@ -33,7 +33,7 @@ class D3DCompiler:
 
 
 def _with_its_line(message: str, code: str) -> str:
-    """In place of its number, since the code is in no file."""
+    """Returns the message with the text of its line in place of the line's number, since the code is in no file."""
     if not (match := re.search(r"exported\.hlsl[(:](\d+)\S* (.*)", message)):
         return message
     line = "".join(code.split("\n")[int(match[1]) - 1 : int(match[1])]).strip()

@@ -1,4 +1,4 @@
-"""Exported HLSL to DXIL, which is then held against the binding map through DXC's own listing."""
+"""Compiles exported HLSL to DXIL, and checks the result against the binding map through DXC's disassembly."""
 
 import re
 
@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from cooker.sdk import ShaderFault, StageToExport, Translation
 from cooker_dxc.library import Library
 
-_HASH = slice(4, 20)  # of a container. It stays zero unless a validator signs it
+_HASH = slice(4, 20)  # these bytes of a container stay zero unless a validator signs it
 _BOUND = re.compile(r"(?m)^; (\S+) .* (?:CB|T|S|U)\d+ *c?([btsu])(\d+)(?:,space(\d+))? *( \d+|unbounded)$")
 _ATTRIBUTE = re.compile(r"(?m)^; (\w+) +(\d+) .* NONE ")
 _UNSIGNED = "this DXC does not sign DXIL, so Direct3D 12 may refuse it: put its dxil library beside it, or use DXC 1.9"

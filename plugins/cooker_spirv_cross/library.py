@@ -1,4 +1,4 @@
-"""SPIRV-Cross's C interface through ctypes. The numbers are those of spirv_cross_c.h."""
+"""Calls SPIRV-Cross's C interface through ctypes. The numbers are those of spirv_cross_c.h."""
 
 import ctypes
 import sys
@@ -67,7 +67,7 @@ class Compiler:
         self._call("compiler_hlsl_add_vertex_attribute_remap", self._handle, byref(remap), c_size_t(1))
 
     def combine_samplers(self) -> list[list[int]]:
-        """Each new variable, with its texture and its sampler."""
+        """Joins textures and samplers. Returns the id of each new variable, with those of its texture and sampler."""
         rows, count = POINTER(c_uint * 3)(), c_size_t()
         self._call("compiler_build_dummy_sampler_for_combined_images", self._handle, byref(c_uint()))
         self._call("compiler_build_combined_image_samplers", self._handle)

@@ -1,4 +1,4 @@
-"""Edits a module for life outside Vulkan."""
+"""Edits a module so that it can be exported to an API other than Vulkan."""
 
 import re
 from collections.abc import Iterator
@@ -31,11 +31,11 @@ _16_BIT_STORAGE = {
 
 
 class Resource(Struct, frozen=True):
-    """One variable. A texture that is both sampled and compared has two, and so takes two registers."""
+    """One resource variable. A texture that is both sampled and compared has two, and so takes two registers."""
 
     variable: int
     key: tuple[int, int]
-    """Its set and binding in the edited module."""
+    """The variable's set and binding in the edited module."""
     descriptor: Descriptor
     is_pushed: bool = False
 
@@ -45,12 +45,15 @@ def source_language(options: ExportOptions) -> str:
 
 
 def shader_model(options: ExportOptions) -> str:
-    """That of the code. DXIL starts at 6.0, and a lower one only chooses its binding map."""
+    """Returns the shader model of the exported code. DXIL starts at 6.0, so a lower one only picks its binding map."""
     return max(options.shader_model, "6.0") if options.language == "dxil" else options.shader_model
 
 
 def has_16_bit_types(module: Module, model: str) -> bool:
-    """Before Shader Model 6.2 they become min16float and its kin, which take 32 bits in a buffer."""
+    """Returns whether the HLSL needs real 16-bit types, and refuses them in buffers before Shader Model 6.2.
+
+    In those models they become min16float and its kin, which take 32 bits in a buffer.
+    """
     if model < "6.2" and not _16_BIT_STORAGE.isdisjoint(module.capabilities):
         raise ShaderFault("16-bit types in a buffer need --shader-model 6.2 or later")
     return model >= "6.2" and any(each.operands[1] == 16 for each in module.in_globals(Op.TypeFloat, Op.TypeInt))
@@ -65,7 +68,7 @@ def prepare(stage: StageToExport, options: ExportOptions) -> tuple[Module, list[
     if source_language(options) == "hlsl":
         if Capability.RayQueryKHR in module.capabilities and shader_model(options) < "6.5":
             raise ShaderFault("a ray query needs --shader-model 6.5 or later")
-        keep_draw_offsets(module)  # its own ids leave them out
+        keep_draw_offsets(module)  # HLSL's own ids already leave the offsets out
         loosen_float_functions(module)
     return module, list(_resources(module, stage))
 
@@ -73,8 +76,8 @@ def prepare(stage: StageToExport, options: ExportOptions) -> tuple[Module, list[
 def _bake_constants(stage: StageToExport, options: ExportOptions) -> bytes:
     if not (constants := stage.header.specialization_constants):
         return stage.spirv
-    given = ((each, options.constants.get(each.name, options.constants.get(str(each.id)))) for each in constants)
-    values = " ".join(f"{each.id}:{_literal(each, text)}" for each, text in given if text is not None)
+    chosen = ((each, options.constants.get(each.name, options.constants.get(str(each.id)))) for each in constants)
+    values = " ".join(f"{each.id}:{_literal(each, text)}" for each, text in chosen if text is not None)
     passes = [f"--set-spec-const-default-value={values}"] if values else []
     passes += ["--freeze-spec-const", "--fold-spec-const-op-composite", "--eliminate-dead-branches"]
     spirv, log = run_passes(stage.spirv, int(stage.header.vulkan.partition(".")[2]), passes)
@@ -96,7 +99,7 @@ def _literal(constant: SpecializationConstant, text: str) -> str:
 
 
 def _resources(module: Module, stage: StageToExport) -> Iterator[Resource]:
-    """In the order of sets and bindings, and the push constants last."""
+    """Yields the resources in the order of their sets and bindings, and the push constants last."""
     slots: dict[tuple[int | None, int | None], list[int]] = {}
     for variable in module.variables(*_BOUND):
         slot = module.decoration(variable, Decoration.DescriptorSet), module.decoration(variable, Decoration.Binding)
@@ -124,7 +127,10 @@ def _resources(module: Module, stage: StageToExport) -> Iterator[Resource]:
 
 
 def _half_of(descriptor: Descriptor, module: Module, variable: int) -> Descriptor:
-    """From HLSL, a combined image sampler is still two variables."""
+    """Returns the descriptor of one variable.
+
+    In a module from HLSL, a combined image sampler is still two variables.
+    """
     element, arrays = without_arrays(module, module.pointee(variable))
     op, count = module[element].op, descriptor.count if arrays else 1
     if descriptor.descriptor_type != "combined_image_sampler" or op == Op.TypeSampledImage:

@@ -2,7 +2,7 @@
 
 from cooker.sdk.spirv import BuiltIn, Decoration, GlslFunction, Module, Op, StorageClass
 
-_ONE = 0x3F800000  # as a float
+_ONE = 0x3F800000  # these are the bits of the float 1.0
 _LOOSER: dict[int, int] = {
     GlslFunction.NMin: GlslFunction.FMin,
     GlslFunction.NMax: GlslFunction.FMax,
@@ -26,7 +26,7 @@ def drop_plain_point_size(module: Module) -> None:
 
 
 def loosen_float_functions(module: Module) -> None:
-    """HLSL's own `min`, `max`, `clamp` and `round` already have the strict meaning."""
+    """Restores the plain `min`, `max`, `clamp` and `round`, which already have the strict meaning in HLSL."""
     calls = module.in_body(Op.ExtInst)
     functions = module.glsl_functions() if calls else None
     for each in calls:

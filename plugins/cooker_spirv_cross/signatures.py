@@ -1,6 +1,6 @@
 """Lays out the varyings in SPIRV-Cross's HLSL, so that a vertex and a pixel stage agree on their registers.
 
-Direct3D links by register, and its compilers pack each stage apart, by the width, the interpolation and the order of
+Direct3D links by register. Its compilers pack each stage on its own, by the width, the interpolation and the order of
 what that stage declares. So the position goes first, and then each location fills a register, used or not.
 """
 
@@ -26,7 +26,7 @@ class _Row(Struct, frozen=True):
 
     location: int
     scalar: str
-    """With its modifiers."""
+    """The scalar type, with its interpolation modifiers."""
     width: int
     member: str
     path: str
@@ -34,10 +34,10 @@ class _Row(Struct, frozen=True):
 
 def lay_out_varyings(hlsl: str, stage: StageToExport) -> str:
     writes = stage.stage == "vertex"
-    found = re.search(rf"struct SPIRV_Cross_{'Output' if writes else 'Input'}\n{{\n([^}}]*)}}", hlsl)
-    if stage.stage == "compute" or not found:
+    struct = re.search(rf"struct SPIRV_Cross_{'Output' if writes else 'Input'}\n{{\n([^}}]*)}}", hlsl)
+    if stage.stage == "compute" or not struct:
         return hlsl
-    members = [line.strip() for line in found[1].splitlines()]
+    members = [line.strip() for line in struct[1].splitlines()]
     rows = [row for member in members if ": SV_" not in member for row in _rows(member, hlsl)]
     scalars = {each.location: _KINDS[each.format.split("_")[1]] for each in stage.fed_by}
     scalars |= {row.location: row.scalar for row in rows}
@@ -50,7 +50,7 @@ def lay_out_varyings(hlsl: str, stage: StageToExport) -> str:
         *(f"{scalars.get(at, 'float')}4 location{at} : TEXCOORD{at};" for at in locations),
         *sorted(others, key=lambda each: not _PASSED_ON.search(each)),
     ]
-    hlsl = hlsl[: found.start(1)] + _lines(declared) + hlsl[found.end(1) :]
+    hlsl = hlsl[: struct.start(1)] + _lines(declared) + hlsl[struct.end(1) :]
     if writes:
         start = "    SPIRV_Cross_Output stage_output;\n"
         hlsl = hlsl.replace(start, start + _lines([f"stage_output.location{at} = 0;" for at in locations]))
@@ -66,10 +66,10 @@ def _rows(member: str, hlsl: str) -> Iterator[_Row]:
 
 
 def _vectors(kind: str, lengths: str, hlsl: str) -> list[tuple[str, str, int]]:
-    """The path, the scalar and the width of each vector in a value. Slang wraps a matrix in a struct."""
+    """Returns the path, the scalar type and the width of each vector in a value. Slang wraps a matrix in a struct."""
     if struct := re.search(rf"struct {kind}\n{{\n([^}}]*)}}", hlsl):
         fields = _FIELD.findall(struct[1])
-        found = [
+        vectors = [
             (f".{name}{path}", scalar, width)
             for of, name, sizes in fields
             for path, scalar, width in _vectors(of, sizes, hlsl)
@@ -77,14 +77,17 @@ def _vectors(kind: str, lengths: str, hlsl: str) -> list[tuple[str, str, int]]:
     else:
         [(scalar, height, width)] = _NUMBERS.findall(kind)
         paths = [f"[{at}]" for at in range(int(height))] if height else [""]
-        found = [(path, scalar, int(width or 1)) for path in paths]
+        vectors = [(path, scalar, int(width or 1)) for path in paths]
     for length in reversed(re.findall(r"\d+", lengths)):
-        found = [(f"[{at}]{path}", scalar, width) for at in range(int(length)) for path, scalar, width in found]
-    return found
+        vectors = [(f"[{at}]{path}", scalar, width) for at in range(int(length)) for path, scalar, width in vectors]
+    return vectors
 
 
 def _copy_by_rows(hlsl: str, rows: list[_Row], writes: bool) -> str:
-    """SPIRV-Cross's entry point copies each member from or to a global, in a line of its own."""
+    """Rewrites the entry point's copies of varyings so that each row goes to or from its own location.
+
+    SPIRV-Cross's entry point copies each member from or to a global, in a line of its own.
+    """
 
     def copies(line: re.Match[str]) -> str:
         statements = []
