@@ -135,7 +135,7 @@ def _check(options: ExportOptions, files: list[_File]) -> plugins.Plugin:
         raise ProjectError(f"there is no Shader Model {options.shader_model}; known: {', '.join(SHADER_MODELS)}")
     has_spaces = options.language in ("hlsl", "dxil", "dxbc") and options.shader_model != "5.0"
     if options.set_offset is not None and not has_spaces:
-        raise ProjectError("an offset for each set is for HLSL of Shader Model 5.1 or later: give --shader-model too")
+        raise ProjectError("--set-offset works only for HLSL of Shader Model 5.1 or later: give --shader-model too")
     if hasattr(exporter := plugin.load(), "check_options"):  # an exporter that does not subclass Exporter may lack it
         exporter.check_options(options)
     constants = (each for file in files for each in file.stage.header.specialization_constants)

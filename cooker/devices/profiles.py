@@ -77,7 +77,7 @@ class _Shelf:
                 names = " -> ".join(each.name for each in (*chain, base))
                 reference.fail(f"the profiles require each other: {names}")
             if len(chain) >= _MAX_DEPTH:
-                reference.fail(f"profiles may require each other {_MAX_DEPTH} deep")
+                reference.fail(f"a chain of required profiles may be at most {_MAX_DEPTH} deep")
             bases.append(self.resolve(base, chain))
         # Only names carry over from a required profile. A limit of an older profile could otherwise hide the higher
         # minimum that this profile's version of Vulkan guarantees.
@@ -121,7 +121,7 @@ def _read_profiles(data: bytes, file: Path) -> dict[str, _Profile]:
     root = parse(data, file)
     if not isinstance(root.value, dict) or not root.value.keys() >= {"profiles", "capabilities"}:
         root.fail(
-            "this is no Vulkan Profiles file: it needs 'profiles' and 'capabilities', as vulkaninfo --json writes"
+            "this is not a Vulkan Profiles file: it needs 'profiles' and 'capabilities', as vulkaninfo --json writes"
         )
     blocks = {name: read_block(each) for name, each in root.member("capabilities").members().items()}
     profiles = root.member("profiles").members() or root.member("profiles").fail("the file holds no profile")

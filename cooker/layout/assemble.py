@@ -100,7 +100,7 @@ def _misfits(users: _Users, fixed: Mapping[Slot, Binding], scheme: Scheme) -> It
                     )
                     yield stage, Note("warning", message, subject=name)
             elif not binding or not (descriptor.pinned or _is_shared(descriptor, slot, scheme)):
-                held = f"which '{binding.name}' has" if binding else f"but only {file} fills that set"
+                held = f"which belongs to '{binding.name}'" if binding else f"but only {file} fills that set"
                 remedy = (
                     "give its buffer a vk::counter_binding there"
                     if descriptor.counter_of

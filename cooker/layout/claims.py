@@ -124,11 +124,14 @@ def pair_up(declared: Mapping[str, ResourceFacts], slots: Mapping[str, Slot]) ->
     for texture, sampler in pairs.items():
         # A single sampler is that of the texture array's first element.
         if declared[sampler].count not in (1, declared[texture].count):
-            message = f"'{texture}' and '{sampler}' make one combined image sampler, so they need one length"
+            message = (
+                f"'{texture}' and '{sampler}' make one combined image sampler, so their arrays need the same length"
+            )
             raise ShaderFault(message, subject=texture)
     for name, facts in declared.items():
         if facts.combined and facts.type and name not in (*pairs, *pairs.values()):
-            message = f"'{name}' has vk::combinedImageSampler, but no partner has that and its binding or register"
+            remedy = "give a texture and a sampler this attribute, and the same binding or register number"
+            message = f"'{name}' has vk::combinedImageSampler, but no partner: {remedy}"
             raise ShaderFault(message, subject=name)
     return pairs
 

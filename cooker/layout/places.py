@@ -96,7 +96,8 @@ class _Placer:
             if claim.counter_of:
                 raise ShaderFault("a buffer from a heap has no counter in Vulkan", subject=claim.counter_of)
             if not (heap := getattr(self._options.heaps, key)):
-                message = f"say where {HEAP_NAMES[key]} lies, as in 'heaps: {{{key}: {{set: 1, binding: 0}}}}'"
+                example = f"'heaps: {{{key}: {{set: 1, binding: 0}}}}'"
+                message = f"the heap has no binding: say where {HEAP_NAMES[key]} lies, as in {example}"
                 raise ShaderFault(message, subject=claim.name)
             return Place(Slot(heap.set, heap.binding), pinned=True, is_dynamic=False)
         if place := self._scheme.shared.place_of(claim):

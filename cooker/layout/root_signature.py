@@ -109,13 +109,13 @@ class _Clause(Struct):
 
     def choice(self, key: str, choices: Mapping[str, Value], default: str) -> Value:
         if (text := self.values.get(key, default)) not in choices:
-            self.fail(f"'{text}' is no {key}; {suggest(text, choices)}")
+            self.fail(f"'{text}' is not a valid {key}; {suggest(text, choices)}")
         return choices[text]
 
     def flags(self, text: str, known: Collection[str]) -> set[str]:
         flags = set(text.split("|")) - {"", "0"}
         for flag in sorted(flags.difference(known)):
-            self.fail(f"'{flag}' is no flag here; {suggest(flag, known)}")
+            self.fail(f"'{flag}' is not a valid flag here; {suggest(flag, known)}")
         return flags
 
     def range(self, kind: str, count: int = 1, offset: int = 0) -> Range:

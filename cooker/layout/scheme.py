@@ -67,7 +67,7 @@ def _one_root_signature(stages: Mapping[str, Facts]) -> tuple[str | None, list[t
     for label, text in declared:
         try:
             if root_signature.parse(text) != root_signature.parse(declared[0][1]):
-                message = f"the {label} stage has another root signature than the {declared[0][0]} stage"
+                message = f"the {label} stage has a different root signature from the {declared[0][0]} stage"
                 raise ShaderFault(message, subject=ROOT_SIGNATURE)
         except ShaderFault as fault:
             return None, [(label, fault.note)]

@@ -163,7 +163,7 @@ def _difference(mine: ResourceFacts, shared: ResourceFacts) -> str | None:
         return None
     for ours, theirs in ((_register(mine), _register(shared)), (spelt(mine), spelt(shared))):
         if ours != theirs:
-            return f"this has {ours}, and that {theirs}"
+            return f"this one has {ours}, but the shared one has {theirs}"
     if mine.binding != shared.binding:
         return "their vk::binding is not the same"
     return _first_other_member(mine.contents, shared.contents, may_be_shorter=mine.kind == "cbuffer")
@@ -173,11 +173,12 @@ def _first_other_member(mine: MemberFacts, shared: MemberFacts, may_be_shorter: 
     theirs = list(shared.members.items())
     for at, (name, member) in enumerate(mine.members.items()):
         if at == len(theirs):
-            return f"that has no member '{name}'"
+            return f"the shared one has no member '{name}'"
         if (name, member) != theirs[at]:
             if (name, member.type) == (theirs[at][0], theirs[at][1].type):
-                return f"their member '{name}' is laid out otherwise, by row_major, packoffset or its own members"
-            return f"this has the member '{member.type} {name}', and that '{theirs[at][1].type} {theirs[at][0]}'"
+                return f"their member '{name}' is laid out differently, by row_major, packoffset or its own members"
+            expected = f"{theirs[at][1].type} {theirs[at][0]}"
+            return f"this one has the member '{member.type} {name}', but the shared one has '{expected}'"
     if len(mine.members) < len(theirs) and not may_be_shorter:
-        return f"this has no member '{theirs[len(mine.members)][0]}'"
+        return f"this one has no member '{theirs[len(mine.members)][0]}'"
     return None

@@ -14,7 +14,7 @@ def refuse_arguments(arguments: Iterable[str], refused: Mapping[str, str]) -> No
     """
     for argument in arguments:
         if not re.fullmatch(r"(--?|/)[A-Za-z?][^/\\]*|[\w=,+]+(\.\d+)?", argument):
-            message = f"'{argument}' is no option, and the cooker would not see a change to a file that it names"
+            message = f"'{argument}' is not an option. If it names a file, the cooker would not see changes to it"
             raise SettingError(message, "compiler_args")
         for pattern, remedy in refused.items():
             if argument[0] in "-/" and re.fullmatch(pattern, argument.lstrip("-/")):

@@ -128,7 +128,8 @@ class ResourceLayout:
     def _push(self, pushed: list[Resource]) -> PushConstants:
         resource, variable = pushed[0], pushed[0].variables[0]
         if len(pushed) > 1:
-            message = f"a stage has one block of push constants, but this has '{resource.name}' and '{pushed[1].name}'"
+            names = f"'{resource.name}' and '{pushed[1].name}'"
+            message = f"a stage can have only one block of push constants, but this one has {names}"
             raise ShaderFault(message, subject=pushed[1].name)
         if resource.count != 1:
             raise ShaderFault(f"the push constants '{resource.name}' cannot be an array", subject=resource.name)

@@ -71,7 +71,7 @@ def _of_registry(module: Module, vulkan: str) -> Iterator[str]:
     except KeyError as unknown:
         kind = "extension" if isinstance(unknown.args[0], str) else "capability"
         raise ShaderFault(
-            f"this needs the SPIR-V {kind} {unknown}, which no Vulkan that the cooker knows has"
+            f"this needs the SPIR-V {kind} {unknown}, which is in no version of Vulkan that the cooker knows"
         ) from None
     for ways in alternatives:
         if "rayQuery" in ways and Capability.RayTracingKHR not in module.capabilities:

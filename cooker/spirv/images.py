@@ -61,10 +61,11 @@ def _choose_format(module: Module, resource: Resource, image: Image, atomic: boo
     is_wide = component.base in ("uint64_t", "int64_t")  # each of these types has only one format
     name = resource.facts.image_format or (_FOR_ATOMICS[component.base] if atomic or is_wide else "unknown")
     if name not in _BY_ATTRIBUTE:
-        raise ShaderFault(f"'{name}' is no vk::image_format", subject=resource.name)
+        raise ShaderFault(f"'{name}' is not a valid vk::image_format", subject=resource.name)
     kind = "uint" if name.endswith("ui") else "int" if name.endswith("i") else "float"
     if name != "unknown" and kind != component.kind:
-        raise ShaderFault(f"'{resource.name}' holds {component.base}, which {name} does not", subject=resource.name)
+        message = f"'{resource.name}' holds {component.base}, but its format {name} holds {kind}: change one of them"
+        raise ShaderFault(message, subject=resource.name)
     return _BY_ATTRIBUTE[name]
 
 

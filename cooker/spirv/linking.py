@@ -116,7 +116,7 @@ def _meet_by_location(writer: Linkable, reader: Linkable) -> tuple[dict[Port, Po
                 f"the locations given for {port.semantic()} disagree: "
                 f"{named} in the {writer.stage} stage, and {port.location} in the {reader.stage} stage"
             )
-            message += f", which so reads {there[1]}{there[2]}" if there else ""
+            message += f", which therefore reads {there[1]}{there[2]}" if there else ""
             notes.append(Note("warning" if there else "error", message, subject=port.subject))
     return inputs, notes
 

@@ -32,7 +32,8 @@ def capture_outputs(
     a number of bytes to skip.
     """
     for semantic in sorted({entry.partition(".")[0] for entries in buffers for entry in entries} & {*transposed}):
-        raise ShaderFault(f"this compiler puts a row in {semantic}, and Direct3D a column: declare it row_major")
+        message = f"this compiler puts a row of the matrix in {semantic}, where Direct3D puts a column"
+        raise ShaderFault(f"{message}: declare it row_major")
     capturer = _Capturer(module, stage)
     described = tuple(capturer.fill(at, entries) for at, entries in enumerate(buffers) if entries)
     module.modes.append(Instruction(Op.ExecutionMode, [module.entry.function, ExecutionMode.Xfb]))

@@ -70,7 +70,7 @@ def refuse_mixed_bit_fields(compiled: Compiled) -> None:
 
     for name, resource in compiled.facts.resources.items():
         if is_mixed(resource.contents):
-            message = f"DXC does not pack the bit fields in '{name}' as Direct3D does: give those of a word one type"
+            message = f"DXC does not pack the bit fields in '{name}' as Direct3D does: use one type within each word"
             raise ShaderFault(message, compiled.places.get(name))
 
 

@@ -36,7 +36,7 @@ def read_entry_points(
 def _is_wanted(arguments: str, defines: Mapping[str, str], file: Path, line: int, warnings: list[Diagnostic]) -> bool:
     visible, _, level = (defines.get(part.strip(), part.strip()) for part in arguments.partition(","))
     if level not in _LEVELS:
-        raise ProjectError(f"'{level}' is no feature level; {suggest(level, _LEVELS)}", file, line)
+        raise ProjectError(f"'{level}' is not a feature level; {suggest(level, _LEVELS)}", file, line)
     if visible not in ("true", "1", "false", "0"):
         message = f"{visible} is undefined, so Flax hides this entry point. To import it, add -D {visible}=1"
         warnings.append(Diagnostic("warning", str(file), line, message))

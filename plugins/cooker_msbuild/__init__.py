@@ -35,7 +35,9 @@ class MsBuild(Importer):
         parser.add_argument("--with-excluded", action="store_true")
         options = parser.parse_args(arguments)
         if path.suffix.lower() in (".sln", ".slnx"):
-            raise ProjectError("this is a solution: name a .vcxproj, and those that it refers to come along", path)
+            raise ProjectError(
+                "this is a solution: name a .vcxproj, and the projects that it refers to are imported too", path
+            )
         properties = {
             "solutiondir": escaped(f"{_solution_folder(path)}/"),
             **_configuration(path, options.configuration),
@@ -56,7 +58,7 @@ class MsBuild(Importer):
         _tell_namesakes_apart(project.manifests)
         sources = (shader.source for shaders in project.manifests.values() for shader in shaders)
         if not options.layout and any("[RootSignature" in read_text(each) for each in sources):
-            message = "these shaders have root signatures. To make those the layout, add --layout root_signature"
+            message = "these shaders have root signatures. To use them as the layout, add --layout root_signature"
             project.warnings.append(Diagnostic("warning", str(path), None, message))
         project.warnings = list(dict.fromkeys(project.warnings))
         return project

@@ -66,7 +66,7 @@ class Evaluation:
     def _read(self, path: Path) -> None:
         if os.path.realpath(path) not in self._files:
             if len(self._files) == MAX_FILES:
-                raise ProjectError(f"a project may import {MAX_FILES} files", path)
+                raise ProjectError(f"a project may import at most {MAX_FILES} files", path)
             self._files.add(os.path.realpath(path))
             self._walk(read_xml(path))
 

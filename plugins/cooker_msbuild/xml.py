@@ -42,7 +42,7 @@ def read_xml(path: Path) -> Element:
         open_[-1].text += data
 
     def refuse_doctype(*_: object) -> None:
-        raise ProjectError("an MSBuild file has no DOCTYPE", path, parser.CurrentLineNumber)
+        raise ProjectError("an MSBuild file must not have a DOCTYPE", path, parser.CurrentLineNumber)
 
     parser.buffer_text = True
     parser.StartElementHandler, parser.EndElementHandler = start, lambda _: open_.pop()
@@ -53,5 +53,5 @@ def read_xml(path: Path) -> Element:
         raise ProjectError(f"bad XML: {expat.ErrorString(error.code)}", path, error.lineno) from error
     [root] = open_[0].children
     if root.tag != "project":
-        raise ProjectError("this is no MSBuild project, such as a .vcxproj", path, root.line)
+        raise ProjectError("this is not an MSBuild project, such as a .vcxproj", path, root.line)
     return root

@@ -66,7 +66,7 @@ class _Reader:
             if first.source != shader.source:
                 raise ProjectError(f"two sources give the output '{shader.name}'", self._config, command.line)
             if first.settings != shader.settings:
-                self.warn(f"all of '{shader.name}' gets the options of its first line", command.line)
+                self.warn(f"every permutation of '{shader.name}' gets the options of its first line", command.line)
             # ShaderMake puts the defines of its command line after the line's, and the compiler's options last.
             own = self._dialects.setdefault(shader.name, settings.dialect_macros) | command.defines
             first.rows.append({name: own[name] for name in own if name not in self.defines} | settings.defines)
@@ -95,7 +95,7 @@ class _Reader:
         for name, stage, entry in entries:
             keys = settings.keys | {"include_dirs": folders if settings.include_dirs else []}
             if stage not in CLASSIC_STAGES and keys.get("vulkan", self._options.vulkanVersion) in ("1.0", "1.1"):
-                self.warn(f"this {stage} shader gets Vulkan 1.2, which is the first that can have it", command.line)
+                self.warn(f"this {stage} shader gets Vulkan 1.2, which is the least that it needs", command.line)
                 keys["vulkan"] = "1.2"
             yield ImportedShader(
                 name=name, source=source, stage=stage, entry=entry, rows=[], compiler=compiler, settings=keys

@@ -81,7 +81,7 @@ class Reader:
             self._numbers[label] = len(self._modules) - 1
         if self._numbers[label] is None:
             self._diagnostics.append(
-                Diagnostic("error", *_place(match), f"the module '{name}' imports itself, through others")
+                Diagnostic("error", *_place(match), f"the module '{name}' imports itself through other modules")
             )
         return _IMPORTS.format(self._numbers[label])
 

@@ -74,7 +74,7 @@ def _refuse_spreading_casts(tokens: list[str]) -> None:
         elif token in structs and before == "(" and after == ")" and tokens[at - 2] != "sizeof":
             operand = _last_name(tokens, at + 2)
             if operand not in values and operand not in (";", "{", ",", ")") and not _ZERO.fullmatch(operand):
-                message = f"Slang would set only the first member of '{token}' here: set each, or cast 0"
+                message = f"Slang would set only the first member of '{token}' here: set each member, or cast 0"
                 raise ShaderFault(message, at)
 
 

@@ -21,7 +21,7 @@ class _Slots:
     def take(self, resource: Resource, kind: str, space: int = 0, sampler: str | None = None) -> Binding:
         descriptor, slot = resource.descriptor, self.taken[kind, space]
         if (kind, space) in self._closed or not (descriptor.count or self._may_be_unbounded):
-            rule = "only Shader Model 5.1 or later with spaces has those, and one for each class and set"
+            rule = "that needs Shader Model 5.1 or later without --set-offset, and allows one per set and register kind"
             raise ShaderFault(f"'{descriptor.name}' is an unbounded array: {rule}")
         self.taken[kind, space] += descriptor.count
         if not descriptor.count:

@@ -13,7 +13,7 @@ _OPTIMIZATION_LEVEL3, _ENABLE_UNBOUNDED_DESCRIPTOR_TABLES = 1 << 15, 1 << 20
 
 class D3DCompiler:
     def __init__(self) -> None:
-        remedy = "DXBC needs d3dcompiler_47.dll, which comes with Windows alone: export there"
+        remedy = "DXBC needs d3dcompiler_47.dll, which comes only with Windows: run the export on Windows"
         self._library = load_library("COOKER_D3DCOMPILER", ["d3dcompiler_47.dll"], remedy)
         if not hasattr(self._library, "D3DCompile"):
             raise PluginError("COOKER_D3DCOMPILER does not name a d3dcompiler")

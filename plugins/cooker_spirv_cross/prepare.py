@@ -94,7 +94,7 @@ def _literal(constant: SpecializationConstant, text: str) -> str:
     else:
         pattern = r"-?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?"
     if not re.fullmatch(pattern, text):
-        raise ShaderFault(f"'{text}' is no {constant.type}, which {constant.name or constant.id} is")
+        raise ShaderFault(f"'{text}' is not a valid {constant.type} for the constant {constant.name or constant.id}")
     return text
 
 

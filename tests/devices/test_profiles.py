@@ -198,7 +198,7 @@ GOOD = """{
         ('"all"]]', '"al"]]', 10, "no block 'al'; did you mean 'all'"),
         ('["all", "all"]', "[]", 10, "alternatives is empty"),
         ("}}\n}", "", 10, "the file ends too early"),
-        ('"profiles"', '"other"', 1, "no Vulkan Profiles file"),
+        ('"profiles"', '"other"', 1, "not a Vulkan Profiles file"),
         ("true", "[" * 100_000, None, "nested too deeply"),
     ],
     ids=lambda each: str(each)[:20],

@@ -216,7 +216,7 @@ def test_none_at_all_and_two_that_differ(project):
         ("RootConstants(b0)", "needs num32BitConstants"),
         ("RootConstants(b0, num32BitConstants=65)", "allows 64"),
         ("DescriptorTable(SRV(t0, numDescriptors=unbounded), UAV(u0))", "needs an offset"),
-        ("StaticSampler(s0, filter=FILTER_LINEAR)", "is no FILTER"),
+        ("StaticSampler(s0, filter=FILTER_LINEAR)", "is not a valid FILTER"),
         ("StaticSampler(s0, minLOD=4, maxLOD=1)", "above maxLOD"),
         ("StaticSampler(s0, mipLODBias=500)", "further than 16"),
         ("RootFlags(DENY_PIXL_SHADER_ROOT_ACCESS)", "did you mean 'DENY_PIXEL"),

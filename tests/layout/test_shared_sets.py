@@ -109,16 +109,20 @@ def test_a_shader_that_is_restored_from_its_record_keeps_its_layout(shared):
 @pytest.mark.parametrize(
     ("declaration", "line", "how"),
     [
-        ("cbuffer Frame : register(b0) { float4 Sun; int Time; }", 2, "'int Time', and that 'float Time'"),
-        ("cbuffer Frame : register(b0) { float4 Sun; float Time, More; }", 2, "that has no member 'More'"),
-        ("cbuffer Frame : register(b1) { float4 Sun; float Time; }", 2, "this has b1, and that b0"),
-        ("cbuffer Other : register(b0) { float Time; }", 2, "'float Time', and that 'float4 Sun'"),
+        (
+            "cbuffer Frame : register(b0) { float4 Sun; int Time; }",
+            2,
+            "'int Time', but the shared one has 'float Time'",
+        ),
+        ("cbuffer Frame : register(b0) { float4 Sun; float Time, More; }", 2, "the shared one has no member 'More'"),
+        ("cbuffer Frame : register(b1) { float4 Sun; float Time; }", 2, "this one has b1, but the shared one has b0"),
+        ("cbuffer Other : register(b0) { float Time; }", 2, "'float Time', but the shared one has 'float4 Sun'"),
         (
             "Texture3D<float> Shadow : register(t3);\n#define Time Shadow.Load(0)",
             3,
-            "Texture3D<float>, and that Texture2D",
+            "Texture3D<float>, but the shared one has Texture2D",
         ),
-        ("Texture2D<float> Shadow[2] : register(t3);\n#define Time Shadow[1].Load(0)", 3, "Texture2D<float>[2], and"),
+        ("Texture2D<float> Shadow[2] : register(t3);\n#define Time Shadow[1].Load(0)", 3, "Texture2D<float>[2], but"),
     ],
 )
 def test_two_declarations_that_disagree_are_both_named(shared, declaration, line, how):

@@ -38,7 +38,8 @@ def test_pinned_varyings_link_by_location_whatever_their_semantics(pinned, gpu):
 def test_semantics_that_match_at_other_locations_are_said(pinned, gpu):
     project = pinned("NORMAL0", "COLOR0")
     first, _ = project.cook().diagnostics
-    assert "COLOR0 disagree: 0 in the vertex stage, and 1 in the pixel stage, which so reads NORMAL0" in first.message
+    assert "COLOR0 disagree: 0 in the vertex stage, and 1 in the pixel stage" in first.message
+    assert "which therefore reads NORMAL0" in first.message
     assert gpu.draw(project.bundle, {"POSITION0": FULL_SCREEN})[0][0][0] == pytest.approx((1, 2, 3, 4))
     error = pinned("COLOR0", "NORMAL0", at=7).error()
     assert (place(error), "1 in the vertex stage, and 7 in the pixel stage" in error.message) == (

@@ -76,7 +76,7 @@ def test_constants_are_baked_in_and_the_flip_may_stay(project):
     assert "SPIRV_CROSS_CONSTANT_ID" not in exported["pixel"][0].read_text()
     assert (exported["vertex"][0].read_text().count("= -"), undone.count("= -")) == (1, 2)
     assert "did you mean 'Bias'" in project.cli("export", "out", "-o", "x", "--constant", "Bais=1", ok=2).stderr
-    assert "is no float" in project.cli("export", "out", "-o", "x", "--constant", "Bias=high", ok=1).stderr
+    assert "is not a valid float" in project.cli("export", "out", "-o", "x", "--constant", "Bias=high", ok=1).stderr
 
 
 def test_glsl_compiles_and_msl_has_its_indices(project):

@@ -100,7 +100,7 @@ def test_shadermake(project):
         ("shadermake", "a.cfg", "\na.hlsl -T ps -D X={1,2", "brace"),
         ("shadermake", "a.cfg", "\n#if 1\na.hlsl -T ps", "no #endif"),
         ("shadermake", "a.cfg", "\na.hlsl -T ps -m 65", "like 6_5"),
-        ("flax", "a.shader", "\nMETA_PS(true, FEATURE_LEVEL_9)\nvoid f() {}", "no feature level"),
+        ("flax", "a.shader", "\nMETA_PS(true, FEATURE_LEVEL_9)\nvoid f() {}", "not a feature level"),
         ("flax", "a.shader", "META_PS(true, AUTO)\nMETA_PERMUTATION_2(A=1)\nvoid f() {}", "needs 2"),
     ],
 )

@@ -107,7 +107,7 @@ def test_what_cannot_be_carried_over_is_said(project, game, old, new, line, mess
     [
         ("</ImportGroup>", "", 21, "bad XML"),
         ("Look.hlsl", "Gone.hlsl", 12, "cannot find the source"),
-        ("<Project ", "<!DOCTYPE a []><Project ", 2, "no DOCTYPE"),
+        ("<Project ", "<!DOCTYPE a []><Project ", 2, "not have a DOCTYPE"),
     ],
 )
 def test_a_wrong_file_is_named(project, game, old, new, line, message):

@@ -73,9 +73,9 @@ def test_arguments_reach_slang_and_no_other_compiler(project):
         ("dxc", "-Tps_6_0", "'shader_model'"),
         ("dxc", "-Fo out", "commands"),
         ("dxc", "-O3", "'optimize'"),
-        ("dxc", "@more.rsp", "no option"),
+        ("dxc", "@more.rsp", "not an option"),
         ("slang", "-matrix-layout-row-major", "row_major"),
-        ("slang", "other.slang", "no option"),
+        ("slang", "other.slang", "not an option"),
         ("glslang", "-Os", "takes no 'compiler_args'"),
     ],
 )
