@@ -1,4 +1,4 @@
-"""An MSBuild file as a tree that knows its lines."""
+"""Reads an MSBuild file into a tree whose elements know their lines."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,7 +13,7 @@ MAX_DEPTH = 64
 
 class Element(Struct):
     tag: str
-    """In lower case, as are the attributes' names."""
+    """The element's name in lower case. The names of its attributes are in lower case too."""
     attributes: dict[str, str]
     file: Path
     line: int
@@ -42,7 +42,7 @@ def read_xml(path: Path) -> Element:
         open_[-1].text += data
 
     def refuse_doctype(*_: object) -> None:
-        raise ProjectError("an MSBuild file has no DOCTYPE", path, parser.CurrentLineNumber)
+        raise ProjectError("an MSBuild file must not have a DOCTYPE", path, parser.CurrentLineNumber)
 
     parser.buffer_text = True
     parser.StartElementHandler, parser.EndElementHandler = start, lambda _: open_.pop()
@@ -53,5 +53,5 @@ def read_xml(path: Path) -> Element:
         raise ProjectError(f"bad XML: {expat.ErrorString(error.code)}", path, error.lineno) from error
     [root] = open_[0].children
     if root.tag != "project":
-        raise ProjectError("this is no MSBuild project, such as a .vcxproj", path, root.line)
+        raise ProjectError("this is not an MSBuild project, such as a .vcxproj", path, root.line)
     return root
