@@ -3,11 +3,12 @@
 import errno
 import os
 import signal
+import subprocess
 import sys
 import time
 from contextlib import closing
 from functools import partial
-from threading import Event
+from threading import Event, Thread
 from types import SimpleNamespace
 
 import psutil
@@ -19,7 +20,7 @@ from cooker.cooking.workers.inbox import Inbox
 from cooker.cooking.workers.job import Crash, Order
 from cooker.cooking.workers.pool import Pool
 from cooker.cooking.workers.serving import MAX_MEMORY
-from support.tools import need_linux
+from support.tools import PATIENCE, need_linux
 
 
 @pytest.fixture(params=["forked", "started", "read by threads"])
@@ -36,6 +37,16 @@ def pool(request, monkeypatch):
 
 def job(*call):
     return SimpleNamespace(run=partial(*call))
+
+
+def results_of(pool, jobs):
+    """Returns the results by index. A pool that hangs fails the test, and does not hold up the suite."""
+    results = {}
+    thread = Thread(target=lambda: results.update(pool.run(jobs, Event())), daemon=True)
+    thread.start()
+    thread.join(PATIENCE)
+    assert not thread.is_alive()
+    return results
 
 
 @pytest.mark.parametrize(
@@ -73,6 +84,38 @@ def test_a_pause_of_the_cook_is_no_time_out_of_a_worker(pool):
     while not answers:
         answers = pool.exchange(Event())
     assert answers[0][1] == bytes(8 << 20)
+
+
+def test_ctrl_c_that_loses_an_answer_gives_no_later_job_the_result_of_another(pool):
+    """A program may catch KeyboardInterrupt, and go on with the same Cooker."""
+    results_of(pool, [job(abs, 1)] * 4)
+    receive = pool._inbox.receive
+
+    def lose_an_answer(timeout):
+        messages = receive(timeout)
+        if any(isinstance(message, tuple) for _, message in messages):
+            raise KeyboardInterrupt
+        return messages
+
+    pool._inbox.receive = lose_an_answer
+    with pytest.raises(KeyboardInterrupt):
+        list(pool.run([job(abs, 1)], Event()))
+    pool._inbox.receive = receive
+    assert results_of(pool, [job(abs, -number) for number in range(50)]) == {number: number for number in range(50)}
+
+
+def test_workers_that_all_failed_to_start_at_once_leave_no_dead_one_behind(monkeypatch):
+    def start_a_dead_one(low_priority):
+        process = subprocess.Popen([sys.executable, "-S", "-c", ""], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        process.wait()
+        return process
+
+    with closing(Pool(4, timeout=60)) as pool:
+        monkeypatch.setattr("cooker.cooking.workers.pool.start_worker", start_a_dead_one)
+        with pytest.raises(cooker.CookerError, match="fail to start"):
+            list(pool.run([job(abs, 1)] * 8, Event()))
+        monkeypatch.undo()
+        assert results_of(pool, [job(abs, -7)]) == {0: 7}
 
 
 def test_a_killed_template_costs_no_job():

@@ -9,7 +9,7 @@ import threading
 import time
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import IO, Any, Protocol
 
 from cooker.base.errors import CookerError
@@ -105,18 +105,21 @@ class Pool:
 
     def hand_out(self) -> None:
         """Sends the orders that have been submitted, as far as workers are free for them."""
-        self.start(self.outstanding)
-        self._dispatch()
+        with self._closed_on_error():
+            self.start(self.outstanding)
+            self._dispatch()
 
     def exchange(self, cancel: threading.Event, may_wait: bool = True) -> Answers:
         """Returns the answers that have come, which may be none. Their workers get new orders at once."""
         if cancel.is_set():
             raise Cancelled
         now, timeout = time.monotonic(), _BACKGROUND_POLL if self._low_priority else _POLL
-        answers = [each for message in self._inbox.receive(timeout * may_wait) for each in self._receive(*message)]
-        self._stop_overdue(now)
-        self.outstanding -= len(answers)
-        self._dispatch()
+        with self._closed_on_error():
+            messages = self._inbox.receive(timeout if may_wait else 0)
+            answers = [answer for message in messages for answer in self._receive(*message)]
+            self._stop_overdue(now)
+            self.outstanding -= len(answers)
+            self._dispatch()
         return answers
 
     def abandon(self) -> None:
@@ -153,6 +156,19 @@ class Pool:
                 worker.stop()
         self._workers.clear()
         self._inbox.clear()
+
+    @contextmanager
+    def _closed_on_error(self) -> Iterator[None]:
+        """Ends all workers if an exception, such as Ctrl-C, interrupts the traffic with them. New ones start on demand.
+
+        Answers are matched to batches by their order alone. So after a lost message, a worker's later results would go
+        to the wrong jobs.
+        """
+        try:
+            yield
+        except BaseException:
+            self.close()
+            raise
 
     def _new_process(self) -> _Process:
         if sys.platform == "linux" and self.forks:

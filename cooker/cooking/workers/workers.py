@@ -49,7 +49,11 @@ class Workers:
             self.close()
             self._settings = config.jobs, config.timeout, config.cluster
             self._pool = Pool(config.jobs, config.timeout, self._low_priority, processes.CAN_FORK)
-            self._pool.start(1 if processes.CAN_FORK else EARLY_WORKERS)
+            try:
+                self._pool.start(1 if processes.CAN_FORK else EARLY_WORKERS)
+            except BaseException:
+                self.close()  # or the next call would keep this pool, and never make the cluster
+                raise
             if config.cluster:
                 from cooker.cooking.workers.cluster import Cluster
 
