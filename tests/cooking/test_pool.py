@@ -118,6 +118,19 @@ def test_workers_that_all_failed_to_start_at_once_leave_no_dead_one_behind(monke
         assert results_of(pool, [job(abs, -7)]) == {0: 7}
 
 
+def test_an_answer_that_crosses_the_kill_does_not_put_the_blame_on_the_next_job(pool, monkeypatch):
+    """A cancelled job ends just as its worker is stopped, and a job of the next cook is waiting in that worker."""
+    pool.size = 1
+    results_of(pool, [job(abs, 1)])
+    monkeypatch.setattr("cooker.cooking.workers.pool._OUTDATED_GRACE", 0)
+    process, kill = pool._workers[0].process, pool._workers[0].process.kill
+    process.kill = lambda: (time.sleep(0.3), kill())
+    pool.submit(Order(job(time.sleep, 0.15)))
+    pool.hand_out()
+    pool.abandon()
+    assert results_of(pool, [job(time.sleep, 0.4)] * 2) == {0: None, 1: None}
+
+
 def test_a_killed_template_costs_no_job():
     need_linux("forked workers")
     with closing(Pool(2, timeout=60, forks=True)) as pool:

@@ -196,6 +196,8 @@ class Pool:
         worker.since = time.monotonic()
         if message is UNFINISHED:
             return []
+        if worker.timed_out and message is not GONE:  # taking this late answer would put the blame on its next batch
+            return []
         if not worker.ready and message is not GONE:  # the first message says only that
             worker.ready = True
             return []
