@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -72,6 +73,15 @@ def test_jobs_and_answers_that_no_pipe_can_hold(pool):
     texts = [bytes([65 + at]) * (3 << 20) for at in range(6)]
     answers = dict(pool.run([job(bytes.lower, each) for each in texts], Event()))
     assert answers == dict(enumerate(map(bytes.lower, texts)))
+
+
+def test_a_hang_that_holds_the_interpreter_is_stopped_while_a_large_job_waits_for_that_worker(pool):
+    """Such a worker cannot read its pipe."""
+    pool.size = 1
+    results_of(pool, [job(abs, 1)] * 3)
+    results = results_of(pool, [job(re.fullmatch, "(a*)*b", "a" * 60), *[job(len, bytes(2 << 20))] * 2])
+    assert "stopped after 2 seconds" in results.pop(0).message
+    assert results == {1: 2 << 20, 2: 2 << 20}
 
 
 def test_a_pause_of_the_cook_is_no_time_out_of_a_worker(pool):

@@ -21,6 +21,7 @@ from cooker.cooking.workers.job import Answers, Cancelled, Crash, Job, Order, Re
 # Seconds between looks at the cancel flag and the clock. In the background, an engine may be waiting.
 _POLL, _BACKGROUND_POLL = 0.05, 0.005
 _OUTDATED_GRACE = 0.5  # a cancelled job may run on for this long: starting a new worker costs too
+_SMALLEST_PIPE = 4096  # bytes, as on Windows
 
 
 class _Process(Protocol):
@@ -41,14 +42,28 @@ class _Worker(Seat):
         self.ready = False
         self.timed_out = False
         self.process = process
+        self._pipe_capacity = _capacity(process.stdin)
+        self._writer: threading.Thread | None = None
 
     def send(self, batch: list[Order]) -> None:
-        assert self.process.stdin
-        if not self.pending:
+        if self._writer:  # the worker has answered since that thread started, so it is reading its pipe again
+            self._writer.join()
+            self._writer = None
+        data, is_busy = pickle.dumps([order.job for order in batch]), bool(self.pending)
+        if not is_busy:
             self.since = time.monotonic()
         self.pending.append(batch)
-        with suppress(OSError, ValueError):  # it has died, which the reader reports
-            self.process.stdin.write(pickle.dumps([order.job for order in batch]))
+        if is_busy and len(data) > self._pipe_capacity:
+            # A job that hangs may keep the worker from reading. This thread must stay free to stop it.
+            self._writer = threading.Thread(target=self._write, args=[data], daemon=True)
+            self._writer.start()
+        else:
+            self._write(data)
+
+    def _write(self, data: bytes) -> None:
+        assert self.process.stdin
+        with suppress(OSError, ValueError):  # the worker has died, which the inbox reports
+            self.process.stdin.write(data)
             self.process.stdin.flush()
 
     def stop(self) -> int:
@@ -62,6 +77,15 @@ class _Worker(Seat):
         assert self.process.stdin
         with suppress(OSError):
             self.process.stdin.close()
+
+
+def _capacity(pipe: IO[bytes] | None) -> int:
+    """Returns how many bytes can be written to the empty pipe without waiting for its reader."""
+    if sys.platform == "linux" and pipe:
+        import fcntl
+
+        return fcntl.fcntl(pipe, fcntl.F_GETPIPE_SZ)
+    return _SMALLEST_PIPE
 
 
 class Pool:
