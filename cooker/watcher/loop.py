@@ -143,6 +143,7 @@ class Watcher:
         elif self._passes.must_retry:
             yield from self._retry()
         else:
+            self._workers.finish_abandoned()
             self._wait(to_retry=bool(self._trouble))
 
     def _retry(self) -> Iterator[WatchEvent]:

@@ -180,6 +180,23 @@ def test_a_lasting_refusal_is_an_error_that_names_the_workers(project, monkeypat
         cooker.cook(project.add_small().config())
 
 
+def test_a_watcher_with_nothing_to_do_stops_a_cancelled_job_that_hangs(project):
+    with cooker.watch(project.add_small().config()) as watcher:
+        assert [next(watcher).event for _ in range(2)] == ["cooking", "cooked"]
+        pool = watcher._workers.pool
+        pool.submit(Order(job(time.sleep, 600)))
+        pool.hand_out()
+        pool.abandon()
+        busy_at_rest = []
+
+        def rest(deadline):
+            busy_at_rest.append(sum(bool(worker.pending) for worker in pool._workers))
+            watcher.stop()
+
+        watcher._monitor.wait = rest
+        assert not list(watcher) and busy_at_rest == [0]
+
+
 def test_the_watcher_tells_of_a_refusal_and_cooks_when_it_is_over(project, monkeypatch):
     monkeypatch.setattr(sys, "executable", str(project.root / "gone"))
     with cooker.watch(project.add_small().config()) as watcher:

@@ -155,6 +155,11 @@ class Pool:
         for worker in self._workers:
             worker.pending = deque([] for _ in worker.pending)
 
+    def finish_abandoned(self, cancel: threading.Event) -> None:
+        """Waits until each abandoned job has ended or has been stopped. Nothing else stops one while the pool rests."""
+        while any(worker.pending for worker in self._workers):
+            self.exchange(cancel)
+
     def run(self, jobs: Sequence[Job[Result]], cancel: threading.Event) -> Iterator[tuple[int, Result | Crash]]:
         """Yields each job's index and result, in any order."""
         indices = {Order(job, family="any"): index for index, job in enumerate(jobs)}

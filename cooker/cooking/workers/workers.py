@@ -2,11 +2,12 @@
 
 import time
 from collections.abc import Generator, Iterator, Sequence
+from contextlib import suppress
 from threading import Event
 from typing import TYPE_CHECKING
 
 from cooker.base import toolchain
-from cooker.base.errors import Diagnostic
+from cooker.base.errors import CookerError, Diagnostic
 from cooker.cooking.workers.job import Crash, Job, Result
 from cooker.project.config import Config
 
@@ -85,6 +86,12 @@ class Workers:
         if job != self._run_in_each:
             list(self.run_here([job] * self._pool.started))
             self._run_in_each = job
+
+    def finish_abandoned(self) -> None:
+        """Call this before a long rest, or a cancelled job that hangs keeps a core busy until the next cook."""
+        if self._pool:
+            with suppress(CookerError):  # the next cook reports workers that fail to start
+                self._pool.finish_abandoned(self.cancel)
 
     def close(self) -> None:
         for each in (self._pool, self._cluster):
