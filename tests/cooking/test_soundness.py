@@ -83,6 +83,19 @@ def test_the_order_in_which_jobs_end_changes_no_byte_and_no_message(project, mon
         assert expected and (bundles, shuffled.diagnostics) == (expected, plain.diagnostics)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_the_order_in_which_jobs_end_does_not_choose_the_file_that_a_dry_run_names(project, monkeypatch, seed):
+    headers = [project.write(f"{at}.hlsli", "") for at in range(6)]
+    includes = "".join(f'#if PART == {at}\n#include "{at}.hlsli"\n#endif\n' for at in range(6))
+    project.add(includes + "[numthreads(1, 1, 1)] void CS() {}", permutations={"PART": list(range(6))})
+    ShuffledPool.rng.seed(seed)
+    monkeypatch.setattr("cooker.cooking.workers.pool.Pool", ShuffledPool)
+    assert cooker.cook(project.config()).ok
+    for header in headers:
+        header.write_text("// edited")
+    assert cooker.cook(project.config(), dry_run=True).out_of_date[project.bundle].endswith("0.hlsli changed")
+
+
 def test_the_number_of_threads_changes_no_byte_of_a_pack(samples, monkeypatch):
     monkeypatch.setattr(blocks, "_FAMILY_SIZE", 200_000)
     with cooker.Bundle(samples) as pack:

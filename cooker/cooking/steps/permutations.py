@@ -13,7 +13,7 @@ from os import urandom
 
 from msgspec.structs import replace
 
-from cooker.base.files import merge_probes
+from cooker.base.files import Fingerprints, merge_probes
 from cooker.base.notes import Note
 from cooker.cooking.steps import windows
 from cooker.cooking.steps.building import family_of
@@ -108,11 +108,12 @@ class _Run:
     async def cook_shader(self, number: int, cooked: Cooked, shared: SharedSets) -> None:
         plan, tasks = cooked.plan, self.runner.tasks
         messages, prepared = DiagnosticsByRow(plan), Windows(plan, self._workspace.spool)
-        for preparing in [
-            tasks.start(self._prepare(job, cooked, prepared)) for job in self._prepare_jobs(number, plan)
-        ]:
-            for row, crash in await preparing:
-                messages.add(Stage(plan, 0, PreparedStage()).locate(Note("error", crash.message)), row, 0)
+        for preparing in [tasks.start(self._prepare(job, plan, prepared)) for job in self._prepare_jobs(number, plan)]:
+            for row, result in await preparing:
+                if isinstance(result, Crash):
+                    messages.add(Stage(plan, 0, PreparedStage()).locate(Note("error", result.message)), row, 0)
+                else:
+                    merge_probes(cooked.probes, result)
 
         earlier: Promise[None] | None = None
         for window in prepared:
@@ -129,20 +130,24 @@ class _Run:
         parts = (rows[start : start + size] for start in range(0, len(rows), size))
         return [PrepareJob(plan.recipe, plan.axes, open_axes, part, self._reading, number) for part in parts]
 
-    async def _prepare(self, job: PrepareJob, cooked: Cooked, prepared: Windows) -> list[tuple[Row, Crash]]:
-        """The rows of a job that crashes run again one by one, so that a crash costs one row. Returns those."""
-        family = f"preparing {family_of(cooked.plan, 0)}"  # what a worker remembers of this helps no compile
+    async def _prepare(
+        self, job: PrepareJob, plan: ShaderPlan, prepared: Windows
+    ) -> list[tuple[Row, Fingerprints | Crash]]:
+        """Adds the job's rows to `prepared`. Returns the first row of each job that ran, with its probes or its crash.
+
+        The rows of a job that crashes run again one by one, so that a crash costs one row.
+        """
+        family = f"preparing {family_of(plan, 0)}"  # what a worker remembers of this helps no compile
         order = Order(job, len(job.rows), family=family, goes_first=True)
         result = await self.runner.here(order, Prepared)
         if isinstance(result, Crash) and len(job.rows) > 1:
-            single = (self._prepare(replace(job, rows=[row]), cooked, prepared) for row in job.rows)
-            return [crash for each in list(map(self.runner.tasks.start, single)) for crash in await each]
+            single = (self._prepare(replace(job, rows=[row]), plan, prepared) for row in job.rows)
+            return [pair for task in list(map(self.runner.tasks.start, single)) for pair in await task]
         self._advance(PREPARED * len(job.rows))
         if isinstance(result, Crash):
             return [(job.rows[0], result)]
-        merge_probes(cooked.probes, result.probes)
         prepared.add(job.rows, result)
-        return []
+        return [(job.rows[0], result.probes)]
 
     async def _cook_window(
         self,
