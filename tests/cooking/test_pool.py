@@ -17,10 +17,13 @@ import pytest
 
 import cooker
 from cooker.base.processes import start_worker
+from cooker.cooking.cook import cook_with
+from cooker.cooking.steps.window_run import PREPARED
 from cooker.cooking.workers.inbox import Inbox
-from cooker.cooking.workers.job import Crash, Order
+from cooker.cooking.workers.job import Cancelled, Crash, Order
 from cooker.cooking.workers.pool import Pool
 from cooker.cooking.workers.serving import MAX_MEMORY
+from cooker.cooking.workers.workers import Workers
 from support.tools import PATIENCE, need_linux
 
 
@@ -195,6 +198,19 @@ def test_a_watcher_with_nothing_to_do_stops_a_cancelled_job_that_hangs(project):
 
         watcher._monitor.wait = rest
         assert not list(watcher) and busy_at_rest == [0]
+
+
+def test_a_cook_that_finds_every_result_in_the_cache_can_be_cancelled(project):
+    project.add_small().cook()
+    project.edit("main.hlsl", "cbuffer", "/* an edit that changes no job */ cbuffer")
+    with closing(Workers()) as workers:
+
+        def cancel_once_prepared(done, total):
+            if done >= round(PREPARED * total, 6):
+                workers.cancel.set()
+
+        with pytest.raises(Cancelled):
+            cook_with(workers, project.config(), progress=cancel_once_prepared)
 
 
 def test_the_watcher_tells_of_a_refusal_and_cooks_when_it_is_over(project, monkeypatch):

@@ -4,7 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Generator
 from typing import Any, TypeVar
 
-from cooker.cooking.workers.job import Answers, Crash, Order
+from cooker.cooking.workers.job import Answers, Cancelled, Crash, Order
 from cooker.cooking.workers.tasks import Promise, Tasks
 from cooker.cooking.workspace import Workspace
 
@@ -60,6 +60,8 @@ class Runner:
         return promise
 
     def _exchange(self, may_wait: bool) -> None:
+        if self._workers.cancel.is_set():  # the pool would not notice while the caches have every result
+            raise Cancelled
         config, pool = self._workspace.config, self._workers.pool
         # A question to a shared cache takes a round trip, so they are saved up for as long as the workers have work.
         if not config.shared_cache or (may_wait and pool.outstanding < 2 * pool.size and not self._from_cluster):
