@@ -115,3 +115,8 @@ if not TYPE_CHECKING:
         if name not in _MODULES:
             raise AttributeError(f"module 'cooker' has no attribute '{name}'")
         return getattr(import_module(f"cooker.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    """Lists the public names without loading them, so that `dir` and an editor's completion show them."""
+    return sorted([*__all__, *(name for name in globals() if name.startswith("__"))])

@@ -2,6 +2,7 @@
 
 import inspect
 import re
+import sys
 from importlib import import_module
 from pathlib import Path
 
@@ -34,6 +35,13 @@ def test_the_toolkit_has_only_what_its_page_names(module):
     page = (REPOSITORY / "docs/plugins.md").read_text("utf-8")
     code = " ".join(re.findall(r"```.*?```|`[^`]+`", page, re.DOTALL))
     assert set(import_module(module).__all__) - set(re.findall(r"\w+", code)) == set()
+
+
+def test_dir_lists_the_public_names_and_loads_none_of_them():
+    program = "import cooker, sys; print(*dir(cooker)); print(*(name for name in sys.modules if 'cooker.' in name))"
+    names, loaded = (line.split() for line in run(sys.executable, "-c", program).stdout.splitlines())
+    assert [name for name in names if not name.startswith("_")] == import_module("cooker").__all__
+    assert "cook" in names and "__version__" in names and not loaded
 
 
 @pytest.mark.parametrize("command", RELEASED["commands"])
