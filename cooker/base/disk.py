@@ -18,7 +18,10 @@ if TYPE_CHECKING:
     from typing import Any
 
 Listing = dict[str, tuple[str, str]]
-"""For each name, in order: "file", "folder" or "other", and the real path if the name is a link."""
+"""The entries of a folder, sorted by name.
+
+Each has its kind ("file", "folder" or "other"), and its real path if it is a link.
+"""
 
 Record = dict[str, dict["Any", "Any"]]
 """The answers, by the name of the method that was asked and then by its argument. All of it is plain data."""
@@ -29,7 +32,10 @@ _UNSTEADY = b"read in two versions"
 
 
 class Disk:
-    """Paths are absolute. A question that is repeated gets its first answer, so make a new Disk to see changes."""
+    """Answers questions about absolute paths.
+
+    A question that is repeated gets its first answer, so make a new Disk to see changes.
+    """
 
     def __init__(self) -> None:
         self.record: Record = {question: {} for question in self._looks()}
@@ -79,7 +85,7 @@ class Disk:
         return answer
 
     def note_status(self, file: str) -> None:
-        """Records size and times, which suffice only for the cooker's own code and databases."""
+        """Records a file's size and times. Those are enough only for the cooker's own code and databases."""
         self._ask("status", file, status)
 
     def add(self, other: "Disk") -> None:
@@ -166,7 +172,10 @@ class Disk:
         return answers[asked]
 
     def _listed(self, folder: str, name: str) -> tuple[str, str] | None:
-        """What a recorded listing already tells needs no question of its own, which keeps a receipt short."""
+        """Returns a name's entry if its folder's listing is recorded.
+
+        It then needs no question of its own, which keeps a receipt short.
+        """
         listing: Listing = self.record["entries"].get(folder) or {}
         return listing.get(name)
 

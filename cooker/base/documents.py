@@ -1,4 +1,4 @@
-"""The files that describe a project. YAML is a tree that knows its lines and leaves every scalar as typed."""
+"""Reads the files that describe a project. YAML becomes a tree that knows its lines and keeps scalars as typed."""
 
 import os
 import re
@@ -30,7 +30,7 @@ class Node:
         raise ProjectError(message, self.file, self.key_lines.get(key or "", self.line))
 
     def like(self, value: "str | list[Node] | dict[str, Node]") -> "Node":
-        """Another value at this place."""
+        """Returns a node that has this node's file and line, and another value."""
         return Node(value, self.file, self.line)
 
     def text(self, what: str) -> str:
@@ -45,7 +45,7 @@ class Node:
 
     def path(self, what: str) -> str:
         text = self.name(what)
-        if os.name == "nt" and min(text) < " ":  # elsewhere, a name may hold one
+        if os.name == "nt" and min(text) < " ":  # on other systems, a name may hold a control character
             self.fail(f"{what} holds a control character. {ESCAPES}")
         return text.replace("\\", "/")
 
@@ -66,7 +66,7 @@ class Node:
         return int(text)
 
     def items(self, what: str) -> "list[Node]":
-        """A list, where one value stands for a list of one."""
+        """Returns the items of a list. A single value counts as a list of one."""
         if isinstance(self.value, dict):
             self.fail(f"{what} must be a list")
         return self.value if isinstance(self.value, list) else [self] if self.value else []
@@ -95,7 +95,10 @@ class _Merged(Node):
 
 
 def merged(under: Node, over: Node) -> Node:
-    """Mappings merge at every depth. Any other value replaces the one under it."""
+    """Returns `over` laid over `under`.
+
+    Mappings merge at every depth, and any other value replaces the one under it.
+    """
     if not isinstance(under.value, dict) or not (isinstance(over.value, dict) or over.value == ""):
         return over
     value = dict(under.value)
@@ -105,7 +108,7 @@ def merged(under: Node, over: Node) -> Node:
 
 
 def read_bytes(path: Path, disk: Disk | None = None) -> bytes:
-    """Whatever a cook reads must go through that cook's `disk`."""
+    """Returns a file's contents, or raises ProjectError. A cook must pass its `disk`, which records what it reads."""
     try:
         return (disk or Disk()).read(os.path.abspath(path), MAX_BYTES)
     except OSError as error:
@@ -113,7 +116,7 @@ def read_bytes(path: Path, disk: Disk | None = None) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    """In any encoding that users save, with Unix line ends. Raises ProjectError."""
+    """Returns a file's text with Unix line ends, from any encoding that users save. Raises ProjectError."""
     return to_text(read_bytes(path), path)
 
 
@@ -128,6 +131,6 @@ def to_text(data: bytes, path: Path) -> str:
 
 
 def parse(data: bytes, path: Path) -> Node:
-    from cooker.base import yaml_parser  # slow to load, and a cook with nothing to do parses no manifest
+    from cooker.base import yaml_parser  # it is slow to load, and a cook with nothing to do parses no manifest
 
     return yaml_parser.parse(data, path)

@@ -11,7 +11,7 @@ from cooker.base.files import source_line
 
 Severity = Literal["error", "warning"]
 
-_FEW_CHOICES = 6  # so many are listed even after a guess
+_FEW_CHOICES = 6  # up to this many choices are listed even when one of them is suggested
 
 
 class Topic(Struct, frozen=True):
@@ -19,7 +19,7 @@ class Topic(Struct, frozen=True):
 
     name: str
     amount: int = 0
-    """The message with the greatest amount speaks for all."""
+    """How bad the case is. Of all messages with one topic, the one with the greatest amount is shown."""
 
 
 class Diagnostic(Struct, frozen=True):
@@ -30,24 +30,30 @@ class Diagnostic(Struct, frozen=True):
     line: int | None
     message: str
     conditions: tuple[str, ...] = ()
-    """For each shader that it concerns, the permutations that trigger it."""
+    """The permutations that trigger the message, with one entry for each shader that it concerns."""
     column: int | None = None
-    """In characters, from 1."""
+    """The column, counted in characters from 1."""
     topic: Topic | UnsetType = UNSET
-    """Only a cook's own steps see it. No result has one."""
+    """The topic by which messages are merged. Only a cook's own steps see it, and no diagnostic in a result has one."""
 
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.file, self.line, self.column) if part) or "cooker"
         return f"{place}: {self.severity}: {self.message}"
 
     def source_line(self) -> str:
-        """The line that it is about, as it is on disk now but for a URL's password, or nothing."""
+        """Returns the line that the message is about, as it is on disk now, or an empty string.
+
+        A password in a URL is hidden.
+        """
         text = source_line(self.file, self.line) if self.file and self.line else ""
         return re.sub(r"(:/++[^:/\s]*+:)\S{1,1000}@", r"\1***@", text)
 
     @staticmethod
     def merged(diagnostics: Iterable["Diagnostic"]) -> list["Diagnostic"]:
-        """Returns one for each topic, or else each message and place, with the conditions of all. Errors come last."""
+        """Merges the diagnostics that have the same topic, or else the same message and place.
+
+        Each result has the conditions of all that it stands for. Errors come last.
+        """
         groups: dict[object, list[Diagnostic]] = {}
         for each in diagnostics:
             key = replace(each, conditions=()) if each.topic is UNSET else (each.severity, each.topic.name)

@@ -1,4 +1,4 @@
-"""The one door to source files. It finds them as Windows would, and says what each search found.
+"""All source files are read through this module. It finds them as Windows would, and says what each search found.
 
 A probe is a folder and a name as typed. Its fingerprint changes whenever the search would end differently: the file
 is edited, renamed or removed, a link on the way changes, or a file appears where there was none. Time stamps play no
@@ -32,7 +32,7 @@ class Found(Struct, frozen=True):
     data: bytes
     fingerprint: bytes
     real_path: str
-    """Without links. `#pragma once` goes by it."""
+    """The path with all links resolved. `#pragma once` tells files apart by it."""
     miscased: bool = False
     fault: str | None = None
     """Why the file, though there, cannot be used."""
@@ -46,14 +46,14 @@ _A_FOLDER = ("folder", "")
 
 
 def merge_probes(probes: Fingerprints, more: Fingerprints) -> None:
-    """A file that was seen in two versions matches neither from then on."""
+    """Adds `more` to `probes`. A file that was seen in two versions gets a fingerprint that matches neither."""
     for probe, fingerprint in more.items():
         if probes.setdefault(probe, fingerprint) != fingerprint:
             probes[probe] = _UNSTEADY
 
 
 class SourceFiles:
-    """Remembers all that it reads: make a new one to see changes."""
+    """Finds and reads source files. It remembers all that it reads, so make a new one to see changes."""
 
     def __init__(self, disk: Disk | None = None) -> None:
         self.disk = disk or Disk()
@@ -69,7 +69,7 @@ class SourceFiles:
         return found.fingerprint if found else ABSENT
 
     def spelling(self, folder: str, name: str) -> str | None:
-        """The path as the disk spells it, if it names exactly one thing."""
+        """Returns the path as the disk spells it, or None unless the name matches exactly one file or folder."""
         paths = list(self._matches(folder, name))
         return paths[0] if len(paths) == 1 else None
 
@@ -114,7 +114,7 @@ class SourceFiles:
         return paths
 
     def _above(self, folder: str) -> str:
-        """Above a link lies the folder that holds its target."""
+        """Returns the folder that `..` leads to. From a link, that is the folder that holds the link's target."""
         parent, name = os.path.split(folder)
         _, link = self.disk.matches(parent, name).get(name, _A_FOLDER)
         return os.path.dirname(link) if link else parent
@@ -139,7 +139,10 @@ def folders_under(root: Path, disk: Disk, enters: Callable[[Path], bool] = lambd
 
 
 def spelt_on_disk(path: Path) -> Path:
-    """An absolute path as Windows would find it, in any letter case. One that names nothing stays as it is."""
+    """Returns an absolute path as the disk spells it, whatever its letter case.
+
+    A path that names nothing stays as it is.
+    """
     return (
         path
         if os.path.exists(path)
@@ -148,7 +151,7 @@ def spelt_on_disk(path: Path) -> Path:
 
 
 def source_line(file: str, line: int) -> str:
-    """For a message: as it is on disk now, or nothing."""
+    """Returns a line of a file as it is on disk now, to show in a message. It is empty if the line cannot be read."""
     with suppress(OSError, IndexError, ValueError):
         status = os.stat(file)
         if os.path.isfile(file) and status.st_size <= MAX_BYTES:

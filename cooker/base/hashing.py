@@ -9,7 +9,7 @@ from cooker.base.digests import DIGEST_SIZE, digest
 
 
 def key_of(*values: object) -> bytes:
-    """A digest of plain values and structs."""
+    """Returns a digest of plain values and structs."""
     try:
         return digest(msgpack.encode(values))
     except UnicodeEncodeError:  # a path that is not UTF-8

@@ -9,11 +9,14 @@ class Note(Struct, frozen=True):
     severity: Severity
     message: str
     token: int | None = None
-    """Where in the stage's live code."""
+    """The index of the token in the stage's live code that the note is about."""
     subject: str | None = None
-    """Or, for a step that has no source, what it is about: a key of `Compiled.places`."""
+    """What the note is about, as a key of `Compiled.places`.
+
+    A step that sees no source gives this in place of a token.
+    """
     instances: tuple[tuple[str, int | None], ...] = ()
-    """The instances of templates that it arose in, from the innermost out, each with the token that asked for it."""
+    """The template instances that the note arose in, innermost first, each with the token that asked for it."""
     topic: Topic | None = None
 
 

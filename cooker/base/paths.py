@@ -7,7 +7,7 @@ AnyPath = str | os.PathLike[str]
 
 
 def relative(path: AnyPath, base: AnyPath) -> str:
-    """The path from `base`, with forward slashes. On another Windows drive it stays absolute."""
+    """Returns the path from `base`, with forward slashes. A path on another Windows drive stays absolute."""
     path, base = os.fspath(path), os.fspath(base)
     try:
         return _relative(os.path.abspath(path), os.path.abspath(base))
@@ -31,7 +31,7 @@ def as_unicode(text: str) -> str:
 
 
 def shown(path: AnyPath) -> str:
-    """A path for a message: short under the working folder, whole elsewhere."""
+    """Returns a path for a message. It is relative if it lies under the working folder, and unchanged otherwise."""
     try:
         short = relative(path, os.curdir)
     except FileNotFoundError:  # the working folder was deleted

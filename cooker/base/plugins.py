@@ -12,11 +12,11 @@ KINDS = ("compilers", "importers", "exporters", "remappers")
 
 
 class Plugin(Struct, frozen=True):
-    """A reference that another process can follow without the slow search for entry points."""
+    """A reference to a plugin, which another process can follow without the slow search for entry points."""
 
     name: str
     target: str
-    """`module:class`."""
+    """The plugin's class, written as `module:class`."""
 
     def load(self) -> Any:
         return _instance(self)
@@ -34,11 +34,11 @@ class PluginStatus(Struct, frozen=True):
     name: str
     version: str
     lacks: str | None
-    """Why it cannot run, with the remedy."""
+    """Why the plugin cannot run and what to do about that, or None if it can run."""
 
 
 def list_plugins() -> list[PluginStatus]:
-    """Loads them all."""
+    """Loads every installed plugin, and returns the version of each or what it lacks."""
     found = []
     for kind, plugin in ((each, plugin) for each in KINDS for plugin in installed(each).values()):
         try:

@@ -18,7 +18,7 @@ class Template:
     """A process that loads and warms up the compiler once, and then forks workers. See cooking/workers/forks.py."""
 
     def __init__(self, low_priority: bool, waits: bool = True) -> None:
-        """Without `waits`, whoever started it must wait for its process once it is closed."""
+        """If `waits` is false, `close` does not wait for the process to end, and the caller must do so."""
         self._waits = waits
         self.control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         try:
@@ -27,7 +27,11 @@ class Template:
             theirs.close()
 
     def close(self) -> None:
-        """Ends its workers too. The signal ends it while it still loads, and is ignored once it may have workers."""
+        """Ends the template and its workers.
+
+        The signal ends a template that is still loading. One that may have workers ignores it, and ends them and itself
+        when the socket closes.
+        """
         with suppress(OSError):
             self.control.shutdown(socket.SHUT_RDWR)
         self.control.close()
@@ -56,10 +60,13 @@ def start_template(low_priority: bool) -> Template:
 
 @contextmanager
 def spare_worker() -> Iterator[None]:
-    """A worker takes as long to load as the command does. On a core that would be idle, it does so meanwhile."""
+    """Starts a worker or a template ahead of need, if there is a second core.
+
+    A worker takes as long to load as the command does, and this way both load at the same time.
+    """
     spare: subprocess.Popen[bytes] | Template | None = None
     if available_cores() > 1:
-        with suppress(OSError):  # the pool reports that, if it needs a worker
+        with suppress(OSError):  # the pool reports the failure, if it needs a worker
             _spares.append(spare := Template(False, waits=False) if CAN_FORK else start_worker(low_priority=False))
     try:
         yield
@@ -81,7 +88,7 @@ def _start(arguments: list[str], low_priority: bool, stdin: int, stdout: int) ->
         stdout=stdout,
         env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
         start_new_session=True,  # Ctrl-C is for the parent, whose exit ends the workers
-        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # the same on Windows
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # this does the same on Windows
     )
     from cooker import _native  # it loads while the worker does
 

@@ -15,11 +15,15 @@ _HELD = (
 )
 
 _ASIDE = ".cooker-old-"
-_PATIENCE, _PAUSE = 2.0, 0.02  # seconds. A scanner lets go by then, and a game does not
+_PATIENCE, _PAUSE = 2.0, 0.02  # a virus scanner lets go within these seconds, and a game does not
 
 
 class Replacer:
-    """For one batch of files. It waits for each, but in vain only once. Its methods raise OSError."""
+    """Replaces and removes the files of one batch.
+
+    Its methods raise OSError. It waits for a file that another program holds, but once a wait has been in vain, it
+    waits for no further file.
+    """
 
     def __init__(self, cancel: Event | None = None) -> None:
         self._cancel = cancel or Event()
@@ -27,7 +31,10 @@ class Replacer:
         self._swept: set[Path] = set()
 
     def write(self, path: Path, data: bytes, partial: Path, keeps_mode: bool = False) -> None:
-        """No reader sees a part of the file. `partial` must be on the same file system."""
+        """Writes to `partial` and renames that, so no reader sees a part of the file.
+
+        Both must be on one file system.
+        """
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             partial.write_bytes(data)
@@ -58,7 +65,7 @@ class Replacer:
                     raise PermissionError(error.errno, _HELD, os.fspath(path)) from error
 
     def _sweep(self, folder: Path) -> None:
-        """Of the old files that were still mapped when they were put aside."""
+        """Deletes the old files in a folder that were still mapped when they were put aside."""
         if folder not in self._swept:
             self._swept.add(folder)
             for old in folder.glob(f"{_ASIDE}*"):
@@ -70,7 +77,10 @@ def _is_held(error: OSError) -> bool:
 
 
 def _with_old_file_aside(path: Path, change: Callable[[], None]) -> None:
-    """A file that is read-only, or open with FILE_SHARE_DELETE, cannot be overwritten. But it can be renamed."""
+    """Makes the change, and renames the old file first if it is in the way.
+
+    A file that is read-only, or open with FILE_SHARE_DELETE, cannot be overwritten, but it can be renamed.
+    """
     try:
         return change()
     except PermissionError:

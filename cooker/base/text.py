@@ -1,10 +1,13 @@
-"""Users' files as text."""
+"""Decodes users' files to text."""
 
 import webencodings
 
 
 def decode(data: bytes) -> str:
-    """UTF-8, or what a byte order mark says, with Unix line ends. A byte of a legacy code page becomes U+FFFD."""
+    """Decodes UTF-8, or the encoding that a byte order mark names, and gives the text Unix line ends.
+
+    A byte of a legacy code page becomes U+FFFD.
+    """
     text: str = webencodings.decode(data, "utf-8")[0]
     return text.replace("\r\n", "\n").replace("\r", "\n")
 

@@ -18,7 +18,7 @@ from cooker.base.hashing import key_of
 from cooker.base.plugins import Plugin
 
 _COVERED = sys.stdlib_module_names | {"cooker", "msgspec"}
-_LIBRARY = 200  # files. The imports of a larger package lead to much that it never runs, and are not followed
+_LIBRARY = 200  # the imports of a package with more files are not followed, since they lead to much that it never runs
 _IMPORT = re.compile(rb"^[ \t]*+(?:from[ \t]++(\w++)[\w.]*+[ \t]++import\b|import[ \t]++([\w., \t]++))", re.MULTILINE)
 
 _in_use: set[Plugin] = set()
@@ -27,7 +27,7 @@ _seen: dict[str, tuple[int, bytes]] = {}  # each file that a key covers, with it
 
 @cache
 def of_plugin(plugin: Plugin) -> bytes:
-    """Covers the cooker, the tool that the plugin drives, its package, and the packages that this imports."""
+    """Returns a key that covers the cooker, the plugin's package, what that imports, and the tool that it drives."""
     _in_use.add(plugin)
     version = plugin.version()
     digests: dict[str, bytes] = {}
@@ -47,7 +47,7 @@ def of_cooker() -> bytes:
 
 
 def plugins_in_use() -> set[Plugin]:
-    """Those that this process has made a key of."""
+    """Returns the plugins for which this process has made a key."""
     return set(_in_use)
 
 
@@ -56,13 +56,16 @@ def files_in_keys() -> list[str]:
 
 
 def files_of_plugins() -> list[str]:
-    """Of those in use. One of the cooker's own stands for all of them."""
+    """Returns the files of the plugins in use. This module's file stands in for those that are part of the cooker."""
     own = os.path.dirname(os.path.dirname(__file__)) + os.sep
     return [__file__, *(file for file in _seen if not file.startswith(own))]
 
 
 def check_unchanged() -> None:
-    """A worker may load the code at any time. So after an edit, its results must not go under the old keys."""
+    """Raises PluginError if a file that a key covers has been edited.
+
+    A worker may load the code at any time, so its results must not go under the old keys after an edit.
+    """
     for file, (time, contents) in list(_seen.items()):
         with suppress(OSError):
             if os.stat(file).st_mtime_ns == time or digest(_read(file)) == contents:
@@ -78,7 +81,7 @@ def _remember(file: str) -> tuple[bytes, bytes]:
 
 @cache
 def _read_package(name: str) -> tuple[bytes, frozenset[str]]:
-    """The digest of its files, code or data, and the packages that it imports."""
+    """Returns the digest of a package's files, both code and data, and the packages that it imports."""
     spec = find_spec(name)
     folders = spec.submodule_search_locations if spec else None
     files = [file for folder in folders or () for file in _files_under(folder)]
@@ -106,6 +109,6 @@ def _files_under(folder: str) -> Iterator[str]:
 
 
 def _read(file: str) -> bytes:
-    """The same from a checkout with Windows line ends."""
+    """Returns a file's bytes without carriage returns, so that a checkout with Windows line ends gets the same keys."""
     with open(file, "rb", buffering=0) as opened:
         return opened.read().replace(b"\r", b"")

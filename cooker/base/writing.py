@@ -11,7 +11,10 @@ from cooker.base.replacing import Replacer
 
 
 def write_whole(path: Path, data: bytes) -> None:
-    """An unchanged file keeps its time stamp, so that a build system does not act on it. A link stays a link."""
+    """Writes a file whole or not at all.
+
+    A link stays a link. An unchanged file keeps its time stamp, so that a build system does not act on it.
+    """
     try:
         if path.is_dir():
             raise ProjectError("this is a folder, not a file", path)
@@ -40,5 +43,5 @@ def is_same_file(one: AnyPath, other: AnyPath) -> bool:
 
 
 def _is_stream(path: Path) -> bool:
-    """A pipe or a device cannot be replaced, and neither can the file that stands behind /dev/stdout."""
+    """Returns whether the path cannot be replaced: it is a pipe, a device or the file behind /dev/stdout."""
     return path.exists() and (not path.is_file() or path.as_posix().startswith(("/dev/std", "/dev/fd/")))

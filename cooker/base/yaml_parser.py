@@ -1,4 +1,4 @@
-"""From YAML to Nodes.
+"""Parses YAML into Nodes.
 
 An ordinary load would turn `NO` into false and `1.10` into 1.1, drop a repeated key and forget where things are.
 """
@@ -15,7 +15,7 @@ from cooker.base.documents import ESCAPES, Node, to_text
 from cooker.base.errors import ProjectError
 
 MAX_DEPTH = 32
-MAX_NODES = 4_000_000  # with aliases expanded
+MAX_NODES = 4_000_000  # values are counted with their aliases expanded
 
 # These look like a space or like nothing, and come with text that is copied from a web page or a chat.
 _ODD = "[\xa0\u2000-\u200b\u202f\u205f\u2060\u3000\ufeff]"
@@ -90,7 +90,10 @@ class _Composer:
         return node
 
     def _line_with_odd_space(self, scalar: Any) -> int:
-        """A line that is indented with odd spaces may read as more of the value above it."""
+        """Returns the number of the scalar's line that has an odd space.
+
+        That need not be its first line: a line that is indented with odd spaces may read as more of the value above it.
+        """
         numbers = range(scalar.start_mark.line, min(scalar.end_mark.line + 1, len(self._lines)))
         return next((at for at in numbers if _odd_space(self._lines[at])), numbers.start) + 1
 

@@ -21,10 +21,10 @@ from cooker.model.options import Compression
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-# The first two stay below the 94 KB of zstd's own context, which is the largest allocation of a typical load.
+# Blocks and dictionaries stay below the 94 KB of zstd's own context, which is the largest allocation of a typical load.
 _BLOCK_SIZE = 48 << 10
 _DICTIONARY_SIZE = 64 << 10
-_FAMILY_SIZE = 4 << 20  # of the blobs that share a dictionary
+_FAMILY_SIZE = 4 << 20  # this many bytes of blobs share a dictionary
 _SEGMENT, _MATCH = 1024, 8  # the lengths of the pieces that training picks, and of the matches that it counts
 _LEVELS = {"fast": 3, "max": 19}
 _SKIPPABLE_FRAME = struct.Struct("<II")
@@ -35,7 +35,7 @@ class Block(Struct, frozen=True):
     codec: Codec
     stored: bytes
     size: int
-    """After decompression."""
+    """The block's size after decompression."""
     places: list[tuple[int, int]] = []
     """The offset and length of each of its blobs."""
 
@@ -51,7 +51,10 @@ class Family(Struct, frozen=True):
 
 
 def compress(blobs: Iterable[bytes], are_modules: bool, compression: Compression, threads: int = 1) -> Iterator[Family]:
-    """Yields the blobs in their order. Only `max` puts several in one family, and is slow enough to need threads."""
+    """Yields the blobs in their order, compressed in families.
+
+    Only `max` puts several blobs in one family, and only it is slow enough to need threads.
+    """
     if compression == "max":
         yield from _families(in_groups(blobs, _FAMILY_SIZE), are_modules, threads)
     elif compression == "fast":
@@ -76,7 +79,10 @@ def in_groups(parts: Iterable[bytes], limit: int) -> Iterator[list[bytes]]:
 
 
 def _families(groups: Iterator[list[bytes]], are_modules: bool, threads: int) -> Iterator[Family]:
-    """zstd runs on `threads` threads. The others only lead one family each through its steps."""
+    """Compresses each group as a family.
+
+    zstd runs on `threads` threads. As many more threads each lead one family through its steps, and mostly wait.
+    """
     from concurrent.futures import ThreadPoolExecutor  # it is slow to load
 
     with ThreadPoolExecutor(threads) as for_zstd, ThreadPoolExecutor(threads) as leaders:
@@ -100,7 +106,7 @@ def _family(blobs: Sequence[bytes], are_modules: bool, threads: "Executor") -> F
 
 
 def _strongest(dictionary: bytes | None = None) -> zstandard.ZstdCompressor:
-    """Threads cannot share a compressor."""
+    """Returns a new compressor of the highest level, since threads cannot share one."""
     if not dictionary:
         return zstandard.ZstdCompressor(_LEVELS["max"])
     return zstandard.ZstdCompressor(_LEVELS["max"], zstandard.ZstdCompressionDict(dictionary), write_dict_id=False)

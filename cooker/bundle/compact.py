@@ -16,7 +16,7 @@ _HEADER_WORDS = 5
 _WORD = 0xFFFFFFFF
 _RECENT = 256
 _REACH = 256  # an id further ahead than this is a stray, and does not move `fresh`
-_FRESH, _FAR = 0, 1  # codes in a function. The other even ones count back, and the odd ones are places in `recent`
+_FRESH, _FAR = 0, 1  # in a function, the other even codes count back, and the other odd ones index `recent`
 
 
 class _Ids:
@@ -39,13 +39,16 @@ class _Ids:
 
 
 def encode(modules: Sequence[bytes]) -> tuple[bytes, list[bytes]]:
-    """The table of forms that starts the block, and each module's own bytes."""
+    """Returns the table of forms that starts the block, and each module's own bytes."""
     forms, encoded = _native.compact(modules, _mask)
     return _to_varint(len(forms)) + b"".join(_to_varint(first) + _mask(first) for first in forms), encoded
 
 
 def decode(block: bytes, data: bytes, size: int) -> bytes:
-    """Raises ValueError unless the data gives exactly `size` bytes."""
+    """Returns the module that `data` encodes, with the forms in `block`.
+
+    Raises ValueError unless it has `size` bytes.
+    """
     try:
         forms, codes = _read_forms(block), _from_varints(iter(data))
         words = [next(codes) for _ in range(_HEADER_WORDS)]

@@ -19,7 +19,10 @@ class Product(Struct, frozen=True, array_like=True):
 
 
 class ShaderTable(Struct, frozen=True):
-    """In a patch, a table without stages removes the shader, and a row without products removes the permutation."""
+    """One shader of a bundle.
+
+    In a patch, a table without stages removes the shader, and a row without products removes the permutation.
+    """
 
     name: str
     stages: tuple[str, ...]

@@ -19,10 +19,10 @@ from cooker.model.constants import SpecializedAxis
 MAGIC = b"COOKER\r\n"  # a transfer that converts line ends spoils it
 VERSION = 3  # a bundle is written in the lowest version that can hold it, so that older readers open it too
 NO_BLOB = 0xFFFFFFFF
-INCOMPLETE = 1  # among the preamble's flags
+INCOMPLETE = 1  # this is a bit of the preamble's flags
 
 SEAL_SIZE = 4
-# magic, version, shaders, file size, the offsets of the directory, blobs and blocks, blobs, blocks, flags
+# magic, version, shader count, file size, offsets of the directory, blobs and blocks, blob count, block count, flags
 PREAMBLE = struct.Struct("<8sIIQQQQIII")
 # From version 3 on, this follows the preamble: the offset and length of the table of layers, then of use pages
 EXTENSION = struct.Struct("<QIQI")
@@ -39,7 +39,7 @@ BLOCK = struct.Struct("<QIII")
 CODEC_BITS = 8
 PREAMBLE_END = PREAMBLE.size + SEAL_SIZE
 
-# So that a reader can refuse a large allocation that the file's size does not justify.
+# These limits let a reader refuse a large allocation that the file's size does not justify.
 MAX_BLOCK_SIZE = 64 << 20
 MAX_EXPANSION = 1024
 MAX_HEADER_SIZE = 4 << 20
@@ -54,10 +54,10 @@ class Codec(IntEnum):
 class Description(Struct, frozen=True, array_like=True):
     name: str
     stages: tuple[str, ...]
-    """A patch gives no stages to a shader that it removes."""
+    """The labels of the stages. A patch gives no stages to a shader that it removes."""
     axes: tuple[Axis, ...]
     table: int
-    """The offset of its permutations, which are sorted by key."""
+    """The offset of the shader's permutations, which are sorted by key."""
     count: int
     has_pipelines: bool = False
     specialized: tuple[SpecializedAxis, ...] = ()
@@ -76,12 +76,19 @@ class UsePage(Struct, frozen=True, array_like=True):
 
 
 def seal(data: bytes | memoryview, offset: int) -> bytes:
-    """The checksum that follows data. It starts from the data's offset, so that a record in the wrong place fails."""
+    """Returns the checksum that follows data.
+
+    It starts from the data's offset, so that a record in the wrong place fails.
+    """
     return zlib.crc32(data, offset & 0xFFFFFFFF).to_bytes(SEAL_SIZE, "little")
 
 
 class PermutationRecords:
-    """A key, a module and a header for each stage, and perhaps a pipeline. The key has the row as bit fields."""
+    """The layout of one shader's permutation records.
+
+    A record has a key, then a module and a header for each stage, and perhaps a pipeline. The key has the row as bit
+    fields.
+    """
 
     def __init__(self, axes: Sequence[Axis], stage_count: int, has_pipelines: bool) -> None:
         self._widths = [(len(axis.values) - 1).bit_length() for axis in axes]

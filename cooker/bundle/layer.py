@@ -58,7 +58,7 @@ class Layer:
 
     @property
     def identity(self) -> bytes:
-        """The digest of the file, with which it ends."""
+        """The digest of the file, which is stored in its last bytes."""
         return self._data[-DIGEST_SIZE:]
 
     def close(self) -> None:
@@ -99,7 +99,7 @@ class Layer:
 
     def read(self, blob: Blob) -> bytes:
         codec, block = self._block(blob.block)
-        if blob.length < len(block):  # other blobs will want it
+        if blob.length < len(block):  # the block has other blobs, which may be read next
             self._keep(blob.block, codec, block)
         data = block[blob.offset : blob.offset + blob.length]
         try:
@@ -190,7 +190,10 @@ def _mapped(file: io.BufferedIOBase) -> mmap.mmap:
 
 
 def _copied(file: io.BufferedIOBase) -> mmap.mmap:
-    """A mapping of a file holds a handle, of which a process may have as few as 256. This holds none."""
+    """Returns a copy of the file in memory.
+
+    It holds no handle, as a mapping of the file would, and a process may have as few as 256 handles.
+    """
     data = mmap.mmap(-1, file.seek(0, os.SEEK_END))
     file.seek(0)
     file.readinto(data)

@@ -1,4 +1,4 @@
-"""The bundles of an output folder, or a stack of packs, as one."""
+"""Reads the bundles of an output folder, or a stack of packs, as one."""
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,11 +14,11 @@ from cooker.base.files import folders_under
 from cooker.bundle.layer import Layer
 from cooker.bundle.reader import AnyPath, Bundle, Shader, Use, as_paths
 
-_MAX_OPEN = 32  # files. The smaller ones beyond that are read at once
+_MAX_OPEN = 32  # this many of the largest files stay open, and the others are read into memory
 
 
 class Library(Mapping[str, Shader]):
-    """One bundle, all under a folder, or a list of packs that lie over each other. It maps names to shaders."""
+    """Maps names to the shaders of one bundle, of all bundles under a folder, or of packs that lie over each other."""
 
     def __init__(self, path: AnyPath | Sequence[AnyPath]) -> None:
         stacks = find_stacks(path)

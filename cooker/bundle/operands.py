@@ -22,7 +22,7 @@ _ENTRY_NAME = 0b11101  # the model, and up to three words of a name
 
 
 def id_mask(op: int, operands: int) -> int:
-    """Bit n is set if operand n counts as an id."""
+    """Returns a mask in which bit n is set if operand n counts as an id."""
     everything = (1 << operands) - 1
     if op in _LEADING_IDS:
         return everything & (1 << _LEADING_IDS[op]) - 1

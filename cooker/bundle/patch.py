@@ -11,7 +11,10 @@ from cooker.bundle.tables import Entry, Table, entries_on
 
 
 def differences(shaders: Sequence[ShaderTable], base: Stack, digests: Sequence[bytes]) -> Iterator[ShaderTable]:
-    """`digests` has the digest of each of the base's blobs."""
+    """Yields the tables that a patch needs to turn the base into these shaders.
+
+    `digests` has the digest of each of the base's blobs.
+    """
     for name in set(base.names()) - {shader.name for shader in shaders}:
         yield ShaderTable(name, (), (), {})
     for shader in shaders:
@@ -33,7 +36,10 @@ def losses(shaders: Sequence[ShaderTable], base: Stack) -> Iterator[tuple[str, i
 
 
 def _changes(new: ShaderTable, old: Table, digests: Sequence[bytes]) -> ShaderTable:
-    """An old permutation that the new axes cannot express needs no row, since readers leave it out."""
+    """Returns the rows of `new` that differ from `old`, and an empty row for each one that is removed.
+
+    An old permutation that the new axes cannot express needs no row, since readers leave it out.
+    """
     rows = dict(new.permutations)
     for entry in entries_on(new.axes, old):
         if entry.row not in new.permutations:

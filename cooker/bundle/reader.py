@@ -80,7 +80,7 @@ class Permutation:
 
     @property
     def pipeline(self) -> Pipeline:
-        """Its whole layout, and a ray-tracing pipeline's groups."""
+        """The permutation's whole layout, and the groups of a ray-tracing pipeline."""
         known, key = self._shader._pipelines, (self._pipeline, *self._blobs[1::2])
         if key not in known:
             known[key] = self._read_pipeline()
@@ -105,12 +105,12 @@ class Permutation:
 
     @property
     def constants(self) -> tuple[Constant, ...]:
-        """What its specialized axes must be set to, in each of its stages."""
+        """The specialization constants to set in each stage, which give the specialized axes their values."""
         return tuple(each.constant() for each in self._words)
 
     @property
     def _constant_ids(self) -> set[int]:
-        """Of the specialization constants that its code reads."""
+        """The ids of the specialization constants that the permutation's code reads."""
         known, key = self._shader._constant_ids, self._blobs[1::2]
         if key not in known:
             known[key] = {each.id for stage in self.stages.values() for each in stage.header.specialization_constants}
@@ -118,7 +118,7 @@ class Permutation:
 
     @property
     def stages(self) -> dict[str, Stage]:
-        """In pipeline order."""
+        """The stages by their labels, in pipeline order."""
         shader, pairs = self._shader, zip(self._blobs[::2], self._blobs[1::2], strict=True)
         return {name: Stage(shader._stack, *pair) for name, pair in zip(shader.stages, pairs, strict=True)}
 
@@ -130,7 +130,7 @@ class Permutation:
 
 
 class Shader:
-    """Iterating gives its permutations."""
+    """One shader of a bundle. Iterating over it gives its permutations."""
 
     def __init__(self, stack: Stack, table: Table) -> None:
         self.name, self.stages, self.axes = table.name, table.stages, table.axes
@@ -145,7 +145,7 @@ class Shader:
         return (Permutation(self, entry) for entry in self._table)
 
     def permutation(self, choices: Choices | None = None, *, ignore_unknown: bool = False) -> Permutation:
-        """The one with these axis values. An axis that is not named takes its default.
+        """Returns the permutation with these axis values. An axis that is not named takes its default.
 
         `ignore_unknown` skips the names that are no axis of this shader.
         """
@@ -156,7 +156,10 @@ class Shader:
         return found
 
     def nearest(self, choices: Choices | None = None) -> tuple[Permutation, dict[str, str | None]]:
-        """The closest that was cooked, and its values where they are not the wanted ones. Skips unknown names."""
+        """Returns the closest permutation that was cooked, and those of its values that are not the wanted ones.
+
+        Names that are no axis of this shader are skipped.
+        """
         with suppress(NotFoundError):
             return self.permutation(choices, ignore_unknown=True), {}
         wanted = wanted_row(self.axes, choices or {})
@@ -166,7 +169,7 @@ class Shader:
         return found, {axis.name: axis.values[index] for axis, wish, index in pairs if wish != index}
 
     def permutations(self, choices: Choices | None = None) -> Iterator[Permutation]:
-        """All that have these axis values."""
+        """Yields all permutations that have these axis values."""
         named = indices_of(self.name, self.axes, choices or {})
         open_values = [[named[at]] if at in named else range(len(axis.values)) for at, axis in enumerate(self.axes)]
         if math.prod(map(len, open_values)) * len(self).bit_length() < len(self):
@@ -174,7 +177,10 @@ class Shader:
         return (each for each in self if all(each._row[axis] == index for axis, index in named.items()))
 
     def describe(self, chosen: Iterable[Mapping[str, str]]) -> str:
-        """A few words for the permutations with these `defines`, such as `FOG=1, SHADOWS=2|3`. Empty for all."""
+        """Returns a short condition for the permutations with these `defines`, such as `FOG=1, SHADOWS=2|3`.
+
+        It is empty if they are all the permutations.
+        """
         indices = [(axis.name, {value: index for index, value in enumerate(axis.values)}) for axis in self.axes]
         rows = {tuple(index[defines.get(name)] for name, index in indices) for defines in chosen}
         return describe(self.axes, rows, list(self._rows()))
@@ -213,7 +219,7 @@ class Bundle(Mapping[str, Shader]):
         self._stack = Stack([*below, Layer(self.path, not in_memory and data is None, data)])
         self.size = self._stack.size
         self.incomplete = self._stack.is_incomplete
-        """Whether a cook with `keep_going` wrote it in spite of errors."""
+        """Whether a cook with `keep_going` wrote the bundle in spite of errors."""
 
     def __enter__(self) -> Self:
         return self
@@ -241,7 +247,7 @@ class Bundle(Mapping[str, Shader]):
 
     @property
     def uses(self) -> list[Use]:
-        """The uses of the list that it was cooked from, in the order of first use."""
+        """The uses in the list that the bundle was cooked from, in the order of first use."""
         uses, shader_named = [], cache(self.__getitem__)
         for use in self._stack.uses():
             with suppress(NotFoundError):  # a later pack has replaced the shader

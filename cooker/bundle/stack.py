@@ -15,7 +15,10 @@ from cooker.bundle.tables import Table, overlay, stored_table
 
 
 class Stack:
-    """Blobs are numbered through all layers, from the lowest up. That is how a patch refers to those of its base."""
+    """Reads layers as one bundle.
+
+    Blobs are numbered through all layers, from the lowest up. That is how a patch refers to the blobs of its base.
+    """
 
     def __init__(self, layers: Sequence[Layer]) -> None:
         for height, layer in enumerate(layers):
@@ -74,7 +77,7 @@ class Stack:
 
     @cached_property
     def _versions(self) -> dict[str, list[tuple[int, fmt.Description]]]:
-        """For each shader in the order of names, the heights of the layers that have it, with what each says."""
+        """Maps the shaders' names, sorted, to the height of each layer that has the shader and its description."""
         versions: dict[str, list[tuple[int, fmt.Description]]] = {}
         for height, layer in enumerate(self.layers):
             for description in map(layer.describe, range(layer.shader_count)):

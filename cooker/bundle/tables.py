@@ -26,7 +26,7 @@ class Entry(Struct, frozen=True):
 
 
 class Table:
-    """The entries are sorted by their rows."""
+    """One shader's permutations, sorted by their rows."""
 
     def __init__(
         self,
@@ -49,7 +49,10 @@ class Table:
 
 
 def stored_table(layer: Layer, description: fmt.Description, shift: int) -> Table:
-    """Reads each entry when it is asked for. `shift` turns the layer's numbers for blobs into those of the stack."""
+    """Returns a table that reads each entry when it is asked for.
+
+    `shift` turns the layer's numbers for blobs into those of the stack.
+    """
     axes, specialized, width = description.axes, description.specialized, 2 * len(description.stages)
     records = fmt.PermutationRecords(axes, len(description.stages), description.has_pipelines)
 
@@ -97,7 +100,10 @@ def entries_on(axes: Sequence[Axis], table: Table, takes_defaults: bool = False)
 
 
 def _union(lower: Sequence[Axis], upper: Sequence[Axis]) -> tuple[Axis, ...]:
-    """The lower pack's axes and values come first, so that a lookup which worked before gets the same defaults."""
+    """Returns the axes of both packs.
+
+    The lower pack's axes and values come first, so that a lookup which worked before gets the same defaults.
+    """
     below, above = ({axis.name: axis for axis in axes} for axes in (lower, upper))
     united = []
     for name in below | above:
@@ -108,5 +114,8 @@ def _union(lower: Sequence[Axis], upper: Sequence[Axis]) -> tuple[Axis, ...]:
 
 
 def _stand_in(new: Axis) -> Axis:
-    """The lower pack was compiled without this axis. That is what 0 means in `#if`, but no other value is certain."""
+    """Returns the axis as it stands for a lower pack that was compiled without it.
+
+    In `#if`, an undefined name means 0, but no other value is certain.
+    """
     return Axis(new.name, ("0" if "0" in new.values and None not in new.values else None,))

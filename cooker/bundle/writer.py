@@ -25,7 +25,10 @@ def write_bundle(
     base: Stack | None = None,
     threads: int = 1,
 ) -> bytearray:
-    """`load` returns the blob with a digest. With a `base`, the result is a patch that holds only what differs."""
+    """Returns the bytes of a bundle.
+
+    `load` returns the blob that has a digest. With a `base`, the result is a patch that holds only what differs.
+    """
     tables = {shader.name: shader for shader in shaders}
     inherited = [base.blob(index).digest for index in range(base.blob_count)] if base else []
     written = differences(list(tables.values()), base, inherited) if base else tables.values()
@@ -58,7 +61,10 @@ def _by_stage(shader: ShaderTable) -> list[Product]:
 
 
 def _use_pages(uses: Sequence[RowUse], tables: dict[str, ShaderTable]) -> list[bytes]:
-    """A use's own hash decides whether it ends a page. So a new use changes one page, and a patch keeps the others."""
+    """Encodes the uses in pages.
+
+    A use's own hash decides whether it ends a page, so a new use changes one page, and a patch keeps the others.
+    """
     named = (
         fmt.StoredUse(use.shader, tuple(defines_of(tables[use.shader].axes, use.row).items()), use.key) for use in uses
     )
@@ -71,7 +77,10 @@ def _use_pages(uses: Sequence[RowUse], tables: dict[str, ShaderTable]) -> list[b
 
 
 class _Writer:
-    """It compresses first and lays out the file afterwards, since the version decides where the blocks start."""
+    """Builds one bundle file.
+
+    It compresses first and lays out the file afterwards, since the version decides where the blocks start.
+    """
 
     def __init__(self, compression: Compression, inherited: Sequence[bytes], threads: int) -> None:
         self._compression, self._threads, self._first_blob = compression, threads, len(inherited)

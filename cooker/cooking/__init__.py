@@ -1,1 +1,1 @@
-"""From a config to bundles on disk. Start at cook.py."""
+"""Turns a config into bundles on disk. Start reading at cook.py."""

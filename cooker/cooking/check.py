@@ -12,15 +12,15 @@ from cooker.project.discovery import Project, read_project
 
 
 class Survey(Struct, frozen=True):
-    """Each mapping is by the names of bundles."""
+    """The project, and the state of its bundles. The keys of each mapping are the names of bundles."""
 
     project: Project
     files: SourceFiles
     requests: dict[str, Request]
     stamps: dict[str, Stamp]
-    """From when each was last written."""
+    """The stamp that each bundle got when it was last written."""
     stale: dict[str, str]
-    """Each with the reason."""
+    """The stale bundles, each with the reason."""
 
     @property
     def fresh(self) -> dict[str, Stamp]:

@@ -20,18 +20,18 @@ from cooker.cooking.workspace import Workspace
 
 
 class SourcesChanged(Exception):
-    """Since the cook began. Its results may be stale, and it must start over."""
+    """Raised when sources have changed since the cook began. Its results may be stale, and it must start over."""
 
 
 class Changes(Struct):
-    """By the names of bundles."""
+    """What a cook did in the output folder. The lists hold the names of bundles."""
 
     outdated: list[str]
     diagnostics: list[Diagnostic]
     written: list[str] = []
     removed: list[str] = []
     failure: CookerError | None = None
-    """The first write that failed."""
+    """The error of the first write that failed."""
     files: SourceFiles | None = None
     """The second look at the inputs, if one was taken. Unlike the first, it saw nothing that only old bundles read."""
 
@@ -86,7 +86,7 @@ def _apply(workspace: Workspace, survey: Survey, draft: Draft, news: dict[str, L
 
 @contextmanager
 def _noting_failure(changes: Changes) -> Iterator[None]:
-    """The other bundles need not stay stale for one that fails."""
+    """Records an error and goes on, so that one bundle that fails does not leave the others stale."""
     try:
         yield
     except CookerError as error:
@@ -122,7 +122,7 @@ def _ownership(workspace: Workspace, survey: Survey, ledger: dict[str, LedgerEnt
 def _shrunken_packs(
     survey: Survey, ledger: dict[str, LedgerEntry], entries: dict[str, LedgerEntry]
 ) -> Iterator[Diagnostic]:
-    """This concerns a pack whose manifests no config lists."""
+    """Yields a warning for each pack that has lost manifests, if no config lists that pack's manifests."""
     out = survey.project.out
     for name in (name for name, entry in entries.items() if name in ledger and not entry.is_listed):
         dropped = [each for each in ledger[name].manifests if each not in entries[name].manifests]

@@ -24,7 +24,7 @@ def cook(config: Config, *, dry_run: bool = False, progress: Progress | None = N
 
 
 def cook_with(workers: Workers, config: Config, dry_run: bool = False, progress: Progress | None = None) -> Outcome:
-    """Starts over if a file is edited in the meantime, so that no bundle is stale when this returns."""
+    """Cooks with these workers. It starts over if a file is edited meanwhile, so no bundle is stale when it returns."""
     with closing(Workspace(checked(config), workers, dry_run, progress)) as workspace:
         for _ in range(MAX_ATTEMPTS):
             with suppress(SourcesChanged):

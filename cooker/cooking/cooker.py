@@ -1,4 +1,4 @@
-"""For a program that cooks more than once."""
+"""The `Cooker` class, for a program that cooks more than once."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import closing
@@ -64,7 +64,10 @@ class Cooker:
     def cook_source(
         self, source: str, *, name: str = "shader", includes: Mapping[str, str] | None = None, **keys: object
     ) -> "SourceResult":
-        """`keys` are those of a shader in a manifest, such as `stages`. `includes` has more texts, by file name."""
+        """Cooks one shader from a text, and returns its bundle in memory.
+
+        `keys` are those of a shader in a manifest, such as `stages`. `includes` has more texts, by file name.
+        """
         from cooker.cooking.from_memory import cook_source  # a cook with nothing to do does not load it
 
         with self._turn, closing(Workspace(self.config, self._workers)) as workspace:
@@ -72,7 +75,7 @@ class Cooker:
 
 
 def _refuse_rivals(configs: Sequence[Config]) -> None:
-    """One cook would replace or remove the other's bundles."""
+    """Raises ProjectError if the cook of one config would replace or remove the bundles of another."""
     owners: dict[tuple[object, object], int] = {}
     bases = {base.resolve().parent: base for config in configs for base in config.base}
     for number, project in enumerate(map(read_project, configs)):

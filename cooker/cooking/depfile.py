@@ -1,4 +1,4 @@
-"""What a cook read, as a depfile that Make, Ninja and CMake all read alike.
+"""Writes what a cook read as a depfile that Make, Ninja and CMake all read alike.
 
 They have no common way to write many characters, such as `&`, `;` or `%`. So such a path is given by another name:
 from the working folder, or through a link. Without one, the rule depends on a file that never exists, and always runs.
@@ -25,7 +25,11 @@ _NEVER_THERE = ".cooker-always"
 def depfile(
     config: Config | Sequence[Config], result: CookResult, targets: Iterable[AnyPath], links: AnyPath | None = None
 ) -> bytes:
-    """Spell the targets as your rule does. `links` is a folder of this depfile's own, made only if it is needed."""
+    """Returns a depfile that makes the targets depend on all that the cook read.
+
+    Spell the targets as your rule does. `links` is a folder for this depfile alone, which is made only if a path needs
+    a link.
+    """
     targets = list[AnyPath]([targets] if isinstance(targets, str) else targets)
     configs = [checked(each) for each in ([config] if isinstance(config, Config) else config)]
     names = [next(filter(_PLAIN.fullmatch, _names(path, links))) for path in _inputs(configs, result, targets)]
@@ -36,14 +40,17 @@ def depfile(
 
 
 def _inputs(configs: list[Config], result: CookResult, targets: list[AnyPath]) -> list[Path]:
-    """A depfile cannot name a file that may yet appear. Its folder stands in: that changes when the file is made."""
+    """Returns the files and folders that the targets depend on.
+
+    A depfile cannot name a file that may yet appear, so its folder stands in, which changes when the file is made.
+    """
     # A build folder among the manifests changes with every build, and so do the cook's own folders.
     built_in = {Path(os.path.abspath(each)).parent for each in targets}
     built_in |= {Path(os.path.abspath(each)) for config in configs for each in (config.out, config.cache) if each}
     built_in -= {folder for path in result.inputs for folder in path.parents}
     searched = {each for each in result.folders if built_in.isdisjoint((each, *each.parents))}
     absent = result.absent | {Path(os.path.realpath(path)) for path in result.absent}  # a broken link has two ends
-    sought_in = {next(filter(Path.is_dir, path.parents), path) for path in absent}  # even in a build folder
+    sought_in = {next(filter(Path.is_dir, path.parents), path) for path in absent}  # these count even in a build folder
     return sorted(result.inputs | searched | sought_in | set(map(Path, toolchain.files_of_plugins())))
 
 
@@ -66,7 +73,10 @@ def _spellings(path: Path) -> Iterator[str]:
 
 
 def _target(path: AnyPath) -> str:
-    """It has no other name: a build tool finds its rule by this very text."""
+    """Returns a target, escaped.
+
+    It cannot be given another name, since a build tool finds its rule by this very text.
+    """
     text = Path(path).as_posix()
     if re.search(r"[\x00-\x1f\\]", text):
         raise CookerError("a depfile's target cannot hold a control character or a backslash", path)

@@ -27,9 +27,9 @@ class Draft(Struct, frozen=True):
     """The project as it would be written."""
 
     stamps: dict[str, Stamp]
-    """Of the bundles that may be written, fresh or new. The workspace's spool has a new one under its digest."""
+    """The stamps of the bundles that may be written, fresh or new. The spool has each new bundle under its digest."""
     probes: Fingerprints
-    """Of all shaders, also those that failed."""
+    """The probes of all shaders, including those that failed."""
     diagnostics: list[Diagnostic]
     project_at_fault: bool
 
@@ -56,7 +56,7 @@ class Encoder:
             self._stamps[bundle.name] = self._encode(bundle)
 
     def draft(self) -> Draft:
-        """Nothing in it depends on the order in which the shaders were added."""
+        """Returns the draft of the whole project. It does not depend on the order in which the shaders were added."""
         bundles = [] if self._plan.refusals else self._plan.bundles
         stamps = {each.name: self._stamps[each.name] if each.shaders else self._encode(each) for each in bundles}
         cooked = [self._cooked[shader] for bundle in bundles for shader in bundle.shaders]
@@ -64,7 +64,7 @@ class Encoder:
         return _draft(self._workspace, self._survey, self._plan, cooked, new)
 
     def _encode(self, bundle: BundlePlan) -> Stamp | None:
-        """Returns None for a bundle that must not be written."""
+        """Encodes a bundle into the spool and returns its stamp, or returns None if the bundle must not be written."""
         config, shaders = self._workspace.config, [self._cooked[each] for each in bundle.shaders]
         warned = bundle.diagnostics or any(each.diagnostics for each in shaders)
         is_good = bundle.ok and all(each.ok for each in shaders) and not (warned and config.warnings_as_errors)
@@ -121,7 +121,7 @@ def _encode_bundle(
     contents = key_of(tables, uses, beneath, compression, incomplete, toolchain.of_cooker())
     last = survey.stamps.get(bundle.name)
     if last and last.contents == contents and digest_of_file(out / bundle.name) == last.digest:
-        digest, size = last.digest, last.size  # which saves compressing it again
+        digest, size = last.digest, last.size  # this saves compressing the bundle again
     else:
         threads = workspace.workers.count
         digest = spool.add(write_bundle(tables, spool.load, compression, incomplete, uses, bundle.base, threads))

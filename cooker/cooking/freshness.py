@@ -40,10 +40,10 @@ class Request(Struct, frozen=True):
     """What is asked for, as digests by name. It is known without reading a source."""
 
     folder: str
-    """Paths are relative to it, so that a result still holds when its checkout has moved."""
+    """The folder that paths are relative to, so that a result still holds when its checkout has moved."""
     settings: dict[str, bytes]
     manifests: dict[str, bytes] = {}
-    """The manifests, and the files that the settings name."""
+    """The digests of the manifests, and of the files that the settings name."""
 
 
 class Basis(Struct, frozen=True):
@@ -54,7 +54,7 @@ class Basis(Struct, frozen=True):
     toolchains: tuple[tuple[Plugin, bytes], ...]
     probes: portable.Probes
     bundles: dict[str, bytes | None]
-    """The files that hold the result, if any do."""
+    """The digests of the files that hold the result, if any do."""
 
 
 def why_stale(basis: Basis, request: Request, files: SourceFiles) -> str | None:
@@ -94,7 +94,7 @@ def bundles_now(request: Request, names: Iterable[str], disk: Disk) -> dict[str,
 
 
 def request_for_project(project: Project) -> Request:
-    """For a whole cook, whose messages depend on every setting."""
+    """Returns the request for a whole cook, whose messages depend on every setting."""
     return Request(str(project.out), _settings(project, ()), _manifests(project, project.targets))
 
 
@@ -104,7 +104,10 @@ def requests_for_bundles(project: Project) -> dict[str, Request]:
 
 
 def request_for_shader(plan: "ShaderPlan", devices: Iterable[Device]) -> Request:
-    """Its plan and the devices are all of the manifest and the config that its steps get to see."""
+    """Returns the request for one shader.
+
+    Its steps see nothing of the manifest and config but its plan and the devices.
+    """
     folder, name = os.path.split(plan.recipe.manifest)
     search = plan.recipe.search
     folders = tuple(relative(each, folder) for each in search.folders)

@@ -25,12 +25,12 @@ from cooker.project.tier import Tier
 class SourceResult(Struct, kw_only=True, dict=True):
     name: str
     bundle: bytes = b""
-    """As a file would hold it. Empty after an error."""
+    """The bundle, as a file would hold it. It is empty after an error."""
     diagnostics: list[Diagnostic] = []
     compiled: int = 0
     optimized: int = 0
     inputs: set[Path] = set()
-    """The files on disk that it read, or sought in vain."""
+    """The files on disk that the cook read, or sought in vain."""
 
     @property
     def ok(self) -> bool:
@@ -46,7 +46,7 @@ class SourceResult(Struct, kw_only=True, dict=True):
 def cook_source(
     workspace: Workspace, name: str, source: str, includes: Mapping[str, str], keys: Mapping[str, object]
 ) -> SourceResult:
-    """The texts count as files beside the config, or else in the working folder."""
+    """Cooks one shader from texts, which count as files beside the config, or else in the working folder."""
     config = workspace.config
     folder = Path(os.path.abspath(config.file.parent if config.file else os.curdir))
     texts = {f"{name}.hlsl": source, **includes}

@@ -24,25 +24,25 @@ from cooker.gpu.source import PipelineSource
 from cooker.project.config import Config, checked
 
 Costs = dict[str, GpuCost]
-"""Of a permutation, by stage."""
+"""The cost of each stage of one permutation."""
 
-_WINDOW = 256  # pipelines in flight at once
-_MAX_CRASHES = 16  # in a row. Each costs the start of two workers
+_WINDOW = 256  # this many pipelines are in flight at once
+_MAX_CRASHES = 16  # measuring ends after this many crashes in a row, since each costs the start of two workers
 
 
 class Gpu:
-    """An AMD family such as `navi21`, or `device`. Close it, which ends its workers."""
+    """A GPU to measure permutations on: an AMD family such as `navi21`, or `device`. Close it to end its workers."""
 
     def __init__(self, target: str, config: Config | None = None, *, progress: Progress | None = None) -> None:
-        """Of the config, it takes the cache, `jobs` and `timeout`. `progress` counts pipelines."""
+        """Only the config's cache, `jobs` and `timeout` are used. `progress` counts pipelines."""
         self._config, self._progress = checked(config or Config(cache=None)), progress
         self._cancel = Event()
         self._cache: Cache | None = None
         self._target, self._pool, self._identity = self._connect(target)
         self.description = self._identity.description
-        """The target and its driver."""
+        """Names the target and its driver."""
         self.compiled = 0
-        """The pipelines that the driver was given so far."""
+        """The number of pipelines that the driver has been given so far."""
         self._keys: dict[object, bytes] = {}
         self._known: dict[bytes, Costs] = {}
 
@@ -56,7 +56,10 @@ class Gpu:
         self._pool.close()
 
     def measure(self, permutations: Iterable[Permutation]) -> list[Costs]:
-        """In their order. Those of one pipeline share their result, and one that fails has an `error` in each stage."""
+        """Returns the costs of the permutations, in their order.
+
+        Permutations with the same pipeline share their result. One that fails has an `error` in each stage.
+        """
         keys: list[bytes] = []
         new: dict[bytes, Permutation] = {}
         for each in permutations:
@@ -71,7 +74,7 @@ class Gpu:
         return [self._known[key] for key in keys]
 
     def machine_code(self, permutation: Permutation) -> dict[str, str]:
-        """By stage. It is empty where the driver shows none."""
+        """Returns the machine code of each stage. The result is empty if the driver shows none."""
         [(_, result)] = self._pool.run([MachineCodeJob(self._target, _source(permutation))], self._cancel)
         if isinstance(result, Crash):
             raise CookerError(f"no machine code for {self.description}: {result.message}")
@@ -88,7 +91,7 @@ class Gpu:
                 raise PluginError(found)
             if name == targets.DEVICE:
                 raise PluginError(f"the Vulkan driver does not start: {found.message}")
-        raise targets.unknown(target)  # RADV aborts on one
+        raise targets.unknown(target)  # RADV aborts on a family that it does not know
 
     def _key(self, permutation: Permutation) -> bytes:
         constants = _constants(permutation)
@@ -127,14 +130,17 @@ class Gpu:
 
 
 def gpu_of_a_cook(target: str, workspace: Workspace) -> Gpu:
-    """It shares the cook's cache, which a dry run leaves as it is, and ends when the cook is cancelled."""
+    """Returns a Gpu that stops when the cook is cancelled.
+
+    It shares the cook's cache, which a dry run leaves as it is.
+    """
     gpu = Gpu(target, workspace.config, progress=workspace.progress)
     gpu._cache, gpu._cancel = workspace.cache, workspace.workers.cancel
     return gpu
 
 
 def _constants(permutation: Permutation) -> tuple[tuple[int, int], ...]:
-    """Those that its code reads. The others make no new pipeline."""
+    """Returns the id and bits of each constant that the permutation's code reads. The others make no new pipeline."""
     return tuple((each.id, each.bits) for each in permutation._words if each.id in permutation._constant_ids)
 
 

@@ -12,7 +12,7 @@ from cooker.model.conditions import describe
 from cooker.project.config import Budget
 from cooker.project.discovery import Project
 
-# For each limit: 1 if it is the most that a stage may have and -1 if the least, and what a stage past it does.
+# Each limit has a sign (1 for a maximum, -1 for a minimum) and the words for a stage that is past it.
 _LIMITS = {
     "vgprs": (1, "takes up to {:,} VGPRs"),
     "waves": (-1, "fits as few as {:,} waves on a SIMD"),
@@ -22,7 +22,10 @@ _LIMITS = {
 
 
 def check_gpu_budget(workspace: Workspace, project: Project, stamps: Mapping[str, Stamp]) -> Iterator[Diagnostic]:
-    """Of the bundles as they would be written, fresh ones too: the budget or the driver may have changed."""
+    """Yields the messages about the GPU budget, for the bundles as they would be written.
+
+    Fresh bundles are checked too, since the budget or the driver may have changed.
+    """
     budget = project.config.budget
     if not budget.gpu:
         raise ProjectError("a budget for each stage must name its gpu, such as navi21", project.config.file)

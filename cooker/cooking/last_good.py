@@ -1,4 +1,4 @@
-"""For `keep_going`: fills in for what failed, from the bundle that is on disk."""
+"""Serves `keep_going`: it fills in for the permutations that failed, from the bundle that is on disk."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -19,7 +19,10 @@ from cooker.model.constants import Word
 def with_last_good(
     workspace: Workspace, path: Path, shaders: Sequence[Cooked], are_all_known: bool
 ) -> list[ShaderTable]:
-    """Unless all shaders are known, as after an error in a manifest, each of the old ones stays."""
+    """Returns the shaders' tables, filled in from the bundle at `path`.
+
+    If not all shaders are known, as after an error in a manifest, every shader of the old bundle stays.
+    """
     old: dict[str, ShaderTable] = {}
     with suppress(BundleError), Bundle(path, in_memory=True) as bundle:
         old = {name: table_of(shader, workspace.spool.add) for name, shader in bundle.items()}
@@ -42,7 +45,7 @@ def uses_among(tables: Sequence[ShaderTable], bundle: BundlePlan) -> list[RowUse
 
 
 def _filled(new: ShaderTable, rows: Sequence[Row], last: ShaderTable) -> ShaderTable:
-    """An old permutation fits if it has the same defines, stages and constants."""
+    """Returns `new` with each failed row taken from `last`, where that has the same defines, stages and constants."""
     if new.stages != last.stages:
         return new
     by_defines = {frozenset(defines_of(last.axes, row).items()): row for row in last.permutations}

@@ -87,7 +87,10 @@ class Ownership:
             raise ProjectError(f"{reason}, so it is not replaced: move it, or choose another folder with -o", path)
 
     def _why_foreign(self, name: str, new: LedgerEntry, stamp: Stamp, old: LedgerEntry | None) -> str | None:
-        """`old` is the ledger's entry, if that describes the file as it is now."""
+        """Returns why the file must not be replaced, or None if it may be.
+
+        `old` is the ledger's entry, if that describes the file as it is now.
+        """
         from cooker.bundle.layer import Layer  # a cook with nothing to do does not load these
         from cooker.bundle.reader import starts_as_bundle
 
@@ -138,7 +141,11 @@ class Ownership:
         return {relative(absolute(each, out), os.path.dirname(absolute(config, out))) for each in entry.manifests}
 
     def _was_made_here(self, name: str) -> bool:
-        """In a copy of the folder, an entry's paths lead astray. But a checkout that moved brings its cache along."""
+        """Returns whether a bundle's entry was made in this folder, and not copied with it.
+
+        In a copy, the entry's paths lead astray. A checkout that has moved is told from a copy by its cache, which it
+        brings along.
+        """
         entry = self._ledger[name]
         if entry.home == self._home:
             return True
@@ -166,7 +173,10 @@ class Ownership:
         return not self._disk.kind(str(path)) and path.name in self._disk.matches(str(path.parent), path.name)
 
     def _was_sought(self, manifest: Path) -> bool:
-        """Without a config, the folder of a named manifest stands for the project."""
+        """Returns whether this cook searched where the manifest was.
+
+        Without a config, the folder of a named manifest stands for the project.
+        """
         config = self._project.config
         roots = [fixed_part(each, self._disk) for each in config.manifests]
         if not config.file:

@@ -28,12 +28,12 @@ class BundlePlan(Struct, frozen=True):
     name: str
     shaders: list["ShaderPlan"]
     diagnostics: list[Diagnostic]
-    """Of its manifests, and of the used lists."""
+    """The messages about the bundle's manifests, and about the used lists."""
     unrecorded: list[str] = []
     """The shaders that have only their default permutation, because the used lists give them none."""
     uses: list["RowUse"] = []
     base: "Stack | None" = None
-    """What the bundle is a patch for."""
+    """The packs that the bundle is a patch for, if it is a patch."""
 
     @property
     def ok(self) -> bool:
@@ -43,9 +43,9 @@ class BundlePlan(Struct, frozen=True):
 class Plan(Struct, frozen=True):
     bundles: list[BundlePlan]
     permutations: int
-    """Of the whole project, with those that are fresh."""
+    """The number of permutations in the whole project, including those that are fresh."""
     refusals: list[Diagnostic]
-    """With any, nothing is compiled or written."""
+    """Errors that stop the cook. If there are any, nothing is compiled or written."""
 
 
 def make_plan(workspace: Workspace, survey: Survey) -> Plan:
@@ -59,7 +59,7 @@ def make_plan(workspace: Workspace, survey: Survey) -> Plan:
 def _plan_bundles(workspace: Workspace, survey: Survey) -> list[BundlePlan]:
     project = survey.project
     workspace.workers.start(project.config)
-    from cooker.project.used import UsedList  # as for all that only a stale bundle needs: it loads while workers start
+    from cooker.project.used import UsedList  # only a stale bundle needs this, and it loads while the workers start
 
     with workspace.timed("plan"):
         used = None if project.config.used is None else UsedList(project.used)
@@ -93,7 +93,10 @@ def _plan_bundle(target: Target, config: Config, used: "UsedList | None") -> Bun
 
 
 def _used_rows(shader: "ShaderSource", used: "UsedList", bundle: BundlePlan) -> list[Row]:
-    """A shader that no playtest reached keeps one permutation, so that the nearest lookup always finds something."""
+    """Returns the shader's rows that the used lists name.
+
+    A shader that no playtest reached keeps one permutation, so that the nearest lookup always finds something.
+    """
     rows = used.rows_of(shader, bundle.diagnostics)
     if rows or used.drops(shader.name) or (default := shader.permutations.default()) is None:
         return rows
@@ -102,7 +105,7 @@ def _used_rows(shader: "ShaderSource", used: "UsedList", bundle: BundlePlan) -> 
 
 
 def _add_uses(bundles: list[BundlePlan], used: "UsedList") -> None:
-    """A use of a permutation that is not cooked is left out, since one list serves all tiers."""
+    """Gives each bundle its uses, in order. A use that is not cooked is left out, since one list serves all tiers."""
     from cooker.bundle.contents import RowUse
 
     shaders = {shader.name: (bundle, shader, set(shader.rows)) for bundle in bundles for shader in bundle.shaders}

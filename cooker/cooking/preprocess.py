@@ -68,7 +68,7 @@ def preprocess(
 def preprocess_through(
     disk: Disk, config: Config, shader: str, choices: Choices | None, stage: str | None, step: Step
 ) -> str:
-    """Afterwards, the disk's record has the files that the text was made from."""
+    """Does what `preprocess` does. Afterwards, the disk's record has the files that the text was made from."""
     if step not in get_args(Step):
         raise NotFoundError(f"there is no step '{step}'; {suggest(step, get_args(Step))}")
     config = checked(config)

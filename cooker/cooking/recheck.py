@@ -11,7 +11,10 @@ from cooker.cooking.summary import Outcome
 
 
 def recheck(outcome: Outcome) -> CookResult | None:
-    """Returns None after an edit. A new, empty folder is no edit, but it joins the result's folders."""
+    """Returns the cook's result, or None if a source has been edited.
+
+    A new, empty folder is no edit, but it joins the result's folders.
+    """
     project, files = look_at(outcome.project.config)
     if why_stale(basis_of(request_for_project(outcome.project), outcome.probes), request_for_project(project), files):
         return None

@@ -19,12 +19,12 @@ from cooker.model.device import Device
 
 
 class _Record(Struct, frozen=True):
-    """With paths relative to the manifest."""
+    """What is cached of one shader. Its paths are relative to the manifest."""
 
     basis: Basis
     diagnostics: tuple[Diagnostic, ...]
     keys: list[bytes]
-    """Of the finished stages."""
+    """The cache keys of the finished stages."""
     table: list[tuple[int, ...]]
     """For each row of the plan, its stages as indices into `keys`."""
     pipelines: dict[bytes, list[int]]
@@ -76,5 +76,8 @@ class Records:
         )
 
     def _key(self, plan: ShaderPlan) -> bytes:
-        """A new shared cache must get the results that a record would skip."""
+        """Returns the cache key of a shader's record.
+
+        It covers the shared cache's location, since a new shared cache must get the results that a record would skip.
+        """
         return key_of("shader", self._requests[plan].settings, os.fsencode(self._results.shared_with or ""))

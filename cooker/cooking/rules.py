@@ -13,18 +13,21 @@ from cooker.project.config import Config, place_in
 from cooker.project.discovery import Project
 from cooker.project.search import root_of
 
-_NAMED = 5  # of the largest shaders
+_NAMED = 5  # a message names at most this many shaders
 
 
 def too_many_permutations(config: Config, counts: Collection[tuple[str, int]]) -> Iterator[Diagnostic]:
-    """`counts` has each shader's name and permutations. Those are known before anything is compiled."""
+    """Yields an error if the project has more permutations than its budget.
+
+    `counts` has each shader's name and number of permutations, which are known before anything is compiled.
+    """
     total, limit = sum(count for _, count in counts), config.budget.permutations
     if limit is not None and total > limit:
         yield _over_budget(config, f"{total:,} permutations", limit, counts, "")
 
 
 def check_project(project: Project, stamps: Mapping[str, Stamp]) -> Iterator[Diagnostic]:
-    """After an error here, no bundle is written."""
+    """Yields the messages about the project as a whole. After an error here, no bundle is written."""
     shaders = [shader for _, stamp in sorted(stamps.items()) for shader in stamp.shaders]
     yield from _repeated_names(project, shaders)
     total, limit = sum(stamp.size for stamp in stamps.values()), project.config.budget.bytes
@@ -44,7 +47,10 @@ def check_project(project: Project, stamps: Mapping[str, Stamp]) -> Iterator[Dia
 
 
 def advice(project: Project, stamps: Mapping[str, Stamp]) -> Iterator[Diagnostic]:
-    """These warnings never become errors: a config that has cooked with `warnings_as_errors` must go on doing so."""
+    """Yields warnings that never become errors.
+
+    A config that has cooked with `warnings_as_errors` must go on doing so.
+    """
     yield from _ignored_defines(project.config, stamps)
     if names := sorted(name for stamp in stamps.values() for name in stamp.unrecorded):
         message = (
@@ -82,7 +88,10 @@ def _ignored_defines(config: Config, stamps: Mapping[str, Stamp]) -> Iterator[Di
 
 
 def _check_narrowing(config: Config, shaders: list[ShaderSummary]) -> list[Diagnostic]:
-    """A cook of some manifests may narrow an axis that only the project's other manifests have."""
+    """Returns an error for each axis or value in `narrow` that no shader has.
+
+    A cook of some manifests may narrow an axis that only the project's other manifests have.
+    """
     axes = [item for shader in shaders for item in shader.axes.items()] if config.narrow else []
     errors = list(_narrowed_in_vain(config, axes))
     if not errors or config.manifests == config.listed_manifests or not config.file:

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def run(workspace: Workspace, survey: Survey, plan: Plan, take: Callable[["Cooked"], None]) -> None:
-    """Gives each shader to `take`, in any order. One whose own files have not changed is restored from its record."""
+    """Gives each shader to `take`, in any order. A shader whose own files are unchanged is restored from its record."""
     shaders = [shader for bundle in plan.bundles for shader in bundle.shaders]
     if plan.refusals or not shaders:
         return

@@ -42,7 +42,7 @@ def refuse_to_overwrite_source(path: Path, configs: Iterable[Config]) -> None:
 
 
 def _sources_of(config: Config) -> set[str]:
-    """Returns as many as can be found without a cook. A project with faults still has sources to protect."""
+    """Returns the sources that can be found without a cook. A project with faults still has sources to protect."""
     files = SourceFiles()
     for manifests in {config.manifests, config.listed_manifests}:
         part = replace(config, manifests=manifests)

@@ -22,11 +22,11 @@ class ShaderSummary(Struct, frozen=True, array_like=True):
     permutations: int
     code_size: int
     axes: dict[str, tuple[str, ...]]
-    """Before the config narrowed them."""
+    """The values of each axis before the config narrowed them."""
 
 
 class Stamp(Struct, frozen=True):
-    """With paths relative to the output folder."""
+    """The record of one bundle. Its paths are relative to the output folder."""
 
     basis: Basis
     shaders: tuple[ShaderSummary, ...]
@@ -36,17 +36,17 @@ class Stamp(Struct, frozen=True):
     digest: bytes
     size: int
     incomplete: bool = False
-    """Whether `keep_going` wrote it in spite of errors. It is then never fresh."""
+    """Whether `keep_going` wrote the bundle in spite of errors. Such a bundle is never fresh."""
     unrecorded: tuple[str, ...] = ()
     """The shaders that have only their default permutation, because the used lists give them none."""
     layout_hints: tuple[Diagnostic, ...] = ()
-    """Where its shaders have a `vk::binding` or a root signature that their layout does not use."""
+    """Warnings about each `vk::binding` or root signature that a shader's layout does not use."""
     losses: tuple[tuple[str, int, int], ...] = ()
     """For a patch, each shader that it leaves with fewer permutations: how many it keeps, and how many it had."""
 
 
 class Stamps:
-    """Those of one output folder, by the names of their bundles."""
+    """Loads and saves the stamps of one output folder, by the names of their bundles."""
 
     def __init__(self, cache: Cache, out: Path) -> None:
         self._cache, self._place = cache, os.fsencode(relative(out, cache.folder or out))

@@ -23,10 +23,10 @@ class Outcome(Struct, frozen=True):
     result: CookResult
     project: Project
     disk: Disk
-    """Its record has all that the result rests on."""
+    """The Disk whose record has all that the result rests on."""
     probes: Fingerprints
     digests: dict[str, bytes]
-    """Of the bundles that cooked, by name."""
+    """The digest of each bundle that cooked, by its name."""
     failure: CookerError | None
     """Why a bundle that cooked could not be written."""
 

@@ -24,9 +24,9 @@ class Workspace:
     ) -> None:
         self.config, self.workers, self.dry_run, self.progress = config, workers, dry_run, progress
         self.runs: Counter[str] = Counter()
-        """By the job's class."""
+        """How many jobs have run, by the name of their class."""
         self.seconds: dict[str, float] = defaultdict(float)
-        """By phase."""
+        """The seconds spent so far in each phase."""
         self._warnings: list[Diagnostic] = []
         self._opened = ExitStack()
         self.cache = self._opened.enter_context(closing(Cache(config.cache, config.cache_limit, read_only=dry_run)))
@@ -60,7 +60,7 @@ class Workspace:
             self.seconds[phase] += time.perf_counter() - start
 
     def finish(self) -> list[Diagnostic]:
-        """Closes it. Returns the troubles of the caches and the cluster, which never fail a cook."""
+        """Closes the workspace. Returns the warnings about the caches and the cluster, which never fail a cook."""
         self.close()
         return [*self._warnings, *self.cache.warnings, *(self.workers.warnings if self.runs else ())]
 

@@ -13,7 +13,10 @@ _parse = lru_cache(maxsize=4096)(parse_manifest)
 
 
 class Catalog:
-    """A broken manifest matters only to someone who asks for a shader that no other has."""
+    """Finds a project's shaders by name.
+
+    A broken manifest is reported only when a shader is asked for that no other manifest has.
+    """
 
     def __init__(self, config: Config, disk: Disk | None = None) -> None:
         self._shaders: dict[str, list[ShaderSource]] = {}

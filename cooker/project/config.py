@@ -30,14 +30,17 @@ _Count = Annotated[int, Meta(ge=0)]
 
 
 class Budget(Struct, frozen=True):
-    """The first two are limits for all bundles together, and the last four for each stage on the `gpu`."""
+    """The limits of a build.
+
+    `permutations` and `bytes` are for all bundles together. The last four fields are for each stage, on the `gpu`.
+    """
 
     permutations: _Count | None = None
     bytes: _Count | None = None
     gpu: str | None = None
     vgprs: _Count | None = None
     waves: _Count | None = None
-    """The fewest."""
+    """The fewest waves that must fit on a SIMD. The other limits are maximums."""
     spills: _Count | None = None
     scratch: _Count | None = None
 
@@ -67,17 +70,17 @@ class Config(Struct, frozen=True, kw_only=True):
     budget: Budget = Budget()
     limits: dict[str, int] = {}
     devices: tuple[Path, ...] = ()
-    """Each is a Vulkan Profiles file. A name after `.json#` chooses one of its profiles."""
+    """The Vulkan Profiles files of the target devices. A name after `.json#` chooses one of a file's profiles."""
     warnings_as_errors: bool = False
     timeout: Annotated[float, Meta(gt=0)] = 60
     jobs: _Count | None = None
     cluster: str | None = None
     file: Path | None = None
-    """Where this config was read from."""
+    """The file that this config was read from."""
     listed_manifests: tuple[Path, ...] = ()
-    """`manifests` as the file has them. Where `manifests` differs, it narrows the cook to a part of these."""
+    """The manifests that the config's file lists. If `manifests` differs, it narrows the cook to a part of these."""
     extends: tuple[Path, ...] = ()
-    """The files that it extends, however indirectly. Their keys are in the other fields already."""
+    """The files that this config extends, however indirectly. Their keys are in the other fields already."""
     axes: dict[str, tuple[str, ...]] = {}
     narrow: dict[str, tuple[str, ...]] = {}
     keep_going: bool = False
@@ -103,7 +106,7 @@ def read_config(file: Path, disk: Disk) -> Config:
 
 
 def record_files_of(config: Config, disk: Disk) -> None:
-    """A config is loaded before its cook begins. This reads its files again, so that the cook's record has them."""
+    """Reads the config's files again, so that the cook's record has them. A config is loaded before its cook begins."""
     if config.file:
         with suppress(ProjectError):
             read_config_files(Path(os.path.abspath(config.file)), CONFIG_KEYS, disk)
@@ -130,7 +133,10 @@ def place_in(config: Config, key: str, name: str | None = None) -> tuple[str | N
 
 
 def checked(config: Config) -> Config:
-    """For one that was made in Python, which does not check types. It also takes text for a path."""
+    """Returns the config with its values checked and converted, or raises ProjectError.
+
+    A config that was made in Python needs this, since nothing has checked its types. Text is accepted for a path.
+    """
     for name in ("manifests", "base", "include_dirs", "used", "devices"):
         if isinstance(value := getattr(config, name), str | os.PathLike):
             raise ProjectError(f"'{name}' must be a list of paths, not one: write [{os.fspath(value)!r}]")
@@ -162,7 +168,7 @@ def _as_hlsl(axes: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
 
 
 def parse_size(text: str) -> int | None:
-    """Bytes from `110000`, `500 MB` or `2 GiB`."""
+    """Returns the number of bytes in a size such as `110000`, `500 MB` or `2 GiB`, or None if the text is no size."""
     match = re.fullmatch(r"([0-9]{1,15}(?:\.[0-9]+)?) *(?:([kmg])(i?))?b?", text.lower())
     return match and int(float(match[1]) * (1024 if match[3] else 1000) ** " kmg".index(match[2] or " "))
 

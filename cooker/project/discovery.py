@@ -1,4 +1,4 @@
-"""From the files, folders and globs of a config to the bundles to make."""
+"""Works out which bundles to make from the files, folders and globs of a config."""
 
 import os
 import re
@@ -22,21 +22,21 @@ class Target(Struct, frozen=True):
     """A bundle to make."""
 
     name: str
-    """Its path inside `out`."""
+    """The bundle's path inside `out`."""
     manifests: dict[Path, bytes]
     """Each manifest with its contents, read once, so that one pass sees one version."""
     is_listed: bool
-    """Whether the config's file lists its manifests, so that a cook of the whole project makes it too."""
+    """Whether the config's file lists the bundle's manifests, so that a cook of the whole project makes it too."""
 
 
 class Project(Struct, frozen=True):
-    """A config with the files that it names, but for the sources."""
+    """A config with the contents of the files that it names, except for the shaders' sources."""
 
     config: Config
     targets: list[Target]
     used: dict[Path, bytes]
     out: Path
-    """Absolute."""
+    """The absolute path of the output folder."""
     shared_inputs: dict[str, bytes]
     """The digest of each file that a setting names. Every bundle depends on all of them."""
     is_narrowed: bool
@@ -90,7 +90,10 @@ def _choose_manifests(config: Config, disk: Disk) -> tuple[dict[str, Manifest], 
 
 
 def _distinct(wanted: Iterable[Path], config: Config, disk: Disk) -> dict[str, Manifest]:
-    """A manifest that is reached twice keeps its first name, but a link to its folder never renames it."""
+    """Returns the manifests by their real paths.
+
+    A manifest that is reached twice keeps its first name, but a link to its folder never renames it.
+    """
     manifests = [manifest for each in wanted for manifest in manifests_in(each, config, disk)]
     by_real_path: dict[str, Manifest] = {}
     for manifest in sorted(manifests, key=lambda manifest: manifest.is_linked):

@@ -5,11 +5,14 @@ from collections.abc import Collection, Mapping, Sequence
 from cooker.model.axes import Row
 
 Exclusion = Mapping[int, Collection[int]]
-"""It drops the rows that have, on each of these axes, one of these values. Axes and values are given by position."""
+"""One row of `exclude`.
+
+It drops the permutations that have one of these values on each of these axes. Axes and values are given by position.
+"""
 
 
 class Exclusions:
-    """A set of exclusions is a whole number here, with one bit for each."""
+    """Tests rows against all exclusions at once. A set of exclusions is an integer here, with one bit for each."""
 
     def __init__(self, exclusions: Sequence[Exclusion] = ()) -> None:
         self._all = (1 << len(exclusions)) - 1

@@ -1,4 +1,4 @@
-"""A config file with those that it extends, as one mapping."""
+"""Reads a config file and the files that it extends, as one mapping."""
 
 from collections.abc import Collection
 from pathlib import Path
@@ -35,6 +35,6 @@ def read_config_files(file: Path, known: Collection[str], disk: Disk) -> tuple[d
     keys: dict[str, Node] = {}
     for key, node in (item for root in roots.values() for item in root.mapping("a config").items()):
         keys[key] = documents.merged(under, node) if (under := keys.get(key)) else node
-        if under and keys[key].value == "":  # which takes back what was inherited
+        if under and keys[key].value == "":  # a key without a value undoes the inherited one
             del keys[key]
     return keys, [root.file for root in roots.values()][:-1]

@@ -26,16 +26,16 @@ _LISTED_STAGE_KEYS = ("name", *STAGE_KEYS, *_OF_PERMUTATIONS)
 class ShaderSource(Struct, frozen=True):
     name: str
     stages: tuple[StageSource, ...]
-    """In pipeline order."""
+    """The shader's stages, in pipeline order."""
     groups: tuple[Group, ...]
     permutations: Permutations
     specialized: tuple[SpecializedAxis, ...]
     compiler: str | None
     include_dirs: tuple[Path, ...]
     options: dict[str, object]
-    """Those that it sets for itself."""
+    """The options that the shader sets for itself."""
     option_lines: dict[str, int]
-    """The line of each of those in the manifest."""
+    """The line of each of those options in the manifest."""
     shared_sets: dict[int, Path] | None
     limits: dict[str, int]
     manifest: Path
@@ -55,7 +55,10 @@ def parse_manifest(data: bytes, path: Path, tier: Tier) -> tuple[ShaderSource, .
 
 
 def _by_pixel_stage(name: str, node: Node, line: int) -> Iterator[tuple[str, Node, int]]:
-    """A list of pixel stages makes a shader of each, which may add to the keys that they share."""
+    """Yields the name, keys and line of each shader that an entry stands for.
+
+    A list of pixel stages makes a shader of each, which may add to the keys that they share.
+    """
     stages = node.mapping(f"shader '{name}'", SHADER_KEYS).get("stages")
     pixels = stages.mapping("stages").get("pixel") if stages else None
     if not pixels or not isinstance(pixels.value, list):

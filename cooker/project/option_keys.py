@@ -130,7 +130,7 @@ def _shader_model(node: Node, key: str) -> str:
 
 
 def _arguments(node: Node, key: str) -> tuple[str, ...]:
-    """An option and its value may be one item, as on a command line."""
+    """Reads a compiler's arguments. An option and its value may be one item, as on a command line."""
     return tuple(word for item in node.items(key) for word in item.name(key).split())
 
 

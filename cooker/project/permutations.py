@@ -16,15 +16,15 @@ from cooker.model.limits import MAX_PERMUTATIONS
 from cooker.project.exclusions import Exclusion, Exclusions
 from cooker.project.tier import Tier
 
-MAX_KEY_BITS = 512  # of a permutation's key in a bundle
+MAX_KEY_BITS = 512  # a permutation's key in a bundle has at most this many bits
 
-_Positions = dict[str | None, int]  # of the values of one axis
+_Positions = dict[str | None, int]  # the position of each value of one axis
 
 
 class Permutations(Struct, frozen=True, dict=True):
     axes: tuple[Axis, ...] = ()
     explicit: tuple[Row, ...] | None = None
-    """The rows, unless they are the product of the axes."""
+    """The rows that the manifest lists, or None if the rows are the product of the axes."""
     exclusions: Exclusions = Exclusions()
     declared: tuple[Axis, ...] = ()
     """The axes before the config narrowed them."""
@@ -41,7 +41,7 @@ class Permutations(Struct, frozen=True, dict=True):
         return (row for row in rows if not self.exclusions.drops(row))
 
     def among(self, allowed: Sequence[Sequence[int]]) -> Iterator[Row]:
-        """Those that have, on each axis, one of its allowed values."""
+        """Yields the rows that have one of the allowed values on each axis."""
         if self.explicit is None:
             return filter(self.__contains__, product(*allowed))
         return (row for row in self if all(value in each for value, each in zip(row, allowed, strict=True)))
@@ -104,7 +104,10 @@ def _orders(node: Node | None) -> tuple[tuple[str, tuple[str, ...]], ...]:
 def _with_shared_axes(
     axes: tuple[Axis, ...], rows: tuple[Row, ...] | None, node: Node | None, tier: Tier
 ) -> tuple[tuple[Axis, ...], tuple[Row, ...] | None]:
-    """Those of the config come last, and multiply explicit rows too."""
+    """Returns the axes and rows with the config's axes that the shader names.
+
+    Those come last, and multiply explicit rows too.
+    """
     shared = dict(tier.axes)
     if node and isinstance(node.value, dict):
         node.fail("'axes' lists names from the config's 'axes': a shader's own go in 'permutations'")
@@ -121,7 +124,7 @@ def _with_shared_axes(
 
 
 def _narrowed(axis: Axis, kept: Sequence[str] | None, shader: Node) -> Axis:
-    """A row that leaves the name undefined stays."""
+    """Returns the axis with only the values that the config keeps. A row that leaves the name undefined stays too."""
     if not kept:
         return axis
     if not (values := tuple(value for value in axis.values if value is None or value in kept)):
@@ -162,7 +165,7 @@ def _read_rows(node: Node) -> tuple[tuple[Axis, ...], tuple[Row, ...]]:
 
 
 def _read_exclusion(node: Node, known: Mapping[str, _Positions], defines: Mapping[str, str]) -> dict[str, list[str]]:
-    """The values that it tests each axis or define for."""
+    """Returns the values that a row of `exclude` tests each axis or define for."""
     tests = {}
     for name, listed in node.mapping("a row of exclude").items():
         if name not in known and name not in defines:

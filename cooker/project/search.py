@@ -24,10 +24,10 @@ _HIDDEN = (".", "#")  # editors keep their backups under such names
 class Manifest(Struct, frozen=True):
     path: Path
     name: str
-    """Its path from the folder that was searched, without the suffix."""
+    """The manifest's path from the folder that was searched, without the suffix."""
     data: bytes
     is_linked: bool
-    """Whether a linked subfolder led to it."""
+    """Whether a linked subfolder led to the manifest."""
 
 
 def manifests_in(wanted: Path, config: Config, disk: Disk) -> Iterator[Manifest]:
@@ -78,7 +78,10 @@ def searched_folders(config: Config) -> set[Path]:
 
 
 def _matches(root: Path, pattern: Path, disk: Disk) -> list[Path]:
-    """Gives what `glob` would, which leaves no record and would follow a circle of links for ever."""
+    """Returns the paths that match a glob.
+
+    The `glob` module would leave no record, and would follow a circle of links for ever.
+    """
     paths = {root}
     for part in pattern.parts:
         if part == "**":
@@ -108,7 +111,10 @@ def _is_visible(folder: Path) -> bool:
 
 
 def _is_config_or_list(path: Path, data: bytes) -> bool:
-    """Our other YAML files may lie among the manifests. Anything else counts as one, so that a typo is reported."""
+    """Returns whether a YAML file is a config, since those may lie among the manifests.
+
+    Any other file counts as a manifest, so that a typo in one is reported.
+    """
     if "\nshaders:" in "\n" + decode(data):
         return False
     keys = documents.parse(data, path).value

@@ -32,7 +32,11 @@ def read_specialized(node: Node, axes: Sequence[Axis]) -> tuple[SpecializedAxis,
 
 
 def _as_words(axis: Axis, item: Node) -> tuple[ConstantType, tuple[int, ...]]:
-    """The constant of an axis of names is the index of its value. With types mixed, code would mean other things."""
+    """Returns the type of an axis's constant, and the bits of each value.
+
+    The constant of an axis of names is the index of its value. Mixed types are refused, since a conversion would change
+    what the code means.
+    """
     values = [value for value in axis.values if value is not None]
     if len(values) < len(axis.values):
         item.fail(f"{axis.name} cannot be specialized: a row leaves it undefined")

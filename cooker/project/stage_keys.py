@@ -23,14 +23,14 @@ _TAKE_LISTS = ("raygen", "miss", "callable")
 class StageSource(Struct, frozen=True):
     stage: str
     source: str
-    """Relative to the manifest."""
+    """The source file, relative to the manifest."""
     entry: str
     defines: dict[str, str]
-    """The shader's and the stage's own."""
+    """The defines of the shader, and those of the stage itself."""
     feeds_rasterizer: bool
     line: int
     suffix: str = ""
-    """Tells it from the pipeline's other stages of its kind."""
+    """The end of the stage's label, which tells it from the pipeline's other stages of its kind."""
     stream_output: tuple[tuple[str, ...], ...] = ()
 
     @property
@@ -43,7 +43,10 @@ class StageSource(Struct, frozen=True):
 
 
 def read_stages(name: str, node: Node, shader: dict[str, Node]) -> tuple[tuple[StageSource, ...], tuple[Group, ...]]:
-    """In pipeline order. The groups are empty unless there are lists or hit groups."""
+    """Returns the stages in pipeline order, and the ray-tracing groups.
+
+    There are groups only if the shader has lists of stages or hit groups.
+    """
     given = shader.get("stages") or node.like("")
     for theirs in _OTHER_NAMES.keys() & given.mapping("stages").keys():
         given.fail(f"the {theirs} stage is called '{_OTHER_NAMES[theirs]}' here", theirs)
@@ -84,7 +87,7 @@ def _read_stage(stage: str, node: Node, shader: dict[str, Node]) -> StageSource:
 def _ray_tracing(
     listed: dict[str, Node], shader: dict[str, Node], node: Node
 ) -> tuple[tuple[StageSource, ...], tuple[Group, ...]]:
-    """A stage that several groups have is cooked once."""
+    """Returns the stages and groups of a ray-tracing pipeline. A stage that several groups have is cooked once."""
     hits = {stage: listed[stage] for stage in HIT_STAGES if stage in listed}
     if hits and "hit_groups" in shader:
         shader["hit_groups"].fail(f"with 'hit_groups', the {next(iter(hits))} stage belongs in one of them")

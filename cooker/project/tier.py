@@ -10,7 +10,7 @@ _Axes = tuple[tuple[str, tuple[str, ...]], ...]
 
 
 class Tier(Struct, frozen=True):
-    """With pairs for mappings, so that it can be part of a key."""
+    """The settings that shape a manifest's permutations. Mappings are held as pairs, so that a Tier can be hashed."""
 
     defines: tuple[tuple[str, str], ...] = ()
     axes: _Axes = ()

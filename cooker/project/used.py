@@ -48,15 +48,15 @@ class Use(Struct, frozen=True):
 
 
 class UsedList:
-    """The union of several files."""
+    """The entries of one or more used lists, joined."""
 
     def __init__(self, files: Mapping[Path, bytes], may_be_blank: bool = False) -> None:
         self.entries: dict[str, list[tuple[Defines, Node]]] = {}
-        """By shader, each entry's defines and where it stands."""
+        """The entries of each shader, as their defines and the node that gives their file and line."""
         self.emptied: set[str] = set()
         """The names and patterns that are followed by `[]`."""
         self.order_entries: list[tuple[Use, Node]] = []
-        """Each entry of `order` and where it stands, with any repeats."""
+        """Each entry of `order`, with the node that gives its file and line. Repeats are kept."""
         self.is_blank = True
         """Whether the files hold nothing but comments."""
         for path, data in files.items():
@@ -134,7 +134,7 @@ class UsedList:
         warnings += (_gone(nodes, reason) for reason, nodes in gone.items())
         for pattern in (each for each in self._patterns if each != shader.name and matches(each, shader.name)):
             for defines, node in self.entries[pattern]:
-                with suppress(NotFoundError):  # it is meant for others too
+                with suppress(NotFoundError):  # the pattern is meant for other shaders too
                     rows.update(_rows(shader, {k: v for k, v in defines.items() if k in axes or k == ANY}, node))
         return sorted(rows)
 
@@ -170,7 +170,7 @@ def matches(pattern: str, name: str) -> bool:
 
 
 def _rows(shader: ShaderSource, defines: dict[str, str], node: Node) -> Iterable[Row]:
-    """An axis that has the value `*` itself is not open to it as a wildcard."""
+    """Returns the rows that an entry stands for. On an axis that has the value `*` itself, `*` is no wildcard."""
     permutations, axes = shader.permutations, shader.permutations.axes
     wild = {each.name for each in axes if defines.get(each.name) == ANY and ANY not in each.values}
     wild |= {each.name for each in axes if ANY in defines and each.name not in defines}
@@ -189,7 +189,10 @@ def _rows(shader: ShaderSource, defines: dict[str, str], node: Node) -> Iterable
 
 
 def is_dropped_by_the_config(shader: ShaderSource, defines: dict[str, str]) -> bool:
-    """One list serves all tiers."""
+    """Returns whether an entry may be missing only because the config drops it.
+
+    That is no fault, since one list serves all tiers.
+    """
     with suppress(NotFoundError):
         fixed = {name: value for name, value in defines.items() if value != ANY}
         indices_of(shader.name, shader.permutations.declared, fixed)

@@ -17,7 +17,10 @@ _MAX_SUGGESTIONS = 10  # each one compares a name with all the others
 
 
 class Manifests:
-    """One list serves all tiers. So a use exists if any of the configs could cook it, with or without its `narrow`."""
+    """Checks uses against the manifests of several configs.
+
+    One list serves all tiers, so a use exists if any of the configs could cook it, with or without its `narrow`.
+    """
 
     def __init__(self, configs: Sequence[Config]) -> None:
         self.warnings: list[Diagnostic] = []
@@ -36,7 +39,7 @@ class Manifests:
                 self.warnings = [Diagnostic("warning", str(config.file) if config.file else None, None, message)]
 
     def axes_of(self, shader: str) -> set[str] | None:
-        """Returns None for a shader that no manifest has."""
+        """Returns the names of a shader's axes, or None if no manifest has the shader."""
         if shader not in self._shaders:
             return None
         return {axis.name for each in self._shaders[shader] for axis in each.permutations.axes}

@@ -36,7 +36,7 @@ class _Span(Struct):
     event: Any
     start: int
     end: int
-    """A block ends with its last value, before any comment."""
+    """The offset at which the value ends. A block ends with its last value, before any comment."""
     parts: list["_Span"] = []
     """The items of a list, or the keys and values of a mapping in turn."""
 
@@ -100,7 +100,7 @@ class _Editor:
         self._line_starts = [0, *(each.end() for each in _LINE_BREAK.finditer(text))]
 
     def add(self, added: Entries, wanted: Entries, ordered: Insertions) -> str:
-        """`wanted` has all the entries that each shader is to end up with."""
+        """Returns the text with the new entries. `wanted` has all the entries that each shader is to end up with."""
         pieces, done = list[str](), 0
         for start, end, text in sorted(self._edits(added, wanted, ordered), key=lambda edit: edit[0]):
             pieces += (self._text[done:start], text)
@@ -188,7 +188,10 @@ class _Editor:
             yield used_key.end, max(used_key.end, used.end), f": {_flow(new)}"
 
     def _add_in_brackets(self, whole: _Span, items: list[str]) -> Iterator[_Edit]:
-        """Where the closing bracket has a line of its own, each new item gets one too."""
+        """Yields the edits that add items inside brackets.
+
+        If the closing bracket has a line of its own, each new item gets one too.
+        """
         if not whole.parts:
             yield whole.end - 1, whole.end - 1, ", ".join(items)
             return
@@ -206,13 +209,13 @@ class _Editor:
         yield self._lines_after(last, lines)
 
     def _lines_after(self, span: _Span, lines: list[str]) -> _Edit:
-        """The new lines follow the comment at the end of the span's last line."""
+        """Returns an edit that adds lines after the span's last line, and so after any comment at its end."""
         line_break = _LINE_BREAK.search(self._text, span.end)
         end = line_break.start() if line_break else len(self._text)
         return end, end, "".join(self._newline + each for each in lines)
 
     def _lines_at_the_end(self, after: int, lines: list[str]) -> _Edit:
-        """The new lines follow the last comment of the document."""
+        """Returns an edit that adds lines after the last comment of the document."""
         marker = _DOCUMENT_END.search(self._text, after)
         end = marker.start() if marker else len(self._text)
         start = self._newline if end and self._text[end - 1] not in "\r\n" else ""
@@ -276,7 +279,10 @@ def _flow(value: str | Defines | Sequence[Defines] | Entries) -> str:
 
 @lru_cache(maxsize=65536)
 def _scalar(text: str) -> str:
-    """Double quotes give line breaks and odd spaces an escape, so those stay on the line and cannot be overlooked."""
+    """Spells a text as a YAML scalar.
+
+    Line breaks and odd spaces are escaped in double quotes, so that they stay on the line and cannot be overlooked.
+    """
     style = None if text.isprintable() else '"'
     spelt = yaml.safe_dump(
         [text], default_flow_style=True, default_style=style, allow_unicode=not style, width=sys.maxsize

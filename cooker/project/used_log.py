@@ -32,13 +32,16 @@ class Lookup(Struct, frozen=True):
     """One line of a log. Bytes that are not UTF-8 are U+FFFD in its text."""
 
     kind: str
-    """A `hit` has each axis's value, and a `miss` those that were asked for. A `note` may have other defines too."""
+    """One of `hit`, `miss` and `note`.
+
+    A hit has each axis's value, and a miss has the values that were asked for. A note may have other defines too.
+    """
     shader: str
     defines: tuple[tuple[str, str | None], ...]
     key: bytes
     file: Path
     line: int
-    """The place is the first one at which this line was read."""
+    """With `file`, the first place at which this line was read."""
 
 
 def as_written(data: bytes) -> bytes:
@@ -52,7 +55,7 @@ def is_log(data: bytes) -> bool:
 
 
 class LogReader:
-    """Most lines stand in most testers' logs, so this decodes each distinct line once."""
+    """Reads logs. Most lines stand in most testers' logs, so it decodes each distinct line once."""
 
     def __init__(self, skips_damage: bool) -> None:
         self.lookups: list[Lookup] = []
@@ -76,7 +79,7 @@ class LogReader:
             first_line += len(lines)
 
     def _read_run(self, lines: list[bytes], rest: bytes, path: Path, first_line: int) -> list[int]:
-        """`rest` is what follows the last line break."""
+        """Returns the lines of one run as indices into `lookups`. `rest` is what follows the last line break."""
         if not _is_cut_short(rest):
             lines.append(rest)
         run = []

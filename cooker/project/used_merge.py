@@ -122,7 +122,10 @@ def _existing_list(data: bytes, path: Path) -> _List:
 
 
 def _gone_from(union: UsedList, manifests: Manifests) -> _Places:
-    """An entry of `order` is reported only if no entry of `used` is gone for the same reason."""
+    """Returns the places of the entries that no manifest gives, by reason.
+
+    An entry of `order` is reported only if no entry of `used` is gone for the same reason.
+    """
     in_used: _Places = {}
     in_order: _Places = {}
     listed = [(in_used, name, defines, node) for name, entries in union.entries.items() for defines, node in entries]
@@ -154,7 +157,10 @@ def _playable(
 
 
 def _new_entries(base: UsedList, union: UsedList, played: list[Use], manifests: Manifests) -> dict[str, list[Defines]]:
-    """The other lists' entries come over as they are. A log adds only what no entry covers."""
+    """Returns the entries to add to `base`.
+
+    Those of other lists come as they are, and a log adds only what no entry covers.
+    """
     old, listed = base.defines(), union.defines()
     new: dict[str, list[Defines]] = {}
     for shader, entries in listed.items():
@@ -187,5 +193,8 @@ def _new_order(base: UsedList, ranked: list[tuple[_Rank, Use]], manifests: Manif
 
 
 def _shortest_first(use: Use) -> tuple[str, int, list[tuple[str, str]], bytes]:
-    """A use that leaves axes to their defaults may cover one that spells them out, but never the other way round."""
+    """Returns a sort key that puts uses with fewer defines first.
+
+    A use that leaves axes to their defaults may cover one that spells them out, but never the other way round.
+    """
     return use.shader, len(use.defines), sorted(use.defines.items()), use.key

@@ -26,7 +26,7 @@ class Ranking(Generic[Item]):
                 earliest[item] = position
 
     def rank(self, item: Item) -> tuple[int, int]:
-        """Of two uses with the same position, the one that more runs have comes first."""
+        """Returns an item's sort key. Of two items with the same position, the one that more runs have comes first."""
         return self._earliest[item], -self._runs[item]
 
 

@@ -1,1 +1,1 @@
-"""File events in; passes and hot reloads out."""
+"""The watcher, which answers file events with cooks and hot reloads."""

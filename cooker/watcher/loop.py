@@ -29,11 +29,11 @@ if TYPE_CHECKING:
     from cooker.watcher.server import Use
 
 LOOPBACK = "127.0.0.1"
-# Seconds without events. Work on a reload starts early, and an event before it is sent cancels it.
+# Each step waits for this many seconds without events. A reload starts early, and an event can still cancel it.
 _QUIET_BEFORE_WORK = 0.001
 _QUIET_BEFORE_RELOAD = 0.005
 _QUIET_BEFORE_PASS = 0.05
-_FIRST_RETRY, _LAST_RETRY = 0.25, 4.0  # seconds after a failed write, doubling
+_FIRST_RETRY, _LAST_RETRY = 0.25, 4.0  # the seconds to wait after a failed write double from the first to the last
 
 
 def watch(
@@ -76,7 +76,7 @@ class Watcher:
         self._config = Config()
         self._working_folder = os.getcwd()
         self._trouble: str | None = None
-        """The last that was told, of those that the next round may be rid of."""
+        """The last problem that was reported in a notice, among those that the next round may find solved."""
         self._retry_after = _FIRST_RETRY
         self._retry_at: float | None = None
         self._gave_way = False
@@ -116,7 +116,7 @@ class Watcher:
                     self._enter_working_folder()
                     with suppress(Cancelled):
                         yield from self._round()
-                except OSError as error:  # a folder went as it was read
+                except OSError as error:  # a folder was removed while it was being read
                     yield from self._tell(f"waiting for {error.filename or 'the working folder'}: {error.strerror}")
                     self._wait(to_retry=True)
 
@@ -147,7 +147,7 @@ class Watcher:
             self._wait(to_retry=bool(self._trouble))
 
     def _retry(self) -> Iterator[WatchEvent]:
-        """In silence, for as long as it fails in the same way."""
+        """Tries a failed pass again after a wait. It yields no event for as long as the pass fails in the same way."""
         before = self._passes.result
         if self._wait(to_retry=True) and (result := self._passes.run(None)).diagnostics != before.diagnostics:
             yield from (WatchEvent("cooking"), self._cooked(result))
@@ -188,7 +188,7 @@ class Watcher:
         self._monitor.follow(files, searched_folders(config), result.bundles)
 
     def _wait(self, to_retry: bool) -> bool:
-        """Returns whether the time to retry came before anything else."""
+        """Waits for a change or, with `to_retry`, until it is time to retry. Returns whether that time came first."""
         self._retry_at = (self._retry_at or time.monotonic() + self._retry_after) if to_retry else None
         self._monitor.wait(self._retry_at)
         if is_time := self._retry_at is not None and time.monotonic() >= self._retry_at:
@@ -201,7 +201,10 @@ class Watcher:
             yield WatchEvent("notice", message=trouble)
 
     def _enter_working_folder(self) -> None:
-        """If it was deleted and made again, as by a new checkout, this process is still in the old one."""
+        """Enters the working folder again if it was deleted and made anew, as by a new checkout.
+
+        This process would otherwise stay in the old one.
+        """
         try:
             self._working_folder = os.getcwd()
         except FileNotFoundError:
@@ -213,7 +216,10 @@ class Watcher:
             raise Cancelled
 
     def _on_use(self, use: "Use") -> None:
-        """An engine that has nothing to draw with need not wait for a pass. But each pass gives way only once."""
+        """Wakes the watcher for an engine's new use.
+
+        If the engine has nothing to draw with, this cancels the running pass. But each pass gives way only once.
+        """
         if not use.held and not self._gave_way and self._passes.is_unfinished:
             self._gave_way = True
             self._workers.cancel.set()

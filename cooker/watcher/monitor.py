@@ -19,11 +19,11 @@ from cooker.watcher.watches import ancestors
 
 _POLL_SECONDS = 0.25
 _SWEEP_SECONDS = 3.0
-_SWEEP_SHARE = 0.002  # of a core, at most, beside events
-_COARSEST_CLOCK = 2_000_000_000  # FAT's, in nanoseconds: a file this fresh can change again and keep its time
-_BULK = 8  # files. So many at once are a checkout or a search and replace, of which more may follow
+_SWEEP_SHARE = 0.002  # while events work, sweeps take at most this share of a core
+_COARSEST_CLOCK = 2_000_000_000  # nanoseconds, as on FAT: a file this fresh can change again and keep its time
+_BULK = 8  # this many changed files mean a checkout or a search and replace, so more may follow
 _BULK_QUIET = 0.3
-_LONGEST_WAIT = 0.1 if sys.platform == "win32" else math.inf  # there, Ctrl-C does not end a wait
+_LONGEST_WAIT = 0.1 if sys.platform == "win32" else math.inf  # on Windows, Ctrl-C does not end a wait
 
 
 class Monitor(events.FileSystemEventHandler):
@@ -47,7 +47,11 @@ class Monitor(events.FileSystemEventHandler):
         self._watches.close()
 
     def follow(self, files: Iterable[Path], searched: Iterable[Path], outputs: Iterable[Path]) -> None:
-        """`files` need not exist. A new manifest may appear in the `searched` folders. `outputs` must not vanish."""
+        """Sets what to watch.
+
+        `files` need not exist. A new manifest may appear in the `searched` folders. Of the `outputs`, a removal counts
+        as an event.
+        """
         named, folders = {os.path.abspath(path) for path in files}, {os.path.realpath(path) for path in searched}
         named |= {_with_real_folder(path) for path in named} | {os.path.realpath(path) for path in named}
         written = {os.path.realpath(path) for path in outputs}
@@ -65,7 +69,7 @@ class Monitor(events.FileSystemEventHandler):
         self._wake.set()
 
     def wait(self, deadline: float | None = None) -> None:
-        """Until there is a reason to look at the files, `wake` is called, or `time.monotonic` reaches the deadline."""
+        """Waits until a file may have changed, `wake` is called, or `time.monotonic` reaches the deadline."""
         while (left := math.inf if deadline is None else deadline - time.monotonic()) > 0:
             if self._is_woken(min(left, self._poll or max(_SWEEP_SECONDS, self._sweep_cost / _SWEEP_SHARE))):
                 break
@@ -75,7 +79,10 @@ class Monitor(events.FileSystemEventHandler):
         self._wake.clear()
 
     def settle(self, quiet: float, stop: threading.Event) -> None:
-        """Until no event has come for this long. One save makes several, some on a half-written file."""
+        """Waits until no event has come for `quiet` seconds.
+
+        One save makes several events, some on a half-written file.
+        """
         while not stop.is_set():
             left = self._last_event + (_BULK_QUIET if len(self._touched) >= _BULK else quiet) - time.monotonic()
             if left <= 0:
@@ -83,7 +90,7 @@ class Monitor(events.FileSystemEventHandler):
             stop.wait(left)
 
     def take_events(self) -> bool:
-        """Whether any came since the last call."""
+        """Returns whether any event has come since the last call."""
         touched, self._touched = self._touched, set()
         return bool(touched)
 
@@ -91,7 +98,7 @@ class Monitor(events.FileSystemEventHandler):
         paths = [os.fsdecode(path).casefold() for path in (event.src_path, event.dest_path) if path]
         is_removal = event.event_type in (events.EVENT_TYPE_DELETED, events.EVENT_TYPE_MOVED)
         touched = [path for path in paths if path in self._relevant or self._may_be_manifest(path, event.is_directory)]
-        if isinstance(event, events.EventsLostEvent):  # they may be another program's, so it cancels nothing
+        if isinstance(event, events.EventsLostEvent):  # lost events may be about other files, so this cancels nothing
             self._folders_have_changed = True
             self._wake.set()
         elif touched or (is_removal and paths[0] in self._outputs):
@@ -125,7 +132,7 @@ class Monitor(events.FileSystemEventHandler):
             self.notices.append(f"polling from now on, as the system gives no more file events: {error}")
 
     def _sweep(self) -> list[object] | None:
-        """None where time stamps cannot tell yet."""
+        """Returns the status of each watched path, or None if one is so new that its time stamp may hide a change."""
         start, now, times, fresh = time.process_time(), time.time_ns(), list[object](), False
         for path in self._paths:
             try:

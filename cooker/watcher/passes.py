@@ -20,7 +20,7 @@ from cooker.project.config import Config
 from cooker.project.discovery import read_project
 
 Reason = Literal["sources", "bundles", "rival"]
-"""Something changed the sources, or the bundles. A rival is another cook that overwrites those as we restore them."""
+"""Why a pass is due: the sources or the bundles have changed, or a rival cook keeps overwriting the bundles."""
 
 
 class Passes:
@@ -28,10 +28,13 @@ class Passes:
         self.result = CookResult()
         self.probes: Fingerprints = {}
         self.must_retry = False
-        """Whether the last one failed for a cause that can end without a file event, such as a full disk."""
+        """Whether the last pass failed for a cause that can end without a file event, such as a full disk."""
         self._load, self._workers, self._progress = load, workers, progress
         self._made_from: tuple[str, Basis] | Diagnostic | None = None
-        """The last one's output folder and basis, or why it could not read the project. None until it has finished."""
+        """The last pass's output folder and basis, or why it could not read the project.
+
+        It is None until the pass ends.
+        """
         self._last_reason: Reason | None = None
 
     @property

@@ -12,7 +12,10 @@ from cooker.project.used_edits import read_list, with_entries
 
 
 class Recorder:
-    """Only the file says what is recorded, since anyone may edit, revert or delete it while the watcher runs."""
+    """Adds uses to a list's file.
+
+    It reads the file anew each time, since anyone may edit, revert or delete it while the watcher runs.
+    """
 
     def __init__(self, file: Path) -> None:
         self._file = file

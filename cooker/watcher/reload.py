@@ -55,7 +55,7 @@ class Reloader:
 
 
 def _catch_up(use: Use, version: Version) -> Kind | None:
-    """What the engine must be told, if anything. From here on it counts as told."""
+    """Returns the kind of message that the engine must get, if any, and records in `use` that it has been sent."""
     held, headers, error = use.held, use.headers, use.error
     use.error = version.error
     if version.error:

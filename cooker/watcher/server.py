@@ -14,7 +14,7 @@ from cooker.model.header import Header
 
 PROTOCOL = 1
 MAX_REQUEST = 64 << 10
-MAX_USES = 1 << 16  # of one engine
+MAX_USES = 1 << 16  # one engine may have this many uses
 MAX_UNREAD = 128 << 20  # bytes that an engine may leave waiting
 MAX_ENGINES = 64
 _PREFIX = 4
@@ -46,9 +46,9 @@ class Use(Struct, eq=False):
     held: bytes
     """The digests of each stage's module and header."""
     headers: dict[str, Header] | None = None
-    """Those that it holds, if they are known."""
+    """The headers that the engine holds, if they are known."""
     error: str | None = None
-    """The last that it was sent, until an update follows."""
+    """The last error that the engine was sent, until an update follows."""
 
 
 class Engine(Struct, eq=False):

@@ -31,19 +31,19 @@ class Version(Struct, frozen=True):
 
     error: str | None = None
     defines: dict[str, str] | None = None
-    """None if there is no such permutation."""
+    """The permutation's defines, or None if there is no such permutation."""
     bundle: bytes = b""
     digests: bytes = b""
     headers: dict[str, Header] = {}
     basis: Basis | None = None
-    """None after an error."""
+    """What the version was made from. It is None after an error."""
     probes: Fingerprints = {}
 
 
 def cook_versions(
     wishes: Collection[Wish], previous: dict[Wish, Version], config: Config, workers: Workers
 ) -> dict[Wish, Version]:
-    """Those that are still fresh keep their previous version."""
+    """Returns the current version of each wish. A previous version that is still fresh is not cooked again."""
     versions: dict[Wish, Version] = {}
     plans: dict[Wish, ShaderPlan] = {}
     catalog, files = Catalog(config), SourceFiles()
@@ -72,7 +72,7 @@ def _version(cooked: Cooked, workspace: Workspace, devices: tuple[Device, ...]) 
     if errors := [str(each) for each in cooked.diagnostics if each.severity == "error" or is_strict]:
         return Version("\n".join(errors), defines, probes=cooked.probes)
     products = dict(zip((stage.label for stage in plan.recipe.stages), cooked.permutations[row], strict=True))
-    # In pairs, as the protocol has them. Permutations that differ in a constant alone have the same modules.
+    # The protocol has digests in pairs. Constants count too, since they can differ where the modules do not.
     digests = [product.module + product.header for product in products.values()]
     digests.append(2 * cooked.pipelines.get(row, b""))
     digests += (each.words[row[each.position]].to_bytes(2 * DIGEST_SIZE, "little") for each in plan.specialized)

@@ -12,7 +12,7 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver, ObservedWatch
 
-# Not opening or closing, which our own reads would cause.
+# Opening and closing are left out, since our own reads would cause those events.
 _KINDS: list[type[events.FileSystemEvent]] = [
     *(events.FileCreatedEvent, events.FileDeletedEvent, events.FileMovedEvent, events.FileModifiedEvent),
     *(events.DirCreatedEvent, events.DirDeletedEvent, events.DirMovedEvent),
@@ -22,14 +22,17 @@ _GONE = (FileNotFoundError, NotADirectoryError, PermissionError)
 
 
 class FolderWatches:
-    """One for each folder, since inotify would pay for a tree with a watch on every folder in it."""
+    """Keeps one watch for each folder, since inotify would pay for a tree with a watch on every folder in it."""
 
     def __init__(self, handler: events.FileSystemEventHandler) -> None:
         self._handler, self._observer = handler, _started_observer()
         self._watches: dict[str, ObservedWatch] = {}
 
     def cover(self, folders: set[str], have_changed: bool) -> None:
-        """The folders need not exist. Raises OSError or RuntimeError if the system gives no more watches."""
+        """Watches these folders, which need not exist.
+
+        Raises OSError or RuntimeError if the system gives no more watches.
+        """
         wanted = with_those_between(folders)
         # A watch follows its folder through a rename, and misses a new folder of the old name.
         for folder in list(self._watches if have_changed else self._watches.keys() - wanted):
@@ -44,17 +47,21 @@ class FolderWatches:
 
 
 class TreeWatches:
-    """One for each topmost folder. Watches on single folders would miss new ones on macOS, and on Windows nobody
-    could rename a folder above them.
+    """Keeps one watch for each topmost folder.
+
+    Watches on single folders would miss new ones on macOS, and on Windows nobody could rename a folder above them.
     """
 
     def __init__(self, handler: events.FileSystemEventHandler) -> None:
         self._handler = handler
         self._observers: dict[tuple[str, int], BaseObserver] = {}
-        """By the folder's path and its file number."""
+        """The observer of each tree, by its folder's path and file number."""
 
     def cover(self, folders: set[str], have_changed: bool) -> None:
-        """A missing folder outside all trees is left to the sweep: the nearest that exists may be a whole drive."""
+        """Watches the trees that hold these folders.
+
+        A missing folder outside all trees is left to the sweep, since the nearest one that exists may be a whole drive.
+        """
         numbers = {folder: number for folder in folders if (number := _file_number(folder)) is not None}
         roots = {(folder, number) for folder, number in numbers.items() if not ancestors([folder]) & numbers.keys()}
         for root, observer in list(self._observers.items()):
@@ -85,7 +92,10 @@ def ancestors(paths: Iterable[str]) -> set[str]:
 
 
 def with_those_between(folders: set[str]) -> set[str]:
-    """For each, the nearest that exists, and those above it up to where all meet: any may be renamed."""
+    """Returns the nearest existing folder for each of these, and the folders above them up to where all meet.
+
+    Any of those may be renamed.
+    """
     folders = set(map(_nearest_existing, folders))
     above = ancestors(folders)
     shared = [top for top in above | folders if all(Path(folder).is_relative_to(top) for folder in folders)]
@@ -106,14 +116,20 @@ def _started_observer() -> BaseObserver:
 
 
 def _retire(observer: BaseObserver) -> threading.Thread:
-    """In a thread: on Windows, a watch that is stopped between two reads ends only with its next event."""
+    """Stops an observer on a new thread, and returns that.
+
+    On Windows, a watch that is stopped between two reads ends only with its next event.
+    """
     thread = threading.Thread(target=observer.stop, daemon=True)
     thread.start()
     return thread
 
 
 def _file_number(folder: str) -> int | None:
-    """None unless it can be listed. On Windows, a deleted folder keeps its name for as long as it is open."""
+    """Returns a folder's file number, or None if it cannot be listed.
+
+    On Windows, a deleted folder keeps its name for as long as it is open.
+    """
     try:
         with os.scandir(folder):
             return os.stat(folder).st_ino

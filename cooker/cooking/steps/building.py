@@ -22,12 +22,12 @@ from cooker.spirv.tools import Meaning
 
 Step = TypeVar("Step", Compiled, Optimized, Finished)
 
-# The part of a stage's work that is still to do as each step starts. The whole grows with the length of its code.
+# These parts of a stage's work remain as each step starts. The whole work grows with the length of the stage's code.
 _AHEAD_OF_OPTIMIZE, _AHEAD_OF_FINISH = 0.55, 0.12
 
 
 async def build(stage: Stage, runner: Runner) -> Built | Failed:
-    """Compiles and optimizes it."""
+    """Compiles and optimizes a stage."""
     prepared, size = stage.prepared, _size(stage)
     if prepared.unit is None and prepared.spirv is None:
         return Failed(prepared.diagnostics)
@@ -55,7 +55,7 @@ async def finish(linked: Linked, runner: Runner, spool: Spool) -> Done | Failed:
 
 
 def family_of(plan: ShaderPlan, stage: int) -> str:
-    """The stages of one source file share the most headers and functions."""
+    """Returns the family of a stage's jobs: its source file, whose stages share the most headers and functions."""
     return os.path.join(os.path.dirname(plan.recipe.manifest), plan.recipe.stages[stage].source)
 
 

@@ -1,4 +1,4 @@
-"""A compiler plugin with a shader's settings."""
+"""Loads a compiler plugin with a shader's settings."""
 
 from copy import copy
 from functools import lru_cache
@@ -11,7 +11,7 @@ from cooker.sdk import glslang
 
 @lru_cache(maxsize=64)
 def load_compiler(plugin: Plugin, settings: CompilerSettings) -> Compiler:
-    """Raises PluginError if it cannot honour them."""
+    """Returns the compiler with these settings. Raises PluginError if it cannot honour them."""
     compiler: Compiler = plugin.load()
     if settings != CompilerSettings():
         compiler.check_settings(settings)
@@ -21,5 +21,8 @@ def load_compiler(plugin: Plugin, settings: CompilerSettings) -> Compiler:
 
 
 def has_our_preprocessor(plugin: Plugin, settings: CompilerSettings) -> bool:
-    """Not if a subclass puts its own steps around it: those might look at the values of defines."""
+    """Returns whether the compiler uses our preprocessor unchanged.
+
+    A subclass that puts its own steps around it does not count, since those might look at the values of defines.
+    """
     return getattr(load_compiler(plugin, settings).preprocess, "__func__", None) is glslang.preprocess

@@ -19,15 +19,15 @@ Value = TypeVar("Value")
 class Cooked(Struct, eq=False):
     plan: ShaderPlan
     permutations: dict[Row, tuple[Product, ...]] = {}
-    """Those that did not fail."""
+    """The products of each permutation that did not fail, stage by stage."""
     pipelines: dict[Row, bytes] = {}
     """The digest of each pipeline that its headers do not imply."""
     keys: dict[Product, bytes] = {}
-    """Where the cache has each product."""
+    """The key under which the cache has each product."""
     probes: Fingerprints = {}
     diagnostics: list[Diagnostic] = []
     layout_hints: list[Diagnostic] = []
-    """The first `vk::binding` or root signature that its layout does not use, if it has one."""
+    """A warning about the first `vk::binding` or root signature that the shader's layout does not use, if any."""
 
     @property
     def ok(self) -> bool:
@@ -39,12 +39,12 @@ class Cooked(Struct, eq=False):
         return ShaderTable(plan.name, labels, plan.axes, self.permutations, self.pipelines, plan.specialized)
 
     def spread(self) -> None:
-        """Gives each value of a specialized axis what its first has."""
+        """Copies the results that were compiled for the first value of a specialized axis to its other values."""
         if self.plan.specialized:
             self.permutations, self.pipelines = self._spread(self.permutations), self._spread(self.pipelines)
 
     def idle_axes(self, load: Callable[[bytes], bytes]) -> Iterator[Diagnostic]:
-        """`load` gives the blob with a digest."""
+        """Yields a warning for each axis that changes nothing. `load` returns the blob that has a digest."""
         plan = self.plan
         if not (self.ok and plan.complete):
             return

@@ -38,9 +38,9 @@ class Expander(Struct, frozen=True):
     recipe: Recipe
     defines: Mapping[str, str]
     reading: bytes
-    """Names one pass. A worker reads each file once in it."""
+    """A random name for this pass. A worker reads each file once under one such name."""
     holes: Holes | None = None
-    """The defines to leave open. Only for a compiler that has our preprocessor, unchanged."""
+    """The defines to leave open. They may be set only for a compiler that has our preprocessor, unchanged."""
 
     def expand(self, stage: StageSource) -> Expanded:
         specialized = self.recipe.specialized
@@ -59,7 +59,10 @@ class Expander(Struct, frozen=True):
         defines: dict[str, str],
         includer: Includer,
     ) -> Preprocessed:
-        """If the first error goes away once specialized axes are plain values, the last of those is its cause."""
+        """Returns the result, with a clearer error if a specialized axis caused it.
+
+        The axes are given plain values one after another, and the one that makes the first error go away is the cause.
+        """
         error, plain = next(each for each in result.diagnostics if each.severity == "error"), dict(defines)
         for axis in self.recipe.specialized:
             plain[axis.name] = axis.values[0]
@@ -115,7 +118,7 @@ class Expander(Struct, frozen=True):
         macros = as_defines(compiler.macros(stage.stage, options.vulkan_minor))
         if has_our_preprocessor(self.recipe.compiler, options.for_compiler):
             return preprocess_permutation(source, stage.stage, includer.include, self.holes or Holes(), names, macros)
-        # Ours runs first, only to see how the conditions use names. It may take another way and find no file.
+        # Our preprocessor runs first, only to see how conditions use names. It may take another branch and miss a file.
         preprocess_permutation(source, stage.stage, includer.include_if_there, Holes(), names, macros)
         if any(each.severity == "error" for each in names.diagnostics):
             return Preprocessed("", tuple(names.diagnostics))

@@ -34,7 +34,7 @@ class Optimized(Struct, frozen=True):
     spirv: bytes = b""
     interface: Interface | None = None
     handles: tuple[str, ...] = ()
-    """The names of the textures and samplers that it still has."""
+    """The names of the textures and samplers that the optimized module still has."""
     notes: tuple[Note, ...] = ()
 
 
@@ -74,7 +74,10 @@ class CompileJob(Struct, frozen=True, tag=True):
         return self._with_vertex(compiled) if self.unit.stage == "vertex" and compiled.spirv else compiled
 
     def _with_vertex(self, compiled: Compiled) -> Compiled:
-        """Only the module as it is before the optimizer can make up for a vertex that its compiler did not describe."""
+        """Takes the vertex inputs from the module, if its compiler did not describe them all.
+
+        Only the module as it is before the optimizer can tell them.
+        """
         if load_compiler(self.compiler, self.settings).has_our_front_end:
             return compiled
         vertex = checked_inputs(Module(compiled.spirv), compiled.facts.vertex)
@@ -101,7 +104,7 @@ class CompileJob(Struct, frozen=True, tag=True):
 
 
 class AdoptJob(Struct, frozen=True, tag=True):
-    """In place of a compile, for ready-made SPIR-V."""
+    """Takes in ready-made SPIR-V, in place of a compile."""
 
     spirv: bytes
     stage: str
@@ -120,7 +123,7 @@ class OptimizeJob(Struct, frozen=True, tag=True):
     level: Optimize
     vulkan_minor: int
     meaning: tools.Meaning | None
-    """None for ready-made SPIR-V."""
+    """The rules that the source's arithmetic must follow. It is None for ready-made SPIR-V."""
 
     @_faults_become(Optimized)
     def run(self) -> Optimized:
@@ -148,7 +151,7 @@ class FinishJob(Struct, frozen=True, tag=True):
 
 
 class WarmUpJob(Struct, frozen=True):
-    """A compiler's first run takes many times as long as a later one."""
+    """Compiles a tiny shader, since a compiler's first run takes many times as long as a later one."""
 
     compiler: Plugin
 

@@ -17,7 +17,7 @@ from cooker.project.config import Config, place_in
 
 
 class Judge:
-    """It serves one window of permutations, and looks once at each distinct stage and each distinct pipeline."""
+    """Judges one window of permutations. It looks once at each distinct stage and each distinct pipeline."""
 
     def __init__(self, devices: Sequence[Device], config: Config) -> None:
         self._verdicts, self._config = Verdicts(devices), config
@@ -27,7 +27,7 @@ class Judge:
         self._version_place: tuple[str | None, int | None] | None = None
 
     def errors(self, stages: tuple[Done, ...], assembled: Assembled) -> Iterator[tuple[int, Diagnostic]]:
-        """Yields each error after the index of its stage."""
+        """Yields the errors of a pipeline, each as the index of its stage and the diagnostic."""
         for stage, header in zip(stages, assembled.headers.values(), strict=True):
             if stage not in self._of_stages:
                 self._of_stages[stage] = list(self._judge_stage(stage, header))
@@ -52,7 +52,10 @@ class Judge:
         return self._located[stage, need]
 
     def _at_version(self, stage: Done, note: Note) -> Diagnostic:
-        """The shaders that have the config's version share one message, at the config."""
+        """Returns an error about the Vulkan version.
+
+        Shaders that have the config's version share one, at the config.
+        """
         plan, config = stage.built.stage.plan, self._config
         if plan.recipe.options.vulkan != config.options.vulkan:
             return Diagnostic("error", plan.recipe.manifest, plan.line, note.message)
@@ -63,7 +66,10 @@ class Judge:
 
 
 def _position(need: Need, headers: Mapping[str, Header]) -> int:
-    """A need of the layout is reported in the first stage that uses its resource, or else in the first of all."""
+    """Returns the index of the stage in which to report a need.
+
+    For a need of the layout, that is the first stage that uses its resource, or else the first of all.
+    """
     if need.stage:
         return list(headers).index(need.stage)
     users = (at for at, each in enumerate(headers.values()) if any(d.name == need.subject for d in each.descriptors))

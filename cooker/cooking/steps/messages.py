@@ -22,13 +22,17 @@ _CHAIN_END = 3
 
 
 def locate(note: Note, prepared: PreparedStage, subjects: Mapping[str, int], recipe: Recipe, line: int) -> Diagnostic:
-    """At its token, or else at its subject, the entry point, or the stage's line in the manifest."""
+    """Gives a note its file and line.
+
+    The place is the note's token, or else its subject, or else the entry point, or else the stage's `line` in the
+    manifest.
+    """
     if note.topic:
         return replace(locate(replace(note, topic=None), prepared, subjects, recipe, line), topic=note.topic)
     if note.instances:
         note = replace(note, message=f"{note.message} ({_chain(note, prepared, recipe, line)})", instances=())
     subject = note.subject or ""
-    while subject and subject not in subjects:  # from a member to what holds it
+    while subject and subject not in subjects:  # go from a member to the struct or buffer that holds it
         subject = subject.rpartition(".")[0]
     token = subjects.get(subject) if note.token is None else note.token
     if token is None and prepared.unit:
@@ -67,7 +71,7 @@ def _decoded(spans: bytes) -> list[Span]:
 
 
 class DiagnosticsByRow:
-    """Of one shader."""
+    """Collects one shader's diagnostics, each with the permutations and stages that trigger it."""
 
     def __init__(self, plan: ShaderPlan) -> None:
         self._plan = plan

@@ -35,8 +35,8 @@ from cooker.layout.unused_hints import unused_hint
 from cooker.model.axes import Row
 from cooker.model.device import Device
 
-_JOBS_PER_WORKER = 4  # of the first step. Longer jobs send fewer equal stages, and shorter ones share out better
-_MAX_ROWS = 256  # of one such job, which must end within the time-out
+_JOBS_PER_WORKER = 4  # for the first step, where longer jobs send fewer equal stages and shorter ones share out better
+_MAX_ROWS = 256  # one job of the first step has at most this many rows, since it must end within the time-out
 _PHASES: dict[type, str] = {
     PrepareJob: "preprocess",
     CompileJob: "compile",
@@ -52,7 +52,10 @@ def cook_permutations(
     devices: Sequence[Device],
     take: Callable[[Cooked], None] = lambda cooked: None,
 ) -> list[Cooked]:
-    """`take` gets each result too, as a rule while the workers are busy with other shaders."""
+    """Returns the result of each plan.
+
+    `take` gets each result too, as a rule while the workers are busy with other shaders.
+    """
     results = [Cooked(plan) for plan in plans]
     if not plans:
         return results
@@ -75,7 +78,7 @@ def cook_permutations(
 
 
 def _share_out(seconds: float, spent: dict[type, float], workspace: Workspace) -> None:
-    """The steps overlap, so each is given the part of the time that the workers spent on it."""
+    """Divides the elapsed time among the steps. They overlap, so each gets the share that the workers spent on it."""
     total = sum(spent.get(kind, 0) for kind in _PHASES)
     for kind, phase in _PHASES.items():
         workspace.seconds[phase] += seconds * spent.get(kind, 0) / total if total else 0
@@ -92,7 +95,7 @@ class _Run:
         self._wanting_room: deque[tuple[int, Promise[None]]] = deque()
 
     def read_shared_sets(self, shaders: list[Cooked]) -> dict[ShaderPlan, SharedSets]:
-        """A shader whose shared sets are faulty gets their errors."""
+        """Returns the shared sets of each shader that has any. If they are faulty, the shader gets their errors."""
         sets = {}
         if sharing := [cooked for cooked in shaders if cooked.plan.shared]:
             from cooker.cooking.steps.shared import read_shared  # it loads the whole front end
@@ -137,7 +140,7 @@ class _Run:
 
         The rows of a job that crashes run again one by one, so that a crash costs one row.
         """
-        family = f"preparing {family_of(plan, 0)}"  # what a worker remembers of this helps no compile
+        family = f"preparing {family_of(plan, 0)}"  # compiles gain nothing from a worker that prepared
         order = Order(job, len(job.rows), family=family, goes_first=True)
         result = await self.runner.here(order, Prepared)
         if isinstance(result, Crash) and len(job.rows) > 1:
@@ -158,7 +161,7 @@ class _Run:
         messages: DiagnosticsByRow,
         earlier: Promise[None] | None,
     ) -> None:
-        """It adds its results after those of the shader's `earlier` window."""
+        """Cooks a window, and adds its results to `cooked` after those of the shader's `earlier` window."""
         plan = cooked.plan
         run = WindowRun(plan, shared, self._devices, self._workspace, self.runner, self._advance)
         outcomes = await run.cook(prepared.load(window))
@@ -175,7 +178,10 @@ class _Run:
         self._give_room()
 
     def _room_for(self, stages: int) -> Promise[None]:
-        """Two whole windows fit in memory, so that the next one starts while the last jobs of one still run."""
+        """Returns a promise that is kept once a window with this many stages may be loaded.
+
+        Two whole windows fit in memory, so that the next one starts while the last jobs of one still run.
+        """
         promise: Promise[None] = Promise()
         self._wanting_room.append((stages, promise))
         self._give_room()

@@ -26,7 +26,7 @@ class _Surroundings(Struct, frozen=True, eq=False):
 
 
 class Linker:
-    """What the stages of one shader's pipelines mean for each other: their varyings, and the scheme of their layout."""
+    """Links the stages of one shader's pipelines: it matches their varyings, and settles the scheme of their layout."""
 
     def __init__(self, plan: ShaderPlan, shared: SharedSets) -> None:
         self._plan, self._shared = plan, shared
@@ -52,7 +52,10 @@ class Linker:
 
 
 def _outside(built: Built) -> bytes:
-    """A digest of all that linking sees of it. Only a pipeline with groups is laid out by its stages' resources."""
+    """Returns a digest of all that linking sees of a stage.
+
+    Only in a pipeline with groups does that include the stage's resources.
+    """
     return key_of(_linkable(built), _handles(built), built.compile_key if built.stage.plan.groups else None)
 
 
@@ -73,12 +76,12 @@ class Assembled(Struct, frozen=True, eq=False):
     headers: dict[str, Header]
     pipeline: Pipeline
     digest: bytes | None
-    """Where the spool has the pipeline, unless the headers imply it."""
+    """The pipeline's digest in the spool, or None if the headers imply the pipeline."""
     notes: StageNotes
 
 
 class Assembler:
-    """The layout of a whole pipeline, from the headers of its finished stages."""
+    """Makes the layout of a whole pipeline from the headers of its finished stages."""
 
     def __init__(self, plan: ShaderPlan, spool: Spool, has_devices: bool) -> None:
         self._plan, self._spool, self._has_devices = plan, spool, has_devices

@@ -12,12 +12,12 @@ from cooker.hlsl.preprocessor.holes import can_be_left_open, filled
 from cooker.model.axes import Axis, Row
 
 StageName = tuple[bytes, *tuple[int, ...]]
-"""The digest of an `OpenStage`, and a row's values for its holes. Stages with one name are equal."""
+"""Names a stage by the digest of an `OpenStage` and a row's values for its holes. Stages with one name are equal."""
 
 
 class OpenStage(Struct, frozen=True):
     index: int
-    """In its pipeline."""
+    """The stage's position in its pipeline."""
     prepared: PreparedStage
 
     def filled(self, defines: Mapping[str, str]) -> PreparedStage:
@@ -36,12 +36,12 @@ class PrepareJob(Struct, frozen=True):
     recipe: Recipe
     axes: tuple[Axis, ...]
     open_axes: tuple[int, ...]
-    """The positions of those that may be holes."""
+    """The positions of the axes that the preprocessor may leave open, as holes."""
     rows: Sequence[Row]
     reading: bytes
-    """Names one pass. A worker reads each file once in it."""
+    """A random name for this pass. A worker reads each file once under one such name."""
     shader: int
-    """Its number in that pass."""
+    """The index of the shader among those that this pass cooks."""
 
     def run(self) -> Prepared:
         from cooker.cooking.steps.preparing import prepare  # only a worker loads the preprocessor
@@ -50,7 +50,7 @@ class PrepareJob(Struct, frozen=True):
 
 
 def find_open_axes(recipe: Recipe, axes: Sequence[Axis]) -> tuple[int, ...]:
-    """Those whose values are all numbers."""
+    """Returns the positions of the axes that may be left open: those that have only numbers and are not specialized."""
     if not has_our_preprocessor(recipe.compiler, recipe.options.for_compiler):
         return ()
     specialized = {each.name for each in recipe.specialized}

@@ -18,13 +18,13 @@ from cooker.cooking.steps.template import make_template
 from cooker.hlsl.preprocessor.holes import Holes, axes_in
 from cooker.model.axes import Row, defines_of
 
-_REMEMBERED = 32 << 20  # characters of live code, for each worker
+_REMEMBERED = 32 << 20  # each worker remembers about this many bytes of prepared stages
 
 
 class _Run(Struct, frozen=True, eq=False):
     stages: dict[bytes, OpenStage]
     holes: list[tuple[bytes, list[int]]]
-    """After each stage's digest, the positions of the axes that are open in its code."""
+    """Each stage's digest, paired with the positions of the axes that are open in its code."""
     probes: Fingerprints
 
 
@@ -36,7 +36,7 @@ class _Choice(Struct):
 
 
 class _Runs:
-    """The runs of one shader, each under the values that it consulted."""
+    """Remembers the preprocessor's runs for one shader, each under the values of the axes that it consulted."""
 
     def __init__(self) -> None:
         self._root: dict[int, _Choice | _Run] = {}
@@ -49,7 +49,7 @@ class _Runs:
         return found
 
     def add(self, row: Row, consulted: Iterable[int], run: _Run) -> None:
-        """For a row that has none."""
+        """Remembers the run of a row for which `find` has returned None."""
         self._size += sum(len(each.prepared.spans) + len(each.prepared.spirv or b"") for each in run.stages.values())
         if self._size > _REMEMBERED:
             self._root, self._size = {}, 0

@@ -17,9 +17,9 @@ class Recipe(Struct, frozen=True):
 
     manifest: str
     stages: tuple[StageSource, ...]
-    """Their defines include the config's."""
+    """The shader's stages. Their defines include the config's."""
     choices: dict[str, NamedValues]
-    """For each axis that has a name among its values. The config's axes are among them."""
+    """The values of each axis that has a name among them. This includes the config's axes."""
     always_defined: tuple[str, ...]
     """The axes that vary, and that no permutation leaves undefined."""
     specialized: tuple[Specialization, ...]
@@ -35,10 +35,10 @@ class DebugSources(Struct, frozen=True):
 
 class PreparedStage(Struct, frozen=True):
     unit: Unit | None = None
-    """None after an error, and for ready-made SPIR-V."""
+    """What the compiler gets. It is None after an error, and for ready-made SPIR-V."""
     spirv: bytes | None = None
     debug: DebugSources | None = None
     spans: bytes = b""
-    """Packed, since few stages ever need them."""
+    """Where the tokens stand in the source files. This stays encoded, since few stages ever need it."""
     paths: dict[str, str] = {}
     diagnostics: tuple[Diagnostic, ...] = ()

@@ -10,7 +10,7 @@ from cooker.cooking.workspace import Workspace
 
 Result = TypeVar("Result")
 
-_RECENT = 3072  # results that equal jobs of other shaders can share even without a cache
+_RECENT = 3072  # this many results stay in memory, so that equal jobs share one even without a cache
 
 
 class Runner:
@@ -36,7 +36,7 @@ class Runner:
             self._chores.popleft()()
 
     def in_spare_time(self, chore: Callable[[], object]) -> None:
-        """The chore runs when this thread would wait for the workers, or else after the last task."""
+        """Runs the chore when this thread would otherwise wait for the workers, or else after the last task."""
         self._chores.append(chore)
 
     def here(self, order: Order, result_type: type[Result]) -> Promise[Result | Crash]:
@@ -87,7 +87,10 @@ class Runner:
         return answers
 
     def _ask_the_caches(self) -> bool:
-        """Hands on the jobs that they do not know. Returns whether they knew any."""
+        """Looks up the waiting jobs in the caches, and submits those that are not there.
+
+        Returns whether any was there.
+        """
         knew_any = False
         while self._sought:
             result_type, orders = self._sought.popitem()
@@ -103,7 +106,10 @@ class Runner:
         return knew_any
 
     def _next_from_cluster(self) -> Answers:
-        """The cluster gets its jobs in rounds, since it needs many at once to make up its batches."""
+        """Returns the cluster's next answer, if any.
+
+        The cluster gets its jobs in rounds, since it needs many at once to make up its batches.
+        """
         if not self._from_cluster:
             self._workers.check_toolchain()
             orders, self._for_cluster = self._for_cluster, []

@@ -27,10 +27,14 @@ from cooker.sdk.settings import SettingError
 
 
 class SharedFiles(Struct, frozen=True):
-    """With the config's own defines, folders, compiler and options, so that every pipeline gets the same sets."""
+    """The files that declare a shader's shared sets.
+
+    They are read with the config's own defines, folders, compiler and options, so that every pipeline gets the same
+    sets.
+    """
 
     sources: dict[int, str]
-    """By set, relative to the manifest."""
+    """The file of each set, relative to the manifest."""
     defines: dict[str, str]
     recipe: Recipe
     unlike: Unlike
@@ -45,7 +49,7 @@ class ShaderPlan(Struct, frozen=True, eq=False):
     rows: Sequence[Row]
     """The permutations to cook."""
     complete: bool
-    """Whether those are all that the manifest has."""
+    """Whether `rows` has all the permutations that the manifest gives."""
     recipe: Recipe
     remapper: Plugin | None
     limits: dict[str, int]
@@ -56,7 +60,10 @@ class ShaderPlan(Struct, frozen=True, eq=False):
     """Whether the manifest sets `layout` for this shader."""
 
     def compiled_as(self, row: Row) -> Row:
-        """The row whose modules it has. That one need not be a permutation."""
+        """Returns the row that is compiled for this one: the same, with each specialized axis at its first value.
+
+        That row need not be a permutation of the shader.
+        """
         if not self.specialized:
             return row
         specialized = {each.position for each in self.specialized}
@@ -69,7 +76,7 @@ class ShaderPlan(Struct, frozen=True, eq=False):
 
 
 def plan_shader(shader: ShaderSource, config: Config, rows: Sequence[Row] | None = None) -> ShaderPlan:
-    """For the given rows, or else for all."""
+    """Returns the plan to cook these rows of the shader, or all its rows if none are given."""
     axes, options = shader.permutations.axes, _options_for(shader, config)
     declared = {axis.name: tuple(filter(None, axis.values)) for axis in shader.permutations.declared}
     defines = {name: value for name, value in config.defines.items() if name not in declared}
@@ -110,7 +117,10 @@ def plan_shader(shader: ShaderSource, config: Config, rows: Sequence[Row] | None
 
 
 def _choices(shader: ShaderSource, declared: dict[str, tuple[str, ...]], config: Config) -> dict[str, NamedValues]:
-    """The config's axes count for every shader, since a define or a guard's default may have one of their names."""
+    """Returns the values of each axis that has names among them.
+
+    The config's axes count for every shader, since a define or a guard's default may have one of their names.
+    """
     listed = config.axes | declared
     orders = {name: order for name, order in config.orders.items() if {*listed.get(name, ())} <= {*order}}
     orders |= dict(shader.permutations.orders)
@@ -124,13 +134,13 @@ def _choices(shader: ShaderSource, declared: dict[str, tuple[str, ...]], config:
 
 def _options_for(shader: ShaderSource, config: Config) -> Options:
     options = config.options
-    if shader.compiler not in (None, config.compiler):  # those were meant for the other one
+    if shader.compiler not in (None, config.compiler):  # the config's arguments are meant for the config's compiler
         options = replace(options, compiler_args=(), shader_model=None)
     return replace(options, **shader.options)
 
 
 def _limits_for(shader: ShaderSource, config: Config, options: Options) -> dict[str, int]:
-    """Pipelines that share the config's sets must have its range of push constants too."""
+    """Returns the shader's limits. Pipelines that share the config's sets must have its range of push constants too."""
     has_its_heaps = options.heaps == config.options.heaps != Heaps()
     if "maxPushConstantsSize" in shader.limits and (
         has_its_heaps or (config.shared_sets and shader.shared_sets is None)
@@ -154,7 +164,8 @@ def _shared_files(shader: ShaderSource, config: Config, recipe: Recipe) -> Share
         (recipe.options.packing, recipe.options.row_major) != (config.options.packing, config.options.row_major),
         mine.has_16_bit_halves != theirs.has_16_bit_halves,
     )
-    search = replace(recipe.search, folders=recipe.search.folders[len(shader.include_dirs) :])  # its own stand first
+    # The shader's own folders come first.
+    search = replace(recipe.search, folders=recipe.search.folders[len(shader.include_dirs) :])
     common = replace(
         recipe,
         stages=(),

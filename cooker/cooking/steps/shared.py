@@ -72,7 +72,7 @@ class SharedJob(Struct, frozen=True):
 
 
 def read_shared(plans: Sequence[ShaderPlan], reading: bytes, workers: Workers) -> list[SharedResult]:
-    """One result for each shader. Most shaders of a manifest have the same job."""
+    """Returns the shared sets of each shader. Most shaders of a manifest have the same job, which runs once."""
     jobs = [SharedJob(each.shared, reading) for each in plans if each.shared]
     keys = [key_of(job) for job in jobs]
     distinct, results = list(dict(zip(keys, jobs, strict=True)).items()), {}
@@ -85,7 +85,7 @@ def read_shared(plans: Sequence[ShaderPlan], reading: bytes, workers: Workers) -
 
 
 def _refuse_what_is_unread(code: str) -> None:
-    """It might declare a resource."""
+    """Raises ShaderFault for a declaration that the parser could not read, since it might declare a resource."""
     for each in parse(code.split("\n")):
         if isinstance(each.statement, syntax.Unread):
             raise ShaderFault(each.statement.message, each.statement.at)

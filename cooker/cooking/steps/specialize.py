@@ -40,7 +40,10 @@ class Specialization(Struct, frozen=True):
         )
 
     def macro(self) -> str:
-        """Names keep the meaning that they have in the source."""
+        """Returns what the axis is defined as.
+
+        For an axis of names, each name keeps the meaning that it has in the source.
+        """
         stand_in = f'"cooker constant {self.name}"'
         if not self.has_names:
             return stand_in
@@ -57,7 +60,10 @@ def with_constants(preprocessed: str) -> str:
 
 
 def refuse_in_declarations(code: str, specialized: Sequence[Specialization]) -> None:
-    """A header has one size for each array and workgroup. Compilers differ in what they make of these."""
+    """Raises ShaderFault if a specialized axis gives a size, or if another constant has its id.
+
+    A header has one size for each array and workgroup, and compilers differ in what they make of a size that varies.
+    """
     for axis in specialized:
         for token in _uses_as_a_size(code, {axis.name}):
             raise ShaderFault(_as_a_size(axis.name), token)
@@ -67,7 +73,7 @@ def refuse_in_declarations(code: str, specialized: Sequence[Specialization]) -> 
 
 
 def refuse_in_sizes(module: Module, code: str, specialized: Sequence[Specialization]) -> None:
-    """As `refuse_in_declarations`, but through other constants."""
+    """Raises ShaderFault if a specialized axis gives the size of an array or a workgroup through other constants."""
     for axis in specialized:
         derived = {
             target for (target, _), each in module.decorations.items() if each.get(Decoration.SpecId) == [axis.id]
@@ -88,7 +94,7 @@ def _as_a_size(name: str) -> str:
 
 
 def _uses_as_a_size(code: str, names: set[str]) -> Iterator[int]:
-    """Their tokens."""
+    """Yields the index of each token at which one of these names gives the size of an array or a workgroup."""
     declared = rf"^(?!(?:return|else|do|case)\n)\w++\n\w++(?:\n\[(?:{_ONE_TOKEN})*+\n\])*?\n\["
     pattern = rf"(?:{declared}|^numthreads\n\()(?:{_ONE_TOKEN})*?\n({'|'.join(names)})$"
     return (code.count("\n", 0, match.start(1)) for match in re.finditer(pattern, code, re.MULTILINE))

@@ -16,7 +16,7 @@ from cooker.project.stage_keys import StageSource
 from cooker.spirv.linking import Links
 
 StageNotes = list[tuple[str, Note]]
-"""Each after the label of the stage that it is reported in."""
+"""Notes about a pipeline, each paired with the label of the stage that it is reported in."""
 
 
 class Stage(Struct, frozen=True, eq=False):
@@ -65,9 +65,9 @@ class Done(Struct, frozen=True, eq=False):
     linked: Linked
     finished: Finished
     key: bytes
-    """Where the cache has it."""
+    """The key under which the cache has `finished`."""
     product: Product
-    """Where the spool has it."""
+    """The digests under which the spool has the module and the header."""
     diagnostics: tuple[Diagnostic, ...]
 
     @property

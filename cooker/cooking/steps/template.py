@@ -1,4 +1,4 @@
-"""From one permutation to the live code of each of its stages, in which some axes may still be open."""
+"""Turns one permutation into the live code of each of its stages, in which some axes may still be open."""
 
 import os
 from collections import deque
@@ -20,12 +20,15 @@ from cooker.hlsl.preprocessor.holes import Holes, filled, hole_for
 from cooker.model.compiler import Unit
 from cooker.project.stage_keys import StageSource
 
-_REMEMBERED = 16  # readings
+_REMEMBERED = 16  # a worker remembers this many preprocessed sources
 _COUNTING = ("Counter", "Append", "Consume")  # a hidden counter's binding then depends on all other resources
 
 
 class Template(Struct, frozen=True):
-    """It holds for every permutation that agrees on the axes that are no holes, and on those that were consulted."""
+    """The prepared stages of one permutation.
+
+    They also hold for every permutation that differs from it only in axes that were left open and never consulted.
+    """
 
     stages: tuple[PreparedStage, ...]
     probes: Fingerprints
@@ -65,7 +68,7 @@ def make_template(expander: Expander) -> Template:
 
 
 def _remembered(expander: Expander, stage: StageSource) -> _Reading:
-    """One reading serves all entry points of a file, also those of other shaders."""
+    """Returns the stage's preprocessed source. One reading serves all entry points of a file, in any shader."""
     values = expander.holes.values if expander.holes else {}
     defines = [*expander.defines.items()], [*values], [*stage.defines.items()]  # their order can show in a message
     key = defines, expander.reading, stage.source, replace(expander.recipe, stages=())

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 Made = TypeVar("Made", Built, Done)
 
-# How far each part takes a permutation, for the progress bar.
+# For the progress bar, these are the shares of a permutation's work that preparing, building and finishing take.
 PREPARED, _BUILT, _DONE = 0.1, 0.72, 0.18
 
 
@@ -31,15 +31,15 @@ class Outcome(Struct):
 
     row: Row
     messages: list[tuple[int, Diagnostic]] = []
-    """Each after the index of its stage."""
+    """The permutation's diagnostics, each paired with the index of its stage."""
     stages: Sequence[Done] = ()
-    """None of them if it failed."""
+    """The finished stages. This is empty if the permutation failed."""
     pipeline: bytes | None = None
-    """Where the spool has the pipeline, unless the headers imply it."""
+    """The pipeline's digest in the spool, or None if the headers imply the pipeline."""
 
 
 class WindowRun:
-    """Each distinct stage is built once, and finished once for each of its surroundings."""
+    """Cooks one window. Each distinct stage is built once, and finished once for each way in which it is linked."""
 
     def __init__(
         self,
@@ -108,7 +108,7 @@ class WindowRun:
 
 
 def _passed(stages: list[Made | Failed], outcome: Outcome) -> tuple[Made, ...]:
-    """Notes the messages of the stages. Returns the stages, or none if one of them has failed."""
+    """Adds the stages' messages to the outcome. Returns the stages, or an empty tuple if one of them has failed."""
     passed = []
     for index, stage in enumerate(stages):
         if stage.diagnostics:
@@ -119,7 +119,7 @@ def _passed(stages: list[Made | Failed], outcome: Outcome) -> tuple[Made, ...]:
 
 
 def _survives(stages: Sequence[Built], notes: StageNotes, outcome: Outcome) -> bool:
-    """Notes the messages about a whole pipeline. Returns whether none is an error."""
+    """Adds the messages about a whole pipeline to the outcome. Returns whether none is an error."""
     for label, note in notes:
         built = next(each for each in stages if each.label == label)
         outcome.messages.append((built.stage.index, built.locate(note)))

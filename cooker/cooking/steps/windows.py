@@ -1,4 +1,4 @@
-"""Holds prepared permutations, and hands a shader's out in windows, which bounds the memory of the later steps."""
+"""Splits a shader's prepared permutations into windows, which bounds the memory that the later steps need."""
 
 import pickle
 from collections.abc import Iterator, Sequence
@@ -12,19 +12,19 @@ from cooker.cooking.steps.stage import Permutation, Stage
 from cooker.cooking.store.spool import Spool
 from cooker.model.axes import Row, defines_of
 
-MAX_STAGES = 512  # distinct ones in a window
+MAX_STAGES = 512  # a window is full when it has this many distinct stages
 
 _Named = tuple[Row, tuple[StageName, ...]]
 
 
 class Window(Struct, frozen=True):
     groups: list[list[_Named]] = []
-    """The permutations of a group share their most varied stage."""
+    """The window's permutations, in groups. Those of a group share the stage that has the most variants."""
     names: set[StageName] = set()
 
 
 class Windows:
-    """Of one shader."""
+    """Holds the prepared permutations of one shader. Iterating gives its windows."""
 
     def __init__(self, plan: ShaderPlan, spool: Spool) -> None:
         self._plan, self._spool = plan, spool
@@ -68,7 +68,7 @@ class Windows:
 
 
 def _side_by_side(rows: list[_Named]) -> list[list[_Named]]:
-    """Those that share the most varied stage come together, so that it passes through one window only."""
+    """Groups the rows by the stage that has the most variants, so that a variant seldom passes through two windows."""
     if not rows:
         return []
     rows.sort(key=itemgetter(0))  # they came in any order

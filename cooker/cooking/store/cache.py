@@ -43,7 +43,7 @@ def verified(key: bytes, signed: object) -> bytes | None:
 
 
 class Cache:
-    """Open it for one pass. Without a folder it remembers nothing."""
+    """The local cache, opened for one pass. Without a folder it remembers nothing."""
 
     def __init__(self, folder: Path | None, limit: int, read_only: bool = False) -> None:
         self.warnings: list[Diagnostic] = []
@@ -77,7 +77,7 @@ class Cache:
 
     @property
     def is_worth_a_flush(self) -> bool:
-        """A caller with time to spare can then write, so that little is left to write when the cook ends."""
+        """Whether a caller with time to spare should flush now, so that little is left to write when the cook ends."""
         return self._new_bytes > _WORTH_A_FLUSH
 
     def close(self) -> None:
@@ -131,7 +131,7 @@ class Cache:
                 self._file.parent.mkdir(parents=True, exist_ok=True)
             self._database = connect(self._file, "ro" if self._read_only else "rwc", timeout=30)
             if not self._read_only:
-                self._database.execute("PRAGMA synchronous = OFF")  # after a power cut, the digests tell
+                self._database.execute("PRAGMA synchronous = OFF")  # the digests reveal the damage of a power cut
                 # On Windows, deleting the journal after each write can fail while a scanner or a watch looks at it.
                 self._database.execute("PRAGMA journal_mode = TRUNCATE")
                 if not self._database.execute("SELECT 1 FROM sqlite_master WHERE name = 'usage'").fetchone():

@@ -26,14 +26,14 @@ LEDGER = ".cooker-ledger"
 _PARTIAL = ".cooker-partial"
 _TABLE = "CREATE TABLE bundles (name PRIMARY KEY, digest, manifests, config, is_listed, home)"
 _NOT_DAMAGE = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
-_FAULTS = (sqlite3.Error, ValueError, TypeError, RecursionError, MemoryError)  # that reading damaged rows can raise
+_FAULTS = (sqlite3.Error, ValueError, TypeError, RecursionError, MemoryError)  # damaged rows can raise these
 _PathText = Annotated[str, Meta(pattern=r"\A[^\x00]+\Z")]
 
 
 class LedgerEntry(Struct, frozen=True, array_like=True):
     digest: bytes
     manifests: tuple[_PathText, ...]
-    """Relative to the output folder."""
+    """The bundle's manifests, relative to the output folder."""
     config: str | None
     """The config that made the bundle, if any did. It is relative to the output folder too."""
     is_listed: bool
@@ -43,21 +43,21 @@ class LedgerEntry(Struct, frozen=True, array_like=True):
 
 
 def read_ledger(out: Path) -> dict[str, LedgerEntry]:
-    """It waits for a cook that is writing."""
+    """Returns the ledger's entries, or none if it cannot be read. It waits for a cook that is writing."""
     with suppress(*_FAULTS), closing(_connect(out, "ro")) as ledger:
         return _entries(ledger)
     return {}
 
 
 class OutputFolder:
-    """Exists only under the lock."""
+    """Changes the output folder and its ledger. Only `locked` makes one, and it is valid while the lock is held."""
 
     def __init__(self, out: Path, ledger: sqlite3.Connection, cancel: Event | None) -> None:
         self._out, self._ledger, self.entries = out, ledger, _entries(ledger)
         self._replacer = Replacer(cancel)
 
     def write(self, name: str, data: bytes) -> None:
-        """A link stays a link, and the file that it leads to is replaced."""
+        """Writes a bundle. A link stays a link, and the file that it leads to is replaced."""
         path = real = self._out / name
         partial = _PARTIAL
         try:
@@ -72,7 +72,10 @@ class OutputFolder:
         self._ledger.execute("REPLACE INTO bundles VALUES (?, ?, ?, ?, ?, ?)", row)
 
     def remove(self, name: str) -> bool:
-        """Only a file that still is what a cook wrote."""
+        """Drops a bundle from the ledger, and deletes it if it still is what a cook wrote.
+
+        Returns whether it did delete it.
+        """
         path = self._out / name
         try:
             if is_ours := name in self.entries and _still_holds(path, self.entries[name].digest):
@@ -88,7 +91,7 @@ class OutputFolder:
 
 @contextmanager
 def locked(out: Path, cancel: Event | None = None) -> Iterator[OutputFolder]:
-    """`cancel` ends the wait for a bundle that another program holds."""
+    """Locks the output folder against other cooks. `cancel` ends the wait for a bundle that another program holds."""
     try:
         if out.exists() and not (out.is_dir() and os.access(out, os.W_OK)):
             raise ProjectError(
@@ -124,7 +127,7 @@ def _lock(out: Path, may_start_anew: bool = True) -> sqlite3.Connection:
 
 
 def _entries(ledger: sqlite3.Connection) -> dict[str, LedgerEntry]:
-    # All at once: after a fault, a cursor left halfway would hold the file open, and Windows could not delete it.
+    # All rows are fetched at once. After a fault, an unfinished cursor would keep Windows from deleting the file.
     rows = ledger.execute("SELECT name, digest, manifests, config, is_listed, home FROM bundles").fetchall()
     listed = {
         name: (digest, json.loads(manifests), json.loads(config), bool(is_listed), home)
@@ -134,7 +137,11 @@ def _entries(ledger: sqlite3.Connection) -> dict[str, LedgerEntry]:
 
 
 def _still_holds(path: Path, recorded: bytes) -> bool:
-    """A file that cannot be read for now must not be forgotten, or it would stay for good."""
+    """Returns whether the file still has the recorded digest.
+
+    It raises OSError for a file that cannot be read just now. Such a file must not be forgotten, or it would stay for
+    good.
+    """
     if (found := digest_of_file(path)) is None and path.is_file():
         raise PermissionError(errno.EACCES, "it cannot be read, as when another program has it open")
     return found == recorded

@@ -1,4 +1,4 @@
-"""Probes and diagnostics with relative paths, so that a record still holds when its checkout has moved."""
+"""Gives probes and diagnostics relative paths, so that a record still holds when its checkout has moved."""
 
 import os
 from collections.abc import Iterable

@@ -21,7 +21,7 @@ from cooker.base.replacing import Replacer
 MAX_ENTRY = 64 << 20
 
 _Locate = Callable[[Literal["GET", "PUT"], str], str]
-"""From a method and an entry's name to its URL."""
+"""A function that takes an HTTP method and an entry's name, and returns the URL to send the request to."""
 
 _S3_HOST = re.compile(r".*(\.amazonaws\.com|\.r2\.cloudflarestorage\.com)")
 _AZURE_HOST = re.compile(r".*\.(blob|dfs)\.(core\.windows\.net|fabric\.microsoft\.com)")
@@ -32,7 +32,7 @@ _LONGEST_TRANSFER = 30  # seconds
 
 
 class Remote(Protocol):
-    """Its methods raise OSError, and are called from many threads."""
+    """The storage of a shared cache. Its methods raise OSError, and are called from many threads."""
 
     def get(self, name: str) -> bytes | None: ...
     def put(self, name: str, data: bytes) -> None: ...
@@ -68,7 +68,7 @@ class _Folder:
 
     def put(self, name: str, data: bytes) -> None:
         path = self._root / name
-        path.parent.mkdir(exist_ok=True)  # but not the root, which a lost mount takes along
+        path.parent.mkdir(exist_ok=True)  # the root is not made again, since it is missing when a mount is lost
         Replacer().write(path, data, path.with_name(f".{uuid.uuid4().hex}"))
 
     def close(self) -> None:
@@ -88,7 +88,8 @@ class _Server:
         if url.username is not None:
             self._headers |= urllib3.make_headers(basic_auth=unquote(f"{url.username}:{url.password or ''}"))
         self._locate = _locator(url._replace(netloc=url.netloc.rpartition("@")[2]).geturl(), host)
-        retries = urllib3.Retry(total=None, connect=0, read=1, other=0, redirect=5, status=0)  # for a stale connection
+        # A read is tried again, since a connection may be stale.
+        retries = urllib3.Retry(total=None, connect=0, read=1, other=0, redirect=5, status=0)
         self._settings: dict[str, Any] = {"maxsize": connections, "timeout": patience, "retries": retries}
         self._client: urllib3.PoolManager | None = None
         self._is_closed = False
@@ -120,7 +121,7 @@ class _Server:
         return self._send(method, self._locate(method, name), data)
 
     def _send(self, method: str, url: str, data: bytes | None) -> tuple[int, bytes | None]:
-        """The status, and the body unless it is too large."""
+        """Sends a request. Returns the status and the body, or None in place of a body that is too large."""
         from urllib3.exceptions import HTTPError
 
         deadline, body = time.monotonic() + _LONGEST_TRANSFER, bytearray()

@@ -51,12 +51,12 @@ class Results:
         return self._decode(self._cache.get(key), result_type)
 
     def put_local(self, key: bytes, value: object) -> bytes:
-        """Returns the entry."""
+        """Stores a value in the local cache only. Returns the compressed entry."""
         self._cache.put(key, entry := self._zstd.compress(msgpack.encode(value)))
         return entry
 
     def close(self) -> list[Diagnostic]:
-        """Waits for the uploads. Returns the shared cache's troubles."""
+        """Waits for the uploads. Returns the warnings about the shared cache."""
         return self._shared.close() if self._shared else []
 
     def _decode(self, entry: bytes | None, result_type: type[Result]) -> Result | None:

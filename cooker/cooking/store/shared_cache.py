@@ -39,7 +39,7 @@ class SharedCache:
             self._give_up(error)
 
     def get_many(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
-        """Without the entries that are missing or damaged."""
+        """Downloads the entries with these keys. Those that are missing or damaged are left out."""
         requests = {} if self._fault else {key: self._threads.submit(self._download, key) for key in keys}
         found = {key: value for key, value in self._answers(requests) if value}
         for key in found:
@@ -47,7 +47,7 @@ class SharedCache:
         return found
 
     def offer(self, key: bytes, value: bytes, is_new: bool) -> None:
-        """Uploads in the background. A receipt in the local cache saves sending an old result twice."""
+        """Uploads an entry in the background. A receipt in the local cache saves sending an old result twice."""
         if self._fault or not self.destination or key in self._uploads:
             return
         if is_new or self._local.get(self._receipt(key)) is None:

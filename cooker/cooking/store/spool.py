@@ -17,7 +17,7 @@ class Spool:
         return name in self._places
 
     def add(self, blob: bytes | bytearray) -> bytes:
-        """Returns the blob's digest."""
+        """Stores a blob, and returns its digest."""
         name = digest(blob)
         if name not in self._places:
             self._places[name] = self._file.seek(0, os.SEEK_END), len(blob)

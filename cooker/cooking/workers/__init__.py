@@ -1,1 +1,1 @@
-"""Where jobs run. Start at workers.py."""
+"""The processes and machines that run jobs. Start reading at workers.py."""

@@ -15,26 +15,26 @@ from cooker.cooking.workers.job import Order
 
 _BATCH_SECONDS = 0.01  # short jobs travel together, since a message costs as much as some of them
 _MAX_BATCH = 64
-_MARGIN = 1.5  # the longest job starts when it is this part of one worker's share, because estimates are rough
-_COMPARED = 64  # of the families that no worker has, the heaviest among this many starts first
-_REMEMBERED = 64  # families for each worker
+_MARGIN = 1.5  # estimates are rough, so the longest job starts once this many times its work fills a worker's share
+_COMPARED = 64  # a free worker takes the heaviest of this many families that no worker has yet
+_REMEMBERED = 64  # the number of families that are remembered for each worker
 
 
 class Seat:
-    """A worker, as far as this choice goes."""
+    """What the backlog needs to know about a worker to choose its jobs."""
 
     def __init__(self) -> None:
         self.families: dict[str | None, None] = {}
-        """Those that it has worked on, with the latest last."""
+        """The families that the worker has run jobs of, with the latest last."""
         self.place = 0.0
-        """Where it starts in a family's list, from 0 to 1. Neighbours in that list share the most code."""
+        """Where the worker starts in a family's list, from 0 to 1. Neighbours in that list share the most code."""
 
 
 AnySeat = TypeVar("AnySeat", bound=Seat)
 
 
 class _Families:
-    """Orders by their family, each in the order of arrival."""
+    """Holds waiting orders by their family, each family in the order of arrival."""
 
     def __init__(self) -> None:
         self.lists: dict[str | None, list[Order]] = {}
@@ -102,7 +102,10 @@ class Backlog:
         return sum(map(self._seconds, batch)) < 3 * _BATCH_SECONDS
 
     def assign(self, idle: list[AnySeat], busy: list[AnySeat]) -> Iterator[tuple[AnySeat, list[Order]]]:
-        """Gives each of these workers a batch at most. A busy one gets it only while there is work for all."""
+        """Yields at most one batch for each of these workers.
+
+        A busy worker gets one only while there is enough work for all.
+        """
         idle = list(idle)
         while idle and not self._first.lists and (order := self._urgent()):
             seat = next((each for each in idle if order.family in each.families), idle[0])
@@ -159,5 +162,5 @@ class Backlog:
         return self._finishing if order.family is None else self._rest
 
     def _seconds(self, order: Order) -> float:
-        """A job of a class that has not run yet counts as long."""
+        """Returns the estimated time of an order. A job of a class that has not run yet counts as long."""
         return order.size * self._seconds_per_size.get(type(order.job), 1)

@@ -20,7 +20,7 @@ from cooker.base.plugins import Plugin
 from cooker.cooking.workers.job import Cancelled, Crash, Job, Result
 from cooker.cooking.workers.pool import Pool
 
-_MAX_BATCH = 48  # jobs: some 200 ms of them, against Dask's 2 ms a task
+_MAX_BATCH = 48  # this many jobs take about 200 ms, and Dask spends 2 ms on each task
 _CONNECT_SECONDS = 10
 _WAIT_FOR_WORKERS = 30
 _LOOK_EVERY = 0.5
@@ -29,7 +29,7 @@ _thread = threading.local()
 
 
 class _Toolchain(Struct, frozen=True):
-    """A job that tells which code would run the others."""
+    """A job that returns the keys of the cooker and the plugins with which a worker would run the other jobs."""
 
     used: tuple[Plugin, ...]
 
@@ -38,7 +38,10 @@ class _Toolchain(Struct, frozen=True):
 
 
 class _TaskCancelled(threading.Event):
-    """Dask cannot stop a thread. It only marks the task, when its future is cancelled or its client has gone."""
+    """An event that is set once the current Dask task is cancelled.
+
+    Dask cannot stop a thread. It only marks the task, when its future is cancelled or its client has gone.
+    """
 
     def __init__(self, worker: Any) -> None:
         super().__init__()
@@ -49,7 +52,7 @@ class _TaskCancelled(threading.Event):
 
 
 def _run_batch(jobs: bytes, question: bytes, expected: tuple[bytes, ...], timeout: float) -> bytes | str:
-    """On a worker. Returns the pickled results, or the worker's address if its toolchain differs."""
+    """Runs on a Dask worker. Returns the pickled results, or the worker's address if its toolchain differs."""
     from distributed import get_worker
 
     if getattr(_thread, "timeout", None) != timeout:
@@ -65,7 +68,7 @@ def _run_batch(jobs: bytes, question: bytes, expected: tuple[bytes, ...], timeou
         return pickle.dumps(list(_thread.pool.run(pickle.loads(jobs), cancel)))
     except Cancelled:
         _thread.pool.close()
-        return b""  # to nobody
+        return b""  # nobody waits for this answer
 
 
 class Cluster:
@@ -85,7 +88,7 @@ class Cluster:
 
         def submit(batch: range) -> None:
             payload = pickle.dumps([jobs[index] for index in batch]), pickle.dumps(question), question.run()
-            # Only a preference, or the batch would wait for ever once those workers have gone.
+            # This is only a preference, or the batch would wait for ever once those workers have gone.
             preferred = {"workers": list(self._usable_workers()), "allow_other_workers": True} if self._refused else {}
             future = self._client.submit(_run_batch, *payload, self._timeout, pure=False, **preferred)
             running[future] = batch
@@ -132,7 +135,10 @@ class Cluster:
             self.warnings.append(Diagnostic("warning", None, None, message))
 
     def _usable_workers(self) -> dict[str, int]:
-        """Each with its threads. Waits a while if there is none: they may be starting."""
+        """Returns the number of threads of each worker that is not refused.
+
+        It waits a while if the cluster has no workers, since they may be starting.
+        """
         deadline = time.monotonic() + _WAIT_FOR_WORKERS
         while not (workers := self._workers()):
             if time.monotonic() > deadline:
@@ -156,7 +162,7 @@ class Cluster:
 
 
 def _batches(count: int, threads: int) -> Iterator[range]:
-    """They shrink towards the end, so that all threads finish together."""
+    """Yields the indices of each batch's jobs. Batches shrink towards the end, so that all threads finish together."""
     start = 0
     while start < count:
         size = min(max(math.ceil((count - start) / (2 * threads)), 4), _MAX_BATCH, math.ceil(count / threads))

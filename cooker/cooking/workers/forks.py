@@ -20,13 +20,16 @@ if TYPE_CHECKING:
 
 assert sys.platform == "linux"
 
-_PIPE_SIZE = 1 << 20  # so that sending a job seldom has to wait for a worker that is busy
+_PIPE_SIZE = 1 << 20  # a pipe this large takes most batches while their worker is still busy
 _MAX_MESSAGE = 64
 _numbers = count()
 
 
 class ForkedProcess:
-    """It has what the pool needs of a `subprocess.Popen`. Starting one does not wait for the template to load."""
+    """A forked worker, with the parts of `subprocess.Popen` that the pool needs.
+
+    Starting one does not wait for the template to load.
+    """
 
     def __init__(self, template: "Template") -> None:
         self._template, self._number = template, next(_numbers)
@@ -72,7 +75,7 @@ def serve(work: Callable[[int, int], object]) -> None:
                 control.send(b"%d" % (_exit_status(children.pop(number)) if number in children else 1))
             elif number in children:
                 os.kill(children[number], signal.SIGKILL)
-    for child in children.values():  # all at once, since each takes a while to end
+    for child in children.values():  # kill all before waiting for any, since each takes a while to end
         os.kill(child, signal.SIGKILL)
     for child in children.values():
         _exit_status(child)

@@ -1,4 +1,4 @@
-"""Gathers the messages of all workers for the thread that cooks. Each is a pickle, after its size."""
+"""Gathers the messages of all workers for the thread that cooks. A message is its size and then a pickle."""
 
 import os
 import pickle
@@ -12,11 +12,11 @@ from typing import IO, Any, Generic, TypeVar
 Sender = TypeVar("Sender")
 
 GONE = object()
-"""Stands for a sender's last message, when its pipe has closed."""
+"""This marker is a sender's last message. It means that the sender's pipe has closed."""
 UNFINISHED = object()
-"""Stands for a message of which only a part has come."""
+"""This marker means that only a part of a message has come so far."""
 
-_HEAD = 8  # bytes
+_HEAD = 8  # the number of bytes that give a message's size
 _MOST_AT_ONCE = 1 << 16  # a larger buffer would come fresh from the system for each read
 
 
@@ -31,7 +31,7 @@ class Inbox(Generic[Sender]):
         self._unread: dict[Sender, bytearray] = {}
 
     def watch(self, sender: Sender, stream: IO[bytes]) -> None:
-        """The inbox closes the stream when it is done with it."""
+        """Starts to read a sender's messages from the stream. The inbox closes the stream when it is done with it."""
         self._unread[sender] = bytearray()
         self._pipes.watch(sender, stream)
 
@@ -64,7 +64,10 @@ def _take_messages(unread: bytearray) -> list[Any]:
 
 
 class _PolledPipes(Generic[Sender]):
-    """Threads would fight the cooking one for the interpreter, which keeps many workers waiting."""
+    """Reads all pipes on the calling thread.
+
+    Reader threads would compete with it for the interpreter, which keeps many workers waiting.
+    """
 
     def __init__(self) -> None:
         self._selector = selectors.DefaultSelector()
@@ -92,7 +95,7 @@ class _PolledPipes(Generic[Sender]):
 
 
 class _ThreadedPipes(Generic[Sender]):
-    """Windows cannot wait for several pipes at once, so a thread reads each."""
+    """Reads each pipe on a thread of its own, since Windows cannot wait for several pipes at once."""
 
     def __init__(self) -> None:
         self._pieces: queue.SimpleQueue[tuple[Sender, bytes]] = queue.SimpleQueue()
@@ -106,7 +109,7 @@ class _ThreadedPipes(Generic[Sender]):
         return []
 
     def clear(self) -> None:
-        """Each thread ends with its sender, and until then writes to the old queue."""
+        """Drops what has been read. Each thread ends with its sender, and until then writes to the old queue."""
         self._pieces = queue.SimpleQueue()
 
 

@@ -16,26 +16,29 @@ class Order(Struct, eq=False):
 
     job: Job[object]
     size: int = 1
-    """Jobs of one class take time in proportion to it."""
+    """The size of the job. Jobs of one class take time in proportion to it."""
     ahead: float = 0
-    """An estimate of its own work and of all that has to wait for it, in a unit that all orders share."""
+    """An estimate of the job's own work and of all that has to wait for it, in a unit that all orders share."""
     family: str | None = None
-    """A worker that has run a job of this family remembers much of what the next one needs."""
+    """The name of a group of similar jobs. A worker that has run one remembers much of what the next one needs."""
     goes_first: bool = False
-    """Whether it brings more work to light, so that the longest can be found."""
+    """Whether the job leads to more jobs. Such jobs run first, so that the longest of all is known early."""
 
 
 class Crash(Struct, frozen=True):
-    """In place of a result. It is never cached: the cause may lie in the machine."""
+    """Stands in for the result of a job that failed to run.
+
+    It is never cached, since the cause may lie in the machine.
+    """
 
     message: str
     is_fatal: bool = False
-    """Whether its worker died of it."""
+    """Whether the worker died of the crash."""
 
 
 Answers = list[tuple[Order, Any]]
-"""Each order with its job's result, or with a Crash."""
+"""A list of orders, each with its job's result or with a Crash."""
 
 
 class Cancelled(Exception):
-    """The sources have changed, so the pass is of no more use."""
+    """Raised when the sources have changed, so that the running pass is of no more use."""

@@ -18,7 +18,7 @@ from cooker.cooking.workers.backlog import Backlog, Seat
 from cooker.cooking.workers.inbox import GONE, UNFINISHED, Inbox
 from cooker.cooking.workers.job import Answers, Cancelled, Crash, Job, Order, Result
 
-# Seconds between looks at the cancel flag and the clock. In the background, an engine may be waiting.
+# The pool checks the cancel flag and the clock after this many seconds. In the watcher, an engine may be waiting.
 _POLL, _BACKGROUND_POLL = 0.05, 0.005
 _OUTDATED_GRACE = 0.5  # a cancelled job may run on for this long: starting a new worker costs too
 _SMALLEST_PIPE = 4096  # bytes, as on Windows
@@ -37,7 +37,7 @@ class _Worker(Seat):
     def __init__(self, process: _Process) -> None:
         super().__init__()
         self.pending: deque[list[Order]] = deque()
-        """The batches that it has been sent. An empty list stands for one that nobody waits for any more."""
+        """The batches that the worker has not answered yet. An empty list stands for one that was abandoned."""
         self.since = time.monotonic()
         self.ready = False
         self.timed_out = False
@@ -67,7 +67,7 @@ class _Worker(Seat):
             self.process.stdin.flush()
 
     def stop(self) -> int:
-        """Returns its exit status."""
+        """Kills the worker, and returns its exit status."""
         self.process.kill()
         status = self.process.wait()
         self.close_input()
@@ -100,7 +100,7 @@ class Pool:
         self._workers: list[_Worker] = []
         self._template: Template | None = None
         self._backlog = Backlog(self._workers)
-        self._alone: deque[Order] = deque()  # after a crash, so that it costs only the job that causes it
+        self._alone: deque[Order] = deque()  # these run singly after a crash, to find the job that causes it
         self._retried: set[Order] = set()
         self._inbox = Inbox[_Worker]()
         self._failed_starts = 0
@@ -110,7 +110,7 @@ class Pool:
         return len(self._workers)
 
     def start(self, wanted: int) -> None:
-        """Workers take a while to load, so a caller that will need them can ask early."""
+        """Starts workers until `wanted` run or the pool is full. They take a while to load, so it pays to ask early."""
         while len(self._workers) < min(wanted, self.size):
             try:
                 worker = _Worker(self._new_process())
@@ -179,7 +179,7 @@ class Pool:
             for worker in self._workers:
                 worker.close_input()
         else:
-            for worker in self._workers:  # all at once, since each takes a while to end
+            for worker in self._workers:  # kill all before waiting for any, since each takes a while to end
                 worker.process.kill()
             for worker in self._workers:
                 worker.stop()
@@ -227,7 +227,7 @@ class Pool:
             return []
         if worker.timed_out and message is not GONE:  # taking this late answer would put the blame on its next batch
             return []
-        if not worker.ready and message is not GONE:  # the first message says only that
+        if not worker.ready and message is not GONE:  # a worker's first message only says that it is ready
             worker.ready = True
             return []
         batch = worker.pending.popleft() if worker.pending else []
@@ -239,7 +239,7 @@ class Pool:
             return list(zip(batch, results, strict=False))
         crash = self._bury(worker)
         self._alone += (order for each in worker.pending for order in each)
-        # It may have been killed from outside, even before it got this job.
+        # The worker may have been killed from outside, even before it got this job, so a job gets a second try.
         is_certain = worker.timed_out or (worker.ready and self._retried.issuperset(batch))
         if len(batch) == 1 and is_certain:
             return [(batch[0], crash)]
@@ -248,7 +248,10 @@ class Pool:
         return []
 
     def _stop_overdue(self, now: float) -> None:
-        """All answers that had come by `now` must have been received."""
+        """Kills each worker whose batch is past its time limit.
+
+        All answers that had come by `now` must have been received.
+        """
         for worker in self._workers:
             if worker.pending and worker.ready and not worker.timed_out:
                 limit = self._timeout if worker.pending[0] else _OUTDATED_GRACE

@@ -9,12 +9,12 @@ import sys
 
 from cooker.cooking.workers.warm_up import load_steps, warm_up
 
-_COLLECT_AFTER = 500_000  # new objects
+_COLLECT_AFTER = 500_000  # the garbage collector runs after this many new objects
 
 
 def main() -> None:
     gc.set_threshold(_COLLECT_AFTER)
-    if not sys.stderr:  # it is closed, and the next file would take its number
+    if not sys.stderr:  # standard error is closed, and the next file would take its number
         os.open(os.devnull, os.O_WRONLY)
     if sys.platform == "linux" and "--template" in sys.argv:
         os.dup2(2, 1)
@@ -33,7 +33,7 @@ def _be_a_worker() -> None:
     # A library that loads on Windows looks at standard input, and would wait for as long as a thread reads it.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # whatever a compiler prints must not get among the results
-    load_steps()  # now, while the parent is still planning
+    load_steps()  # load them now, while the parent is still planning
     from cooker.cooking.workers.serving import serve_jobs
 
     serve_jobs(requests, results)

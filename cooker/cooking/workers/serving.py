@@ -20,7 +20,7 @@ _IDLE_SECONDS = 1
 
 
 def serve_jobs(requests: int, results: int) -> None:
-    """Each answer has the results of one list of jobs, and the seconds that they took."""
+    """Runs batches of jobs until the parent ends. Each answer has one batch's results and the seconds that it took."""
     _native.become_worker(requests, MAX_MEMORY, "--low-priority" in sys.argv)
     jobs: queue.SimpleQueue[list[Job[object]]] = queue.SimpleQueue()
     threading.Thread(target=_receive, args=[os.fdopen(requests, "rb"), jobs], daemon=True).start()
@@ -36,7 +36,10 @@ def serve_jobs(requests: int, results: int) -> None:
 
 
 def _next(jobs: "queue.SimpleQueue[list[Job[object]]]") -> list[Job[object]]:
-    """Nearly all that a worker makes, it remembers. So it looks for garbage when it has time."""
+    """Waits for the next batch.
+
+    A worker keeps nearly all that it makes, so it collects garbage only when it is idle.
+    """
     try:
         return jobs.get(timeout=_IDLE_SECONDS)
     except queue.Empty:
@@ -45,7 +48,10 @@ def _next(jobs: "queue.SimpleQueue[list[Job[object]]]") -> list[Job[object]]:
 
 
 def _receive(stream: BinaryIO, jobs: "queue.SimpleQueue[list[Job[object]]]") -> None:
-    """The pipe closes when the parent ends, however it does. Then so does this process."""
+    """Queues the batches that arrive.
+
+    The pipe closes when the parent ends, however it does, and this process then ends too.
+    """
     try:
         while True:
             jobs.put(pickle.load(stream))

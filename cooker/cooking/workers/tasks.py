@@ -46,7 +46,11 @@ class Tasks:
         promise.waiting.clear()
 
     def run(self, exchange: Callable[[bool], None]) -> None:
-        """Runs until all tasks have ended. `exchange` keeps promises, and is told whether it may wait to do so."""
+        """Runs until all tasks have ended.
+
+        `exchange` is called to keep promises. Its argument says whether it may wait for one, which it may when no task
+        is ready.
+        """
         try:
             while self._unfinished:
                 end = time.perf_counter() + _SLICE

@@ -17,7 +17,7 @@ def load_steps() -> None:
 
 
 def warm_up() -> None:
-    """Leaves no thread behind, so that the process can fork."""
+    """Loads the compiler and runs it once. This leaves no thread behind, so that the process can fork."""
     tables = threading.Thread(target=_build_glslang_tables)  # it needs no interpreter, so it runs beside the imports
     tables.start()
     load_steps()

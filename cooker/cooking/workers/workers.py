@@ -1,4 +1,4 @@
-"""Who runs the jobs: the local pool, and a cluster if the config names one. They can serve one cook after another."""
+"""Holds the local pool, and a cluster if the config names one. Both can serve one cook after another."""
 
 import time
 from collections.abc import Generator, Iterator, Sequence
@@ -15,15 +15,15 @@ if TYPE_CHECKING:
     from cooker.cooking.workers.cluster import Cluster
     from cooker.cooking.workers.pool import Pool
 
-EARLY_WORKERS = 4  # without forks, these start before the amount of work is known, and the others when it is
+EARLY_WORKERS = 4  # without forks, this many workers start before the amount of work is known
 
-_CHECK_EVERY = 0.5  # seconds within one cook. A hot reload would spend a tenth of its time on a check for each step
+_CHECK_EVERY = 0.5  # seconds between checks of the toolchain, which at each step would cost a tenth of a hot reload
 
 
 class Workers:
     def __init__(self, low_priority: bool = False) -> None:
         self.cancel = Event()
-        """Set it to end a run with Cancelled."""
+        """Setting this event makes the running cook raise Cancelled."""
         self._low_priority = low_priority
         self._settings: object = None
         self._pool: Pool | None = None
@@ -37,11 +37,11 @@ class Workers:
 
     @property
     def count(self) -> int:
-        """Of the local ones, once all have started."""
+        """The number of local workers, once all have started."""
         return self._pool.size if self._pool else 1
 
     def start(self, config: Config) -> None:
-        """Those that run already stay, if they suit the config."""
+        """Starts the workers for a config. Workers that run already stay, if they suit it."""
         from cooker.base import processes  # a cook with nothing to do loads none of these
         from cooker.cooking.workers.pool import Pool
 
@@ -71,17 +71,17 @@ class Workers:
             self._next_check = time.monotonic() + _CHECK_EVERY
 
     def run_here(self, jobs: Sequence[Job[Result]]) -> Iterator[tuple[int, Result | Crash]]:
-        """Yields each job's index and result, in any order."""
+        """Runs the jobs on this machine. Yields each job's index and result, in any order."""
         self.check_toolchain()
         return self.pool.run(jobs, self.cancel)
 
     def run_on_cluster(self, jobs: Sequence[Job[Result]]) -> Generator[tuple[int, Result | Crash], None, None]:
-        """The same for jobs that read no file."""
+        """Runs jobs that read no file on the cluster. Yields each job's index and result, in any order."""
         assert self._cluster
         yield from self._cluster.run(jobs, self.cancel)
 
     def run_once_in_each(self, job: Job[None]) -> None:
-        """Unless they have run this job already."""
+        """Runs the job in each local worker that has started, unless this has been done for the same job already."""
         assert self._pool
         if job != self._run_in_each:
             list(self.run_here([job] * self._pool.started))
