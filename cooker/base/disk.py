@@ -88,11 +88,11 @@ class Disk:
         """Records a file's size and times. Those are enough only for the cooker's own code and databases."""
         self._ask("status", file, status)
 
-    def add(self, other: "Disk") -> None:
+    def add(self, part: "Disk") -> None:
         """Takes over the record of a Disk that served one part of the work."""
-        for file, contents in other.record["read"].items():
+        for file, contents in part.record["read"].items():
             self._note_read(file, contents)
-        for question, answers in other.record.items():
+        for question, answers in part.record.items():
             self.record[question] = answers | self.record[question]
 
     def agrees_with(self, record: Record) -> bool:

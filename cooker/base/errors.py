@@ -111,5 +111,5 @@ def suggest(wrong: str, right: Iterable[str]) -> str:
     close = nearest(wrong, names)
     if close and len(names) > _FEW_CHOICES:
         return f"did you mean '{close}'?"
-    listed = ", ".join(names[:30]) + (f" and {len(names) - 30} more" if len(names) > 30 else "")
-    return f"did you mean '{close}'? Known: {listed}" if close else f"known: {listed or 'none'}"
+    known = ", ".join(names[:30]) + (f" and {len(names) - 30} more" if len(names) > 30 else "")
+    return f"did you mean '{close}'? Known: {known}" if close else f"known: {known or 'none'}"

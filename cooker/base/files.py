@@ -65,8 +65,8 @@ class SourceFiles:
         return self._found[probe]
 
     def fingerprint(self, probe: Probe) -> bytes:
-        found = self.find(probe)
-        return found.fingerprint if found else ABSENT
+        file = self.find(probe)
+        return file.fingerprint if file else ABSENT
 
     def spelling(self, folder: str, name: str) -> str | None:
         """Returns the path as the disk spells it, or None unless the name matches exactly one file or folder."""

@@ -39,21 +39,21 @@ class PluginStatus(Struct, frozen=True):
 
 def list_plugins() -> list[PluginStatus]:
     """Loads every installed plugin, and returns the version of each or what it lacks."""
-    found = []
+    statuses = []
     for kind, plugin in ((each, plugin) for each in KINDS for plugin in installed(each).values()):
         try:
-            found.append(PluginStatus(kind.removesuffix("s"), plugin.name, plugin.version(), None))
+            statuses.append(PluginStatus(kind.removesuffix("s"), plugin.name, plugin.version(), None))
         except PluginError as error:
-            found.append(PluginStatus(kind.removesuffix("s"), plugin.name, "", error.diagnostic.message))
-    return found
+            statuses.append(PluginStatus(kind.removesuffix("s"), plugin.name, "", error.diagnostic.message))
+    return statuses
 
 
 @cache
 def installed(kind: str) -> dict[str, Plugin]:
     from importlib.metadata import entry_points  # slow to import
 
-    found = sorted(entry_points(group=f"cooker.{kind}"), key=lambda point: point.name)
-    return {point.name: Plugin(point.name, point.value) for point in found}
+    points = sorted(entry_points(group=f"cooker.{kind}"), key=lambda point: point.name)
+    return {point.name: Plugin(point.name, point.value) for point in points}
 
 
 def find(kind: str, name: str) -> Plugin:

@@ -97,8 +97,8 @@ def _read_package(name: str) -> tuple[bytes, frozenset[str]]:
 
 
 def _imports(code: bytes) -> Iterator[str]:
-    for package, listed in _IMPORT.findall(code):
-        for module in (package or listed).decode().split(","):
+    for package, modules in _IMPORT.findall(code):
+        for module in (package or modules).decode().split(","):
             yield from re.findall(r"^\s*+(\w++)", module)
 
 

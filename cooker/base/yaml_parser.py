@@ -30,8 +30,8 @@ def parse(data: bytes, path: Path) -> Node:
         return _Composer(text, path).document()
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
-        for number, each in enumerate(text.split("\n")[:line], 1):
-            if fault := _odd_space(_QUOTED_OR_COMMENT.sub("_", each)):
+        for number, text_line in enumerate(text.split("\n")[:line], 1):
+            if fault := _odd_space(_QUOTED_OR_COMMENT.sub("_", text_line)):
                 raise ProjectError(fault, path, number) from error
         hint = f". {ESCAPES}" if any(word in str(error.problem) for word in ("escape", "hex")) else ""
         hint = ". Indent with spaces, not tabs" if line and "\t" in "".join(text.split("\n")[line - 1 : line]) else hint

@@ -151,9 +151,11 @@ class Shader:
         """
         names = {axis.name for axis in self.axes}
         choices = {name: value for name, value in (choices or {}).items() if name in names or not ignore_unknown}
-        found = self._find(choose_row(self.name, self.axes, choices, lambda row: bool(self._find(row)), self._rows()))
-        assert found
-        return found
+        permutation = self._find(
+            choose_row(self.name, self.axes, choices, lambda row: bool(self._find(row)), self._rows())
+        )
+        assert permutation
+        return permutation
 
     def nearest(self, choices: Choices | None = None) -> tuple[Permutation, dict[str, str | None]]:
         """Returns the closest permutation that was cooked, and those of its values that are not the wanted ones.
@@ -163,10 +165,10 @@ class Shader:
         with suppress(NotFoundError):
             return self.permutation(choices, ignore_unknown=True), {}
         wanted = wanted_row(self.axes, choices or {})
-        if not (found := min(self, key=lambda each: distance(self.axes, wanted, each._row), default=None)):
+        if not (closest := min(self, key=lambda each: distance(self.axes, wanted, each._row), default=None)):
             raise NotFoundError(f"shader '{self.name}' has no permutation")
-        pairs = zip(self.axes, wanted, found._row, strict=True)
-        return found, {axis.name: axis.values[index] for axis, wish, index in pairs if wish != index}
+        pairs = zip(self.axes, wanted, closest._row, strict=True)
+        return closest, {axis.name: axis.values[index] for axis, wish, index in pairs if wish != index}
 
     def permutations(self, choices: Choices | None = None) -> Iterator[Permutation]:
         """Yields all permutations that have these axis values."""

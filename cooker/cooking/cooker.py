@@ -44,12 +44,12 @@ class Cooker:
     def cook(self, *configs: Config, dry_run: bool = False, progress: Progress | None = None) -> CookResult:
         """Brings the bundles of these configs up to date, or else those of its own."""
         own = self.config
-        listed = [checked(replace(each, cache=own.cache, jobs=own.jobs)) for each in configs] or [own]
-        if len(listed) > 1:
-            _refuse_rivals(listed)
+        to_cook = [checked(replace(each, cache=own.cache, jobs=own.jobs)) for each in configs] or [own]
+        if len(to_cook) > 1:
+            _refuse_rivals(to_cook)
         with self._turn:
             self._last, outcomes = [], []
-            for each in listed:
+            for each in to_cook:
                 outcomes.append(cook_with(self._workers, each, dry_run, progress))
                 outcomes[-1].result_or_raise()
             self._last = outcomes
@@ -85,7 +85,7 @@ def _refuse_rivals(configs: Sequence[Config]) -> None:
             raise ProjectError(f"{why}: keep what you shipped in a folder of its own", project.config.file)
         for claim in (each for target in project.targets for each in (target.name.casefold(), *target.manifests)):
             if (first := owners.setdefault((out, claim), number)) != number:
-                other = shown(configs[first].file or "another config")
+                rival = shown(configs[first].file or "another config")
                 raise ProjectError(
-                    f"this and {other} both cook to {shown(out)}: give each an 'out'", project.config.file
+                    f"this and {rival} both cook to {shown(out)}: give each an 'out'", project.config.file
                 )

@@ -83,14 +83,14 @@ class Gpu:
     def _connect(self, target: str) -> tuple[str, Pool, Identity]:
         for name in targets.names_of(target):
             pool = Pool(self._config.jobs, self._config.timeout)
-            [(_, found)] = pool.run([IdentifyJob(name)], self._cancel)
-            if isinstance(found, Identity):
-                return name, pool, found
+            [(_, identity)] = pool.run([IdentifyJob(name)], self._cancel)
+            if isinstance(identity, Identity):
+                return name, pool, identity
             pool.close()
-            if isinstance(found, str):
-                raise PluginError(found)
+            if isinstance(identity, str):
+                raise PluginError(identity)
             if name == targets.DEVICE:
-                raise PluginError(f"the Vulkan driver does not start: {found.message}")
+                raise PluginError(f"the Vulkan driver does not start: {identity.message}")
         raise targets.unknown(target)  # RADV aborts on a family that it does not know
 
     def _key(self, permutation: Permutation) -> bytes:

@@ -53,10 +53,10 @@ def _check_shader(budget: Budget, shader: Shader, costs: list[Costs], place: tup
         for figure, (sign, deed) in _LIMITS.items():
             if (limit := getattr(budget, figure)) is None:
                 continue
-            found = {at: getattr(each[stage], figure) for at, each in enumerate(costs)}
-            for at in (at for at, value in found.items() if value is None):
+            figures = {at: getattr(each[stage], figure) for at, each in enumerate(costs)}
+            for at in (at for at, value in figures.items() if value is None):
                 unknown.setdefault(costs[at][stage].error or f"the driver reports no {figure}", {})[at] = None
-            if past := {at: value for at, value in found.items() if value is not None and (value - limit) * sign > 0}:
+            if past := {at: value for at, value in figures.items() if value is not None and (value - limit) * sign > 0}:
                 worst = deed.format(max(past.values(), key=lambda value: value * sign))
                 message = f"on {budget.gpu}, the {stage} stage {worst}, and the budget is {limit:,}"
                 yield Diagnostic("error", *place, message, among(past))

@@ -50,9 +50,9 @@ def _filled(new: ShaderTable, rows: Sequence[Row], last: ShaderTable) -> ShaderT
         return new
     by_defines = {frozenset(defines_of(last.axes, row).items()): row for row in last.permutations}
     failed = (row for row in rows if row not in new.permutations)
-    found = {row: by_defines.get(frozenset(defines_of(new.axes, row).items())) for row in failed}
+    old_rows = {row: by_defines.get(frozenset(defines_of(new.axes, row).items())) for row in failed}
     fitting = {
-        row: was for row, was in found.items() if was is not None and _constants(new, row) == _constants(last, was)
+        row: was for row, was in old_rows.items() if was is not None and _constants(new, row) == _constants(last, was)
     }
     permutations = {row: last.permutations[was] for row, was in fitting.items()}
     pipelines = {row: last.pipelines[was] for row, was in fitting.items() if was in last.pipelines}

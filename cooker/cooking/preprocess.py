@@ -55,7 +55,7 @@ class _ExpandJob(Struct, frozen=True):
         expanded = self.expander.expand(self.stage)
         if expanded.failed:
             return next(each for each in expanded.result.diagnostics if each.severity == "error")
-        names = {label: _quotable(shown(found.path)) for label, found in expanded.includer.opened.items()}
+        names = {label: _quotable(shown(file.path)) for label, file in expanded.includer.opened.items()}
         return re.sub(r'"(#\d+)"', lambda label: f'"{names.get(label[1], label[1])}"', expanded.result.text)
 
 

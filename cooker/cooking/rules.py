@@ -98,11 +98,11 @@ def _check_narrowing(config: Config, shaders: list[ShaderSummary]) -> list[Diagn
         return errors
     from cooker.project.catalog import Catalog  # slow to load
 
-    if listed := tuple(each for each in config.listed_manifests if root_of(each, Disk())):
-        catalog = Catalog(replace(config, manifests=listed, narrow={}))
+    if existing_manifests := tuple(each for each in config.listed_manifests if root_of(each, Disk())):
+        catalog = Catalog(replace(config, manifests=existing_manifests, narrow={}))
         for shader in catalog.shaders():
             axes += [(axis.name, tuple(filter(None, axis.values))) for axis in shader.permutations.declared]
-        if catalog.is_whole and len(listed) == len(config.listed_manifests):
+        if catalog.is_whole and len(existing_manifests) == len(config.listed_manifests):
             return list(_narrowed_in_vain(config, axes))
     # Some shaders are unknown, and the config's own `narrow` may be meant for those. A flag is meant for this cook.
     return [error for error in _narrowed_in_vain(config, axes) if not error.file]
@@ -125,8 +125,8 @@ def _narrowed_in_vain(config: Config, declared: list[tuple[str, tuple[str, ...]]
 
 def _over_budget(config: Config, total: str, limit: int, sizes: Collection[tuple[str, int]], unit: str) -> Diagnostic:
     largest = sorted(sizes, key=lambda each: (-each[1], each[0]))[:_NAMED]
-    listed = ", ".join(f"{name} ({size:,}{unit})" for name, size in largest)
-    message = f"the build has {total}, over its budget of {limit:,}. The largest shaders: {listed}"
+    ranking = ", ".join(f"{name} ({size:,}{unit})" for name, size in largest)
+    message = f"the build has {total}, over its budget of {limit:,}. The largest shaders: {ranking}"
     return Diagnostic("error", str(config.file) if config.file else None, None, message)
 
 

@@ -153,11 +153,11 @@ def checked(config: Config) -> Config:
         raise ProjectError(message, *place_in(config, "base"))
     if config.base and not config.pack:
         config = replace(config, pack=f"{config.base[0].stem}-patch{len(config.base)}")
-    listed = (*config.axes.items(), *config.narrow.items())
-    for define in (*config.defines.items(), *((name, value) for name, values in listed for value in values)):
+    axes = (*config.axes.items(), *config.narrow.items())
+    for define in (*config.defines.items(), *((name, value) for name, values in axes for value in values)):
         if fault := check_define(*define):
             raise ProjectError(fault)
-    for name in (name for name, values in listed if not values):
+    for name in (name for name, values in axes if not values):
         raise ProjectError(f"axis {name} is empty")
     defines = {name: as_hlsl(value) for name, value in config.defines.items()}
     return replace(config, defines=defines, axes=_as_hlsl(config.axes), narrow=_as_hlsl(config.narrow))

@@ -92,13 +92,13 @@ def read_permutations(shader: Node, keys: Mapping[str, Node], tier: Tier) -> Per
 def _read_own(node: Node | None) -> tuple[tuple[Axis, ...], tuple[Row, ...] | None]:
     if node and isinstance(node.value, list):
         return _read_rows(node)
-    listed = node.mapping("permutations") if node else {}
-    return tuple(Axis(name, read_axis(name, values)[0]) for name, values in listed.items()), None
+    axis_nodes = node.mapping("permutations") if node else {}
+    return tuple(Axis(name, read_axis(name, values)[0]) for name, values in axis_nodes.items()), None
 
 
 def _orders(node: Node | None) -> tuple[tuple[str, tuple[str, ...]], ...]:
-    listed = node.mapping("permutations") if node and isinstance(node.value, dict) else {}
-    return tuple((name, order) for name, values in listed.items() if (order := read_axis(name, values)[1]))
+    axis_nodes = node.mapping("permutations") if node and isinstance(node.value, dict) else {}
+    return tuple((name, order) for name, values in axis_nodes.items() if (order := read_axis(name, values)[1]))
 
 
 def _with_shared_axes(
@@ -151,12 +151,12 @@ def _indices(positions: _Positions, values: Sequence[str]) -> list[int]:
 
 def _read_rows(node: Node) -> tuple[tuple[Axis, ...], tuple[Row, ...]]:
     items = node.items("permutations") or node.fail("the list of permutations is empty")
-    listed = [read_defines(item, "a row of permutations") for item in items]
-    indices: dict[str, dict[str | None, int]] = {name: {} for defines in listed for name in defines}
+    row_defines = [read_defines(item, "a row of permutations") for item in items]
+    indices: dict[str, dict[str | None, int]] = {name: {} for defines in row_defines for name in defines}
     if len(indices) > MAX_KEY_BITS:
         node.fail(f"the rows name more than {MAX_KEY_BITS} defines")
     lines: dict[Row, int] = {}
-    for item, defines in zip(items, listed, strict=True):
+    for item, defines in zip(items, row_defines, strict=True):
         row = tuple(known.setdefault(defines.get(name), len(known)) for name, known in indices.items())
         if row in lines:
             item.fail(f"this row repeats the one on line {lines[row]}")
@@ -167,12 +167,12 @@ def _read_rows(node: Node) -> tuple[tuple[Axis, ...], tuple[Row, ...]]:
 def _read_exclusion(node: Node, known: Mapping[str, _Positions], defines: Mapping[str, str]) -> dict[str, list[str]]:
     """Returns the values that a row of `exclude` tests each axis or define for."""
     tests = {}
-    for name, listed in node.mapping("a row of exclude").items():
+    for name, values in node.mapping("a row of exclude").items():
         if name not in known and name not in defines:
             unknown = f"unknown key '{name}' in a row of exclude (a define that it tests needs a value in every config)"
             node.fail(f"{unknown}; {suggest(name, [*known, *defines])}", name)
-        tests[name] = [read_value(name, item) for item in listed.items(name)] or listed.fail(f"{name} needs a value")
+        tests[name] = [read_value(name, item) for item in values.items(name)] or values.fail(f"{name} needs a value")
         for value in tests[name] if name in known else ():
             if value not in known[name]:
-                listed.fail(f"axis {name} has no value '{value}'; {suggest(value, filter(None, known[name]))}")
+                values.fail(f"axis {name} has no value '{value}'; {suggest(value, filter(None, known[name]))}")
     return tests or node.fail("an empty row would exclude every permutation")

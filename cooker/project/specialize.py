@@ -18,17 +18,17 @@ _LITERALS: dict[ConstantType, str] = {
 
 
 def read_specialized(node: Node, axes: Sequence[Axis]) -> tuple[SpecializedAxis, ...]:
-    positions, found = {axis.name: at for at, axis in enumerate(axes)}, dict[str, SpecializedAxis]()
+    positions, specialized = {axis.name: at for at, axis in enumerate(axes)}, dict[str, SpecializedAxis]()
     for item in node.items("specialize"):
         if (name := item.name("an axis")) not in positions:
             item.fail(f"there is no axis {name} to specialize; {suggest(name, positions)}")
-        if name in found:
+        if name in specialized:
             item.fail(f"{name} is listed twice")
-        if len(found) == MAX_CONSTANTS:
+        if len(specialized) == MAX_CONSTANTS:
             item.fail(f"a shader may specialize {MAX_CONSTANTS} axes")
         type, words = _as_words(axes[positions[name]], item)
-        found[name] = SpecializedAxis(name, positions[name], FIRST_ID + len(found), type, words)
-    return tuple(found.values())
+        specialized[name] = SpecializedAxis(name, positions[name], FIRST_ID + len(specialized), type, words)
+    return tuple(specialized.values())
 
 
 def _as_words(axis: Axis, item: Node) -> tuple[ConstantType, tuple[int, ...]]:

@@ -47,20 +47,25 @@ def read_stages(name: str, node: Node, shader: dict[str, Node]) -> tuple[tuple[S
 
     There are groups only if the shader has lists of stages or hit groups.
     """
-    given = shader.get("stages") or node.like("")
-    for theirs in _OTHER_NAMES.keys() & given.mapping("stages").keys():
-        given.fail(f"the {theirs} stage is called '{_OTHER_NAMES[theirs]}' here", theirs)
-    listed = given.mapping("stages", stages.IN_PIPELINE_ORDER)
-    if not listed and "hit_groups" not in shader:
+    stages_node = shader.get("stages") or node.like("")
+    for theirs in _OTHER_NAMES.keys() & stages_node.mapping("stages").keys():
+        stages_node.fail(f"the {theirs} stage is called '{_OTHER_NAMES[theirs]}' here", theirs)
+    stage_nodes = stages_node.mapping("stages", stages.IN_PIPELINE_ORDER)
+    if not stage_nodes and "hit_groups" not in shader:
         node.fail(f"shader '{name}' needs 'stages'")
-    if not stages.share_a_pipeline(kinds := [*listed, *(["closesthit"] if "hit_groups" in shader else [])]):
-        given.fail(f"the stages {', '.join(kinds)} cannot be in one pipeline: make separate shaders of them")
+    if not stages.share_a_pipeline(kinds := [*stage_nodes, *(["closesthit"] if "hit_groups" in shader else [])]):
+        stages_node.fail(f"the stages {', '.join(kinds)} cannot be in one pipeline: make separate shaders of them")
 
-    if "hit_groups" in shader or any(isinstance(listed[each].value, list) for each in _TAKE_LISTS if each in listed):
-        sources, groups = _ray_tracing(listed, shader, node)
+    if "hit_groups" in shader or any(
+        isinstance(stage_nodes[each].value, list) for each in _TAKE_LISTS if each in stage_nodes
+    ):
+        sources, groups = _ray_tracing(stage_nodes, shader, node)
     else:
-        sources, groups = tuple(_read_stage(stage, listed[stage], shader) for stage in stages.in_order(listed)), ()
-    last = stages.last_before_rasterizer(listed)
+        sources, groups = (
+            tuple(_read_stage(stage, stage_nodes[stage], shader) for stage in stages.in_order(stage_nodes)),
+            (),
+        )
+    last = stages.last_before_rasterizer(stage_nodes)
     if "stream_output" in shader and last in (None, "mesh"):
         shader["stream_output"].fail("'stream_output' needs a vertex, domain or geometry stage")
     buffers = _read_buffers(shader["stream_output"]) if "stream_output" in shader else ()
@@ -85,10 +90,10 @@ def _read_stage(stage: str, node: Node, shader: dict[str, Node]) -> StageSource:
 
 
 def _ray_tracing(
-    listed: dict[str, Node], shader: dict[str, Node], node: Node
+    stage_nodes: dict[str, Node], shader: dict[str, Node], node: Node
 ) -> tuple[tuple[StageSource, ...], tuple[Group, ...]]:
     """Returns the stages and groups of a ray-tracing pipeline. A stage that several groups have is cooked once."""
-    hits = {stage: listed[stage] for stage in HIT_STAGES if stage in listed}
+    hits = {stage: stage_nodes[stage] for stage in HIT_STAGES if stage in stage_nodes}
     if hits and "hit_groups" in shader:
         shader["hit_groups"].fail(f"with 'hit_groups', the {next(iter(hits))} stage belongs in one of them")
     hit_groups = {"hit": hits} if hits else {}
@@ -101,7 +106,7 @@ def _ray_tracing(
             wanted.append(
                 (Group(name=name, kind=kind), {key: _read_stage(key, each, shader) for key, each in members.items()})
             )
-        for each in _entries(listed[kind]) if kind in listed else ():
+        for each in _entries(stage_nodes[kind]) if kind in stage_nodes else ():
             source = _read_stage(kind, each, shader)
             wanted.append((Group(name=source.entry, kind=kind), {"general": source}))
 
@@ -137,8 +142,8 @@ def _read_buffers(node: Node) -> tuple[tuple[str, ...], ...]:
     buffers = node.items("stream_output")
     if not all(isinstance(each.value, list) for each in buffers) or len(buffers) > MAX_BUFFERS:
         node.fail(f"'stream_output' is a list of up to {MAX_BUFFERS} buffers, each a list: [[POSITION0, TEXCOORD0]]")
-    found = tuple(tuple(map(_read_capture, each.items("a buffer"))) for each in buffers)
-    return found if any(found) else ()
+    captures = tuple(tuple(map(_read_capture, each.items("a buffer"))) for each in buffers)
+    return captures if any(captures) else ()
 
 
 def _read_capture(node: Node) -> str:

@@ -67,8 +67,8 @@ class UsedList:
             keys = root.mapping("a list of used permutations", ("used", "order"))
             used = keys.get("used") or root.fail("the list needs 'used'")
             for shader, rows in used.mapping("used").items():
-                listed = [(_read_entry(row), row) for row in rows.items(f"the list of '{shader}'")]
-                self.entries.setdefault(shader, []).extend(listed)
+                entries = [(_read_entry(row), row) for row in rows.items(f"the list of '{shader}'")]
+                self.entries.setdefault(shader, []).extend(entries)
                 if rows.value == []:
                     self.emptied.add(shader)
             if "order" in keys:
@@ -108,14 +108,14 @@ class UsedList:
 
     def lacking(self, uses: Iterable[tuple[str, Defines]]) -> dict[str, list[Defines]]:
         """Returns the uses that have no entry yet, in their order. A shader that is left out on purpose stays so."""
-        listed = {(name, frozenset(each.items())) for name, entries in self.defines().items() for each in entries}
+        known = {(name, frozenset(each.items())) for name, entries in self.defines().items() for each in entries}
         wide = {name: [each for each in entries if ANY in each] for name, entries in self.defines().items()}
         new: dict[str, list[Defines]] = {}
         for shader, defines in uses:
             key = shader, frozenset(defines.items())
             is_covered = any(each.items() - {(ANY, ANY)} <= key[1] for each in wide.get(shader, ()))
-            if key not in listed and not is_covered and not self.drops(shader):
-                listed.add(key)
+            if key not in known and not is_covered and not self.drops(shader):
+                known.add(key)
                 new.setdefault(shader, []).append(defines)
         return new
 

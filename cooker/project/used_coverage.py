@@ -20,9 +20,9 @@ class Coverage:
         axes = manifests.axes_of(shader)
         for defines in entries.get(shader, ()):
             self.add(defines)
-        for pattern, listed in entries.items():
+        for pattern, pattern_entries in entries.items():
             if ANY in pattern and pattern != shader and matches(pattern, shader):
-                for defines in listed:  # A pattern skips the axes that a shader lacks.
+                for defines in pattern_entries:  # A pattern skips the axes that a shader lacks.
                     self.add({name: value for name, value in defines.items() if axes is None or name in {ANY, *axes}})
 
     def add(self, defines: Defines) -> None:

@@ -89,7 +89,7 @@ def with_entries(
 
 def _count_values(entries: Entries, order: Sequence[Use]) -> int:
     """Counts the keys, scalars, lists and mappings of a list, as the parser does."""
-    in_used = sum(2 + sum(1 + 2 * len(each) for each in listed) for listed in entries.values())
+    in_used = sum(2 + sum(1 + 2 * len(each) for each in of_shader) for of_shader in entries.values())
     return 5 + in_used + sum(7 + 2 * len(use.defines) for use in order)
 
 

@@ -125,8 +125,8 @@ def _decode(line: bytes, path: Path, number: int) -> Lookup | None:
     text, _, checksum = line.partition(b"\t")
     if checksum != _checksum(text) or not (match := _USE.fullmatch(text)):
         return None
-    kind, shader, key, listed = match.groups()
-    fields = (each.partition(b"=") for each in listed.split(b" ")[1:])
+    kind, shader, key, define_text = match.groups()
+    fields = (each.partition(b"=") for each in define_text.split(b" ")[1:])
     defines = tuple((_unescaped(name), _unescaped(value) if equals else None) for name, equals, value in fields)
     return Lookup(kind.decode(), _unescaped(shader), defines, bytes.fromhex(key.decode().strip("-")), path, number)
 

@@ -128,9 +128,9 @@ def _gone_from(union: UsedList, manifests: Manifests) -> _Places:
     """
     in_used: _Places = {}
     in_order: _Places = {}
-    listed = [(in_used, name, defines, node) for name, entries in union.entries.items() for defines, node in entries]
-    listed += ((in_order, use.shader, use.defines, node) for use, node in union.order_entries)
-    for places, name, defines, node in listed:
+    to_check = [(in_used, name, defines, node) for name, entries in union.entries.items() for defines, node in entries]
+    to_check += ((in_order, use.shader, use.defines, node) for use, node in union.order_entries)
+    for places, name, defines, node in to_check:
         try:
             manifests.check_entry(name, defines)
         except NotFoundError as error:
@@ -161,15 +161,15 @@ def _new_entries(base: UsedList, union: UsedList, played: list[Use], manifests: 
 
     Those of other lists come as they are, and a log adds only what no entry covers.
     """
-    old, listed = base.defines(), union.defines()
+    old, in_any_list = base.defines(), union.defines()
     new: dict[str, list[Defines]] = {}
-    for shader, entries in listed.items():
+    for shader, entries in in_any_list.items():
         distinct = {frozenset(each.items()): each for each in entries}
         for each in old.get(shader, ()):
             distinct.pop(frozenset(each.items()), None)
         if distinct or (not entries and shader in union.emptied - base.emptied):
             new[shader] = list(distinct.values())
-    coverages = {shader: Coverage(shader, listed, manifests) for shader in {use.shader for use in played}}
+    coverages = {shader: Coverage(shader, in_any_list, manifests) for shader in {use.shader for use in played}}
     for use in sorted(played, key=_shortest_first):
         if not coverages[use.shader].covers(use.defines):
             coverages[use.shader].add(use.defines)

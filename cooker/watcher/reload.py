@@ -26,7 +26,7 @@ class Reloader:
 
     @property
     def probes(self) -> Fingerprints:
-        return {probe: found for version in self._versions.values() for probe, found in version.probes.items()}
+        return {probe: digest for version in self._versions.values() for probe, digest in version.probes.items()}
 
     def refresh(self, config: Config, workers: Workers) -> None:
         wishes = self._wishes()

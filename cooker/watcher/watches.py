@@ -85,10 +85,10 @@ def for_this_system(handler: events.FileSystemEventHandler) -> FolderWatches | T
 
 
 def ancestors(paths: Iterable[str]) -> set[str]:
-    found: set[str] = set()
-    while paths := {parent for path in paths if (parent := os.path.dirname(path)) != path} - found:
-        found |= paths
-    return found
+    above: set[str] = set()
+    while paths := {parent for path in paths if (parent := os.path.dirname(path)) != path} - above:
+        above |= paths
+    return above
 
 
 def with_those_between(folders: set[str]) -> set[str]:

@@ -73,8 +73,8 @@ class Expander(Struct, frozen=True):
         return result
 
     def _preprocess(self, stage: StageSource, defines: dict[str, str], includer: Includer) -> Preprocessed:
-        manifest, found = self.recipe.manifest, self.open_source(stage, includer)
-        label, text = includer.contents(found) if found else ("", "")
+        manifest, source_file = self.recipe.manifest, self.open_source(stage, includer)
+        label, text = includer.contents(source_file) if source_file else ("", "")
         if includer.failed:
             return Preprocessed("", tuple(includer.diagnostics))
         lines = [f'#line 1 "{DEFINES_LABEL}"']
@@ -94,9 +94,11 @@ class Expander(Struct, frozen=True):
 
         def with_path(diagnostic: Diagnostic) -> Diagnostic:
             if diagnostic.file in (None, "", DEFINES_LABEL):
-                unclosed = found and "#endif" in diagnostic.message
+                unclosed = source_file and "#endif" in diagnostic.message
                 return replace(
-                    diagnostic, file=found.path if found and unclosed else manifest, line=1 if unclosed else stage.line
+                    diagnostic,
+                    file=source_file.path if source_file and unclosed else manifest,
+                    line=1 if unclosed else stage.line,
                 )
             opened = includer.opened.get(diagnostic.file)
             return replace(diagnostic, file=opened.path) if opened else diagnostic

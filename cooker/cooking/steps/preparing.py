@@ -43,10 +43,10 @@ class _Runs:
         self._size = 0
 
     def find(self, row: Row) -> _Run | None:
-        found = self._root.get(0)
-        while isinstance(found, _Choice):
-            found = found.branches.get(row[found.axis])
-        return found
+        node = self._root.get(0)
+        while isinstance(node, _Choice):
+            node = node.branches.get(row[node.axis])
+        return node
 
     def add(self, row: Row, consulted: Iterable[int], run: _Run) -> None:
         """Remembers the run of a row for which `find` has returned None."""
@@ -82,11 +82,11 @@ def _preprocess(job: PrepareJob, row: Row, known: _Runs) -> _Run:
     holes = Holes({name: defines[name] for name in positions})
     template = make_template(Expander(job.recipe, defines, job.reading, holes if positions else None))
     run = _Run({}, [], template.probes)
-    for index, each in enumerate(template.stages):
-        with_paths = ascii((each.paths, each.diagnostics))  # a folder's name need not be Unicode
-        digest = key_of(job.shader, index, replace(each, paths={}, diagnostics=()), with_paths)
-        names = positions.keys() & axes_in(each.unit.code if each.unit else "")
-        run.stages[digest] = OpenStage(index, each)
+    for index, stage in enumerate(template.stages):
+        with_paths = ascii((stage.paths, stage.diagnostics))  # a folder's name need not be Unicode
+        digest = key_of(job.shader, index, replace(stage, paths={}, diagnostics=()), with_paths)
+        names = positions.keys() & axes_in(stage.unit.code if stage.unit else "")
+        run.stages[digest] = OpenStage(index, stage)
         run.holes.append((digest, sorted(positions[name] for name in names)))
     if len(holes.consulted) < len(positions):
         closed = (at for at in range(len(job.axes)) if at not in job.open_axes)

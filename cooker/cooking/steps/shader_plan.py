@@ -121,13 +121,13 @@ def _choices(shader: ShaderSource, declared: dict[str, tuple[str, ...]], config:
 
     The config's axes count for every shader, since a define or a guard's default may have one of their names.
     """
-    listed = config.axes | declared
-    orders = {name: order for name, order in config.orders.items() if {*listed.get(name, ())} <= {*order}}
+    values_by_axis = config.axes | declared
+    orders = {name: order for name, order in config.orders.items() if {*values_by_axis.get(name, ())} <= {*order}}
     orders |= dict(shader.permutations.orders)
     open_ended = {axis.name for axis in shader.permutations.declared if None in axis.values} - orders.keys()
     choices = {
         name: NamedValues(orders.get(name, values), name in orders, name not in open_ended)
-        for name, values in listed.items()
+        for name, values in values_by_axis.items()
     }
     return {name: each for name, each in choices.items() if each.names}
 

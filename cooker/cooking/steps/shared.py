@@ -53,8 +53,8 @@ class SharedJob(Struct, frozen=True):
 
         def place(token: int | None) -> tuple[str, int]:
             origin = places.locate(whole.spans, token or 0)
-            found = expanded.includer.opened.get(origin.label)
-            return found.path if found else origin.label, origin.line
+            file = expanded.includer.opened.get(origin.label)
+            return file.path if file else origin.label, origin.line
 
         tokens: dict[str, int | None] = {}
         try:

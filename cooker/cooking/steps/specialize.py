@@ -67,9 +67,9 @@ def refuse_in_declarations(code: str, specialized: Sequence[Specialization]) -> 
     for axis in specialized:
         for token in _uses_as_a_size(code, {axis.name}):
             raise ShaderFault(_as_a_size(axis.name), token)
-        if other := re.search(rf"constant_id\n\(\n{axis.id}\n\)\n\]\n\]\n(?!const\n\w+\n{axis.name}\n)", code):
+        if clash := re.search(rf"constant_id\n\(\n{axis.id}\n\)\n\]\n\]\n(?!const\n\w+\n{axis.name}\n)", code):
             message = f"the specialized axis {axis.name} has the constant_id {axis.id}: give yours a lower one"
-            raise ShaderFault(message, code.count("\n", 0, other.start()))
+            raise ShaderFault(message, code.count("\n", 0, clash.start()))
 
 
 def refuse_in_sizes(module: Module, code: str, specialized: Sequence[Specialization]) -> None:

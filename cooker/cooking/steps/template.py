@@ -40,11 +40,11 @@ class _Reading(Struct, frozen=True):
     source: Source
     consulted: dict[str, None]
 
-    def serves(self, other: StageSource, manifest: str) -> bool:
+    def serves(self, stage: StageSource, manifest: str) -> bool:
         result = self.expanded.result
-        if result.depends_on_stage and other.stage != self.stage.stage:
+        if result.depends_on_stage and stage.stage != self.stage.stage:
             return False
-        return other.line == self.stage.line or all(each.file != manifest for each in result.diagnostics)
+        return stage.line == self.stage.line or all(each.file != manifest for each in result.diagnostics)
 
 
 _readings: deque[tuple[object, _Reading]] = deque(maxlen=_REMEMBERED)
@@ -55,9 +55,9 @@ def make_template(expander: Expander) -> Template:
     probes: Fingerprints = {}
     for stage in expander.recipe.stages:
         if stage.is_ready_made:
-            found = expander.open_source(stage, includer := expander.includer())
+            file = expander.open_source(stage, includer := expander.includer())
             probes |= includer.probes
-            stages.append(PreparedStage(spirv=found.data if found else None, diagnostics=tuple(includer.diagnostics)))
+            stages.append(PreparedStage(spirv=file.data if file else None, diagnostics=tuple(includer.diagnostics)))
             continue
         reading = _remembered(expander, stage)
         probes |= reading.expanded.includer.probes
@@ -72,8 +72,8 @@ def _remembered(expander: Expander, stage: StageSource) -> _Reading:
     values = expander.holes.values if expander.holes else {}
     defines = [*expander.defines.items()], [*values], [*stage.defines.items()]  # their order can show in a message
     key = defines, expander.reading, stage.source, replace(expander.recipe, stages=())
-    for other, reading in _readings:
-        if key == other and reading.serves(stage, expander.recipe.manifest):
+    for reading_key, reading in _readings:
+        if key == reading_key and reading.serves(stage, expander.recipe.manifest):
             return reading
     holes = Holes(values) if values else None
     expanded = replace(expander, holes=holes).expand(stage)
@@ -114,13 +114,13 @@ def _stage(recipe: Recipe, stage: StageSource, expanded: Expanded, source: Sourc
         ),
         debug=_debug_sources(recipe, live.spans, expanded.includer) if lines else None,
         spans=msgpack.encode(live.spans),
-        paths={label: found.path for label, found in expanded.includer.opened.items()},
+        paths={label: file.path for label, file in expanded.includer.opened.items()},
         diagnostics=diagnostics,
     )
 
 
 def _debug_sources(recipe: Recipe, spans: tuple[Span, ...], includer: Includer) -> DebugSources:
     base = os.path.dirname(recipe.manifest)
-    names = {label: as_unicode(relative(found.path, base)) for label, found in includer.opened.items()}
+    names = {label: as_unicode(relative(file.path, base)) for label, file in includer.opened.items()}
     origins = tuple((names.get(label, label), line) for span in spans for label, line in places.origins(span))
-    return DebugSources(origins, {names[label]: decode(found.data) for label, found in includer.opened.items()})
+    return DebugSources(origins, {names[label]: decode(file.data) for label, file in includer.opened.items()})

@@ -129,11 +129,11 @@ def _lock(out: Path, may_start_anew: bool = True) -> sqlite3.Connection:
 def _entries(ledger: sqlite3.Connection) -> dict[str, LedgerEntry]:
     # All rows are fetched at once. After a fault, an unfinished cursor would keep Windows from deleting the file.
     rows = ledger.execute("SELECT name, digest, manifests, config, is_listed, home FROM bundles").fetchall()
-    listed = {
+    fields_by_name = {
         name: (digest, json.loads(manifests), json.loads(config), bool(is_listed), home)
         for name, digest, manifests, config, is_listed, home in rows
     }
-    return convert(listed, dict[_PathText, LedgerEntry])
+    return convert(fields_by_name, dict[_PathText, LedgerEntry])
 
 
 def _still_holds(path: Path, recorded: bytes) -> bool:
@@ -142,9 +142,9 @@ def _still_holds(path: Path, recorded: bytes) -> bool:
     It raises OSError for a file that cannot be read just now. Such a file must not be forgotten, or it would stay for
     good.
     """
-    if (found := digest_of_file(path)) is None and path.is_file():
+    if (actual := digest_of_file(path)) is None and path.is_file():
         raise PermissionError(errno.EACCES, "it cannot be read, as when another program has it open")
-    return found == recorded
+    return actual == recorded
 
 
 def _connect(out: Path, mode: Mode) -> sqlite3.Connection:

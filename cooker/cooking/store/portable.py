@@ -14,12 +14,12 @@ Probes = tuple[tuple[bytes, str, bytes], ...]
 
 def pack_probes(probes: Fingerprints, base: AnyPath) -> Probes:
     packed = {folder: os.fsencode(relative(folder, base)) for folder in {probe.folder for probe in probes}}
-    return tuple((packed[probe.folder], probe.name, found) for probe, found in probes.items())
+    return tuple((packed[probe.folder], probe.name, fingerprint) for probe, fingerprint in probes.items())
 
 
 def unpack_probes(probes: Probes, base: AnyPath) -> Fingerprints:
     unpacked = {folder: absolute(os.fsdecode(folder), base) for folder in {folder for folder, _, _ in probes}}
-    return {Probe(unpacked[folder], name): found for folder, name, found in probes}
+    return {Probe(unpacked[folder], name): fingerprint for folder, name, fingerprint in probes}
 
 
 def pack_diagnostics(diagnostics: Iterable[Diagnostic], base: AnyPath) -> tuple[Diagnostic, ...]:

@@ -29,18 +29,18 @@ class Results:
             self._shared = Opened(shared_cache, read_only, cache)
 
     def get_many(self, keys: Sequence[bytes], result_type: type[Result]) -> dict[bytes, Result]:
-        found = {}
+        results = {}
         for key in keys:
             if (entry := self._cache.get(key)) and (value := self._decode(entry, result_type)):
-                found[key] = value
+                results[key] = value
                 if self._shared:
                     self._shared.offer(key, entry, is_new=False)
         if self._shared:
-            for key, entry in self._shared.get_many([key for key in keys if key not in found]).items():
+            for key, entry in self._shared.get_many([key for key in keys if key not in results]).items():
                 if value := self._decode(entry, result_type):
-                    found[key] = value
+                    results[key] = value
                     self._cache.put(key, entry)
-        return found
+        return results
 
     def put(self, key: bytes, value: object) -> None:
         entry = self.put_local(key, value)

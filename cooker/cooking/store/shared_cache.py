@@ -41,10 +41,10 @@ class SharedCache:
     def get_many(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
         """Downloads the entries with these keys. Those that are missing or damaged are left out."""
         requests = {} if self._fault else {key: self._threads.submit(self._download, key) for key in keys}
-        found = {key: value for key, value in self._answers(requests) if value}
-        for key in found:
+        entries = {key: value for key, value in self._answers(requests) if value}
+        for key in entries:
             self._local.put(self._receipt(key), b"")
-        return found
+        return entries
 
     def offer(self, key: bytes, value: bytes, is_new: bool) -> None:
         """Uploads an entry in the background. A receipt in the local cache saves sending an old result twice."""

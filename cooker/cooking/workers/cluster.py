@@ -62,8 +62,8 @@ def _run_batch(jobs: bytes, question: bytes, expected: tuple[bytes, ...], timeou
     worker = get_worker()
     cancel = _TaskCancelled(worker)
     try:
-        [(_, found)] = _thread.pool.run([pickle.loads(question)], cancel)
-        if found != expected:
+        [(_, actual)] = _thread.pool.run([pickle.loads(question)], cancel)
+        if actual != expected:
             return str(worker.address)
         return pickle.dumps(list(_thread.pool.run(pickle.loads(jobs), cancel)))
     except Cancelled:
@@ -81,8 +81,10 @@ class Cluster:
     def run(self, jobs: Sequence[Job[Result]], cancel: threading.Event) -> Iterator[tuple[int, Result | Crash]]:
         if not jobs:
             return
-        used = {plugin for job in jobs for field in ("compiler", "remapper") if (plugin := getattr(job, field, None))}
-        question = _Toolchain(tuple(used))
+        plugins = {
+            plugin for job in jobs for field in ("compiler", "remapper") if (plugin := getattr(job, field, None))
+        }
+        question = _Toolchain(tuple(plugins))
         done: queue.SimpleQueue[Any] = queue.SimpleQueue()
         running: dict[Any, range] = {}
 

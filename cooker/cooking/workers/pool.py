@@ -213,10 +213,12 @@ class Pool:
             if self._alone and not worker.pending:
                 worker.send([self._alone.popleft()])
         if self._backlog:
-            idle = [each for each in self._workers if not each.pending]
+            idle = [worker for worker in self._workers if not worker.pending]
             # A second batch keeps a worker busy between two short ones. None should wait behind a long one.
             busy = [
-                each for each in self._workers if len(each.pending) == 1 and self._backlog.is_short(each.pending[0])
+                worker
+                for worker in self._workers
+                if len(worker.pending) == 1 and self._backlog.is_short(worker.pending[0])
             ]
             for worker, batch in self._backlog.assign(idle, [] if self._alone else busy):
                 worker.send(batch)

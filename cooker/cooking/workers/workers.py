@@ -94,7 +94,7 @@ class Workers:
                 self._pool.finish_abandoned(self.cancel)
 
     def close(self) -> None:
-        for each in (self._pool, self._cluster):
-            if each:
-                each.close()
+        for runner in (self._pool, self._cluster):
+            if runner:
+                runner.close()
         self._pool = self._cluster = self._run_in_each = None
