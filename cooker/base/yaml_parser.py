@@ -33,9 +33,13 @@ def parse(data: bytes, path: Path) -> Node:
         for number, text_line in enumerate(text.split("\n")[:line], 1):
             if fault := _odd_space(_QUOTED_OR_COMMENT.sub("_", text_line)):
                 raise ProjectError(fault, path, number) from error
-        hint = f". {ESCAPES}" if any(word in str(error.problem) for word in ("escape", "hex")) else ""
-        hint = ". Indent with spaces, not tabs" if line and "\t" in "".join(text.split("\n")[line - 1 : line]) else hint
-        hint = '. Put a wildcard in quotes: "*"' if "scanning an alias" in str(error) else hint
+        hint = ""
+        if "scanning an alias" in str(error):
+            hint = '. Put a wildcard in quotes: "*"'
+        elif line and "\t" in "".join(text.split("\n")[line - 1 : line]):
+            hint = ". Indent with spaces, not tabs"
+        elif any(word in str(error.problem) for word in ("escape", "hex")):
+            hint = f". {ESCAPES}"
         raise ProjectError(f"bad YAML: {error.problem}{hint}", path, line) from error
     except yaml.reader.ReaderError as error:
         line = text.encode()[: error.position].count(b"\n") + 1

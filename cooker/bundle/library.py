@@ -58,9 +58,10 @@ class Library(Mapping[str, Shader]):
         return name in self._index()
 
     def _index(self) -> dict[str, list[Bundle]]:
-        for bundle in () if self._holders else self.bundles:
-            for name in bundle:
-                self._holders.setdefault(name, []).append(bundle)
+        if not self._holders:
+            for bundle in self.bundles:
+                for name in bundle:
+                    self._holders.setdefault(name, []).append(bundle)
         return self._holders
 
 

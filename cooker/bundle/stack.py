@@ -102,8 +102,9 @@ def _check_base(patch: Layer, below: Sequence[Layer]) -> None:
     wanted = patch.beneath
     if not wanted or wanted == [each.identity for each in below]:
         return
-    for layer in (*below, patch) if below else ():
-        layer.check_every_byte()  # damage to an identity must not pass for another release
+    if below:
+        for layer in (*below, patch):
+            layer.check_every_byte()  # damage to an identity must not pass for another release
     if stranger := next((each for each in below if each.identity not in wanted), None):
         why = f"it was not made for {shown(stranger.path)}, which lies beneath it"
     elif len(below) > len(wanted):

@@ -52,7 +52,8 @@ def write_bundle(
     else:
         version = 2 if pipelines or any(shader.specialized for shader in ordered) else 1
     beneath = [layer.identity for layer in base.layers] if base else []
-    return writer.finish(ordered, version, fmt.INCOMPLETE * incomplete, beneath, [name for name, _ in pages])
+    flags = fmt.INCOMPLETE if incomplete else 0
+    return writer.finish(ordered, version, flags, beneath, [name for name, _ in pages])
 
 
 def _by_stage(shader: ShaderTable) -> list[Product]:
@@ -144,8 +145,11 @@ class _Writer:
         table = self._append(map(record, sorted(shader.permutations)))
         axes = [axis if axis.ranks else (axis.name, axis.values) for axis in shader.axes]
         fields = [shader.name, shader.stages, axes, table, len(shader.permutations)]
-        later = [bool(shader.pipelines), shader.specialized] if shader.specialized else [True] * bool(shader.pipelines)
-        description = msgpack.encode([*fields, *later])
+        if shader.pipelines or shader.specialized:
+            fields.append(bool(shader.pipelines))
+        if shader.specialized:
+            fields.append(shader.specialized)
+        description = msgpack.encode(fields)
         return fmt.DIRECTORY_ENTRY.pack(self._append([description]), len(description))
 
     def _append(self, records: Iterable[bytes]) -> int:

@@ -19,7 +19,8 @@ def read_config_files(file: Path, known: Collection[str], disk: Disk) -> tuple[d
     def visit(path: Path, chain: dict[str, Path]) -> None:
         root, real = documents.parse(documents.read_bytes(path, disk), path), disk.real(str(path))
         chain, keys = chain | {real: path}, root.mapping("a config", known)
-        for item in keys["extends"].items("extends") if "extends" in keys else ():
+        extended = keys["extends"].items("extends") if "extends" in keys else []
+        for item in extended:
             base = read_path(item, "extends")
             if disk.real(str(base)) in chain:
                 item.fail(f"the configs extend each other: {' -> '.join(map(shown, (*chain.values(), base)))}")

@@ -76,7 +76,8 @@ def read_permutations(shader: Node, keys: Mapping[str, Node], tier: Tier) -> Per
     defines = dict(tier.defines) | read_defines(keys.get("defines"), "defines")
     exclusions, depends_on_config = list[Exclusion](), axes != declared
     known, kept = _positions(declared), _positions(axes)
-    for row in keys["exclude"].items("exclude") if "exclude" in keys else ():
+    excluded_rows = keys["exclude"].items("exclude") if "exclude" in keys else []
+    for row in excluded_rows:
         tests = _read_exclusion(row, known, defines)
         on_axes = {at: _indices(kept[name], tests.pop(name)) for at, name in enumerate(kept) if name in tests}
         if all(defines[name] in values for name, values in tests.items()):
@@ -108,10 +109,12 @@ def _with_shared_axes(
 
     Those come last, and multiply explicit rows too.
     """
+    if not node:
+        return axes, rows
     shared = dict(tier.axes)
-    if node and isinstance(node.value, dict):
+    if isinstance(node.value, dict):
         node.fail("'axes' lists names from the config's 'axes': a shader's own go in 'permutations'")
-    for item in node.items("axes") if node else ():
+    for item in node.items("axes"):
         if (name := item.name("an axis")) not in shared:
             item.fail(f"the config's 'axes' has no {name}; {suggest(name, shared)}")
         if any(axis.name == name for axis in axes):
@@ -172,7 +175,7 @@ def _read_exclusion(node: Node, known: Mapping[str, _Positions], defines: Mappin
             unknown = f"unknown key '{name}' in a row of exclude (a define that it tests needs a value in every config)"
             node.fail(f"{unknown}; {suggest(name, [*known, *defines])}", name)
         tests[name] = [read_value(name, item) for item in values.items(name)] or values.fail(f"{name} needs a value")
-        for value in tests[name] if name in known else ():
-            if value not in known[name]:
+        for value in tests[name]:
+            if name in known and value not in known[name]:
                 values.fail(f"axis {name} has no value '{value}'; {suggest(value, filter(None, known[name]))}")
     return tests or node.fail("an empty row would exclude every permutation")

@@ -97,19 +97,20 @@ def _ray_tracing(
     if hits and "hit_groups" in shader:
         shader["hit_groups"].fail(f"with 'hit_groups', the {next(iter(hits))} stage belongs in one of them")
     hit_groups = {"hit": hits} if hits else {}
-    for name, each in shader["hit_groups"].mapping("hit_groups").items() if "hit_groups" in shader else ():
-        hit_groups[name] = each.mapping(f"hit group '{name}'", HIT_STAGES)
+    if "hit_groups" in shader:
+        for name, each in shader["hit_groups"].mapping("hit_groups").items():
+            hit_groups[name] = each.mapping(f"hit group '{name}'", HIT_STAGES)
 
     wanted: list[tuple[Group, dict[str, StageSource]]] = []
     for kind in get_args(GroupKind):
-        for name, members in hit_groups.items() if kind == "hit" else ():
-            wanted.append(
-                (Group(name=name, kind=kind), {key: _read_stage(key, each, shader) for key, each in members.items()})
-            )
-        for each in _entries(stage_nodes[kind]) if kind in stage_nodes else ():
-            source = _read_stage(kind, each, shader)
-            wanted.append((Group(name=source.entry, kind=kind), {"general": source}))
-
+        if kind == "hit":
+            for name, members in hit_groups.items():
+                sources = {role: _read_stage(role, each, shader) for role, each in members.items()}
+                wanted.append((Group(name=name, kind=kind), sources))
+        if kind in stage_nodes:
+            for each in _entries(stage_nodes[kind]):
+                source = _read_stage(kind, each, shader)
+                wanted.append((Group(name=source.entry, kind=kind), {"general": source}))
     distinct = {_identity(each): each for _, members in wanted for each in members.values()}
     order = sorted(distinct, key=lambda key: stages.RAY_TRACING.index(distinct[key].stage))
     if not 0 < len(order) <= stages.MAX_IN_A_PIPELINE:

@@ -126,7 +126,8 @@ class Watcher:
         yield from self._reload()
         self._monitor.settle(_QUIET_BEFORE_PASS, self._stopped)
         self._check_cancel()
-        yield from self._reloader.send(errors=True) if self._reloader else ()  # not for a half-written file
+        if self._reloader:  # errors wait until now, so that none is sent for a half-written file
+            yield from self._reloader.send(errors=True)
 
         # Watching starts before looking, so that no change can fall between the two.
         self._follow()

@@ -78,7 +78,8 @@ class Expander(Struct, frozen=True):
         if includer.failed:
             return Preprocessed("", tuple(includer.diagnostics))
         lines = [f'#line 1 "{DEFINES_LABEL}"']
-        lines += ["#pragma pack_matrix(row_major)"] * self.recipe.options.row_major
+        if self.recipe.options.row_major:
+            lines.append("#pragma pack_matrix(row_major)")
         lines += (each.declaration() for each in self.recipe.specialized)
         lines += (f"#undef {name}" for name in defines if name in COMMON_NAMES)  # the manifest's value wins
         lines += (f"#define {name} {value}" for name, value in defines.items())
