@@ -128,5 +128,5 @@ def _shrunken_packs(
         dropped = [each for each in ledger[name].manifests if each not in entries[name].manifests]
         if dropped and survey.project.config.pack and not ledger[name].is_listed:
             lost = shown(absolute(dropped[0], out))
-            message = f"it now holds only the manifests that were named, and no longer {lost}"
+            message = f"this pack now holds only the manifests that this cook named, and no longer {lost}"
             yield Diagnostic("warning", str(out / name), None, message)

@@ -81,11 +81,11 @@ def _refuse_rivals(configs: Sequence[Config]) -> None:
     for number, project in enumerate(map(read_project, configs)):
         out = project.out.resolve()
         if not project.base and (base := next((bases[each] for each in bases if each.is_relative_to(out)), None)):
-            why = f"this cooks to the folder of {shown(base)}, which another config has as its base"
+            why = f"this config cooks to the folder of {shown(base)}, which another config has as its base"
             raise ProjectError(f"{why}: keep what you shipped in a folder of its own", project.config.file)
         for claim in (each for target in project.targets for each in (target.name.casefold(), *target.manifests)):
             if (first := owners.setdefault((out, claim), number)) != number:
                 rival = shown(configs[first].file or "another config")
                 raise ProjectError(
-                    f"this and {rival} both cook to {shown(out)}: give each an 'out'", project.config.file
+                    f"this config and {rival} both cook to {shown(out)}: give each an 'out'", project.config.file
                 )

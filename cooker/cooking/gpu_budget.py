@@ -28,7 +28,8 @@ def check_gpu_budget(workspace: Workspace, project: Project, stamps: Mapping[str
     """
     budget = project.config.budget
     if not budget.gpu:
-        raise ProjectError("a budget for each stage must name its gpu, such as navi21", project.config.file)
+        message = "a budget with 'vgprs', 'waves', 'spills' or 'scratch' must name its gpu, such as navi21"
+        raise ProjectError(message, project.config.file)
     shaders = []
     for name, stamp in sorted(stamps.items()):
         data = workspace.spool.load(stamp.digest) if stamp.digest in workspace.spool else None

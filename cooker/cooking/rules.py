@@ -54,7 +54,7 @@ def advice(project: Project, stamps: Mapping[str, Stamp]) -> Iterator[Diagnostic
     yield from _ignored_defines(project.config, stamps)
     if names := sorted(name for stamp in stamps.values() for name in stamp.unrecorded):
         message = (
-            f"never recorded, so only the default permutation is cooked: {', '.join(names)}. "
+            f"these shaders were never recorded, so only the default permutation is cooked: {', '.join(names)}. "
             f"To leave a shader out, list it as in '{names[0]}: []'"
         )
         yield Diagnostic("warning", str(next(iter(project.used))), None, message)

@@ -110,6 +110,8 @@ def _targets(manifests: dict[str, Manifest], listed: dict[str, Manifest], config
             raise ProjectError(message, manifest.path)
         target = targets.setdefault(name.casefold(), Target(name, {}, real in listed))
         if target.manifests and not config.pack:
-            raise ProjectError(f"both this and {next(iter(target.manifests))} would be cooked to {name}", manifest.path)
+            raise ProjectError(
+                f"both this manifest and {next(iter(target.manifests))} would be cooked to {name}", manifest.path
+            )
         target.manifests[manifest.path] = manifest.data
     return sorted(targets.values(), key=lambda target: target.name)

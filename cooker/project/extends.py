@@ -25,7 +25,7 @@ def read_config_files(file: Path, known: Collection[str], disk: Disk) -> tuple[d
             if disk.real(str(base)) in chain:
                 item.fail(f"the configs extend each other: {' -> '.join(map(shown, (*chain.values(), base)))}")
             if len(chain) >= MAX_DEPTH:
-                item.fail(f"configs may extend each other {MAX_DEPTH} deep")
+                item.fail(f"the chain of 'extends' is too long: it may have at most {MAX_DEPTH} configs")
             if disk.kind(str(base)) != "file":
                 item.fail(f"cannot find the config {shown(base)}")
             if disk.real(str(base)) not in roots:

@@ -109,7 +109,7 @@ def _heaps(node: Node, key: str) -> Heaps:
         types = _choices(keys["types"], "types", _IN_A_HEAP) if "types" in keys else ()
         heaps[name] = Heap(keys["set"].number("set", most=MAX_SET), keys["binding"].number("binding"), count, types)
     if len({(each.set, each.binding) for each in heaps.values()}) < len(heaps):
-        node.fail("the two heaps need a binding each")
+        node.fail("the two heaps have the same set and binding, but need a binding each")
     return Heaps(**heaps)
 
 
@@ -125,7 +125,7 @@ def _root_signature(node: Node, key: str) -> str:
 
 def _shader_model(node: Node, key: str) -> str:
     if not re.fullmatch(r"5[._][01]|6[._][0-9]{1,2}", text := node.text(key)):
-        node.fail(f"'{text}' is no shader model, such as 6.6")
+        node.fail(f"'{text}' is not a shader model: write one such as 6.6")
     return text.replace("_", ".")
 
 

@@ -66,7 +66,8 @@ def read_permutations(shader: Node, keys: Mapping[str, Node], tier: Tier) -> Per
     own, rows = _read_own(keys.get("permutations"))
     declared, rows = _with_shared_axes(own, rows, keys.get("axes"), tier)
     if sum((len(axis.values) - 1).bit_length() for axis in declared) > MAX_KEY_BITS:
-        keys.get("permutations", shader).fail(f"the shader has more than {MAX_KEY_BITS} bits' worth of axes")
+        message = f"the shader has too many axes: a permutation's key would need more than {MAX_KEY_BITS} bits"
+        keys.get("permutations", shader).fail(message)
     axes = tuple(_narrowed(axis, dict(tier.narrow).get(axis.name), shader) for axis in declared)
     if rows and axes != declared:
         places = [{value: at for at, value in enumerate(axis.values)} for axis in axes]

@@ -25,7 +25,7 @@ def read_specialized(node: Node, axes: Sequence[Axis]) -> tuple[SpecializedAxis,
         if name in specialized:
             item.fail(f"{name} is listed twice")
         if len(specialized) == MAX_CONSTANTS:
-            item.fail(f"a shader may specialize {MAX_CONSTANTS} axes")
+            item.fail(f"a shader may specialize at most {MAX_CONSTANTS} axes")
         type, words = _as_words(axes[positions[name]], item)
         specialized[name] = SpecializedAxis(name, positions[name], FIRST_ID + len(specialized), type, words)
     return tuple(specialized.values())

@@ -75,10 +75,11 @@ def read_stages(name: str, node: Node, shader: dict[str, Node]) -> tuple[tuple[S
 
 def _read_stage(stage: str, node: Node, shader: dict[str, Node]) -> StageSource:
     if isinstance(node.value, list) and stage == "pixel":
-        node.fail("a list of pixel stages makes several shaders, which only a manifest can")
+        node.fail("a list of pixel stages makes several shaders, so it is allowed only in a manifest")
     if isinstance(node.value, list):
         node.fail(
-            f"only pixel, {', '.join(_TAKE_LISTS)} take a list" + (": use 'hit_groups'" if stage in HIT_STAGES else "")
+            f"the {stage} stage cannot be a list, since only pixel, {', '.join(_TAKE_LISTS)} take a list"
+            + (": use 'hit_groups'" if stage in HIT_STAGES else "")
         )
     keys = {"entry": node} if isinstance(node.value, str) else node.mapping(f"stage {stage}", STAGE_KEYS)
     source = keys.get("source") or shader.get("source") or node.fail(f"stage {stage} needs a 'source'")
@@ -114,7 +115,7 @@ def _ray_tracing(
     distinct = {_identity(each): each for _, members in wanted for each in members.values()}
     order = sorted(distinct, key=lambda key: stages.RAY_TRACING.index(distinct[key].stage))
     if not 0 < len(order) <= stages.MAX_IN_A_PIPELINE:
-        node.fail(f"a pipeline has from 1 to {stages.MAX_IN_A_PIPELINE} stages, not {len(order)}")
+        node.fail(f"a pipeline must have from 1 to {stages.MAX_IN_A_PIPELINE} stages, not {len(order)}")
     groups = (
         replace(group, **{role: order.index(_identity(each)) for role, each in members.items()})
         for group, members in wanted

@@ -184,7 +184,7 @@ def _rows(shader: ShaderSource, defines: dict[str, str], node: Node) -> Iterable
         for at, axis in enumerate(axes)
     ]
     if permutations.explicit is None and math.prod(map(len, allowed)) > MAX_PERMUTATIONS:
-        node.fail(f"this stands for more than {MAX_PERMUTATIONS:,} permutations of '{shader.name}'")
+        node.fail(f"this entry stands for more than {MAX_PERMUTATIONS:,} permutations of '{shader.name}'")
     return permutations.among(allowed)
 
 

@@ -137,7 +137,8 @@ class Watcher:
         reason = self._passes.why_due() or ("sources" if may_be_mended else None)
         if reason == "rival":
             rival = f"another cook, with other settings, keeps rewriting {shown(self._config.out)}"
-            yield WatchEvent("notice", message=f"{rival}. It may have its way until the next change: give each an out")
+            advice = "The watcher leaves those bundles alone until the next change. Give each config its own 'out'"
+            yield WatchEvent("notice", message=f"{rival}. {advice}")
         elif reason:
             yield WatchEvent("cooking")
             yield self._cooked(self._passes.run(reason))

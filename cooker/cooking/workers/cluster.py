@@ -127,7 +127,8 @@ class Cluster:
         try:
             answer: bytes | str = future.result()
         except Exception as error:  # whatever a worker or the scheduler raised
-            raise CookerError(f"the cluster failed: {error!r}. Has each machine this cooker installed?") from error
+            advice = "Check that this version of the cooker is installed on each of its machines"
+            raise CookerError(f"the cluster failed: {error!r}. {advice}") from error
         return answer
 
     def _refuse(self, worker: str) -> None:
