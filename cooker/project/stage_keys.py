@@ -56,15 +56,12 @@ def read_stages(name: str, node: Node, shader: dict[str, Node]) -> tuple[tuple[S
     if not stages.share_a_pipeline(kinds := [*stage_nodes, *(["closesthit"] if "hit_groups" in shader else [])]):
         stages_node.fail(f"the stages {', '.join(kinds)} cannot be in one pipeline: make separate shaders of them")
 
-    if "hit_groups" in shader or any(
-        isinstance(stage_nodes[each].value, list) for each in _TAKE_LISTS if each in stage_nodes
-    ):
+    has_lists = any(isinstance(stage_nodes[each].value, list) for each in _TAKE_LISTS if each in stage_nodes)
+    if "hit_groups" in shader or has_lists:
         sources, groups = _ray_tracing(stage_nodes, shader, node)
     else:
-        sources, groups = (
-            tuple(_read_stage(stage, stage_nodes[stage], shader) for stage in stages.in_order(stage_nodes)),
-            (),
-        )
+        sources = tuple(_read_stage(stage, stage_nodes[stage], shader) for stage in stages.in_order(stage_nodes))
+        groups = ()
     last = stages.last_before_rasterizer(stage_nodes)
     if "stream_output" in shader and last in (None, "mesh"):
         shader["stream_output"].fail("'stream_output' needs a vertex, domain or geometry stage")
