@@ -12,11 +12,11 @@ KINDS = ("compilers", "importers", "exporters", "remappers")
 
 
 class Plugin(Struct, frozen=True):
-    """A reference that another process can follow without the slow search for entry points."""
+    """A reference to a plugin, which another process can follow without the slow search for entry points."""
 
     name: str
     target: str
-    """`module:class`."""
+    """The plugin's class, written as `module:class`."""
 
     def load(self) -> Any:
         return _instance(self)
@@ -34,26 +34,26 @@ class PluginStatus(Struct, frozen=True):
     name: str
     version: str
     lacks: str | None
-    """Why it cannot run, with the remedy."""
+    """Why the plugin cannot run and what to do about that, or None if it can run."""
 
 
 def list_plugins() -> list[PluginStatus]:
-    """Loads them all."""
-    found = []
+    """Loads every installed plugin, and returns the version of each or what it lacks."""
+    statuses = []
     for kind, plugin in ((each, plugin) for each in KINDS for plugin in installed(each).values()):
         try:
-            found.append(PluginStatus(kind.removesuffix("s"), plugin.name, plugin.version(), None))
+            statuses.append(PluginStatus(kind.removesuffix("s"), plugin.name, plugin.version(), None))
         except PluginError as error:
-            found.append(PluginStatus(kind.removesuffix("s"), plugin.name, "", error.diagnostic.message))
-    return found
+            statuses.append(PluginStatus(kind.removesuffix("s"), plugin.name, "", error.diagnostic.message))
+    return statuses
 
 
 @cache
 def installed(kind: str) -> dict[str, Plugin]:
     from importlib.metadata import entry_points  # slow to import
 
-    found = sorted(entry_points(group=f"cooker.{kind}"), key=lambda point: point.name)
-    return {point.name: Plugin(point.name, point.value) for point in found}
+    points = sorted(entry_points(group=f"cooker.{kind}"), key=lambda point: point.name)
+    return {point.name: Plugin(point.name, point.value) for point in points}
 
 
 def find(kind: str, name: str) -> Plugin:

@@ -1,4 +1,4 @@
-"""From YAML to Nodes.
+"""Parses YAML into Nodes.
 
 An ordinary load would turn `NO` into false and `1.10` into 1.1, drop a repeated key and forget where things are.
 """
@@ -15,7 +15,7 @@ from cooker.base.documents import ESCAPES, Node, to_text
 from cooker.base.errors import ProjectError
 
 MAX_DEPTH = 32
-MAX_NODES = 4_000_000  # with aliases expanded
+MAX_NODES = 4_000_000  # values are counted with their aliases expanded
 
 # These look like a space or like nothing, and come with text that is copied from a web page or a chat.
 _ODD = "[\xa0\u2000-\u200b\u202f\u205f\u2060\u3000\ufeff]"
@@ -30,12 +30,16 @@ def parse(data: bytes, path: Path) -> Node:
         return _Composer(text, path).document()
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
-        for number, each in enumerate(text.split("\n")[:line], 1):
-            if fault := _odd_space(_QUOTED_OR_COMMENT.sub("_", each)):
+        for number, text_line in enumerate(text.split("\n")[:line], 1):
+            if fault := _odd_space(_QUOTED_OR_COMMENT.sub("_", text_line)):
                 raise ProjectError(fault, path, number) from error
-        hint = f". {ESCAPES}" if any(word in str(error.problem) for word in ("escape", "hex")) else ""
-        hint = ". Indent with spaces, not tabs" if line and "\t" in "".join(text.split("\n")[line - 1 : line]) else hint
-        hint = '. Put a wildcard in quotes: "*"' if "scanning an alias" in str(error) else hint
+        hint = ""
+        if "scanning an alias" in str(error):
+            hint = '. Put a wildcard in quotes: "*"'
+        elif line and "\t" in "".join(text.split("\n")[line - 1 : line]):
+            hint = ". Indent with spaces, not tabs"
+        elif any(word in str(error.problem) for word in ("escape", "hex")):
+            hint = f". {ESCAPES}"
         raise ProjectError(f"bad YAML: {error.problem}{hint}", path, line) from error
     except yaml.reader.ReaderError as error:
         line = text.encode()[: error.position].count(b"\n") + 1
@@ -90,7 +94,10 @@ class _Composer:
         return node
 
     def _line_with_odd_space(self, scalar: Any) -> int:
-        """A line that is indented with odd spaces may read as more of the value above it."""
+        """Returns the number of the scalar's line that has an odd space.
+
+        That need not be its first line: a line that is indented with odd spaces may read as more of the value above it.
+        """
         numbers = range(scalar.start_mark.line, min(scalar.end_mark.line + 1, len(self._lines)))
         return next((at for at in numbers if _odd_space(self._lines[at])), numbers.start) + 1
 

@@ -25,7 +25,10 @@ def write_bundle(
     base: Stack | None = None,
     threads: int = 1,
 ) -> bytearray:
-    """`load` returns the blob with a digest. With a `base`, the result is a patch that holds only what differs."""
+    """Returns the bytes of a bundle.
+
+    `load` returns the blob that has a digest. With a `base`, the result is a patch that holds only what differs.
+    """
     tables = {shader.name: shader for shader in shaders}
     inherited = [base.blob(index).digest for index in range(base.blob_count)] if base else []
     written = differences(list(tables.values()), base, inherited) if base else tables.values()
@@ -49,7 +52,8 @@ def write_bundle(
     else:
         version = 2 if pipelines or any(shader.specialized for shader in ordered) else 1
     beneath = [layer.identity for layer in base.layers] if base else []
-    return writer.finish(ordered, version, fmt.INCOMPLETE * incomplete, beneath, [name for name, _ in pages])
+    flags = fmt.INCOMPLETE if incomplete else 0
+    return writer.finish(ordered, version, flags, beneath, [name for name, _ in pages])
 
 
 def _by_stage(shader: ShaderTable) -> list[Product]:
@@ -58,7 +62,10 @@ def _by_stage(shader: ShaderTable) -> list[Product]:
 
 
 def _use_pages(uses: Sequence[RowUse], tables: dict[str, ShaderTable]) -> list[bytes]:
-    """A use's own hash decides whether it ends a page. So a new use changes one page, and a patch keeps the others."""
+    """Encodes the uses in pages.
+
+    A use's own hash decides whether it ends a page, so a new use changes one page, and a patch keeps the others.
+    """
     named = (
         fmt.StoredUse(use.shader, tuple(defines_of(tables[use.shader].axes, use.row).items()), use.key) for use in uses
     )
@@ -71,7 +78,10 @@ def _use_pages(uses: Sequence[RowUse], tables: dict[str, ShaderTable]) -> list[b
 
 
 class _Writer:
-    """It compresses first and lays out the file afterwards, since the version decides where the blocks start."""
+    """Builds one bundle file.
+
+    It compresses first and lays out the file afterwards, since the version decides where the blocks start.
+    """
 
     def __init__(self, compression: Compression, inherited: Sequence[bytes], threads: int) -> None:
         self._compression, self._threads, self._first_blob = compression, threads, len(inherited)
@@ -135,8 +145,11 @@ class _Writer:
         table = self._append(map(record, sorted(shader.permutations)))
         axes = [axis if axis.ranks else (axis.name, axis.values) for axis in shader.axes]
         fields = [shader.name, shader.stages, axes, table, len(shader.permutations)]
-        later = [bool(shader.pipelines), shader.specialized] if shader.specialized else [True] * bool(shader.pipelines)
-        description = msgpack.encode([*fields, *later])
+        if shader.pipelines or shader.specialized:
+            fields.append(bool(shader.pipelines))
+        if shader.specialized:
+            fields.append(shader.specialized)
+        description = msgpack.encode(fields)
         return fmt.DIRECTORY_ENTRY.pack(self._append([description]), len(description))
 
     def _append(self, records: Iterable[bytes]) -> int:

@@ -1,4 +1,4 @@
-"""For a program that cooks more than once."""
+"""The `Cooker` class, for a program that cooks more than once."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import closing
@@ -44,12 +44,12 @@ class Cooker:
     def cook(self, *configs: Config, dry_run: bool = False, progress: Progress | None = None) -> CookResult:
         """Brings the bundles of these configs up to date, or else those of its own."""
         own = self.config
-        listed = [checked(replace(each, cache=own.cache, jobs=own.jobs)) for each in configs] or [own]
-        if len(listed) > 1:
-            _refuse_rivals(listed)
+        to_cook = [checked(replace(each, cache=own.cache, jobs=own.jobs)) for each in configs] or [own]
+        if len(to_cook) > 1:
+            _refuse_rivals(to_cook)
         with self._turn:
             self._last, outcomes = [], []
-            for each in listed:
+            for each in to_cook:
                 outcomes.append(cook_with(self._workers, each, dry_run, progress))
                 outcomes[-1].result_or_raise()
             self._last = outcomes
@@ -64,7 +64,10 @@ class Cooker:
     def cook_source(
         self, source: str, *, name: str = "shader", includes: Mapping[str, str] | None = None, **keys: object
     ) -> "SourceResult":
-        """`keys` are those of a shader in a manifest, such as `stages`. `includes` has more texts, by file name."""
+        """Cooks one shader from a text, and returns its bundle in memory.
+
+        `keys` are those of a shader in a manifest, such as `stages`. `includes` has more texts, by file name.
+        """
         from cooker.cooking.from_memory import cook_source  # a cook with nothing to do does not load it
 
         with self._turn, closing(Workspace(self.config, self._workers)) as workspace:
@@ -72,17 +75,17 @@ class Cooker:
 
 
 def _refuse_rivals(configs: Sequence[Config]) -> None:
-    """One cook would replace or remove the other's bundles."""
+    """Raises ProjectError if the cook of one config would replace or remove the bundles of another."""
     owners: dict[tuple[object, object], int] = {}
     bases = {base.resolve().parent: base for config in configs for base in config.base}
     for number, project in enumerate(map(read_project, configs)):
         out = project.out.resolve()
         if not project.base and (base := next((bases[each] for each in bases if each.is_relative_to(out)), None)):
-            why = f"this cooks to the folder of {shown(base)}, which another config has as its base"
+            why = f"this config cooks to the folder of {shown(base)}, which another config has as its base"
             raise ProjectError(f"{why}: keep what you shipped in a folder of its own", project.config.file)
         for claim in (each for target in project.targets for each in (target.name.casefold(), *target.manifests)):
             if (first := owners.setdefault((out, claim), number)) != number:
-                other = shown(configs[first].file or "another config")
+                rival = shown(configs[first].file or "another config")
                 raise ProjectError(
-                    f"this and {other} both cook to {shown(out)}: give each an 'out'", project.config.file
+                    f"this config and {rival} both cook to {shown(out)}: give each an 'out'", project.config.file
                 )

@@ -12,7 +12,7 @@ from cooker.model.conditions import describe
 from cooker.project.config import Budget
 from cooker.project.discovery import Project
 
-# For each limit: 1 if it is the most that a stage may have and -1 if the least, and what a stage past it does.
+# Each limit has a sign (1 for a maximum, -1 for a minimum) and the words for a stage that is past it.
 _LIMITS = {
     "vgprs": (1, "takes up to {:,} VGPRs"),
     "waves": (-1, "fits as few as {:,} waves on a SIMD"),
@@ -22,10 +22,14 @@ _LIMITS = {
 
 
 def check_gpu_budget(workspace: Workspace, project: Project, stamps: Mapping[str, Stamp]) -> Iterator[Diagnostic]:
-    """Of the bundles as they would be written, fresh ones too: the budget or the driver may have changed."""
+    """Yields the messages about the GPU budget, for the bundles as they would be written.
+
+    Fresh bundles are checked too, since the budget or the driver may have changed.
+    """
     budget = project.config.budget
     if not budget.gpu:
-        raise ProjectError("a budget for each stage must name its gpu, such as navi21", project.config.file)
+        message = "a budget with 'vgprs', 'waves', 'spills' or 'scratch' must name its gpu, such as navi21"
+        raise ProjectError(message, project.config.file)
     shaders = []
     for name, stamp in sorted(stamps.items()):
         data = workspace.spool.load(stamp.digest) if stamp.digest in workspace.spool else None
@@ -50,10 +54,10 @@ def _check_shader(budget: Budget, shader: Shader, costs: list[Costs], place: tup
         for figure, (sign, deed) in _LIMITS.items():
             if (limit := getattr(budget, figure)) is None:
                 continue
-            found = {at: getattr(each[stage], figure) for at, each in enumerate(costs)}
-            for at in (at for at, value in found.items() if value is None):
+            figures = {at: getattr(each[stage], figure) for at, each in enumerate(costs)}
+            for at in (at for at, value in figures.items() if value is None):
                 unknown.setdefault(costs[at][stage].error or f"the driver reports no {figure}", {})[at] = None
-            if past := {at: value for at, value in found.items() if value is not None and (value - limit) * sign > 0}:
+            if past := {at: value for at, value in figures.items() if value is not None and (value - limit) * sign > 0}:
                 worst = deed.format(max(past.values(), key=lambda value: value * sign))
                 message = f"on {budget.gpu}, the {stage} stage {worst}, and the budget is {limit:,}"
                 yield Diagnostic("error", *place, message, among(past))

@@ -13,18 +13,21 @@ from cooker.project.config import Config, place_in
 from cooker.project.discovery import Project
 from cooker.project.search import root_of
 
-_NAMED = 5  # of the largest shaders
+_NAMED = 5  # a message names at most this many shaders
 
 
 def too_many_permutations(config: Config, counts: Collection[tuple[str, int]]) -> Iterator[Diagnostic]:
-    """`counts` has each shader's name and permutations. Those are known before anything is compiled."""
+    """Yields an error if the project has more permutations than its budget.
+
+    `counts` has each shader's name and number of permutations, which are known before anything is compiled.
+    """
     total, limit = sum(count for _, count in counts), config.budget.permutations
     if limit is not None and total > limit:
         yield _over_budget(config, f"{total:,} permutations", limit, counts, "")
 
 
 def check_project(project: Project, stamps: Mapping[str, Stamp]) -> Iterator[Diagnostic]:
-    """After an error here, no bundle is written."""
+    """Yields the messages about the project as a whole. After an error here, no bundle is written."""
     shaders = [shader for _, stamp in sorted(stamps.items()) for shader in stamp.shaders]
     yield from _repeated_names(project, shaders)
     total, limit = sum(stamp.size for stamp in stamps.values()), project.config.budget.bytes
@@ -44,11 +47,14 @@ def check_project(project: Project, stamps: Mapping[str, Stamp]) -> Iterator[Dia
 
 
 def advice(project: Project, stamps: Mapping[str, Stamp]) -> Iterator[Diagnostic]:
-    """These warnings never become errors: a config that has cooked with `warnings_as_errors` must go on doing so."""
+    """Yields warnings that never become errors.
+
+    A config that has cooked with `warnings_as_errors` must go on doing so.
+    """
     yield from _ignored_defines(project.config, stamps)
     if names := sorted(name for stamp in stamps.values() for name in stamp.unrecorded):
         message = (
-            f"never recorded, so only the default permutation is cooked: {', '.join(names)}. "
+            f"these shaders were never recorded, so only the default permutation is cooked: {', '.join(names)}. "
             f"To leave a shader out, list it as in '{names[0]}: []'"
         )
         yield Diagnostic("warning", str(next(iter(project.used))), None, message)
@@ -82,18 +88,21 @@ def _ignored_defines(config: Config, stamps: Mapping[str, Stamp]) -> Iterator[Di
 
 
 def _check_narrowing(config: Config, shaders: list[ShaderSummary]) -> list[Diagnostic]:
-    """A cook of some manifests may narrow an axis that only the project's other manifests have."""
+    """Returns an error for each axis or value in `narrow` that no shader has.
+
+    A cook of some manifests may narrow an axis that only the project's other manifests have.
+    """
     axes = [item for shader in shaders for item in shader.axes.items()] if config.narrow else []
     errors = list(_narrowed_in_vain(config, axes))
     if not errors or config.manifests == config.listed_manifests or not config.file:
         return errors
     from cooker.project.catalog import Catalog  # slow to load
 
-    if listed := tuple(each for each in config.listed_manifests if root_of(each, Disk())):
-        catalog = Catalog(replace(config, manifests=listed, narrow={}))
+    if existing_manifests := tuple(each for each in config.listed_manifests if root_of(each, Disk())):
+        catalog = Catalog(replace(config, manifests=existing_manifests, narrow={}))
         for shader in catalog.shaders():
             axes += [(axis.name, tuple(filter(None, axis.values))) for axis in shader.permutations.declared]
-        if catalog.is_whole and len(listed) == len(config.listed_manifests):
+        if catalog.is_whole and len(existing_manifests) == len(config.listed_manifests):
             return list(_narrowed_in_vain(config, axes))
     # Some shaders are unknown, and the config's own `narrow` may be meant for those. A flag is meant for this cook.
     return [error for error in _narrowed_in_vain(config, axes) if not error.file]
@@ -116,8 +125,8 @@ def _narrowed_in_vain(config: Config, declared: list[tuple[str, tuple[str, ...]]
 
 def _over_budget(config: Config, total: str, limit: int, sizes: Collection[tuple[str, int]], unit: str) -> Diagnostic:
     largest = sorted(sizes, key=lambda each: (-each[1], each[0]))[:_NAMED]
-    listed = ", ".join(f"{name} ({size:,}{unit})" for name, size in largest)
-    message = f"the build has {total}, over its budget of {limit:,}. The largest shaders: {listed}"
+    ranking = ", ".join(f"{name} ({size:,}{unit})" for name, size in largest)
+    message = f"the build has {total}, over its budget of {limit:,}. The largest shaders: {ranking}"
     return Diagnostic("error", str(config.file) if config.file else None, None, message)
 
 

@@ -16,15 +16,15 @@ from cooker.model.limits import MAX_PERMUTATIONS
 from cooker.project.exclusions import Exclusion, Exclusions
 from cooker.project.tier import Tier
 
-MAX_KEY_BITS = 512  # of a permutation's key in a bundle
+MAX_KEY_BITS = 512  # a permutation's key in a bundle has at most this many bits
 
-_Positions = dict[str | None, int]  # of the values of one axis
+_Positions = dict[str | None, int]  # the position of each value of one axis
 
 
 class Permutations(Struct, frozen=True, dict=True):
     axes: tuple[Axis, ...] = ()
     explicit: tuple[Row, ...] | None = None
-    """The rows, unless they are the product of the axes."""
+    """The rows that the manifest lists, or None if the rows are the product of the axes."""
     exclusions: Exclusions = Exclusions()
     declared: tuple[Axis, ...] = ()
     """The axes before the config narrowed them."""
@@ -41,7 +41,7 @@ class Permutations(Struct, frozen=True, dict=True):
         return (row for row in rows if not self.exclusions.drops(row))
 
     def among(self, allowed: Sequence[Sequence[int]]) -> Iterator[Row]:
-        """Those that have, on each axis, one of its allowed values."""
+        """Yields the rows that have one of the allowed values on each axis."""
         if self.explicit is None:
             return filter(self.__contains__, product(*allowed))
         return (row for row in self if all(value in each for value, each in zip(row, allowed, strict=True)))
@@ -66,7 +66,8 @@ def read_permutations(shader: Node, keys: Mapping[str, Node], tier: Tier) -> Per
     own, rows = _read_own(keys.get("permutations"))
     declared, rows = _with_shared_axes(own, rows, keys.get("axes"), tier)
     if sum((len(axis.values) - 1).bit_length() for axis in declared) > MAX_KEY_BITS:
-        keys.get("permutations", shader).fail(f"the shader has more than {MAX_KEY_BITS} bits' worth of axes")
+        message = f"the shader has too many axes: a permutation's key would need more than {MAX_KEY_BITS} bits"
+        keys.get("permutations", shader).fail(message)
     axes = tuple(_narrowed(axis, dict(tier.narrow).get(axis.name), shader) for axis in declared)
     if rows and axes != declared:
         places = [{value: at for at, value in enumerate(axis.values)} for axis in axes]
@@ -76,7 +77,8 @@ def read_permutations(shader: Node, keys: Mapping[str, Node], tier: Tier) -> Per
     defines = dict(tier.defines) | read_defines(keys.get("defines"), "defines")
     exclusions, depends_on_config = list[Exclusion](), axes != declared
     known, kept = _positions(declared), _positions(axes)
-    for row in keys["exclude"].items("exclude") if "exclude" in keys else ():
+    excluded_rows = keys["exclude"].items("exclude") if "exclude" in keys else []
+    for row in excluded_rows:
         tests = _read_exclusion(row, known, defines)
         on_axes = {at: _indices(kept[name], tests.pop(name)) for at, name in enumerate(kept) if name in tests}
         if all(defines[name] in values for name, values in tests.items()):
@@ -92,23 +94,28 @@ def read_permutations(shader: Node, keys: Mapping[str, Node], tier: Tier) -> Per
 def _read_own(node: Node | None) -> tuple[tuple[Axis, ...], tuple[Row, ...] | None]:
     if node and isinstance(node.value, list):
         return _read_rows(node)
-    listed = node.mapping("permutations") if node else {}
-    return tuple(Axis(name, read_axis(name, values)[0]) for name, values in listed.items()), None
+    axis_nodes = node.mapping("permutations") if node else {}
+    return tuple(Axis(name, read_axis(name, values)[0]) for name, values in axis_nodes.items()), None
 
 
 def _orders(node: Node | None) -> tuple[tuple[str, tuple[str, ...]], ...]:
-    listed = node.mapping("permutations") if node and isinstance(node.value, dict) else {}
-    return tuple((name, order) for name, values in listed.items() if (order := read_axis(name, values)[1]))
+    axis_nodes = node.mapping("permutations") if node and isinstance(node.value, dict) else {}
+    return tuple((name, order) for name, values in axis_nodes.items() if (order := read_axis(name, values)[1]))
 
 
 def _with_shared_axes(
     axes: tuple[Axis, ...], rows: tuple[Row, ...] | None, node: Node | None, tier: Tier
 ) -> tuple[tuple[Axis, ...], tuple[Row, ...] | None]:
-    """Those of the config come last, and multiply explicit rows too."""
+    """Returns the axes and rows with the config's axes that the shader names.
+
+    Those come last, and multiply explicit rows too.
+    """
+    if not node:
+        return axes, rows
     shared = dict(tier.axes)
-    if node and isinstance(node.value, dict):
+    if isinstance(node.value, dict):
         node.fail("'axes' lists names from the config's 'axes': a shader's own go in 'permutations'")
-    for item in node.items("axes") if node else ():
+    for item in node.items("axes"):
         if (name := item.name("an axis")) not in shared:
             item.fail(f"the config's 'axes' has no {name}; {suggest(name, shared)}")
         if any(axis.name == name for axis in axes):
@@ -121,7 +128,7 @@ def _with_shared_axes(
 
 
 def _narrowed(axis: Axis, kept: Sequence[str] | None, shader: Node) -> Axis:
-    """A row that leaves the name undefined stays."""
+    """Returns the axis with only the values that the config keeps. A row that leaves the name undefined stays too."""
     if not kept:
         return axis
     if not (values := tuple(value for value in axis.values if value is None or value in kept)):
@@ -148,12 +155,12 @@ def _indices(positions: _Positions, values: Sequence[str]) -> list[int]:
 
 def _read_rows(node: Node) -> tuple[tuple[Axis, ...], tuple[Row, ...]]:
     items = node.items("permutations") or node.fail("the list of permutations is empty")
-    listed = [read_defines(item, "a row of permutations") for item in items]
-    indices: dict[str, dict[str | None, int]] = {name: {} for defines in listed for name in defines}
+    row_defines = [read_defines(item, "a row of permutations") for item in items]
+    indices: dict[str, dict[str | None, int]] = {name: {} for defines in row_defines for name in defines}
     if len(indices) > MAX_KEY_BITS:
         node.fail(f"the rows name more than {MAX_KEY_BITS} defines")
     lines: dict[Row, int] = {}
-    for item, defines in zip(items, listed, strict=True):
+    for item, defines in zip(items, row_defines, strict=True):
         row = tuple(known.setdefault(defines.get(name), len(known)) for name, known in indices.items())
         if row in lines:
             item.fail(f"this row repeats the one on line {lines[row]}")
@@ -162,14 +169,14 @@ def _read_rows(node: Node) -> tuple[tuple[Axis, ...], tuple[Row, ...]]:
 
 
 def _read_exclusion(node: Node, known: Mapping[str, _Positions], defines: Mapping[str, str]) -> dict[str, list[str]]:
-    """The values that it tests each axis or define for."""
+    """Returns the values that a row of `exclude` tests each axis or define for."""
     tests = {}
-    for name, listed in node.mapping("a row of exclude").items():
+    for name, values in node.mapping("a row of exclude").items():
         if name not in known and name not in defines:
             unknown = f"unknown key '{name}' in a row of exclude (a define that it tests needs a value in every config)"
             node.fail(f"{unknown}; {suggest(name, [*known, *defines])}", name)
-        tests[name] = [read_value(name, item) for item in listed.items(name)] or listed.fail(f"{name} needs a value")
-        for value in tests[name] if name in known else ():
-            if value not in known[name]:
-                listed.fail(f"axis {name} has no value '{value}'; {suggest(value, filter(None, known[name]))}")
+        tests[name] = [read_value(name, item) for item in values.items(name)] or values.fail(f"{name} needs a value")
+        for value in tests[name]:
+            if name in known and value not in known[name]:
+                values.fail(f"axis {name} has no value '{value}'; {suggest(value, filter(None, known[name]))}")
     return tests or node.fail("an empty row would exclude every permutation")

@@ -18,21 +18,25 @@ _LITERALS: dict[ConstantType, str] = {
 
 
 def read_specialized(node: Node, axes: Sequence[Axis]) -> tuple[SpecializedAxis, ...]:
-    positions, found = {axis.name: at for at, axis in enumerate(axes)}, dict[str, SpecializedAxis]()
+    positions, specialized = {axis.name: at for at, axis in enumerate(axes)}, dict[str, SpecializedAxis]()
     for item in node.items("specialize"):
         if (name := item.name("an axis")) not in positions:
             item.fail(f"there is no axis {name} to specialize; {suggest(name, positions)}")
-        if name in found:
+        if name in specialized:
             item.fail(f"{name} is listed twice")
-        if len(found) == MAX_CONSTANTS:
-            item.fail(f"a shader may specialize {MAX_CONSTANTS} axes")
+        if len(specialized) == MAX_CONSTANTS:
+            item.fail(f"a shader may specialize at most {MAX_CONSTANTS} axes")
         type, words = _as_words(axes[positions[name]], item)
-        found[name] = SpecializedAxis(name, positions[name], FIRST_ID + len(found), type, words)
-    return tuple(found.values())
+        specialized[name] = SpecializedAxis(name, positions[name], FIRST_ID + len(specialized), type, words)
+    return tuple(specialized.values())
 
 
 def _as_words(axis: Axis, item: Node) -> tuple[ConstantType, tuple[int, ...]]:
-    """The constant of an axis of names is the index of its value. With types mixed, code would mean other things."""
+    """Returns the type of an axis's constant, and the bits of each value.
+
+    The constant of an axis of names is the index of its value. Mixed types are refused, since a conversion would change
+    what the code means.
+    """
     values = [value for value in axis.values if value is not None]
     if len(values) < len(axis.values):
         item.fail(f"{axis.name} cannot be specialized: a row leaves it undefined")

@@ -23,14 +23,14 @@ _TAKE_LISTS = ("raygen", "miss", "callable")
 class StageSource(Struct, frozen=True):
     stage: str
     source: str
-    """Relative to the manifest."""
+    """The source file, relative to the manifest."""
     entry: str
     defines: dict[str, str]
-    """The shader's and the stage's own."""
+    """The defines of the shader, and those of the stage itself."""
     feeds_rasterizer: bool
     line: int
     suffix: str = ""
-    """Tells it from the pipeline's other stages of its kind."""
+    """The end of the stage's label, which tells it from the pipeline's other stages of its kind."""
     stream_output: tuple[tuple[str, ...], ...] = ()
 
     @property
@@ -43,21 +43,26 @@ class StageSource(Struct, frozen=True):
 
 
 def read_stages(name: str, node: Node, shader: dict[str, Node]) -> tuple[tuple[StageSource, ...], tuple[Group, ...]]:
-    """In pipeline order. The groups are empty unless there are lists or hit groups."""
-    given = shader.get("stages") or node.like("")
-    for theirs in _OTHER_NAMES.keys() & given.mapping("stages").keys():
-        given.fail(f"the {theirs} stage is called '{_OTHER_NAMES[theirs]}' here", theirs)
-    listed = given.mapping("stages", stages.IN_PIPELINE_ORDER)
-    if not listed and "hit_groups" not in shader:
-        node.fail(f"shader '{name}' needs 'stages'")
-    if not stages.share_a_pipeline(kinds := [*listed, *(["closesthit"] if "hit_groups" in shader else [])]):
-        given.fail(f"the stages {', '.join(kinds)} cannot be in one pipeline: make separate shaders of them")
+    """Returns the stages in pipeline order, and the ray-tracing groups.
 
-    if "hit_groups" in shader or any(isinstance(listed[each].value, list) for each in _TAKE_LISTS if each in listed):
-        sources, groups = _ray_tracing(listed, shader, node)
+    There are groups only if the shader has lists of stages or hit groups.
+    """
+    stages_node = shader.get("stages") or node.like("")
+    for theirs in _OTHER_NAMES.keys() & stages_node.mapping("stages").keys():
+        stages_node.fail(f"the {theirs} stage is called '{_OTHER_NAMES[theirs]}' here", theirs)
+    stage_nodes = stages_node.mapping("stages", stages.IN_PIPELINE_ORDER)
+    if not stage_nodes and "hit_groups" not in shader:
+        node.fail(f"shader '{name}' needs 'stages'")
+    if not stages.share_a_pipeline(kinds := [*stage_nodes, *(["closesthit"] if "hit_groups" in shader else [])]):
+        stages_node.fail(f"the stages {', '.join(kinds)} cannot be in one pipeline: make separate shaders of them")
+
+    has_lists = any(isinstance(stage_nodes[each].value, list) for each in _TAKE_LISTS if each in stage_nodes)
+    if "hit_groups" in shader or has_lists:
+        sources, groups = _ray_tracing(stage_nodes, shader, node)
     else:
-        sources, groups = tuple(_read_stage(stage, listed[stage], shader) for stage in stages.in_order(listed)), ()
-    last = stages.last_before_rasterizer(listed)
+        sources = tuple(_read_stage(stage, stage_nodes[stage], shader) for stage in stages.in_order(stage_nodes))
+        groups = ()
+    last = stages.last_before_rasterizer(stage_nodes)
     if "stream_output" in shader and last in (None, "mesh"):
         shader["stream_output"].fail("'stream_output' needs a vertex, domain or geometry stage")
     buffers = _read_buffers(shader["stream_output"]) if "stream_output" in shader else ()
@@ -67,10 +72,11 @@ def read_stages(name: str, node: Node, shader: dict[str, Node]) -> tuple[tuple[S
 
 def _read_stage(stage: str, node: Node, shader: dict[str, Node]) -> StageSource:
     if isinstance(node.value, list) and stage == "pixel":
-        node.fail("a list of pixel stages makes several shaders, which only a manifest can")
+        node.fail("a list of pixel stages makes several shaders, so it is allowed only in a manifest")
     if isinstance(node.value, list):
         node.fail(
-            f"only pixel, {', '.join(_TAKE_LISTS)} take a list" + (": use 'hit_groups'" if stage in HIT_STAGES else "")
+            f"the {stage} stage cannot be a list, since only pixel, {', '.join(_TAKE_LISTS)} take a list"
+            + (": use 'hit_groups'" if stage in HIT_STAGES else "")
         )
     keys = {"entry": node} if isinstance(node.value, str) else node.mapping(f"stage {stage}", STAGE_KEYS)
     source = keys.get("source") or shader.get("source") or node.fail(f"stage {stage} needs a 'source'")
@@ -82,30 +88,31 @@ def _read_stage(stage: str, node: Node, shader: dict[str, Node]) -> StageSource:
 
 
 def _ray_tracing(
-    listed: dict[str, Node], shader: dict[str, Node], node: Node
+    stage_nodes: dict[str, Node], shader: dict[str, Node], node: Node
 ) -> tuple[tuple[StageSource, ...], tuple[Group, ...]]:
-    """A stage that several groups have is cooked once."""
-    hits = {stage: listed[stage] for stage in HIT_STAGES if stage in listed}
+    """Returns the stages and groups of a ray-tracing pipeline. A stage that several groups have is cooked once."""
+    hits = {stage: stage_nodes[stage] for stage in HIT_STAGES if stage in stage_nodes}
     if hits and "hit_groups" in shader:
         shader["hit_groups"].fail(f"with 'hit_groups', the {next(iter(hits))} stage belongs in one of them")
     hit_groups = {"hit": hits} if hits else {}
-    for name, each in shader["hit_groups"].mapping("hit_groups").items() if "hit_groups" in shader else ():
-        hit_groups[name] = each.mapping(f"hit group '{name}'", HIT_STAGES)
+    if "hit_groups" in shader:
+        for name, each in shader["hit_groups"].mapping("hit_groups").items():
+            hit_groups[name] = each.mapping(f"hit group '{name}'", HIT_STAGES)
 
     wanted: list[tuple[Group, dict[str, StageSource]]] = []
     for kind in get_args(GroupKind):
-        for name, members in hit_groups.items() if kind == "hit" else ():
-            wanted.append(
-                (Group(name=name, kind=kind), {key: _read_stage(key, each, shader) for key, each in members.items()})
-            )
-        for each in _entries(listed[kind]) if kind in listed else ():
-            source = _read_stage(kind, each, shader)
-            wanted.append((Group(name=source.entry, kind=kind), {"general": source}))
-
+        if kind == "hit":
+            for name, members in hit_groups.items():
+                sources = {role: _read_stage(role, each, shader) for role, each in members.items()}
+                wanted.append((Group(name=name, kind=kind), sources))
+        if kind in stage_nodes:
+            for each in _entries(stage_nodes[kind]):
+                source = _read_stage(kind, each, shader)
+                wanted.append((Group(name=source.entry, kind=kind), {"general": source}))
     distinct = {_identity(each): each for _, members in wanted for each in members.values()}
     order = sorted(distinct, key=lambda key: stages.RAY_TRACING.index(distinct[key].stage))
     if not 0 < len(order) <= stages.MAX_IN_A_PIPELINE:
-        node.fail(f"a pipeline has from 1 to {stages.MAX_IN_A_PIPELINE} stages, not {len(order)}")
+        node.fail(f"a pipeline must have from 1 to {stages.MAX_IN_A_PIPELINE} stages, not {len(order)}")
     groups = (
         replace(group, **{role: order.index(_identity(each)) for role, each in members.items()})
         for group, members in wanted
@@ -134,8 +141,8 @@ def _read_buffers(node: Node) -> tuple[tuple[str, ...], ...]:
     buffers = node.items("stream_output")
     if not all(isinstance(each.value, list) for each in buffers) or len(buffers) > MAX_BUFFERS:
         node.fail(f"'stream_output' is a list of up to {MAX_BUFFERS} buffers, each a list: [[POSITION0, TEXCOORD0]]")
-    found = tuple(tuple(map(_read_capture, each.items("a buffer"))) for each in buffers)
-    return found if any(found) else ()
+    captures = tuple(tuple(map(_read_capture, each.items("a buffer"))) for each in buffers)
+    return captures if any(captures) else ()
 
 
 def _read_capture(node: Node) -> str:

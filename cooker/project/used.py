@@ -48,15 +48,15 @@ class Use(Struct, frozen=True):
 
 
 class UsedList:
-    """The union of several files."""
+    """The entries of one or more used lists, joined."""
 
     def __init__(self, files: Mapping[Path, bytes], may_be_blank: bool = False) -> None:
         self.entries: dict[str, list[tuple[Defines, Node]]] = {}
-        """By shader, each entry's defines and where it stands."""
+        """The entries of each shader, as their defines and the node that gives their file and line."""
         self.emptied: set[str] = set()
         """The names and patterns that are followed by `[]`."""
         self.order_entries: list[tuple[Use, Node]] = []
-        """Each entry of `order` and where it stands, with any repeats."""
+        """Each entry of `order`, with the node that gives its file and line. Repeats are kept."""
         self.is_blank = True
         """Whether the files hold nothing but comments."""
         for path, data in files.items():
@@ -67,8 +67,8 @@ class UsedList:
             keys = root.mapping("a list of used permutations", ("used", "order"))
             used = keys.get("used") or root.fail("the list needs 'used'")
             for shader, rows in used.mapping("used").items():
-                listed = [(_read_entry(row), row) for row in rows.items(f"the list of '{shader}'")]
-                self.entries.setdefault(shader, []).extend(listed)
+                entries = [(_read_entry(row), row) for row in rows.items(f"the list of '{shader}'")]
+                self.entries.setdefault(shader, []).extend(entries)
                 if rows.value == []:
                     self.emptied.add(shader)
             if "order" in keys:
@@ -108,14 +108,14 @@ class UsedList:
 
     def lacking(self, uses: Iterable[tuple[str, Defines]]) -> dict[str, list[Defines]]:
         """Returns the uses that have no entry yet, in their order. A shader that is left out on purpose stays so."""
-        listed = {(name, frozenset(each.items())) for name, entries in self.defines().items() for each in entries}
+        known = {(name, frozenset(each.items())) for name, entries in self.defines().items() for each in entries}
         wide = {name: [each for each in entries if ANY in each] for name, entries in self.defines().items()}
         new: dict[str, list[Defines]] = {}
         for shader, defines in uses:
             key = shader, frozenset(defines.items())
             is_covered = any(each.items() - {(ANY, ANY)} <= key[1] for each in wide.get(shader, ()))
-            if key not in listed and not is_covered and not self.drops(shader):
-                listed.add(key)
+            if key not in known and not is_covered and not self.drops(shader):
+                known.add(key)
                 new.setdefault(shader, []).append(defines)
         return new
 
@@ -134,7 +134,7 @@ class UsedList:
         warnings += (_gone(nodes, reason) for reason, nodes in gone.items())
         for pattern in (each for each in self._patterns if each != shader.name and matches(each, shader.name)):
             for defines, node in self.entries[pattern]:
-                with suppress(NotFoundError):  # it is meant for others too
+                with suppress(NotFoundError):  # the pattern is meant for other shaders too
                     rows.update(_rows(shader, {k: v for k, v in defines.items() if k in axes or k == ANY}, node))
         return sorted(rows)
 
@@ -170,7 +170,7 @@ def matches(pattern: str, name: str) -> bool:
 
 
 def _rows(shader: ShaderSource, defines: dict[str, str], node: Node) -> Iterable[Row]:
-    """An axis that has the value `*` itself is not open to it as a wildcard."""
+    """Returns the rows that an entry stands for. On an axis that has the value `*` itself, `*` is no wildcard."""
     permutations, axes = shader.permutations, shader.permutations.axes
     wild = {each.name for each in axes if defines.get(each.name) == ANY and ANY not in each.values}
     wild |= {each.name for each in axes if ANY in defines and each.name not in defines}
@@ -184,12 +184,15 @@ def _rows(shader: ShaderSource, defines: dict[str, str], node: Node) -> Iterable
         for at, axis in enumerate(axes)
     ]
     if permutations.explicit is None and math.prod(map(len, allowed)) > MAX_PERMUTATIONS:
-        node.fail(f"this stands for more than {MAX_PERMUTATIONS:,} permutations of '{shader.name}'")
+        node.fail(f"this entry stands for more than {MAX_PERMUTATIONS:,} permutations of '{shader.name}'")
     return permutations.among(allowed)
 
 
 def is_dropped_by_the_config(shader: ShaderSource, defines: dict[str, str]) -> bool:
-    """One list serves all tiers."""
+    """Returns whether an entry may be missing only because the config drops it.
+
+    That is no fault, since one list serves all tiers.
+    """
     with suppress(NotFoundError):
         fixed = {name: value for name, value in defines.items() if value != ANY}
         indices_of(shader.name, shader.permutations.declared, fixed)

@@ -26,7 +26,7 @@ class Reloader:
 
     @property
     def probes(self) -> Fingerprints:
-        return {probe: found for version in self._versions.values() for probe, found in version.probes.items()}
+        return {probe: digest for version in self._versions.values() for probe, digest in version.probes.items()}
 
     def refresh(self, config: Config, workers: Workers) -> None:
         wishes = self._wishes()
@@ -55,7 +55,7 @@ class Reloader:
 
 
 def _catch_up(use: Use, version: Version) -> Kind | None:
-    """What the engine must be told, if anything. From here on it counts as told."""
+    """Returns the kind of message that the engine must get, if any, and records in `use` that it has been sent."""
     held, headers, error = use.held, use.headers, use.error
     use.error = version.error
     if version.error:

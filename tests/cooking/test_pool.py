@@ -2,12 +2,14 @@
 
 import errno
 import os
+import re
 import signal
+import subprocess
 import sys
 import time
 from contextlib import closing
 from functools import partial
-from threading import Event
+from threading import Event, Thread
 from types import SimpleNamespace
 
 import psutil
@@ -15,11 +17,14 @@ import pytest
 
 import cooker
 from cooker.base.processes import start_worker
+from cooker.cooking.cook import cook_with
+from cooker.cooking.steps.window_run import PREPARED
 from cooker.cooking.workers.inbox import Inbox
-from cooker.cooking.workers.job import Crash, Order
+from cooker.cooking.workers.job import Cancelled, Crash, Order
 from cooker.cooking.workers.pool import Pool
 from cooker.cooking.workers.serving import MAX_MEMORY
-from support.tools import need_linux
+from cooker.cooking.workers.workers import Workers
+from support.tools import PATIENCE, need_linux
 
 
 @pytest.fixture(params=["forked", "started", "read by threads"])
@@ -36,6 +41,16 @@ def pool(request, monkeypatch):
 
 def job(*call):
     return SimpleNamespace(run=partial(*call))
+
+
+def results_of(pool, jobs):
+    """Returns the results by index. A pool that hangs fails the test, and does not hold up the suite."""
+    results = {}
+    thread = Thread(target=lambda: results.update(pool.run(jobs, Event())), daemon=True)
+    thread.start()
+    thread.join(PATIENCE)
+    assert not thread.is_alive()
+    return results
 
 
 @pytest.mark.parametrize(
@@ -63,6 +78,15 @@ def test_jobs_and_answers_that_no_pipe_can_hold(pool):
     assert answers == dict(enumerate(map(bytes.lower, texts)))
 
 
+def test_a_hang_that_holds_the_interpreter_is_stopped_while_a_large_job_waits_for_that_worker(pool):
+    """Such a worker cannot read its pipe."""
+    pool.size = 1
+    results_of(pool, [job(abs, 1)] * 3)
+    results = results_of(pool, [job(re.fullmatch, "(a*)*b", "a" * 60), *[job(len, bytes(2 << 20))] * 2])
+    assert "stopped after 2 seconds" in results.pop(0).message
+    assert results == {1: 2 << 20, 2: 2 << 20}
+
+
 def test_a_pause_of_the_cook_is_no_time_out_of_a_worker(pool):
     """As with Ctrl-Z. The worker has been waiting for the cook to read the rest of its answer."""
     list(pool.run([job(abs, 1)], Event()))
@@ -73,6 +97,51 @@ def test_a_pause_of_the_cook_is_no_time_out_of_a_worker(pool):
     while not answers:
         answers = pool.exchange(Event())
     assert answers[0][1] == bytes(8 << 20)
+
+
+def test_ctrl_c_that_loses_an_answer_gives_no_later_job_the_result_of_another(pool):
+    """A program may catch KeyboardInterrupt, and go on with the same Cooker."""
+    results_of(pool, [job(abs, 1)] * 4)
+    receive = pool._inbox.receive
+
+    def lose_an_answer(timeout):
+        messages = receive(timeout)
+        if any(isinstance(message, tuple) for _, message in messages):
+            raise KeyboardInterrupt
+        return messages
+
+    pool._inbox.receive = lose_an_answer
+    with pytest.raises(KeyboardInterrupt):
+        list(pool.run([job(abs, 1)], Event()))
+    pool._inbox.receive = receive
+    assert results_of(pool, [job(abs, -number) for number in range(50)]) == {number: number for number in range(50)}
+
+
+def test_workers_that_all_failed_to_start_at_once_leave_no_dead_one_behind(monkeypatch):
+    def start_a_dead_one(low_priority):
+        process = subprocess.Popen([sys.executable, "-S", "-c", ""], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        process.wait()
+        return process
+
+    with closing(Pool(4, timeout=60)) as pool:
+        monkeypatch.setattr("cooker.cooking.workers.pool.start_worker", start_a_dead_one)
+        with pytest.raises(cooker.CookerError, match="fail to start"):
+            list(pool.run([job(abs, 1)] * 8, Event()))
+        monkeypatch.undo()
+        assert results_of(pool, [job(abs, -7)]) == {0: 7}
+
+
+def test_an_answer_that_crosses_the_kill_does_not_put_the_blame_on_the_next_job(pool, monkeypatch):
+    """A cancelled job ends just as its worker is stopped, and a job of the next cook is waiting in that worker."""
+    pool.size = 1
+    results_of(pool, [job(abs, 1)])
+    monkeypatch.setattr("cooker.cooking.workers.pool._OUTDATED_GRACE", 0)
+    process, kill = pool._workers[0].process, pool._workers[0].process.kill
+    process.kill = lambda: (time.sleep(0.3), kill())
+    pool.submit(Order(job(time.sleep, 0.15)))
+    pool.hand_out()
+    pool.abandon()
+    assert results_of(pool, [job(time.sleep, 0.4)] * 2) == {0: None, 1: None}
 
 
 def test_a_killed_template_costs_no_job():
@@ -112,6 +181,36 @@ def test_a_lasting_refusal_is_an_error_that_names_the_workers(project, monkeypat
     monkeypatch.setattr(sys, "executable", str(project.root / "gone"))
     with pytest.raises(cooker.CookerError, match=r"worker processes fail to start \(.+\)"):
         cooker.cook(project.add_small().config())
+
+
+def test_a_watcher_with_nothing_to_do_stops_a_cancelled_job_that_hangs(project):
+    with cooker.watch(project.add_small().config()) as watcher:
+        assert [next(watcher).event for _ in range(2)] == ["cooking", "cooked"]
+        pool = watcher._workers.pool
+        pool.submit(Order(job(time.sleep, 600)))
+        pool.hand_out()
+        pool.abandon()
+        busy_at_rest = []
+
+        def rest(deadline):
+            busy_at_rest.append(sum(bool(worker.pending) for worker in pool._workers))
+            watcher.stop()
+
+        watcher._monitor.wait = rest
+        assert not list(watcher) and busy_at_rest == [0]
+
+
+def test_a_cook_that_finds_every_result_in_the_cache_can_be_cancelled(project):
+    project.add_small().cook()
+    project.edit("main.hlsl", "cbuffer", "/* an edit that changes no job */ cbuffer")
+    with closing(Workers()) as workers:
+
+        def cancel_once_prepared(done, total):
+            if done >= round(PREPARED * total, 6):
+                workers.cancel.set()
+
+        with pytest.raises(Cancelled):
+            cook_with(workers, project.config(), progress=cancel_once_prepared)
 
 
 def test_the_watcher_tells_of_a_refusal_and_cooks_when_it_is_over(project, monkeypatch):

@@ -38,9 +38,9 @@ class Expander(Struct, frozen=True):
     recipe: Recipe
     defines: Mapping[str, str]
     reading: bytes
-    """Names one pass. A worker reads each file once in it."""
+    """A random name for this pass. A worker reads each file once under one such name."""
     holes: Holes | None = None
-    """The defines to leave open. Only for a compiler that has our preprocessor, unchanged."""
+    """The defines to leave open. They may be set only for a compiler that has our preprocessor, unchanged."""
 
     def expand(self, stage: StageSource) -> Expanded:
         specialized = self.recipe.specialized
@@ -59,7 +59,10 @@ class Expander(Struct, frozen=True):
         defines: dict[str, str],
         includer: Includer,
     ) -> Preprocessed:
-        """If the first error goes away once specialized axes are plain values, the last of those is its cause."""
+        """Returns the result, with a clearer error if a specialized axis caused it.
+
+        The axes are given plain values one after another, and the one that makes the first error go away is the cause.
+        """
         error, plain = next(each for each in result.diagnostics if each.severity == "error"), dict(defines)
         for axis in self.recipe.specialized:
             plain[axis.name] = axis.values[0]
@@ -70,12 +73,13 @@ class Expander(Struct, frozen=True):
         return result
 
     def _preprocess(self, stage: StageSource, defines: dict[str, str], includer: Includer) -> Preprocessed:
-        manifest, found = self.recipe.manifest, self.open_source(stage, includer)
-        label, text = includer.contents(found) if found else ("", "")
+        manifest, source_file = self.recipe.manifest, self.open_source(stage, includer)
+        label, text = includer.contents(source_file) if source_file else ("", "")
         if includer.failed:
             return Preprocessed("", tuple(includer.diagnostics))
         lines = [f'#line 1 "{DEFINES_LABEL}"']
-        lines += ["#pragma pack_matrix(row_major)"] * self.recipe.options.row_major
+        if self.recipe.options.row_major:
+            lines.append("#pragma pack_matrix(row_major)")
         lines += (each.declaration() for each in self.recipe.specialized)
         lines += (f"#undef {name}" for name in defines if name in COMMON_NAMES)  # the manifest's value wins
         lines += (f"#define {name} {value}" for name, value in defines.items())
@@ -91,9 +95,11 @@ class Expander(Struct, frozen=True):
 
         def with_path(diagnostic: Diagnostic) -> Diagnostic:
             if diagnostic.file in (None, "", DEFINES_LABEL):
-                unclosed = found and "#endif" in diagnostic.message
+                unclosed = source_file and "#endif" in diagnostic.message
                 return replace(
-                    diagnostic, file=found.path if found and unclosed else manifest, line=1 if unclosed else stage.line
+                    diagnostic,
+                    file=source_file.path if source_file and unclosed else manifest,
+                    line=1 if unclosed else stage.line,
                 )
             opened = includer.opened.get(diagnostic.file)
             return replace(diagnostic, file=opened.path) if opened else diagnostic
@@ -115,7 +121,7 @@ class Expander(Struct, frozen=True):
         macros = as_defines(compiler.macros(stage.stage, options.vulkan_minor))
         if has_our_preprocessor(self.recipe.compiler, options.for_compiler):
             return preprocess_permutation(source, stage.stage, includer.include, self.holes or Holes(), names, macros)
-        # Ours runs first, only to see how the conditions use names. It may take another way and find no file.
+        # Our preprocessor runs first, only to see how conditions use names. It may take another branch and miss a file.
         preprocess_permutation(source, stage.stage, includer.include_if_there, Holes(), names, macros)
         if any(each.severity == "error" for each in names.diagnostics):
             return Preprocessed("", tuple(names.diagnostics))

@@ -18,13 +18,13 @@ from cooker.cooking.steps.template import make_template
 from cooker.hlsl.preprocessor.holes import Holes, axes_in
 from cooker.model.axes import Row, defines_of
 
-_REMEMBERED = 32 << 20  # characters of live code, for each worker
+_REMEMBERED = 32 << 20  # each worker remembers about this many bytes of prepared stages
 
 
 class _Run(Struct, frozen=True, eq=False):
     stages: dict[bytes, OpenStage]
     holes: list[tuple[bytes, list[int]]]
-    """After each stage's digest, the positions of the axes that are open in its code."""
+    """Each stage's digest, paired with the positions of the axes that are open in its code."""
     probes: Fingerprints
 
 
@@ -36,20 +36,20 @@ class _Choice(Struct):
 
 
 class _Runs:
-    """The runs of one shader, each under the values that it consulted."""
+    """Remembers the preprocessor's runs for one shader, each under the values of the axes that it consulted."""
 
     def __init__(self) -> None:
         self._root: dict[int, _Choice | _Run] = {}
         self._size = 0
 
     def find(self, row: Row) -> _Run | None:
-        found = self._root.get(0)
-        while isinstance(found, _Choice):
-            found = found.branches.get(row[found.axis])
-        return found
+        node = self._root.get(0)
+        while isinstance(node, _Choice):
+            node = node.branches.get(row[node.axis])
+        return node
 
     def add(self, row: Row, consulted: Iterable[int], run: _Run) -> None:
-        """For a row that has none."""
+        """Remembers the run of a row for which `find` has returned None."""
         self._size += sum(len(each.prepared.spans) + len(each.prepared.spirv or b"") for each in run.stages.values())
         if self._size > _REMEMBERED:
             self._root, self._size = {}, 0
@@ -82,11 +82,11 @@ def _preprocess(job: PrepareJob, row: Row, known: _Runs) -> _Run:
     holes = Holes({name: defines[name] for name in positions})
     template = make_template(Expander(job.recipe, defines, job.reading, holes if positions else None))
     run = _Run({}, [], template.probes)
-    for index, each in enumerate(template.stages):
-        with_paths = ascii((each.paths, each.diagnostics))  # a folder's name need not be Unicode
-        digest = key_of(job.shader, index, replace(each, paths={}, diagnostics=()), with_paths)
-        names = positions.keys() & axes_in(each.unit.code if each.unit else "")
-        run.stages[digest] = OpenStage(index, each)
+    for index, stage in enumerate(template.stages):
+        with_paths = ascii((stage.paths, stage.diagnostics))  # a folder's name need not be Unicode
+        digest = key_of(job.shader, index, replace(stage, paths={}, diagnostics=()), with_paths)
+        names = positions.keys() & axes_in(stage.unit.code if stage.unit else "")
+        run.stages[digest] = OpenStage(index, stage)
         run.holes.append((digest, sorted(positions[name] for name in names)))
     if len(holes.consulted) < len(positions):
         closed = (at for at in range(len(job.axes)) if at not in job.open_axes)

@@ -4,13 +4,13 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Generator
 from typing import Any, TypeVar
 
-from cooker.cooking.workers.job import Answers, Crash, Order
+from cooker.cooking.workers.job import Answers, Cancelled, Crash, Order
 from cooker.cooking.workers.tasks import Promise, Tasks
 from cooker.cooking.workspace import Workspace
 
 Result = TypeVar("Result")
 
-_RECENT = 3072  # results that equal jobs of other shaders can share even without a cache
+_RECENT = 3072  # this many results stay in memory, so that equal jobs share one even without a cache
 
 
 class Runner:
@@ -36,7 +36,7 @@ class Runner:
             self._chores.popleft()()
 
     def in_spare_time(self, chore: Callable[[], object]) -> None:
-        """The chore runs when this thread would wait for the workers, or else after the last task."""
+        """Runs the chore when this thread would otherwise wait for the workers, or else after the last task."""
         self._chores.append(chore)
 
     def here(self, order: Order, result_type: type[Result]) -> Promise[Result | Crash]:
@@ -60,6 +60,8 @@ class Runner:
         return promise
 
     def _exchange(self, may_wait: bool) -> None:
+        if self._workers.cancel.is_set():  # the pool would not notice while the caches have every result
+            raise Cancelled
         config, pool = self._workspace.config, self._workers.pool
         # A question to a shared cache takes a round trip, so they are saved up for as long as the workers have work.
         if not config.shared_cache or (may_wait and pool.outstanding < 2 * pool.size and not self._from_cluster):
@@ -85,7 +87,10 @@ class Runner:
         return answers
 
     def _ask_the_caches(self) -> bool:
-        """Hands on the jobs that they do not know. Returns whether they knew any."""
+        """Looks up the waiting jobs in the caches, and submits those that are not there.
+
+        Returns whether any was there.
+        """
         knew_any = False
         while self._sought:
             result_type, orders = self._sought.popitem()
@@ -101,7 +106,10 @@ class Runner:
         return knew_any
 
     def _next_from_cluster(self) -> Answers:
-        """The cluster gets its jobs in rounds, since it needs many at once to make up its batches."""
+        """Returns the cluster's next answer, if any.
+
+        The cluster gets its jobs in rounds, since it needs many at once to make up its batches.
+        """
         if not self._from_cluster:
             self._workers.check_toolchain()
             orders, self._for_cluster = self._for_cluster, []

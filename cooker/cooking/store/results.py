@@ -29,18 +29,18 @@ class Results:
             self._shared = Opened(shared_cache, read_only, cache)
 
     def get_many(self, keys: Sequence[bytes], result_type: type[Result]) -> dict[bytes, Result]:
-        found = {}
+        results = {}
         for key in keys:
             if (entry := self._cache.get(key)) and (value := self._decode(entry, result_type)):
-                found[key] = value
+                results[key] = value
                 if self._shared:
                     self._shared.offer(key, entry, is_new=False)
         if self._shared:
-            for key, entry in self._shared.get_many([key for key in keys if key not in found]).items():
+            for key, entry in self._shared.get_many([key for key in keys if key not in results]).items():
                 if value := self._decode(entry, result_type):
-                    found[key] = value
+                    results[key] = value
                     self._cache.put(key, entry)
-        return found
+        return results
 
     def put(self, key: bytes, value: object) -> None:
         entry = self.put_local(key, value)
@@ -51,12 +51,12 @@ class Results:
         return self._decode(self._cache.get(key), result_type)
 
     def put_local(self, key: bytes, value: object) -> bytes:
-        """Returns the entry."""
+        """Stores a value in the local cache only. Returns the compressed entry."""
         self._cache.put(key, entry := self._zstd.compress(msgpack.encode(value)))
         return entry
 
     def close(self) -> list[Diagnostic]:
-        """Waits for the uploads. Returns the shared cache's troubles."""
+        """Waits for the uploads. Returns the warnings about the shared cache."""
         return self._shared.close() if self._shared else []
 
     def _decode(self, entry: bytes | None, result_type: type[Result]) -> Result | None:

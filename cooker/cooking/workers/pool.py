@@ -9,7 +9,7 @@ import threading
 import time
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import IO, Any, Protocol
 
 from cooker.base.errors import CookerError
@@ -18,9 +18,10 @@ from cooker.cooking.workers.backlog import Backlog, Seat
 from cooker.cooking.workers.inbox import GONE, UNFINISHED, Inbox
 from cooker.cooking.workers.job import Answers, Cancelled, Crash, Job, Order, Result
 
-# Seconds between looks at the cancel flag and the clock. In the background, an engine may be waiting.
+# The pool checks the cancel flag and the clock after this many seconds. In the watcher, an engine may be waiting.
 _POLL, _BACKGROUND_POLL = 0.05, 0.005
 _OUTDATED_GRACE = 0.5  # a cancelled job may run on for this long: starting a new worker costs too
+_SMALLEST_PIPE = 4096  # bytes, as on Windows
 
 
 class _Process(Protocol):
@@ -36,23 +37,37 @@ class _Worker(Seat):
     def __init__(self, process: _Process) -> None:
         super().__init__()
         self.pending: deque[list[Order]] = deque()
-        """The batches that it has been sent. An empty list stands for one that nobody waits for any more."""
+        """The batches that the worker has not answered yet. An empty list stands for one that was abandoned."""
         self.since = time.monotonic()
         self.ready = False
         self.timed_out = False
         self.process = process
+        self._pipe_capacity = _capacity(process.stdin)
+        self._writer: threading.Thread | None = None
 
     def send(self, batch: list[Order]) -> None:
-        assert self.process.stdin
-        if not self.pending:
+        if self._writer:  # the worker has answered since that thread started, so it is reading its pipe again
+            self._writer.join()
+            self._writer = None
+        data, is_busy = pickle.dumps([order.job for order in batch]), bool(self.pending)
+        if not is_busy:
             self.since = time.monotonic()
         self.pending.append(batch)
-        with suppress(OSError, ValueError):  # it has died, which the reader reports
-            self.process.stdin.write(pickle.dumps([order.job for order in batch]))
+        if is_busy and len(data) > self._pipe_capacity:
+            # A job that hangs may keep the worker from reading. This thread must stay free to stop it.
+            self._writer = threading.Thread(target=self._write, args=[data], daemon=True)
+            self._writer.start()
+        else:
+            self._write(data)
+
+    def _write(self, data: bytes) -> None:
+        assert self.process.stdin
+        with suppress(OSError, ValueError):  # the worker has died, which the inbox reports
+            self.process.stdin.write(data)
             self.process.stdin.flush()
 
     def stop(self) -> int:
-        """Returns its exit status."""
+        """Kills the worker, and returns its exit status."""
         self.process.kill()
         status = self.process.wait()
         self.close_input()
@@ -62,6 +77,15 @@ class _Worker(Seat):
         assert self.process.stdin
         with suppress(OSError):
             self.process.stdin.close()
+
+
+def _capacity(pipe: IO[bytes] | None) -> int:
+    """Returns how many bytes can be written to the empty pipe without waiting for its reader."""
+    if sys.platform == "linux" and pipe:
+        import fcntl
+
+        return fcntl.fcntl(pipe, fcntl.F_GETPIPE_SZ)
+    return _SMALLEST_PIPE
 
 
 class Pool:
@@ -76,7 +100,7 @@ class Pool:
         self._workers: list[_Worker] = []
         self._template: Template | None = None
         self._backlog = Backlog(self._workers)
-        self._alone: deque[Order] = deque()  # after a crash, so that it costs only the job that causes it
+        self._alone: deque[Order] = deque()  # these run singly after a crash, to find the job that causes it
         self._retried: set[Order] = set()
         self._inbox = Inbox[_Worker]()
         self._failed_starts = 0
@@ -86,7 +110,7 @@ class Pool:
         return len(self._workers)
 
     def start(self, wanted: int) -> None:
-        """Workers take a while to load, so a caller that will need them can ask early."""
+        """Starts workers until `wanted` run or the pool is full. They take a while to load, so it pays to ask early."""
         while len(self._workers) < min(wanted, self.size):
             try:
                 worker = _Worker(self._new_process())
@@ -105,18 +129,21 @@ class Pool:
 
     def hand_out(self) -> None:
         """Sends the orders that have been submitted, as far as workers are free for them."""
-        self.start(self.outstanding)
-        self._dispatch()
+        with self._closed_on_error():
+            self.start(self.outstanding)
+            self._dispatch()
 
     def exchange(self, cancel: threading.Event, may_wait: bool = True) -> Answers:
         """Returns the answers that have come, which may be none. Their workers get new orders at once."""
         if cancel.is_set():
             raise Cancelled
         now, timeout = time.monotonic(), _BACKGROUND_POLL if self._low_priority else _POLL
-        answers = [each for message in self._inbox.receive(timeout * may_wait) for each in self._receive(*message)]
-        self._stop_overdue(now)
-        self.outstanding -= len(answers)
-        self._dispatch()
+        with self._closed_on_error():
+            messages = self._inbox.receive(timeout if may_wait else 0)
+            answers = [answer for message in messages for answer in self._receive(*message)]
+            self._stop_overdue(now)
+            self.outstanding -= len(answers)
+            self._dispatch()
         return answers
 
     def abandon(self) -> None:
@@ -127,6 +154,11 @@ class Pool:
         self._retried.clear()
         for worker in self._workers:
             worker.pending = deque([] for _ in worker.pending)
+
+    def finish_abandoned(self, cancel: threading.Event) -> None:
+        """Waits until each abandoned job has ended or has been stopped. Nothing else stops one while the pool rests."""
+        while any(worker.pending for worker in self._workers):
+            self.exchange(cancel)
 
     def run(self, jobs: Sequence[Job[Result]], cancel: threading.Event) -> Iterator[tuple[int, Result | Crash]]:
         """Yields each job's index and result, in any order."""
@@ -147,12 +179,25 @@ class Pool:
             for worker in self._workers:
                 worker.close_input()
         else:
-            for worker in self._workers:  # all at once, since each takes a while to end
+            for worker in self._workers:  # kill all before waiting for any, since each takes a while to end
                 worker.process.kill()
             for worker in self._workers:
                 worker.stop()
         self._workers.clear()
         self._inbox.clear()
+
+    @contextmanager
+    def _closed_on_error(self) -> Iterator[None]:
+        """Ends all workers if an exception, such as Ctrl-C, interrupts the traffic with them. New ones start on demand.
+
+        Answers are matched to batches by their order alone. So after a lost message, a worker's later results would go
+        to the wrong jobs.
+        """
+        try:
+            yield
+        except BaseException:
+            self.close()
+            raise
 
     def _new_process(self) -> _Process:
         if sys.platform == "linux" and self.forks:
@@ -168,10 +213,12 @@ class Pool:
             if self._alone and not worker.pending:
                 worker.send([self._alone.popleft()])
         if self._backlog:
-            idle = [each for each in self._workers if not each.pending]
+            idle = [worker for worker in self._workers if not worker.pending]
             # A second batch keeps a worker busy between two short ones. None should wait behind a long one.
             busy = [
-                each for each in self._workers if len(each.pending) == 1 and self._backlog.is_short(each.pending[0])
+                worker
+                for worker in self._workers
+                if len(worker.pending) == 1 and self._backlog.is_short(worker.pending[0])
             ]
             for worker, batch in self._backlog.assign(idle, [] if self._alone else busy):
                 worker.send(batch)
@@ -180,7 +227,9 @@ class Pool:
         worker.since = time.monotonic()
         if message is UNFINISHED:
             return []
-        if not worker.ready and message is not GONE:  # the first message says only that
+        if worker.timed_out and message is not GONE:  # taking this late answer would put the blame on its next batch
+            return []
+        if not worker.ready and message is not GONE:  # a worker's first message only says that it is ready
             worker.ready = True
             return []
         batch = worker.pending.popleft() if worker.pending else []
@@ -192,7 +241,7 @@ class Pool:
             return list(zip(batch, results, strict=False))
         crash = self._bury(worker)
         self._alone += (order for each in worker.pending for order in each)
-        # It may have been killed from outside, even before it got this job.
+        # The worker may have been killed from outside, even before it got this job, so a job gets a second try.
         is_certain = worker.timed_out or (worker.ready and self._retried.issuperset(batch))
         if len(batch) == 1 and is_certain:
             return [(batch[0], crash)]
@@ -201,7 +250,10 @@ class Pool:
         return []
 
     def _stop_overdue(self, now: float) -> None:
-        """All answers that had come by `now` must have been received."""
+        """Kills each worker whose batch is past its time limit.
+
+        All answers that had come by `now` must have been received.
+        """
         for worker in self._workers:
             if worker.pending and worker.ready and not worker.timed_out:
                 limit = self._timeout if worker.pending[0] else _OUTDATED_GRACE
