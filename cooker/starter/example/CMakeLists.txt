@@ -8,7 +8,7 @@ add_executable(game src/main.cpp src/material.cpp src/canvas.cpp)
 target_compile_features(game PRIVATE cxx_std_17)
 target_link_libraries(game PRIVATE cooker::vulkan cooker::live)
 
-# Each build first brings the bundles in out/ up to date.
+# If a shader has changed, the build first cooks it into out/.
 cooker_add_shaders(game CONFIG cooker.yaml OUT "${PROJECT_SOURCE_DIR}/out")
 
 # The expression keeps Visual Studio from putting the program in a subfolder such as Debug.
