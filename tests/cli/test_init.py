@@ -1,4 +1,4 @@
-"""`cooker init` loses no file and no line of the user's. tests/docs/test_tutorial.py runs the example that it writes."""
+"""`cooker init` loses none of a user's files or lines. tests/docs/test_tutorial.py runs the example."""
 
 import pytest
 
