@@ -12,7 +12,7 @@ find_library(ZSTD_LIBRARY NAMES zstd zstd_static REQUIRED)
 
 set(CMAKE_C_STANDARD 99)
 set(CMAKE_C_EXTENSIONS OFF)
-set(CMAKE_POSITION_INDEPENDENT_CODE ON) # an engine may be a shared library
+set(CMAKE_POSITION_INDEPENDENT_CODE ON) # An engine may be a shared library.
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release)
 endif()
@@ -29,7 +29,8 @@ target_link_libraries(cooker PRIVATE ${ZSTD_LIBRARY})
 add_library(cooker_live STATIC cooker_live.c)
 target_link_libraries(cooker_live PUBLIC cooker PRIVATE $<$<PLATFORM_ID:Windows>:ws2_32>)
 
-# The flag spares users of the installed package a search for Threads. Android, Apple and Windows need none.
+# With the plain -pthread flag, users of the installed package need not find Threads. Android, Apple and Windows need
+# no flag.
 add_library(cooker_usage STATIC cooker_usage.c)
 target_link_libraries(cooker_usage PUBLIC cooker PRIVATE $<$<PLATFORM_ID:Linux,FreeBSD>:-pthread>)
 

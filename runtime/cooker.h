@@ -1,10 +1,9 @@
-/* Reads shader-cooker bundles. Copy this file and cooker.c into a C99 or C++ project, and link zstd.
+/* This library reads shader-cooker bundles. Copy this file and cooker.c into a C99 or C++ project, and link zstd.
  *
- * There is no global state. A bundle, a shader and a stage-set never change once made, so any number of threads may
- * read them, provided that the allocator is thread-safe. Any damage gives an error code.
+ * There is no global state. A bundle, a shader and a stage-set never change once they are made, so any number of
+ * threads may read them, provided that the allocator is thread-safe. A damaged bundle gives an error code.
  *
- * docs/runtime.md shows the calls in order, and docs/headers.md explains the fields of a header.
- */
+ * docs/runtime.md shows the calls in order, and docs/headers.md explains the fields of a header. */
 #ifndef COOKER_H
 #define COOKER_H
 
@@ -19,7 +18,7 @@ extern "C" {
 #define COOKER_MAX_STAGES 64
 #define COOKER_MAX_CONSTANTS 64
 #define COOKER_DIGEST_SIZE 16
-#define COOKER_NONE UINT32_MAX /* in place of an index */
+#define COOKER_NONE UINT32_MAX /* This value stands in place of an index where there is none. */
 #define COOKER_ALL_STAGES 0x3FFFu
 
 typedef enum CookerResult {
@@ -110,28 +109,30 @@ typedef enum CookerPrimitive {
     COOKER_PRIMITIVE_TRIANGLE_ADJACENCY
 } CookerPrimitive;
 
-/* In all that follows, a field that does not apply is 0 or NULL. A format is a VkFormat's name without the prefix. */
+/* In the structs below, a field that does not apply is 0 or NULL. A format is the name of a VkFormat without its
+ * prefix, such as "R32G32_SFLOAT". Sizes and offsets are in bytes. */
 
 typedef struct CookerMember {
     const char *name;
     CookerType type;
     uint32_t rows, columns;
-    uint32_t offset; /* from the start of its parent */
+    uint32_t offset; /* The offset counts from the start of the buffer or struct that holds the member. */
     uint32_t size;
     bool used;
-    bool row_major; /* as HLSL means it */
+    bool row_major; /* This is the order as HLSL means it, which is the opposite of SPIR-V's. */
     uint32_t matrix_stride;
     uint32_t array_stride;
-    uint32_t array_count; /* of dimensions */
+    uint32_t array_count; /* This is the number of dimensions, and `array` has the length of each. */
     const uint32_t *array;
     const char *struct_name;
     uint32_t member_count;
     const struct CookerMember *members;
-    uint32_t bit_offset, bit_width; /* of a bit field within the word at offset. Any other member has a width of 0 */
+    /* These place a bit field within the word at `offset`. Any other member has a width of 0. */
+    uint32_t bit_offset, bit_width;
 } CookerMember;
 
 typedef struct CookerRegister {
-    char kind; /* 'b', 't', 's' or 'u', or 0 where the source gives no register */
+    char kind; /* The kind is 'b', 't', 's' or 'u', or 0 if the source gives no register. */
     uint32_t slot;
     uint32_t space;
 } CookerRegister;
@@ -139,7 +140,7 @@ typedef struct CookerRegister {
 typedef struct CookerDescriptor {
     const char *name;
     uint32_t set, binding;
-    uint32_t count; /* 0 for an unbounded array */
+    uint32_t count; /* The count is 0 for an unbounded array. */
     CookerDescriptorType type;
     CookerRegister hlsl;
     CookerResourceKind kind;
@@ -148,28 +149,28 @@ typedef struct CookerDescriptor {
     const char *format;
     uint32_t input_attachment_index;
     const char *counter_of;
-    uint32_t size;   /* of a cbuffer */
-    uint32_t stride; /* of a structured buffer */
+    uint32_t size;   /* This is the size of a cbuffer. */
+    uint32_t stride; /* This is the size of a structured buffer's element. */
     const char *struct_name;
     uint32_t member_count;
     const CookerMember *members;
-    const char *sampler; /* the one that this texture is combined with */
+    const char *sampler; /* This names the sampler that the texture is combined with. */
     CookerRegister sampler_hlsl;
-    bool compares;  /* that sampler */
-    bool immutable; /* a static sampler, which takes no write */
-    bool pinned;    /* an array whose binding was chosen, and may hold other arrays too */
+    bool compares;  /* This is true if the combined sampler is a comparison sampler. */
+    bool immutable; /* This is true for a static sampler, whose descriptor you do not write. */
+    bool pinned;    /* This is true for an array whose binding was chosen, so that other arrays may share it. */
 } CookerDescriptor;
 
 typedef struct CookerPushConstants {
     const char *name;
-    uint32_t size; /* 0 if the stage has none */
+    uint32_t size; /* The size is 0 if the stage has no such block. */
     uint32_t member_count;
     const CookerMember *members;
 } CookerPushConstants;
 
 typedef struct CookerNumber {
-    int64_t integer; /* for a bool or a whole number */
-    double real;     /* for the other types */
+    int64_t integer; /* This holds the value of a bool or a whole number. */
+    double real;     /* This holds the value of a floating-point number. */
 } CookerNumber;
 
 typedef struct CookerSpecializationConstant {
@@ -185,16 +186,16 @@ typedef struct CookerVarying {
     uint32_t location;
     const char *format;
     bool patch;
-    uint32_t index; /* 1 for the second source of dual-source blending */
+    uint32_t index; /* The index is 1 for the second source of dual-source blending. */
     uint32_t stream;
 } CookerVarying;
 
 typedef struct CookerVertexAttribute {
     const char *semantic;
     uint32_t location;
-    const char *format; /* in the vertex buffer */
+    const char *format; /* This is the format in the vertex buffer. */
     uint32_t offset;
-    bool used; /* whether it is among the stage's inputs */
+    bool used; /* This is true if the attribute is among the stage's inputs. */
 } CookerVertexAttribute;
 
 typedef struct CookerCapture {
@@ -213,18 +214,19 @@ typedef struct CookerDescriptorCounts {
     uint32_t images, buffers, texel_buffers;
 } CookerDescriptorCounts;
 
-/* The registers of space 0 in use: a bit for each of the slots 0 to 63, then for 64 to 127. */
+/* These masks say which registers of space 0 a stage uses. The first word has a bit for each of the slots 0 to 63, and
+ * the second for 64 to 127. */
 typedef struct CookerSlotMasks {
     uint64_t b[2], t[2], s[2], u[2];
 } CookerSlotMasks;
 
 typedef struct CookerHeader {
     const char *entry_point;
-    const char *vulkan; /* the least version, such as "1.1" */
+    const char *vulkan; /* This is the lowest Vulkan version that the stage runs on, such as "1.1". */
     uint32_t feature_count;
     const char *const *features;
     uint32_t descriptor_count;
-    const CookerDescriptor *descriptors; /* sorted by set and binding */
+    const CookerDescriptor *descriptors; /* They are sorted by set and binding. */
     CookerDescriptorCounts descriptor_counts;
     CookerSlotMasks slot_masks;
     CookerPushConstants push_constants;
@@ -239,16 +241,17 @@ typedef struct CookerHeader {
     CookerPrimitive input_primitive;
     uint32_t wave_size;
     bool y_flipped;
-    uint32_t shared_memory; /* bytes */
+    uint32_t shared_memory; /* This is the size of the stage's groupshared variables. */
     uint32_t output_vertices;
     uint32_t stream_output_count;
     const CookerCaptureBuffer *stream_output;
     CookerPushConstants shader_record;
     uint32_t payload_size, attribute_size, callable_data_size;
     uint32_t addressed_struct_count;
-    const CookerPushConstants *addressed_structs; /* those that the code reaches through buffer addresses */
+    const CookerPushConstants *addressed_structs; /* The code reaches these structs through buffer addresses. */
     uint32_t output_primitives;
-    /* The whole vertex that a vertex stage declares, in that order. A bundle of an earlier release has none. */
+    /* These describe the whole vertex that a vertex stage declares, in the order of declaration. A bundle from an
+     * earlier release has no attributes here. */
     uint32_t vertex_attribute_count, vertex_stride;
     const CookerVertexAttribute *vertex_attributes;
 } CookerHeader;
@@ -260,30 +263,30 @@ typedef enum CookerBindingFlag {
     COOKER_VARIABLE_COUNT = 8
 } CookerBindingFlag;
 
-/* With Vulkan's values. */
+/* This describes an immutable sampler. Its modes are the values of Vulkan's enums. */
 typedef struct CookerSampler {
     uint32_t mag_filter, min_filter, mipmap_mode, address_modes[3];
     bool compares;
     uint32_t compare_op, border_color, reduction;
-    float mip_lod_bias, max_anisotropy, min_lod, max_lod; /* an anisotropy of 0 turns it off */
+    float mip_lod_bias, max_anisotropy, min_lod, max_lod; /* An anisotropy of 0 turns that filter off. */
 } CookerSampler;
 
 typedef struct CookerBinding {
     uint32_t set, binding;
-    uint32_t type;   /* a CookerDescriptorType, or COOKER_DESCRIPTOR_MUTABLE */
-    uint32_t count;  /* 0 for an unbounded array */
-    uint32_t stages; /* CookerStageKinds, or COOKER_ALL_STAGES */
-    uint32_t flags;  /* CookerBindingFlags */
+    uint32_t type;   /* The type is a CookerDescriptorType, or COOKER_DESCRIPTOR_MUTABLE. */
+    uint32_t count;  /* The count is 0 for an unbounded array. */
+    uint32_t stages; /* This is a mask of CookerStageKinds, or COOKER_ALL_STAGES. */
+    uint32_t flags;  /* This is a mask of CookerBindingFlags. */
     uint32_t mutable_type_count;
     const CookerDescriptorType *mutable_types;
-    const CookerSampler *sampler; /* an immutable one */
-    const char *name;             /* in a shared set or a heap */
-    CookerRegister hlsl;          /* in a shared set or a root signature */
-    uint32_t size;                /* of a cbuffer that the stages declare with several: the largest */
-    uint32_t root_parameter;      /* or COOKER_NONE */
+    const CookerSampler *sampler; /* This is the binding's immutable sampler, if it has one. */
+    const char *name;             /* Only a binding in a shared set or a heap has a name. */
+    CookerRegister hlsl;          /* Only a binding in a shared set or a root signature has a register. */
+    uint32_t size;                /* If the stages declare a cbuffer with different sizes, this is the largest. */
+    uint32_t root_parameter;      /* This is the index of the binding's root parameter, or COOKER_NONE. */
 } CookerBinding;
 
-#define COOKER_DESCRIPTOR_MUTABLE 1000351000u /* VK_DESCRIPTOR_TYPE_MUTABLE_EXT */
+#define COOKER_DESCRIPTOR_MUTABLE 1000351000u /* This is VK_DESCRIPTOR_TYPE_MUTABLE_EXT. */
 
 typedef struct CookerPushRange {
     uint32_t size, stages;
@@ -294,9 +297,9 @@ typedef enum CookerRootKind { COOKER_ROOT_CONSTANTS, COOKER_ROOT_DESCRIPTOR, COO
 typedef struct CookerRootParameter {
     CookerRootKind kind;
     uint32_t stages;
-    uint32_t set, binding; /* a table is a whole set */
-    uint32_t offset, size; /* of constants, among the push constants */
-    CookerRegister hlsl;   /* of all but a table */
+    uint32_t set, binding; /* A table takes a whole set. */
+    uint32_t offset, size; /* These place root constants among the push constants. */
+    CookerRegister hlsl;   /* A table has no register. */
 } CookerRootParameter;
 
 typedef enum CookerGroupKind {
@@ -309,42 +312,45 @@ typedef enum CookerGroupKind {
 typedef struct CookerGroup {
     const char *name;
     CookerGroupKind kind;
-    uint32_t general, closesthit, anyhit, intersection; /* indices of stages, or COOKER_NONE */
+    uint32_t general, closesthit, anyhit, intersection; /* Each is the index of a stage, or COOKER_NONE. */
     uint32_t record_size;
 } CookerGroup;
 
-/* Where the headers do not say it all. Read it through cooker_next_binding and the calls after that one. */
+/* A bundle stores this for a pipeline whose layout or groups do not follow from the stages' headers. Do not read it
+ * directly: cooker_next_binding and the calls after it also work for a pipeline that has none. */
 typedef struct CookerStoredPipeline {
     uint32_t binding_count, root_parameter_count, group_count, feature_count;
     const CookerBinding *bindings;
     const CookerRootParameter *root_parameters;
     const CookerGroup *groups;
-    const char *const *features; /* what its layout requires */
+    const char *const *features; /* The layout requires these device features. */
     CookerPushRange push_range;
     uint8_t digest[COOKER_DIGEST_SIZE];
 } CookerStoredPipeline;
 
-/* What a specialized axis must be set to. */
+/* This is the value that one permutation gives to the specialization constant of a specialized axis. */
 typedef struct CookerConstant {
     const char *name;
     uint32_t id;
-    CookerType type; /* int, uint or float */
+    CookerType type; /* The type is int, uint or float. */
     uint32_t bits;
 } CookerConstant;
 
 typedef struct CookerStage {
     CookerStageKind kind;
     const uint32_t *spirv;
-    size_t spirv_size; /* in bytes */
+    size_t spirv_size; /* The size is in bytes. */
     CookerHeader header;
-    uint8_t module_digest[COOKER_DIGEST_SIZE]; /* equal for equal SPIR-V: a key for your VkShaderModules */
+    /* Equal SPIR-V has an equal digest, so this can be the key of your VkShaderModules. */
+    uint8_t module_digest[COOKER_DIGEST_SIZE];
     uint8_t header_digest[COOKER_DIGEST_SIZE];
-    const CookerStoredPipeline *stored; /* or NULL */
-    uint32_t constant_count;            /* the permutation's own: pass them on with cooker_vk_specialize */
+    const CookerStoredPipeline *stored; /* This is NULL if the headers imply the whole pipeline. */
+    uint32_t constant_count;            /* Pass the permutation's constants to Vulkan with cooker_vk_specialize. */
     const CookerConstant *constants;
 } CookerStage;
 
-/* One permutation's stages, in pipeline order. It owns all that it points to, and may outlive its bundle. */
+/* A stage-set holds one permutation's stages, in pipeline order. It owns all that it points to, and may outlive its
+ * bundle. */
 typedef struct CookerStageSet {
     uint32_t stage_count;
     CookerStage stages[COOKER_MAX_STAGES];
@@ -353,9 +359,10 @@ typedef struct CookerStageSet {
 typedef struct CookerAxis {
     const char *name;
     uint32_t value_count;
-    const char *const *values; /* the first is the default; NULL stands for rows that leave the name undefined */
-    uint32_t rank_count;       /* as many as values for an ordered axis, and otherwise 0 */
-    const uint32_t *ranks;     /* each value's place from the least to the greatest */
+    /* The first value is the default. A NULL value stands for the explicit rows that leave the name undefined. */
+    const char *const *values;
+    uint32_t rank_count;       /* This equals value_count for an ordered axis, and is 0 for any other. */
+    const uint32_t *ranks;     /* A rank is a value's place in the order from the least to the greatest. */
 } CookerAxis;
 
 typedef struct CookerShader {
@@ -371,19 +378,20 @@ typedef struct CookerDefine {
     const char *name, *value;
 } CookerDefine;
 
-/* NULL stands for undefined. */
+/* This names an axis on which the nearest permutation differs from the wanted one. A NULL value means undefined. */
 typedef struct CookerDifference {
     const char *axis, *wanted, *found;
 } CookerDifference;
 
-/* `allocate` aligns as malloc does, and may return NULL. */
+/* `allocate` must align memory as malloc does. It may return NULL. */
 typedef struct CookerAllocator {
     void *(*allocate)(void *user, size_t size);
     void (*release)(void *user, void *memory);
     void *user;
 } CookerAllocator;
 
-/* A permutation that playtests used, with the key that the engine attached to it. The key is aligned to 8 bytes. */
+/* A use is a permutation that playtests looked up, with the key that the engine attached to it. The key is aligned to 8
+ * bytes. */
 typedef struct CookerUse {
     const CookerShader *shader;
     uint32_t permutation;
@@ -394,79 +402,89 @@ typedef struct CookerUse {
 typedef struct CookerBundle CookerBundle;
 typedef struct CookerUses CookerUses;
 
-/* Reads only the first 92 bytes. `data` needs no alignment, and must outlive the bundle. A NULL allocator means malloc
- * and free. */
+/* Opens a bundle from its bytes, of which it reads only the first 92. `data` needs no alignment, and must outlive the
+ * bundle. A NULL allocator means malloc and free. */
 CookerResult cooker_open(const void *data, size_t size, const CookerAllocator *allocator, const CookerBundle **bundle);
-/* Opens a patch, DLC or mod over a bundle, which may itself be such a stack, or NULL. The result has the shaders of
- * both, and every call takes it. Close it before `below`, which stays as it was.
+/* Opens a patch, DLC or mod over the bundle `below`, which may itself be such a stack, or NULL. The stack has the
+ * shaders of both, and works wherever a bundle does. Close it before you close `below`, which this call does not
+ * change.
  *
- * A patch gives COOKER_WRONG_BASE unless `below` has exactly the packs that it was cooked for. */
+ * For a patch, it returns COOKER_WRONG_BASE unless `below` has exactly the packs that the patch was cooked for. */
 CookerResult cooker_open_over(const CookerBundle *below, const void *data, size_t size,
                               const CookerAllocator *allocator, const CookerBundle **stack);
 void cooker_close(const CookerBundle *bundle);
-/* Whether `--keep-going` wrote it in spite of errors, so that some permutations are old or missing. */
+/* Returns whether `--keep-going` wrote the bundle in spite of errors, so that some permutations are old or missing. */
 bool cooker_is_incomplete(const CookerBundle *bundle);
 
-/* Shaders are sorted by name. Free each before you close its bundle. */
+/* A bundle's shaders are sorted by name. Free each shader that you get before you close its bundle. */
 uint32_t cooker_shader_count(const CookerBundle *bundle);
 CookerResult cooker_shader_at(const CookerBundle *bundle, uint32_t index, const CookerShader **shader);
 CookerResult cooker_find_shader(const CookerBundle *bundle, const char *name, const CookerShader **shader);
 void cooker_free_shader(const CookerShader *shader);
 
-/* The defines may come in any order, and an axis that is not named takes its default. Allocates nothing. */
+/* Finds the index of the permutation that has these defines. They may come in any order, and an axis that they do not
+ * name takes its default. The call allocates nothing. */
 CookerResult cooker_find_permutation(const CookerShader *shader, const CookerDefine *defines, size_t count,
                                      uint32_t *permutation);
-/* The same, but it skips the defines that the shader has no axis for. */
+/* Does the same as cooker_find_permutation, but skips each define that the shader has no axis for. */
 CookerResult cooker_match_permutation(const CookerShader *shader, const CookerDefine *defines, size_t count,
                                       uint32_t *permutation);
-/* As cooker_match_permutation, or else the one that differs in the fewest axes, for which it reads them all.
- * `differences` is NULL or has room for each axis, and `difference_count` gets 0 for the very one. */
+/* Does the same as cooker_match_permutation if that permutation was cooked, and sets `difference_count` to 0. Otherwise
+ * it reads all permutations, and gives the one that differs in the fewest axes. `differences` must be NULL, or have
+ * room for one entry for each axis. */
 CookerResult cooker_find_nearest(const CookerShader *shader, const CookerDefine *defines, size_t count,
                                  uint32_t *permutation, CookerDifference *differences, uint32_t *difference_count);
-/* Fills in one define for each axis. */
+/* Writes the permutation's values into `defines`, which must have room for one define for each axis. */
 CookerResult cooker_permutation_defines(const CookerShader *shader, uint32_t permutation, CookerDefine *defines);
 
+/* Decodes a permutation's SPIR-V and headers. Free the result with cooker_free_stage_set. */
 CookerResult cooker_load(const CookerShader *shader, uint32_t permutation, const CookerStageSet **stages);
 void cooker_free_stage_set(const CookerStageSet *stages);
 
-/* The three steps above in one call. */
+/* Does the work of cooker_find_shader, cooker_find_permutation and cooker_load in one call. */
 CookerResult cooker_load_by_name(const CookerBundle *bundle, const char *shader, const CookerDefine *defines,
                                  size_t count, const CookerStageSet **stages);
 
-/* The uses of the list that the bundle was cooked from, in the order of first use. Close them before the bundle. They
- * own their shaders and keys. */
+/* Opens the uses of the list that the bundle was cooked from, in the order of first use. They own their shaders and
+ * keys. Close them before you close the bundle. */
 CookerResult cooker_open_uses(const CookerBundle *bundle, CookerUses **uses);
 uint32_t cooker_use_count(const CookerUses *uses);
-const CookerUse *cooker_use_at(const CookerUses *uses, uint32_t index); /* NULL past the last */
-/* As cooker_load, but it keeps each decoded block until the last use that needs it has been loaded. So loading every
- * use once decodes each block once. This changes `uses`: only one thread at a time may call it. */
+/* Returns NULL if the index is past the last use. */
+const CookerUse *cooker_use_at(const CookerUses *uses, uint32_t index);
+/* Loads a use's permutation as cooker_load does, but keeps each decoded block until the last use that needs it has been
+ * loaded. So loading every use once decodes each block once. The call changes `uses`, so only one thread at a time may
+ * make it. */
 CookerResult cooker_load_use(CookerUses *uses, uint32_t index, const CookerStageSet **stages);
 void cooker_close_uses(CookerUses *uses);
 
-/* After COOKER_NOT_FOUND: writes why, and which names or values exist, cut to fit. Returns `text`. */
+/* Explains why a lookup gave COOKER_NOT_FOUND, and lists the names or values that exist. It writes as much of the
+ * explanation as fits into `text`, and returns `text`. */
 const char *cooker_explain_miss(const CookerBundle *bundle, const char *shader, const CookerDefine *defines,
                                 size_t count, char *text, size_t capacity);
 
-/* These return NULL if there is none. An array is found by any of its registers, and a combined image
- * sampler by either of its two. Root constants are no descriptor: see cooker_root_parameter. */
+/* These two return NULL if there is no such stage or descriptor. An array is found by any of its registers, and a
+ * combined image sampler by its texture's or its sampler's. Root constants have no descriptor: see
+ * cooker_root_parameter. */
 const CookerStage *cooker_find_stage(const CookerStageSet *stages, CookerStageKind kind);
 const CookerDescriptor *cooker_find_register(const CookerHeader *header, char kind, uint32_t slot, uint32_t space);
 
-/* The whole layout, with the bindings that no stage uses, in the order of sets and bindings:
+/* Steps through the whole layout in the order of sets and bindings, including the bindings that no stage uses:
  *
  *     CookerBinding binding;
  *     for (uint64_t cursor = 0; cooker_next_binding(stages, &cursor, &binding);) ...
  *
- * These calls also take a stage-set that you have put together from the stages of several. */
+ * This call and those below also take a stage-set that you have put together from the stages of several others. */
 bool cooker_next_binding(const CookerStageSet *stages, uint64_t *cursor, CookerBinding *binding);
 uint32_t cooker_set_count(const CookerStageSet *stages);
-/* Sets with the same digest have the same VkDescriptorSetLayout, in any bundle. */
+/* Returns a digest of one set's layout. Sets with the same digest have the same VkDescriptorSetLayout, in any
+ * bundle. */
 uint64_t cooker_set_digest(const CookerStageSet *stages, uint32_t set);
 CookerPushRange cooker_push_range(const CookerStageSet *stages);
-/* NULL past the last. */
+/* Returns where a parameter of the root signature went, or NULL if the index is past the last parameter. */
 const CookerRootParameter *cooker_root_parameter(const CookerStageSet *stages, uint32_t index);
-/* A ray-tracing pipeline's groups, in the order of their kinds. Returns false past the last. A stage-set that you
- * have put together has one group of each kind at most: for more, list the stages in one shader of a manifest. */
+/* Gets one of a ray-tracing pipeline's groups, which are sorted by kind. Returns false if the index is past the last
+ * group. A stage-set that you have put together has at most one group of each kind. To have more, list the stages in
+ * one shader of a manifest. */
 bool cooker_group(const CookerStageSet *stages, uint32_t index, CookerGroup *group);
 
 const char *cooker_result_text(CookerResult result);

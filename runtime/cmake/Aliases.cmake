@@ -1,4 +1,5 @@
-# With `::` in a name, CMake reports a target that is missing, where the linker would look for a library.
+# Each library also gets a name such as cooker::live. If a target with `::` in its name is missing, CMake reports that.
+# For a plain name, it would leave the linker to look for a library.
 foreach(library IN ITEMS cooker cooker_live cooker_usage cooker_vulkan)
     string(REPLACE cooker_ "" short ${library})
     if(TARGET ${library} AND NOT TARGET cooker::${short})

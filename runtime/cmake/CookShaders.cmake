@@ -1,15 +1,20 @@
 # cooker_add_shaders(<target> CONFIG <file> [OUT <folder>] [BUNDLES <name>...] [EMBED <name>]
 #                    [STRUCTS <header> [PREFIX <text>]] [ARGS <argument>...])
 #
-# Makes <target> cook before it builds, and creates it if it does not exist. OUT defaults to shaders/ in the build
-# folder. List the BUNDLES that other rules depend on. EMBED compiles that bundle into <target> as a C array.
-# STRUCTS writes the header of `cooker codegen`, where <target> finds it by that name.
+# Cooks the shaders of CONFIG before <target> is built. If there is no such target, the function creates it.
+#
+#   OUT      is the folder for the bundles. The default is shaders/ in the build folder.
+#   BUNDLES  names the bundles that other rules depend on.
+#   EMBED    names a bundle to compile into <target> as a C array.
+#   STRUCTS  names a header for `cooker codegen` to write. The sources of <target> can include it by that name.
+#   PREFIX   starts each name in that header.
+#   ARGS     are passed on to `cooker cook`.
 function(cooker_add_shaders target)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "CONFIG;OUT;EMBED;STRUCTS;PREFIX" "BUNDLES;ARGS")
     if(NOT arg_CONFIG OR arg_UNPARSED_ARGUMENTS)
         message(FATAL_ERROR "cooker_add_shaders takes CONFIG, and may take OUT, BUNDLES, EMBED, STRUCTS, PREFIX and ARGS")
     endif()
-    # Off the path, it is in the Python environment that holds this file.
+    # If `cooker` is not on the path, look for it in the Python environment that holds this file.
     set(lib "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../../../..")
     find_program(COOKER_EXECUTABLE cooker PATHS "${lib}/../../bin" "${lib}/../Scripts" REQUIRED)
     if(NOT arg_OUT)
@@ -21,7 +26,7 @@ function(cooker_add_shaders target)
     list(REMOVE_DUPLICATES bundles)
     list(TRANSFORM bundles PREPEND "${arg_OUT}/")
 
-    # The stamp is the output, since a bundle that has not changed keeps its time.
+    # The rule's output is a stamp file, since a cook does not touch a bundle that has not changed.
     set(stem "${CMAKE_CURRENT_BINARY_DIR}/${target}.cooker")
     add_custom_command(
         OUTPUT "${stem}/stamp"
@@ -34,7 +39,7 @@ function(cooker_add_shaders target)
         VERBATIM)
     set(stamps "${stem}/stamp")
     if(arg_STRUCTS)
-        # Only a header that has changed makes its users compile again.
+        # The header is copied only if it has changed, so that its users are not compiled again for nothing.
         add_custom_command(
             OUTPUT "${stem}/structs"
             BYPRODUCTS "${stem}/include/${arg_STRUCTS}"
@@ -60,7 +65,7 @@ function(cooker_add_shaders target)
 
     if(arg_EMBED)
         set(embedded "${stem}/embedded.c")
-        if(NOT CMAKE_C_COMPILER_LOADED) # as in project(game CXX)
+        if(NOT CMAKE_C_COMPILER_LOADED) # A project such as project(game CXX) has no C compiler.
             set(embedded "${stem}/embedded.cpp")
         endif()
         add_custom_command(
