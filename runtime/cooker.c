@@ -1,16 +1,15 @@
 /* scripts/reader.py writes this file from the parts in runtime/reader. Edit those. */
 
-/* The reader. docs/bundle-format.md describes what it reads.
+/* This is the bundle reader. docs/bundle-format.md describes the format that it reads.
  *
- * Each part builds on those before it. It reads msgpack itself because msgpack-c takes no allocator.
- */
+ * Each part builds on the parts before it. The reader decodes msgpack itself, because msgpack-c takes no allocator. */
 #include "cooker.h"
 
 #include <float.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define ZSTD_STATIC_LINKING_ONLY /* for the caller's allocator */
+#define ZSTD_STATIC_LINKING_ONLY /* This lets zstd use the caller's allocator. */
 #include <zstd.h>
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
@@ -28,7 +27,7 @@ enum { MAX_BLOCK = 64 << 20, MAX_EXPANSION = 1024, MAX_HEADER = 4 << 20, MAX_KEY
 enum { FLAG_INCOMPLETE = 1 };
 enum { CODEC_STORED, CODEC_ZSTD, CODEC_COMPACT_SPIRV };
 
-/* Memory. */
+/* This part allocates memory in arenas. */
 
 typedef union Chunk {
     union Chunk *previous;
@@ -41,7 +40,7 @@ typedef struct Arena {
     Chunk *last;
     uint8_t *free;
     size_t room;
-    size_t budget; /* what the input at hand can honestly need */
+    size_t budget; /* An undamaged input needs no more bytes than this. */
 } Arena;
 
 static void *default_allocate(void *user, size_t size)
@@ -62,7 +61,7 @@ static Arena new_arena(CookerAllocator allocator, size_t budget)
     return arena;
 }
 
-/* The memory is zeroed. `result` is the address of a pointer of any type. */
+/* Takes zeroed memory for `count` elements from the arena. `result` is the address of a pointer of any type. */
 static CookerResult take(Arena *arena, uint64_t count, size_t each, void *result)
 {
     REQUIRE(count <= arena->budget / each);
@@ -85,7 +84,7 @@ static CookerResult take(Arena *arena, uint64_t count, size_t each, void *result
     return COOKER_OK;
 }
 
-/* By value, since an arena may lie in its own memory. */
+/* Frees all of an arena's memory. The arena is passed by value, since it may lie in its own memory. */
 static void free_arena(Arena arena)
 {
     while (arena.last) {
@@ -95,14 +94,15 @@ static void free_arena(Arena arena)
     }
 }
 
-/* Sealed records. */
+/* This part reads sealed records, which are those that a checksum follows. */
 
 typedef struct Bytes {
     const uint8_t *at;
     size_t size;
 } Bytes;
 
-/* A shader of a stack. Either one layer's directory has it at `index`, or it is merged from several. */
+/* This is an entry in a stack's list of shaders. The shader is either at `index` in one layer's directory, or merged
+ * from several layers. */
 typedef struct Listed {
     Bytes name;
     const CookerBundle *layer;
@@ -110,15 +110,16 @@ typedef struct Listed {
     struct Shader *merged;
 } Listed;
 
-/* One file, which is a layer, together with all that lie beneath it. */
+/* A bundle is one file, called a layer, together with all the layers that lie beneath it. */
 struct CookerBundle {
     Bytes file;
     CookerAllocator allocator;
     uint64_t directory, blobs, blocks, bases, use_pages;
     uint32_t shader_count, blob_count, block_count, flags, use_page_count;
-    uint32_t base_count; /* of the packs that a patch was made for, and 0 for a whole pack */
+    uint32_t base_count; /* This counts the packs that a patch was made for. It is 0 for a whole pack. */
 
-    /* The rest is 0 for the lowest layer. Blobs and blocks are numbered through the stack, from the bottom up. */
+    /* The fields below are 0 for the lowest layer. Blobs and blocks are numbered through the stack, from the bottom
+     * up. */
     const CookerBundle *below;
     uint32_t first_blob, first_block, listed_count;
     Listed *listed;
@@ -153,7 +154,7 @@ static bool is_sealed(Bytes bytes, uint64_t offset)
 {
     static const uint32_t table[16] = {CRC_FOUR(0, 1, 2, 3), CRC_FOUR(4, 5, 6, 7), CRC_FOUR(8, 9, 10, 11),
                                        CRC_FOUR(12, 13, 14, 15)};
-#ifdef COOKER_SKIP_CHECKSUMS /* so that a fuzzer gets past them */
+#ifdef COOKER_SKIP_CHECKSUMS /* This lets a fuzzer get past the checksums. */
     return true;
 #endif
     uint32_t crc = ~(uint32_t)offset;
@@ -183,19 +184,20 @@ static CookerResult read_record(Bytes file, uint64_t table, uint32_t index, uint
     return COOKER_OK;
 }
 
-/* msgpack. */
+/* This part reads msgpack. */
 
 typedef enum Token { NIL, TRUTH, NATURAL, NEGATIVE, REAL, STRING, ARRAY, MAP } Token;
 
 typedef struct Item {
     Token token;
-    uint64_t value; /* a number's bits, or a length */
+    uint64_t value; /* This holds a number's bits, or a length. */
     Bytes text;
 } Item;
 
 static CookerResult next_item(Bytes *input, Item *item)
 {
-    /* From 0xC0 on, a token and the size of the number after it. Bundles have no ext types and no 32-bit floats. */
+    /* For each first byte from 0xC0 on, this table gives the token and the size of the number that follows. Bundles
+     * have no ext types and no 32-bit floats. */
     static const struct {
         Token token;
         int size;
@@ -250,10 +252,10 @@ static int compare(Bytes text, const char *other)
     return compare_bytes(text, bytes);
 }
 
-/* From msgpack to structs, by tables. */
+/* This part decodes msgpack into structs, guided by tables that describe their shapes. */
 
 typedef enum Form { U32, U64, FLAG, F32, NUMBER, TEXT, CHOICE, TEXT_OR_NIL, BINARY, REGISTER, RECORD, TUPLE } Form;
-/* A MASK is a list of choices that become bits, and what is POINTED_TO may be absent. */
+/* A MASK is a list of choices that become bits. A field that is POINTED_TO may be absent. */
 typedef enum Role { MAYBE, NEEDED, ONE_BY_DEFAULT, NONE_BY_DEFAULT, POINTED_TO, LIST, FIXED_LIST, MASK } Role;
 
 typedef struct Choice {
@@ -264,7 +266,7 @@ typedef struct Choice {
 typedef struct Shape {
     Form form;
     size_t size;
-    const void *parts; /* Choices or Fields */
+    const void *parts; /* The parts are Choices or Fields. */
     size_t part_count;
 } Shape;
 
@@ -273,7 +275,7 @@ typedef struct Field {
     const Shape *shape;
     size_t offset;
     Role role;
-    size_t count; /* for a list, the offset of its count; for a fixed array, its length */
+    size_t count; /* For a list, this is the offset of its count. For a fixed array, it is the length. */
 } Field;
 
 #define SHAPE(form, type, parts) {form, sizeof(type), parts, COUNT(parts)}
@@ -317,7 +319,7 @@ static CookerResult decode_field(Bytes *input, const Field *field, uint8_t *reco
     return COOKER_OK;
 }
 
-/* A key that it does not know is skipped, so that a later cooker can add some. */
+/* Decodes the fields of a record or a tuple. An unknown key is skipped, so that a later cooker can add keys. */
 static CookerResult decode_record(Bytes *input, uint64_t count, const Shape *shape, uint8_t *record, Arena *arena,
                                   int depth)
 {
@@ -346,7 +348,7 @@ static CookerResult decode_record(Bytes *input, uint64_t count, const Shape *sha
 static CookerResult decode_choice(Bytes text, const Shape *shape, void *target)
 {
     const Choice *choices = (const Choice *)shape->parts;
-    const uint8_t *label = (const uint8_t *)memchr(text.at, ':', text.size); /* as in miss:Sky */
+    const uint8_t *label = (const uint8_t *)memchr(text.at, ':', text.size); /* A label may follow, as in miss:Sky. */
     text.size = label ? (size_t)(label - text.at) : text.size;
     for (size_t index = 0; index < shape->part_count; index++) {
         if (!compare(text, choices[index].name)) {
@@ -402,7 +404,7 @@ static CookerResult decode(Bytes *input, const Shape *shape, void *target, Arena
         TRY(take(arena, (uint64_t)item.text.size + 1, 1, target));
         memcpy(*(char **)target, item.text.at, item.text.size);
         return COOKER_OK;
-    case BINARY: /* it still points into the input */
+    case BINARY: /* The result still points into the input. */
         *(Bytes *)target = item.text;
         return COOKER_OK;
     case CHOICE:
@@ -421,7 +423,7 @@ static CookerResult decode_all(Bytes input, const Shape *shape, void *target, Ar
     return decode(&input, shape, target, arena, 0);
 }
 
-/* The shape of a header. */
+/* These tables describe how a stage's header is decoded. */
 
 typedef char EnumsHave32Bits[sizeof(CookerType) == sizeof(uint32_t) ? 1 : -1];
 
@@ -445,7 +447,7 @@ static const Choice descriptor_names[] = {
     {"uniform_buffer_dynamic", COOKER_DESCRIPTOR_UNIFORM_BUFFER_DYNAMIC},
     {"input_attachment", COOKER_DESCRIPTOR_INPUT_ATTACHMENT},
     {"acceleration_structure_khr", COOKER_DESCRIPTOR_ACCELERATION_STRUCTURE},
-    {"mutable_ext", COOKER_DESCRIPTOR_MUTABLE}}; /* the last, since only a binding has it */
+    {"mutable_ext", COOKER_DESCRIPTOR_MUTABLE}}; /* This one comes last, since only a binding can have it. */
 static const Choice kind_names[] = {
     {"cbuffer", COOKER_KIND_CBUFFER},             {"structured_buffer", COOKER_KIND_STRUCTURED_BUFFER},
     {"tbuffer", COOKER_KIND_TBUFFER},             {"byte_address_buffer", COOKER_KIND_BYTE_ADDRESS_BUFFER},
@@ -476,7 +478,7 @@ static const Shape a_kind = SHAPE(CHOICE, CookerResourceKind, kind_names);
 static const Shape a_type = SHAPE(CHOICE, CookerType, type_names);
 static const Shape a_primitive = SHAPE(CHOICE, CookerPrimitive, primitive_names);
 
-/* A member holds members. One object for the shape and its fields lets each name the other, in C++ too. */
+/* A member holds members. With the shape and its fields in one object, each can name the other, in C++ too. */
 static const struct {
     Shape shape;
     Field fields[15];
@@ -601,7 +603,7 @@ static const Field header_fields[] = {
     FIELD(CookerHeader, vertex_stride, a_u32, MAYBE)};
 static const Shape a_header = SHAPE(RECORD, CookerHeader, header_fields);
 
-/* The shape of a stored pipeline. */
+/* These tables describe how a stored pipeline is decoded. */
 
 static const Choice flag_names[] = {{"update_after_bind", COOKER_UPDATE_AFTER_BIND},
                                     {"partially_bound", COOKER_PARTIALLY_BOUND},
@@ -695,32 +697,32 @@ static const Field pipeline_fields[] = {
     LIST_AS("requires", CookerStoredPipeline, features, feature_count, a_text)};
 static const Shape a_pipeline = SHAPE(RECORD, CookerStoredPipeline, pipeline_fields);
 
-/* The shape of a shader's description. */
+/* These tables describe how a shader's description is decoded. */
 
 typedef struct AxisIndex {
-    uint32_t first_bit, bit_count; /* in a key, counted from its end */
-    const char *const **sorted;    /* the axis's values, for a binary search */
+    uint32_t first_bit, bit_count; /* These give the axis's bits in a key, counted from the key's end. */
+    const char *const **sorted;    /* The axis's values are sorted here for a binary search. */
 } AxisIndex;
 
 typedef struct SpecializedAxis {
     CookerConstant constant;
     uint32_t position, word_count;
-    const uint32_t *words; /* for each of the axis's values */
+    const uint32_t *words; /* Each of the axis's values has one word. */
 } SpecializedAxis;
 
-/* A permutation of a merged shader. */
+/* A merged row is one permutation of a merged shader. */
 typedef struct MergedRow {
-    const struct Shader *source; /* the shader of one layer that stores it */
-    const uint8_t *key;          /* on the merged axes */
-    uint32_t index;              /* in the source */
+    const struct Shader *source; /* This is the shader of the layer that stores the permutation. */
+    const uint8_t *key;          /* The key is for the merged axes. */
+    uint32_t index;              /* This is the permutation's index in the source. */
     uint8_t key_size;
     bool is_upper;
 } MergedRow;
 
 typedef struct Shader {
-    CookerShader open; /* first, so that one pointer serves for both */
+    CookerShader open; /* This field comes first, so that one pointer serves for both structs. */
     const CookerBundle *bundle;
-    Bytes stage_labels; /* as msgpack */
+    Bytes stage_labels; /* The labels are still encoded as msgpack. */
     uint64_t table;
     bool has_pipelines;
     uint32_t specialized_count;
@@ -728,7 +730,7 @@ typedef struct Shader {
     uint32_t key_size;
     AxisIndex *indices;
     Arena arena;
-    /* These are set if it is merged from two. It then belongs to its bundle, and so do they. */
+    /* These fields are set if the shader is merged from two versions. Its bundle then owns it and both versions. */
     MergedRow *rows;
     const struct Shader *lower, *upper;
 } Shader;
@@ -755,7 +757,7 @@ static const Field shader_fields[] = {
     LIST_OF(Shader, specialized, specialized_count, a_specialized_axis)};
 static const Shape a_shader = SHAPE(TUPLE, Shader, shader_fields);
 
-/* Compact SPIR-V. cooker/bundle/compact.py gives the reasons. */
+/* This part expands compact SPIR-V. cooker/bundle/compact.py explains the encoding. */
 
 enum { SPIRV_HEADER_WORDS = 5, OP_FUNCTION = 54, RECENT = 256, REACH = 256, CODE_FRESH = 0, CODE_FAR = 1 };
 
@@ -792,7 +794,7 @@ static uint32_t move_to_front(Ids *ids, size_t rank, uint32_t id)
     return ids->recent[0] = id;
 }
 
-/* `previous` is NULL inside functions. */
+/* Decodes one id. `previous` is NULL if the instruction is inside a function. */
 static CookerResult decode_id(uint64_t code, Bytes *input, Ids *ids, uint32_t *previous, uint32_t *id)
 {
     if (code == CODE_FRESH) {
@@ -819,7 +821,7 @@ static CookerResult decode_id(uint64_t code, Bytes *input, Ids *ids, uint32_t *p
 static CookerResult read_forms(Bytes block, Arena *scratch, InstructionForm **forms, uint64_t *count)
 {
     TRY(read_varint(&block, count));
-    REQUIRE(*count <= block.size / 3); /* a first word takes three bytes or more */
+    REQUIRE(*count <= block.size / 3); /* A form's first word takes three bytes or more. */
     TRY(take(scratch, *count, sizeof **forms, forms));
     for (InstructionForm *form = *forms; form < *forms + *count; form++) {
         uint64_t first;
@@ -859,22 +861,23 @@ static CookerResult expand_spirv(Bytes block, Bytes input, Arena *scratch, uint3
     return word == end ? COOKER_OK : COOKER_DAMAGED;
 }
 
-/* Blocks, and the blobs in them. */
+/* This part decodes blocks, and loads the blobs in them. */
 
 typedef struct Block {
-    const CookerBundle *layer; /* NULL until it is decoded */
+    const CookerBundle *layer; /* The layer is NULL until the block is decoded. */
     uint32_t index, codec;
     Bytes plain;
     void *memory;
-    int64_t needs; /* how often the uses that are still to come will read it */
+    int64_t needs; /* This counts how often the uses that are still to come will read the block. */
 } Block;
 
-/* For one load, it keeps only the last block and the last dictionary, which the stages of a permutation often share. */
+/* A loader decodes blocks. For a single load it keeps only the last block and the last dictionary, which the stages of
+ * a permutation often share. */
 typedef struct Loader {
     CookerAllocator allocator;
     ZSTD_DCtx *zstd;
     Block last, last_dictionary;
-    Block *kept; /* for a list of uses, a place for each block of the stack */
+    Block *kept; /* For a list of uses, this has a place for each block of the stack. */
 } Loader;
 
 typedef struct Blob {
@@ -922,7 +925,7 @@ static CookerResult read_block_record(const CookerBundle *layer, uint32_t index,
     return read_record(layer->file, layer->blocks, index, BLOCK_SIZE, record);
 }
 
-/* Returns COOKER_NONE if the block has no dictionary. */
+/* Returns the index of the block that holds this block's dictionary, or COOKER_NONE if it has no dictionary. */
 static uint32_t dictionary_of(const uint8_t *block_record)
 {
     return (le32(block_record + 16) >> CODEC_BITS) - 1;
@@ -973,7 +976,8 @@ static CookerResult load_block(Loader *loader, const CookerBundle *layer, uint32
     return COOKER_OK;
 }
 
-/* A whole pack numbers its own blobs, and a patch those of the stack. `layer` moves down to the blob's own. */
+/* Finds a blob's record, and moves `layer` down to the layer that stores the blob. A whole pack numbers only its own
+ * blobs, while a patch numbers those of the whole stack. */
 static CookerResult find_blob(const CookerBundle **layer, uint32_t index, const uint8_t **record)
 {
     if ((*layer)->base_count) {
@@ -1031,11 +1035,11 @@ static CookerResult load_record(Loader *loader, const CookerBundle *layer, uint3
     return decode_all(blob.encoded, shape, record, arena);
 }
 
-/* Shaders. */
+/* This part finds and opens shaders. */
 
 typedef struct Described {
     Bytes whole, name, stage_labels;
-    bool is_removal; /* a patch gives no stages to a shader that it removes */
+    bool is_removal; /* A patch gives no stages to a shader that it removes. */
 } Described;
 
 static CookerResult read_description(const CookerBundle *layer, uint32_t index, Described *described)
@@ -1186,9 +1190,9 @@ void cooker_free_shader(const CookerShader *open)
         free_arena(shader->arena);
 }
 
-/* Permutations. */
+/* This part looks up permutations. */
 
-/* The record starts with the key. For a merged shader it is no more than that. */
+/* Reads a permutation's record, which starts with its key. For a merged shader, the record has only the key. */
 static CookerResult read_permutation(const Shader *shader, uint32_t index, const uint8_t **record)
 {
     if (index >= shader->open.permutation_count)
@@ -1221,7 +1225,7 @@ static bool is_word(const char *text, const char *lower_case)
     return !*text;
 }
 
-/* Returns -1 if the axis has no such value. */
+/* Returns the index of a value on an axis, or -1 if the axis has no such value. */
 static int64_t find_exact_value(const Shader *shader, uint32_t axis, const char *value)
 {
     const CookerAxis *own = &shader->open.axes[axis];
@@ -1230,7 +1234,7 @@ static int64_t find_exact_value(const Shader *shader, uint32_t axis, const char 
     return found ? *(const char *const **)found - own->values : -1;
 }
 
-/* A caller may also write true and false, and nothing for undefined. */
+/* Does the same as find_exact_value, but also takes "true" for 1, "false" for 0, and an empty string for undefined. */
 static int64_t find_value(const Shader *shader, uint32_t axis, const char *value)
 {
     int64_t found = find_exact_value(shader, axis, value);
@@ -1239,7 +1243,7 @@ static int64_t find_value(const Shader *shader, uint32_t axis, const char *value
     return found;
 }
 
-/* Sets the axis's bits in a key. Returns false for the -1 of a value that the axis lacks. */
+/* Sets the axis's bits in a key. Returns false if the index is -1, which stands for a value that the axis lacks. */
 static bool put_index(const Shader *shader, uint32_t axis, int64_t index, uint8_t *key)
 {
     int64_t number = index;
@@ -1287,7 +1291,8 @@ static const CookerDefine *find_define(const CookerDefine *defines, size_t count
     return NULL;
 }
 
-/* The explicit row that defines just the named axes, if there is one. Else the others take their defaults. */
+/* Finds the explicit row that defines just the named axes. If there is no such row, it finds the permutation in which
+ * the other axes have their defaults. */
 static CookerResult look_up(const Shader *shader, const CookerDefine *defines, size_t count, bool all_must_be_axes,
                             uint32_t *permutation)
 {
@@ -1338,14 +1343,15 @@ CookerResult cooker_permutation_defines(const CookerShader *shader, uint32_t per
     return permutation < shader->permutation_count ? COOKER_OK : COOKER_NOT_FOUND;
 }
 
-/* The nearest permutation, as in cooker/model/axes.py. */
+/* This part finds the nearest permutation. cooker/model/axes.py follows the same rules. */
 
-/* An axis that tells permutations apart takes a bit of their keys, so there are no more of those than this. */
+/* An axis that tells permutations apart takes at least one bit of their keys, which limits the number of such axes. */
 enum { MAX_VARYING_AXES = 8 * MAX_KEY };
 
 typedef struct Wish {
     uint32_t axis;
-    int64_t value; /* for one that the axis lacks, -1 less the index of the closest */
+    /* This is the value's index. If the axis lacks the value, it is -1 minus the index of the closest. */
+    int64_t value;
 } Wish;
 
 static bool read_whole(const char *text, long *number)
@@ -1357,7 +1363,8 @@ static bool read_whole(const char *text, long *number)
     return true;
 }
 
-/* By value among whole numbers, and else the default. */
+/* Returns the index of the axis's whole number that is closest to `text`. If either has no whole number, it returns the
+ * index of the default. */
 static uint32_t closest_value(const CookerAxis *axis, const char *text)
 {
     long wanted, each, least = -1;
@@ -1369,7 +1376,8 @@ static uint32_t closest_value(const CookerAxis *axis, const char *text)
     return closest;
 }
 
-/* An axis that is not named is undefined, or else has its default. */
+/* Returns the value of a Wish. An axis that the caller has not named is undefined if it can be, and otherwise has its
+ * default. */
 static int64_t wanted_value(const Shader *shader, uint32_t axis, const CookerDefine *define)
 {
     int64_t found = find_value(shader, axis, define ? define->value : NULL);
@@ -1389,7 +1397,8 @@ static int64_t steps(const Shader *shader, const Wish *wish, const uint8_t *key)
     return (apart < 0 ? -apart : apart) + (wish->value < 0);
 }
 
-/* By how many axes differ, and then by how many steps, from the first axis on. */
+/* Returns whether `key` is nearer to the wishes than `best`. The one that differs in fewer axes is nearer. In a tie,
+ * the steps on the first axis decide, then those on the second, and so on. */
 static bool is_nearer(const Shader *shader, const Wish *wishes, uint32_t count, const uint8_t *key, const uint8_t *best)
 {
     int64_t more_axes = 0, more_steps = 0;
@@ -1444,9 +1453,9 @@ CookerResult cooker_find_nearest(const CookerShader *open, const CookerDefine *d
     return COOKER_OK;
 }
 
-/* One shader from its versions in two layers. cooker/bundle/tables.py follows the same rules. */
+/* This part merges the versions that two layers have of one shader. cooker/bundle/tables.py follows the same rules. */
 
-/* Returns COOKER_NONE if the shader has no such axis. */
+/* Returns the index of an axis, or COOKER_NONE if the shader has no such axis. */
 static uint32_t find_axis(const CookerShader *shader, const char *name)
 {
     for (uint32_t axis = 0; axis < shader->axis_count; axis++) {
@@ -1456,7 +1465,8 @@ static uint32_t find_axis(const CookerShader *shader, const char *name)
     return COOKER_NONE;
 }
 
-/* The lower pack was compiled without this axis. That is what 0 means in `#if`, but no other value is certain. */
+/* Returns an axis of one value for a lower pack that was compiled without that axis. `#if` reads an undefined name as
+ * 0, so the value may be "0", but no other value is certain. */
 static CookerAxis stand_in(const Shader *upper, uint32_t axis)
 {
     static const char *const values[] = {NULL, "0"};
@@ -1470,7 +1480,8 @@ static bool is_same_value(const char *one, const char *other)
     return one && other ? !strcmp(one, other) : one == other;
 }
 
-/* The lower pack's values come first, so that a lookup which worked before gets the same default. */
+/* Unites the values that both versions have on one axis. The lower pack's values come first, so that a lookup which
+ * worked before gets the same default. */
 static CookerResult unite_values(Shader *merged, const char *name, CookerAxis *united)
 {
     uint32_t place = find_axis(&merged->lower->open, name), upper_place = find_axis(&merged->upper->open, name);
@@ -1487,7 +1498,7 @@ static CookerResult unite_values(Shader *merged, const char *name, CookerAxis *u
         if (place == COOKER_NONE ? !is_same_value(value, *values) : find_exact_value(merged->lower, place, value) < 0)
             values[united->value_count++] = value;
     }
-    if (united->value_count == below.value_count) /* nothing tells where a new value ranks */
+    if (united->value_count == below.value_count) /* Nothing tells where a new value would rank. */
         united->rank_count = below.rank_count, united->ranks = below.ranks;
     return COOKER_OK;
 }
@@ -1509,7 +1520,8 @@ static CookerResult unite_axes(Shader *merged)
     return COOKER_OK;
 }
 
-/* `places` has the merged axis for each of the source's. `values` is room for a value of each merged axis. */
+/* Translates one of the source's keys to the merged axes. `places` gives the merged axis for each of the source's axes.
+ * `values` is room for one value of each merged axis. */
 static CookerResult translate_key(const Shader *merged, const Shader *source, const uint8_t *old,
                                   const uint32_t *places, const char **values, uint8_t *key, bool *fits)
 {
@@ -1564,7 +1576,8 @@ static int compare_rows(const void *left, const void *right)
     return order ? order : other->is_upper - one->is_upper;
 }
 
-/* Of two rows with one key the upper one stays, unless it is a patch's mark of a removal: a row without a module. */
+/* Sorts the rows, and keeps only the upper one of two that have the same key. That one goes too if it has no module,
+ * which is how a patch marks a removal. */
 static CookerResult settle_rows(Shader *merged)
 {
     uint32_t count = merged->open.permutation_count, kept = 0;
@@ -1586,7 +1599,8 @@ static CookerResult settle_rows(Shader *merged)
     return COOKER_OK;
 }
 
-/* A patch has the axes of a whole cook. Any other pack only adds to those beneath it. */
+/* Merges the axes and the rows of both versions. A patch has the axes of a whole cook, while any other pack only adds
+ * to the axes beneath it. */
 static CookerResult merge_shader(Shader *merged)
 {
     uint64_t most = (uint64_t)merged->lower->open.permutation_count + merged->upper->open.permutation_count;
@@ -1605,7 +1619,7 @@ static CookerResult merge_shader(Shader *merged)
     return settle_rows(merged);
 }
 
-/* Opening a bundle, alone or over others. */
+/* This part opens a bundle, alone or over others. */
 
 static CookerResult read_preamble(Bytes file, CookerBundle *bundle)
 {
@@ -1640,7 +1654,8 @@ static CookerResult read_preamble(Bytes file, CookerBundle *bundle)
     return COOKER_OK;
 }
 
-/* A patch lists the digests with which the files beneath it end, from the lowest up. */
+/* Checks that a patch lies on the files that it was made for. The patch lists the digests with which those files end,
+ * from the lowest up. */
 static CookerResult check_base(const CookerBundle *patch)
 {
     const CookerBundle *layer = patch->below;
@@ -1653,7 +1668,8 @@ static CookerResult check_base(const CookerBundle *patch)
     return layer ? COOKER_WRONG_BASE : COOKER_OK;
 }
 
-/* `listed` is the upper layer's version of a shader. It becomes the merged one, unless the stages differ. */
+/* Lays the upper layer's version of a shader, `listed`, over the version beneath it. `listed` becomes the merged
+ * shader, unless the two have different stages. */
 static CookerResult lay_over(const Listed *beneath, Listed *listed)
 {
     const Shader *lower = NULL, *upper = NULL;
@@ -1672,7 +1688,8 @@ static CookerResult lay_over(const Listed *beneath, Listed *listed)
     return merge_shader(listed->merged);
 }
 
-/* Walks the two directories side by side. Merging here, once, keeps each later lookup a binary search. */
+/* Lists a stack's shaders by walking the two directories side by side. Merging them here, once, keeps each later lookup
+ * a binary search. */
 static CookerResult list_shaders(CookerBundle *stack)
 {
     const CookerBundle *below = stack->below;
@@ -1754,7 +1771,8 @@ void cooker_close(const CookerBundle *bundle)
     bundle->allocator.release(bundle->allocator.user, (void *)bundle);
 }
 
-/* A patch is a whole cook, so the packs beneath it add no uses and do not make it incomplete. */
+/* Returns the next layer down whose uses and flags count, or NULL. A patch comes from a whole cook, so the packs
+ * beneath it add no uses and do not make it incomplete. */
 static const CookerBundle *next_that_counts(const CookerBundle *layer)
 {
     return layer->base_count ? NULL : layer->below;
@@ -1767,7 +1785,7 @@ bool cooker_is_incomplete(const CookerBundle *bundle)
     return bundle != NULL;
 }
 
-/* Stage-sets. */
+/* This part loads stage-sets. */
 
 typedef struct StageSet {
     CookerStageSet open;
@@ -1820,7 +1838,7 @@ static CookerResult load_stages(Loader *loader, const Shader *shader, const uint
 static CookerResult load_constants(const Shader *shader, const uint8_t *key, StageSet *set)
 {
     CookerConstant *constants;
-    set->arena.budget = SIZE_MAX; /* they take no more than the shader's description has */
+    set->arena.budget = SIZE_MAX; /* The constants take no more memory than the shader's description has. */
     TRY(take(&set->arena, shader->specialized_count, sizeof *constants, &constants));
     for (uint32_t at = 0; at < shader->specialized_count; at++) {
         const SpecializedAxis *each = &shader->specialized[at];
@@ -1915,7 +1933,7 @@ const CookerDescriptor *cooker_find_register(const CookerHeader *header, char ki
     return NULL;
 }
 
-/* The uses that a loading screen builds. */
+/* This part reads the uses whose pipelines a loading screen builds. */
 
 typedef struct StoredUse {
     const char *shader;
@@ -1944,7 +1962,7 @@ static const Shape a_use_page = SHAPE(TUPLE, UsePage, use_page_fields);
 
 struct CookerUses {
     const CookerBundle *bundle;
-    const CookerShader **shaders; /* by their index in the bundle, and NULL for those that no use names */
+    const CookerShader **shaders; /* Each shader is at its index in the bundle. A shader that no use names is NULL. */
     CookerUse *list;
     uint32_t count, capacity;
     Loader loader;
@@ -1965,7 +1983,8 @@ static CookerResult make_room(CookerUses *uses)
     return COOKER_OK;
 }
 
-/* Returns COOKER_NOT_FOUND if a later pack has replaced the shader with one that lacks the permutation. */
+/* Adds a use to the list. Returns COOKER_NOT_FOUND if a later pack has replaced the shader with one that lacks the
+ * permutation. */
 static CookerResult add_use(CookerUses *uses, const StoredUse *stored)
 {
     CookerUse use = {NULL, 0, (uint32_t)stored->key.size, NULL};
@@ -1998,7 +2017,7 @@ static CookerResult add_page(CookerUses *uses, const CookerBundle *layer, uint32
     return COOKER_OK;
 }
 
-/* The lower layers' uses come first. */
+/* Adds the uses of each layer that counts, starting with the lowest. */
 static CookerResult add_layers(CookerUses *uses, const CookerBundle *layer)
 {
     if (next_that_counts(layer))
@@ -2093,7 +2112,7 @@ CookerResult cooker_load_use(CookerUses *uses, uint32_t index, const CookerStage
     if (!use)
         return COOKER_NOT_FOUND;
     CookerResult result = load_with(&uses->loader, (const Shader *)use->shader, use->permutation, stages);
-    count_needs(uses, use, -1); /* it read the same records without fault when the uses were opened */
+    count_needs(uses, use, -1); /* This cannot fail, since it read the same records when the uses were opened. */
     return result;
 }
 
@@ -2109,14 +2128,16 @@ void cooker_close_uses(CookerUses *uses)
     free_arena(uses->arena);
 }
 
-/* A whole pipeline: the stored one, or else what the headers imply, as in cooker/model/pipeline.py. */
+/* This part describes a whole pipeline. It reads the stored pipeline if there is one, and otherwise works out what the
+ * headers imply, as cooker/model/pipeline.py does. */
 
 static uint64_t slot_key(uint32_t set, uint32_t binding)
 {
     return (uint64_t)set << 32 | binding;
 }
 
-/* A stage's entries are its stored pipeline's bindings, or else its own descriptors. Both are sorted. */
+/* A stage's entries are its own descriptors if `own` is true, and otherwise its stored pipeline's bindings. Both are
+ * sorted. */
 static uint32_t entry_count(const CookerStage *stage, bool own)
 {
     return own ? stage->header.descriptor_count : stage->stored->binding_count;
@@ -2128,7 +2149,7 @@ static uint64_t entry_key(const CookerStage *stage, bool own, uint32_t at)
                : slot_key(stage->stored->bindings[at].set, stage->stored->bindings[at].binding);
 }
 
-/* The key of the first entry from `least` on, or UINT64_MAX. */
+/* Returns the key of the first entry that is not below `least`, or UINT64_MAX if there is none. */
 static uint64_t find_entry(const CookerStage *stage, bool own, uint64_t least, uint32_t *at)
 {
     uint32_t high = entry_count(stage, own);
@@ -2161,7 +2182,8 @@ bool cooker_next_binding(const CookerStageSet *stages, uint64_t *cursor, CookerB
         uint64_t key = find_entry(stage, !stage->stored, *cursor, &at);
         if (key > next || key == UINT64_MAX)
             continue;
-        /* Stages that were cooked apart each have a whole root signature. One that uses a binding knows its type. */
+        /* Stages that were cooked apart each have the whole root signature, but only a stage that uses a binding knows
+         * its type. */
         CookerBinding found = binding_at(stage, at);
         bool uses = find_entry(stage, true, key, &own) == key;
         uint32_t seen_by = found.stages | (key == next ? binding->stages : 0);
@@ -2186,7 +2208,7 @@ uint32_t cooker_set_count(const CookerStageSet *stages)
     return count;
 }
 
-/* FNV-1a. The words are uint32_ts, enums or floats. */
+/* Mixes words into a digest with FNV-1a. The words may be uint32_ts, enums or floats. */
 static void mix(uint64_t *digest, const void *words, size_t count)
 {
     for (size_t at = 0; at < count; at++) {
@@ -2244,7 +2266,8 @@ const CookerRootParameter *cooker_root_parameter(const CookerStageSet *stages, u
     return NULL;
 }
 
-/* The hit stages make one group, and each other stage its own. Returns false if there is none of this kind. */
+/* Makes the group of one kind that the stages imply. The hit stages form one group together, and each other stage forms
+ * its own. Returns false if there is no stage of this kind. */
 static bool imply_group(const CookerStageSet *stages, CookerGroupKind kind, CookerGroup *group)
 {
     static const uint32_t members[] = {COOKER_STAGE_RAYGEN, COOKER_STAGE_MISS,
@@ -2282,11 +2305,11 @@ bool cooker_group(const CookerStageSet *stages, uint32_t index, CookerGroup *gro
     return false;
 }
 
-/* Messages. */
+/* This part writes the messages for failed lookups and for result codes. */
 
 typedef struct Message {
     char *at;
-    size_t room; /* without the final NUL */
+    size_t room; /* The room does not count the final NUL. */
 } Message;
 
 static void say_bytes(Message *message, const void *text, size_t size)
@@ -2317,7 +2340,7 @@ static void explain_shader(const CookerBundle *bundle, const char *name, Message
     }
 }
 
-/* Returns false if nothing is wrong with this define by itself. */
+/* Explains what is wrong with one define. Returns false if nothing is wrong with that define by itself. */
 static bool explain_define(const Shader *shader, const CookerDefine *define, Message *message)
 {
     const CookerShader *open = &shader->open;

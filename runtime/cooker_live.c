@@ -33,7 +33,7 @@ typedef int Socket;
 #endif
 
 enum { PROTOCOL = 1, PREFIX_SIZE = 4, MAX_MESSAGE = 256 << 20, READ_SIZE = 64 << 10, CONNECT_SECONDS = 3 };
-/* msgpack's first bytes. The widest form of each type serves for all that we send. */
+/* These are msgpack's first bytes. The client always sends the widest form of each type. */
 enum { WIRE_NIL = 0xC0, WIRE_BINARY = 0xC6, WIRE_NUMBER = 0xCE, WIRE_TEXT = 0xDB, WIRE_ARRAY = 0xDD, WIRE_MAP = 0xDF };
 
 typedef struct Buffer {
@@ -42,11 +42,12 @@ typedef struct Buffer {
     bool failed;
 } Buffer;
 
-/* A permutation in use. It is kept to be sent again after a reconnection. */
+/* A use is a permutation that the engine wants updates for. It is kept so that it can be sent again after a
+ * reconnection. */
 typedef struct Use {
     struct Use *next;
     uint32_t id;
-    Buffer request; /* the shader and its defines, encoded */
+    Buffer request; /* This holds the shader's name and the defines as msgpack. */
     uint32_t held_size;
     uint8_t held[(COOKER_MAX_STAGES + 1 + COOKER_MAX_CONSTANTS) * 2 * COOKER_DIGEST_SIZE];
 } Use;
@@ -119,7 +120,7 @@ static void consume(Buffer *buffer, size_t size)
     buffer->size -= size;
 }
 
-/* Queues [verb, number], or for a use, [verb, id, shader, defines, held]. */
+/* Queues the message [verb, number]. For a use, the message is [verb, id, shader, defines, held]. */
 static void queue(CookerLive *live, const char *verb, uint32_t number, const Use *use)
 {
     Buffer *out = &live->outgoing;
@@ -175,7 +176,7 @@ static void start_connecting(CookerLive *live)
         queue(live, "use", use->id, use);
 }
 
-/* Returns false if the connection is lost. */
+/* Sends as much of the queue as the socket takes. Returns false if the connection is lost. */
 static bool send_queued(CookerLive *live)
 {
     Buffer *out = &live->outgoing;
@@ -190,7 +191,7 @@ static bool send_queued(CookerLive *live)
     return !out->failed;
 }
 
-/* The size of the first message with its prefix, or 0 while it is incomplete. */
+/* Returns the size of the first message with its prefix, or 0 while that message is incomplete. */
 static size_t complete_size(const Buffer *in)
 {
     size_t size = 0;
@@ -219,7 +220,8 @@ typedef struct Reader {
     const uint8_t *at, *end;
 } Reader;
 
-/* A whole number, or the length of an array, a text or a binary, with `data` at the bytes of the last two. */
+/* Reads a whole number, or the length of an array, a text or a binary. For a text or a binary, it points `data` at the
+ * bytes. */
 static bool read_item(Reader *reader, uint32_t *number, const uint8_t **data)
 {
     if (reader->at == reader->end)
@@ -260,7 +262,7 @@ static void hold(Use *use, const CookerStageSet *stages)
     }
 }
 
-/* An update carries a bundle with one permutation. */
+/* Loads the stages of an update, which is a bundle with one permutation. */
 static CookerResult load_update(const CookerLive *live, const uint8_t *data, size_t size, const CookerStageSet **stages)
 {
     const CookerBundle *bundle;
@@ -288,7 +290,8 @@ static bool is_verb(const uint8_t *text, size_t size, const char *verb)
     return size == strlen(verb) && !memcmp(text, verb, size);
 }
 
-/* [verb, id, payload]. Returns false for a message that is not for us: garbled, unknown, or about a dropped id. */
+/* Reads the message [verb, id, payload] into an event. Returns false if the message is garbled, unknown, or about a
+ * dropped id. */
 static bool read_event(CookerLive *live, Reader reader, CookerLiveEvent *event)
 {
     const uint8_t *verb, *payload;

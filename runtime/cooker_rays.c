@@ -12,7 +12,7 @@ uint32_t cooker_vk_ray_groups(const CookerStageSet *stages, VkRayTracingShaderGr
         VkRayTracingShaderGroupTypeKHR hit = each.intersection == COOKER_NONE
                                                  ? VK_RAY_TRACING_SHADER_GROUP_TYPE_TRIANGLES_HIT_GROUP_KHR
                                                  : VK_RAY_TRACING_SHADER_GROUP_TYPE_PROCEDURAL_HIT_GROUP_KHR;
-        VkRayTracingShaderGroupCreateInfoKHR info = { /* COOKER_NONE is VK_SHADER_UNUSED_KHR */
+        VkRayTracingShaderGroupCreateInfoKHR info = { /* COOKER_NONE equals VK_SHADER_UNUSED_KHR. */
             VK_STRUCTURE_TYPE_RAY_TRACING_SHADER_GROUP_CREATE_INFO_KHR, NULL,
             each.kind == COOKER_GROUP_HIT ? hit : VK_RAY_TRACING_SHADER_GROUP_TYPE_GENERAL_KHR,
             each.general, each.closesthit, each.anyhit, each.intersection, NULL};
@@ -59,7 +59,7 @@ VkDeviceSize cooker_vk_record_offset(const CookerStageSet *stages, const CookerV
     CookerGroup own, other;
     if (!cooker_group(stages, group, &own))
         return table->size;
-    uint32_t first = 0; /* of its kind, which follow one another */
+    uint32_t first = 0; /* This searches for the first group of the same kind. Groups are sorted by kind. */
     for (uint32_t high = group; first < high;) {
         uint32_t middle = first + (high - first) / 2;
         if (cooker_group(stages, middle, &other) && other.kind < own.kind)

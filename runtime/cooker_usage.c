@@ -1,12 +1,11 @@
-/* The usage log. docs/playtests.md describes the lines that it writes.
+/* This file keeps the usage log. docs/playtests.md describes the lines that it writes.
  *
- * A use is known by its text, and not by a shader's address or a permutation's index, because those mean something
- * else once the engine has opened another pack.
+ * A use is known by its text, and not by a shader's address or a permutation's index, because those mean something else
+ * once the engine has opened another pack.
  *
  * The uses so far are in a hash table that is read without a lock, so that a frame never waits for another thread's
  * write. That is safe because an entry never changes once it is in a slot, and a table that was outgrown stays in
- * memory until the log is closed. A reader that does not see an entry yet looks again under the lock.
- */
+ * memory until the log is closed. A reader that does not see an entry yet looks again under the lock. */
 #if !defined(_WIN32) && !defined(_POSIX_C_SOURCE)
 #define _POSIX_C_SOURCE 200809L
 #endif
@@ -46,25 +45,25 @@ typedef pthread_mutex_t Mutex;
 enum { FIRST_SLOT_COUNT = 256, WORD_SIZE = 8 };
 typedef enum UseKind { USE_HIT, USE_MISS, USE_NOTE } UseKind;
 
-/* A use in the form that is quickest to make and to compare: a byte for its kind, a byte for the key's size, the key,
- * the shader's name, and the names and values of its defines. Each string ends with a zero. A value starts with "=",
- * and a NULL value is an empty string. */
+/* This holds a use in the form that is quickest to make and to compare: a byte for its kind, a byte for the key's size,
+ * the key, the shader's name, and the names and values of its defines. Each string ends with a zero. A value starts
+ * with "=", and a NULL value is an empty string. */
 typedef struct Packed {
     size_t size, limit;
     bool is_too_large;
     uint8_t bytes[2 + COOKER_USAGE_MAX_KEY + COOKER_USAGE_MAX_TEXT + WORD_SIZE];
 } Packed;
 
-/* The packed use follows it in memory, and then its line. */
+/* In memory, an entry is followed by its packed use and then by its line. */
 typedef struct Entry {
-    struct Entry *next; /* in the order of first use */
+    struct Entry *next; /* The entries are linked in the order of first use. */
     uint32_t hash;
     size_t packed_size, line_size;
 } Entry;
 
 typedef struct Table {
     struct Table *outgrown;
-    size_t slot_count; /* a power of two. At most half of the slots are taken */
+    size_t slot_count; /* The count is a power of two. At most half of the slots are taken. */
     Entry **slots;
 } Table;
 
@@ -73,13 +72,13 @@ struct CookerUsage {
     CookerUsageWrite write;
     void *user;
     Table *table;
-    Mutex mutex; /* It guards the fields below, and every change to the table. */
+    Mutex mutex; /* The mutex guards the fields below, and every change to the table. */
     Entry *first, *last, *unwritten;
     size_t entry_count;
     bool has_header, has_lost_a_use;
 };
 
-/* Packing. */
+/* ---- Packing a use ---- */
 
 static void pack_bytes(Packed *use, const void *bytes, size_t size)
 {
@@ -129,9 +128,9 @@ static uint32_t hash_use(Packed *use)
     return (uint32_t)(hash * 0x9E3779B97F4A7C15u >> 32);
 }
 
-/* Lines. */
+/* ---- Writing lines ---- */
 
-/* With no text, it only counts. */
+/* If `text` is NULL, the functions below only count the line's size. */
 typedef struct Line {
     char *text;
     size_t size;
@@ -150,7 +149,7 @@ static void spell_hex(Line *line, uint32_t number, int digits)
         spell_character(line, "0123456789abcdef"[number >> 4 * digits & 15]);
 }
 
-/* Returns the string that follows this one. */
+/* Writes a string with its special characters escaped, and returns the string that follows it in memory. */
 static const char *spell_text(Line *line, const char *text)
 {
     for (; *text; text++) {
@@ -177,7 +176,7 @@ static uint32_t line_checksum(const Line *line)
     return ~crc;
 }
 
-/* Returns the size of the line. `text` is NULL, or has room for it. */
+/* Writes a use's line, and returns its size. `text` must have room for the line, or be NULL to get only the size. */
 static size_t spell_use(const Packed *use, char *text)
 {
     static const char *const kinds[] = {"hit", "miss", "note"};
@@ -206,7 +205,8 @@ static size_t spell_use(const Packed *use, char *text)
     return line.size;
 }
 
-/* A failed write may have left part of a line, as a crash does. A new header tells the reader so. */
+/* Writes the entries that are still unwritten. A failed write may have left part of a line, as a crash does. A new
+ * header then tells the log's reader so. */
 static void write_unwritten(CookerUsage *usage)
 {
     for (; usage->unwritten; usage->unwritten = usage->unwritten->next) {
@@ -220,7 +220,7 @@ static void write_unwritten(CookerUsage *usage)
     }
 }
 
-/* The table. */
+/* ---- The hash table ---- */
 
 static bool is_noted(CookerUsage *usage, const Packed *use, uint32_t hash)
 {
@@ -304,7 +304,7 @@ static void note_use(CookerUsage *usage, Packed *use)
     MUTEX_UNLOCK(&usage->mutex);
 }
 
-/* What each kind of lookup notes. */
+/* ---- What each kind of lookup notes ---- */
 
 static void note_as_asked(CookerUsage *usage, UseKind kind, const char *shader, const CookerDefine *defines,
                           size_t count, const void *key, size_t key_size)
@@ -335,7 +335,8 @@ static void note_hit(CookerUsage *usage, const CookerShader *shader, uint32_t pe
     note_use(usage, &use);
 }
 
-/* The defines that the lookup skipped are left out. Otherwise the entry would name no permutation of the shader. */
+/* Notes a miss without the defines that the lookup skipped. With those, the entry would name no permutation of the
+ * shader. */
 static void note_unmatched(CookerUsage *usage, const CookerShader *shader, const CookerDefine *defines, size_t count,
                            const void *key, size_t key_size)
 {
@@ -351,7 +352,7 @@ static void note_unmatched(CookerUsage *usage, const CookerShader *shader, const
     note_use(usage, &use);
 }
 
-/* The public calls. */
+/* ---- The public calls ---- */
 
 static void *allocate_with_malloc(void *user, size_t size)
 {

@@ -39,7 +39,8 @@ static uint32_t round_up(uint32_t size, uint32_t alignment)
     return (size + alignment - 1) / alignment * alignment;
 }
 
-/* A header of an earlier release lists only the inputs that the stage reads, so those make up its vertex. */
+/* Packs the stage's inputs into a vertex. This is for a header from an earlier release, which lists only the inputs
+ * that the stage reads. */
 static uint32_t pack_inputs(const CookerHeader *header, VkVertexInputAttributeDescription *attributes,
                             uint32_t capacity, uint32_t *stride)
 {
@@ -290,12 +291,12 @@ const VkSpecializationInfo *cooker_vk_specialize(const CookerStage *stage, Cooke
 
 typedef struct Device {
     const VkDeviceCreateInfo *enabled;
-    uint32_t minor; /* of the version in use */
+    uint32_t minor; /* This is the minor number of the Vulkan version in use. */
     VkPhysicalDeviceProperties2 properties;
     VkPhysicalDeviceSubgroupProperties subgroups;
     VkPhysicalDeviceSubgroupSizeControlProperties sizes;
     VkPhysicalDeviceFloatControlsProperties floats;
-    struct { /* VkPhysicalDeviceComputeShaderDerivativesPropertiesKHR, which older headers lack */
+    struct { /* This is VkPhysicalDeviceComputeShaderDerivativesPropertiesKHR, which older headers lack. */
         VkStructureType sType;
         void *pNext;
         VkBool32 meshAndTaskShaderDerivatives;
@@ -356,7 +357,7 @@ static bool has_property(const Device *device, CookerStageKind stage, const char
                 OPERATION(SHUFFLE_RELATIVE), OPERATION(CLUSTERED), OPERATION(QUAD), MODE(DenormPreserve),
                 MODE(DenormFlushToZero), MODE(SignedZeroInfNanPreserve), MODE(RoundingModeRTE), MODE(RoundingModeRTZ),
                 {"meshAndTaskShaderDerivatives", device->derivatives.meshAndTaskShaderDerivatives},
-                {"shaderStorageImageExtendedFormats", 1}}; /* which older bundles name, though no module needs it */
+                {"shaderStorageImageExtendedFormats", 1}}; /* Older bundles name this, though no module needs it. */
     for (size_t at = 0; at < COUNT(rows); at++) {
         if (!strcmp(rows[at].name, name))
             return rows[at].holds != 0;
@@ -388,7 +389,8 @@ static uint32_t locations(const CookerVarying *sorted, uint32_t count)
     if ((need) > limits->name) \
         return #name
 
-/* The counts of descriptors are left out: their limits depend on the flags of your layouts. */
+/* Returns the name of the first limit that the stage exceeds, or NULL. The counts of descriptors are left out, since
+ * their limits depend on the flags of the engine's layouts. */
 static const char *past_limit(const VkPhysicalDeviceLimits *limits, const CookerStage *stage)
 {
     const CookerHeader *header = &stage->header;

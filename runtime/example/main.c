@@ -46,7 +46,7 @@ static GpuResource fill_cbuffer(const CookerStageSet *set, const char *where)
     return filled;
 }
 
-/* Without a pipeline it builds one on the spot, which in a game is a stutter. */
+/* Draws the torus. If `pipeline` is NULL, it builds one on the spot, which in a game would be a stutter. */
 static GpuPicture draw(const CookerStageSet *set, RenderState state, const GpuPipeline *pipeline)
 {
     GpuResource resources[] = {fill_cbuffer(set, "b0"),
@@ -75,7 +75,7 @@ static GpuPicture draw(const CookerStageSet *set, RenderState state, const GpuPi
     return picture;
 }
 
-/* A BMP has its rows from the bottom up, and blue first. */
+/* Draws one tile into the bitmap. A BMP has its rows from the bottom up, and blue first in each pixel. */
 static void draw_tile(const CookerStageSet *set, uint32_t tile, const GpuPipeline *pipeline)
 {
     GpuPicture picture = draw(set, states[tile], pipeline);
@@ -96,7 +96,8 @@ static void draw_tile(const CookerStageSet *set, uint32_t tile, const GpuPipelin
 
 static void save(const char *path)
 {
-    /* The file's size, 0, where the pixels start; the second header's size, width, height, 1 plane of 24 bits. */
+    /* The fields are the file's size, 0, the offset of the pixels, the second header's size, the width, the height, and
+     * 1 plane of 24 bits. */
     uint32_t fields[] = {sizeof bitmap, 0, BMP_HEADER, 40, WIDTH, TILE, 24 << 16 | 1};
     memcpy(bitmap, "BM", 2);
     for (size_t at = 0; at < sizeof fields; at++)

@@ -5,7 +5,8 @@
 
 #include "support.h"
 
-/* This comes before the driver's data. Vulkan lets a driver trust that data, so we must be sure that it is whole. */
+/* The label comes before the driver's data in the file. Vulkan lets a driver trust that data, so we must be sure that
+ * it is whole. */
 typedef struct Label {
     char magic[8];
     uint64_t checksum;
@@ -26,11 +27,11 @@ static Label label_for(const Gpu *gpu, const uint8_t *data, size_t size)
     memcpy(label.magic, magic, sizeof magic);
     memcpy(label.uuid, device->pipelineCacheUUID, VK_UUID_SIZE);
     for (size_t at = 0; at < size; at++)
-        label.checksum = (label.checksum ^ data[at]) * 1099511628211u; /* FNV-1a */
+        label.checksum = (label.checksum ^ data[at]) * 1099511628211u; /* This is FNV-1a. */
     return label;
 }
 
-/* Returns NULL if the file can be used. */
+/* Returns the reason why the file cannot be used, or NULL if it can. */
 static const char *fault_of(const Gpu *gpu, const uint8_t *file, size_t size)
 {
     Label saved;

@@ -60,7 +60,8 @@ Pipelines warm_up(const Gpu *gpu, const CookerBundle *bundle)
     for (uint32_t next = 0; next < total;) {
         Batch batch = {.gpu = gpu, .pipelines = pipelines.list + pipelines.count};
         while (next < total && batch.count < BATCH_SIZE)
-            add_to_batch(&batch, pipelines.uses, next++); /* one thread loads, since that is quick beside a build */
+            /* One thread loads, since loading is much quicker than building. */
+            add_to_batch(&batch, pipelines.uses, next++);
         run_on_threads(THREADS, build_share, &batch);
         pipelines.count += batch.count;
         printf("warmed up %lu of %lu pipelines\n", (unsigned long)pipelines.count, (unsigned long)total);

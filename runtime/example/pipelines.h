@@ -1,10 +1,11 @@
-/* The example's pipelines. A loading screen builds those that the pack lists as uses. */
+/* This file builds the example's pipelines, as a loading screen would, from the uses that the pack lists. */
 #ifndef PIPELINES_H
 #define PIPELINES_H
 
 #include "gpu/gpu.h"
 
-/* What a pipeline needs besides its shaders. It is the key of each use in the log, so it must have no padding. */
+/* The render state is what a pipeline needs besides its shaders. It is the key of each use in the log, so it must have
+ * no padding. */
 typedef struct RenderState {
     uint8_t samples;
 } RenderState;
@@ -18,7 +19,7 @@ typedef struct Pipeline {
 
 typedef struct Pipelines {
     const Gpu *gpu;
-    CookerUses *uses; /* it owns the names of the shaders */
+    CookerUses *uses; /* The uses own the names of the shaders. */
     Pipeline *list;
     uint32_t count;
 } Pipelines;
@@ -26,7 +27,7 @@ typedef struct Pipelines {
 /* Builds a pipeline for each of the bundle's uses, on several threads. */
 Pipelines warm_up(const Gpu *gpu, const CookerBundle *bundle);
 
-/* Returns NULL for one that warm_up did not build. */
+/* Returns the pipeline that warm_up built for this permutation and state, or NULL if it built none. */
 const GpuPipeline *find_pipeline(const Pipelines *pipelines, const char *shader, uint32_t permutation,
                                  RenderState state);
 

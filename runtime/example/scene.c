@@ -18,7 +18,7 @@ static void put_vertex(Scene *scene, int index, int ring, int side)
     memcpy(scene->uvs[index], (float[]){u * 8, v * 4}, sizeof(float[2]));
 }
 
-/* Four tiles, each with a round stud. The studs of the pale tiles are transparent. */
+/* The texture has four tiles, each with a round stud. The studs of the pale tiles are transparent. */
 static void put_texel(Scene *scene, int x, int y)
 {
     const int tile = TEXTURE_SIZE / 2;
@@ -43,7 +43,8 @@ void build_scene(Scene *scene)
 
 const Uniform *find_uniform(const char *name)
 {
-    /* Direct3D's conventions: left-handed, y up, row vectors. The eye is at the origin, and looks along z. */
+    /* The matrices follow Direct3D's conventions: they are left-handed, with y up and row vectors. The eye is at the
+     * origin, and looks along z. */
     static const Uniform uniforms[] = {
         {"ViewProjection", {2.9f, 0, 0, 0, 0, 2.9f, 0, 0, 0, 0, 1.1f, 1, 0, 0, -1.1f, 0}},
         {"World", {1, 0, 0, 0, 0, 0.707f, -0.707f, 0, 0, 0.707f, 0.707f, 0, 0, 0.1f, 4.8f, 1}},

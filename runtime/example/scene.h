@@ -1,4 +1,4 @@
-/* The example's content: a torus, its textures, and the values of the sample material's cbuffers. */
+/* The example's scene is a torus, its textures, and the values of the sample material's cbuffers. */
 #ifndef SCENE_H
 #define SCENE_H
 
@@ -16,7 +16,7 @@ typedef struct Uniform {
 
 void build_scene(Scene *scene);
 
-/* By the member's name. One that is not listed gets zeros. */
+/* Returns the values for the cbuffer member of this name. A member that is not listed gets zeros. */
 const Uniform *find_uniform(const char *name);
 
 #endif

@@ -1,19 +1,20 @@
-/* Blocks, and the blobs in them. */
+/* This part decodes blocks, and loads the blobs in them. */
 
 typedef struct Block {
-    const CookerBundle *layer; /* NULL until it is decoded */
+    const CookerBundle *layer; /* The layer is NULL until the block is decoded. */
     uint32_t index, codec;
     Bytes plain;
     void *memory;
-    int64_t needs; /* how often the uses that are still to come will read it */
+    int64_t needs; /* This counts how often the uses that are still to come will read the block. */
 } Block;
 
-/* For one load, it keeps only the last block and the last dictionary, which the stages of a permutation often share. */
+/* A loader decodes blocks. For a single load it keeps only the last block and the last dictionary, which the stages of
+ * a permutation often share. */
 typedef struct Loader {
     CookerAllocator allocator;
     ZSTD_DCtx *zstd;
     Block last, last_dictionary;
-    Block *kept; /* for a list of uses, a place for each block of the stack */
+    Block *kept; /* For a list of uses, this has a place for each block of the stack. */
 } Loader;
 
 typedef struct Blob {
@@ -61,7 +62,7 @@ static CookerResult read_block_record(const CookerBundle *layer, uint32_t index,
     return read_record(layer->file, layer->blocks, index, BLOCK_SIZE, record);
 }
 
-/* Returns COOKER_NONE if the block has no dictionary. */
+/* Returns the index of the block that holds this block's dictionary, or COOKER_NONE if it has no dictionary. */
 static uint32_t dictionary_of(const uint8_t *block_record)
 {
     return (le32(block_record + 16) >> CODEC_BITS) - 1;
@@ -112,7 +113,8 @@ static CookerResult load_block(Loader *loader, const CookerBundle *layer, uint32
     return COOKER_OK;
 }
 
-/* A whole pack numbers its own blobs, and a patch those of the stack. `layer` moves down to the blob's own. */
+/* Finds a blob's record, and moves `layer` down to the layer that stores the blob. A whole pack numbers only its own
+ * blobs, while a patch numbers those of the whole stack. */
 static CookerResult find_blob(const CookerBundle **layer, uint32_t index, const uint8_t **record)
 {
     if ((*layer)->base_count) {

@@ -1,4 +1,4 @@
-/* Opening a bundle, alone or over others. */
+/* This part opens a bundle, alone or over others. */
 
 static CookerResult read_preamble(Bytes file, CookerBundle *bundle)
 {
@@ -33,7 +33,8 @@ static CookerResult read_preamble(Bytes file, CookerBundle *bundle)
     return COOKER_OK;
 }
 
-/* A patch lists the digests with which the files beneath it end, from the lowest up. */
+/* Checks that a patch lies on the files that it was made for. The patch lists the digests with which those files end,
+ * from the lowest up. */
 static CookerResult check_base(const CookerBundle *patch)
 {
     const CookerBundle *layer = patch->below;
@@ -46,7 +47,8 @@ static CookerResult check_base(const CookerBundle *patch)
     return layer ? COOKER_WRONG_BASE : COOKER_OK;
 }
 
-/* `listed` is the upper layer's version of a shader. It becomes the merged one, unless the stages differ. */
+/* Lays the upper layer's version of a shader, `listed`, over the version beneath it. `listed` becomes the merged
+ * shader, unless the two have different stages. */
 static CookerResult lay_over(const Listed *beneath, Listed *listed)
 {
     const Shader *lower = NULL, *upper = NULL;
@@ -65,7 +67,8 @@ static CookerResult lay_over(const Listed *beneath, Listed *listed)
     return merge_shader(listed->merged);
 }
 
-/* Walks the two directories side by side. Merging here, once, keeps each later lookup a binary search. */
+/* Lists a stack's shaders by walking the two directories side by side. Merging them here, once, keeps each later lookup
+ * a binary search. */
 static CookerResult list_shaders(CookerBundle *stack)
 {
     const CookerBundle *below = stack->below;
@@ -147,7 +150,8 @@ void cooker_close(const CookerBundle *bundle)
     bundle->allocator.release(bundle->allocator.user, (void *)bundle);
 }
 
-/* A patch is a whole cook, so the packs beneath it add no uses and do not make it incomplete. */
+/* Returns the next layer down whose uses and flags count, or NULL. A patch comes from a whole cook, so the packs
+ * beneath it add no uses and do not make it incomplete. */
 static const CookerBundle *next_that_counts(const CookerBundle *layer)
 {
     return layer->base_count ? NULL : layer->below;

@@ -1,4 +1,4 @@
-/* Compact SPIR-V. cooker/bundle/compact.py gives the reasons. */
+/* This part expands compact SPIR-V. cooker/bundle/compact.py explains the encoding. */
 
 enum { SPIRV_HEADER_WORDS = 5, OP_FUNCTION = 54, RECENT = 256, REACH = 256, CODE_FRESH = 0, CODE_FAR = 1 };
 
@@ -35,7 +35,7 @@ static uint32_t move_to_front(Ids *ids, size_t rank, uint32_t id)
     return ids->recent[0] = id;
 }
 
-/* `previous` is NULL inside functions. */
+/* Decodes one id. `previous` is NULL if the instruction is inside a function. */
 static CookerResult decode_id(uint64_t code, Bytes *input, Ids *ids, uint32_t *previous, uint32_t *id)
 {
     if (code == CODE_FRESH) {
@@ -62,7 +62,7 @@ static CookerResult decode_id(uint64_t code, Bytes *input, Ids *ids, uint32_t *p
 static CookerResult read_forms(Bytes block, Arena *scratch, InstructionForm **forms, uint64_t *count)
 {
     TRY(read_varint(&block, count));
-    REQUIRE(*count <= block.size / 3); /* a first word takes three bytes or more */
+    REQUIRE(*count <= block.size / 3); /* A form's first word takes three bytes or more. */
     TRY(take(scratch, *count, sizeof **forms, forms));
     for (InstructionForm *form = *forms; form < *forms + *count; form++) {
         uint64_t first;

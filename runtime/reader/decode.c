@@ -1,7 +1,7 @@
-/* From msgpack to structs, by tables. */
+/* This part decodes msgpack into structs, guided by tables that describe their shapes. */
 
 typedef enum Form { U32, U64, FLAG, F32, NUMBER, TEXT, CHOICE, TEXT_OR_NIL, BINARY, REGISTER, RECORD, TUPLE } Form;
-/* A MASK is a list of choices that become bits, and what is POINTED_TO may be absent. */
+/* A MASK is a list of choices that become bits. A field that is POINTED_TO may be absent. */
 typedef enum Role { MAYBE, NEEDED, ONE_BY_DEFAULT, NONE_BY_DEFAULT, POINTED_TO, LIST, FIXED_LIST, MASK } Role;
 
 typedef struct Choice {
@@ -12,7 +12,7 @@ typedef struct Choice {
 typedef struct Shape {
     Form form;
     size_t size;
-    const void *parts; /* Choices or Fields */
+    const void *parts; /* The parts are Choices or Fields. */
     size_t part_count;
 } Shape;
 
@@ -21,7 +21,7 @@ typedef struct Field {
     const Shape *shape;
     size_t offset;
     Role role;
-    size_t count; /* for a list, the offset of its count; for a fixed array, its length */
+    size_t count; /* For a list, this is the offset of its count. For a fixed array, it is the length. */
 } Field;
 
 #define SHAPE(form, type, parts) {form, sizeof(type), parts, COUNT(parts)}
@@ -65,7 +65,7 @@ static CookerResult decode_field(Bytes *input, const Field *field, uint8_t *reco
     return COOKER_OK;
 }
 
-/* A key that it does not know is skipped, so that a later cooker can add some. */
+/* Decodes the fields of a record or a tuple. An unknown key is skipped, so that a later cooker can add keys. */
 static CookerResult decode_record(Bytes *input, uint64_t count, const Shape *shape, uint8_t *record, Arena *arena,
                                   int depth)
 {
@@ -94,7 +94,7 @@ static CookerResult decode_record(Bytes *input, uint64_t count, const Shape *sha
 static CookerResult decode_choice(Bytes text, const Shape *shape, void *target)
 {
     const Choice *choices = (const Choice *)shape->parts;
-    const uint8_t *label = (const uint8_t *)memchr(text.at, ':', text.size); /* as in miss:Sky */
+    const uint8_t *label = (const uint8_t *)memchr(text.at, ':', text.size); /* A label may follow, as in miss:Sky. */
     text.size = label ? (size_t)(label - text.at) : text.size;
     for (size_t index = 0; index < shape->part_count; index++) {
         if (!compare(text, choices[index].name)) {
@@ -150,7 +150,7 @@ static CookerResult decode(Bytes *input, const Shape *shape, void *target, Arena
         TRY(take(arena, (uint64_t)item.text.size + 1, 1, target));
         memcpy(*(char **)target, item.text.at, item.text.size);
         return COOKER_OK;
-    case BINARY: /* it still points into the input */
+    case BINARY: /* The result still points into the input. */
         *(Bytes *)target = item.text;
         return COOKER_OK;
     case CHOICE:

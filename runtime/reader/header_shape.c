@@ -1,4 +1,4 @@
-/* The shape of a header. */
+/* These tables describe how a stage's header is decoded. */
 
 typedef char EnumsHave32Bits[sizeof(CookerType) == sizeof(uint32_t) ? 1 : -1];
 
@@ -22,7 +22,7 @@ static const Choice descriptor_names[] = {
     {"uniform_buffer_dynamic", COOKER_DESCRIPTOR_UNIFORM_BUFFER_DYNAMIC},
     {"input_attachment", COOKER_DESCRIPTOR_INPUT_ATTACHMENT},
     {"acceleration_structure_khr", COOKER_DESCRIPTOR_ACCELERATION_STRUCTURE},
-    {"mutable_ext", COOKER_DESCRIPTOR_MUTABLE}}; /* the last, since only a binding has it */
+    {"mutable_ext", COOKER_DESCRIPTOR_MUTABLE}}; /* This one comes last, since only a binding can have it. */
 static const Choice kind_names[] = {
     {"cbuffer", COOKER_KIND_CBUFFER},             {"structured_buffer", COOKER_KIND_STRUCTURED_BUFFER},
     {"tbuffer", COOKER_KIND_TBUFFER},             {"byte_address_buffer", COOKER_KIND_BYTE_ADDRESS_BUFFER},
@@ -53,7 +53,7 @@ static const Shape a_kind = SHAPE(CHOICE, CookerResourceKind, kind_names);
 static const Shape a_type = SHAPE(CHOICE, CookerType, type_names);
 static const Shape a_primitive = SHAPE(CHOICE, CookerPrimitive, primitive_names);
 
-/* A member holds members. One object for the shape and its fields lets each name the other, in C++ too. */
+/* A member holds members. With the shape and its fields in one object, each can name the other, in C++ too. */
 static const struct {
     Shape shape;
     Field fields[15];

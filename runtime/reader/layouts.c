@@ -1,11 +1,13 @@
-/* A whole pipeline: the stored one, or else what the headers imply, as in cooker/model/pipeline.py. */
+/* This part describes a whole pipeline. It reads the stored pipeline if there is one, and otherwise works out what the
+ * headers imply, as cooker/model/pipeline.py does. */
 
 static uint64_t slot_key(uint32_t set, uint32_t binding)
 {
     return (uint64_t)set << 32 | binding;
 }
 
-/* A stage's entries are its stored pipeline's bindings, or else its own descriptors. Both are sorted. */
+/* A stage's entries are its own descriptors if `own` is true, and otherwise its stored pipeline's bindings. Both are
+ * sorted. */
 static uint32_t entry_count(const CookerStage *stage, bool own)
 {
     return own ? stage->header.descriptor_count : stage->stored->binding_count;
@@ -17,7 +19,7 @@ static uint64_t entry_key(const CookerStage *stage, bool own, uint32_t at)
                : slot_key(stage->stored->bindings[at].set, stage->stored->bindings[at].binding);
 }
 
-/* The key of the first entry from `least` on, or UINT64_MAX. */
+/* Returns the key of the first entry that is not below `least`, or UINT64_MAX if there is none. */
 static uint64_t find_entry(const CookerStage *stage, bool own, uint64_t least, uint32_t *at)
 {
     uint32_t high = entry_count(stage, own);
@@ -50,7 +52,8 @@ bool cooker_next_binding(const CookerStageSet *stages, uint64_t *cursor, CookerB
         uint64_t key = find_entry(stage, !stage->stored, *cursor, &at);
         if (key > next || key == UINT64_MAX)
             continue;
-        /* Stages that were cooked apart each have a whole root signature. One that uses a binding knows its type. */
+        /* Stages that were cooked apart each have the whole root signature, but only a stage that uses a binding knows
+         * its type. */
         CookerBinding found = binding_at(stage, at);
         bool uses = find_entry(stage, true, key, &own) == key;
         uint32_t seen_by = found.stages | (key == next ? binding->stages : 0);
@@ -75,7 +78,7 @@ uint32_t cooker_set_count(const CookerStageSet *stages)
     return count;
 }
 
-/* FNV-1a. The words are uint32_ts, enums or floats. */
+/* Mixes words into a digest with FNV-1a. The words may be uint32_ts, enums or floats. */
 static void mix(uint64_t *digest, const void *words, size_t count)
 {
     for (size_t at = 0; at < count; at++) {
@@ -133,7 +136,8 @@ const CookerRootParameter *cooker_root_parameter(const CookerStageSet *stages, u
     return NULL;
 }
 
-/* The hit stages make one group, and each other stage its own. Returns false if there is none of this kind. */
+/* Makes the group of one kind that the stages imply. The hit stages form one group together, and each other stage forms
+ * its own. Returns false if there is no stage of this kind. */
 static bool imply_group(const CookerStageSet *stages, CookerGroupKind kind, CookerGroup *group)
 {
     static const uint32_t members[] = {COOKER_STAGE_RAYGEN, COOKER_STAGE_MISS,

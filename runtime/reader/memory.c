@@ -1,4 +1,4 @@
-/* Memory. */
+/* This part allocates memory in arenas. */
 
 typedef union Chunk {
     union Chunk *previous;
@@ -11,7 +11,7 @@ typedef struct Arena {
     Chunk *last;
     uint8_t *free;
     size_t room;
-    size_t budget; /* what the input at hand can honestly need */
+    size_t budget; /* An undamaged input needs no more bytes than this. */
 } Arena;
 
 static void *default_allocate(void *user, size_t size)
@@ -32,7 +32,7 @@ static Arena new_arena(CookerAllocator allocator, size_t budget)
     return arena;
 }
 
-/* The memory is zeroed. `result` is the address of a pointer of any type. */
+/* Takes zeroed memory for `count` elements from the arena. `result` is the address of a pointer of any type. */
 static CookerResult take(Arena *arena, uint64_t count, size_t each, void *result)
 {
     REQUIRE(count <= arena->budget / each);
@@ -55,7 +55,7 @@ static CookerResult take(Arena *arena, uint64_t count, size_t each, void *result
     return COOKER_OK;
 }
 
-/* By value, since an arena may lie in its own memory. */
+/* Frees all of an arena's memory. The arena is passed by value, since it may lie in its own memory. */
 static void free_arena(Arena arena)
 {
     while (arena.last) {

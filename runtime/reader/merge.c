@@ -1,6 +1,6 @@
-/* One shader from its versions in two layers. cooker/bundle/tables.py follows the same rules. */
+/* This part merges the versions that two layers have of one shader. cooker/bundle/tables.py follows the same rules. */
 
-/* Returns COOKER_NONE if the shader has no such axis. */
+/* Returns the index of an axis, or COOKER_NONE if the shader has no such axis. */
 static uint32_t find_axis(const CookerShader *shader, const char *name)
 {
     for (uint32_t axis = 0; axis < shader->axis_count; axis++) {
@@ -10,7 +10,8 @@ static uint32_t find_axis(const CookerShader *shader, const char *name)
     return COOKER_NONE;
 }
 
-/* The lower pack was compiled without this axis. That is what 0 means in `#if`, but no other value is certain. */
+/* Returns an axis of one value for a lower pack that was compiled without that axis. `#if` reads an undefined name as
+ * 0, so the value may be "0", but no other value is certain. */
 static CookerAxis stand_in(const Shader *upper, uint32_t axis)
 {
     static const char *const values[] = {NULL, "0"};
@@ -24,7 +25,8 @@ static bool is_same_value(const char *one, const char *other)
     return one && other ? !strcmp(one, other) : one == other;
 }
 
-/* The lower pack's values come first, so that a lookup which worked before gets the same default. */
+/* Unites the values that both versions have on one axis. The lower pack's values come first, so that a lookup which
+ * worked before gets the same default. */
 static CookerResult unite_values(Shader *merged, const char *name, CookerAxis *united)
 {
     uint32_t place = find_axis(&merged->lower->open, name), upper_place = find_axis(&merged->upper->open, name);
@@ -41,7 +43,7 @@ static CookerResult unite_values(Shader *merged, const char *name, CookerAxis *u
         if (place == COOKER_NONE ? !is_same_value(value, *values) : find_exact_value(merged->lower, place, value) < 0)
             values[united->value_count++] = value;
     }
-    if (united->value_count == below.value_count) /* nothing tells where a new value ranks */
+    if (united->value_count == below.value_count) /* Nothing tells where a new value would rank. */
         united->rank_count = below.rank_count, united->ranks = below.ranks;
     return COOKER_OK;
 }
@@ -63,7 +65,8 @@ static CookerResult unite_axes(Shader *merged)
     return COOKER_OK;
 }
 
-/* `places` has the merged axis for each of the source's. `values` is room for a value of each merged axis. */
+/* Translates one of the source's keys to the merged axes. `places` gives the merged axis for each of the source's axes.
+ * `values` is room for one value of each merged axis. */
 static CookerResult translate_key(const Shader *merged, const Shader *source, const uint8_t *old,
                                   const uint32_t *places, const char **values, uint8_t *key, bool *fits)
 {
@@ -118,7 +121,8 @@ static int compare_rows(const void *left, const void *right)
     return order ? order : other->is_upper - one->is_upper;
 }
 
-/* Of two rows with one key the upper one stays, unless it is a patch's mark of a removal: a row without a module. */
+/* Sorts the rows, and keeps only the upper one of two that have the same key. That one goes too if it has no module,
+ * which is how a patch marks a removal. */
 static CookerResult settle_rows(Shader *merged)
 {
     uint32_t count = merged->open.permutation_count, kept = 0;
@@ -140,7 +144,8 @@ static CookerResult settle_rows(Shader *merged)
     return COOKER_OK;
 }
 
-/* A patch has the axes of a whole cook. Any other pack only adds to those beneath it. */
+/* Merges the axes and the rows of both versions. A patch has the axes of a whole cook, while any other pack only adds
+ * to the axes beneath it. */
 static CookerResult merge_shader(Shader *merged)
 {
     uint64_t most = (uint64_t)merged->lower->open.permutation_count + merged->upper->open.permutation_count;

@@ -1,8 +1,8 @@
-/* Messages. */
+/* This part writes the messages for failed lookups and for result codes. */
 
 typedef struct Message {
     char *at;
-    size_t room; /* without the final NUL */
+    size_t room; /* The room does not count the final NUL. */
 } Message;
 
 static void say_bytes(Message *message, const void *text, size_t size)
@@ -33,7 +33,7 @@ static void explain_shader(const CookerBundle *bundle, const char *name, Message
     }
 }
 
-/* Returns false if nothing is wrong with this define by itself. */
+/* Explains what is wrong with one define. Returns false if nothing is wrong with that define by itself. */
 static bool explain_define(const Shader *shader, const CookerDefine *define, Message *message)
 {
     const CookerShader *open = &shader->open;

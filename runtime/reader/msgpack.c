@@ -1,16 +1,17 @@
-/* msgpack. */
+/* This part reads msgpack. */
 
 typedef enum Token { NIL, TRUTH, NATURAL, NEGATIVE, REAL, STRING, ARRAY, MAP } Token;
 
 typedef struct Item {
     Token token;
-    uint64_t value; /* a number's bits, or a length */
+    uint64_t value; /* This holds a number's bits, or a length. */
     Bytes text;
 } Item;
 
 static CookerResult next_item(Bytes *input, Item *item)
 {
-    /* From 0xC0 on, a token and the size of the number after it. Bundles have no ext types and no 32-bit floats. */
+    /* For each first byte from 0xC0 on, this table gives the token and the size of the number that follows. Bundles
+     * have no ext types and no 32-bit floats. */
     static const struct {
         Token token;
         int size;

@@ -1,11 +1,12 @@
-/* The nearest permutation, as in cooker/model/axes.py. */
+/* This part finds the nearest permutation. cooker/model/axes.py follows the same rules. */
 
-/* An axis that tells permutations apart takes a bit of their keys, so there are no more of those than this. */
+/* An axis that tells permutations apart takes at least one bit of their keys, which limits the number of such axes. */
 enum { MAX_VARYING_AXES = 8 * MAX_KEY };
 
 typedef struct Wish {
     uint32_t axis;
-    int64_t value; /* for one that the axis lacks, -1 less the index of the closest */
+    /* This is the value's index. If the axis lacks the value, it is -1 minus the index of the closest. */
+    int64_t value;
 } Wish;
 
 static bool read_whole(const char *text, long *number)
@@ -17,7 +18,8 @@ static bool read_whole(const char *text, long *number)
     return true;
 }
 
-/* By value among whole numbers, and else the default. */
+/* Returns the index of the axis's whole number that is closest to `text`. If either has no whole number, it returns the
+ * index of the default. */
 static uint32_t closest_value(const CookerAxis *axis, const char *text)
 {
     long wanted, each, least = -1;
@@ -29,7 +31,8 @@ static uint32_t closest_value(const CookerAxis *axis, const char *text)
     return closest;
 }
 
-/* An axis that is not named is undefined, or else has its default. */
+/* Returns the value of a Wish. An axis that the caller has not named is undefined if it can be, and otherwise has its
+ * default. */
 static int64_t wanted_value(const Shader *shader, uint32_t axis, const CookerDefine *define)
 {
     int64_t found = find_value(shader, axis, define ? define->value : NULL);
@@ -49,7 +52,8 @@ static int64_t steps(const Shader *shader, const Wish *wish, const uint8_t *key)
     return (apart < 0 ? -apart : apart) + (wish->value < 0);
 }
 
-/* By how many axes differ, and then by how many steps, from the first axis on. */
+/* Returns whether `key` is nearer to the wishes than `best`. The one that differs in fewer axes is nearer. In a tie,
+ * the steps on the first axis decide, then those on the second, and so on. */
 static bool is_nearer(const Shader *shader, const Wish *wishes, uint32_t count, const uint8_t *key, const uint8_t *best)
 {
     int64_t more_axes = 0, more_steps = 0;

@@ -1,6 +1,6 @@
-/* Permutations. */
+/* This part looks up permutations. */
 
-/* The record starts with the key. For a merged shader it is no more than that. */
+/* Reads a permutation's record, which starts with its key. For a merged shader, the record has only the key. */
 static CookerResult read_permutation(const Shader *shader, uint32_t index, const uint8_t **record)
 {
     if (index >= shader->open.permutation_count)
@@ -33,7 +33,7 @@ static bool is_word(const char *text, const char *lower_case)
     return !*text;
 }
 
-/* Returns -1 if the axis has no such value. */
+/* Returns the index of a value on an axis, or -1 if the axis has no such value. */
 static int64_t find_exact_value(const Shader *shader, uint32_t axis, const char *value)
 {
     const CookerAxis *own = &shader->open.axes[axis];
@@ -42,7 +42,7 @@ static int64_t find_exact_value(const Shader *shader, uint32_t axis, const char 
     return found ? *(const char *const **)found - own->values : -1;
 }
 
-/* A caller may also write true and false, and nothing for undefined. */
+/* Does the same as find_exact_value, but also takes "true" for 1, "false" for 0, and an empty string for undefined. */
 static int64_t find_value(const Shader *shader, uint32_t axis, const char *value)
 {
     int64_t found = find_exact_value(shader, axis, value);
@@ -51,7 +51,7 @@ static int64_t find_value(const Shader *shader, uint32_t axis, const char *value
     return found;
 }
 
-/* Sets the axis's bits in a key. Returns false for the -1 of a value that the axis lacks. */
+/* Sets the axis's bits in a key. Returns false if the index is -1, which stands for a value that the axis lacks. */
 static bool put_index(const Shader *shader, uint32_t axis, int64_t index, uint8_t *key)
 {
     int64_t number = index;
@@ -99,7 +99,8 @@ static const CookerDefine *find_define(const CookerDefine *defines, size_t count
     return NULL;
 }
 
-/* The explicit row that defines just the named axes, if there is one. Else the others take their defaults. */
+/* Finds the explicit row that defines just the named axes. If there is no such row, it finds the permutation in which
+ * the other axes have their defaults. */
 static CookerResult look_up(const Shader *shader, const CookerDefine *defines, size_t count, bool all_must_be_axes,
                             uint32_t *permutation)
 {

@@ -1,4 +1,4 @@
-/* The shape of a stored pipeline. */
+/* These tables describe how a stored pipeline is decoded. */
 
 static const Choice flag_names[] = {{"update_after_bind", COOKER_UPDATE_AFTER_BIND},
                                     {"partially_bound", COOKER_PARTIALLY_BOUND},

@@ -1,14 +1,13 @@
-/* The reader. docs/bundle-format.md describes what it reads.
+/* This is the bundle reader. docs/bundle-format.md describes the format that it reads.
  *
- * Each part builds on those before it. It reads msgpack itself because msgpack-c takes no allocator.
- */
+ * Each part builds on the parts before it. The reader decodes msgpack itself, because msgpack-c takes no allocator. */
 #include "cooker.h"
 
 #include <float.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define ZSTD_STATIC_LINKING_ONLY /* for the caller's allocator */
+#define ZSTD_STATIC_LINKING_ONLY /* This lets zstd use the caller's allocator. */
 #include <zstd.h>
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))

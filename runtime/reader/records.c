@@ -1,11 +1,12 @@
-/* Sealed records. */
+/* This part reads sealed records, which are those that a checksum follows. */
 
 typedef struct Bytes {
     const uint8_t *at;
     size_t size;
 } Bytes;
 
-/* A shader of a stack. Either one layer's directory has it at `index`, or it is merged from several. */
+/* This is an entry in a stack's list of shaders. The shader is either at `index` in one layer's directory, or merged
+ * from several layers. */
 typedef struct Listed {
     Bytes name;
     const CookerBundle *layer;
@@ -13,15 +14,16 @@ typedef struct Listed {
     struct Shader *merged;
 } Listed;
 
-/* One file, which is a layer, together with all that lie beneath it. */
+/* A bundle is one file, called a layer, together with all the layers that lie beneath it. */
 struct CookerBundle {
     Bytes file;
     CookerAllocator allocator;
     uint64_t directory, blobs, blocks, bases, use_pages;
     uint32_t shader_count, blob_count, block_count, flags, use_page_count;
-    uint32_t base_count; /* of the packs that a patch was made for, and 0 for a whole pack */
+    uint32_t base_count; /* This counts the packs that a patch was made for. It is 0 for a whole pack. */
 
-    /* The rest is 0 for the lowest layer. Blobs and blocks are numbered through the stack, from the bottom up. */
+    /* The fields below are 0 for the lowest layer. Blobs and blocks are numbered through the stack, from the bottom
+     * up. */
     const CookerBundle *below;
     uint32_t first_blob, first_block, listed_count;
     Listed *listed;
@@ -56,7 +58,7 @@ static bool is_sealed(Bytes bytes, uint64_t offset)
 {
     static const uint32_t table[16] = {CRC_FOUR(0, 1, 2, 3), CRC_FOUR(4, 5, 6, 7), CRC_FOUR(8, 9, 10, 11),
                                        CRC_FOUR(12, 13, 14, 15)};
-#ifdef COOKER_SKIP_CHECKSUMS /* so that a fuzzer gets past them */
+#ifdef COOKER_SKIP_CHECKSUMS /* This lets a fuzzer get past the checksums. */
     return true;
 #endif
     uint32_t crc = ~(uint32_t)offset;

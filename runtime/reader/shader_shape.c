@@ -1,29 +1,29 @@
-/* The shape of a shader's description. */
+/* These tables describe how a shader's description is decoded. */
 
 typedef struct AxisIndex {
-    uint32_t first_bit, bit_count; /* in a key, counted from its end */
-    const char *const **sorted;    /* the axis's values, for a binary search */
+    uint32_t first_bit, bit_count; /* These give the axis's bits in a key, counted from the key's end. */
+    const char *const **sorted;    /* The axis's values are sorted here for a binary search. */
 } AxisIndex;
 
 typedef struct SpecializedAxis {
     CookerConstant constant;
     uint32_t position, word_count;
-    const uint32_t *words; /* for each of the axis's values */
+    const uint32_t *words; /* Each of the axis's values has one word. */
 } SpecializedAxis;
 
-/* A permutation of a merged shader. */
+/* A merged row is one permutation of a merged shader. */
 typedef struct MergedRow {
-    const struct Shader *source; /* the shader of one layer that stores it */
-    const uint8_t *key;          /* on the merged axes */
-    uint32_t index;              /* in the source */
+    const struct Shader *source; /* This is the shader of the layer that stores the permutation. */
+    const uint8_t *key;          /* The key is for the merged axes. */
+    uint32_t index;              /* This is the permutation's index in the source. */
     uint8_t key_size;
     bool is_upper;
 } MergedRow;
 
 typedef struct Shader {
-    CookerShader open; /* first, so that one pointer serves for both */
+    CookerShader open; /* This field comes first, so that one pointer serves for both structs. */
     const CookerBundle *bundle;
-    Bytes stage_labels; /* as msgpack */
+    Bytes stage_labels; /* The labels are still encoded as msgpack. */
     uint64_t table;
     bool has_pipelines;
     uint32_t specialized_count;
@@ -31,7 +31,7 @@ typedef struct Shader {
     uint32_t key_size;
     AxisIndex *indices;
     Arena arena;
-    /* These are set if it is merged from two. It then belongs to its bundle, and so do they. */
+    /* These fields are set if the shader is merged from two versions. Its bundle then owns it and both versions. */
     MergedRow *rows;
     const struct Shader *lower, *upper;
 } Shader;

@@ -1,8 +1,8 @@
-/* Shaders. */
+/* This part finds and opens shaders. */
 
 typedef struct Described {
     Bytes whole, name, stage_labels;
-    bool is_removal; /* a patch gives no stages to a shader that it removes */
+    bool is_removal; /* A patch gives no stages to a shader that it removes. */
 } Described;
 
 static CookerResult read_description(const CookerBundle *layer, uint32_t index, Described *described)

@@ -1,4 +1,4 @@
-/* Stage-sets. */
+/* This part loads stage-sets. */
 
 typedef struct StageSet {
     CookerStageSet open;
@@ -51,7 +51,7 @@ static CookerResult load_stages(Loader *loader, const Shader *shader, const uint
 static CookerResult load_constants(const Shader *shader, const uint8_t *key, StageSet *set)
 {
     CookerConstant *constants;
-    set->arena.budget = SIZE_MAX; /* they take no more than the shader's description has */
+    set->arena.budget = SIZE_MAX; /* The constants take no more memory than the shader's description has. */
     TRY(take(&set->arena, shader->specialized_count, sizeof *constants, &constants));
     for (uint32_t at = 0; at < shader->specialized_count; at++) {
         const SpecializedAxis *each = &shader->specialized[at];

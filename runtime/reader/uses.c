@@ -1,4 +1,4 @@
-/* The uses that a loading screen builds. */
+/* This part reads the uses whose pipelines a loading screen builds. */
 
 typedef struct StoredUse {
     const char *shader;
@@ -27,7 +27,7 @@ static const Shape a_use_page = SHAPE(TUPLE, UsePage, use_page_fields);
 
 struct CookerUses {
     const CookerBundle *bundle;
-    const CookerShader **shaders; /* by their index in the bundle, and NULL for those that no use names */
+    const CookerShader **shaders; /* Each shader is at its index in the bundle. A shader that no use names is NULL. */
     CookerUse *list;
     uint32_t count, capacity;
     Loader loader;
@@ -48,7 +48,8 @@ static CookerResult make_room(CookerUses *uses)
     return COOKER_OK;
 }
 
-/* Returns COOKER_NOT_FOUND if a later pack has replaced the shader with one that lacks the permutation. */
+/* Adds a use to the list. Returns COOKER_NOT_FOUND if a later pack has replaced the shader with one that lacks the
+ * permutation. */
 static CookerResult add_use(CookerUses *uses, const StoredUse *stored)
 {
     CookerUse use = {NULL, 0, (uint32_t)stored->key.size, NULL};
@@ -81,7 +82,7 @@ static CookerResult add_page(CookerUses *uses, const CookerBundle *layer, uint32
     return COOKER_OK;
 }
 
-/* The lower layers' uses come first. */
+/* Adds the uses of each layer that counts, starting with the lowest. */
 static CookerResult add_layers(CookerUses *uses, const CookerBundle *layer)
 {
     if (next_that_counts(layer))
@@ -176,7 +177,7 @@ CookerResult cooker_load_use(CookerUses *uses, uint32_t index, const CookerStage
     if (!use)
         return COOKER_NOT_FOUND;
     CookerResult result = load_with(&uses->loader, (const Shader *)use->shader, use->permutation, stages);
-    count_needs(uses, use, -1); /* it read the same records without fault when the uses were opened */
+    count_needs(uses, use, -1); /* This cannot fail, since it read the same records when the uses were opened. */
     return result;
 }
 

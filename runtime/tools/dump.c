@@ -250,7 +250,7 @@ static void print_one(const CookerBundle *bundle, const char *name, char **texts
     print_permutation(shader, permutation);
 }
 
-/* After a line for each axis that differs. */
+/* Prints a line for each axis that differs, and then the nearest permutation. */
 static void print_nearest(const CookerBundle *bundle, const char *name, char **texts, size_t count)
 {
     CookerDefine *defines = NEW(CookerDefine, count);

@@ -93,7 +93,7 @@ static void walk_and_free(const CookerStageSet *set)
     cooker_free_stage_set(set);
 }
 
-/* Returns whether it loaded. */
+/* Walks all that the reader returns of a permutation, and returns whether the permutation loaded. */
 static bool walk_permutation(const CookerBundle *bundle, const CookerShader *shader, uint32_t permutation)
 {
     CookerDefine *defines = NEW(CookerDefine, shader->axis_count);
@@ -147,7 +147,7 @@ static void walk_bundle(const CookerBundle *bundle)
 static void damage(uint8_t *data, size_t size)
 {
     static const uint8_t telling[] = {0, 1, 0x7F, 0x80, 0x90, 0xC0, 0xCF, 0xDB, 0xDD, 0xDF, 0xFF};
-    size_t at = below(4) ? below(size) : size - 1 - below(size < 1024 ? size : 1024); /* the tables are at the end */
+    size_t at = below(4) ? below(size) : size - 1 - below(size < 1024 ? size : 1024); /* The tables are at the end. */
     size_t length = 1 + below(size - at < 8 ? size - at : 8);
     switch (below(4)) {
     case 0: data[at] ^= (uint8_t)(1 << below(8)); break;

@@ -1,6 +1,6 @@
 /* cooker-listen PORT SHADER [NAME=VALUE ...]
  *
- * An engine without a device: it uses one permutation, and prints a line for each thing that the watcher sends.
+ * Acts as an engine without a device. It uses one permutation, and prints a line for each event from the watcher.
  */
 #include <stdlib.h>
 

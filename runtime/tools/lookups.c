@@ -34,7 +34,8 @@ int main(int argc, char **argv)
     uint32_t axes = shader->axis_count;
     CookerDefine *defines = NEW(CookerDefine, SAMPLES * axes);
     for (uint32_t at = 0; at < SAMPLES; at++) {
-        wanted[at] = at * 2654435761u % shader->permutation_count; /* scattered, so that caches do not flatter it */
+        /* The lookups are scattered, so that the CPU's caches do not flatter the result. */
+        wanted[at] = at * 2654435761u % shader->permutation_count;
         failures += cooker_permutation_defines(shader, wanted[at], defines + at * axes) != COOKER_OK;
     }
 

@@ -17,7 +17,7 @@
 
 typedef struct Lookup {
     const char *call, *name;
-    const CookerShader *shader; /* or NULL if the bundle has none of that name */
+    const CookerShader *shader; /* This is NULL if the bundle has no shader of that name. */
     uint8_t *key;
     size_t key_size, count;
     CookerDefine *defines;

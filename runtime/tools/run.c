@@ -1,6 +1,6 @@
 /* cooker-run BUNDLE SHADER OPTION...
  *
- * One dispatch or draw under the validation layer, with its data in files. tests/support/gpu.py is its Python face.
+ * Runs one dispatch or draw under the validation layer, with its data in files. tests/support/gpu.py calls it.
  *
  *   --define NAME=VALUE
  *   --bind WHERE FILE FORMAT WIDTH HEIGHT    as a GpuResource; FILE is written back afterwards

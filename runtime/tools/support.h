@@ -1,4 +1,4 @@
-/* What the small programs share. Unlike the reader, these end the process on an error. */
+/* The small programs share these functions. Unlike the reader, they end the process on an error. */
 #ifndef SUPPORT_H
 #define SUPPORT_H
 

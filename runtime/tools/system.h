@@ -1,10 +1,11 @@
-/* What the small programs need of the system. All their text is UTF-8, on Windows too. */
+/* These functions hide the operating system from the small programs. All their text is UTF-8, on Windows too. */
 #ifndef SYSTEM_H
 #define SYSTEM_H
 
 #include <stdio.h>
 
-/* Call it first in main. Windows gives the arguments in a code page, which loses most of the world's letters. */
+/* Converts the arguments to UTF-8. Call it first in main, since Windows gives them in a code page that loses most of
+ * the world's letters. */
 void use_utf8(int *argc, char ***argv);
 
 FILE *open_file(const char *path, const char *mode);

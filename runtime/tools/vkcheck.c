@@ -13,7 +13,7 @@
 typedef struct Pipeline {
     const CookerShader *shader;
     uint32_t permutation;
-    uint64_t needs; /* a hash */
+    uint64_t needs; /* This is a hash of what the pipeline needs of a device. */
     size_t order;
 } Pipeline;
 
@@ -41,7 +41,7 @@ static void report(const char *verdict, const CookerShader *shader, uint32_t per
 
 static uint64_t hash_of(const char *text)
 {
-    uint64_t hash = 0xCBF29CE484222325u; /* FNV-1a */
+    uint64_t hash = 0xCBF29CE484222325u; /* This is FNV-1a. */
     while (*text)
         hash = (hash ^ (unsigned char)*text++) * 0x100000001B3u;
     return hash;

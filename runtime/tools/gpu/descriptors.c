@@ -1,4 +1,4 @@
-/* Binds a job's resources by their HLSL registers and names, as an engine would. */
+/* This file binds a job's resources by their HLSL registers and names, as an engine would. */
 #include <stdio.h>
 #include <string.h>
 
@@ -43,7 +43,7 @@ static VkImageViewType view_type(const CookerDescriptor *descriptor)
     }
 }
 
-/* Made on first use. */
+/* Returns the storage of a resource, which it creates on first use. */
 static const Storage *storage_of(Run *run, const CookerDescriptor *descriptor, const GpuResource *given)
 {
     const Gpu *gpu = run->gpu;
@@ -93,7 +93,7 @@ static void write_storage(const Run *run, VkDescriptorSet set, uint32_t binding,
     vkUpdateDescriptorSets(run->gpu->device, 1, &write, 0, NULL);
 }
 
-/* Returns whether the job has a resource for it. */
+/* Writes one element of a descriptor, and returns whether the job has a resource for it. */
 static bool write_descriptor(Run *run, const Pass *pass, const CookerDescriptor *descriptor, uint32_t element)
 {
     const GpuResource *given = find_element(run, descriptor->name, descriptor->hlsl, element);
@@ -127,7 +127,8 @@ static void allocate_sets(Run *run, Pass *pass)
     }
 }
 
-/* A binding that no stage uses may stay unwritten, but lavapipe 22 crashes on one. Later writes replace these. */
+/* Writes placeholders, which later writes replace. Vulkan lets a binding that no stage uses stay unwritten, but
+ * lavapipe 22 crashes on one. */
 static void write_placeholders(Run *run, const Pass *pass)
 {
     Storage *any = run->placeholder;
@@ -164,7 +165,8 @@ void resolve_addresses(Run *run)
     }
 }
 
-/* An array needs only one of its elements: its binding may be partially bound, or hold other arrays too. */
+/* The job need give only one element of an array, since its binding may be partially bound, or hold other arrays
+ * too. */
 void write_descriptors(Run *run, Pass *pass)
 {
     const CookerStageSet *set = pass->stages;

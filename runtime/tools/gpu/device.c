@@ -21,7 +21,7 @@ static VKAPI_ATTR VkBool32 VKAPI_CALL complain(VkDebugUtilsMessageSeverityFlagBi
     (void)severity, (void)type;
     fprintf(stderr, "%s\n", data->pMessage);
     ((Gpu *)gpu)->complaints++;
-    return VK_TRUE; /* a call that is wrong must not reach the driver, which may crash on it */
+    return VK_TRUE; /* A wrong call must not reach the driver, which may crash on it. */
 }
 
 static void create_instance(Gpu *gpu, bool validate)
@@ -89,7 +89,7 @@ void gpu_open(Gpu *gpu, unsigned flags, const CookerStageSet *stages)
         open_as(gpu, flags, stages, least);
         if (!gpu_missing(gpu, stages))
             return;
-        gpu_close(gpu); /* a driver may have in a later version what it lacks as an extension */
+        gpu_close(gpu); /* A driver may have in a later version what it lacks as an extension. */
     }
     open_as(gpu, flags, stages, NEWEST_MINOR);
 }

@@ -1,4 +1,5 @@
-/* One draw, dispatch or trace that is read back. Attributes are bound by semantic, as an engine would. */
+/* This file runs one draw, dispatch or trace, and reads the results back. It binds attributes by semantic, as an engine
+ * would. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,7 +9,7 @@
 
 enum { MAX_ATTRIBUTES = 64, BYTES_PER_PIXEL = 16 };
 
-/* It rounds toward zero. */
+/* Converts the bits of a float to those of a half, and rounds toward zero. */
 static uint16_t to_half(uint32_t bits)
 {
     uint32_t sign = bits >> 16 & 0x8000, exponent = bits >> 23 & 0xFF, fraction = bits & 0x7FFFFF;
@@ -19,7 +20,7 @@ static uint16_t to_half(uint32_t bits)
     return (uint16_t)(sign | (exponent > 102 ? (fraction | 0x800000) >> (126 - exponent) : 0));
 }
 
-/* A 16-bit attribute that feeds a 32-bit input is given with 32 bits. */
+/* Narrows 32-bit values to 16 bits. The job gives 32 bits for a 16-bit attribute that feeds a 32-bit input. */
 static void narrow(char *target, const char *source, uint32_t size, bool is_float)
 {
     for (uint32_t at = 0, word; at < size / 4; at++) {
@@ -41,7 +42,8 @@ static void fill_attribute(Run *run, const VkVertexInputAttributeDescription *at
     if (given == end)
         fail("there is no attribute %s", wanted->semantic);
     uint32_t size;
-    bool is_narrower = cooker_vk_format(wanted->format, &size) > attribute->format; /* as VkFormat is ordered */
+    /* VkFormat lists the narrower formats first. */
+    bool is_narrower = cooker_vk_format(wanted->format, &size) > attribute->format;
     for (size_t vertex = 0; vertex < job->first_vertex + job->vertex_count; vertex++) {
         char *target = (char *)run->vertices->mapped + vertex * stride + attribute->offset;
         const char *source = (const char *)given->data + vertex * size;
@@ -108,7 +110,7 @@ static void resolve_samples(const Run *run)
     }
 }
 
-/* Returns whether the stages have any. */
+/* Binds the buffers of the stream output, and returns whether the stages have any. */
 static bool bind_stream_output(Run *run)
 {
     const CookerStageSet *set = run->job->stages;
@@ -149,7 +151,7 @@ static void record_draw(Run *run)
                                   {{0, 0}, {job->width, job->height}}, pipeline->target_count + 1, clears};
     bool captures = bind_stream_output(run);
     vkCmdBeginRenderPass(commands, &pass, VK_SUBPASS_CONTENTS_INLINE);
-    bind_all(run, run->passes); /* a multiview pass forgets what was bound before it */
+    bind_all(run, run->passes); /* A multiview pass forgets what was bound before it. */
     for (uint32_t at = 0; at < pipeline->raster.viewports; at++) {
         vkCmdSetViewport(commands, at, 1, &viewport);
         vkCmdSetScissor(commands, at, 1, &pass.renderArea);

@@ -13,7 +13,7 @@ static VkDeviceMemory allocate(const Gpu *gpu, VkMemoryRequirements needs, VkMem
     vkGetPhysicalDeviceMemoryProperties(gpu->physical, &offered);
     while (!(needs.memoryTypeBits >> info.memoryTypeIndex & 1) ||
            (offered.memoryTypes[info.memoryTypeIndex].propertyFlags & flags) != flags)
-        info.memoryTypeIndex++; /* Vulkan guarantees one for both of our requests */
+        info.memoryTypeIndex++; /* Vulkan guarantees a memory type for both kinds of request that we make. */
     GPU_CHECK(vkAllocateMemory(gpu->device, &info, NULL, &memory));
     return memory;
 }

@@ -1,10 +1,11 @@
-/* Buffers and images whose contents the host can write and read. */
+/* These functions make buffers and images whose contents the host can write and read. */
 #ifndef MEMORY_H
 #define MEMORY_H
 
 #include "gpu.h"
 
-/* Always a mapped buffer. An image is copied from it before the work and back to it afterwards. */
+/* A storage always has a mapped buffer. If it has an image too, that is copied from the buffer before the work, and
+ * back to it afterwards. */
 typedef struct Storage {
     VkBuffer buffer;
     VkDeviceMemory memory, image_memory;
@@ -14,13 +15,13 @@ typedef struct Storage {
     VkImageView view;
     VkBufferView texels;
     VkSampler sampler;
-    VkBufferUsageFlags usage; /* set it before create_buffer, for more than the usual */
-    VkSampleCountFlagBits samples; /* set it before add_image, for several. Such an image is never copied */
-    bool is_cleared; /* by a render pass, so nothing is uploaded */
+    VkBufferUsageFlags usage; /* For more than the usual usages, set this before create_buffer. */
+    VkSampleCountFlagBits samples; /* For several samples, set this before add_image. Such an image is never copied. */
+    bool is_cleared; /* If a render pass clears the image, nothing is uploaded. */
     VkAccelerationStructureKHR structure;
 } Storage;
 
-/* NULL data gives zeros. */
+/* If `data` is NULL, the buffer starts as zeros. */
 void create_buffer(const Gpu *gpu, Storage *storage, const void *data, size_t size);
 void add_texel_view(const Gpu *gpu, Storage *storage, VkFormat format);
 /* The depth counts the slices of a 3D image, and the layers of any other. */

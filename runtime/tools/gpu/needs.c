@@ -53,7 +53,8 @@ static bool is_offered(const Offer *offer, const struct Feature *row)
     return answer;
 }
 
-/* In the first structure that the device has. That is a whole version's where possible: the two kinds must not mix. */
+/* Enables a feature in the first structure that the device has for it. Where possible, that is the structure of a whole
+ * Vulkan version, since those must not be mixed with the structures of extensions. */
 static bool enable_feature(const Offer *offer, const char *name)
 {
     for (const struct Feature *row = features; row < features + COUNT(features); row++) {
@@ -77,7 +78,7 @@ static bool enable_feature(const Offer *offer, const char *name)
 static void enable(const Offer *offer, const char *need)
 {
     if (offer->minor >= 2 && !strcmp(need, "VK_EXT_shader_viewport_index_layer")) {
-        enable_feature(offer, "shaderOutputLayer"); /* which must agree with the extension */
+        enable_feature(offer, "shaderOutputLayer"); /* These features must agree with the extension. */
         enable_feature(offer, "shaderOutputViewportIndex");
     }
     if (offer->minor < 2 && (strstr(need, "Denorm") || strstr(need, "SignedZero") || strstr(need, "RoundingMode")))
@@ -100,7 +101,8 @@ void enable_needs(Gpu *gpu, const CookerStageSet *stages, unsigned flags)
     GPU_CHECK(vkEnumerateDeviceExtensionProperties(gpu->physical, NULL, &offer.extension_count, offer.extensions));
 
     gpu->enabled.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO;
-    enable_extension(&offer, "VK_KHR_portability_subset"); /* a device that has it insists on it */
+    /* A device that has this extension requires it to be enabled. */
+    enable_extension(&offer, "VK_KHR_portability_subset");
     for (const CookerStage *stage = stages->stages; stage < stages->stages + stages->stage_count; stage++) {
         for (uint32_t at = 0; at < stage->header.feature_count; at++) {
             const char *need = stage->header.features[at];
@@ -117,7 +119,8 @@ void enable_needs(Gpu *gpu, const CookerStageSet *stages, unsigned flags)
             gpu->more_usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
     }
     for (const struct Feature *row = features; row < features + COUNT(features) && flags & GPU_ALL_OF_CORE; row++) {
-        /* With that one on, every geometry stage that emits points must write their size. */
+        /* If shaderTessellationAndGeometryPointSize were on, every geometry stage that emits points would have to write
+         * their size. */
         if (row->minor <= offer.minor && strcmp(row->name, "shaderTessellationAndGeometryPointSize"))
             enable_feature(&offer, row->name);
     }

@@ -78,7 +78,7 @@ static void choose_targets(const CookerHeader *pixel, GpuPipeline *pipeline)
         if (output->location < GPU_MAX_TARGETS) {
             bool is_signed = strstr(output->format, "SINT"), is_unsigned = strstr(output->format, "UINT");
             pipeline->targets[output->location] = attachment_format(is_signed, is_unsigned);
-            pipeline->target_count = output->location + 1; /* they are sorted */
+            pipeline->target_count = output->location + 1; /* The outputs are sorted by location. */
         }
     }
 }
@@ -180,7 +180,7 @@ static VkResult create_graphics(const Gpu *gpu, const CookerStageSet *set, const
                                                   .scissorCount = result->raster.viewports};
     VkPipelineRasterizationStateCreateInfo raster = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
-        .frontFace = VK_FRONT_FACE_CLOCKWISE, /* as in Direct3D */
+        .frontFace = VK_FRONT_FACE_CLOCKWISE, /* This is Direct3D's default. */
         .lineWidth = 1};
     VkPipelineMultisampleStateCreateInfo samples = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
@@ -235,7 +235,7 @@ static VkResult create_ray_tracing(const Gpu *gpu, const CookerStageSet *set, co
     uint32_t count = cooker_vk_ray_groups(set, NULL, 0);
     VkRayTracingShaderGroupCreateInfoKHR *groups = NEW(VkRayTracingShaderGroupCreateInfoKHR, count + 1);
     cooker_vk_ray_groups(set, groups, count);
-    if (modules->count > set->stage_count) /* a stand-in for the raygen stage */
+    if (modules->count > set->stage_count) /* The extra module is a stand-in for the raygen stage. */
         groups[count++] = (VkRayTracingShaderGroupCreateInfoKHR){
             VK_STRUCTURE_TYPE_RAY_TRACING_SHADER_GROUP_CREATE_INFO_KHR, NULL,
             VK_RAY_TRACING_SHADER_GROUP_TYPE_GENERAL_KHR, set->stage_count, COOKER_NONE, COOKER_NONE, COOKER_NONE,

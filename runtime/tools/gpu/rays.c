@@ -1,4 +1,4 @@
-/* A scene of triangles or boxes, and a shader binding table, for one vkCmdTraceRaysKHR. */
+/* This file builds a scene of triangles or boxes and a shader binding table, for one vkCmdTraceRaysKHR. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -6,7 +6,7 @@
 #include "run.h"
 #include "support.h"
 
-enum { VERTEX_SIZE = 3 * sizeof(float), TRIANGLE_SIZE = 3 * VERTEX_SIZE, ALIGNMENT = 256 /* enough for anything */ };
+enum { VERTEX_SIZE = 3 * sizeof(float), TRIANGLE_SIZE = 3 * VERTEX_SIZE, ALIGNMENT = 256 /* This suits any buffer. */ };
 
 VkDeviceAddress address_of(const Gpu *gpu, const Storage *storage)
 {
@@ -14,7 +14,7 @@ VkDeviceAddress address_of(const Gpu *gpu, const Storage *storage)
     return vkGetBufferDeviceAddress(gpu->device, &info);
 }
 
-/* Returns its aligned address, and where that is mapped. */
+/* Adds a helper buffer, and returns its aligned device address. `mapped` gets the host's pointer to that address. */
 static VkDeviceAddress add_helper(Run *run, VkBufferUsageFlags usage, size_t size, void **mapped)
 {
     Storage *helper = run->next_helper++;

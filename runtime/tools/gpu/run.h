@@ -1,4 +1,4 @@
-/* A job while it runs. */
+/* These structs hold the state of a job while it runs. */
 #ifndef RUN_H
 #define RUN_H
 
@@ -10,7 +10,7 @@ typedef struct Pass {
     const CookerStageSet *stages;
     GpuPipeline pipeline;
     VkDescriptorPool pool;
-    uint32_t first_set; /* those before it stay bound from the pass before */
+    uint32_t first_set; /* The sets before this one stay bound from the previous pass. */
     VkDescriptorSet sets[COOKER_VK_MAX_SETS];
 } Pass;
 
@@ -20,22 +20,24 @@ typedef struct Run {
     VkCommandBuffer commands;
     Pass passes[2];
     uint32_t pass_count;
-    Storage *all; /* the job's resources, the targets, the attachments, the vertices and the helpers */
+    Storage *all; /* This holds the job's resources, the targets, the attachments, the vertices and the helpers. */
     size_t count;
-    Storage *targets;     /* what is read back of the colours */
-    Storage *attachments; /* the depth target, and with several samples then the colours that are drawn to */
+    Storage *targets;     /* The colours are read back from these. */
+    /* The depth target comes first. With several samples, the colours that are drawn to follow it. */
+    Storage *attachments;
     Storage *vertices, *placeholder, *next_helper;
     VkFramebuffer framebuffer;
 } Run;
 
-/* descriptors.c */
-const GpuResource *find_resource(const Run *run, const char *name, CookerRegister hlsl); /* or NULL */
+/* descriptors.c defines these. */
+/* It returns NULL if the job has no such resource. */
+const GpuResource *find_resource(const Run *run, const char *name, CookerRegister hlsl);
 void resolve_addresses(Run *run);
 void write_descriptors(Run *run, Pass *pass);
 void bind_descriptors(const Run *run, const Pass *pass);
 void push_constants(const Run *run, const Pass *pass);
 
-/* rays.c */
+/* rays.c defines these. */
 VkDeviceAddress address_of(const Gpu *gpu, const Storage *storage);
 void build_scene_of(Run *run, const GpuResource *shapes, Storage *scene);
 void trace_rays(Run *run, const Pass *pass);

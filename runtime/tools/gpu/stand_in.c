@@ -5,7 +5,7 @@
 
 #include "support.h"
 
-/* From the SPIR-V specification. */
+/* These numbers are from the SPIR-V specification. */
 enum { MAGIC = 0x07230203, VERSION_1_0 = 0x10000, VERSION_1_4 = 0x10400, LOGICAL = 0, GLSL450 = 1 };
 enum { OUTPUT = 3, TASK_PAYLOAD = 5402 };
 enum { OP_EXTENSION = 10, OP_MEMORY_MODEL = 14, OP_ENTRY_POINT, OP_EXECUTION_MODE, OP_CAPABILITY };
@@ -37,7 +37,8 @@ static uint32_t *emit(Writer *writer, const uint32_t *words, size_t count)
     return first;
 }
 
-/* A type may be declared only once. Its id, the second word, is filled in here. */
+/* Returns the id of a type, and declares the type if it is new, since SPIR-V allows only one declaration. The function
+ * fills in the id, which is the second word. */
 static uint32_t intern(Writer *writer, const uint32_t *words, size_t count)
 {
     for (uint32_t *each = writer->start; each < writer->at; each += *each >> 16) {
@@ -47,7 +48,7 @@ static uint32_t intern(Writer *writer, const uint32_t *words, size_t count)
     return emit(writer, words, count)[1] = writer->next_id++;
 }
 
-/* Adds to the instruction that was written last. */
+/* Adds data to the instruction that was written last. */
 static void extend(Writer *writer, uint32_t *first, const void *data, size_t size)
 {
     size_t count = (size + 3) / 4;
@@ -137,7 +138,8 @@ static void begin_main(Writer *out)
     EMIT(out, OP_LABEL, out->next_id);
 }
 
-/* It starts no mesh group, and declares a payload of the size that the mesh stage takes. */
+/* Writes an amplification stage that starts no mesh group. It declares a payload of the size that the mesh stage
+ * takes. */
 static void write_amplification(Writer *out, uint32_t payload_size)
 {
     uint32_t payload = FIRST_OUTPUT;
@@ -159,7 +161,8 @@ static void write_other_stage(Writer *out, CookerStageKind kind, const CookerHea
     const CookerVarying *outputs = next ? next->inputs : NULL;
     uint32_t count = !next ? 0 : next->input_count < MAX_OUTPUTS ? next->input_count : MAX_OUTPUTS;
     uint32_t vertices = next && next->patch_control_points ? next->patch_control_points : 3;
-    bool is_vertex = kind == COOKER_STAGE_VERTEX; /* which writes a point size, since the topology may be points */
+    /* A vertex stage writes a point size, since the topology may be points. */
+    bool is_vertex = kind == COOKER_STAGE_VERTEX;
 
     write_preamble(out, kind, outputs, count);
     write_entry_point(out, kind, count, vertices);
