@@ -326,15 +326,15 @@ static CookerResult decode_record(Bytes *input, uint64_t count, const Shape *sha
     const Field *fields = (const Field *)shape->parts;
     uint32_t seen = 0;
     for (uint64_t index = 0; index < count; index++) {
-        uint64_t found = index;
+        uint64_t field = index;
         if (shape->form == RECORD) {
             Item key;
             TRY(expect(input, STRING, &key));
-            for (found = 0; found < shape->part_count && compare(key.text, fields[found].key);)
-                found++;
+            for (field = 0; field < shape->part_count && compare(key.text, fields[field].key);)
+                field++;
         }
-        TRY(found < shape->part_count ? decode_field(input, &fields[found], record, arena, depth) : skip(input));
-        seen |= found < shape->part_count ? 1u << found : 0;
+        TRY(field < shape->part_count ? decode_field(input, &fields[field], record, arena, depth) : skip(input));
+        seen |= field < shape->part_count ? 1u << field : 0;
     }
     for (size_t index = 0; index < shape->part_count; index++) {
         Role absent = seen >> index & 1 ? MAYBE : fields[index].role;
@@ -1230,17 +1230,17 @@ static int64_t find_exact_value(const Shader *shader, uint32_t axis, const char 
 {
     const CookerAxis *own = &shader->open.axes[axis];
     const char *const *wanted = &value;
-    void *found = bsearch(&wanted, shader->indices[axis].sorted, own->value_count, sizeof wanted, compare_values);
-    return found ? *(const char *const **)found - own->values : -1;
+    void *match = bsearch(&wanted, shader->indices[axis].sorted, own->value_count, sizeof wanted, compare_values);
+    return match ? *(const char *const **)match - own->values : -1;
 }
 
 /* Does the same as find_exact_value, but also takes "true" for 1, "false" for 0, and an empty string for undefined. */
 static int64_t find_value(const Shader *shader, uint32_t axis, const char *value)
 {
-    int64_t found = find_exact_value(shader, axis, value);
-    if (found < 0 && value && (!*value || is_word(value, "true") || is_word(value, "false")))
+    int64_t index = find_exact_value(shader, axis, value);
+    if (index < 0 && value && (!*value || is_word(value, "true") || is_word(value, "false")))
         return find_exact_value(shader, axis, !*value ? NULL : is_word(value, "true") ? "1" : "0");
-    return found;
+    return index;
 }
 
 /* Sets the axis's bits in a key. Returns false if the index is -1, which stands for a value that the axis lacks. */
@@ -1380,8 +1380,8 @@ static uint32_t closest_value(const CookerAxis *axis, const char *text)
  * default. */
 static int64_t wanted_value(const Shader *shader, uint32_t axis, const CookerDefine *define)
 {
-    int64_t found = find_value(shader, axis, define ? define->value : NULL);
-    return found >= 0 ? found : define ? -1 - (int64_t)closest_value(&shader->open.axes[axis], define->value) : 0;
+    int64_t index = find_value(shader, axis, define ? define->value : NULL);
+    return index >= 0 ? index : define ? -1 - (int64_t)closest_value(&shader->open.axes[axis], define->value) : 0;
 }
 
 static int64_t rank_of(const CookerAxis *axis, int64_t value)
@@ -2184,11 +2184,11 @@ bool cooker_next_binding(const CookerStageSet *stages, uint64_t *cursor, CookerB
             continue;
         /* Stages that were cooked apart each have the whole root signature, but only a stage that uses a binding knows
          * its type. */
-        CookerBinding found = binding_at(stage, at);
+        CookerBinding candidate = binding_at(stage, at);
         bool uses = find_entry(stage, true, key, &own) == key;
-        uint32_t seen_by = found.stages | (key == next ? binding->stages : 0);
+        uint32_t seen_by = candidate.stages | (key == next ? binding->stages : 0);
         if (key < next || (uses && !is_used))
-            *binding = found, is_used = uses;
+            *binding = candidate, is_used = uses;
         binding->stages = seen_by;
         next = key;
     }

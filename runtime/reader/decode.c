@@ -72,15 +72,15 @@ static CookerResult decode_record(Bytes *input, uint64_t count, const Shape *sha
     const Field *fields = (const Field *)shape->parts;
     uint32_t seen = 0;
     for (uint64_t index = 0; index < count; index++) {
-        uint64_t found = index;
+        uint64_t field = index;
         if (shape->form == RECORD) {
             Item key;
             TRY(expect(input, STRING, &key));
-            for (found = 0; found < shape->part_count && compare(key.text, fields[found].key);)
-                found++;
+            for (field = 0; field < shape->part_count && compare(key.text, fields[field].key);)
+                field++;
         }
-        TRY(found < shape->part_count ? decode_field(input, &fields[found], record, arena, depth) : skip(input));
-        seen |= found < shape->part_count ? 1u << found : 0;
+        TRY(field < shape->part_count ? decode_field(input, &fields[field], record, arena, depth) : skip(input));
+        seen |= field < shape->part_count ? 1u << field : 0;
     }
     for (size_t index = 0; index < shape->part_count; index++) {
         Role absent = seen >> index & 1 ? MAYBE : fields[index].role;

@@ -54,11 +54,11 @@ bool cooker_next_binding(const CookerStageSet *stages, uint64_t *cursor, CookerB
             continue;
         /* Stages that were cooked apart each have the whole root signature, but only a stage that uses a binding knows
          * its type. */
-        CookerBinding found = binding_at(stage, at);
+        CookerBinding candidate = binding_at(stage, at);
         bool uses = find_entry(stage, true, key, &own) == key;
-        uint32_t seen_by = found.stages | (key == next ? binding->stages : 0);
+        uint32_t seen_by = candidate.stages | (key == next ? binding->stages : 0);
         if (key < next || (uses && !is_used))
-            *binding = found, is_used = uses;
+            *binding = candidate, is_used = uses;
         binding->stages = seen_by;
         next = key;
     }

@@ -35,8 +35,8 @@ static uint32_t closest_value(const CookerAxis *axis, const char *text)
  * default. */
 static int64_t wanted_value(const Shader *shader, uint32_t axis, const CookerDefine *define)
 {
-    int64_t found = find_value(shader, axis, define ? define->value : NULL);
-    return found >= 0 ? found : define ? -1 - (int64_t)closest_value(&shader->open.axes[axis], define->value) : 0;
+    int64_t index = find_value(shader, axis, define ? define->value : NULL);
+    return index >= 0 ? index : define ? -1 - (int64_t)closest_value(&shader->open.axes[axis], define->value) : 0;
 }
 
 static int64_t rank_of(const CookerAxis *axis, int64_t value)

@@ -38,17 +38,17 @@ static int64_t find_exact_value(const Shader *shader, uint32_t axis, const char 
 {
     const CookerAxis *own = &shader->open.axes[axis];
     const char *const *wanted = &value;
-    void *found = bsearch(&wanted, shader->indices[axis].sorted, own->value_count, sizeof wanted, compare_values);
-    return found ? *(const char *const **)found - own->values : -1;
+    void *match = bsearch(&wanted, shader->indices[axis].sorted, own->value_count, sizeof wanted, compare_values);
+    return match ? *(const char *const **)match - own->values : -1;
 }
 
 /* Does the same as find_exact_value, but also takes "true" for 1, "false" for 0, and an empty string for undefined. */
 static int64_t find_value(const Shader *shader, uint32_t axis, const char *value)
 {
-    int64_t found = find_exact_value(shader, axis, value);
-    if (found < 0 && value && (!*value || is_word(value, "true") || is_word(value, "false")))
+    int64_t index = find_exact_value(shader, axis, value);
+    if (index < 0 && value && (!*value || is_word(value, "true") || is_word(value, "false")))
         return find_exact_value(shader, axis, !*value ? NULL : is_word(value, "true") ? "1" : "0");
-    return found;
+    return index;
 }
 
 /* Sets the axis's bits in a key. Returns false if the index is -1, which stands for a value that the axis lacks. */

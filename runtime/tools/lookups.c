@@ -23,7 +23,7 @@ int main(int argc, char **argv)
         return EXIT_USAGE;
     }
     const CookerBundle *bundle = open_bundle(argv[1]), *again;
-    const CookerShader *shader, *found;
+    const CookerShader *shader, *reopened;
     const CookerStageSet *stages;
     uint32_t wanted[SAMPLES], permutation;
     size_t size;
@@ -45,8 +45,8 @@ int main(int argc, char **argv)
     printf("{\"open\": %f", microseconds_since(start, SAMPLES * REPEATS));
 
     start = clock();
-    for (int at = 0; at < SAMPLES * REPEATS; at++, cooker_free_shader(found))
-        failures += cooker_find_shader(bundle, shader->name, &found) != COOKER_OK;
+    for (int at = 0; at < SAMPLES * REPEATS; at++, cooker_free_shader(reopened))
+        failures += cooker_find_shader(bundle, shader->name, &reopened) != COOKER_OK;
     printf(", \"find_shader\": %f", microseconds_since(start, SAMPLES * REPEATS));
 
     start = clock();

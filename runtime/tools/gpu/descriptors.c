@@ -24,9 +24,9 @@ static const GpuResource *find_element(const Run *run, const char *name, CookerR
 {
     char indexed[300];
     snprintf(indexed, sizeof indexed, "%s[%u]", name, element);
-    const GpuResource *found = find_resource(run, indexed, no_register);
+    const GpuResource *by_element = find_resource(run, indexed, no_register);
     hlsl.slot += element;
-    return found ? found : find_resource(run, name, hlsl);
+    return by_element ? by_element : find_resource(run, name, hlsl);
 }
 
 static VkImageViewType view_type(const CookerDescriptor *descriptor)
