@@ -23,7 +23,7 @@ int main(int argc, char **argv)
         return EXIT_USAGE;
     }
     const CookerBundle *bundle = open_bundle(argv[1]), *again;
-    const CookerShader *shader, *found;
+    const CookerShader *shader, *reopened;
     const CookerStageSet *stages;
     uint32_t wanted[SAMPLES], permutation;
     size_t size;
@@ -34,7 +34,8 @@ int main(int argc, char **argv)
     uint32_t axes = shader->axis_count;
     CookerDefine *defines = NEW(CookerDefine, SAMPLES * axes);
     for (uint32_t at = 0; at < SAMPLES; at++) {
-        wanted[at] = at * 2654435761u % shader->permutation_count; /* scattered, so that caches do not flatter it */
+        /* The lookups are scattered, so that the CPU's caches do not flatter the result. */
+        wanted[at] = at * 2654435761u % shader->permutation_count;
         failures += cooker_permutation_defines(shader, wanted[at], defines + at * axes) != COOKER_OK;
     }
 
@@ -44,8 +45,8 @@ int main(int argc, char **argv)
     printf("{\"open\": %f", microseconds_since(start, SAMPLES * REPEATS));
 
     start = clock();
-    for (int at = 0; at < SAMPLES * REPEATS; at++, cooker_free_shader(found))
-        failures += cooker_find_shader(bundle, shader->name, &found) != COOKER_OK;
+    for (int at = 0; at < SAMPLES * REPEATS; at++, cooker_free_shader(reopened))
+        failures += cooker_find_shader(bundle, shader->name, &reopened) != COOKER_OK;
     printf(", \"find_shader\": %f", microseconds_since(start, SAMPLES * REPEATS));
 
     start = clock();
