@@ -8,6 +8,7 @@ from cooker.hlsl.lower import context, places
 from cooker.hlsl.lower.addresses import at_address
 from cooker.hlsl.lower.arithmetic import operate
 from cooker.hlsl.lower.descriptors import Choice, Descriptor, handle
+from cooker.hlsl.lower.emitter import Emitter
 from cooker.hlsl.lower.evaluator import Evaluator
 from cooker.hlsl.lower.globals import global_of, members_of, members_of_loose
 from cooker.hlsl.lower.meshes import mesh_output
@@ -25,45 +26,48 @@ from cooker.lowered.types import UINT
 _Access = nodes.Member | nodes.Index | nodes.Swizzle | nodes.Convert
 
 
-def arguments(out: Evaluator, expressions: Sequence[nodes.Expression]) -> tuple[list[Expression], list[OutArgument]]:
+def arguments(
+    evaluator: Evaluator, expressions: Sequence[nodes.Expression]
+) -> tuple[list[Expression], list[OutArgument]]:
     """Returns the arguments that are read, and those that are written."""
     values, marks, targets = [], [], []
     for expression in expressions:
         if isinstance(expression, nodes.Output):
-            targets.append(OutArgument(place_of(out, expression.target, lasting=True), expression))
+            targets.append(OutArgument(place_of(evaluator, expression.target, lasting=True), expression))
         else:
-            values.append(out.value(expression))
-            marks.append(out.mark())
-    return out.keep(values, marks), targets
+            values.append(evaluator.value(expression))
+            marks.append(evaluator.out.mark())
+    return evaluator.out.keep(values, marks), targets
 
 
-def variable_of(out: Evaluator, variable: Variable) -> Expression:
+def variable_of(evaluator: Evaluator, variable: Variable) -> Expression:
     """Lowers any variable but a resource."""
     if variable.storage == "local":
-        return out.local(variable)
+        return evaluator.local(variable)
     if variable.storage == "uniform":
-        block = members_of(variable.block) if variable.block else members_of_loose(out.ask(context.loose_globals))
+        block = members_of(variable.block) if variable.block else members_of_loose(evaluator.ask(context.loose_globals))
         return block[variable]
     if variable.storage == "specialization":  # what is computed from its copy is ordinary code
-        return out.copy(specialization(variable))
+        return evaluator.out.copy(specialization(variable))
     if variable.storage == "groupshared":
-        return global_of(variable, out.ask(context.WishesFor(variable.path)))
+        return global_of(variable, evaluator.ask(context.WishesFor(variable.path)))
     return variable.port if isinstance(variable, Varying) else global_of(variable)
 
 
-def _variable(out: Evaluator, variable: Variable) -> Place:
+def _variable(evaluator: Evaluator, variable: Variable) -> Place:
     if isinstance(variable, MeshOutput):
-        return mesh_output(out, variable)
-    place = Direct(out, variable_of(out, variable))
-    if variable.storage == "groupshared" and context.Wish.IN_WORDS in out.ask(context.WishesFor(variable.path)):
+        return mesh_output(evaluator.out, variable)
+    place = Direct(evaluator.out, variable_of(evaluator, variable))
+    if variable.storage == "groupshared" and context.Wish.IN_WORDS in evaluator.ask(context.WishesFor(variable.path)):
         return restored(place, variable.type, Storage(is_buffer=False, in_words=True))
     return restored(place, variable.type, Storage().of(variable)) if variable.storage == "uniform" else place
 
 
-def place_of(out: Evaluator, found: nodes.Expression, lasting: bool = False) -> Place:
+def place_of(evaluator: Evaluator, found: nodes.Expression, lasting: bool = False) -> Place:
     """A `lasting` place stays the same one, whatever happens to the variables in its indices."""
+    out = evaluator.out
     if isinstance(found, nodes.Reference) and found.variable.storage == "local":
-        return Direct(out, out.local(found.variable))
+        return Direct(out, evaluator.local(found.variable))
     steps: list[_Access] = []
     while isinstance(found, _Access) and _is_step(found) and not (steps and isinstance(found.type, hlsl.Object)):
         steps.append(found)
@@ -73,17 +77,17 @@ def place_of(out: Evaluator, found: nodes.Expression, lasting: bool = False) -> 
     lasting = lasting or any(map(_repeats_its_base, steps))
     place: Place
     if isinstance(found.type, hlsl.Object) and steps:
-        return _in_resource(out, found, steps, indices, lasting)
+        return _in_resource(evaluator, found, steps, indices, lasting)
     if isinstance(found, nodes.Dereference):
-        address, *positions = out.values([found.address, *indices])
-        place = at_address(out, found, address)
+        address, *positions = evaluator.values([found.address, *indices])
+        place = at_address(evaluator, found, address)
     elif not isinstance(found, nodes.Reference):
-        whole, *positions = out.values([found, *indices])
+        whole, *positions = evaluator.values([found, *indices])
         place = Direct(out, out.reusable(whole) if lasting else whole)
     elif found.variable.storage != "resource":
-        place, positions = _variable(out, found.variable), out.values(indices)
+        place, positions = _variable(evaluator, found.variable), evaluator.values(indices)
     else:
-        positions, type, first = out.values(indices), found.type, None
+        positions, type, first = evaluator.values(indices), found.type, None
         while steps and isinstance(type, hlsl.Array):  # arrays of arrays of resources are one array
             first = _flat_index(out, first, type.length, positions.pop(0))
             steps, type = steps[1:], type.element
@@ -91,11 +95,11 @@ def place_of(out: Evaluator, found: nodes.Expression, lasting: bool = False) -> 
     return _follow(place, steps, [out.copy(each) for each in positions] if lasting else positions)
 
 
-def _flat_index(out: Evaluator, outer: Expression | None, length: int, inner: Expression) -> Expression:
+def _flat_index(out: Emitter, outer: Expression | None, length: int, inner: Expression) -> Expression:
     return operate(out, "+", operate(out, "*", cast(UINT, outer), length), cast(UINT, inner)) if outer else inner
 
 
-def _resource(out: Evaluator, variable: Variable, type: hlsl.Type, position: Expression | None) -> Place:
+def _resource(out: Emitter, variable: Variable, type: hlsl.Type, position: Expression | None) -> Place:
     """Returns the contents of a `ConstantBuffer` or a `TextureBuffer`, and a handle for any other resource."""
     if isinstance(type, hlsl.Array):
         if not type.length:
@@ -110,18 +114,19 @@ def _resource(out: Evaluator, variable: Variable, type: hlsl.Type, position: Exp
 
 
 def _in_resource(
-    out: Evaluator, found: nodes.Expression, steps: list[_Access], indices: list[nodes.Expression], lasting: bool
+    evaluator: Evaluator, found: nodes.Expression, steps: list[_Access], indices: list[nodes.Expression], lasting: bool
 ) -> Place:
+    out = evaluator.out
     assert isinstance(found.type, hlsl.Object) and found.type.element
-    held, *positions = out.values([found, *indices])
-    choice = out.choice(found, held)
+    held, *positions = evaluator.values([found, *indices])
+    choice = evaluator.choice(found, held)
     first, *rest = map(out.copy, positions) if lasting or not (found.type.is_buffer and choice.only) else positions
     if found.type.is_buffer:
         return _follow(buffer_element(out, choice, found.type.element, first), steps[1:], rest)
     return _follow(places.InImage(out, choice, first, found.type.element), steps[1:], rest)
 
 
-def buffer_element(out: Evaluator, buffer: Choice, type: hlsl.Type, position: Expression) -> Place:
+def buffer_element(out: Emitter, buffer: Choice, type: hlsl.Type, position: Expression) -> Place:
     """Returns an element of a structured buffer."""
 
     def locate(each: Descriptor) -> Place:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from cooker.hlsl.lower import context
 from cooker.hlsl.lower.arithmetic import operate
+from cooker.hlsl.lower.emitter import Emitter
 from cooker.hlsl.lower.evaluator import Evaluator
 from cooker.hlsl.lower.places import Direct, Place, Step
 from cooker.hlsl.lower.strides import laid_out
@@ -19,7 +20,7 @@ from cooker.spirv.packing import Field
 
 
 class _Address(NamedTuple):
-    out: Evaluator
+    out: Emitter
     base: Expression
     alignment: int
     """That of the base."""
@@ -55,9 +56,9 @@ class _Numbers(Direct):
         return indexable(self.out, type, lambda at: self._address.plus(at, width).holding(type.scalar.one)).part(step)
 
 
-def at_address(out: Evaluator, found: nodes.Dereference, address: Expression) -> Place:
-    layout, _ = laid_out(found.type, found.by_rows, out.ask(context.structured_rules))
-    return _place(_Address(out, out.copy(address), found.alignment or 1), found.type, layout)
+def at_address(evaluator: Evaluator, found: nodes.Dereference, address: Expression) -> Place:
+    layout, _ = laid_out(found.type, found.by_rows, evaluator.ask(context.structured_rules))
+    return _place(_Address(evaluator.out, evaluator.out.copy(address), found.alignment or 1), found.type, layout)
 
 
 def _place(address: _Address, type: hlsl.Type, layout: Field) -> Place:

@@ -18,7 +18,6 @@ from cooker.hlsl.lower.values import (
     spread,
     swizzle,
 )
-from cooker.hlsl.tree import build, nodes
 from cooker.hlsl.tree import types as hlsl
 from cooker.hlsl.tree.symbols import Field
 from cooker.lowered.expressions import Constant, Expression
@@ -26,19 +25,6 @@ from cooker.lowered.types import Scalar, Struct, Vector
 
 Piece = tuple[Expression, hlsl.Type]
 """A lowered value, and the type that it has in the user's code."""
-
-
-def lower_constant(out: Emitter, constant: nodes.Constant) -> Expression:
-    type = constant.type
-    if isinstance(type, hlsl.Numeric) and type.scalar.is_literal:
-        narrowed = build.convert((hlsl.INT if type.scalar.is_integer else hlsl.FLOAT).of(type.shape), constant)
-        assert isinstance(narrowed, nodes.Constant)
-        return Constant(lowered(type), narrowed.values)
-    if not type.holds_objects:
-        return Constant(lowered(type), constant.values)
-    pairs = zip(type.scalars(), constant.values, strict=True)
-    pieces = [(Constant(lowered(scalar.one), (value,)), scalar.one) for scalar, value in pairs if scalar]
-    return Pieces(out, iter(pieces), skips_objects=True).take(type)
 
 
 def convert(out: Emitter, value: Expression, source: hlsl.Type, target: hlsl.Type) -> Expression:

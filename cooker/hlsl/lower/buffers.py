@@ -7,6 +7,7 @@ from cooker.hlsl.lower.aggregates import Pieces
 from cooker.hlsl.lower.arithmetic import components, operate
 from cooker.hlsl.lower.atomics import interlocked
 from cooker.hlsl.lower.descriptors import Choice
+from cooker.hlsl.lower.emitter import Emitter
 from cooker.hlsl.lower.evaluator import Evaluator
 from cooker.hlsl.lower.methods import Operands, operands_of
 from cooker.hlsl.lower.places import Direct, Place, in_buffer
@@ -21,11 +22,12 @@ from cooker.lowered.types import BOOL, UINT, Scalar
 _MAPPED = uint(1)
 
 
-def lower_buffer_method(out: Evaluator, found: nodes.Method) -> Expression:
-    type, operands = found.object.type, operands_of(out, found)
+def lower_buffer_method(evaluator: Evaluator, found: nodes.Method) -> Expression:
+    out = evaluator.out
+    type, operands = found.object.type, operands_of(evaluator, found)
     assert isinstance(type, hlsl.Object)
     if found.name == "GetDimensions":
-        _write_dimensions(out, type, operands)
+        _write_dimensions(evaluator, type, operands)
         return NOTHING
     result = _of_elements(out, found.name, type.element, operands) if type.element else _of_words(out, found, operands)
     if status := operands.outputs.get("status"):
@@ -34,18 +36,18 @@ def lower_buffer_method(out: Evaluator, found: nodes.Method) -> Expression:
     return result
 
 
-def _write_dimensions(out: Evaluator, type: hlsl.Object, operands: Operands) -> None:
+def _write_dimensions(evaluator: Evaluator, type: hlsl.Object, operands: Operands) -> None:
     buffer, _, outputs = operands
     count = buffer.read(lambda each: Length(UINT.one, each.buffer()))
-    outputs["count"].write(count if type.element else operate(out, "*", count, 4))
+    outputs["count"].write(count if type.element else operate(evaluator.out, "*", count, 4))
     if (inner := type.element) and "stride" in outputs:
-        rules = out.ask(context.structured_rules)
+        rules = evaluator.ask(context.structured_rules)
         outputs["stride"].write(
             buffer.read(lambda each: uint(laid_out(inner, "row_major" in each.variable.modifiers, rules)[1]))
         )
 
 
-def _of_elements(out: Evaluator, name: str, type: hlsl.Type, operands: Operands) -> Expression:
+def _of_elements(out: Emitter, name: str, type: hlsl.Type, operands: Operands) -> Expression:
     buffer, given, _ = operands
     if name == "Load":
         return buffer_element(out, buffer, type, out.copy(given["index"])).load()
@@ -63,7 +65,7 @@ def _of_elements(out: Evaluator, name: str, type: hlsl.Type, operands: Operands)
 class _Bytes:
     """The bytes of a byte address buffer, from an address on."""
 
-    def __init__(self, out: Evaluator, buffer: Choice, address: Expression) -> None:
+    def __init__(self, out: Emitter, buffer: Choice, address: Expression) -> None:
         self._out, self._buffer, self._address = out, buffer, address
         self._firsts: dict[Scalar, Expression] = {}
 
@@ -94,7 +96,7 @@ class _Bytes:
             self.at(offset + 4 * index, unit).store(part)
 
 
-def _of_words(out: Evaluator, found: nodes.Method, operands: Operands) -> Expression:
+def _of_words(out: Emitter, found: nodes.Method, operands: Operands) -> Expression:
     buffer, given, outputs = operands
     given = {role: out.copy(value) for role, value in given.items()}
     memory = _Bytes(out, buffer, given.pop("address"))

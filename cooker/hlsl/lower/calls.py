@@ -12,17 +12,18 @@ from cooker.lowered.statements import Invoke
 from cooker.lowered.types import VOID
 
 
-def lower_call(out: Evaluator, found: nodes.Call) -> Expression:
+def lower_call(evaluator: Evaluator, found: nodes.Call) -> Expression:
+    out = evaluator.out
     given = list(found.arguments)
     has_object = found.function.owner and not why_not_writable(given[0])
     if has_object:  # a method reads its object after the arguments are evaluated
         given[0] = nodes.Output(given[0].type, given[0], is_read=True)
-    values, targets = arguments(out, given)
-    callee = out.callee(found.function, tuple(map(out.origins.of, given)))
+    values, targets = arguments(evaluator, given)
+    callee = evaluator.callee(found.function, tuple(map(evaluator.origins.of, given)))
     routine = callee.signature
     if has_object and routine.parameters[0][1] is not Passing.IN_OUT:
         given[0], values = found.arguments[0], [targets.pop(0).read(), *values]
-    _follow_resources(out, found, given, callee)
+    _follow_resources(evaluator, found, given, callee)
 
     is_direct = all(map(_is_plain_variable, targets))
     inputs, outputs = iter(values), iter(targets)
@@ -53,13 +54,13 @@ def lower_call(out: Evaluator, found: nodes.Call) -> Expression:
     return result
 
 
-def _follow_resources(out: Evaluator, call: nodes.Call, given: list[nodes.Expression], callee: Callee) -> None:
+def _follow_resources(evaluator: Evaluator, call: nodes.Call, given: list[nodes.Expression], callee: Callee) -> None:
     """Notes which resources come back, in the result and in the arguments."""
     if callee.returned:
-        out.origins.results[call] = callee.returned
+        evaluator.origins.results[call] = callee.returned
     for argument, origins in zip(given, callee.left, strict=True):
         if origins is not None and isinstance(argument, nodes.Output):
-            out.origins.store(argument.target, origins)
+            evaluator.origins.store(argument.target, origins)
 
 
 def _is_plain_variable(target: OutArgument) -> bool:

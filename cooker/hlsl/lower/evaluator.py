@@ -1,8 +1,7 @@
 """What the lowering of each kind of expression needs from the function that is being lowered."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from msgspec import Struct as Record
 
@@ -17,8 +16,9 @@ from cooker.hlsl.tree.symbols import Function, Variable
 from cooker.hlsl.tree.types import Object, innermost
 from cooker.lowered.expressions import Expression, Local
 from cooker.lowered.program import Routine, Signature
-from cooker.lowered.types import Path
+from cooker.lowered.types import Matrix, Path, Vector
 
+MAX_DEPTH = 48  # of one lowered expression
 MAX_CALLS = 1_000_000  # of one stage, with those that inlining and unrolling repeat
 TOO_MANY_CALLS = f"once every function is inlined, this makes more than {MAX_CALLS:,} calls: use a [loop] instead"
 
@@ -81,25 +81,42 @@ class Version(Record, eq=False):
     answers: dict[Question[object], object]
 
 
-class Evaluator(Emitter, ABC):
-    result: Variable
-    """The function's result. Set it before anything is lowered."""
+Handlers = Mapping[type, Callable[["Evaluator", Any], Expression]]
+"""The function that lowers each kind of checked expression."""
 
-    def __init__(self, inquiry: Inquiry, origins: Tracker, versions: Callable[[Request], Version]) -> None:
-        super().__init__()
+
+class Evaluator:
+    """Lowers the expressions of one function, and keeps track of its variables and its calls.
+
+    The handlers come from expressions.py. They are passed in because each of them needs this class in turn.
+    """
+
+    def __init__(
+        self,
+        handlers: Handlers,
+        result: Variable,
+        inquiry: Inquiry,
+        origins: Tracker,
+        versions: Callable[[Request], Version],
+    ) -> None:
+        self.out = Emitter()
+        """The emitter that collects the function's statements."""
+        self.result = result
+        """The variable that stands for the function's result."""
         self.ask, self.origins = inquiry.ask, origins
         self.calls: list[Request] = []
         self.dead_ends: dict[Request, bool] = {}
-        self._inlined = 0
-        self._versions = versions
+        self._handlers, self._versions = handlers, versions
+        self._depth = self._inlined = 0
         self._locals: dict[Variable, Local] = {}
 
-    @abstractmethod
-    def value(self, expression: nodes.Expression) -> Expression: ...
-
-    @abstractmethod
-    def effect(self, expression: nodes.Expression) -> None:
-        """Lowers an expression whose value nobody reads."""
+    def value(self, expression: nodes.Expression) -> Expression:
+        """Emits the side effects of an expression, and returns its value."""
+        self._depth += 1
+        value = self._handlers[type(expression)](self, expression)
+        self._depth -= 1
+        is_deep = self._depth % MAX_DEPTH == MAX_DEPTH - 1 and isinstance(value.type, Vector | Matrix)
+        return self.out.copy(value) if is_deep else value
 
     def values(self, expressions: Sequence[nodes.Expression]) -> list[Expression]:
         """Evaluates from left to right."""
@@ -108,8 +125,8 @@ class Evaluator(Emitter, ABC):
         values, marks = [], []
         for expression in expressions:
             values.append(self.value(expression))
-            marks.append(self.mark())
-        return self.keep(values, marks)
+            marks.append(self.out.mark())
+        return self.out.keep(values, marks)
 
     def local(self, variable: Variable) -> Local:
         if not (found := self._locals.get(variable)):
@@ -122,7 +139,7 @@ class Evaluator(Emitter, ABC):
         self.calls.append(request)
         self._inlined += 1 + version.calls
         if self._inlined > MAX_CALLS:
-            raise ShaderFault(TOO_MANY_CALLS, self.at)
+            raise ShaderFault(TOO_MANY_CALLS, self.out.at)
         return version.own.as_callee
 
     def may_have_dead_ends(self, calls: Sequence[Request]) -> bool:
@@ -133,7 +150,7 @@ class Evaluator(Emitter, ABC):
 
     def choice(self, resource: nodes.Expression, held: Expression) -> Choice:
         """`held` is the lowered value of the resource."""
-        return Choice(self, resource.type, held, self.origins.of(resource)[0], self._is_in_words)
+        return Choice(self.out, resource.type, held, self.origins.of(resource)[0], self._is_in_words)
 
     def _is_in_words(self, resource: Variable) -> bool:
         type = innermost(resource.type)

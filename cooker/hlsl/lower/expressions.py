@@ -1,15 +1,14 @@
 """Lowers expressions."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from cooker.hlsl.lower.accesses import place_of, variable_of
-from cooker.hlsl.lower.aggregates import assemble, convert, lower_constant
+from cooker.hlsl.lower.aggregates import Pieces, assemble, convert
 from cooker.hlsl.lower.arithmetic import by_rows, operate, select
 from cooker.hlsl.lower.buffers import lower_buffer_method
 from cooker.hlsl.lower.calls import lower_call
-from cooker.hlsl.lower.evaluator import Evaluator
+from cooker.hlsl.lower.emitter import Emitter
+from cooker.hlsl.lower.evaluator import Evaluator, Handlers
 from cooker.hlsl.lower.intrinsics import lower_intrinsic
 from cooker.hlsl.lower.places import Place
 from cooker.hlsl.lower.rays import lower_query_method
@@ -24,78 +23,80 @@ from cooker.lowered.operations import Function, UnaryOperator
 from cooker.lowered.types import VOID, Matrix, Vector
 from cooker.model import causes
 
-MAX_DEPTH = 48  # of one lowered expression
+
+def lower_effect(evaluator: Evaluator, expression: nodes.Expression) -> None:
+    """Lowers an expression whose value nobody reads."""
+    if isinstance(expression, nodes.Assign):
+        _assign(evaluator, expression, gives_value=False)
+    elif isinstance(expression, nodes.Update):
+        _update(evaluator, expression, gives_value=False)
+    elif isinstance(expression, nodes.Sequence):
+        lower_effect(evaluator, expression.first)
+        lower_effect(evaluator, expression.second)
+    else:
+        evaluator.value(expression)
 
 
-class Expressions(Evaluator):
-    _depth = 0
-
-    def value(self, expression: nodes.Expression) -> Expression:
-        self._depth += 1
-        found = _LOWERINGS[type(expression)](self, expression)
-        self._depth -= 1
-        is_deep = self._depth % MAX_DEPTH == MAX_DEPTH - 1 and isinstance(found.type, Vector | Matrix)
-        return self.copy(found) if is_deep else found
-
-    def effect(self, expression: nodes.Expression) -> None:
-        if isinstance(expression, nodes.Assign):
-            _assign(self, expression, gives_value=False)
-        elif isinstance(expression, nodes.Update):
-            _update(self, expression, gives_value=False)
-        elif isinstance(expression, nodes.Sequence):
-            self.effect(expression.first)
-            self.effect(expression.second)
-        else:
-            self.value(expression)
+def _constant(evaluator: Evaluator, constant: nodes.Constant) -> Expression:
+    type = constant.type
+    if isinstance(type, hlsl.Numeric) and type.scalar.is_literal:
+        narrowed = build.convert((hlsl.INT if type.scalar.is_integer else hlsl.FLOAT).of(type.shape), constant)
+        assert isinstance(narrowed, nodes.Constant)
+        return Constant(lowered(type), narrowed.values)
+    if not type.holds_objects:
+        return Constant(lowered(type), constant.values)
+    pairs = zip(type.scalars(), constant.values, strict=True)
+    pieces = [(Constant(lowered(scalar.one), (value,)), scalar.one) for scalar, value in pairs if scalar]
+    return Pieces(evaluator.out, iter(pieces), skips_objects=True).take(type)
 
 
-def _read(out: Evaluator, found: nodes.Expression) -> Expression:
-    return place_of(out, found).load()
+def _read(evaluator: Evaluator, found: nodes.Expression) -> Expression:
+    return place_of(evaluator, found).load()
 
 
-def _reference(out: Evaluator, found: nodes.Reference) -> Expression:
+def _reference(evaluator: Evaluator, found: nodes.Reference) -> Expression:
     storage, type = found.variable.storage, found.type
     if storage == "local" or (isinstance(type, hlsl.Numeric) and not type.is_odd_matrix and storage != "groupshared"):
-        return variable_of(out, found.variable)
-    return _read(out, found)
+        return variable_of(evaluator, found.variable)
+    return _read(evaluator, found)
 
 
-def _member(out: Evaluator, found: nodes.Member) -> Expression:
+def _member(evaluator: Evaluator, found: nodes.Member) -> Expression:
     base = found.base
     if isinstance(base, nodes.Reference) and base.variable.storage == "local" and not found.field.bits:  # as most are
-        return part_of(out.local(base.variable), found.field.word)
-    return _read(out, found)
+        return part_of(evaluator.local(base.variable), found.field.word)
+    return _read(evaluator, found)
 
 
-def _swizzle(out: Evaluator, found: nodes.Swizzle) -> Expression:
+def _swizzle(evaluator: Evaluator, found: nodes.Swizzle) -> Expression:
     if isinstance(found.base, nodes.Reference) and not build.numeric(found.base).is_matrix:
-        return swizzle(out.value(found.base), found.components)
-    return _read(out, found)
+        return swizzle(evaluator.value(found.base), found.components)
+    return _read(evaluator, found)
 
 
-def _convert(out: Evaluator, found: nodes.Convert) -> Expression:
-    value = out.value(found.operand)
-    return NOTHING if found.type is hlsl.VOID else convert(out, value, found.operand.type, found.type)
+def _convert(evaluator: Evaluator, found: nodes.Convert) -> Expression:
+    value = evaluator.value(found.operand)
+    return NOTHING if found.type is hlsl.VOID else convert(evaluator.out, value, found.operand.type, found.type)
 
 
-def _construct(out: Evaluator, found: nodes.Construct) -> Expression:
+def _construct(evaluator: Evaluator, found: nodes.Construct) -> Expression:
     types = [part.type for part in found.parts]
-    return assemble(out, found.type, list(zip(out.values(found.parts), types, strict=True)))
+    return assemble(evaluator.out, found.type, list(zip(evaluator.values(found.parts), types, strict=True)))
 
 
-def _unary(out: Evaluator, found: nodes.Unary) -> Expression:
-    return by_rows(out, partial(unary, UnaryOperator(found.operator)), out.value(found.operand))
+def _unary(evaluator: Evaluator, found: nodes.Unary) -> Expression:
+    return by_rows(evaluator.out, partial(unary, UnaryOperator(found.operator)), evaluator.value(found.operand))
 
 
-def _binary(out: Evaluator, found: nodes.Binary) -> Expression:
+def _binary(evaluator: Evaluator, found: nodes.Binary) -> Expression:
     if factor := _factor_of_matrix(found.left, found.operator):
-        scalar, matrix = out.values([factor, found.right])
+        scalar, matrix = evaluator.values([factor, found.right])
         return apply(Function.SCALE, matrix, scalar)
-    left, right = out.values([found.left, _factor_of_matrix(found.right, found.operator) or found.right])
-    return _operate(out, found.operator, left, right)
+    left, right = evaluator.values([found.left, _factor_of_matrix(found.right, found.operator) or found.right])
+    return _operate(evaluator.out, found.operator, left, right)
 
 
-def _operate(out: Evaluator, symbol: str, left: Expression, right: Expression) -> Expression:
+def _operate(out: Emitter, symbol: str, left: Expression, right: Expression) -> Expression:
     if not row_count(left.type):
         return operate(out, symbol, left, right)
     if not row_count(right.type):
@@ -115,66 +116,73 @@ def _factor_of_matrix(operand: nodes.Expression, symbol: str) -> nodes.Expressio
     return None
 
 
-def _select(out: Evaluator, found: nodes.Select) -> Expression:
-    values = out.values([found.condition, found.first, found.second])
-    return NOTHING if found.type is hlsl.VOID else by_rows(out, partial(select, out), *values)
+def _select(evaluator: Evaluator, found: nodes.Select) -> Expression:
+    values = evaluator.values([found.condition, found.first, found.second])
+    return NOTHING if found.type is hlsl.VOID else by_rows(evaluator.out, partial(select, evaluator.out), *values)
 
 
-def _branch(out: Evaluator, found: nodes.Branch) -> Expression:
-    condition, type = out.value(found.condition), lowered(found.type)
+def _branch(evaluator: Evaluator, found: nodes.Branch) -> Expression:
+    out = evaluator.out
+    condition, type = evaluator.value(found.condition), lowered(found.type)
     if isinstance(condition, Constant):
-        return out.value(found.first if condition.values[0] else found.second)
+        return evaluator.value(found.first if condition.values[0] else found.second)
     if type is VOID:
-        out.branch(condition, lambda: out.effect(found.first), lambda: out.effect(found.second))
+        out.branch(
+            condition, lambda: lower_effect(evaluator, found.first), lambda: lower_effect(evaluator, found.second)
+        )
         return NOTHING
     chosen = out.temporary(type)
     out.branch(
-        condition, lambda: out.store(chosen, out.value(found.first)), lambda: out.store(chosen, out.value(found.second))
+        condition,
+        lambda: out.store(chosen, evaluator.value(found.first)),
+        lambda: out.store(chosen, evaluator.value(found.second)),
     )
     return chosen
 
 
-def _eager(out: Evaluator, found: nodes.Eager) -> Expression:
+def _eager(evaluator: Evaluator, found: nodes.Eager) -> Expression:
+    out = evaluator.out
     _, before = out.mark()
-    value = out.value(found.operand)
+    value = evaluator.value(found.operand)
     if out.mark()[1] != before:
         out.doubt(f"{causes.EAGER_EFFECT} {found.at}", found.at)
     return value
 
 
-def _sequence(out: Evaluator, found: nodes.Sequence) -> Expression:
-    out.effect(found.first)
-    return out.value(found.second)
+def _sequence(evaluator: Evaluator, found: nodes.Sequence) -> Expression:
+    lower_effect(evaluator, found.first)
+    return evaluator.value(found.second)
 
 
 def _value_then_place(
-    out: Evaluator, value: nodes.Expression, target: nodes.Expression, lasting: bool
+    evaluator: Evaluator, value: nodes.Expression, target: nodes.Expression, lasting: bool
 ) -> tuple[Expression, Place]:
     """As in DXC, the right side of an assignment comes first."""
-    found, mark = out.value(value), out.mark()
-    place = place_of(out, target, lasting)
-    return out.keep([found], [mark])[0], place
+    found, mark = evaluator.value(value), evaluator.out.mark()
+    place = place_of(evaluator, target, lasting)
+    return evaluator.out.keep([found], [mark])[0], place
 
 
-def _assign(out: Evaluator, found: nodes.Assign, gives_value: bool = True) -> Expression:
+def _assign(evaluator: Evaluator, found: nodes.Assign, gives_value: bool = True) -> Expression:
     lasting = gives_value or not isinstance(found.type, hlsl.Numeric)
-    value, place = _value_then_place(out, found.value, found.target, lasting)
+    value, place = _value_then_place(evaluator, found.value, found.target, lasting)
     if found.type.holds_objects:
-        out.origins.store(found.target, out.origins.of(found.value))
-    return _store(out, place, value, found.target, gives_value)
+        evaluator.origins.store(found.target, evaluator.origins.of(found.value))
+    return _store(evaluator.out, place, value, found.target, gives_value)
 
 
-def _update(out: Evaluator, found: nodes.Update, gives_value: bool = True) -> Expression:
+def _update(evaluator: Evaluator, found: nodes.Update, gives_value: bool = True) -> Expression:
+    out = evaluator.out
     type, computed = found.type, found.value.type
     operand = _factor_of_matrix(found.value, found.operator) or found.value
-    value, place = _value_then_place(out, operand, found.target, lasting=True)
+    value, place = _value_then_place(evaluator, operand, found.target, lasting=True)
     old = out.copy(place.load()) if gives_value and found.gives_old_value else place.load()
     new = convert(out, _operate(out, found.operator, convert(out, old, type, computed), value), computed, type)
     new = _store(out, place, new, found.target, gives_value and not found.gives_old_value)
     return old if found.gives_old_value else new
 
 
-def _store(out: Evaluator, place: Place, value: Expression, target: nodes.Expression, gives_value: bool) -> Expression:
+def _store(out: Emitter, place: Place, value: Expression, target: nodes.Expression, gives_value: bool) -> Expression:
     if gives_value:
         value = out.copy(value)
     elif isinstance(target, nodes.Reference) and isinstance(value.type, Vector | Matrix):
@@ -184,18 +192,18 @@ def _store(out: Evaluator, place: Place, value: Expression, target: nodes.Expres
     return place.load() if gives_value and is_cut else value
 
 
-def _method(out: Evaluator, found: nodes.Method) -> Expression:
+def _method(evaluator: Evaluator, found: nodes.Method) -> Expression:
     type = found.object.type
     assert isinstance(type, hlsl.Object)
     if type.keyword in hlsl.STREAMS:
-        return lower_stream_method(out, found)
+        return lower_stream_method(evaluator, found)
     if type.holds_queries:
-        return lower_query_method(out, found)
-    return lower_buffer_method(out, found) if type.is_buffer else lower_texture_method(out, found)
+        return lower_query_method(evaluator, found)
+    return lower_buffer_method(evaluator, found) if type.is_buffer else lower_texture_method(evaluator, found)
 
 
-_LOWERINGS: dict[type, Callable[[Evaluator, Any], Expression]] = {
-    nodes.Constant: lower_constant,
+HANDLERS: Handlers = {
+    nodes.Constant: _constant,
     nodes.Text: lambda out, found: NOTHING,  # only `printf` reads one
     nodes.Reference: _reference,
     nodes.Member: _member,

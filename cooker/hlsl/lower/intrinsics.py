@@ -7,6 +7,7 @@ from cooker.hlsl.lower import context
 from cooker.hlsl.lower.accesses import arguments
 from cooker.hlsl.lower.arithmetic import by_rows, operate
 from cooker.hlsl.lower.atomics import interlocked
+from cooker.hlsl.lower.emitter import Emitter
 from cooker.hlsl.lower.evaluator import Evaluator
 from cooker.hlsl.lower.lanes import OF_PIXELS, OF_WAVES
 from cooker.hlsl.lower.mathematics import OF_VECTORS, OF_WHOLE_VALUES, WITH_OUTPUTS, all_or_any
@@ -27,10 +28,11 @@ PATCH_BARRIER = "the barrier of a patch"
 _BY_ROWS = OF_VECTORS | OF_WAVES | OF_PIXELS
 
 
-def lower_intrinsic(out: Evaluator, found: nodes.Intrinsic) -> Expression:
+def lower_intrinsic(evaluator: Evaluator, found: nodes.Intrinsic) -> Expression:
+    out = evaluator.out
     if found.name in STAGES_WITH:
-        return lower_pipeline_intrinsic(out, found)
-    name, (values, targets) = found.name, arguments(out, found.arguments)
+        return lower_pipeline_intrinsic(evaluator, found)
+    name, (values, targets) = found.name, arguments(evaluator, found.arguments)
     if name.startswith("Interlocked"):
         _interlocked(out, found, values, targets)
     elif targets:
@@ -48,7 +50,7 @@ def lower_intrinsic(out: Evaluator, found: nodes.Intrinsic) -> Expression:
     elif name in OF_WHOLE_VALUES:
         return OF_WHOLE_VALUES[name](out, found, *values)
     elif name == "IsHelperLane":
-        return IsHelper(BOOL.one) if out.ask(context.is_pixel_stage) else filled(BOOL.one, False)
+        return IsHelper(BOOL.one) if evaluator.ask(context.is_pixel_stage) else filled(BOOL.one, False)
     elif name == "NonUniformResourceIndex":
         out.doubt(causes.NON_UNIFORM, found.at)
         return values[0]
@@ -57,7 +59,7 @@ def lower_intrinsic(out: Evaluator, found: nodes.Intrinsic) -> Expression:
     return NOTHING
 
 
-def _act(out: Evaluator, found: nodes.Intrinsic, values: list[Expression]) -> None:
+def _act(out: Emitter, found: nodes.Intrinsic, values: list[Expression]) -> None:
     name = found.name
     if name == "clip":
         is_negative = all_or_any(Function.ANY, out, by_rows(out, lambda row: operate(out, "<", row, 0), *values))
@@ -76,7 +78,7 @@ def _act(out: Evaluator, found: nodes.Intrinsic, values: list[Expression]) -> No
         out.act(Barrier(out.at, bool(waiting), shared=memory != "Device", device=memory != "Group"))
 
 
-def _interlocked(out: Evaluator, found: nodes.Intrinsic, values: list[Expression], targets: list[OutArgument]) -> None:
+def _interlocked(out: Emitter, found: nodes.Intrinsic, values: list[Expression], targets: list[OutArgument]) -> None:
     target, *outputs = targets
     if not _is_shared(target.output.target) or isinstance(target.place, Inside | Bits):
         raise ShaderFault(f"{found.name} {ATOMIC_PLACES}", found.at)

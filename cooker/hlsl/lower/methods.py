@@ -17,9 +17,9 @@ class Operands(NamedTuple):
     outputs: dict[str, OutArgument]
 
 
-def operands_of(out: Evaluator, found: nodes.Method) -> Operands:
+def operands_of(evaluator: Evaluator, found: nodes.Method) -> Operands:
     read = [role for role, each in found.arguments.items() if not isinstance(each, nodes.Output)]
     written = [role for role in found.arguments if role not in read]
-    (held, *values), targets = arguments(out, [found.object, *found.arguments.values()])
+    (held, *values), targets = arguments(evaluator, [found.object, *found.arguments.values()])
     given, outputs = dict(zip(read, values, strict=True)), dict(zip(written, targets, strict=True))
-    return Operands(out.choice(found.object, held), given, outputs)
+    return Operands(evaluator.choice(found.object, held), given, outputs)

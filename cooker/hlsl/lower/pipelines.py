@@ -3,6 +3,7 @@
 from cooker.hlsl.lower import context
 from cooker.hlsl.lower.accesses import arguments, variable_of
 from cooker.hlsl.lower.arithmetic import select
+from cooker.hlsl.lower.emitter import Emitter
 from cooker.hlsl.lower.evaluator import Evaluator
 from cooker.hlsl.lower.places import OutArgument
 from cooker.hlsl.lower.rays import read_as, with_ray
@@ -53,25 +54,26 @@ _HAS_REPORTED = Global(BOOL.one, "has_reported", ("", "has reported"), Space.PRI
 _REPORTED = Global(FLOAT.one, "reported", ("", "reported"), Space.PRIVATE)
 
 
-def lower_pipeline_intrinsic(out: Evaluator, found: nodes.Intrinsic) -> Expression:
+def lower_pipeline_intrinsic(evaluator: Evaluator, found: nodes.Intrinsic) -> Expression:
+    out = evaluator.out
     name = found.name
     out.doubt(f"{causes.STAGE_BOUND}{name}", found.at)
     if name in _VALUES:
         value = read_as(lowered(found.type), lambda type: Port(type, _VALUES[name][0], is_output=False))
-        is_shortened = name == "RayTCurrent" and out.ask(context.is_intersection_stage)
+        is_shortened = name == "RayTCurrent" and evaluator.ask(context.is_intersection_stage)
         return select(out, _HAS_REPORTED, _REPORTED, value) if is_shortened else value
     if name == "DispatchMesh":
-        _dispatch_mesh(out, found)
+        _dispatch_mesh(evaluator, found)
         return NOTHING
-    values, targets = arguments(out, found.arguments)
+    values, targets = arguments(evaluator, found.arguments)
     if name == "ReportHit":
         return _report_hit(out, *values)
     if name == "SetMeshOutputCounts":
         out.act(s.SetMeshCounts(out.at, *values))
     elif targets:
-        _invoke(out, found, values, targets[0])
+        _invoke(evaluator, found, values, targets[0])
     else:
-        _end(out, s.EndHit(out.at, accepts=name != "IgnoreHit"))
+        _end(evaluator, s.EndHit(out.at, accepts=name != "IgnoreHit"))
     return NOTHING
 
 
@@ -81,13 +83,14 @@ def _handed_on(type: Type, space: Space) -> Global:
     return Global(type, space.name.lower(), (*type.path, space.name), space)
 
 
-def _invoke(out: Evaluator, found: nodes.Intrinsic, values: list[Expression], given: OutArgument) -> None:
+def _invoke(evaluator: Evaluator, found: nodes.Intrinsic, values: list[Expression], given: OutArgument) -> None:
+    out = evaluator.out
     is_ray, values = found.name == "TraceRay", [out.copy(each) for each in values]
     data = _handed_on(lowered(given.output.type), Space.RAY_PAYLOAD if is_ray else Space.CALLABLE_DATA)
     out.store(data, given.read())
     if is_ray:
         held, flags, mask, offset, stride, miss, ray = values
-        scene, described = out.choice(found.arguments[0], held), (ray, found.arguments[-2].type)
+        scene, described = evaluator.choice(found.arguments[0], held), (ray, found.arguments[-2].type)
         with_ray(
             out, scene, flags, mask, described, lambda ray: out.act(s.TraceRay(out.at, ray, offset, stride, miss, data))
         )
@@ -96,7 +99,7 @@ def _invoke(out: Evaluator, found: nodes.Intrinsic, values: list[Expression], gi
     given.write(out.copy(data))
 
 
-def _report_hit(out: Evaluator, distance: Expression, kind: Expression, attributes: Expression) -> Expression:
+def _report_hit(out: Emitter, distance: Expression, kind: Expression, attributes: Expression) -> Expression:
     distance, kind, is_accepted = out.copy(distance), out.copy(kind), out.temporary(BOOL.one)
     out.store(_handed_on(attributes.type, Space.HIT_ATTRIBUTES), attributes)
     out.act(s.ReportHit(out.at, distance, kind, is_accepted))
@@ -109,23 +112,25 @@ def _report_hit(out: Evaluator, distance: Expression, kind: Expression, attribut
     return is_accepted
 
 
-def _dispatch_mesh(out: Evaluator, found: nodes.Intrinsic) -> None:
+def _dispatch_mesh(evaluator: Evaluator, found: nodes.Intrinsic) -> None:
     """A groupshared variable becomes the payload itself. Any other value is copied there."""
+    out = evaluator.out
     given = found.arguments[-1]
     out.act(s.Barrier(out.at, waits=True, shared=True))
-    groups = [out.copy(each) for each in out.values(found.arguments[:-1])]
+    groups = [out.copy(each) for each in evaluator.values(found.arguments[:-1])]
     payload: Expression | None = None
     if given.type.size and isinstance(given, nodes.Reference) and given.variable.storage == "groupshared":
         out.wishes.add((given.variable.path, context.Wish.TASK_PAYLOAD))
-        payload = variable_of(out, given.variable)
+        payload = variable_of(evaluator, given.variable)
     elif given.type.size:
-        out.store(payload := _handed_on(lowered(given.type), Space.TASK_PAYLOAD), out.value(given))
+        out.store(payload := _handed_on(lowered(given.type), Space.TASK_PAYLOAD), evaluator.value(given))
     assert payload is None or isinstance(payload, Global)
-    _end(out, s.DispatchMesh(out.at, groups, payload))
+    _end(evaluator, s.DispatchMesh(out.at, groups, payload))
 
 
-def _end(out: Evaluator, ending: s.Ending) -> None:
-    result = lowered(out.result.type)
+def _end(evaluator: Evaluator, ending: s.Ending) -> None:
+    out = evaluator.out
+    result = lowered(evaluator.result.type)
     value = None if result is VOID else out.temporary(result)
     out.act(ending)
     out.block.append(s.Return(out.at, value))

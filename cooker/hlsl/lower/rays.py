@@ -5,6 +5,7 @@ from collections.abc import Callable
 from cooker.hlsl.lower.aggregates import Piece, Pieces
 from cooker.hlsl.lower.arithmetic import operate
 from cooker.hlsl.lower.descriptors import Choice
+from cooker.hlsl.lower.emitter import Emitter
 from cooker.hlsl.lower.evaluator import Evaluator
 from cooker.hlsl.lower.methods import operands_of
 from cooker.hlsl.lower.types import lowered
@@ -51,7 +52,7 @@ _OF_A_HIT = {
 
 
 def with_ray(
-    out: Evaluator, scene: Choice, flags: Expression, mask: Expression, ray: Piece, action: Callable[[Ray], None]
+    out: Emitter, scene: Choice, flags: Expression, mask: Expression, ray: Piece, action: Callable[[Ray], None]
 ) -> None:
     """Emits the action for the ray that a `RayDesc` describes."""
     pieces = Pieces(out, iter([(out.copy(ray[0]), ray[1])]))
@@ -66,11 +67,12 @@ def read_as(type: Type, read: Callable[[Type], Expression]) -> Expression:
     return read(type)
 
 
-def lower_query_method(out: Evaluator, found: nodes.Method) -> Expression:
-    name, (query, given, _) = found.name, operands_of(out, found)
+def lower_query_method(evaluator: Evaluator, found: nodes.Method) -> Expression:
+    out = evaluator.out
+    name, (query, given, _) = found.name, operands_of(evaluator, found)
     if name == "TraceRayInline":
         assert isinstance(found.object.type, hlsl.Object)
-        scene = out.choice(found.arguments["scene"], given["scene"])
+        scene = evaluator.choice(found.arguments["scene"], given["scene"])
         flags = operate(out, "|", given["flags"], found.object.type.count)
 
         def start(ray: Ray) -> None:

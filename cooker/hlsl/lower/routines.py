@@ -10,7 +10,8 @@ from functools import partial
 from msgspec import Struct as Record
 
 from cooker.hlsl.lower.context import Context, Inquiry, Origins, Question
-from cooker.hlsl.lower.evaluator import MAX_CALLS, Callee, Lowering, Request, Version
+from cooker.hlsl.lower.evaluator import MAX_CALLS, Callee, Evaluator, Lowering, Request, Version
+from cooker.hlsl.lower.expressions import HANDLERS
 from cooker.hlsl.lower.origins import Tracker
 from cooker.hlsl.lower.statements import Statements, ends
 from cooker.hlsl.lower.types import lowered
@@ -104,31 +105,33 @@ def _lower(linked: Link, given: tuple[Origins, ...], context: Context) -> tuple[
     known = {parameter: origins for parameter, origins in zip(body.parameters, given, strict=True) if origins}
     asked: dict[Request, Version] = {}
     dead_ends: dict[Request, bool] = {}
+    version_for = partial(_callee, linked, context, asked)
     while True:
-        out = Statements(inquiry, Tracker(inquiry, known), partial(_callee, linked, context, asked))
-        out.result, out.at = function.result, function.at
+        evaluator = Evaluator(HANDLERS, function.result, inquiry, Tracker(inquiry, known), version_for)
+        out, statements = evaluator.out, Statements(evaluator)
+        out.at = function.at
         for parameter in body.parameters:
             if "precise" in parameter.modifiers and mode(parameter) != "out":
-                out.store(out.local(parameter), out.local(parameter))  # so its argument is precise too
-        out.statements(body.statements)
-        known = out.origins.variables
-        dead_ends |= out.dead_ends
-        if not out.origins.is_stale:
+                out.store(evaluator.local(parameter), evaluator.local(parameter))  # so its argument is precise too
+        statements.lower(body.statements)
+        known = evaluator.origins.variables
+        dead_ends |= evaluator.dead_ends
+        if not evaluator.origins.is_stale:
             break
     result = lowered(function.result.type)
     if result is not VOID and not ends(out.block):
         out.block.append(Return(out.at, out.temporary(result)))
     path = function.path + _path_of(given)
-    routine = Routine(function.full_name, path, function.at, result, _parameters(out, body), out.block)
+    routine = Routine(function.full_name, path, function.at, result, _parameters(evaluator, body), out.block)
     declared = tuple(body.parameters[1:] if function.owner else body.parameters)
     returned, left = known.get(function.result), tuple(map(known.get, body.parameters))
     lowering = Lowering(
         routine=routine,
         as_callee=Callee(routine.signature, declared, out.acts, returned, left),
-        calls=Counter(out.calls),
-        has_loops=out.has_loops,
-        may_have_dead_ends=out.has_loops or out.jumps > 1,
-        unrolls=out.unrolls,
+        calls=Counter(evaluator.calls),
+        has_loops=statements.has_loops,
+        may_have_dead_ends=statements.has_loops or out.jumps > 1,
+        unrolls=statements.unrolls,
         doubts=out.doubts,
         wishes=out.wishes,
         statics={variable: origins for variable, origins in known.items() if variable.storage == "static"},
@@ -148,11 +151,12 @@ def _callee(caller: Link, context: Context, asked: dict[Request, Version], reque
     return asked[request]
 
 
-def _parameters(out: Statements, body: Body) -> list[Parameter]:
+def _parameters(evaluator: Evaluator, body: Body) -> list[Parameter]:
     parameters = []
     for parameter in body.parameters:
-        variable = out.local(parameter)
-        is_written, is_object = variable in out.written, body.function.owner and parameter is body.parameters[0]
+        variable = evaluator.local(parameter)
+        is_written = variable in evaluator.out.written
+        is_object = body.function.owner and parameter is body.parameters[0]
         if mode(parameter) != "in" or (is_written and is_object):
             parameters.append(Parameter(variable, Passing.IN_OUT))
         else:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from cooker.hlsl.lower.chains import shorten_chain
-from cooker.hlsl.lower.expressions import Expressions
+from cooker.hlsl.lower.evaluator import Evaluator
+from cooker.hlsl.lower.expressions import lower_effect
 from cooker.hlsl.lower.values import filled
 from cooker.hlsl.tree import nodes
 from cooker.hlsl.tree.symbols import Variable
@@ -31,21 +32,26 @@ _TRUE, _FALSE = filled(BOOL.one, True), filled(BOOL.one, False)
 _HINTS = {"unroll": Hint.UNROLL, "loop": Hint.DONT_UNROLL, "flatten": Hint.FLATTEN, "branch": Hint.DONT_FLATTEN}
 
 
-class Statements(Expressions):
-    has_loops = False
-    unrolls = False
-    _has_continue = False  # of the loop that is being lowered
+class Statements:
+    """Lowers the statements of one function. It leaves their expressions to an evaluator, and shares its emitter."""
 
-    def statements(self, statements: Sequence[nodes.Statement]) -> None:
+    def __init__(self, evaluator: Evaluator) -> None:
+        self.has_loops = False
+        self.unrolls = False
+        """Whether one of the loops has `[unroll]`."""
+        self._evaluator, self._out = evaluator, evaluator.out
+        self._has_continue = False  # of the loop that is being lowered
+
+    def lower(self, statements: Sequence[nodes.Statement]) -> None:
         for each in statements:
-            if ends(self.block):
+            if ends(self._out.block):
                 break
             self._statement(each)
 
     def _statement(self, found: nodes.Statement) -> None:
-        self.at = found.at
+        self._out.at = found.at
         if isinstance(found, nodes.Evaluate):
-            self.effect(found.expression)
+            lower_effect(self._evaluator, found.expression)
         elif isinstance(found, nodes.Declare):
             self._declare(found)
         elif isinstance(found, nodes.Jump):
@@ -59,85 +65,86 @@ class Statements(Expressions):
             self._switch(found)
 
     def _block(self, statements: Sequence[nodes.Statement]) -> list[Statement]:
-        with self.nested() as block:
-            self.statements(statements)
+        with self._out.nested() as block:
+            self.lower(statements)
         return block
 
     def _declare(self, found: nodes.Declare) -> None:
         variable = found.variable.variable
         value = self._stored_in(variable, found.value) if found.value else None
-        self.block.append(Declare(found.at, self.local(variable), value))
+        self._out.block.append(Declare(found.at, self._evaluator.local(variable), value))
 
     def _stored_in(self, variable: Variable, found: nodes.Expression) -> Expression:
-        value = self.unwrap(self.value(found))
+        value = self._out.unwrap(self._evaluator.value(found))
         if variable.type.holds_objects:
-            self.origins.add(variable, self.origins.of(found))
-        return self.precisely(value) if "precise" in variable.modifiers else value
+            self._evaluator.origins.add(variable, self._evaluator.origins.of(found))
+        return self._out.precisely(value) if "precise" in variable.modifiers else value
 
     def _jump(self, found: nodes.Jump) -> None:
         if found.keyword == "discard":
-            self.doubt(causes.DISCARD)
-            self.act(Discard(found.at))
+            self._out.doubt(causes.DISCARD)
+            self._out.act(Discard(found.at))
             return
-        self.jumps += 1
+        self._out.jumps += 1
         self._has_continue |= found.keyword == "continue"
         if found.keyword == "return":
-            value = self._stored_in(self.result, found.value) if found.value else None
-            self.block.append(Return(found.at, value if value and value.type is not VOID else None))
+            value = self._stored_in(self._evaluator.result, found.value) if found.value else None
+            self._out.block.append(Return(found.at, value if value and value.type is not VOID else None))
         else:
-            self.block.append(Break(found.at) if found.keyword == "break" else Continue(found.at))
+            self._out.block.append(Break(found.at) if found.keyword == "break" else Continue(found.at))
 
     def _if(self, found: nodes.If) -> None:
         if shorter := shorten_chain(found):
-            self.statements(shorter)
-        elif isinstance(condition := self.value(found.condition), Constant):
-            self.statements(found.then if condition.values[0] else found.otherwise)
+            self.lower(shorter)
+        elif isinstance(condition := self._evaluator.value(found.condition), Constant):
+            self.lower(found.then if condition.values[0] else found.otherwise)
         else:
             then, otherwise = self._block(found.then), self._block(found.otherwise)
-            self.block.append(If(found.at, condition, then, otherwise, _HINTS.get(found.hint, Hint.NONE)))
+            self._out.block.append(If(found.at, condition, then, otherwise, _HINTS.get(found.hint, Hint.NONE)))
 
     def _loop(self, found: nodes.Loop) -> None:
-        self.origins.open_loops += 1
-        before_test = len(self.calls)
-        with self.nested() as test:
-            condition = self.value(found.condition) if found.condition else _TRUE
-        before_step = len(self.calls)
+        evaluator, out = self._evaluator, self._out
+        evaluator.origins.open_loops += 1
+        before_test = len(evaluator.calls)
+        with out.nested() as test:
+            condition = evaluator.value(found.condition) if found.condition else _TRUE
+        before_step = len(evaluator.calls)
         step = self._block(found.step)
         # In SPIR-V, every way through what ends a turn must lead on to the next turn.
-        may_stall = self.may_have_dead_ends(
-            self.calls[before_step:] if found.tests_first else self.calls[before_test:before_step]
+        may_stall = evaluator.may_have_dead_ends(
+            evaluator.calls[before_step:] if found.tests_first else evaluator.calls[before_test:before_step]
         )
         outer, self._has_continue = self._has_continue, False
         body = self._block(found.body)
         has_continue, self._has_continue = self._has_continue, outer
-        self.origins.open_loops -= 1
+        evaluator.origins.open_loops -= 1
         self.has_loops = True
         self.unrolls |= found.hint == "unroll"
-        self.at, tests_first = found.at, found.tests_first
+        out.at, tests_first = found.at, found.tests_first
         if (test or may_stall) and not tests_first:
-            again = self.temporary(BOOL.one, _TRUE)
+            again = out.temporary(BOOL.one, _TRUE)
             step, test = [*test, Store(found.at, again, condition)], []
             condition, tests_first = again, True
         if may_stall and not has_continue:  # this way the loop can still be unrolled
             body, step = body if ends(body) else [*body, *step], []
         elif may_stall or not all(map(_fits_in_a_step, step)):
             # The step moves to the top of the body, and is skipped the first time.
-            has_run = self.temporary(BOOL.one, _FALSE)
+            has_run = out.temporary(BOOL.one, _FALSE)
             step, test = [], [If(found.at, has_run, step, []), Store(found.at, has_run, _TRUE), *test]
         if test:
             body, condition = [*test, If(found.at, condition, [], [Break(found.at)]), *body], _TRUE
         actions = [each for each in self._without_declarations(step) if isinstance(each, Action)]
-        self.block.append(Loop(found.at, condition, actions, body, tests_first, _HINTS.get(found.hint, Hint.NONE)))
+        out.block.append(Loop(found.at, condition, actions, body, tests_first, _HINTS.get(found.hint, Hint.NONE)))
 
     def _switch(self, found: nodes.Switch) -> None:
-        selector = self.copy(self.value(found.selector))
+        selector = self._out.copy(self._evaluator.value(found.selector))
         cases: list[Case] = []
         for each in found.body:
             if isinstance(each, nodes.Label):
                 cases.append(Case(int(each.value.values[0]) if each.value else None, []))
                 continue
             if isinstance(each, nodes.Declare):  # later cases see the variable, even if they jump over this
-                self.block.append(Declare(each.at, self.local(each.variable.variable)))
+                self._out.block.append(Declare(each.at, self._evaluator.local(each.variable.variable)))
                 if not each.value:
                     continue
                 each = nodes.Evaluate(each.at, nodes.Assign(each.variable.type, each.variable, each.value))
@@ -145,7 +152,7 @@ class Statements(Expressions):
                 cases[-1].body += self._block([each])
         if cases:
             cases[-1].body += [] if ends(cases[-1].body) else [Break(found.at)]
-            self.block.append(Switch(found.at, selector, cases, _HINTS.get(found.hint, Hint.NONE)))
+            self._out.block.append(Switch(found.at, selector, cases, _HINTS.get(found.hint, Hint.NONE)))
 
     def _without_declarations(self, statements: list[Statement]) -> Iterator[Statement]:
         """The declarations move to the current block, and leave stores behind."""
@@ -153,7 +160,7 @@ class Statements(Expressions):
             if not isinstance(each, Declare):
                 yield each
                 continue
-            self.block.append(Declare(each.at, each.variable))
+            self._out.block.append(Declare(each.at, each.variable))
             if each.value:
                 yield Store(each.at, each.variable, each.value)
 

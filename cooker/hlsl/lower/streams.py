@@ -11,16 +11,17 @@ from cooker.lowered.statements import EmitVertex, EndStrip, Invoke
 from cooker.lowered.types import VOID
 
 
-def lower_stream_method(out: Evaluator, found: nodes.Method) -> Expression:
-    held, *vertex = out.values([found.object, *found.arguments.values()])
+def lower_stream_method(evaluator: Evaluator, found: nodes.Method) -> Expression:
+    out = evaluator.out
+    held, *vertex = evaluator.values([found.object, *found.arguments.values()])
     vertex = [out.reusable(each) for each in vertex]
 
     def emit(descriptor: Descriptor) -> None:
         if not isinstance(stream := descriptor.variable, Stream):
             raise ShaderFault("this stream is not a parameter of a geometry stage's entry point", found.at)
         if vertex:
-            out.act(Invoke(out.at, Call(VOID, out.callee(stream.write_outputs, ((),)).signature, vertex)))
+            out.act(Invoke(out.at, Call(VOID, evaluator.callee(stream.write_outputs, ((),)).signature, vertex)))
         out.act(EmitVertex(out.at, stream.number) if vertex else EndStrip(out.at, stream.number))
 
-    out.choice(found.object, held).visit(emit)
+    evaluator.choice(found.object, held).visit(emit)
     return NOTHING

@@ -3,6 +3,7 @@
 from cooker.hlsl.lower import context
 from cooker.hlsl.lower.arithmetic import components, operate, total
 from cooker.hlsl.lower.descriptors import Choice, Descriptor, check_count
+from cooker.hlsl.lower.emitter import Emitter
 from cooker.hlsl.lower.evaluator import Evaluator
 from cooker.hlsl.lower.methods import Operands, operands_of
 from cooker.hlsl.lower.texels import from_texel
@@ -37,8 +38,9 @@ _CHANNELS = {"GatherGreen": 1, "GatherBlue": 2, "GatherAlpha": 3}
 _EXTENTS = ("width", "height", "depth", "elements")
 
 
-def lower_texture_method(out: Evaluator, found: nodes.Method) -> Expression:
-    type, operands = found.object.type, operands_of(out, found)
+def lower_texture_method(evaluator: Evaluator, found: nodes.Method) -> Expression:
+    out = evaluator.out
+    type, operands = found.object.type, operands_of(evaluator, found)
     assert isinstance(type, hlsl.Object)
     image, given, outputs = operands
     if found.name == "SampleCount":
@@ -47,7 +49,7 @@ def lower_texture_method(out: Evaluator, found: nodes.Method) -> Expression:
         _write_dimensions(out, type, operands)
         return NOTHING
 
-    sampler = out.choice(found.arguments["sampler"], given.pop("sampler")) if "sampler" in given else None
+    sampler = evaluator.choice(found.arguments["sampler"], given.pop("sampler")) if "sampler" in given else None
     if isinstance(offset := given.get("offset"), Constant) and not any(offset.values):
         del given["offset"]
     samples = found.name.startswith(("Sample", "Gather", "Calculate"))
@@ -56,9 +58,10 @@ def lower_texture_method(out: Evaluator, found: nodes.Method) -> Expression:
     if not image.only or (sampler and not sampler.only) or "offset0" in given:
         given = {role: out.reusable(value) for role, value in given.items()}
     status = out.temporary(UINT.one) if "status" in outputs else None
-    result = (
-        _sampled(out, found, image, sampler, given, status) if samples else _fetched(out, found, image, given, status)
-    )
+    if samples:
+        result = _sampled(evaluator, found, image, sampler, given, status)
+    else:
+        result = _fetched(out, found, image, given, status)
     if status:
         result = out.copy(result)
         outputs["status"].write(status)
@@ -69,7 +72,7 @@ def _query(image: Choice, query: Query, size: int = 1, level: Expression | None 
     return image.read(lambda each: ImageQuery(UINT.vector(size), each.image(), query, level))
 
 
-def _write_dimensions(out: Evaluator, type: hlsl.Object, operands: Operands) -> None:
+def _write_dimensions(out: Emitter, type: hlsl.Object, operands: Operands) -> None:
     image, given, outputs = operands
     level = out.reusable(given.get("level") or uint(0)) if _has_levels(type) else None
     extents = [role for role in outputs if role in _EXTENTS]
@@ -85,7 +88,7 @@ def _has_levels(type: hlsl.Object) -> bool:
     return type.keyword.startswith("Texture") and "MS" not in type.keyword
 
 
-def _operands_of_fetch(out: Evaluator, type: hlsl.Object, given: _Values) -> _Values:
+def _operands_of_fetch(out: Emitter, type: hlsl.Object, given: _Values) -> _Values:
     """Parts the level from the coordinates, and adds the offset to those."""
     if whole := given.pop("texel", None):
         if isinstance(whole, Convert) and whole.operand.type is UINT.vector(whole.type.size):
@@ -106,9 +109,7 @@ def _operands_of_fetch(out: Evaluator, type: hlsl.Object, given: _Values) -> _Va
     return given
 
 
-def _fetched(
-    out: Evaluator, found: nodes.Method, image: Choice, given: _Values, status: Expression | None
-) -> Expression:
+def _fetched(out: Emitter, found: nodes.Method, image: Choice, given: _Values, status: Expression | None) -> Expression:
     if found.name == "SubpassLoad":
         out.doubt(causes.SUBPASS, found.at)
 
@@ -121,16 +122,17 @@ def _fetched(
 
 
 def _sampled(
-    out: Evaluator,
+    evaluator: Evaluator,
     found: nodes.Method,
     image: Choice,
     sampler: Choice | None,
     given: _Values,
     status: Expression | None,
 ) -> Expression:
+    out = evaluator.out
     name, reference = found.name, given.get("reference")
     check_count(len(image.descriptors) * len(sampler.descriptors if sampler else [None]), found.at)
-    detail = _detail(out, found, given) if name.startswith("Sample") else None
+    detail = _detail(evaluator, found, given) if name.startswith("Sample") else None
     takes_derivatives = not name.startswith("Gather") and not isinstance(detail, Level | Gradients)
     if name.startswith("Calculate"):
         out.doubt(causes.DERIVATIVE, found.at)
@@ -157,7 +159,8 @@ def _sampled(
     return image.read(lambda texture: sampler.read(lambda through: read(texture, through), early), early)
 
 
-def _detail(out: Evaluator, found: nodes.Method, given: _Values) -> Bias | Level | Gradients | None:
+def _detail(evaluator: Evaluator, found: nodes.Method, given: _Values) -> Bias | Level | Gradients | None:
+    out = evaluator.out
     if "offset" in given and not isinstance(given["offset"], Constant):
         out.doubt(causes.OFFSET, found.at)
     if "ddx" in given:
@@ -168,10 +171,10 @@ def _detail(out: Evaluator, found: nodes.Method, given: _Values) -> Bias | Level
         out.doubt(causes.DERIVATIVE, found.at)
         return Bias(given["bias"]) if "bias" in given else None
     out.doubt(causes.IMPLICIT_LEVEL, found.at)
-    return None if out.ask(context.has_derivatives) else Level(filled(FLOAT.one, 0))
+    return None if evaluator.ask(context.has_derivatives) else Level(filled(FLOAT.one, 0))
 
 
-def _with_status(out: Evaluator, reads: list[ImageRead], status: Expression | None) -> list[Expression]:
+def _with_status(out: Emitter, reads: list[ImageRead], status: Expression | None) -> list[Expression]:
     """Returns the texels. A status becomes 1 if all of them are mapped, and else 0."""
     if not status:
         return [*reads]
