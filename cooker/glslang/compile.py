@@ -35,7 +35,7 @@ _NO_DERIVATIVES = (
 
 
 def show_step(unit: Unit, step: Literal["lowered", "glsl"], settings: CompilerSettings) -> str:
-    """Returns what the compiler has made of the code by that step."""
+    """Returns the stage as text, either in the lowered form or as the GLSL that glslang gets."""
     program = Program(unit.code, Dialect.of(settings))
     with program.reading():
         stage = lower_stage(program, unit).stage

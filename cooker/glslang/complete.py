@@ -77,7 +77,10 @@ def _restore_ports(module: Module, ids: Mapping[str, int], needs: Needs, stage: 
 
 
 def _import_once(module: Module) -> None:
-    """glslang imports GLSL.std.450 once more for intrinsics, and the optimizer knows only the first import."""
+    """Merges the imports of GLSL.std.450.
+
+    glslang imports it a second time for intrinsics, and the optimizer knows only the first import.
+    """
     imports = [each for each in module.setup if to_text(each.operands[1:]) == "GLSL.std.450"]
     for again in imports[1:]:
         module.setup.remove(again)
@@ -87,7 +90,7 @@ def _import_once(module: Module) -> None:
 
 
 def _mark_precise_values(module: Module) -> None:
-    """Moves NoContraction from a variable to a copy of each value that is stored there, where it outlasts inlining."""
+    """Moves NoContraction from a variable to a copy of each value that is stored in it. There it survives inlining."""
     pointers = {each.operands[1]: each.operands[0] for each in module.in_body(Op.Variable)}
     precise = {each for each in pointers if module.decorated(each).pop(Decoration.NoContraction, None) is not None}
     copies = {}
@@ -100,7 +103,7 @@ def _mark_precise_values(module: Module) -> None:
 
 
 def _relax_reads(module: Module) -> None:
-    """glslang gives the result of an intrinsic no precision."""
+    """Marks each read of a relaxed image as relaxed, since glslang gives the result of an intrinsic no precision."""
     for each in module.in_body(*_READS):
         if Decoration.RelaxedPrecision in module.decorated(each.operands[2]):
             module.decorated(each.operands[1])[Decoration.RelaxedPrecision] = []

@@ -1,4 +1,4 @@
-"""`EvaluateAttribute*` and `GetAttributeAtVertex`.
+"""Implements `EvaluateAttribute*` and `GetAttributeAtVertex` on the SPIR-V.
 
 SPIR-V wants the input variable itself, but their argument has passed through our wrapper and any number of calls.
 Once those are inlined, the instructions between the input and the argument are repeated for the new position.
@@ -14,9 +14,13 @@ from cooker.spirv.module import Instruction, Module
 from cooker.spirv.tools import after_passes
 
 STAND_IN = Op.GroupNonUniformRotateKHR
-"""It takes three operands, and the optimizer leaves it alone. Ours are a `Position`, the value and an argument."""
+"""The instruction that stands in for a reevaluation until this module replaces it.
 
-# The instructions that may lie between, each with its operands that are values.
+It suits because it takes three operands and the optimizer leaves it alone. The printer passes a `Position`, the value
+and an argument.
+"""
+
+# These instructions may lie between the input and the argument. Each slice selects the operands that are values.
 _REPEATABLE: dict[int, slice] = {
     **dict.fromkeys((Op.CompositeExtract, Op.VectorExtractDynamic, Op.CopyObject, Op.Bitcast), slice(2, 3)),
     **dict.fromkeys((Op.FConvert, Op.SConvert, Op.UConvert), slice(2, 3)),  # a 16-bit input has 32 bits
@@ -37,7 +41,7 @@ def reevaluate_inputs(spirv: bytes, vulkan_minor: int) -> bytes:
 
 
 class _Reevaluation:
-    """Edits the module on construction."""
+    """Replaces each stand-in in a module. The constructor does all the work."""
 
     def __init__(self, module: Module) -> None:
         self.module, self._code, self._accesses = module, Code(module), find_accesses(module)
@@ -89,7 +93,10 @@ class _Reevaluation:
         return self._code.before(user, Op.AccessChain, type_id, variable, vertex, *indices)
 
     def _make_arrays(self) -> None:
-        """An input that is read at a vertex becomes an array of three. Its plain reads take the first vertex."""
+        """Turns each input that is read at a vertex into an array of three.
+
+        Its plain reads then take the first vertex.
+        """
         module, code = self.module, self._code
         uint = module.intern(Op.TypeInt, 32, 0)
         for load in (load for load, (variable, _) in self._loads.items() if variable in self._per_vertex):

@@ -9,7 +9,7 @@ from cooker.spirv.resources import element_type
 
 def give_true_type(module: Module, variable: int, resource: Resource) -> None:
     printed, uses = element_type(module, variable), find_accesses(module)[variable]
-    if isinstance(resource, Scene):  # it was printed as a sampler
+    if isinstance(resource, Scene):  # an acceleration structure was printed as a sampler
         retype(module, variable, uses, module.intern(Op.TypeAccelerationStructureKHR))
     elif isinstance(resource, Image):  # a texture of 64-bit integers was printed with 32 bits
         _, narrow, *rest = module[printed].operands

@@ -28,7 +28,10 @@ def set_kind(module: Module, stage: str) -> None:
 
 
 def _ending_blocks(body: list[Instruction]) -> Iterator[Instruction]:
-    """glslang does not know that these intrinsics end their blocks. This leaves out the return that follows each."""
+    """Yields the body without the return that follows each intrinsic that ends the invocation.
+
+    glslang does not know that these intrinsics end their blocks.
+    """
     has_ended = False
     for each in body:
         has_ended &= each.op not in (Op.Label, Op.FunctionEnd)

@@ -1,6 +1,6 @@
-"""Long tables of numbers go past glslang, which compares each constant with all earlier ones.
+"""Keeps long tables of numbers away from glslang, which compares each constant with all earlier ones.
 
-It gets a static without a value. That gets its initializer in the SPIR-V.
+glslang sees only a static without a value. This module gives that static its initializer in the SPIR-V.
 """
 
 import struct
@@ -13,11 +13,15 @@ from cooker.spirv.enums import Op
 from cooker.spirv.module import MAX_PARTS, Module
 from cooker.spirv.types import part_types
 
-_LONG = 1024  # scalars
+# A table with more scalars than this is long.
+_LONG = 1024
 
 
 def is_long_table(table: Constant) -> bool:
-    """Only tables of 32-bit numbers, or of vectors of them, count."""
+    """Whether a constant is kept away from glslang.
+
+    It must be a long table of 32-bit numbers, or of vectors of them.
+    """
     type = table.type
     while isinstance(type, Array) and type.length <= MAX_PARTS:
         type = type.element
@@ -27,7 +31,7 @@ def is_long_table(table: Constant) -> bool:
 
 
 def fill_tables(module: Module, tables: Mapping[int, Constant]) -> None:
-    """Gives each of these variables its table."""
+    """Sets the initializer of each variable in `tables`, whose keys are the variables' ids."""
 
     @cache
     def scalar(type_id: int, word: int) -> int:

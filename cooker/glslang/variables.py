@@ -1,6 +1,6 @@
 """Describes functions and variables for a debugger, from the names and lines in glslang's SPIR-V.
 
-What glslang could describe is the printed GLSL, with its made-up names and its temporaries.
+glslang's own debug information would describe the printed GLSL, with its made-up names and its temporaries.
 """
 
 from collections.abc import Iterator, Mapping
@@ -13,15 +13,20 @@ from cooker.spirv.types import number
 
 _ENCODINGS = {"bool": DebugEncoding.Boolean, "float": DebugEncoding.Float, "int": DebugEncoding.Signed}
 _VERSION, _DWARF_VERSION, _STRUCTURE = 1, 4, 1
-_PUBLIC, _LOCAL, _DEFINITION = 3, 4, 8  # flags
-_AT_THE_START = (Op.Label, Op.Variable, Op.Phi)  # of a block, where nothing else may stand
+_PUBLIC, _LOCAL, _DEFINITION = 3, 4, 8  # these are flags of the debug information
+# These instructions start a block, and nothing else may stand before them.
+_AT_THE_START = (Op.Label, Op.Variable, Op.Phi)
 _MERGES = (Op.SelectionMerge, Op.LoopMerge)
 # The operands in which a variable can be used first.
 _USES = {Op.Store: slice(0, 1), Op.Load: slice(2, 3), Op.AccessChain: slice(2, 3), Op.FunctionCall: slice(3, None)}
 
 
 def describe_variables(module: Module, printed: Mapping[tuple[int, int], str], code: str) -> None:
-    """`printed` has the names that glslang saw, and `code` those of the user. The lines still count tokens."""
+    """Adds debug information about the user's functions and variables to the module.
+
+    `printed` has the names that glslang saw, and `code` is the user's code with one token on each line. The module's
+    line numbers still count those tokens.
+    """
     words = set(code.split("\n"))
     ours = (target for (target, _), name in printed.items() if name != names.original(name))
     describer = _Describer(module, {each for each in ours if module.name(each).rpartition("::")[2] in words})
@@ -115,7 +120,7 @@ class _Describer:
         return self._source, self._info.number(line), self._info.number(0)
 
     def _type(self, type_id: int) -> tuple[int, int] | None:
-        """With its size in bits. None for what holds a resource."""
+        """Returns the id of a type's description and the type's size in bits, or None if the type holds a resource."""
         if type_id not in self._types:
             self._types[type_id] = self._new_type(type_id)
         return self._types[type_id]

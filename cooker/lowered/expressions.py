@@ -1,4 +1,4 @@
-"""Expressions. None has a side effect, so a printer may evaluate them in any order."""
+"""The expressions of the lowered form. None has a side effect, so a printer may evaluate them in any order."""
 
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Generic, TypeVar
@@ -18,17 +18,17 @@ AnyResource = TypeVar("AnyResource", bound=Resource, covariant=True)
 
 
 class Expression(Record, eq=False, gc=False):
-    """Nothing in the lowered form leads back to itself, so the garbage collector need not look at it."""
+    """The base of all expressions. The lowered form has no cycles, so the garbage collector need not track them."""
 
     type: Type
 
 
 class Use(Record, Generic[AnyResource], eq=False):
-    """Names one descriptor."""
+    """A reference to one descriptor."""
 
     resource: AnyResource
     index: Expression | None = None
-    """It is given exactly if the resource is an array."""
+    """The index into an array of resources. It is None exactly if the resource is not an array."""
 
 
 class Constant(Expression):
@@ -40,12 +40,18 @@ class Constant(Expression):
 
 
 class Local(Expression):
-    """A variable or a parameter of one routine. Each is one object."""
+    """A variable or a parameter of one routine. All uses of a variable share one object."""
 
     name: str = ""
-    """A temporary has no name. Lowering gives one its final value before anything else can have an effect."""
+    """The variable's name, which is empty for a temporary.
+
+    The lowering gives a temporary its final value before anything else can have a side effect.
+    """
     is_precise: bool = False
-    """If so, a driver must compute its value exactly as written. Each value passes through a precise temporary."""
+    """Whether a driver must compute the value exactly as written.
+
+    Each stored value passes through a precise temporary.
+    """
 
 
 class Space(Enum):
@@ -83,9 +89,9 @@ class Port(Expression):
     binding: Location | BuiltIn
     is_output: bool
     decorations: tuple[Decoration, ...] = ()
-    """How it is interpolated, and whether it is per patch or invariant."""
+    """The decorations that say how the port is interpolated, and whether it is per patch or invariant."""
     stream: int | None = None
-    """It is given only in a geometry stage that has several streams."""
+    """The output stream of the port. It is given only in a geometry stage that has several streams."""
 
 
 class Contents(Expression):
@@ -144,7 +150,7 @@ class Bitcast(Expression):
 
 
 class Construct(Expression):
-    """A vector from scalars and vectors, or any other type from exactly its parts."""
+    """Builds a vector from scalars and vectors, or a value of any other type from exactly its parts."""
 
     parts: list[Expression]
 
@@ -174,7 +180,7 @@ class Apply(Expression):
 
 
 class Call(Expression):
-    """Where the routine has effects, the call is the whole value of a statement."""
+    """A call of a routine. If the routine has side effects, the call must be the whole value of a statement."""
 
     routine: "Signature"
     arguments: list[Expression]
@@ -198,11 +204,14 @@ class QueryValue(Expression):
     query: Use[RayQuery]
     property: RayProperty
     is_committed: bool | None = None
-    """It tells the committed hit from the candidate, and is None for a property of the ray."""
+    """True for the committed hit, False for the candidate, and None for a property of the ray itself."""
 
 
 class Reevaluate(Expression):
-    """An input of a pixel stage, at another position. The input may have passed through variables and calls."""
+    """An input of a pixel stage, evaluated at another position.
+
+    The input may have passed through variables and calls.
+    """
 
     input: Expression
     position: Position
@@ -217,7 +226,7 @@ class Texel(Record, eq=False):
     image: Use[Image]
     coordinates: Expression
     sample: Expression | None = None
-    """It is given exactly if the image is multisampled."""
+    """The index of the sample. It is given exactly if the image is multisampled."""
 
 
 class Bias(Record, eq=False):
@@ -234,9 +243,9 @@ class Gradients(Record, eq=False):
 
 
 class ImageRead(Expression):
-    """It gives four components, or one float for a comparison.
+    """A read of an image, which gives four components, or one float for a comparison.
 
-    Where its type is a struct, that holds a code for `Function.IS_RESIDENT`, and then those components.
+    If its type is a struct, the struct holds a code for `Function.IS_RESIDENT`, and then those components.
     """
 
     texel: Texel
@@ -249,7 +258,7 @@ class Fetch(ImageRead):
 class Sample(ImageRead):
     sampler: Use[Sampler] | None
     detail: Bias | Level | Gradients | None = None
-    """Without it, and with a bias, the level comes from derivatives."""
+    """How the mip level is chosen. If this is None or a bias, the level comes from derivatives."""
     reference: Expression | None = None
     offset: Expression | None = None
     least_level: Expression | None = None

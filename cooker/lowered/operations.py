@@ -4,7 +4,7 @@ from enum import Enum, auto
 
 
 class _Operation(Enum):
-    __hash__ = object.__hash__  # an enum's own is several times slower
+    __hash__ = object.__hash__  # an enum's own hash is several times slower
 
 
 class UnaryOperator(_Operation):
@@ -14,21 +14,21 @@ class UnaryOperator(_Operation):
 
 
 class Operator(_Operation):
-    """Each works by components, on two scalars or vectors of one type."""
+    """The binary operators. Each works by components, on two scalars or vectors of one type."""
 
     ADD = "+"
     SUBTRACT = "-"
     MULTIPLY = "*"
     DIVIDE = "/"
     REMAINDER = "%"
-    """Its result has the sign of the dividend. Vulkan does not define it for signed integers."""
+    """The result has the sign of the dividend. Vulkan does not define it for signed integers."""
     SHIFT_LEFT = "<<"
     SHIFT_RIGHT = ">>"
     BIT_AND = "&"
     BIT_OR = "|"
     BIT_XOR = "^"
     AND = "&&"
-    """It evaluates both sides, as OR does."""
+    """AND and OR always evaluate both sides."""
     OR = "||"
     EQUAL = "=="
     UNEQUAL = "!="
@@ -44,7 +44,7 @@ COMPARISONS = frozenset(
 
 
 class Function(_Operation):
-    """Most have the meaning of their namesake in SPIR-V's GLSL.std.450 instructions."""
+    """The built-in functions. Most mean the same as the instruction of that name in SPIR-V's GLSL.std.450."""
 
     ABS = auto()
     ACOS = auto()
@@ -57,7 +57,7 @@ class Function(_Operation):
     CEIL = auto()
     CLAMP = auto()
     COMPONENT = auto()
-    """Takes a vector and an index. An `Index` into a variable would keep that variable in memory."""
+    """Returns the component of a vector at an index. An `Index` would do too, but keeps a variable in memory."""
     COS = auto()
     COSH = auto()
     CROSS = auto()
@@ -78,7 +78,7 @@ class Function(_Operation):
     IS_INFINITE = auto()
     IS_NAN = auto()
     IS_RESIDENT = auto()
-    """Takes the code that a read of an image gives beside its texel."""
+    """Says whether a texel is resident, from the code that a read of an image gives beside the texel."""
     LENGTH = auto()
     LOG = auto()
     LOG2 = auto()
@@ -130,7 +130,7 @@ class Wave(_Operation):
     ALL_EQUAL = auto()
     BALLOT = auto()
     COUNT_BITS = auto()
-    """Takes a ballot, as PREFIX_COUNT_BITS does."""
+    """COUNT_BITS and PREFIX_COUNT_BITS take a ballot as their argument."""
     PREFIX_COUNT_BITS = auto()
     READ_FIRST = auto()
     READ_AT = auto()
@@ -148,7 +148,7 @@ class Wave(_Operation):
     PREFIX_BIT_XOR = auto()
     QUAD_READ_AT = auto()
     QUAD_SWAP = auto()
-    """Takes a value and a constant: 0 swaps across x, 1 across y, and 2 across the diagonal."""
+    """Swaps a value within a quad. The second argument is a constant: 0 for x, 1 for y, and 2 for the diagonal."""
 
 
 class Position(_Operation):
@@ -197,7 +197,7 @@ class QueryStep(_Operation):
 
 
 class AtomicOperation(_Operation):
-    """MIN and MAX are signed if their operand is."""
+    """The atomic operations. MIN and MAX are signed if their operand is."""
 
     ADD = auto()
     AND = auto()

@@ -1,4 +1,4 @@
-"""Routines, and a whole stage."""
+"""The routines of the lowered form, and the stage that is made of them."""
 
 from enum import Enum, auto
 from typing import NamedTuple
@@ -16,7 +16,7 @@ class Passing(Enum):
     COPY = auto()
     """The routine changes its own copy of the argument."""
     IN_OUT = auto()
-    """The argument is a variable, to which that copy is written back."""
+    """The argument is a variable. The routine changes its own copy, which is then written back to the variable."""
 
 
 class Parameter(NamedTuple):
@@ -25,11 +25,14 @@ class Parameter(NamedTuple):
 
 
 class Signature(Record, frozen=True):
-    """All that a call knows of its routine. So a routine can stay as it is when only a callee's statements change."""
+    """All that a call knows of the routine that it calls.
+
+    A call does not hold the routine itself, so a caller can be reused when only the callee's statements change.
+    """
 
     name: str
     path: Path
-    """It differs from that of every other routine in the stage."""
+    """The routine's identity, which differs from that of every other routine in the stage."""
     result: Type
     parameters: tuple[tuple[Type, Passing], ...]
 
@@ -56,7 +59,10 @@ Modes = dict[ExecutionMode, tuple[int, ...]]
 
 class Stage(Record, eq=False):
     kind: str
-    """Such as `vertex`."""
+    """The kind of stage, such as `vertex`."""
     modes: Modes
     routines: list[Routine]
-    """Each comes after those that it calls. The last is the entry point, which has no parameters and no result."""
+    """The stage's routines, each after those that it calls.
+
+    The last is the entry point, which has no parameters or result.
+    """

@@ -1,4 +1,4 @@
-"""Images, samplers and buffers. Their bindings and offsets are set later, in the SPIR-V."""
+"""The images, samplers and buffers of the lowered form. Their bindings and offsets are set later, in the SPIR-V."""
 
 from enum import Enum, auto
 
@@ -13,7 +13,7 @@ class Resource(Record, eq=False, kw_only=True):
     """The name that the stage's header shows."""
     path: Path
     count: int | None = None
-    """The length of an array of resources, which is 0 if it is unbounded. None for a single resource."""
+    """The length of an array of resources. It is 0 for an unbounded array, and None for a single resource."""
 
 
 class Image(Resource, kw_only=True):
@@ -23,7 +23,7 @@ class Image(Resource, kw_only=True):
     is_multisampled: bool
     is_storage: bool
     has_sampler: bool = False
-    """Whether it is a combined image sampler."""
+    """Whether the image is a combined image sampler."""
     attachment: int | None = None
     """The index of a subpass input."""
 
@@ -37,7 +37,7 @@ class Scene(Resource, kw_only=True):
 
 
 class RayQuery(Resource, kw_only=True):
-    """It is no descriptor, but it cannot be copied either. Each invocation has its own."""
+    """A ray query. It is not a descriptor, but like one it cannot be copied. Each invocation has its own."""
 
 
 class Access(Enum):
@@ -50,5 +50,8 @@ class Access(Enum):
 
 class Buffer(Resource, kw_only=True):
     contents: Struct
-    """That of a structured or byte address buffer has one member: an array without a length."""
+    """The struct in the buffer.
+
+    For a structured or byte address buffer, its one member is an array without a length.
+    """
     access: Access

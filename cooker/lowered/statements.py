@@ -1,4 +1,4 @@
-"""Statements. The `at` of each is a position in the user's code."""
+"""The statements of the lowered form. The `at` of each is a position in the user's code."""
 
 from msgspec import Struct as Record
 
@@ -28,7 +28,10 @@ class Store(Action):
 class StoreTexel(Action):
     texel: Texel
     value: Expression
-    """It may have fewer components than the image. `cooker.spirv.meaning` adds the rest, for every compiler."""
+    """The texel's value, which may have fewer components than the image.
+
+    `cooker.spirv.meaning` adds the missing ones, for every compiler.
+    """
 
 
 class Invoke(Action):
@@ -40,26 +43,29 @@ class Atomic(Action):
     target: Expression | Texel
     value: Expression
     original: Local
-    """It gets the value that the target had before."""
+    """The variable that receives the value that the target had before."""
     compared: Expression | None = None
 
 
 class Barrier(Action):
-    """It orders accesses to the memory that it names. One that names none orders a hull stage's outputs."""
+    """Orders accesses to the kinds of memory that are set. If none is set, it orders a hull stage's outputs."""
 
     waits: bool
-    """Whether it also waits for all threads of the group or the patch."""
+    """Whether the barrier also waits for all threads of the group or the patch."""
     shared: bool = False
     device: bool = False
 
 
 class Discard(Action):
-    """The pixel goes on running, for the derivatives of its neighbours, but writes nothing from here on."""
+    """Discards the pixel.
+
+    It goes on running, for the derivatives of its neighbours, but writes nothing from here on.
+    """
 
 
 class EmitVertex(Action):
     stream: int | None = None
-    """It is given only in a stage that has several."""
+    """The number of the output stream. It is given only in a stage that has several streams."""
 
 
 class EndStrip(Action):
@@ -85,9 +91,9 @@ class StepQuery(Action):
     query: Use[RayQuery]
     step: QueryStep
     distance: Expression | None = None
-    """That of the hit in a box."""
+    """The distance of the hit, for COMMIT_BOX."""
     has_candidate: Local | None = None
-    """It gets the result of proceeding."""
+    """The variable that receives the result of PROCEED."""
 
 
 class TraceRay(Action):
@@ -115,7 +121,7 @@ class SetMeshCounts(Action):
 
 
 class Ending(Action):
-    """It ends the invocation. A `Return` must follow it, which is never reached."""
+    """An action that ends the invocation. A `Return` must follow it, though that is never reached."""
 
 
 class EndHit(Ending):
@@ -149,10 +155,10 @@ class Loop(Statement):
 
 
 class Case(Record, eq=False):
-    """Its body runs on into the next case, unless it ends in a jump."""
+    """One case of a switch. Its body runs on into the next case, unless it ends in a jump."""
 
     value: int | None
-    """None for the default."""
+    """The value of the case's label, or None for `default`."""
     body: list[Statement]
 
 

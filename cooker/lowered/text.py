@@ -24,7 +24,10 @@ def stage_text(stage: Stage) -> str:
 
 
 def _unique(names: dict[Path, str]) -> dict[Path, str]:
-    """Overloads, and the versions of a function for different resources, get numbers."""
+    """Makes the routines' names unique.
+
+    Overloads, and the versions of a function for different resources, get numbers.
+    """
     counts: dict[str, int] = {}
     for path, name in names.items():
         counts[name] = counts.get(name, 0) + 1

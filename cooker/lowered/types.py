@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from cooker.lowered.expressions import Expression
 
 Path = tuple[str, ...]
-"""Tells a global or a struct from all others in its program, and is the same in each compile."""
+"""The identity of a global or a struct. It is unique within its program, and the same in each compile."""
 
 
 class Vector:
@@ -27,7 +27,10 @@ class Matrix:
 
 
 class Scalar(Enum):
-    """What vectors and matrices are made of. A driver may compute a relaxed scalar with only 16 of its 32 bits."""
+    """The types that vectors and matrices are made of.
+
+    A driver may compute a relaxed scalar with only 16 of its 32 bits.
+    """
 
     BOOL = "bool", 32
     INT16 = "int", 16
@@ -50,7 +53,7 @@ class Scalar(Enum):
         self._matrices = {(rows, row.size): Matrix(row, rows) for rows in range(2, 5) for row in self._vectors[1:]}
         self.one = self._vectors[0]
 
-    __hash__ = object.__hash__  # an enum's own is several times slower
+    __hash__ = object.__hash__  # an enum's own hash is several times slower
 
     def vector(self, size: int) -> Vector:
         return self._vectors[size - 1]
@@ -65,9 +68,9 @@ class Array:
         self.element: Type = element
         self.size: int = element.size * length
         self.length = length
-        """It is 0 for the array that fills a storage buffer."""
+        """The number of elements. It is 0 for the array that fills a storage buffer."""
         self.sized_by = sized_by
-        """Arithmetic on specialization constants that gives the length. `length` is then its default."""
+        """The arithmetic on specialization constants that gives the length, if any. `length` is then the default."""
         self.is_specialized: bool = bool(sized_by) or is_specialized(element)
 
     def __eq__(self, other: object) -> bool:
@@ -95,14 +98,14 @@ class Void:
 
 
 Type = Vector | Matrix | Array | Struct | Void
-"""The `size` of each is the number of its scalars."""
+"""Any lowered type. The `size` of a type is the number of scalars in it."""
 
 VOID = Void()
 BOOL, INT, UINT, FLOAT, DOUBLE = Scalar.BOOL, Scalar.INT, Scalar.UINT, Scalar.FLOAT, Scalar.DOUBLE
 
 
 def is_specialized(type: Type) -> bool:
-    """Whether a specialization constant gives the length of an array in it."""
+    """Whether the type has an array whose length comes from a specialization constant."""
     return isinstance(type, (Array, Struct)) and type.is_specialized
 
 

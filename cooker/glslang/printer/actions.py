@@ -1,4 +1,4 @@
-"""Statements that are one expression in GLSL: stores, atomic operations, barriers and the like."""
+"""Prints the statements that are one expression in GLSL: stores, atomic operations, barriers and the like."""
 
 from cooker.glslang.printer.images import SAMPLE, image_operand
 from cooker.glslang.printer.printer import Operand, Printer, Printers, literal, word
@@ -12,7 +12,8 @@ from cooker.spirv.enums import Capability, Op, Scope
 # SPIR-V's memory semantics.
 _NONE, _ACQUIRE_RELEASE, _BUFFERS, _SHARED, _IMAGES = 0x0, 0x8, 0x40, 0x100, 0x800
 
-# Each with the end of the name of GLSL's function for images, and its instructions for unsigned and signed operands.
+# Each entry has the end of the name of GLSL's function for images, and then the instructions for unsigned and for
+# signed operands.
 _ATOMICS = {
     AtomicOperation.ADD: ("Add", Op.AtomicIAdd, Op.AtomicIAdd),
     AtomicOperation.AND: ("And", Op.AtomicAnd, Op.AtomicAnd),

@@ -1,4 +1,4 @@
-"""Mathematical functions, derivatives, and operations across the lanes of a wave."""
+"""Prints mathematical functions, derivatives, and operations across the lanes of a wave."""
 
 from cooker.glslang.printer.printer import Operand, Printer, Printers, literal, word
 from cooker.glslang.printer.values import vector_of
@@ -40,7 +40,7 @@ _DERIVATIVES = {
 }
 
 _REDUCE, _EXCLUSIVE_SCAN = 0, 2  # SPIR-V's group operations
-# Each with the ends of the names of its instruction and its capability, and its group operation.
+# Each entry has the end of its instruction's name, the end of its capability's name, and its group operation.
 # A star stands for the kind of number.
 _WAVES: dict[Wave, tuple[str, str, int | None]] = {
     Wave.IS_FIRST: ("Elect", "", None),

@@ -87,7 +87,10 @@ def name_of_port(port: Port) -> str:
 
 
 def port_declaration(printer: TypePrinter, port: Port, stage: str) -> str:
-    """GLSL's own built-ins have other types, and exist in fewer stages and versions than those of SPIR-V."""
+    """Declares an input or an output through SPIR-V decorations, even if it is a built-in.
+
+    GLSL's own built-ins have other types, and exist in fewer stages and versions than those of SPIR-V.
+    """
     decorations: list[tuple[int, ...]] = [(each,) for each in port.decorations]
     if isinstance(port.binding, Location):
         decorations.append((Decoration.Location, port.binding.number))

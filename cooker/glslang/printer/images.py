@@ -1,4 +1,7 @@
-"""Reads and queries of images. GLSL's own functions lack many combinations, and want offsets that are constants."""
+"""Prints reads and queries of images as intrinsics.
+
+GLSL's own functions lack many combinations, and accept only constant offsets.
+"""
 
 from cooker.glslang.printer.globals import image_type
 from cooker.glslang.printer.printer import Operand, Printer, Printers, literal, word
@@ -8,7 +11,7 @@ from cooker.lowered.resources import Image, Sampler
 from cooker.lowered.types import Struct
 from cooker.spirv.enums import Capability, Dim, Op
 
-# The bits that announce the optional operands of an instruction. Those follow in this order.
+# These bits announce the optional operands of an instruction. The operands follow in the order of their bits.
 _BIAS, _LEVEL, _GRADIENTS, _CONSTANT_OFFSET, _OFFSET, SAMPLE, _LEAST_LEVEL = 0x1, 0x2, 0x4, 0x8, 0x10, 0x40, 0x80
 
 _QUERIES = {Query.SIZE: Op.ImageQuerySize, Query.LEVELS: Op.ImageQueryLevels, Query.SAMPLES: Op.ImageQuerySamples}
@@ -18,7 +21,10 @@ Optional = dict[int, list[e.Expression]]
 
 
 def image_operand(printer: Printer, use: e.Use[Image]) -> Operand:
-    """GLSL takes a parameter without a format only if that is `writeonly`."""
+    """Returns an image as the operand of an intrinsic.
+
+    The parameter of a storage image is `writeonly`, because only then does GLSL allow it to have no format.
+    """
     type = image_type(use.resource)
     if use.resource.has_sampler:
         return Operand(type, printer.instruction(Op.Image, type, _sampled(printer, use, None)))
@@ -40,7 +46,10 @@ def _read(printer: Printer, found: e.ImageRead, name: str, first: Operands, more
 
 
 def _offset(printer: Printer, offset: e.Expression | None) -> Optional:
-    """The optimizer makes a constant offset of one that turns out to be constant."""
+    """Returns the optional operand for a texel offset.
+
+    If an offset only turns out to be constant later, the optimizer makes a constant offset of it.
+    """
     if not offset:
         return {}
     if isinstance(offset, e.Constant):

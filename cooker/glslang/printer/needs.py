@@ -1,4 +1,4 @@
-"""What printed code needs around it: declarations in the GLSL, and what `complete` adds to the SPIR-V."""
+"""Records what printed code needs around it: declarations in the GLSL, and what `complete` adds to the SPIR-V."""
 
 from msgspec import Struct
 
@@ -8,22 +8,22 @@ from cooker.spirv.enums import Capability
 
 
 class Needs(Struct):
-    """Each dictionary is keyed by printed names."""
+    """What some printed code needs. The keys of each dictionary are printed names."""
 
     declarations: dict[str, str] = {}
-    """Each comes after those that it uses."""
+    """The text of each declaration. Each comes after those that it uses."""
     ports: dict[str, Port] = {}
     specializations: dict[str, Specialization] = {}
     tables: dict[str, Constant] = {}
-    """These are declared without their values."""
+    """The long tables, which are declared without their values."""
     attachments: dict[str, int] = {}
     """The index of each subpass input, which may be larger than GLSL allows."""
     capabilities: set[Capability] = set()
-    """glslang does not know which ones an intrinsic needs."""
+    """The capabilities that the intrinsics need, which glslang does not know."""
     extensions: set[str] = set()
-    """Those of GLSL that few stages need, without `GL_EXT_`."""
+    """The GLSL extensions that only a few stages need, without the `GL_EXT_` of their names."""
     retyped: dict[str, Resource] = {}
-    """These are printed as resources of a kind that GLSL has. retyping.py gives them their true types."""
+    """The resources that are printed as another kind, which GLSL has. retyping.py gives them their true types."""
     has_sized_types: bool = False
     """Whether there are 16-bit numbers or 64-bit integers."""
     has_relaxed_images: bool = False

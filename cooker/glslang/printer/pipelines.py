@@ -1,4 +1,4 @@
-"""Ray queries, and what the stages of ray tracing and mesh shading do."""
+"""Prints ray queries, and the operations of the ray-tracing and mesh stages."""
 
 from cooker.glslang.printer.globals import QUERY
 from cooker.glslang.printer.printer import Operand, Printer, Printers, word

@@ -1,4 +1,4 @@
-"""What all parts of the printer share while they print one routine."""
+"""Defines the state and the helpers that all parts of the printer share while they print one routine."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -19,10 +19,11 @@ _UNARY = max(PRECEDENCE.values()) + 1  # GLSL's operators bind as HLSL's do
 _LEVELS = {operator: PRECEDENCE[operator.value] for operator in Operator}
 _PRODUCTS = (Function.SCALE, Function.PRODUCT)
 _MAY_BE_OPERATORS = frozenset({Binary, Apply, Unary})
-_LONGEST_TYPE = 900  # characters in the name of an intrinsic
+# The name of an intrinsic takes at most this many characters from its result's type.
+_LONGEST_TYPE = 900
 
 Printers = Mapping[type, Callable[["Printer", Any], str]]
-"""How to print each kind of expression or action."""
+"""The function that prints each kind of expression or action."""
 
 
 class Operand(NamedTuple):
@@ -44,7 +45,10 @@ def word(number: int) -> Operand:
 
 @lru_cache(maxsize=1024, typed=True)
 def _intrinsic(op: Op | GlslFunction, result: str, parameters: str) -> tuple[str, str]:
-    """Returns its name and its declaration. GLSL tells overloads apart by their parameters alone."""
+    """Returns the name and the declaration of an intrinsic.
+
+    The name includes the result's type, because GLSL tells overloads apart by their parameters alone.
+    """
     name = f"Op{op.name}_{re.sub(r'[^0-9A-Za-z]', '_', result)[:_LONGEST_TYPE]}"
     library = 'set = "GLSL.std.450", ' if isinstance(op, GlslFunction) else ""
     return name, f"spirv_instruction({library}id = {op:d}) {result} {name}({parameters});"
@@ -72,32 +76,38 @@ class Printer(TypePrinter):
         return ", ".join([self.text(each) for each in found])
 
     def operands(self, *found: Expression) -> list[str]:
-        """Prints the operands of an operation, so that glslang does not fold it: it would compute with doubles."""
+        """Prints the operands of an operation so that glslang cannot fold it. It would compute with doubles."""
         texts = [self.text(each) for each in found]
         if type(found[0]) is Constant and all(type(each) is Constant for each in found):
             texts[0] = self.copy(found[0].type, texts[0])
         return texts
 
     def infix(self, left: Expression, symbol: str, right: Expression) -> str:
-        """Prints no needless parentheses, which take much of the time of glslang's parser."""
+        """Prints a binary operation without needless parentheses, which take much of the time of glslang's parser."""
         first, second = self.operands(left, right) if type(left) is Constant else (self.text(left), self.text(right))
         level = PRECEDENCE[symbol]
         first = f"({first})" if _precedence(left) < level else first
         return f"{first} {symbol} ({second})" if _precedence(right) <= level else f"{first} {symbol} {second}"
 
     def primary(self, found: Expression) -> str:
-        """Prints what a unary operator, a member or an index applies to."""
+        """Prints the operand of a unary operator, a member access or an index, in parentheses if it needs them."""
         text = self._printers[type(found)](self, found)
         if type(found) is Constant:
             return self.copy(found.type, text)
         return f"({text})" if type(found) in _MAY_BE_OPERATORS and _precedence(found) <= _UNARY else text
 
     def copy(self, type: Type, text: str) -> str:
-        """Returns a value that is no constant to glslang, and that has the precision of this type."""
+        """Prints a copy of a value.
+
+        glslang does not take the copy for a constant, and gives it this type's precision.
+        """
         return self.instruction(Op.CopyObject, type, Operand(self.type(type), text))
 
     def index(self, index: Expression, length: int) -> str:
-        """GLSL refuses a constant index outside an array, even in code that never runs."""
+        """Prints an index. A constant that is out of bounds is hidden in a copy.
+
+        GLSL refuses a constant index outside an array, even in code that never runs.
+        """
         is_outside = isinstance(index, Constant) and not 0 <= index.values[0] < length
         return self.copy(index.type, self.text(index)) if is_outside else self.text(index)
 
@@ -107,7 +117,11 @@ class Printer(TypePrinter):
         return name
 
     def descriptor(self, use: Use[Resource]) -> str:
-        """No index into an unbounded array is a constant, or glslang would take its length from the largest."""
+        """Prints a use of a resource, and declares the resource if it is new.
+
+        An index into an unbounded array is never printed as a constant. glslang would take the array's length from the
+        largest such index.
+        """
         resource = use.resource
         if (name := names.of_global(resource.path, resource.name)) not in self.needs.declarations:
             self.needs.add(of_resource(resource))

@@ -1,4 +1,4 @@
-"""The whole text of a stage."""
+"""Prints the whole text of a stage."""
 
 from collections.abc import Callable
 
@@ -14,7 +14,7 @@ from cooker.spirv.enums import StorageClass
 
 _EXTENSIONS = "spirv_intrinsics control_flow_attributes nonuniform_qualifier debug_printf"
 _FOR_SIZED_TYPES = "shader_explicit_arithmetic_types shader_image_int64 shader_atomic_int64"
-# GLSL wants these. `complete` replaces the execution modes that they give.
+# GLSL requires these layouts. `complete` replaces the execution modes that they give.
 _LAYOUTS = {
     "hull": ["layout(vertices = 1) out;"],
     "domain": ["layout(triangles) in;"],
@@ -28,7 +28,7 @@ class Printout(Struct):
 
 
 def print_stage(stage: Stage, token_at: Callable[[int], int | None] | None = None) -> Printout:
-    """With `token_at`, the line number of each statement is the index of its token, from 1."""
+    """Prints a stage as GLSL. With `token_at`, the line number of each statement is the index of its token, from 1."""
     printer, code = TypePrinter(), list[str]()
     needs = printer.needs
     for routine in stage.routines:
@@ -42,7 +42,8 @@ def print_stage(stage: Stage, token_at: Callable[[int], int | None] | None = Non
             token = token_at(at)
             code.append(line if token is None else f"#line {token + 1}\n{line}")
     ports = [port_declaration(printer, port, stage.kind) for port in needs.ports.values()]
-    # GLSL takes no large id, and no id twice. `complete` puts in the true ones.
+    # GLSL refuses a large constant id, and one that is used twice. So these are numbered, and `complete` puts in the
+    # true ids.
     constants = [
         f"layout(constant_id = {number}) const {printer.qualified(each.type)} {name} = "
         f"{printer.literal(each.type, iter([each.default]))};"
@@ -61,12 +62,19 @@ def print_stage(stage: Stage, token_at: Callable[[int], int | None] | None = Non
 
 
 def stage_in_glsl(kind: str) -> str:
-    """All that is special in a mesh or a ray-tracing stage is printed as intrinsics. `complete` sets its true kind."""
+    """Returns the kind of stage that glslang is asked to compile.
+
+    A mesh or a ray-tracing stage is compiled as a compute stage, since all that is special in it is printed as
+    intrinsics. `complete` then sets its true kind.
+    """
     return kind if kind in CLASSIC else "compute"
 
 
 def _preamble(stage: str, needs: Needs) -> list[str]:
-    """glslang sets up version 430 faster, because it has far fewer built-in functions."""
+    """Returns the first lines of the GLSL.
+
+    They ask for version 430 where that is enough. It has far fewer built-in functions, so glslang sets it up faster.
+    """
     extensions = f"{_EXTENSIONS} {_FOR_SIZED_TYPES}" if needs.has_sized_types else _EXTENSIONS
     extensions += "".join(f" {each}" for each in sorted(needs.extensions))
     return [

@@ -1,4 +1,4 @@
-"""Functions, with their declarations and their flow of control."""
+"""Prints functions, with their declarations and their flow of control."""
 
 from msgspec import Struct
 
@@ -19,7 +19,7 @@ _HINTS = {hint: f"[[{hint.name.lower()}]] " for hint in Hint} | {Hint.NONE: ""}
 
 class Printed(Struct):
     lines: list[tuple[int, str]]
-    """Each with a position in the user's code."""
+    """The routine's lines, each with its position in the user's code."""
     text: str
     """The same lines, joined."""
     needs: Needs
@@ -47,7 +47,10 @@ class _Writer:
         self._indent = ""
 
     def parameter(self, parameter: Parameter) -> str:
-        """A struct or an array goes in a variable, of which the optimizer loads only the parts that are used."""
+        """Prints a parameter.
+
+        A struct or an array is passed in a variable, so the optimizer loads only the parts in use.
+        """
         variable, passing = parameter
         is_value = passing is Passing.VALUE and isinstance(variable.type, Vector | Matrix)
         how = "const" if is_value else "inout" if passing is Passing.IN_OUT else "in"

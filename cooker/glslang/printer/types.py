@@ -1,4 +1,4 @@
-"""Types and constants. To print one is to note the declarations that it needs."""
+"""Prints types and constants, and records the declarations that they need."""
 
 import math
 from collections.abc import Iterator
@@ -14,9 +14,11 @@ from cooker.lowered.types import Array, Matrix, Scalar, Struct, Type, Vector, in
 from cooker.spirv.enums import Op
 
 _NUMERIC = (Vector, Matrix)
-_SMALL_TABLE = 64  # scalars
+# A table with more scalars than this is not declared `const`.
+_SMALL_TABLE = 64
 
-# By kind and bits: the name of the scalar, the prefix of its vectors and matrices, and the suffix of its literals.
+# For each kind and width, this gives the scalar's name, the prefix of its vectors and matrices, and the suffix of its
+# literals.
 _SCALARS = {
     ("bool", 32): ("bool", "b", ""),
     ("int", 16): ("int16_t", "i16", "s"),
@@ -61,7 +63,7 @@ class TypePrinter:
 
     def constant(self, found: Constant) -> str:
         if isinstance(found.type, Vector) and found.type.size == 1 and found.type.scalar.bits == 32:
-            return _number(found.type.scalar, found.values[0])  # most constants are such
+            return _number(found.type.scalar, found.values[0])  # this is the most common kind of constant
         if not isinstance(found.type, Array | Struct) or not _can_be_constant(found.type):
             return self.literal(found.type, iter(found.values))
         name, needs = _of_table(found)
@@ -82,7 +84,7 @@ class TypePrinter:
         return f"{self.type(type)}({listed})"
 
     def undefined(self, type: Type) -> str:
-        """Returns a value that holds nothing, or nothing that matters."""
+        """Prints an undefined value, for a type that is empty or a value that does not matter."""
         spelled = self.qualified(type)
         return f"{self.named('undefined', f'{spelled} {{name}}() {{ {spelled} value; return value; }}')}()"
 
@@ -92,7 +94,10 @@ class TypePrinter:
         return name
 
     def named(self, what: str, declaration: str) -> str:
-        """Declares something under a name that its text decides. That name stands for `{name}` in the text."""
+        """Adds a declaration, and returns its name, which is a digest of its text.
+
+        The name replaces `{name}` in the text.
+        """
         name = names.of_text(what, declaration)
         self.needs.declarations[name] = declaration.replace("{name}", name)
         return name
@@ -117,7 +122,10 @@ class TypePrinter:
 
 
 def precision(type: Type) -> str:
-    """It must precede a `spirv_storage_class`, which glslang forgets at any later qualifier."""
+    """Returns the precision qualifier of a type.
+
+    It must be printed before a `spirv_storage_class`, because glslang forgets that at any later qualifier.
+    """
     type = innermost(type) if isinstance(type, Array) else type
     return "mediump " if isinstance(type, _NUMERIC) and type.scalar.is_relaxed else ""
 
@@ -144,7 +152,10 @@ def _number(scalar: Scalar, value: Number) -> str:
 
 
 def _is_misfolded(type: Type) -> bool:
-    """glslang takes an array whose one element is an array of matrices for a matrix that is made from another."""
+    """Whether the type is an array whose one element is an array of matrices.
+
+    glslang mistakes a constant of such a type for a matrix that is constructed from another matrix.
+    """
     is_single = isinstance(type, Array) and type.length == 1 and isinstance(type.element, Array)
     return is_single and isinstance(innermost(type), Matrix)
 
@@ -172,6 +183,6 @@ def _of_table(table: Constant) -> tuple[str, Needs]:
         name = names.of_text("table", f"{type} {table.values}")
         printer.needs.declarations[name], printer.needs.tables[name] = f"{type} {name};", table
         return name, printer.needs
-    storage = "const " if table.type.size <= _SMALL_TABLE else ""  # glslang copies a const one at each use
+    storage = "const " if table.type.size <= _SMALL_TABLE else ""  # glslang copies a const table at each use
     value = printer.literal(table.type, iter(table.values))
     return printer.named("table", f"{storage}{type} {{name}} = {value};"), printer.needs

@@ -1,4 +1,4 @@
-"""Variables, the parts of values, conversions, operators and calls."""
+"""Prints variables, the parts of values, conversions, operators and calls."""
 
 from cooker.glslang.printer import names
 from cooker.glslang.printer.globals import name_of_port, of_global
@@ -8,7 +8,7 @@ from cooker.lowered.operations import Operator, UnaryOperator
 from cooker.lowered.types import Array, Matrix, Scalar, Struct, Type, Vector
 from cooker.spirv.enums import Op
 
-_ENDLESS = 2**31  # what glslang takes for the length of an array that has none
+_ENDLESS = 2**31  # glslang takes this for the length of an unbounded array
 _FULL = {Scalar.RELAXED_FLOAT: Scalar.FLOAT, Scalar.RELAXED_INT: Scalar.INT, Scalar.RELAXED_UINT: Scalar.UINT}
 _EAGER = {Operator.AND: Op.LogicalAnd, Operator.OR: Op.LogicalOr}  # GLSL's own operators branch
 _BY_COMPONENTS = {
@@ -67,7 +67,10 @@ def _swizzle(printer: Printer, found: e.Swizzle) -> str:
 
 
 def _convert(printer: Printer, found: e.Convert) -> str:
-    """A conversion in GLSL keeps the precision of its operand, and a copy changes it."""
+    """Prints a conversion.
+
+    In GLSL that keeps the precision of its operand, so a copy is added to change the precision.
+    """
     source, target, (text,) = vector_of(found.operand), vector_of(found), printer.operands(found.operand)
     if source.scalar.is_relaxed and not target.scalar.is_relaxed:
         text = printer.copy(_FULL[source.scalar].vector(source.size), text)
@@ -91,7 +94,8 @@ def _binary(printer: Printer, found: e.Binary) -> str:
     operator, type = found.operator, vector_of(found.left)
     if operator in _EAGER:
         return printer.instruction(_EAGER[operator], found.type, found.left, found.right)
-    if operator is Operator.REMAINDER and type.scalar.kind != "uint":  # GLSL's has the sign of the divisor
+    if operator is Operator.REMAINDER and type.scalar.kind != "uint":
+        # GLSL's remainder has the sign of the divisor.
         return printer.instruction(Op.FRem if type.scalar.is_float else Op.SRem, type, found.left, found.right)
     if type.size > 1 and operator in _BY_COMPONENTS:
         return f"{_BY_COMPONENTS[operator]}({', '.join(printer.operands(found.left, found.right))})"

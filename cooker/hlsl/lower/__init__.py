@@ -1,1 +1,1 @@
-"""From the checked tree to the lowered form, which `cooker.lowered` defines. Start at program.py."""
+"""Turns the checked tree into the lowered form, which `cooker.lowered` defines. Start at program.py."""

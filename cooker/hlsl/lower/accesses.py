@@ -1,4 +1,4 @@
-"""Leads from a variable, through its members, indices and swizzles, to a place."""
+"""Follows an access such as `lights[i].color.rgb` from its variable to the place that it reads or writes."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -29,7 +29,7 @@ _Access = nodes.Member | nodes.Index | nodes.Swizzle | nodes.Convert
 def arguments(
     evaluator: Evaluator, expressions: Sequence[nodes.Expression]
 ) -> tuple[list[Expression], list[OutArgument]]:
-    """Returns the arguments that are read, and those that are written."""
+    """Evaluates the arguments of a call. Returns the values of those that are read, and those that are written."""
     values, marks, targets = [], [], []
     for expression in expressions:
         if isinstance(expression, nodes.Output):
@@ -47,7 +47,8 @@ def variable_of(evaluator: Evaluator, variable: Variable) -> Expression:
     if variable.storage == "uniform":
         block = members_of(variable.block) if variable.block else members_of_loose(evaluator.ask(context.loose_globals))
         return block[variable]
-    if variable.storage == "specialization":  # what is computed from its copy is ordinary code
+    if variable.storage == "specialization":
+        # Code that uses a copy is ordinary code, and not an expression of specialization constants.
         return evaluator.out.copy(specialization(variable))
     if variable.storage == "groupshared":
         return global_of(variable, evaluator.ask(context.WishesFor(variable.path)))
@@ -64,7 +65,10 @@ def _variable(evaluator: Evaluator, variable: Variable) -> Place:
 
 
 def place_of(evaluator: Evaluator, found: nodes.Expression, lasting: bool = False) -> Place:
-    """A `lasting` place stays the same one, whatever happens to the variables in its indices."""
+    """Returns the place that an expression reads or writes.
+
+    With `lasting`, the indices are copied, so the place stays the same even if the variables in them change later.
+    """
     out = evaluator.out
     if isinstance(found, nodes.Reference) and found.variable.storage == "local":
         return Direct(out, evaluator.local(found.variable))
@@ -165,7 +169,7 @@ def _swizzled(place: Place, type: hlsl.Numeric, components: tuple[int, ...]) -> 
 
 
 def _is_step(found: _Access) -> bool:
-    """Among conversions, only the one to a struct's base is a step."""
+    """Whether an access selects a part of a value. The only conversion that does so is the one to a struct's base."""
     if isinstance(found, nodes.Convert):
         return isinstance(found.operand.type, hlsl.Struct) and found.type in [*found.operand.type.ancestors()]
     return True

@@ -23,7 +23,7 @@ class _Address(NamedTuple):
     out: Emitter
     base: Expression
     alignment: int
-    """That of the base."""
+    """The alignment of `base`, in bytes."""
     offset: int = 0
 
     def plus(self, count: Position, stride: int = 1) -> "_Address":
@@ -41,7 +41,10 @@ class _Address(NamedTuple):
 
 
 class _Numbers(Direct):
-    """Each component of a vector has an address of its own, so that a store to one leaves the others alone."""
+    """A scalar or a vector at an address.
+
+    Each component of a vector has an address of its own, so that a store to one leaves the others alone.
+    """
 
     def __init__(self, address: _Address, whole: AtAddress) -> None:
         super().__init__(address.out, whole)

@@ -1,4 +1,4 @@
-"""Conversions and initializers. They take values apart into vectors, and put another type together from those."""
+"""Lowers conversions and initializers, which take values apart into vectors and build another type from those."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -52,7 +52,7 @@ def assemble(out: Emitter, type: hlsl.Type, pieces: Sequence[Piece]) -> Expressi
 
 
 def rows_of(out: Emitter, value: Expression, type: hlsl.Numeric) -> list[Expression]:
-    """It also takes a matrix that has one row or one column, and so is lowered to a vector."""
+    """Returns the rows of a matrix, even of one that is lowered to a vector because it has one row or one column."""
     if type.rows == 1:
         return [value]
     return components(out, value) if type.columns == 1 else rows(out, value)
@@ -75,10 +75,13 @@ def with_bits(out: Emitter, word: Expression, field: Field, value: Expression) -
 
 
 class Pieces:
-    """Pieces in a row. Each is taken apart only as far as the type that is asked for needs."""
+    """A queue of values from which new values are built.
+
+    Each piece is taken apart only as far as is needed for the type that the caller asks for.
+    """
 
     def __init__(self, out: Emitter, pieces: Iterator[Piece], by_words: bool = False, skips_objects: bool = False):
-        """A cast goes `by_words`, and sees the word of bit fields as one uint. Braces go by the fields."""
+        """A cast sets `by_words`, and so sees bit fields as the uint that holds them. Braces go field by field."""
         self._out, self._pieces, self._by_words, self._skips_objects = out, [pieces], by_words, skips_objects
 
     def take(self, type: hlsl.Type) -> Expression:
@@ -123,7 +126,7 @@ class Pieces:
         return words
 
     def _next_of(self, type: hlsl.Type) -> Expression | None:
-        """Returns the next piece, if it is of this very type."""
+        """Takes the next piece if it has exactly this type, and otherwise returns None."""
         if self._skips_objects and type.holds_objects:
             return None
         value, found = self._next()

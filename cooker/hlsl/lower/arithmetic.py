@@ -1,4 +1,4 @@
-"""Gives operators the meaning that they have in HLSL. A matrix goes row by row."""
+"""Gives operators the meaning that they have in HLSL. An operator is applied to a matrix row by row."""
 
 from collections.abc import Callable
 from functools import reduce
@@ -48,7 +48,7 @@ def total(out: Emitter, symbol: str, terms: list[Expression]) -> Expression:
 
 
 def select(out: Emitter, condition: Expression, first: Expression, second: Expression) -> Expression:
-    """Evaluates both sides, so that a derivative in one does not move into a branch."""
+    """Chooses one of two values. Both are evaluated, so that a derivative in one does not move into a branch."""
     type = first.type
     if isinstance(condition, Constant) and len(set(condition.values)) == 1:
         return first if condition.values[0] else second

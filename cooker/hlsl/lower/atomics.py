@@ -17,7 +17,10 @@ _OPERATIONS["InterlockedCompareStore"] = AtomicOperation.COMPARE_EXCHANGE
 
 
 def interlocked(out: Emitter, name: str, target: Place, operands: list[Expression]) -> Expression:
-    """Returns the value that the target had before. The last operand is the new value."""
+    """Emits an atomic operation, and returns the value that the target had before it.
+
+    The last operand is the new value. An operand before it is the value to compare with.
+    """
     operation, scalar = _OPERATIONS[name.removesuffix("FloatBitwise")], scalar_in(operands[-1])
     operands = [out.copy(reinterpret(UINT, cast(FLOAT, each)) if scalar.is_float else each) for each in operands]
     *compared, value = operands
@@ -46,7 +49,7 @@ def _exchange_texel(out: Emitter, operation: AtomicOperation, texel: Texel, bits
 
 
 def _wish_for_words(out: Emitter, memory: Expression) -> None:
-    """Has the stage lowered once more, with uints in place of the floats of this variable or buffer."""
+    """Asks for the stage to be lowered again, with uints in place of the floats in this variable or buffer."""
     while isinstance(memory, Member | Index | Swizzle):
         memory = memory.base
         if isinstance(memory.type, Matrix):

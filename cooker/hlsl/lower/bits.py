@@ -1,4 +1,4 @@
-"""Lowers the intrinsics that count and find bits. Vulkan has those only for 32 bits."""
+"""Lowers the intrinsics that count, find and reverse bits. Vulkan has these operations only for 32 bits."""
 
 from collections.abc import Callable
 
@@ -12,7 +12,7 @@ from cooker.lowered.types import INT, UINT, Scalar
 
 
 def _words(out: Emitter, x: Expression) -> list[Expression]:
-    """Returns the bits as uints, with the lowest first."""
+    """Splits an integer into 32-bit uints, with the lowest first."""
     x = cast(integer("uint", scalar_in(x).bits), x)
     if scalar_in(x).bits < 64:
         return [cast(UINT, x)]
@@ -26,13 +26,13 @@ def _count(out: Emitter, x: Expression) -> Expression:
 
 
 def _lowest(out: Emitter, x: Expression) -> Expression:
-    """Where a word has no bit, its result has all bits set, and stays so."""
+    """Finds the lowest bit that is set. A word of zero gives 0xFFFFFFFF, which the `| 32` does not change."""
     low, *high = (apply(Function.LOWEST_BIT, each) for each in _words(out, x))
     return apply(Function.MIN, low, operate(out, "|", high[0], 32)) if high else low
 
 
 def _highest(out: Emitter, x: Expression) -> Expression:
-    """In a negative number, it finds the highest bit that is clear."""
+    """Finds the highest bit that is set, or in a negative number the highest bit that is clear."""
     scalar = scalar_in(x)
     if scalar.bits < 64:
         return cast(UINT, apply(Function.HIGHEST_BIT, cast(integer(scalar.kind, 32), x)))

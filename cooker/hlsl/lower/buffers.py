@@ -63,14 +63,17 @@ def _of_elements(out: Emitter, name: str, type: hlsl.Type, operands: Operands) -
 
 
 class _Bytes:
-    """The bytes of a byte address buffer, from an address on."""
+    """The bytes of a byte address buffer that start at an address."""
 
     def __init__(self, out: Emitter, buffer: Choice, address: Expression) -> None:
         self._out, self._buffer, self._address = out, buffer, address
         self._firsts: dict[Scalar, Expression] = {}
 
     def at(self, offset: int, scalar: Scalar) -> Place:
-        """Returns an unsigned integer. Each width has a view of the buffer, so that a store touches no neighbour."""
+        """Returns the place of the unsigned integer at this offset.
+
+        Each width has its own view of the buffer, so that a store does not touch the bytes beside it.
+        """
         out, width = self._out, scalar.bits // 8
         if scalar not in self._firsts:
             self._firsts[scalar] = out.copy(operate(out, ">>", self._address, width.bit_length() - 1))
@@ -80,7 +83,7 @@ class _Bytes:
 
     def load(self, offset: int, scalar: Scalar) -> Expression:
         out, stored = self._out, in_full(scalar)
-        if scalar.bits == 16:  # from its word, which needs no device feature
+        if scalar.bits == 16:  # the value is cut from its 32-bit word, which needs no device feature
             address = out.copy(operate(out, "+", self._address, offset))
             word = _Bytes(out, self._buffer, address).at(0, UINT).load()
             shift = operate(out, "<<", operate(out, "&", address, 2), 3)

@@ -55,7 +55,7 @@ def lower_call(evaluator: Evaluator, found: nodes.Call) -> Expression:
 
 
 def _follow_resources(evaluator: Evaluator, call: nodes.Call, given: list[nodes.Expression], callee: Callee) -> None:
-    """Notes which resources come back, in the result and in the arguments."""
+    """Records which resources the callee hands back, in its result and in its output arguments."""
     if callee.returned:
         evaluator.origins.results[call] = callee.returned
     for argument, origins in zip(given, callee.left, strict=True):

@@ -10,12 +10,16 @@ from cooker.hlsl.tree.nodes import Statement
 from cooker.hlsl.tree.symbols import Variable
 from cooker.hlsl.tree.types import BOOL
 
-_LONG = 128  # links. A shorter chain stays whole: the flag could keep an unrolled loop from folding it
+# A chain of up to this many links stays whole, since the flag could keep an unrolled loop from folding it.
+_LONG = 128
 _MAX_LINKS = 32
 
 
 def shorten_chain(first: nodes.If) -> list[Statement] | None:
-    """Each short chain ends by setting a flag, under which the next one runs. None if it is short already."""
+    """Returns statements that do what this chain of `else if` does, or None if the chain is short enough already.
+
+    Each of the new, short chains ends by setting a flag, and the next one runs only if that flag is set.
+    """
     links = [first]
     while len(links[-1].otherwise) == 1 and isinstance(following := links[-1].otherwise[0], nodes.If):
         links.append(following)

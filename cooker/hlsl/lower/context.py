@@ -1,7 +1,7 @@
-"""What the lowering of a function may depend on, beside the function and its arguments.
+"""Defines what the lowering of a function may depend on, besides the function and its arguments.
 
-Stages share lowered functions. So each records the questions that it asked, and serves any stage that gives the same
-answers.
+Stages share lowered functions. So each lowered function records the questions that it asked about its stage, and it is
+reused in any stage that gives the same answers.
 """
 
 from collections.abc import Callable
@@ -15,14 +15,14 @@ from cooker.lowered.types import Path
 from cooker.spirv.packing import Rules
 
 Origins = tuple[frozenset[Variable], ...]
-"""For each resource in a value, the globals that it may stand for. All elements of an array count as one."""
+"""For each resource in a value, the set of globals that it may stand for. All elements of an array share one set."""
 
 
 class Wish(Enum):
-    """One use of a global may decide how all functions must store it."""
+    """A way of storing a global that one use of it needs, and that all functions of the stage must then follow."""
 
     IN_WORDS = auto()
-    """Its floats are stored as uints, because SPIR-V compares and exchanges only integers atomically."""
+    """The global's floats are stored as uints, because SPIR-V compares and exchanges only integers atomically."""
     TASK_PAYLOAD = auto()
     """The groupshared variable is the payload of `DispatchMesh`."""
 
@@ -35,9 +35,9 @@ class Context(Record):
     structured_rules: Rules
     """How structured buffers are packed."""
     statics: dict[Variable, Origins] = {}
-    """What any function of the stage stores in the statics that hold resources."""
+    """For each static that holds resources, the origins of all that the stage's functions store in it."""
     wishes: dict[Path, frozenset[Wish]] = {}
-    """What any function of the stage needs of a global, by the path of that."""
+    """What the stage's functions need of each global. The key is the global's path."""
 
 
 Answer = TypeVar("Answer")
@@ -45,7 +45,7 @@ Question = Callable[[Context], Answer]
 
 
 class Inquiry:
-    """Gives access to a context, and records the answers."""
+    """Answers questions about a context, and records each answer."""
 
     def __init__(self, context: Context) -> None:
         self.context = context

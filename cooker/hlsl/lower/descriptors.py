@@ -18,7 +18,8 @@ from cooker.lowered.statements import Break, Case, Switch
 from cooker.lowered.types import UINT, Scalar
 from cooker.model import causes
 
-MAX_CANDIDATES = 4096  # for one use, with a texture's and a sampler's multiplied
+# One use may stand for this many resources, or for this many pairs of a texture and a sampler.
+MAX_CANDIDATES = 4096
 
 
 class Descriptor(NamedTuple):
@@ -63,7 +64,7 @@ def handle(variable: Variable, position: Expression) -> Expression:
 
 
 class Choice:
-    """The descriptors that a handle may stand for. Later side effects do not change which it is."""
+    """The descriptors that a handle may stand for. Later side effects do not change which one is chosen."""
 
     def __init__(
         self,
@@ -132,6 +133,9 @@ def _tag(variable: Variable) -> int:
 
 @remembered
 def _unset(type: hlsl.Type) -> Variable:
-    """Stands for a resource that nothing was assigned to. It is an error unless the optimizer removes its use."""
+    """Returns a stand-in for a resource that was never assigned.
+
+    To use it is an error, unless the optimizer removes the use.
+    """
     name, placement = causes.UNSET_RESOURCE, Placement(input_attachment_index=0)
     return Variable(name=name, at=0, path=("", name, type.name), type=type, storage="resource", placement=placement)

@@ -13,19 +13,19 @@ from cooker.lowered.statements import Action, Declare, If, Statement, Store
 from cooker.lowered.types import Path, Struct, Type
 
 Mark = tuple[int, int]
-"""A position in the current block, and the number of effects before it."""
+"""A position in the current block, and the number of side effects that were emitted before it."""
 
 
 class Emitter:
     def __init__(self) -> None:
         self.block: list[Statement] = []
         self.at = 0
-        """The position of the statement that is being lowered."""
+        """The position in the source of the statement that is being lowered."""
         self.acts = False
         """Whether the routine may do more than compute its result and its parameters."""
         self.written: set[Local] = set()
         self.doubts: dict[str, int] = {}
-        """Where the routine first does each thing that `cooker.model.causes` names."""
+        """For each thing that `cooker.model.causes` names, the position where the routine first does it."""
         self.wishes: set[tuple[Path, Wish]] = set()
         self.jumps = 0
         self._effects = 0
@@ -41,25 +41,28 @@ class Emitter:
         return variable
 
     def copy(self, value: Expression) -> Expression:
-        """Returns the value as it is now, whatever happens later."""
+        """Returns an expression that keeps the present value, whatever is stored later."""
         return value if _is_steady(value) else self.temporary(value.type, value)
 
     def reusable(self, value: Expression) -> Expression:
-        """Call this for a value that is needed several times before the next side effect."""
+        """Returns an expression that is cheap to repeat. It keeps its value only until the next side effect."""
         part = value
         while isinstance(part, Member | Swizzle) or (isinstance(part, Index) and isinstance(part.index, Constant)):
             part = part.base
         return value if isinstance(part, Local) else self.copy(value)
 
     def precisely(self, value: Expression) -> Expression:
-        """Has a driver compute the value, and all that feeds it, exactly as it is written."""
+        """Makes the driver compute the value, and all that it is computed from, exactly as written."""
         if isinstance(value, Constant):
             return value
         self.block.append(Declare(self.at, variable := Local(value.type, is_precise=True), value))
         return variable
 
     def unwrap(self, value: Expression) -> Expression:
-        """Takes back the temporary that was made last, for a value that is stored at once and not used again."""
+        """If the value is the temporary that was just declared, removes that declaration and returns its initializer.
+
+        Call this only for a value that is stored at once and not used again.
+        """
         last = self.block[-1] if self.block else None
         if not isinstance(last, Declare) or last.variable is not value or not last.value:
             return value
@@ -101,7 +104,10 @@ class Emitter:
         return len(self.block), self._effects
 
     def keep(self, values: list[Expression], marks: list[Mark]) -> list[Expression]:
-        """Returns each value as it was at its mark. One that a later side effect may have changed is copied there."""
+        """Returns each value as it was at its mark.
+
+        If a later side effect may have changed one, a copy is made at the mark.
+        """
         if marks and marks[0][1] != self._effects:
             for index in reversed(range(len(values))):
                 if marks[index][1] != self._effects and not _is_steady(values[index]):

@@ -1,4 +1,4 @@
-"""What the lowering of each kind of expression needs from the function that is being lowered."""
+"""Defines the evaluator, which lowers one function's expressions, and the records that describe lowered functions."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -18,8 +18,10 @@ from cooker.lowered.expressions import Expression, Local
 from cooker.lowered.program import Routine, Signature
 from cooker.lowered.types import Matrix, Path, Vector
 
-MAX_DEPTH = 48  # of one lowered expression
-MAX_CALLS = 1_000_000  # of one stage, with those that inlining and unrolling repeat
+# A lowered expression that nests deeper than this is split with a temporary.
+MAX_DEPTH = 48
+# A stage may make this many calls, counting each that inlining and unrolling repeat.
+MAX_CALLS = 1_000_000
 TOO_MANY_CALLS = f"once every function is inlined, this makes more than {MAX_CALLS:,} calls: use a [loop] instead"
 
 
@@ -28,13 +30,16 @@ class Callee(Record, frozen=True):
 
     signature: Signature
     declared: tuple[Variable, ...]
-    """The parameters in the head of its definition. Types can compare equal though constants size them differently."""
+    """The parameters in the head of the callee's definition.
+
+    The signature is not enough, because two types can compare equal even though different constants size them.
+    """
     acts: bool
-    """Whether it may do more than compute its result and its parameters."""
+    """Whether the callee may do more than compute its result and its parameters."""
     returned: Origins | None
-    """The resources in its result."""
+    """The origins of the resources in the callee's result."""
     left: tuple[Origins | None, ...]
-    """The resources that it leaves in each parameter."""
+    """The origins of the resources that the callee leaves in each parameter."""
 
 
 class Request(NamedTuple):
@@ -45,36 +50,39 @@ class Request(NamedTuple):
 
 
 class Lowering(Record, eq=False):
-    """A routine. It serves wherever the stage and the callees give the same answers."""
+    """One lowered routine.
+
+    It can be reused wherever the stage and the callees give the same answers as they gave it.
+    """
 
     routine: Routine
     as_callee: Callee
     calls: dict[Request, int]
-    """How often it makes each call."""
+    """How often the routine makes each call."""
     has_loops: bool
     may_have_dead_ends: bool
-    """Whether it has a loop or several jumps. Its SPIR-V may then have a block that is never reached."""
+    """Whether the routine has a loop or several jumps. Its SPIR-V may then have a block that is never reached."""
     unrolls: bool
-    """Whether it has a loop with `[unroll]`."""
+    """Whether the routine has a loop with `[unroll]`."""
     doubts: dict[str, int]
     wishes: set[tuple[Path, Wish]]
     statics: dict[Variable, Origins]
-    """The resources that it stores in statics."""
+    """The origins of the resources that the routine stores in statics."""
     answers: dict[Question[object], object]
-    """What it asked about the stage."""
+    """The questions that the lowering asked about the stage, with their answers."""
     callees: dict[Request, Callee]
-    """What it asked about other functions, in that order."""
+    """What the lowering learned about each function that it calls, in the order in which it asked."""
     dead_ends: dict[Request, bool]
-    """The answers for the few callees of which it also asked whether they may have one."""
+    """Whether a callee may have dead ends, for the few callees about which the lowering asked that."""
 
 
 class Version(Record, eq=False):
-    """A routine, together with those that it calls. The other fields cover them all."""
+    """A routine, together with the routines that it calls. The fields after `callees` describe all of them together."""
 
     own: Lowering
     callees: list["Version"]
     calls: int
-    """How many calls are inlined into it."""
+    """The number of calls that are inlined into the routine."""
     has_loops: bool
     may_have_dead_ends: bool
     unrolls: bool
@@ -119,7 +127,7 @@ class Evaluator:
         return self.out.copy(value) if is_deep else value
 
     def values(self, expressions: Sequence[nodes.Expression]) -> list[Expression]:
-        """Evaluates from left to right."""
+        """Evaluates the expressions from left to right, and returns their values."""
         if len(expressions) < 2:
             return [self.value(each) for each in expressions]
         values, marks = [], []
@@ -143,13 +151,13 @@ class Evaluator:
         return version.own.as_callee
 
     def may_have_dead_ends(self, calls: Sequence[Request]) -> bool:
-        """Whether any of these callees may. It records the answers."""
+        """Whether any of these callees may have a block that is never reached. Each answer is kept in `dead_ends`."""
         answers = {request: self._versions(request).may_have_dead_ends for request in calls}
         self.dead_ends |= answers
         return any(answers.values())
 
     def choice(self, resource: nodes.Expression, held: Expression) -> Choice:
-        """`held` is the lowered value of the resource."""
+        """Returns the descriptors that a resource may stand for. `held` is the lowered value of the resource."""
         return Choice(self.out, resource.type, held, self.origins.of(resource)[0], self._is_in_words)
 
     def _is_in_words(self, resource: Variable) -> bool:

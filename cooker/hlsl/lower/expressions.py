@@ -1,4 +1,4 @@
-"""Lowers expressions."""
+"""Lowers expressions, with one handler for each kind. `Evaluator.value` calls the handlers."""
 
 from functools import partial
 
@@ -63,7 +63,8 @@ def _reference(evaluator: Evaluator, found: nodes.Reference) -> Expression:
 
 def _member(evaluator: Evaluator, found: nodes.Member) -> Expression:
     base = found.base
-    if isinstance(base, nodes.Reference) and base.variable.storage == "local" and not found.field.bits:  # as most are
+    if isinstance(base, nodes.Reference) and base.variable.storage == "local" and not found.field.bits:
+        # This is a shortcut for the most common case, a member of a local variable.
         return part_of(evaluator.local(base.variable), found.field.word)
     return _read(evaluator, found)
 
@@ -105,7 +106,10 @@ def _operate(out: Emitter, symbol: str, left: Expression, right: Expression) -> 
 
 
 def _factor_of_matrix(operand: nodes.Expression, symbol: str) -> nodes.Expression | None:
-    """Returns the scalar that is spread over a matrix of floats. To multiply by that is one instruction."""
+    """Returns the scalar if the operand of a `*` is one scalar spread over a matrix of floats, and otherwise None.
+
+    To multiply a matrix by a scalar takes only one instruction.
+    """
     if symbol != "*" or not isinstance(lowered(operand.type), Matrix):
         return None
     scalar = build.numeric(operand).scalar.one
@@ -157,7 +161,7 @@ def _sequence(evaluator: Evaluator, found: nodes.Sequence) -> Expression:
 def _value_then_place(
     evaluator: Evaluator, value: nodes.Expression, target: nodes.Expression, lasting: bool
 ) -> tuple[Expression, Place]:
-    """As in DXC, the right side of an assignment comes first."""
+    """Evaluates both sides of an assignment. As in DXC, the right side comes first."""
     found, mark = evaluator.value(value), evaluator.out.mark()
     place = place_of(evaluator, target, lasting)
     return evaluator.out.keep([found], [mark])[0], place
@@ -204,7 +208,7 @@ def _method(evaluator: Evaluator, found: nodes.Method) -> Expression:
 
 HANDLERS: Handlers = {
     nodes.Constant: _constant,
-    nodes.Text: lambda out, found: NOTHING,  # only `printf` reads one
+    nodes.Text: lambda out, found: NOTHING,  # only `printf` reads a string
     nodes.Reference: _reference,
     nodes.Member: _member,
     nodes.Index: _read,

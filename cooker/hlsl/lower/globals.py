@@ -132,6 +132,6 @@ class _Identity(TypedDict):
 
 
 def _identity(variable: Variable) -> _Identity:
-    """An array of arrays of resources is one long array in Vulkan."""
+    """Returns the fields that all resources have. An array of arrays of resources is one long array in Vulkan."""
     count = variable.type.size if isinstance(variable.type, hlsl.Array) else None
     return _Identity(name=variable.full_name, path=variable.path, count=count)

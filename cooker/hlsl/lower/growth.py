@@ -32,7 +32,8 @@ from cooker.lowered.operations import Hint, Operator
 from cooker.lowered.program import Passing
 from cooker.lowered.types import Vector
 
-MAX_STEPS = 32_768  # of all the unrolled loops of one stage
+# All the unrolled loops of one stage may take this many steps together.
+MAX_STEPS = 32_768
 
 _Known = dict[Local, Constant]
 _HOLDING_CALLS = (Expression, Use, Texel, Bias, Level, Gradients, s.Ray)
@@ -59,7 +60,10 @@ def check_unrolling(entry: Version) -> None:
 
 @remembered
 def _of_routine(version: Version, arguments: tuple[tuple[Local, int], ...]) -> _Growth:
-    """`arguments` has the parameters whose values are known, since one may be the bound of a loop."""
+    """Measures the growth of a routine.
+
+    `arguments` has the parameters whose values are known, which may bound a loop.
+    """
     known = {parameter: Constant(parameter.type, (value,)) for parameter, value in arguments}
     return _Counter(version).block(version.own.routine.statements, known)
 
@@ -175,7 +179,10 @@ def _written(statement: s.Statement) -> Iterator[Local]:
 
 
 def _leaves(statements: Sequence[s.Statement], is_in_switch: bool = False) -> bool:
-    """Says whether a jump leaves the body of a loop. One in an inner loop has kept that from being unrolled already."""
+    """Whether a jump leaves the body of a loop.
+
+    A jump in an inner loop counts too. It keeps that loop from being unrolled, and so the outer one stays anyway.
+    """
     for each in statements:
         if isinstance(each, s.Jump) and not (is_in_switch and isinstance(each, s.Break)):
             return True

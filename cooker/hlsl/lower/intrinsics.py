@@ -1,4 +1,4 @@
-"""Lowers a call of an intrinsic. Those that have effects are here, and the others are in the tables that it imports."""
+"""Lowers a call of an intrinsic. The intrinsics with side effects are here, and the others are in imported tables."""
 
 from functools import partial
 
@@ -23,7 +23,7 @@ from cooker.lowered.types import BOOL
 from cooker.model import causes
 
 PATCH_BARRIER = "the barrier of a patch"
-"""Only the cooker's own entry point calls this intrinsic."""
+"""The name of an intrinsic that only the cooker's own entry point calls."""
 
 _BY_ROWS = OF_VECTORS | OF_WAVES | OF_PIXELS
 
@@ -88,7 +88,10 @@ def _interlocked(out: Emitter, found: nodes.Intrinsic, values: list[Expression],
 
 
 def _is_shared(target: nodes.Expression) -> bool:
-    """The checker cannot tell, since it does not know what a parameter stands for."""
+    """Whether the target is memory that threads share, and so allows atomic operations.
+
+    The checker cannot tell, since it does not know what a parameter stands for.
+    """
     while isinstance(target, nodes.Swizzle) and target.base.type.size == 1:
         target = target.base
     whole = target.base.type if isinstance(target, nodes.Index) else None

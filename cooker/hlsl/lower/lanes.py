@@ -43,7 +43,7 @@ def _swap(direction: int, out: Emitter, value: Expression) -> Expression:
 
 
 def _derive(derivative: Derivative, out: Emitter, value: Expression) -> Expression:
-    """SPIR-V has derivatives only of 32-bit floats."""
+    """Takes a derivative. SPIR-V has derivatives only of 32-bit floats."""
     assert isinstance(value.type, Vector)
     wide = cast(FLOAT, value)
     return cast(value.type.scalar, Derive(wide.type, derivative, wide))
@@ -54,7 +54,10 @@ def _evaluate(position: Position, out: Emitter, value: Expression, argument: Exp
 
 
 def _evaluate_snapped(out: Emitter, value: Expression, offset: Expression) -> Expression:
-    """The low four bits of the offset are a signed number of sixteenths of a pixel."""
+    """Lowers `EvaluateAttributeSnapped`.
+
+    The low four bits of the offset are a signed number of sixteenths of a pixel.
+    """
     sixteenths = cast(FLOAT, operate(out, ">>", operate(out, "<<", offset, 28), 28))
     return _evaluate(Position.OFFSET, out, value, operate(out, "*", sixteenths, 1 / 16))
 

@@ -1,4 +1,4 @@
-"""Lowers the intrinsics that only compute."""
+"""Lowers the intrinsics that only compute a value from their arguments."""
 
 import math
 from collections.abc import Callable
@@ -53,7 +53,7 @@ def _mad(out: Emitter, a: Expression, b: Expression, c: Expression) -> Expressio
 
 
 def _power(out: Emitter, x: Expression, y: Expression) -> Expression:
-    """Direct3D squares by a multiplication, so that a negative number works."""
+    """Lowers `pow`. Direct3D computes a square by multiplying, so that it works for a negative number."""
     if isinstance(y, Constant) and set(y.values) == {2}:
         return operate(out, "*", x := out.reusable(x), x)
     return apply(Function.POW, x, y)
@@ -74,7 +74,10 @@ def _distance(out: Emitter, a: Expression, b: Expression) -> Expression:
 
 
 def _of_directions(function: Function, out: Emitter, *values: Expression) -> Expression:
-    """A scalar goes as a vector along x. The last argument of `refract` is a scalar in any case."""
+    """Applies a function of directions, such as `reflect`.
+
+    A scalar is passed as a vector along x. The last argument of `refract` always stays a scalar.
+    """
     if values[0].type.size > 1:
         return apply(function, *values)
     count = 2 if function is Function.REFRACT else len(values)
@@ -172,7 +175,7 @@ WITH_OUTPUTS: dict[str, list[Callable[[Emitter, Expression], Expression]]] = {
     "frexp": [partial(_part_of_frexp, 1), partial(_part_of_frexp, 0)],
     "asuint": [partial(_half_of_double, 0), partial(_half_of_double, 1)],
 }
-"""Each has a function for each output, and then one for the result."""
+"""The intrinsics that have outputs. Each has a function for each output, and then one for its result if it has one."""
 
 OF_VECTORS: dict[str, Callable[..., Expression]] = {
     **{name: partial(_directly, function) for name, function in _FUNCTIONS.items()},
@@ -199,4 +202,4 @@ OF_VECTORS: dict[str, Callable[..., Expression]] = {
     **OF_BITS,
     "CheckAccessFullyMapped": lambda out, status: cast(BOOL, status),
 }
-"""A matrix goes through these row by row."""
+"""The intrinsics that work on scalars and vectors. They are applied to a matrix row by row."""

@@ -36,7 +36,7 @@ def mesh_output(out: Emitter, output: MeshOutput) -> Place:
 
 
 class _Element:
-    """One vertex or one primitive."""
+    """One vertex or one primitive among the outputs of a mesh stage."""
 
     def __init__(self, out: Emitter, output: MeshOutput, position: Position) -> None:
         self._out, self._leaves, self._position = out, output.leaves, position
@@ -59,7 +59,7 @@ class _Element:
         return scattered(self._out, plain, [self._cell(each, scalar) for each in places])
 
     def _cell(self, route: Route, scalar: Scalar) -> Place:
-        """Returns a scalar of a matrix, which lies in a register for its column or for its row."""
+        """Returns the place of one scalar of a matrix. It lies in the register of its column or of its row."""
         if leaf := self._leaves.get(route):
             return self._leaf(leaf, scalar)
         assert isinstance(route[-1], int)

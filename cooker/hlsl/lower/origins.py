@@ -19,7 +19,7 @@ class Tracker:
     def __init__(self, inquiry: Inquiry, known: dict[Variable, Origins]) -> None:
         self.variables = dict(known)
         self.results: dict[nodes.Call, Origins] = {}
-        """Those of the calls that have been lowered."""
+        """The origins of the result of each call that has been lowered."""
         self.open_loops = 0
         self.is_stale = False
         """Whether a variable got a new origin after a loop had read it. The function must then be lowered again."""
@@ -27,7 +27,7 @@ class Tracker:
         self._inquiry = inquiry
 
     def of(self, found: nodes.Expression) -> Origins:
-        """Call this after the expression is lowered."""
+        """Returns the origins of the resources in an expression's value. Call this after the expression is lowered."""
         if not found.type.holds_objects:
             return ()
         if isinstance(found, nodes.Reference):
@@ -48,7 +48,7 @@ class Tracker:
         if isinstance(found, nodes.Output):
             return self.of(found.target) if found.is_read else unset(found.type)
         if isinstance(found, nodes.Call):
-            return self.results.get(found) or unset(found.type)  # a constant condition may have skipped it
+            return self.results.get(found) or unset(found.type)  # a constant condition may have skipped the call
         if isinstance(found, nodes.Convert):
             return self._regrouped(found.type, [found.operand])
         return self._regrouped(found.type, found.parts if isinstance(found, nodes.Construct) else [])
@@ -77,7 +77,7 @@ class Tracker:
         self.is_stale |= after != before and variable in self._read_in_loop
 
     def _regrouped(self, type: Type, parts: list[nodes.Expression]) -> Origins:
-        """The resources of the parts fill those of the type, in order."""
+        """Returns the origins of a value of this type that is filled with the resources of the parts, in order."""
         sources = [(self.of(part), part.type) for part in parts]
         given = (origins[slot] for origins, source in sources for slot in _slots(source, 0))
         found = list(unset(type))

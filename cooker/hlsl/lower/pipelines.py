@@ -49,7 +49,8 @@ STAGES_WITH: dict[str, tuple[str, ...]] = {
 }
 """The stages that have each of these intrinsics."""
 
-# An accepted hit shortens the ray, but the optimizer takes each input for a constant. So the code keeps the distance.
+# An accepted hit shortens the ray, but the optimizer takes each input for a constant. So the code keeps the reported
+# distance in these variables.
 _HAS_REPORTED = Global(BOOL.one, "has_reported", ("", "has reported"), Space.PRIVATE)
 _REPORTED = Global(FLOAT.one, "reported", ("", "reported"), Space.PRIVATE)
 
@@ -78,7 +79,7 @@ def lower_pipeline_intrinsic(evaluator: Evaluator, found: nodes.Intrinsic) -> Ex
 
 
 def _handed_on(type: Type, space: Space) -> Global:
-    """Returns the variable in which a struct goes to another stage. All calls with that struct share it."""
+    """Returns the variable through which a struct is passed to another stage. All calls with that struct share it."""
     assert isinstance(type, Struct)
     return Global(type, space.name.lower(), (*type.path, space.name), space)
 
@@ -113,7 +114,10 @@ def _report_hit(out: Emitter, distance: Expression, kind: Expression, attributes
 
 
 def _dispatch_mesh(evaluator: Evaluator, found: nodes.Intrinsic) -> None:
-    """A groupshared variable becomes the payload itself. Any other value is copied there."""
+    """Lowers `DispatchMesh`.
+
+    A groupshared argument becomes the payload itself, and any other is copied to the payload.
+    """
     out = evaluator.out
     given = found.arguments[-1]
     out.act(s.Barrier(out.at, waits=True, shared=True))

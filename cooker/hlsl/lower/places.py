@@ -1,4 +1,7 @@
-"""What the source can read and write. The lowered form writes only to a texel, a variable, or a plain part of one."""
+"""Defines places, which are the things that the source can read and write.
+
+The lowered form can write only to a texel, a variable, or a plain part of a variable.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -170,7 +173,7 @@ class Bits(Place):
 
 
 class Base(Place):
-    """The members that a struct inherits."""
+    """The part of a struct that it inherits from its base."""
 
     def __init__(self, whole: Place, derived: hlsl.Type, base: hlsl.Struct) -> None:
         super().__init__(whole.out)
@@ -185,11 +188,11 @@ class Base(Place):
             self._whole.part(partial(part_of, index=index)).store(part_of(value, index))
 
     def part(self, step: Step) -> Place:
-        return self._whole.part(step)  # the members have the same indices there
+        return self._whole.part(step)  # the members have the same indices in the derived struct
 
 
 class OutArgument:
-    """An argument that is written."""
+    """An argument that the callee writes to."""
 
     def __init__(self, place: Place, output: nodes.Output) -> None:
         self.place, self.output = place, output
@@ -211,7 +214,11 @@ def _indexes_a_swizzle(place: Expression) -> bool:
 
 
 def _goes_by_parts(place: Expression) -> bool:
-    """A whole buffer is no value. And a bool is a uint in a buffer, which glslang converts only outside aggregates."""
+    """Whether a place must be copied part by part.
+
+    That is so for a whole buffer, which is not a value. It is also so for a struct or an array with a bool in a buffer:
+    the bool is a uint there, and glslang converts it only when it is accessed alone.
+    """
     if not isinstance(place.type, Struct | Array):
         return False
     return isinstance(place, Contents) or (isinstance(root(place), Contents) and BOOL in scalars_in(place.type))

@@ -15,13 +15,14 @@ from cooker.lowered.types import Path
 
 
 def lower(bodies: Sequence[Body], context: Context) -> tuple[list[Routine], dict[str, int]]:
-    """Each body must come after those that it calls, and the entry point last. The routines have that order too.
+    """Returns the lowered routines, and where the stage first does each thing that `cooker.model.causes` names.
 
-    It also returns where the stage first does each thing that `cooker.model.causes` names.
+    Each body must come after those that it calls, and the entry point last. The routines have the same order.
     """
     links: dict[Function, Link] = {}
     for body in bind_references(bodies):
-        callees = filter(None, map(links.get, body.calls))  # one that is only named, as in `sizeof`, may be missing
+        # A function that is only named, as in `sizeof`, may have no link.
+        callees = filter(None, map(links.get, body.calls))
         links[body.function] = entry = link(body, tuple(callees))
     while True:
         lowerings: dict[Path, Lowering] = {}
@@ -41,7 +42,10 @@ def _collect(version: Version, lowerings: dict[Path, Lowering]) -> None:
 
 
 def _note_globals(lowerings: list[Lowering], context: Context) -> bool:
-    """Adds the routines' wishes, and the resources that they store in statics, to the context. Says if any was new."""
+    """Adds the routines' wishes, and the resources that they store in statics, to the context.
+
+    Returns whether any of them was new.
+    """
     before = dict(context.statics), dict(context.wishes)
     for each in lowerings:
         for path, wish in each.wishes:

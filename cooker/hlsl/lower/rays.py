@@ -18,7 +18,7 @@ from cooker.lowered.statements import Ray, StartQuery, StepQuery
 from cooker.lowered.types import BOOL, FLOAT, Type
 
 TRANSFORM = FLOAT.matrix(4, 3)
-"""Vulkan gives a transform as HLSL's float4x3."""
+"""The type in which Vulkan gives a transform. It is HLSL's float4x3."""
 
 _STEPS = {
     "Proceed": QueryStep.PROCEED,
@@ -33,7 +33,7 @@ _OF_THE_RAY = {
     "WorldRayDirection": RayProperty.DIRECTION,
     "CandidateProceduralPrimitiveNonOpaque": RayProperty.IS_OPAQUE_BOX,
 }
-# By what follows `Candidate` or `Committed` in a method's name.
+# The keys are what follows `Candidate` or `Committed` in a method's name.
 _OF_A_HIT = {
     **dict.fromkeys(("Type", "Status"), RayProperty.TYPE),
     **dict.fromkeys(("TriangleRayT", "RayT"), RayProperty.DISTANCE),

@@ -1,4 +1,4 @@
-"""Arguments that are passed by reference.
+"""Passes arguments by reference where a copy would be wrong.
 
 A routine copies every argument in and out. For memory that other threads or other functions write, the copy back would
 undo their work, and a global array of resources may have no length to copy. So the callee gets a version of its own
@@ -21,7 +21,10 @@ from cooker.hlsl.tree.types import Numeric, Object
 
 
 def bind_references(bodies: Sequence[Body]) -> Sequence[Body]:
-    """Both lists have each function after those that it calls, and the entry point last."""
+    """Returns the bodies, with a version of each function for each set of references that it is called with.
+
+    In both lists each function comes after those that it calls, and the entry point is last.
+    """
     if not any(body.passes_memory for body in bodies):
         return bodies
     binder = _Binder({body.function: body for body in bodies})
@@ -33,19 +36,22 @@ class _Binder:
     def __init__(self, bodies: dict[Function, Body]) -> None:
         self.versions: dict[tuple[Function, object], Body] = {}
         self._bodies, self._sites = bodies, count(1)
-        self._atomic: set[Function] = set()  # those that may hand a parameter to an atomic operation
+        self._atomic: set[Function] = set()  # the functions that may pass a parameter to an atomic operation
         for function, body in bodies.items():
             if body.has_atomic_parameter or not self._atomic.isdisjoint(body.calls):
                 self._atomic.add(function)
 
     def version(self, function: Function, bound: dict[Variable, "_Memory"], key: object, site: int = 0) -> Function:
-        """`site` numbers a call that needs queries of its own."""
+        """Returns the version of a function whose `bound` parameters stand for memory, and makes it if it is new.
+
+        `site` is the number of a call that needs ray queries of its own, or else 0.
+        """
         key = key, site
         if (function, key) not in self.versions:
             body = self._bodies[function]
             if bound or site or any(map(self._needs_a_version, _calls_in(body))):
                 body = self._changed(body, bound, site)
-            else:  # it stays the same object, so what other stages have made of it still serves
+            else:  # the body stays the same object, so what other stages have made of it can be reused
                 for call in _calls_in(body):
                     self.version(call.function, {}, ())
             self.versions[function, key] = body
@@ -103,7 +109,7 @@ class _Binder:
 
     @staticmethod
     def _is_handed_over(argument: Expression, parameter: Variable, callee: Body) -> bool:
-        """Whether a payload, a mesh output or a part of one goes by reference.
+        """Whether a payload, a mesh output or a part of one is passed by reference.
 
         A payload must be up to date where a callee ends the stage, and a mesh output cannot be read to be copied.
         """
@@ -118,7 +124,7 @@ class _Binder:
 
 
 class _Memory:
-    """A place, with a parameter for each of its parts that only the caller can compute."""
+    """A place that is passed by reference. Each index or address that only the caller can compute is a parameter."""
 
     def __init__(self, place: Expression) -> None:
         self.parameters: list[Variable] = []
@@ -154,7 +160,7 @@ class _Memory:
 
 @remembered
 def _calls_in(body: Body) -> list[nodes.Call]:
-    """They have the order in which `_rewritten` comes to them."""
+    """Returns the calls in a body, in the order in which `_rewritten` visits them."""
     calls = []
 
     def note(node: Any) -> Any:
@@ -180,7 +186,10 @@ def _is_written(parameter: Variable, body: Body) -> bool:
 
 
 def _holder(place: Expression) -> Expression:
-    """Returns the variable that a store changes. One to an element of a buffer changes none."""
+    """Returns the variable that a store to this place changes.
+
+    A store to an element of a buffer changes no variable.
+    """
     while isinstance(place, nodes.Member | nodes.Index | nodes.Swizzle) and not isinstance(place.base.type, Object):
         place = place.base
     return place
@@ -191,7 +200,7 @@ def _is_resource(value: Expression) -> bool:
 
 
 def _rewritten(tree: Any, change: Callable[[Any], Any]) -> Any:
-    """A copy, with each node changed after its parts."""
+    """Returns a copy of the tree in which `change` has been applied to each node, after the node's parts."""
     if isinstance(tree, list):
         return [_rewritten(each, change) for each in tree]
     if isinstance(tree, dict):

@@ -1,7 +1,7 @@
 """Lowers a function once for each choice of the resources that it is given, and remembers those versions.
 
-A function is lowered again only if the stage or one of its callees gives it another answer. It cannot see a callee's
-statements, so an edit to those seldom does that.
+A function is lowered again only if the stage or one of its callees answers a question differently. The lowering cannot
+see a callee's statements, so an edit to those seldom makes its callers be lowered again.
 """
 
 from collections import Counter
@@ -22,7 +22,8 @@ from cooker.lowered.program import Parameter, Passing, Routine
 from cooker.lowered.statements import Return
 from cooker.lowered.types import VOID, Path
 
-_TOKENS_IN_A_STATEMENT = 10  # for the bound on what is remembered
+# This estimate counts a lowering towards the bound on what a worker remembers.
+_TOKENS_IN_A_STATEMENT = 10
 
 
 class Link(Record, eq=False):
@@ -39,7 +40,7 @@ def link(body: Body, callees: tuple[Link, ...]) -> Link:
 
 
 def version_of(linked: Link, given: tuple[Origins, ...], context: Context) -> Version:
-    """`given` has the origins of each argument."""
+    """Returns the version of a function for this context, and for arguments whose resources have these origins."""
     versions = linked.versions.setdefault(given, [])
     for version in reversed(versions):
         if _hold(version.answers, context):
@@ -63,7 +64,7 @@ def _new_version(linked: Link, given: tuple[Origins, ...], context: Context) -> 
 
 @remembered
 def _lowerings(body: Body) -> dict[tuple[Origins, ...], list[Lowering]]:
-    """Returns the place where they are kept."""
+    """Returns the table in which the lowerings of this body are kept. It starts empty."""
     return {}
 
 
@@ -72,7 +73,10 @@ def _hold(answers: dict[Question[object], object], context: Context) -> bool:
 
 
 def _with_callees(lowering: Lowering, linked: Link, context: Context) -> Version | None:
-    """Returns None if a callee looks different now. Up to that one, it asks just what a new lowering would ask."""
+    """Joins an earlier lowering with today's versions of its callees, or returns None if one of them looks different.
+
+    Up to that callee, it requests exactly the versions that a new lowering would request.
+    """
     callees: dict[Request, Version] = {}
     inlined = 0
     for request, expected in lowering.callees.items():
@@ -112,7 +116,8 @@ def _lower(linked: Link, given: tuple[Origins, ...], context: Context) -> tuple[
         out.at = function.at
         for parameter in body.parameters:
             if "precise" in parameter.modifiers and mode(parameter) != "out":
-                out.store(evaluator.local(parameter), evaluator.local(parameter))  # so its argument is precise too
+                # This store makes the argument precise too.
+                out.store(evaluator.local(parameter), evaluator.local(parameter))
         statements.lower(body.statements)
         known = evaluator.origins.variables
         dead_ends |= evaluator.dead_ends
@@ -143,7 +148,7 @@ def _lower(linked: Link, given: tuple[Origins, ...], context: Context) -> tuple[
 
 
 def _callee(caller: Link, context: Context, asked: dict[Request, Version], request: Request) -> Version:
-    """Also notes the result in `asked`."""
+    """Returns the version of a callee, and records it in `asked`."""
     if request not in asked:
         function, given = request
         linked = link(function, ()) if isinstance(function, Body) else caller.callees[function]

@@ -40,7 +40,7 @@ class Statements:
         self.unrolls = False
         """Whether one of the loops has `[unroll]`."""
         self._evaluator, self._out = evaluator, evaluator.out
-        self._has_continue = False  # of the loop that is being lowered
+        self._has_continue = False  # whether the loop that is being lowered has a `continue`
 
     def lower(self, statements: Sequence[nodes.Statement]) -> None:
         for each in statements:
@@ -110,7 +110,8 @@ class Statements:
             condition = evaluator.value(found.condition) if found.condition else _TRUE
         before_step = len(evaluator.calls)
         step = self._block(found.step)
-        # In SPIR-V, every way through what ends a turn must lead on to the next turn.
+        # In SPIR-V, every path through a loop's step, or through the test of a `do` loop, must reach the next turn. A
+        # callee with a dead end would break that rule.
         may_stall = evaluator.may_have_dead_ends(
             evaluator.calls[before_step:] if found.tests_first else evaluator.calls[before_test:before_step]
         )
@@ -143,7 +144,7 @@ class Statements:
             if isinstance(each, nodes.Label):
                 cases.append(Case(int(each.value.values[0]) if each.value else None, []))
                 continue
-            if isinstance(each, nodes.Declare):  # later cases see the variable, even if they jump over this
+            if isinstance(each, nodes.Declare):  # later cases see the variable, even if they skip this line
                 self._out.block.append(Declare(each.at, self._evaluator.local(each.variable.variable)))
                 if not each.value:
                     continue
@@ -155,7 +156,7 @@ class Statements:
             self._out.block.append(Switch(found.at, selector, cases, _HINTS.get(found.hint, Hint.NONE)))
 
     def _without_declarations(self, statements: list[Statement]) -> Iterator[Statement]:
-        """The declarations move to the current block, and leave stores behind."""
+        """Moves each declaration to the current block, and yields the statements with stores in their place."""
         for each in statements:
             if not isinstance(each, Declare):
                 yield each

@@ -1,4 +1,4 @@
-"""How values lie in buffers and in groupshared memory, where that differs from how the code holds them.
+"""Describes how values lie in buffers and in groupshared memory, where that differs from how the code holds them.
 
 A matrix that SPIR-V has no type for is stored as its rows or its columns, and a float may be stored as a uint.
 """

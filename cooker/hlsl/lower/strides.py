@@ -12,7 +12,7 @@ from cooker.spirv.types import Number
 
 @remembered
 def laid_out(element: hlsl.Type, by_rows: bool, rules: Rules) -> tuple[Field, int]:
-    """Returns its layout, and the stride of an array of it."""
+    """Returns the layout of an element, and the stride of an array of such elements."""
     array = pack(Field(element=_field(element, by_rows)), rules)
     assert array.element
     return array.element, array.stride

@@ -89,7 +89,7 @@ def _has_levels(type: hlsl.Object) -> bool:
 
 
 def _operands_of_fetch(out: Emitter, type: hlsl.Object, given: _Values) -> _Values:
-    """Parts the level from the coordinates, and adds the offset to those."""
+    """Returns the inputs of a fetch, with the mip level split from the coordinates and the offset added to them."""
     if whole := given.pop("texel", None):
         if isinstance(whole, Convert) and whole.operand.type is UINT.vector(whole.type.size):
             whole = whole.operand  # Vulkan takes unsigned coordinates too
@@ -154,7 +154,7 @@ def _sampled(
         return from_texel(out, joined(corners), found.type)
 
     early = takes_derivatives and not status
-    if not sampler:  # the texture has its own
+    if not sampler:  # the texture is a combined image sampler
         return image.read(read, early)
     return image.read(lambda texture: sampler.read(lambda through: read(texture, through), early), early)
 
@@ -175,7 +175,10 @@ def _detail(evaluator: Evaluator, found: nodes.Method, given: _Values) -> Bias |
 
 
 def _with_status(out: Emitter, reads: list[ImageRead], status: Expression | None) -> list[Expression]:
-    """Returns the texels. A status becomes 1 if all of them are mapped, and else 0."""
+    """Returns the texels that the reads give.
+
+    `status`, if there is one, is set to 1 if all are mapped, and else to 0.
+    """
     if not status:
         return [*reads]
     for read in reads:

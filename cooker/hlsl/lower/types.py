@@ -11,7 +11,7 @@ from cooker.lowered.operations import Operator
 from cooker.lowered.types import BOOL, FLOAT, INT, UINT, VOID, Array, Field, Scalar, Struct, Type, Vector
 
 HANDLE = UINT.vector(2)
-"""Stands for a resource in a variable. It tells which global that is, and which element of the global."""
+"""The type that stands for a resource in a variable. Its numbers tell which global it is, and which element of that."""
 
 _SCALARS = {(each.kind, each.bits, each.is_relaxed): each for each in Scalar}
 _STRUCTS: WeakKeyDictionary[hlsl.Struct, Struct] = WeakKeyDictionary()
@@ -43,7 +43,7 @@ def lowered(type: hlsl.Type) -> Type:
 
 
 def struct_of(struct: hlsl.Struct) -> Struct:
-    """The result has no base and no bit fields, only the words that hold those."""
+    """Returns the lowered struct. It has no base, and in place of bit fields it has the words that hold them."""
     if struct not in _STRUCTS:
         fields = [
             Field(each.stored_name, lowered(each.stored_type)) if each.bits else field_of(each) for each in struct.words
@@ -57,12 +57,15 @@ def field_of(member: Typed) -> Field:
 
 
 def from_rows(row: Vector, count: int) -> Type:
-    """SPIR-V has matrices only of floats, so any other matrix is an array."""
+    """Returns the type with this many rows. SPIR-V has matrices only of floats, so any other matrix is an array."""
     return row.scalar.matrix(count, row.size) if row.scalar.is_float else Array(row, count)
 
 
 def texel_scalar(element: hlsl.Type) -> Scalar:
-    """A lone integer of 64 bits has a format of its own. Other numbers of 64 bits lie in two channels each."""
+    """Returns the scalar type of the channels of a texture that has this element type.
+
+    A single 64-bit integer has a format of its own. Any other 64-bit number lies in two 32-bit channels.
+    """
     first = (next(element.scalars()) or hlsl.FLOAT).underlying
     scalar = scalar_of(hlsl.WIDENED.get(first, first))
     is_split = scalar.bits == 64 and (scalar.is_float or element.size > 1)

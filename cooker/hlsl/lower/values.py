@@ -1,4 +1,4 @@
-"""Builds lowered expressions that need no statements. Of constant operands it makes a constant, if it can."""
+"""Builds lowered expressions that need no statements. Constant operands are folded into a constant where possible."""
 
 from collections.abc import Sequence
 from itertools import chain
@@ -25,7 +25,7 @@ NOTHING = Constant(VOID, ())
 
 
 def vector_type(value: Expression) -> Vector:
-    """Returns the type of what is known to be a scalar or a vector."""
+    """Returns the type of a value that is known to be a scalar or a vector."""
     assert isinstance(value.type, Vector)
     return value.type
 
@@ -61,7 +61,7 @@ def cast(scalar: Scalar, value: Expression) -> Expression:
 
 
 def reinterpret(scalar: Scalar, value: Expression) -> Expression:
-    """Keeps the bits. Where the scalars differ in width, the number of components changes."""
+    """Reads the same bits as another scalar type. If the scalars differ in width, the number of components changes."""
     source = vector_type(value)
     if source.scalar.bits == scalar.bits and source.scalar.is_float == scalar.is_float:
         return cast(scalar, value)
@@ -77,7 +77,7 @@ def spread(value: Expression, size: int) -> Expression:
 
 
 def spread_value(vector: Expression) -> Expression | None:
-    """Returns the scalar that fills a vector, if one plainly does."""
+    """Returns the scalar if the vector is plainly that one scalar repeated, and otherwise None."""
     if isinstance(vector, Convert) and vector.operand.type is scalar_in(vector).one:
         return vector.operand
     if isinstance(vector, Constant) and len(set(map(repr, vector.values))) == 1:
@@ -93,7 +93,7 @@ def construct(type: Type, parts: list[Expression]) -> Expression:
 
 
 def joined(parts: list[Expression]) -> Expression:
-    """Makes one vector of scalars and vectors of one kind."""
+    """Makes one vector from scalars and vectors that have the same scalar type."""
     if len(parts) == 1:
         return parts[0]
     return construct(scalar_in(parts[0]).vector(sum(part.type.size for part in parts)), parts)
@@ -131,7 +131,7 @@ def element(whole: Expression, position: Expression | int) -> Expression:
 
 
 def part_of(whole: Expression, index: int) -> Expression:
-    """Returns a member of a struct, or else what `element` does."""
+    """Returns a member of a struct. For any other type it returns the same as `element`."""
     if not isinstance(whole.type, Struct):
         return element(whole, index)
     fields = whole.type.fields
@@ -149,7 +149,7 @@ def unary(operator: UnaryOperator, operand: Expression) -> Expression:
 
 
 def binary(operator: Operator, left: Expression, right: Expression) -> Expression:
-    """The operator has Vulkan's meaning. `arithmetic.operate` gives it HLSL's."""
+    """Applies an operator with the meaning that it has in Vulkan. `arithmetic.operate` gives it HLSL's meaning."""
     operands = vector_type(left)
     type = BOOL.vector(operands.size) if operator in COMPARISONS else operands
     if isinstance(left, Constant) and isinstance(right, Constant):
@@ -165,14 +165,14 @@ def apply(function: Function, first: Expression, *rest: Expression) -> Expressio
 
 
 def row_count(type: Type) -> int:
-    """Counts the rows of what was a matrix in the source. It is 0 for a scalar or a vector."""
+    """Returns the number of rows of a value that was a matrix in the source, and 0 for a scalar or a vector."""
     if isinstance(type, Array):
         return type.length
     return type.rows if isinstance(type, Matrix) else 0
 
 
 def root(place: Expression) -> Expression:
-    """Returns the variable or the value that something is a part of."""
+    """Returns the whole variable or value that a place is a part of."""
     while isinstance(place, Member | Index | Swizzle):
         place = place.base
     return place

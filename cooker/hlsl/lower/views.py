@@ -1,4 +1,4 @@
-"""Places that look like one value to the source, though their parts lie elsewhere or in another form."""
+"""Defines places that look like one value to the source, though their parts lie elsewhere or in another form."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -17,7 +17,7 @@ Position = int | Expression
 
 
 class Composite(Place):
-    """Each member, element, row or component is a place of its own."""
+    """A place whose members, elements, rows or components are each a place of their own."""
 
     def __init__(
         self,
@@ -26,7 +26,10 @@ class Composite(Place):
         part_at: Callable[[int], Place],
         computed: Callable[[Expression], Place] | None = None,
     ) -> None:
-        """`computed` gives the part at an index that only the running shader knows. Without it, the code branches."""
+        """`computed` gives the part at an index that only the running shader knows.
+
+        If it is None, the code branches.
+        """
         super().__init__(out)
         self._type, self._part_at, self._computed = type, part_at, computed
 
@@ -66,7 +69,7 @@ def indexable(out: Emitter, type: Type, part_at: Callable[[Position], Place]) ->
 
 
 class Picked(Place):
-    """One of several places, by an index that the shader computes."""
+    """One of several places, chosen by an index that the shader computes."""
 
     def __init__(self, out: Emitter, index: Expression, options: list[Place]) -> None:
         super().__init__(out)
@@ -94,7 +97,7 @@ class Picked(Place):
 
 
 class Converted(Place):
-    """A scalar or a vector that is stored with another scalar. A float that is stored as a uint keeps its bits."""
+    """A scalar or a vector that is stored as another scalar type. A float that is stored as a uint keeps its bits."""
 
     def __init__(self, stored: Place, seen_as: Scalar, stored_as: Scalar) -> None:
         super().__init__(stored.out)

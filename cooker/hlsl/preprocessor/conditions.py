@@ -1,4 +1,4 @@
-"""The value of an `#if`, once its macros are expanded. Numbers have 64 bits, and an unknown name is 0."""
+"""Evaluates the condition of an `#if`, once its macros are expanded. Numbers have 64 bits, and an unknown name is 0."""
 
 import operator
 import re
@@ -48,7 +48,11 @@ def _wrap(value: int, unsigned: bool) -> Operand:
 
 
 class _Reader:
-    """`live` is false in an operand that `&&`, `||` or `?:` skips, where a division by zero does no harm."""
+    """Parses and evaluates one condition.
+
+    In its methods, `live` is false within an operand that `&&`, `||` or `?:` skips. A division by zero does no harm
+    there.
+    """
 
     def __init__(self, condition: str, names: Names) -> None:
         self._tokens, self._names = ["", *reversed(_TOKEN.findall(condition))], names

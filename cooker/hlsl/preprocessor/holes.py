@@ -1,7 +1,8 @@
 """Leaves the values of axes open, so that one run can serve many permutations.
 
-A hole is a made-up number in place of an axis's real one. Like any number it is one token and no macro, so all else
-expands the same. Only where the digits matter is it filled, and the run has then *consulted* that axis.
+A hole is a made-up number in place of an axis's real value. Like any number, it is one token and not a macro, so
+everything else expands as it would with the real value. A hole is filled only where its digits matter. The run has then
+*consulted* that axis.
 """
 
 import re
@@ -25,22 +26,22 @@ def axes_in(text: str) -> set[str]:
 
 
 def filled(text: str, values: Mapping[str, str]) -> str:
-    """Other holes stay."""
+    """Fills the holes of the axes in `values`, and leaves all other holes as they are."""
     return _HOLE.sub(lambda hole: values.get(hole[1], hole[0]), text) if _MARK in text else text
 
 
 class Holes:
-    """Those of one permutation."""
+    """The values of the holes in one permutation, and a record of which of them the run has consulted."""
 
     def __init__(self, values: Mapping[str, str] | None = None) -> None:
         self.values = values or {}
         self.consulted: dict[str, None] = {}
-        """In the order in which that happened."""
+        """The axes that the run has consulted, in the order in which it first did so."""
         self.history: list[str] = []
-        """The same axes, each as often as it was consulted."""
+        """The same axes, with one entry for each time that an axis was consulted."""
 
     def consult(self, text: str) -> str:
-        """Fills its holes."""
+        """Returns the text with its holes filled, and records their axes as consulted."""
         return _HOLE.sub(self._value, text) if _MARK in text else text
 
     def _value(self, hole: re.Match[str]) -> str:

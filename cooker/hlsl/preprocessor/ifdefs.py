@@ -19,17 +19,20 @@ def default_name(guard: Directive, definition: Directive) -> str | None:
 
 
 def asked_about(conditional: Directive) -> list[str]:
-    """Returns the names of which it asks whether they are defined."""
+    """Returns the names that a conditional tests for being defined, as with `#ifdef` or `defined`."""
     return _DEFINED.findall(conditional.rest) if conditional.condition else conditional.rest.split()[:1]
 
 
 def pointless_tests(items: Sequence[Text | Directive], index: int, axes: Iterable[str]) -> Iterator[str]:
-    """Yields the axes that the conditional at this index asks about, unless it is only a guard for them."""
+    """Yields each of these axes, which the conditional at this index tests, unless the test is only a guard for it."""
     return (axis for axis in dict.fromkeys(axes) if not _is_a_guard(items, index, axis))
 
 
 def _is_a_guard(items: Sequence[Text | Directive], start: int, axis: str) -> bool:
-    """A guard gives the axis a default, demands it with `#error`, or goes on to use its value."""
+    """Whether the conditional at `start` is a guard for the axis.
+
+    A guard gives the axis a default, demands it with `#error`, or goes on to use its value.
+    """
     end, has_error = start, False
     while isinstance(item := items[end], Directive) and item.following:
         first = items[end + 1]

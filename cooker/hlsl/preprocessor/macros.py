@@ -1,4 +1,4 @@
-"""Macros and their expansion, by the rules of C. But as in FXC, an argument is expanded before `##` joins it."""
+"""Defines and expands macros by the rules of C. But as in FXC, an argument is expanded before `##` joins it."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -9,8 +9,10 @@ from msgspec import Struct, field
 
 from cooker.hlsl.preprocessor.holes import Holes
 
-MAX_TOKENS = 4_000_000  # that one use of a macro may produce, on the way included
-MAX_NESTING = 200  # of macro calls in each other's arguments
+# One use of a macro may produce this many tokens, counting those of the steps in between.
+MAX_TOKENS = 4_000_000
+# Macro calls may nest this deep in each other's arguments.
+MAX_NESTING = 200
 
 NAME = re.compile(r"[A-Za-z_]\w*")
 _TOKEN = re.compile(
@@ -19,14 +21,18 @@ _TOKEN = re.compile(
 _HEAD = re.compile(r"([A-Za-z_]\w*)(?:\(([^()]*)\)|(\())?(.*)", re.DOTALL)
 _PRAGMA_THAT_COUNTS = re.compile(r'"\s*(?:pack_matrix|once)', re.IGNORECASE)
 _VARIADIC = "__VA_ARGS__"
-_REMEMBERED = 256  # expansions of one passage
+# A passage remembers this many of its expansions.
+_REMEMBERED = 256
 
 
 class Fault(Exception):
     def __init__(self, message: str, line: int | None = None) -> None:
         super().__init__(message)
         self.line = line
-        """Of a scan, from the top of the file. Of an expansion, from the passage's first line as 0."""
+        """The line of the fault.
+
+        A scan counts it from the top of the file. An expansion counts it from the passage's first line, which is 0.
+        """
 
 
 class Unfinished(Fault):
@@ -45,17 +51,17 @@ class Macro(Struct, frozen=True, eq=False):
 
 
 class _Painted(str):
-    """A macro's name, met within its own expansion. It is never expanded."""
+    """A macro's name that occurs within that macro's own expansion. It is never expanded."""
 
 
 class _Chosen(str):
-    """The value of a define, where that is a name. A condition gets it after `@` and the define."""
+    """The value of a define, if that value is a name. In a condition it expands to `@ DEFINE NAME`."""
 
     define: str
 
 
 class _Gap(str):
-    """Keeps what a macro made apart from its neighbours. `#` and `##` do not see it."""
+    """A space that keeps a macro's expansion apart from its neighbours. `#` and `##` do not see it."""
 
     ends: str | None = None
     """The macro whose expansion ends here."""
@@ -66,7 +72,10 @@ _GAP = _Gap(" ")
 
 @lru_cache(maxsize=16384)
 def define(text: str) -> Macro:
-    """From what follows `#define`. Equal texts give one object, by which expansions are remembered."""
+    """Makes a macro from the text after `#define`.
+
+    Equal texts give the same object, because expansions are remembered by the identity of their macros.
+    """
     if not (head := _HEAD.fullmatch(text)) or head[1] == "defined":
         raise Fault("#define needs a macro's name")
     name, listed, unclosed, body = head.groups()
@@ -110,7 +119,7 @@ class Consulted(Struct):
 
     names: set[str] = set()
     is_all: bool = True
-    """It is false if anything else had a part, such as `__COUNTER__`."""
+    """Whether those names alone decided the result. It is false if anything else did, such as `__COUNTER__`."""
 
 
 class Passage:
@@ -144,7 +153,7 @@ class Passage:
         expansion = _Expansion(macros, holes, file, line, is_condition)
         try:
             result = "".join(expansion.run(_TOKEN.findall(self.text), 0))
-        finally:  # an unfinished call may still end well
+        finally:  # an unfinished call raises a fault, but may still be completed after a directive
             consulted.names |= expansion.consulted
             consulted.is_all &= expansion.can_be_reused
         if expansion.can_be_reused and self._count < _REMEMBERED:
@@ -159,11 +168,12 @@ class _Counter(Macro, frozen=True, eq=False):
 
 
 _LINE, _FILE, _PRAGMA = Macro("__LINE__", None, ()), Macro("__FILE__", None, ()), Macro("_Pragma", ("text",), ())
-_HAS_INCLUDE = Macro("__has_include", None, ("__has_include",))  # so that `#ifdef` sees it
+# This is a macro only so that `#ifdef` sees it.
+_HAS_INCLUDE = Macro("__has_include", None, ("__has_include",))
 
 
 def built_in() -> list[Macro]:
-    """For one run."""
+    """Returns the built-in macros. Each run needs a new list, because `__COUNTER__` keeps its count."""
     return [_LINE, _FILE, _PRAGMA, _HAS_INCLUDE, _Counter("__COUNTER__", None, ())]
 
 
@@ -204,7 +214,7 @@ class _Expansion:
             self._swallowed += space.count("\n")
 
     def _next(self, waiting: list[str]) -> str:
-        """The next token that is not a space. It stays in `waiting`."""
+        """Skips spaces, and returns the next token without taking it from `waiting`."""
         while waiting and waiting[-1].isspace():
             self._skip(waiting.pop())
         return waiting[-1] if waiting else ""
@@ -292,7 +302,7 @@ class _Expansion:
         return [token for token in result if token]
 
     def _spelt(self, token: str) -> str:
-        """For `#` and `##`, to which a number's digits matter."""
+        """Returns a token with its holes filled. `#` and `##` need this, because a number's digits matter to them."""
         spelt = self._holes.consult(token)
         self.can_be_reused &= spelt == token
         return spelt

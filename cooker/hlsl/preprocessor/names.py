@@ -17,7 +17,7 @@ class Operand(NamedTuple):
     value: int
     is_unsigned: bool = False
     word: str = ""
-    """The name that stands here, if it is no macro."""
+    """The identifier that this operand is, if it is an identifier that no macro has replaced."""
     define: str = ""
     """The define whose value this is, if that value is a name. The source may have given the name a number."""
 
@@ -34,11 +34,11 @@ class Names:
         self.macros: Collection[str] = ()
         """The macros at the place that the run has reached."""
         self.tested: set[str] = set()
-        """The names of each define that a condition has compared, if they were no macros then."""
+        """The names among the values of each define that a condition has compared, unless they were macros by then."""
         self.strangers: set[str] = set()
-        """The names that the source itself gave to one of the defines, as a guard's default, and that were compared."""
+        """The compared names that came from the source itself, as a guard's default for one of the defines."""
         self.defaults: set[str] = set()
-        """The names that guards have given to other defines, as in `#ifndef QUALITY` and `#define QUALITY LOW`."""
+        """The names that guards have given to other defines, such as `LOW` in a guarded `#define QUALITY LOW`."""
         self.defines_seen: set[str] = set()
         """The defines that stand in a condition that the run has evaluated."""
         self.numbered: set[str] = set()
@@ -46,10 +46,10 @@ class Names:
         self.doubts: list[str] = []
         """Warnings about the condition that is being evaluated."""
         self.diagnostics: list[Diagnostic] = []
-        """Those of the run that are about axes. They hold for another compiler's preprocessor too."""
+        """The run's diagnostics that are about axes. They apply even if another compiler's preprocessor is used."""
 
     def concern(self, words: Set[str]) -> bool:
-        """Whether a directive with these words may do more than it would in C."""
+        """Whether these words include a define or a name for which a directive may do more than it would in C."""
         return not (
             words.isdisjoint(self.defaults) and words.isdisjoint(self.choices) and words.isdisjoint(self.owners)
         )
@@ -69,7 +69,7 @@ class Names:
         return operand.value
 
     def are_equal(self, first: Operand, second: Operand) -> bool | None:
-        """Returns None if no name is involved, so that the rules of C apply."""
+        """Compares two operands as names. Returns None if no name is involved, so that the rules of C apply."""
         if not self._involves_a_name(first, second):
             return first.word == second.word if self._involves_a_default(first, second) else None
         for name, other in ((first, second), (second, first)):
@@ -114,7 +114,10 @@ class Names:
         return bool(defines)
 
     def _involves_a_default(self, first: Operand, second: Operand) -> bool:
-        """A header that gives a default may serve shaders that lack the axis. Their names must not all equal 0."""
+        """Whether both operands are names, and one is a guard's default.
+
+        A header that gives a default may serve shaders that lack the axis. The names must not all equal 0 there.
+        """
         words = {first.word, second.word}
         if "" in words or self.defaults.isdisjoint(words):
             return False
@@ -125,12 +128,15 @@ class Names:
         return operand.word in self.owners or bool(operand.word and operand.define)
 
     def _check_spelling(self, define: str, word: str, is_its_value: bool = False) -> None:
-        """A name that is unlike the axis's own gets only a warning. A header may serve shaders with more values."""
+        """Reports a name that is not among the values of a define.
+
+        A name that resembles none of the values gets only a warning, since a header may serve shaders with more values.
+        """
         choices = self.choices[define]
         if not choices.is_complete or word in choices.values or word in self.choices:
             return
         close = nearest(word, choices.names)
-        is_a_sibling = close and close.rstrip(digits) == word.rstrip(digits)  # as PCF5 is of PCF3
+        is_a_sibling = close and close.rstrip(digits) == word.rstrip(digits)  # PCF5 is a sibling of PCF3
         message = f"{define} has no value {word}; {suggest(word, choices.names).rstrip('?')}"
         if is_its_value:
             raise NameFault(message)

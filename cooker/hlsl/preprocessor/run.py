@@ -1,4 +1,4 @@
-"""One run of the preprocessor: follows the directives, and joins the text that they let through."""
+"""Runs the preprocessor once: it follows the directives, and joins the text that they let through."""
 
 import re
 from collections.abc import Iterable
@@ -18,24 +18,30 @@ from cooker.hlsl.preprocessor.stretches import Output, Place, Result, Stretch, T
 from cooker.model.compiler import Include, Preprocessed
 from cooker.model.macros import OF_THE_STAGE, as_defines, common_macros
 
-_PART = re.compile(r'\n(?=#line 1 "#)')  # the cooker puts a permutation's defines around the source, under labels
+# The cooker puts a permutation's defines around the source. Each such part starts with a label.
+_PART = re.compile(r'\n(?=#line 1 "#)')
 _LABELLED = re.compile(r'#line 1 "(#\w+)"\n')
 _HEADER = re.compile(r'\s*(?:"([^"]*)"|<([^>]*)>)')
 _HAS_INCLUDE = re.compile(rf"\b__has_include\s*\({_HEADER.pattern}\s*\)")
 _LINE = re.compile(r'\s*+(\d{1,9})\s*+(?:"(.*)"|\d*+)\s*+')
-_LONGEST_CALL = 20_000  # characters of a macro call that directives interrupt
-_STRETCH = 32  # directives and passages
+# A macro call that directives interrupt may have this many characters.
+_LONGEST_CALL = 20_000
+# A stretch has about this many directives and passages.
+_STRETCH = 32
 
 
 def preprocess(source: str, stage: str, include: Include, predefined: Iterable[str] = ()) -> Preprocessed:
-    """`predefined` has more macros, or other values for the common ones, each as it would follow `#define`."""
+    """Preprocesses a source for a stage.
+
+    `predefined` has more macros, or other values for the common ones. Each is written as it would follow `#define`.
+    """
     return preprocess_permutation(source, stage, include, Holes(), Names(), predefined)
 
 
 def preprocess_permutation(
     source: str, stage: str, include: Include, holes: Holes, names: Names, predefined: Iterable[str] = ()
 ) -> Preprocessed:
-    """Also tells `holes` and `names` what the run has done with them."""
+    """Preprocesses as `preprocess` does, and records in `holes` and `names` what the run has done with them."""
     run = _Run(include, holes, names, _predefined(stage, *predefined))
     try:
         for part in _PART.split(source):
@@ -74,7 +80,7 @@ class _Run:
         self._include, self._holes = include, holes
         self._macros = {macro.name: macro for macro in built_in()} | predefined
         self._names, names.macros = names, self._macros
-        self._given: set[Macro] = set()  # by the manifest or the config
+        self._given: set[Macro] = set()  # the macros that the manifest or the config defines
         self._file, self._line = "", 0
         self._shift = 0  # what `#line` adds to the lines of this file
         self._trace = Trace(Consulted(), Consulted())
@@ -99,7 +105,10 @@ class _Run:
                 index, guard, self._file, self._shift = self._stretch(file, start, depth)
 
     def _stretch(self, file: _File, start: Place, depth: int) -> Place:
-        """Repeats what an earlier run did from here on, or else reads on and remembers that. Returns where it ends."""
+        """Reads the stretch that begins at `start`, and returns where it ends.
+
+        If an earlier run has left a result that fits, this repeats that result. Otherwise it remembers its own.
+        """
         stretch = file.stretches.get(start) or file.stretches.setdefault(start, Stretch())
         if result := stretch.find(self._macros, self._holes, self._names):
             self._repeat(result)
@@ -127,8 +136,9 @@ class _Run:
             names.see("\n".join(trace.conditions))
 
     def _follow(self, items: list[Text | Directive], start: Place, depth: int) -> Place:
-        """A stretch ends at a round index, so that runs which take different branches still share the next one.
+        """Carries out the items of one stretch, and returns where the stretch ends.
 
+        A stretch ends at a multiple of `_STRETCH`, so that runs which take different branches still share the next one.
         A file's first item is a stretch by itself. It is mostly an include guard, which consults a single name.
         """
         index, guard = start.item, start.guard
@@ -165,7 +175,7 @@ class _Run:
         except Fault as fault:
             self.depends_on_stage |= _names_the_stage(source)
             self._line = fault.line or 1
-            if ours := _LABELLED.match(source):  # again without the cooker's own lines, which would mislead
+            if ours := _LABELLED.match(source):  # scan again without the cooker's own lines, which would mislead
                 self._file = ours[1]
                 self._scan(source[ours.end() :])
             elif (own := without_guard(source)) != source:
@@ -173,7 +183,11 @@ class _Run:
             raise
 
     def _text(self, text: Text) -> tuple[Text, Unfinished] | None:
-        """A macro's arguments may go on after a directive."""
+        """Expands a passage and writes it out.
+
+        If the passage ends within a macro's arguments, this returns it with the fault, since the arguments may go on
+        after a directive.
+        """
         self._line = text.line + self._shift
         try:
             self._write(text.passage.expand(self._macros, self._holes, self._file, self._line, self._trace.in_code))
@@ -188,7 +202,10 @@ class _Run:
         self.output.append(Output(self._file, self._line, text, self._file, self._line + text.count("\n")))
 
     def _branch(self, items: list[Text | Directive], index: int, depth: int) -> int:
-        """The directive after which reading goes on. To come upon an `#elif` or `#else` is to have taken a branch."""
+        """Returns the index of the conditional directive after which reading goes on.
+
+        If the item at `index` is an `#elif` or an `#else`, a branch has been taken already, so the rest are skipped.
+        """
         item = items[index]
         assert isinstance(item, Directive)
         taken = item.name in ("elif", "else")
@@ -232,7 +249,7 @@ class _Run:
             self._define(define(rest))
         elif name == "undef":
             self._undefine(macro_name(directive))
-        elif name == "include":  # among the arguments of a macro
+        elif name == "include":  # this one stands among the arguments of a macro
             self._trace.in_directives.is_all = False
             self._read_include(rest, depth + 1)
         elif name == "line":

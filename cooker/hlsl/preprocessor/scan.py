@@ -1,4 +1,4 @@
-"""A file as directives and the stretches of text between them, without comments."""
+"""Splits a file into directives and the passages of text between them, and removes its comments."""
 
 import re
 
@@ -6,7 +6,8 @@ from msgspec import Struct
 
 from cooker.hlsl.preprocessor.macros import NAME, Fault, Passage
 
-# Stands for a line end inside a comment or after a backslash. It does not end a directive, but it counts as a line.
+# This character stands for a line end inside a comment or after a backslash. It does not end a directive, but it counts
+# as a line.
 _JOINED = "\0"
 _COMMENT_OR_LITERAL = re.compile(
     r"//(?:[^\\\n]++|\\(?:[ \t]*+\n)?)*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?"
@@ -64,10 +65,11 @@ def _without_comment(match: re.Match[str]) -> str:
 
 
 def _add_text(items: list[Text | Directive], text: str, line: int) -> int:
-    """Returns the line that it ends on."""
+    """Adds the text to the items as passages, and returns the line on which it ends."""
     if _JOINED in text:
         text = _SPLIT_WORD.sub(lambda word: word[0].replace(_JOINED, "") + "\n" * word[0].count(_JOINED), text)
-    for part in _AFTER_A_FUNCTION.split(text):  # most use no macro, or none that differs between permutations
+    # Each function is a passage of its own, since most use no macro that differs between permutations.
+    for part in _AFTER_A_FUNCTION.split(text):
         if code := part.strip():
             items.append(Text(line + part.count("\n", 0, part.index(code[0])), Passage(code)))
         line += part.count("\n")

@@ -1,7 +1,7 @@
 """Remembers what a stretch of a file has done, so that a later run can repeat it at once.
 
 A stretch is a few dozen directives and passages, without an `#include`. It does the same in every run that agrees on
-all that it consulted. One that reports anything, or that deals with a value that is a name, is always read anew.
+all that it consulted. A stretch that reports anything, or that deals with a value that is a name, is always read anew.
 """
 
 from collections.abc import Mapping, Sequence
@@ -13,7 +13,8 @@ from cooker.hlsl.preprocessor.holes import Holes
 from cooker.hlsl.preprocessor.macros import Consulted, Macro
 from cooker.hlsl.preprocessor.names import Names
 
-_REMEMBERED = 64  # results of one stretch
+# A stretch remembers this many of its results.
+_REMEMBERED = 64
 _NEAR = 8  # up to this many blank lines stand in for a #line
 
 
@@ -44,17 +45,17 @@ class Trace(Struct):
     in_code: Consulted
     in_directives: Consulted
     axes: Sequence[str] = ()
-    """Those whose holes it has filled, in that order."""
+    """The axes whose holes the stretch has filled, in the order in which it did so."""
     asked: set[str] = set()
-    """The names of which a conditional has asked whether they are defined."""
+    """The names that a conditional in the stretch has tested for being defined."""
     conditions: list[str] = []
     undefined: list[str] = []
     defined: dict[str, Macro] = {}
-    """Without those that it has undefined again."""
+    """The macros that the stretch has defined, without those that it has undefined again."""
     given: list[Macro] = []
-    """Those that it has defined for the manifest or the config."""
+    """The macros that the stretch has defined on behalf of the manifest or the config."""
     defaults: list[str] = []
-    """As in `Names`."""
+    """The names that guards in the stretch have given to defines as defaults."""
 
 
 class Result(NamedTuple):
@@ -64,7 +65,7 @@ class Result(NamedTuple):
 
 
 class Stretch:
-    """The results of reading on from one place. Their key covers all that any of them has consulted."""
+    """The remembered results of reading on from one place. Their key covers all that any of them has consulted."""
 
     def __init__(self) -> None:
         self._macros: tuple[str, ...] = ()
@@ -77,7 +78,7 @@ class Stretch:
         return result if result and not names.concern(result.trace.in_directives.names) else None
 
     def add(self, macros: Mapping[str, Macro], holes: Holes, names: Names, result: Result) -> None:
-        """`macros` are those from before the stretch."""
+        """Remembers a result, if it can be reused. `macros` are the macros as they were before the stretch."""
         trace = result.trace
         if not (trace.in_code.is_all and trace.in_directives.is_all) or names.concern(trace.in_directives.names):
             return
@@ -86,7 +87,7 @@ class Stretch:
         if not is_covered or len(self._results) >= _REMEMBERED:
             self._macros, self._asked = (*self._macros, *new), self._asked | trace.asked
             self._axes, self._results = self._axes.union(trace.axes), {}
-        trace.in_code.names.clear()  # they take room, and the key holds them from now on
+        trace.in_code.names.clear()  # these names take room, and the key covers them from now on
         self._results[self._key(macros, holes, names)] = result
 
     def _key(self, macros: Mapping[str, Macro], holes: Holes, names: Names) -> object:
@@ -95,7 +96,7 @@ class Stretch:
 
 
 def joined(parts: Sequence[Output]) -> Output:
-    """Line ends or a `#line` between the parts keep each at its place."""
+    """Joins the parts into one output. Line ends or a `#line` between them keep each part at its file and line."""
     first, *others = parts
     texts, last = [first.text], first
     for each in others:

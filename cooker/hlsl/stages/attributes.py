@@ -1,4 +1,4 @@
-"""An entry point's attributes."""
+"""Reads and checks the attributes of an entry point, such as `[numthreads]`."""
 
 from typing import NamedTuple
 
@@ -34,7 +34,7 @@ class Attributes(NamedTuple):
 
 
 def read_attributes(entry: Definition, stage: str) -> Attributes:
-    """Returns those that the stage has a use for."""
+    """Returns the entry point's attributes that this stage uses."""
     given, function = entry.own.attributes, entry.own
     if missing := [f"[{name}(...)]" for name in _REQUIRED.get(stage, ()) if not argument(entry, name)]:
         raise ShaderFault(f"the {stage} entry point '{function.name}' needs {' and '.join(missing)}", function.at)
@@ -66,6 +66,6 @@ def read_attributes(entry: Definition, stage: str) -> Attributes:
 
 
 def argument(entry: Definition, name: str) -> str:
-    """An attribute's first argument without quotes, or nothing."""
+    """Returns the first argument of an attribute without its quotes, or an empty string if there is none."""
     attribute = find_attribute(entry.own.attributes, name)
     return attribute.text() if attribute else ""

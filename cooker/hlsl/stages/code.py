@@ -1,4 +1,4 @@
-"""Small pieces of the checked tree, for the code that the cooker writes around an entry point."""
+"""Builds small pieces of the checked tree, for the code that the cooker writes around an entry point."""
 
 from cooker.hlsl.check import accesses
 from cooker.hlsl.signature import Route

@@ -1,4 +1,4 @@
-"""The entry point of a compute or an amplification stage."""
+"""Writes the entry point of a compute or an amplification stage."""
 
 from cooker.base.notes import ShaderFault
 from cooker.hlsl.entry import Parameter

@@ -1,4 +1,4 @@
-"""The entry point of a geometry stage."""
+"""Writes the entry point of a geometry stage."""
 
 from collections.abc import Iterator
 

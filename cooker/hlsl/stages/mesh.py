@@ -1,4 +1,4 @@
-"""The entry point of a mesh stage."""
+"""Writes the entry point of a mesh stage."""
 
 from collections.abc import Iterator
 
@@ -56,7 +56,10 @@ class MeshWrapper(ComputeWrapper):
         return super().statements()
 
     def _length(self, kind: str) -> int:
-        """A stage that makes nothing may leave its outputs out, but Vulkan needs room for one."""
+        """Returns the length of an output array.
+
+        A stage that makes nothing may leave its outputs out. The length is then 1, since Vulkan needs room for one.
+        """
         if kind not in self._given:
             return 1
         variable = self._given[kind].variable

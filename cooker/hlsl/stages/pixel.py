@@ -1,4 +1,4 @@
-"""The entry point of a pixel stage."""
+"""Writes the entry point of a pixel stage."""
 
 from cooker.base.notes import ShaderFault
 from cooker.hlsl.stages.wrapper import Wrapper

@@ -20,7 +20,7 @@ _INTERPOLATED = (BuiltIn.BaryCoordKHR, BuiltIn.BaryCoordNoPerspKHR)
 
 
 class Ports:
-    """Make this when the sides have all their registers."""
+    """The inputs and outputs of a stage in Vulkan. Create this object only after the sides have all their registers."""
 
     def __init__(self, sides: Sequence[Side], draw_ids: DrawIds) -> None:
         self._locations = _locations([side for side in sides if not side.is_output])
@@ -31,7 +31,7 @@ class Ports:
     def read(
         self, side: Side, elements: list[Element], target: Expression, vertex: Expression | None = None
     ) -> Iterator[Statement]:
-        """Fills these elements of the target."""
+        """Yields the statements that fill these elements of the target from the side's ports."""
         for element in elements:
             register = side.registers[element.semantic]
             value = self._converted(
@@ -65,7 +65,10 @@ class Ports:
         return value
 
     def port(self, side: Side, register: Register, is_arrayed: bool) -> tuple[Type, Port]:
-        """With `is_arrayed`, the port has an element for each of the side's vertices."""
+        """Returns a register's port, and the port's HLSL type.
+
+        With `is_arrayed`, the port is an array with an element for each of the side's vertices.
+        """
         system, semantic = register.system, register.element.semantic
         type: Type = register.type
         if system and system.value.form is Form.ELEMENT:

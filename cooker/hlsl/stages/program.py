@@ -1,4 +1,4 @@
-"""Gives a whole stage in the lowered form."""
+"""Checks and lowers a whole stage."""
 
 from functools import lru_cache
 
@@ -46,11 +46,11 @@ class Lowered(Record):
     wrapper: Wrapper
     has_derivatives: bool
     doubts: dict[str, int]
-    """Where the stage first does each thing that `cooker.model.causes` names."""
+    """For each thing that `cooker.model.causes` names, the position where the stage first does it."""
 
 
 def lower_stage(program: Program, unit: Unit) -> Lowered:
-    """Checks all that the entry point reaches, too. Call it within `program.reading()`."""
+    """Checks and lowers all that the entry point reaches. Call this within `program.reading()`."""
     functions = find_functions(program, unit)
     program.reach_statics()
     program.reach({each.function: each.own.at for each in functions})

@@ -1,4 +1,4 @@
-"""The entry points of the six ray-tracing stages."""
+"""Writes the entry points of the six ray-tracing stages."""
 
 from cooker.base.notes import ShaderFault
 from cooker.hlsl import layout

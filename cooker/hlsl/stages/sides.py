@@ -1,4 +1,4 @@
-"""The registers on one side of a stage."""
+"""Collects the registers on each side of a stage, such as its inputs or its outputs."""
 
 from msgspec import Struct as Record
 
@@ -13,28 +13,31 @@ from cooker.model.facts import varying_subject
 class Register(Record, frozen=True):
     element: Element
     type: Numeric
-    """The type that it has in Vulkan."""
+    """The type that the register has in Vulkan."""
     system: BuiltInValue | None
 
     @property
     def has_slots(self) -> bool:
-        """Whether it takes elements of a built-in that is an array."""
+        """Whether the register takes some elements of a built-in that is an array."""
         return bool(self.system and self.system.value.form is not Form.WHOLE)
 
 
 class Side:
-    """A stage has one for its inputs and one for its outputs. Patch constants and input vertices have their own."""
+    """A set of registers that go into a stage or come out of it.
+
+    A stage has one side for its inputs and one for its outputs. Patch constants and input vertices have their own.
+    """
 
     def __init__(self, stage: str, feeds_rasterizer: bool, is_output: bool, is_patch: bool = False) -> None:
         self.stage, self._feeds_rasterizer, self.is_output, self.is_patch = stage, feeds_rasterizer, is_output, is_patch
         self.is_per_primitive = False
-        """It is set for the values that a mesh stage gives each primitive."""
+        """Whether the side holds the values that a mesh stage gives each primitive."""
         self.vertices = 0
-        """Where the side has its registers once for each vertex of a primitive or a patch, this counts those."""
+        """The number of vertices, if the side has its registers once for each vertex of a primitive or a patch."""
         self.registers: dict[str, Register] = {}
-        """By semantic."""
+        """The side's registers, by their semantics."""
         self.streams: dict[str, int] = {}
-        """In a geometry stage that has several streams, this gives the stream of each semantic."""
+        """The stream of each semantic, in a geometry stage that has several streams."""
 
     def subject(self, semantic: str) -> str:
         return varying_subject(semantic, self.is_output, self.is_patch)

@@ -1,4 +1,4 @@
-"""The one table of system values: where each is a built-in of SPIR-V, with what type, and how it is converted."""
+"""The one table of system values. It says where each is a built-in of SPIR-V, its type, and how it is converted."""
 
 from collections.abc import Mapping
 from enum import Enum, auto
@@ -35,13 +35,13 @@ class SystemValue(Record, frozen=True):
     indices: int = 1
     form: Form = Form.WHOLE
     passes_on: bool = False
-    """Whether it is an ordinary varying where it is no built-in."""
+    """Whether the value is an ordinary varying in the stages where it is not a built-in."""
     is_per_vertex: bool = False
     is_per_patch: bool = False
     counts_from: B | None = None
-    """The offset of the draw, which Vulkan's value includes and Direct3D's does not."""
+    """The built-in that holds the draw's offset, which Vulkan's value includes and Direct3D's does not."""
     has_reciprocal_w: bool = False
-    """If so, a pixel stage gets 1 / w from Vulkan, and w from Direct3D."""
+    """Whether a pixel stage gets 1 / w from Vulkan where it gets w from Direct3D."""
     without_perspective: B | None = None
     """The built-in that `noperspective` selects."""
 
@@ -105,10 +105,10 @@ VALUES = {
     "SV_GroupThreadID": SystemValue(_UINT3, _in(_GROUPS, B.LocalInvocationId)),
     "SV_GroupID": SystemValue(_UINT3, _in(_GROUPS, B.WorkgroupId)),
     "SV_GroupIndex": SystemValue(_UINT, _in(_GROUPS, B.LocalInvocationIndex)),
-    "SV_Target": SystemValue(None, indices=8),  # it is an output of a pixel stage with a location
+    "SV_Target": SystemValue(None, indices=8),  # this is no built-in, but a pixel stage's output with a location
 }
 
-_OF_VULKAN = {  # for [[vk::builtin]]
+_OF_VULKAN = {  # the keys are the arguments of [[vk::builtin]]
     "PointSize": SystemValue(_FLOAT, outputs={RASTERIZER: B.PointSize}, passes_on=True),
     "BaseVertex": VALUES["SV_StartVertexLocation"],
     "BaseInstance": VALUES["SV_StartInstanceLocation"],
@@ -116,7 +116,7 @@ _OF_VULKAN = {  # for [[vk::builtin]]
     "DeviceIndex": SystemValue(_UINT, dict.fromkeys(IN_PIPELINE_ORDER, B.DeviceIndex)),
 }
 PER_PRIMITIVE = (B.PrimitiveId, B.Layer, B.ViewportIndex, B.PrimitiveShadingRateKHR, B.CullPrimitiveEXT)
-"""A mesh stage writes these for each primitive, and all others for each vertex."""
+"""The built-ins that a mesh stage writes for each primitive. It writes all others for each vertex."""
 _SPELLINGS = {name.upper(): name for name in VALUES}
 _DIRECT3D_9 = {"VPOS": "SV_Position", "VFACE": "SV_IsFrontFace"}
 
@@ -129,7 +129,7 @@ class BuiltInValue(Record, frozen=True):
 
 
 def built_in(element: Element, stage: str, is_output: bool, feeds_rasterizer: bool) -> BuiltInValue | None:
-    """Returns None for a register that has a location."""
+    """Returns the built-in that an input or an output stands for, or None if it has a location instead."""
     role = f"{stage} {'output' if is_output else 'input'}"
     if element.vk_builtin and element.vk_builtin not in _OF_VULKAN:
         raise beyond.refuse(element.vk_builtin, element.at)
@@ -137,7 +137,8 @@ def built_in(element: Element, stage: str, is_output: bool, feeds_rasterizer: bo
         _check_ordinary(element, role)
         return None
     spelling, value = (element.vk_builtin, _OF_VULKAN[element.vk_builtin]) if element.vk_builtin else _look_up(element)
-    if spelling == "SV_CullPrimitive" and role == "pixel input":  # a struct may serve both stages
+    if spelling == "SV_CullPrimitive" and role == "pixel input":
+        # One struct may serve the mesh stage and the pixel stage.
         return None
     places = value.outputs if is_output else value.inputs
     builtin = places.get(stage, places.get(RASTERIZER) if feeds_rasterizer else None)

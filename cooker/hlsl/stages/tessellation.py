@@ -1,4 +1,4 @@
-"""The entry points of hull and domain stages."""
+"""Writes the entry points of hull and domain stages."""
 
 from collections.abc import Iterator
 
@@ -41,7 +41,10 @@ class DomainWrapper(Wrapper):
 
 
 class HullWrapper(DomainWrapper):
-    """Each invocation makes one control point. The first then waits for the others, and makes the patch constants."""
+    """The entry point of a hull stage.
+
+    Each invocation makes one control point. The first then waits for the others, and makes the patch constants.
+    """
 
     def place(self, parameter: Parameter, outputs: Side) -> Passed:
         if parameter.role == "patch" and parameter.is_output:
@@ -53,7 +56,8 @@ class HullWrapper(DomainWrapper):
         return passed
 
     def read_more(self) -> None:
-        self.outputs.vertices = max(*self.attributes.numbers["outputcontrolpoints"], 1)  # Vulkan needs an invocation
+        # Vulkan needs at least one invocation.
+        self.outputs.vertices = max(*self.attributes.numbers["outputcontrolpoints"], 1)
         constants = self.side(is_output=True, is_patch=True)
         self._of_patch = self.read(self.job.functions[1], constants)
         domain, names = self.attributes.words["domain"], [each.element.name for each in constants.registers.values()]

@@ -1,7 +1,7 @@
-"""The entry point that the cooker writes around the user's.
+"""Writes the real entry point, which wraps the user's.
 
-It initializes the statics, fills the user's parameters from the stage's inputs, and stores the results in its outputs.
-This class serves a vertex stage as it is, and each other stage has a subclass.
+The wrapper initializes the statics, fills the user's parameters from the stage's inputs, and stores the results in the
+stage's outputs. `Wrapper` itself serves a vertex stage, and each other stage has a subclass.
 """
 
 from collections.abc import Iterator
@@ -52,9 +52,9 @@ class Wrapper:
         self.sides: list[Side] = []
         self.patch_control_points: int | None = None
         self.in_place: dict[Variable, Variable] = {}
-        """The memory of the pipeline that a parameter stands for, such as a payload."""
+        """For each parameter that stands for memory of the pipeline, such as a payload, the variable of that memory."""
         self.incoming_size = 0
-        """As in `Facts`."""
+        """The size in bytes of the payload or the callable data that a ray-tracing stage is given."""
         self.vertices, self.outputs = self.side(is_output=False), self.side(is_output=True)
         self.inputs = self.side(is_output=False, is_patch=job.stage == "domain")
         self.passed = self.read(self.entry, self.outputs)
@@ -73,7 +73,7 @@ class Wrapper:
         return self.sides[-1]
 
     def read(self, function: Definition, outputs: Side) -> list[Passed]:
-        """Adds the registers of a function's parameters to the sides. Its result comes last."""
+        """Adds the registers of a function's parameters and result to the sides. The result is last in the list."""
         return [self.place(each, outputs) for each in read_parameters(function, self.job.stage)]
 
     def read_more(self) -> None:
@@ -88,7 +88,10 @@ class Wrapper:
         return passed
 
     def check_outside_vertices(self, parameter: Parameter) -> None:
-        """A hull or a geometry stage has only system values beside its input vertices."""
+        """Refuses an input of a hull or a geometry stage that belongs in its input vertices.
+
+        Outside of those vertices, these stages can read only system values that are not per vertex.
+        """
         for element in parameter.elements if parameter.is_input else ():
             system = self.inputs.registers[element.semantic].system
             if not system or system.value.is_per_vertex:
@@ -99,7 +102,10 @@ class Wrapper:
         yield from self.call(self.entry, self.passed)
 
     def initialize_statics(self, again: bool = False) -> Iterator[Statement]:
-        """One without a value is zero when the stage starts."""
+        """Yields the statements that give the statics their first values.
+
+        A static without an initializer is zero when the stage starts. With `again`, it is set to zero once more.
+        """
         for static in self.job.statics:
             variable = static.variable
             if static.value or (again and not variable.type.holds_objects):
@@ -108,7 +114,7 @@ class Wrapper:
     def call(
         self, definition: Definition, passed: list[Passed], vertex: Expression | None = None
     ) -> Iterator[Statement]:
-        """Calls one of the user's functions. `vertex` tells which one of the output vertices it gives."""
+        """Calls one of the user's functions. `vertex` is the index of the output vertex that the function makes."""
         function = definition.function
         variables = [local(each.parameter.variable.type, self.at) for each in passed]
         arguments: list[Expression] = []
