@@ -53,10 +53,10 @@ class _Reevaluation:
             if use.instruction.op == Op.Load
         }
         self._per_vertex: set[int] = set()
-        for each in self._code.all(STAND_IN):
-            position, value, argument = each.operands[2:]
-            value = self._repeated(each, value, Position(module.integer(position)), argument)
-            each.op, each.operands[2:] = Op.CopyObject, [value]
+        for stand_in in self._code.all(STAND_IN):
+            position, value, argument = stand_in.operands[2:]
+            value = self._repeated(stand_in, value, Position(module.integer(position)), argument)
+            stand_in.op, stand_in.operands[2:] = Op.CopyObject, [value]
         self._make_arrays()
 
     def _repeated(self, user: Instruction, value: int, position: Position, argument: int) -> int:

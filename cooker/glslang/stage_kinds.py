@@ -33,8 +33,8 @@ def _ending_blocks(body: list[Instruction]) -> Iterator[Instruction]:
     glslang does not know that these intrinsics end their blocks.
     """
     has_ended = False
-    for each in body:
-        has_ended &= each.op not in (Op.Label, Op.FunctionEnd)
+    for instruction in body:
+        has_ended &= instruction.op not in (Op.Label, Op.FunctionEnd)
         if not has_ended:
-            yield each
-        has_ended |= each.op in _ENDINGS
+            yield instruction
+        has_ended |= instruction.op in _ENDINGS

@@ -33,13 +33,13 @@ def describe_variables(module: Module, printed: Mapping[tuple[int, int], str], c
     module.globals[:] = (each for each in module.globals if each.op not in (Op.Line, Op.NoLine))
     statics, line = set(module.variables(StorageClass.Private)), 1
     functions: list[list[Instruction]] = [[]]
-    for each in module.body:
-        line = each.operands[1] if each.op == Op.Line else line
-        for variable in sorted(statics.intersection(_used_by(each))):
+    for instruction in module.body:
+        line = instruction.operands[1] if instruction.op == Op.Line else line
+        for variable in sorted(statics.intersection(_used_by(instruction))):
             describer.static(variable, line)
             statics.remove(variable)
-        functions[-1].append(each)
-        functions += [[]] * (each.op == Op.FunctionEnd)
+        functions[-1].append(instruction)
+        functions += [[]] * (instruction.op == Op.FunctionEnd)
     module.body[:] = [each for function in functions[:-1] for each in describer.function(function)]
 
 
@@ -80,28 +80,28 @@ class _Describer:
         )
         parameters = [each for each in code if each.op == Op.FunctionParameter]
         opening = [info.in_code(DebugOp.FunctionDefinition, scope, function)]
-        for at, each in enumerate(parameters, 1):
-            opening += self._declare(each, scope, line, info.number(at))
+        for at, instruction in enumerate(parameters, 1):
+            opening += self._declare(instruction, scope, line, info.number(at))
         undeclared = {each.operands[1]: each for each in code if each.op == Op.Variable}
 
         shown, in_block, previous = None, False, Op.Function
-        for each in code:
-            if each.op == Op.Line:
-                line = each.operands[1]
+        for instruction in code:
+            if instruction.op == Op.Line:
+                line = instruction.operands[1]
                 continue
-            if each.op == Op.Label:
+            if instruction.op == Op.Label:
                 shown, in_block = None, True
-            elif in_block and each.op not in (*_AT_THE_START, Op.FunctionEnd) and previous not in _MERGES:
+            elif in_block and instruction.op not in (*_AT_THE_START, Op.FunctionEnd) and previous not in _MERGES:
                 if shown is None:
                     yield info.in_code(DebugOp.Scope, scope)
                 if shown != line:
                     yield info.in_code(DebugOp.Line, self._source, *map(info.number, (line, line, 0, 0)))
                 yield from opening
                 shown, opening = line, []
-                for used in _used_by(each):
+                for used in _used_by(instruction):
                     yield from self._declare(undeclared.pop(used), scope, line) if used in undeclared else ()
-            previous = Op(each.op)
-            yield each
+            previous = Op(instruction.op)
+            yield instruction
 
     def _declare(self, variable: Instruction, scope: int, line: int, *position: int) -> list[Instruction]:
         info, (type_id, result, *_) = self._info, variable.operands

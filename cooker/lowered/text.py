@@ -49,79 +49,79 @@ class _Writer:
         self._routines = routines
         self._locals: dict[e.Local, str] = {}
 
-    def routine(self, found: Routine) -> Iterator[str]:
-        parameters = (f"{passing.name.lower()} {self._declared(variable)}" for variable, passing in found.parameters)
-        head = f"{_type(found.result)} {self._routines[found.path]}({', '.join(parameters)})"
-        return self._block(head, found.statements)
+    def routine(self, routine: Routine) -> Iterator[str]:
+        parameters = (f"{passing.name.lower()} {self._declared(variable)}" for variable, passing in routine.parameters)
+        head = f"{_type(routine.result)} {self._routines[routine.path]}({', '.join(parameters)})"
+        return self._block(head, routine.statements)
 
     def _block(self, head: str, statements: list[s.Statement]) -> Iterator[str]:
         yield f"{head}:"
         yield from (_INDENT + line for each in statements for line in self._statement(each))
 
-    def _statement(self, found: s.Statement) -> Iterator[str]:
-        given = found.hint if isinstance(found, s.If | s.Loop | s.Switch) else Hint.NONE
-        hint = "" if given is Hint.NONE else f"[{self._value(given)}] "
-        if isinstance(found, s.Declare):
-            yield self._declared(found.variable) + (f" = {self._value(found.value)}" if found.value else "")
-        elif isinstance(found, s.Store):
-            yield f"{self._value(found.target)} = {self._value(found.value)}"
-        elif isinstance(found, s.If):
-            yield from self._block(f"{hint}if {self._value(found.condition)}", found.then)
-            yield from self._block("else", found.otherwise) if found.otherwise else ()
-        elif isinstance(found, s.Loop):
-            keyword = "while" if found.tests_first else "do, and repeat while"
-            yield from self._block(f"{hint}{keyword} {self._value(found.condition)}", found.body)
-            yield from self._block("after each turn", [*found.step]) if found.step else ()
-        elif isinstance(found, s.Switch):
-            yield f"{hint}switch {self._value(found.selector)}:"
-            for case in found.cases:
+    def _statement(self, statement: s.Statement) -> Iterator[str]:
+        hint = statement.hint if isinstance(statement, s.If | s.Loop | s.Switch) else Hint.NONE
+        prefix = "" if hint is Hint.NONE else f"[{self._value(hint)}] "
+        if isinstance(statement, s.Declare):
+            yield self._declared(statement.variable) + (f" = {self._value(statement.value)}" if statement.value else "")
+        elif isinstance(statement, s.Store):
+            yield f"{self._value(statement.target)} = {self._value(statement.value)}"
+        elif isinstance(statement, s.If):
+            yield from self._block(f"{prefix}if {self._value(statement.condition)}", statement.then)
+            yield from self._block("else", statement.otherwise) if statement.otherwise else ()
+        elif isinstance(statement, s.Loop):
+            keyword = "while" if statement.tests_first else "do, and repeat while"
+            yield from self._block(f"{prefix}{keyword} {self._value(statement.condition)}", statement.body)
+            yield from self._block("after each turn", [*statement.step]) if statement.step else ()
+        elif isinstance(statement, s.Switch):
+            yield f"{prefix}switch {self._value(statement.selector)}:"
+            for case in statement.cases:
                 yield from self._block("default" if case.value is None else f"case {case.value}", case.body)
         else:
-            yield self._value(found.call if isinstance(found, s.Invoke) else found)
+            yield self._value(statement.call if isinstance(statement, s.Invoke) else statement)
 
     def _declared(self, variable: e.Local) -> str:
         return f"{'precise ' * variable.is_precise}{_type(variable.type)} {self._value(variable)}"
 
-    def _value(self, found: object) -> str:
-        match found:
+    def _value(self, node: object) -> str:
+        match node:
             case e.Local():
-                return self._locals.setdefault(found, f"{found.name}%{len(self._locals)}")
+                return self._locals.setdefault(node, f"{node.name}%{len(self._locals)}")
             case e.Global() | e.Specialization():
-                return found.name
+                return node.name
             case e.Constant():
-                return f"{_type(found.type)}({', '.join(map(str, found.values))})"
+                return f"{_type(node.type)}({', '.join(map(str, node.values))})"
             case e.Port():
-                name = found.binding.semantic if isinstance(found.binding, e.Location) else found.binding.name
-                return f"{'out' if found.is_output else 'in'}.{name}"
+                name = node.binding.semantic if isinstance(node.binding, e.Location) else node.binding.name
+                return f"{'out' if node.is_output else 'in'}.{name}"
             case e.Use():
-                return f"{found.resource.name}{f'[{self._value(found.index)}]' if found.index else ''}"
+                return f"{node.resource.name}{f'[{self._value(node.index)}]' if node.index else ''}"
             case e.Contents():
-                return self._value(found.buffer)
+                return self._value(node.buffer)
             case e.Member(base=e.Expression(type=Struct() as struct)):
-                return f"{self._value(found.base)}.{struct.fields[found.index].name}"
+                return f"{self._value(node.base)}.{struct.fields[node.index].name}"
             case e.Index():
-                return f"{self._value(found.base)}[{self._value(found.index)}]"
+                return f"{self._value(node.base)}[{self._value(node.index)}]"
             case e.Swizzle():
-                return f"{self._value(found.base)}.{''.join('xyzw'[each] for each in found.components)}"
+                return f"{self._value(node.base)}.{''.join('xyzw'[each] for each in node.components)}"
             case e.Unary():
-                return found.operator.value + self._value(found.operand)
+                return node.operator.value + self._value(node.operand)
             case e.Binary():
-                return f"({self._value(found.left)} {found.operator.value} {self._value(found.right)})"
+                return f"({self._value(node.left)} {node.operator.value} {self._value(node.right)})"
             case e.Call():
-                return f"{self._routines[found.routine.path]}({self._value(found.arguments)})"
+                return f"{self._routines[node.routine.path]}({self._value(node.arguments)})"
             case e.Apply():
-                return f"{self._value(found.function)}({self._value(found.arguments)})"
+                return f"{self._value(node.function)}({self._value(node.arguments)})"
             case e.Convert():
-                return f"{_type(found.type)}({self._value(found.operand)})"
+                return f"{_type(node.type)}({self._value(node.operand)})"
             case e.Construct():
-                return f"{_type(found.type)}({self._value(found.parts)})"
+                return f"{_type(node.type)}({self._value(node.parts)})"
             case Record():
-                return self._by_fields(found)
+                return self._by_fields(node)
             case list():
-                return ", ".join(map(self._value, found))
-        return found.name.lower() if isinstance(found, Enum) else str(found)
+                return ", ".join(map(self._value, node))
+        return node.name.lower() if isinstance(node, Enum) else str(node)
 
-    def _by_fields(self, found: Record) -> str:
-        given = ((name, getattr(found, name)) for name in found.__struct_fields__ if name not in ("at", "type"))
-        listed = ", ".join(f"{name}: {self._value(value)}" for name, value in given if value is not None)
-        return f"{type(found).__name__}{f'<{_type(found.type)}>' if isinstance(found, e.Expression) else ''}({listed})"
+    def _by_fields(self, node: Record) -> str:
+        fields = ((name, getattr(node, name)) for name in node.__struct_fields__ if name not in ("at", "type"))
+        text = ", ".join(f"{name}: {self._value(value)}" for name, value in fields if value is not None)
+        return f"{type(node).__name__}{f'<{_type(node.type)}>' if isinstance(node, e.Expression) else ''}({text})"

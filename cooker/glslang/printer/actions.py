@@ -26,10 +26,10 @@ _ATOMICS = {
 }
 
 
-def _store(printer: Printer, found: s.Store) -> str:
-    if is_specialized(found.target.type):  # GLSL refuses to assign a value of such a type
-        return printer.instruction(Op.Store, VOID, printer.pointer(found.target), found.value)
-    return f"{printer.text(found.target)} = {printer.text(found.value)}"
+def _store(printer: Printer, store: s.Store) -> str:
+    if is_specialized(store.target.type):  # GLSL refuses to assign a value of such a type
+        return printer.instruction(Op.Store, VOID, printer.pointer(store.target), store.value)
+    return f"{printer.text(store.target)} = {printer.text(store.value)}"
 
 
 def _texel(printer: Printer, texel: Texel) -> str:
@@ -39,30 +39,30 @@ def _texel(printer: Printer, texel: Texel) -> str:
     return f"{printer.descriptor(texel.image)}, {coordinates}{sample}"
 
 
-def _store_texel(printer: Printer, found: s.StoreTexel) -> str:
-    texel = found.texel
+def _store_texel(printer: Printer, store: s.StoreTexel) -> str:
+    texel = store.texel
     sample: list[Operand | Expression] = [literal(SAMPLE), texel.sample] if texel.sample else []
     return printer.instruction(
-        Op.ImageWrite, VOID, image_operand(printer, texel.image), texel.coordinates, found.value, *sample
+        Op.ImageWrite, VOID, image_operand(printer, texel.image), texel.coordinates, store.value, *sample
     )
 
 
-def _atomic(printer: Printer, found: s.Atomic) -> str:
-    (name, unsigned, signed), target, type = _ATOMICS[found.operation], found.target, vector_of(found.original)
+def _atomic(printer: Printer, atomic: s.Atomic) -> str:
+    (name, unsigned, signed), target, type = _ATOMICS[atomic.operation], atomic.target, vector_of(atomic.original)
     type = type if isinstance(target, Texel) else vector_of(target)  # the words of a byte address buffer have no sign
     spelled = printer.type(type)
-    values = [Operand(spelled, f"{spelled}({printer.text(each)})") for each in (found.value, found.compared) if each]
+    values = [Operand(spelled, f"{spelled}({printer.text(each)})") for each in (atomic.value, atomic.compared) if each]
     if isinstance(target, Texel):
         call = f"imageAtomic{name}({_texel(printer, target)}, {', '.join([each.text for each in reversed(values)])})"
     else:
-        op = signed if vector_of(found.value).scalar.kind == "int" else unsigned
+        op = signed if vector_of(atomic.value).scalar.kind == "int" else unsigned
         scope = word(Scope.Workgroup if isinstance(_variable_of(target), Global) else Scope.Device)
         call = printer.instruction(op, type, printer.pointer(target), scope, *[word(_NONE)] * len(values), *values)
     if type.scalar.bits == 64:
         printer.require(Capability.Int64Atomics)
     elif type.scalar.is_float:
         printer.needs.extensions.add("shader_atomic_float")
-    return f"{printer.local(found.original)} = {printer.type(found.original.type)}({call})"
+    return f"{printer.local(atomic.original)} = {printer.type(atomic.original.type)}({call})"
 
 
 def _variable_of(place: Expression) -> Expression:
@@ -71,36 +71,36 @@ def _variable_of(place: Expression) -> Expression:
     return place
 
 
-def _barrier(printer: Printer, found: s.Barrier) -> str:
-    memory = (_SHARED if found.shared else _NONE) | (_BUFFERS | _IMAGES if found.device else _NONE)
-    scope = Scope.Device if found.device else Scope.Workgroup if found.shared else Scope.Invocation
+def _barrier(printer: Printer, barrier: s.Barrier) -> str:
+    memory = (_SHARED if barrier.shared else _NONE) | (_BUFFERS | _IMAGES if barrier.device else _NONE)
+    scope = Scope.Device if barrier.device else Scope.Workgroup if barrier.shared else Scope.Invocation
     operands = word(scope), word(memory and memory | _ACQUIRE_RELEASE)
-    if found.waits:
+    if barrier.waits:
         return printer.instruction(Op.ControlBarrier, VOID, word(Scope.Workgroup), *operands)
     return printer.instruction(Op.MemoryBarrier, VOID, *operands)
 
 
-def _discard(printer: Printer, found: s.Discard) -> str:
+def _discard(printer: Printer, discard: s.Discard) -> str:
     printer.require(Capability.DemoteToHelperInvocation)
     return printer.instruction(Op.DemoteToHelperInvocation, VOID)
 
 
-def _to_stream(printer: Printer, found: s.EmitVertex | s.EndStrip) -> str:
-    emits = isinstance(found, s.EmitVertex)
-    if found.stream is None:
+def _to_stream(printer: Printer, action: s.EmitVertex | s.EndStrip) -> str:
+    emits = isinstance(action, s.EmitVertex)
+    if action.stream is None:
         return printer.instruction(Op.EmitVertex if emits else Op.EndPrimitive, VOID)
     printer.require(Capability.GeometryStreams)
-    return printer.instruction(Op.EmitStreamVertex if emits else Op.EndStreamPrimitive, VOID, word(found.stream))
+    return printer.instruction(Op.EmitStreamVertex if emits else Op.EndStreamPrimitive, VOID, word(action.stream))
 
 
-def _print(printer: Printer, found: s.Print) -> str:
-    return f"debugPrintfEXT({', '.join([found.format, *map(printer.text, found.arguments)])})"
+def _print(printer: Printer, action: s.Print) -> str:
+    return f"debugPrintfEXT({', '.join([action.format, *map(printer.text, action.arguments)])})"
 
 
 PRINTERS: Printers = {
     s.Store: _store,
     s.StoreTexel: _store_texel,
-    s.Invoke: lambda printer, found: printer.text(found.call),
+    s.Invoke: lambda printer, invoke: printer.text(invoke.call),
     s.Atomic: _atomic,
     s.Barrier: _barrier,
     s.Discard: _discard,

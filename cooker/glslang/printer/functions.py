@@ -69,44 +69,46 @@ _WAVES: dict[Wave, tuple[str, str, int | None]] = {
 }
 
 
-def _apply(printer: Printer, found: Apply) -> str:
-    function = found.function
+def _apply(printer: Printer, call: Apply) -> str:
+    function = call.function
     if function is Function.HIGHEST_BIT:
-        op = GlslFunction.FindSMsb if vector_of(found).scalar.kind == "int" else GlslFunction.FindUMsb
-        return printer.instruction(op, found.type, *found.arguments)
+        op = GlslFunction.FindSMsb if vector_of(call).scalar.kind == "int" else GlslFunction.FindUMsb
+        return printer.instruction(op, call.type, *call.arguments)
     if function in _INSTRUCTIONS:
-        return printer.instruction(_INSTRUCTIONS[function], found.type, *found.arguments)
+        return printer.instruction(_INSTRUCTIONS[function], call.type, *call.arguments)
     if function is Function.SCALE:
-        return printer.infix(found.arguments[0], "*", found.arguments[1])
+        return printer.infix(call.arguments[0], "*", call.arguments[1])
     if function is Function.PRODUCT:  # our rows are GLSL's columns
-        return printer.infix(found.arguments[1], "*", found.arguments[0])
-    return f"{_NAMES.get(function) or function.name.lower()}({', '.join(printer.operands(*found.arguments))})"
+        return printer.infix(call.arguments[1], "*", call.arguments[0])
+    return f"{_NAMES.get(function) or function.name.lower()}({', '.join(printer.operands(*call.arguments))})"
 
 
-def _derive(printer: Printer, found: Derive) -> str:
-    if found.derivative not in (Derivative.X, Derivative.Y, Derivative.WIDTH):
+def _derive(printer: Printer, expression: Derive) -> str:
+    if expression.derivative not in (Derivative.X, Derivative.Y, Derivative.WIDTH):
         printer.require(Capability.DerivativeControl)
-    return printer.instruction(_DERIVATIVES[found.derivative], found.type, found.operand)
+    return printer.instruction(_DERIVATIVES[expression.derivative], expression.type, expression.operand)
 
 
-def _across_lanes(printer: Printer, found: AcrossLanes) -> str:
-    name, capability, group = _WAVES[found.operation]
+def _across_lanes(printer: Printer, expression: AcrossLanes) -> str:
+    name, capability, group = _WAVES[expression.operation]
     if name[0] == "*":
-        scalar, has_order = vector_of(found).scalar, found.operation in (Wave.MIN, Wave.MAX)
+        scalar, has_order = vector_of(expression).scalar, expression.operation in (Wave.MIN, Wave.MAX)
         name = ("F" if scalar.is_float else "I" if not has_order else "S" if scalar.kind == "int" else "U") + name[1:]
     printer.require(Capability.GroupNonUniform, Capability[f"GroupNonUniform{capability}"])
     first: list[Operand] = [word(Scope.Subgroup)] if group is None else [word(Scope.Subgroup), literal(group)]
-    return printer.instruction(Op[f"GroupNonUniform{name}"], found.type, *first, *found.arguments)
+    return printer.instruction(Op[f"GroupNonUniform{name}"], expression.type, *first, *expression.arguments)
 
 
-def _reevaluate(printer: Printer, found: Reevaluate) -> str:
+def _reevaluate(printer: Printer, expression: Reevaluate) -> str:
     printer.needs.reevaluates = True
-    return printer.instruction(STAND_IN, found.type, word(found.position.value), found.input, found.argument or word(0))
+    return printer.instruction(
+        STAND_IN, expression.type, word(expression.position.value), expression.input, expression.argument or word(0)
+    )
 
 
-def _is_helper(printer: Printer, found: IsHelper) -> str:
+def _is_helper(printer: Printer, expression: IsHelper) -> str:
     printer.require(Capability.DemoteToHelperInvocation)
-    return printer.instruction(Op.IsHelperInvocationEXT, found.type)
+    return printer.instruction(Op.IsHelperInvocationEXT, expression.type)
 
 
 PRINTERS: Printers = {

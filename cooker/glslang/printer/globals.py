@@ -43,9 +43,9 @@ def image_type(image: Image, with_sampler: bool = False) -> str:
 
 
 @remembered
-def of_global(found: Global) -> Needs:
-    printer, name = TypePrinter(), names.of_global(found.path, found.name)
-    text = f"{precision(found.type)}{_QUALIFIERS[found.space]}{printer.type(found.type)} {name};"
+def of_global(variable: Global) -> Needs:
+    printer, name = TypePrinter(), names.of_global(variable.path, variable.name)
+    text = f"{precision(variable.type)}{_QUALIFIERS[variable.space]}{printer.type(variable.type)} {name};"
     printer.needs.declarations[name] = text
     return printer.needs
 

@@ -38,11 +38,11 @@ def _sampled(printer: Printer, image: e.Use[Image], sampler: e.Use[Sampler] | No
     return Operand(type, f"{type}({printer.descriptor(image)}, {printer.descriptor(sampler)})")
 
 
-def _read(printer: Printer, found: e.ImageRead, name: str, first: Operands, more: Optional) -> str:
-    if is_sparse := isinstance(found.type, Struct):
+def _read(printer: Printer, read: e.ImageRead, name: str, first: Operands, more: Optional) -> str:
+    if is_sparse := isinstance(read.type, Struct):
         printer.require(Capability.SparseResidency)
     last: Operands = [literal(sum(more)), *(each for bit in sorted(more) for each in more[bit])] if more else []
-    return printer.instruction(Op[f"Image{'Sparse' if is_sparse else ''}{name}"], found.type, *first, *last)
+    return printer.instruction(Op[f"Image{'Sparse' if is_sparse else ''}{name}"], read.type, *first, *last)
 
 
 def _offset(printer: Printer, offset: e.Expression | None) -> Optional:
@@ -58,50 +58,52 @@ def _offset(printer: Printer, offset: e.Expression | None) -> Optional:
     return {_OFFSET: [offset]}
 
 
-def _fetch(printer: Printer, found: e.Fetch) -> str:
-    use = found.texel.image
+def _fetch(printer: Printer, fetch: e.Fetch) -> str:
+    use = fetch.texel.image
     if use.resource.dimension == Dim.SubpassData:
-        sample = f", int({printer.text(found.texel.sample)})" if found.texel.sample else ""
+        sample = f", int({printer.text(fetch.texel.sample)})" if fetch.texel.sample else ""
         return f"subpassLoad({printer.descriptor(use)}{sample})"
-    more = {bit: [each] for bit, each in ((_LEVEL, found.level), (SAMPLE, found.texel.sample)) if each}
+    more = {bit: [each] for bit, each in ((_LEVEL, fetch.level), (SAMPLE, fetch.texel.sample)) if each}
     name = "Read" if use.resource.is_storage else "Fetch"
-    return _read(printer, found, name, [image_operand(printer, use), found.texel.coordinates], more)
+    return _read(printer, fetch, name, [image_operand(printer, use), fetch.texel.coordinates], more)
 
 
-def _sample(printer: Printer, found: e.Sample) -> str:
-    more, detail = _offset(printer, found.offset), found.detail
+def _sample(printer: Printer, sample: e.Sample) -> str:
+    more, detail = _offset(printer, sample.offset), sample.detail
     if isinstance(detail, e.Bias):
         more[_BIAS] = [detail.bias]
     elif isinstance(detail, e.Level):
         more[_LEVEL] = [detail.level]
     elif detail:
         more[_GRADIENTS] = [detail.x, detail.y]
-    if found.least_level:
+    if sample.least_level:
         printer.require(Capability.MinLod)
-        more[_LEAST_LEVEL] = [found.least_level]
+        more[_LEAST_LEVEL] = [sample.least_level]
     level = "Explicit" if _LEVEL in more or _GRADIENTS in more else "Implicit"
-    image = _sampled(printer, found.texel.image, found.sampler, compares=bool(found.reference))
-    first: Operands = [image, found.texel.coordinates, *filter(None, [found.reference])]
-    return _read(printer, found, f"Sample{'Dref' if found.reference else ''}{level}Lod", first, more)
+    image = _sampled(printer, sample.texel.image, sample.sampler, compares=bool(sample.reference))
+    first: Operands = [image, sample.texel.coordinates, *filter(None, [sample.reference])]
+    return _read(printer, sample, f"Sample{'Dref' if sample.reference else ''}{level}Lod", first, more)
 
 
-def _gather(printer: Printer, found: e.Gather) -> str:
-    image = _sampled(printer, found.texel.image, found.sampler, compares=bool(found.reference))
-    first: Operands = [image, found.texel.coordinates, found.reference or word(found.component)]
-    return _read(printer, found, "DrefGather" if found.reference else "Gather", first, _offset(printer, found.offset))
+def _gather(printer: Printer, gather: e.Gather) -> str:
+    image = _sampled(printer, gather.texel.image, gather.sampler, compares=bool(gather.reference))
+    first: Operands = [image, gather.texel.coordinates, gather.reference or word(gather.component)]
+    return _read(
+        printer, gather, "DrefGather" if gather.reference else "Gather", first, _offset(printer, gather.offset)
+    )
 
 
-def _level_of_detail(printer: Printer, found: e.LevelOfDetail) -> str:
+def _level_of_detail(printer: Printer, query: e.LevelOfDetail) -> str:
     printer.require(Capability.ImageQuery)
-    image = _sampled(printer, found.texel.image, found.sampler)
-    return printer.instruction(Op.ImageQueryLod, found.type, image, found.texel.coordinates)
+    image = _sampled(printer, query.texel.image, query.sampler)
+    return printer.instruction(Op.ImageQueryLod, query.type, image, query.texel.coordinates)
 
 
-def _query(printer: Printer, found: e.ImageQuery) -> str:
+def _query(printer: Printer, query: e.ImageQuery) -> str:
     printer.require(Capability.ImageQuery)
-    if found.level:
-        return printer.instruction(Op.ImageQuerySizeLod, found.type, image_operand(printer, found.image), found.level)
-    return printer.instruction(_QUERIES[found.query], found.type, image_operand(printer, found.image))
+    if query.level:
+        return printer.instruction(Op.ImageQuerySizeLod, query.type, image_operand(printer, query.image), query.level)
+    return printer.instruction(_QUERIES[query.query], query.type, image_operand(printer, query.image))
 
 
 PRINTERS: Printers = {

@@ -26,48 +26,52 @@ def _ray(printer: Printer, ray: s.Ray, *records: Expression) -> list[Operand | E
     return [scene, ray.flags, ray.mask, *records, ray.origin, ray.least_distance, ray.direction, ray.most_distance]
 
 
-def _start_query(printer: Printer, found: s.StartQuery) -> str:
-    return printer.instruction(Op.RayQueryInitializeKHR, VOID, _query(printer, found.query), *_ray(printer, found.ray))
-
-
-def _step_query(printer: Printer, found: s.StepQuery) -> str:
-    result, query = found.has_candidate, _query(printer, found.query)
-    call = printer.instruction(_STEPS[found.step], BOOL.one if result else VOID, query, *filter(None, [found.distance]))
-    return f"{printer.local(result)} = {call}" if result else call
-
-
-def _query_value(printer: Printer, found: QueryValue) -> str:
-    which = [] if found.is_committed is None else [word(found.is_committed)]
+def _start_query(printer: Printer, action: s.StartQuery) -> str:
     return printer.instruction(
-        Op[f"RayQueryGet{found.property.value}KHR"], found.type, _query(printer, found.query), *which
+        Op.RayQueryInitializeKHR, VOID, _query(printer, action.query), *_ray(printer, action.ray)
     )
 
 
-def _trace_ray(printer: Printer, found: s.TraceRay) -> str:
-    ray = _ray(printer, found.ray, found.record_offset, found.record_stride, found.miss_index)
-    return printer.instruction(Op.TraceRayKHR, VOID, *ray, printer.pointer(found.payload))
+def _step_query(printer: Printer, action: s.StepQuery) -> str:
+    result, query = action.has_candidate, _query(printer, action.query)
+    call = printer.instruction(
+        _STEPS[action.step], BOOL.one if result else VOID, query, *filter(None, [action.distance])
+    )
+    return f"{printer.local(result)} = {call}" if result else call
 
 
-def _call_shader(printer: Printer, found: s.CallShader) -> str:
-    return printer.instruction(Op.ExecuteCallableKHR, VOID, found.index, printer.pointer(found.data))
+def _query_value(printer: Printer, value: QueryValue) -> str:
+    which = [] if value.is_committed is None else [word(value.is_committed)]
+    return printer.instruction(
+        Op[f"RayQueryGet{value.property.value}KHR"], value.type, _query(printer, value.query), *which
+    )
 
 
-def _report_hit(printer: Printer, found: s.ReportHit) -> str:
-    call = printer.instruction(Op.ReportIntersectionKHR, BOOL.one, found.distance, found.kind)
-    return f"{printer.local(found.is_accepted)} = {call}"
+def _trace_ray(printer: Printer, action: s.TraceRay) -> str:
+    ray = _ray(printer, action.ray, action.record_offset, action.record_stride, action.miss_index)
+    return printer.instruction(Op.TraceRayKHR, VOID, *ray, printer.pointer(action.payload))
 
 
-def _end_hit(printer: Printer, found: s.EndHit) -> str:
-    return printer.instruction(Op.TerminateRayKHR if found.accepts else Op.IgnoreIntersectionKHR, VOID)
+def _call_shader(printer: Printer, action: s.CallShader) -> str:
+    return printer.instruction(Op.ExecuteCallableKHR, VOID, action.index, printer.pointer(action.data))
 
 
-def _set_mesh_counts(printer: Printer, found: s.SetMeshCounts) -> str:
-    return printer.instruction(Op.SetMeshOutputsEXT, VOID, found.vertices, found.primitives)
+def _report_hit(printer: Printer, action: s.ReportHit) -> str:
+    call = printer.instruction(Op.ReportIntersectionKHR, BOOL.one, action.distance, action.kind)
+    return f"{printer.local(action.is_accepted)} = {call}"
 
 
-def _dispatch_mesh(printer: Printer, found: s.DispatchMesh) -> str:
-    payload = [printer.pointer(found.payload)] if found.payload else []
-    return printer.instruction(Op.EmitMeshTasksEXT, VOID, *found.groups, *payload)
+def _end_hit(printer: Printer, action: s.EndHit) -> str:
+    return printer.instruction(Op.TerminateRayKHR if action.accepts else Op.IgnoreIntersectionKHR, VOID)
+
+
+def _set_mesh_counts(printer: Printer, action: s.SetMeshCounts) -> str:
+    return printer.instruction(Op.SetMeshOutputsEXT, VOID, action.vertices, action.primitives)
+
+
+def _dispatch_mesh(printer: Printer, action: s.DispatchMesh) -> str:
+    payload = [printer.pointer(action.payload)] if action.payload else []
+    return printer.instruction(Op.EmitMeshTasksEXT, VOID, *action.groups, *payload)
 
 
 PRINTERS: Printers = {

@@ -54,12 +54,12 @@ def _intrinsic(op: Op | GlslFunction, result: str, parameters: str) -> tuple[str
     return name, f"spirv_instruction({library}id = {op:d}) {result} {name}({parameters});"
 
 
-def _precedence(found: Expression) -> int:
-    if type(found) is Binary:
-        return _LEVELS[found.operator]
-    if type(found) is Apply and found.function in _PRODUCTS:
+def _precedence(expression: Expression) -> int:
+    if type(expression) is Binary:
+        return _LEVELS[expression.operator]
+    if type(expression) is Apply and expression.function in _PRODUCTS:
         return PRECEDENCE["*"]
-    return _UNARY if type(found) is Unary else _UNARY + 1
+    return _UNARY if type(expression) is Unary else _UNARY + 1
 
 
 class Printer(TypePrinter):
@@ -68,18 +68,18 @@ class Printer(TypePrinter):
         self._printers = printers
         self._locals: dict[Local, str] = {}
 
-    def text(self, found: object) -> str:
+    def text(self, node: object) -> str:
         """Prints an expression or an action."""
-        return self._printers[type(found)](self, found)
+        return self._printers[type(node)](self, node)
 
-    def listed(self, found: Iterable[object]) -> str:
-        return ", ".join([self.text(each) for each in found])
+    def listed(self, nodes: Iterable[object]) -> str:
+        return ", ".join([self.text(each) for each in nodes])
 
-    def operands(self, *found: Expression) -> list[str]:
+    def operands(self, *expressions: Expression) -> list[str]:
         """Prints the operands of an operation so that glslang cannot fold it. It would compute with doubles."""
-        texts = [self.text(each) for each in found]
-        if type(found[0]) is Constant and all(type(each) is Constant for each in found):
-            texts[0] = self.copy(found[0].type, texts[0])
+        texts = [self.text(each) for each in expressions]
+        if type(expressions[0]) is Constant and all(type(each) is Constant for each in expressions):
+            texts[0] = self.copy(expressions[0].type, texts[0])
         return texts
 
     def infix(self, left: Expression, symbol: str, right: Expression) -> str:
@@ -89,12 +89,12 @@ class Printer(TypePrinter):
         first = f"({first})" if _precedence(left) < level else first
         return f"{first} {symbol} ({second})" if _precedence(right) <= level else f"{first} {symbol} {second}"
 
-    def primary(self, found: Expression) -> str:
+    def primary(self, expression: Expression) -> str:
         """Prints the operand of a unary operator, a member access or an index, in parentheses if it needs them."""
-        text = self._printers[type(found)](self, found)
-        if type(found) is Constant:
-            return self.copy(found.type, text)
-        return f"({text})" if type(found) in _MAY_BE_OPERATORS and _precedence(found) <= _UNARY else text
+        text = self._printers[type(expression)](self, expression)
+        if type(expression) is Constant:
+            return self.copy(expression.type, text)
+        return f"({text})" if type(expression) in _MAY_BE_OPERATORS and _precedence(expression) <= _UNARY else text
 
     def copy(self, type: Type, text: str) -> str:
         """Prints a copy of a value.
@@ -129,18 +129,20 @@ class Printer(TypePrinter):
 
     def instruction(self, op: Op | GlslFunction, result: Type | str, *operands: Expression | Operand) -> str:
         """Declares an intrinsic that is one instruction of SPIR-V, and prints a call of it."""
-        given = [each if isinstance(each, Operand) else self.operand(each) for each in operands]
+        arguments = [each if isinstance(each, Operand) else self.operand(each) for each in operands]
         name, declaration = _intrinsic(
-            op, result if isinstance(result, str) else self.qualified(result), ", ".join([each.type for each in given])
+            op,
+            result if isinstance(result, str) else self.qualified(result),
+            ", ".join([each.type for each in arguments]),
         )
         self.needs.declarations[declaration] = declaration
-        return f"{name}({', '.join([each.text for each in given])})"
+        return f"{name}({', '.join([each.text for each in arguments])})"
 
     def pointer(self, place: Expression) -> Operand:
         return Operand(f"spirv_by_reference {self.type(place.type)}", self.text(place))
 
-    def operand(self, found: Expression) -> Operand:
-        return Operand(self.type(found.type), self.text(found))
+    def operand(self, expression: Expression) -> Operand:
+        return Operand(self.type(expression.type), self.text(expression))
 
     def require(self, *capabilities: Capability) -> None:
         self.needs.capabilities.update(capabilities)

@@ -66,51 +66,57 @@ class _Writer:
 
     def _statements(self, statements: list[s.Statement]) -> None:
         outer, self._indent = self._indent, self._indent + "    "
-        for each in statements:
-            if isinstance(each, s.Action):
-                self._line(each.at, f"{self._printer.text(each)};")
-            elif isinstance(each, s.Declare):
-                self._declare(each)
-            elif isinstance(each, s.Return):
-                self._line(each.at, f"return {self._printer.text(each.value)};" if each.value else "return;")
+        for statement in statements:
+            if isinstance(statement, s.Action):
+                self._line(statement.at, f"{self._printer.text(statement)};")
+            elif isinstance(statement, s.Declare):
+                self._declare(statement)
+            elif isinstance(statement, s.Return):
+                self._line(
+                    statement.at, f"return {self._printer.text(statement.value)};" if statement.value else "return;"
+                )
                 self.has_returned = True
-            elif isinstance(each, s.Jump):
-                self._line(each.at, "break;" if isinstance(each, s.Break) else "continue;")
-            elif isinstance(each, s.If):
-                self.block(each.at, f"{_HINTS[each.hint]}if ({self._printer.text(each.condition)})", each.then)
-                if each.otherwise:
-                    self.block(each.at, "else", each.otherwise)
-            elif isinstance(each, s.Loop):
-                self._loop(each)
+            elif isinstance(statement, s.Jump):
+                self._line(statement.at, "break;" if isinstance(statement, s.Break) else "continue;")
+            elif isinstance(statement, s.If):
+                self.block(
+                    statement.at,
+                    f"{_HINTS[statement.hint]}if ({self._printer.text(statement.condition)})",
+                    statement.then,
+                )
+                if statement.otherwise:
+                    self.block(statement.at, "else", statement.otherwise)
+            elif isinstance(statement, s.Loop):
+                self._loop(statement)
             else:
-                assert isinstance(each, s.Switch)
-                self._switch(each)
+                assert isinstance(statement, s.Switch)
+                self._switch(statement)
         self._indent = outer
 
-    def _declare(self, found: s.Declare) -> None:
-        variable, value = found.variable, found.value
+    def _declare(self, declaration: s.Declare) -> None:
+        variable, value = declaration.variable, declaration.value
         text = f"{self._printer.qualified(variable.type)} {self._printer.local(variable)}"
         if variable.is_precise and not variable.name:  # GLSL's own `precise` does not reach through calls
             text, self._printer.needs.has_precise = f"spirv_decorate({Decoration.NoContraction:d}) {text}", True
         if value and is_specialized(variable.type):
-            text += f"; {self._printer.text(s.Store(found.at, variable, value))}"
+            text += f"; {self._printer.text(s.Store(declaration.at, variable, value))}"
         elif value:
             text += f" = {self._printer.text(value)}"
-        self._line(found.at, f"{text};")
+        self._line(declaration.at, f"{text};")
 
-    def _loop(self, found: s.Loop) -> None:
-        hint, condition = _HINTS[found.hint], self._printer.text(found.condition)
-        if found.tests_first:
-            self.block(found.at, f"{hint}for (; {condition}; {self._printer.listed(found.step)})", found.body)
+    def _loop(self, loop: s.Loop) -> None:
+        hint, condition = _HINTS[loop.hint], self._printer.text(loop.condition)
+        if loop.tests_first:
+            self.block(loop.at, f"{hint}for (; {condition}; {self._printer.listed(loop.step)})", loop.body)
         else:
-            self.block(found.at, f"{hint}do", found.body, f" while ({condition});")
+            self.block(loop.at, f"{hint}do", loop.body, f" while ({condition});")
 
-    def _switch(self, found: s.Switch) -> None:
-        self._line(found.at, f"{_HINTS[found.hint]}switch ({self._printer.text(found.selector)}) {{")
-        for case in found.cases:
-            value = None if case.value is None else self._printer.text(Constant(found.selector.type, (case.value,)))
-            self._line(found.at, f"case {value}:" if value else "default:")
+    def _switch(self, switch: s.Switch) -> None:
+        self._line(switch.at, f"{_HINTS[switch.hint]}switch ({self._printer.text(switch.selector)}) {{")
+        for case in switch.cases:
+            value = None if case.value is None else self._printer.text(Constant(switch.selector.type, (case.value,)))
+            self._line(switch.at, f"case {value}:" if value else "default:")
             self._statements(case.body)
-        if found.cases and not found.cases[-1].body:
-            self._statements([s.Break(found.at)])
-        self._line(found.at, "}")
+        if switch.cases and not switch.cases[-1].body:
+            self._statements([s.Break(switch.at)])
+        self._line(switch.at, "}")

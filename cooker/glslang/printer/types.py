@@ -61,12 +61,12 @@ class TypePrinter:
         fields = enumerate(struct.fields)
         return "".join([f"{self.qualified(each.type)} {names.of_member(at, each.name)}; " for at, each in fields])
 
-    def constant(self, found: Constant) -> str:
-        if isinstance(found.type, Vector) and found.type.size == 1 and found.type.scalar.bits == 32:
-            return _number(found.type.scalar, found.values[0])  # this is the most common kind of constant
-        if not isinstance(found.type, Array | Struct) or not _can_be_constant(found.type):
-            return self.literal(found.type, iter(found.values))
-        name, needs = _of_table(found)
+    def constant(self, constant: Constant) -> str:
+        if isinstance(constant.type, Vector) and constant.type.size == 1 and constant.type.scalar.bits == 32:
+            return _number(constant.type.scalar, constant.values[0])  # this is the most common kind of constant
+        if not isinstance(constant.type, Array | Struct) or not _can_be_constant(constant.type):
+            return self.literal(constant.type, iter(constant.values))
+        name, needs = _of_table(constant)
         self.needs.add(needs)
         return name
 
@@ -77,20 +77,20 @@ class TypePrinter:
             return numbers[0] if type.size == 1 else f"{name}({', '.join(numbers)})"
         if not type.size:
             return self.undefined(type)
-        listed = ", ".join([self.literal(part, values) for part in parts(type)])
+        arguments = ", ".join([self.literal(part, values) for part in parts(type)])
         if _is_misfolded(type):
             [element] = map(self.qualified, parts(type))
-            listed = f"{self.named('same', f'{element} {{name}}({element} value) {{ return value; }}')}({listed})"
-        return f"{self.type(type)}({listed})"
+            arguments = f"{self.named('same', f'{element} {{name}}({element} value) {{ return value; }}')}({arguments})"
+        return f"{self.type(type)}({arguments})"
 
     def undefined(self, type: Type) -> str:
         """Prints an undefined value, for a type that is empty or a value that does not matter."""
         spelled = self.qualified(type)
         return f"{self.named('undefined', f'{spelled} {{name}}() {{ {spelled} value; return value; }}')}()"
 
-    def specialization(self, found: Specialization) -> str:
-        self.needs.specializations[name := names.of_global(found.path, found.name)] = found
-        self.type(found.type)
+    def specialization(self, constant: Specialization) -> str:
+        self.needs.specializations[name := names.of_global(constant.path, constant.name)] = constant
+        self.type(constant.type)
         return name
 
     def named(self, what: str, declaration: str) -> str:

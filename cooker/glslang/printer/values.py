@@ -21,39 +21,39 @@ _BY_COMPONENTS = {
 }
 
 
-def vector_of(found: e.Expression) -> Vector:
-    assert isinstance(found.type, Vector)
-    return found.type
+def vector_of(expression: e.Expression) -> Vector:
+    assert isinstance(expression.type, Vector)
+    return expression.type
 
 
-def _global(printer: Printer, found: e.Global) -> str:
-    if (name := names.of_global(found.path, found.name)) not in printer.needs.declarations:
-        printer.needs.add(of_global(found))
+def _global(printer: Printer, variable: e.Global) -> str:
+    if (name := names.of_global(variable.path, variable.name)) not in printer.needs.declarations:
+        printer.needs.add(of_global(variable))
     return name
 
 
-def _port(printer: Printer, found: e.Port) -> str:
-    printer.needs.ports[name := name_of_port(found)] = found
+def _port(printer: Printer, port: e.Port) -> str:
+    printer.needs.ports[name := name_of_port(port)] = port
     return name
 
 
-def _at_address(printer: Printer, found: e.AtAddress) -> str:
+def _at_address(printer: Printer, access: e.AtAddress) -> str:
     printer.needs.extensions.add("buffer_reference")
-    layout = f"layout(buffer_reference, std430, buffer_reference_align = {found.alignment})"
-    pointer = printer.named("pointer", f"{layout} buffer {{name}} {{ {printer.type(found.type)} value; }};")
-    return f"{pointer}({printer.operands(found.address)[0]}).value"
+    layout = f"layout(buffer_reference, std430, buffer_reference_align = {access.alignment})"
+    pointer = printer.named("pointer", f"{layout} buffer {{name}} {{ {printer.type(access.type)} value; }};")
+    return f"{pointer}({printer.operands(access.address)[0]}).value"
 
 
-def _member(printer: Printer, found: e.Member) -> str:
-    assert isinstance(found.base.type, Struct)
-    name = names.of_member(found.index, found.base.type.fields[found.index].name)
-    return f"{printer.primary(found.base)}.{name}"
+def _member(printer: Printer, member: e.Member) -> str:
+    assert isinstance(member.base.type, Struct)
+    name = names.of_member(member.index, member.base.type.fields[member.index].name)
+    return f"{printer.primary(member.base)}.{name}"
 
 
-def _index(printer: Printer, found: e.Index) -> str:
-    is_table = isinstance(found.base, e.Constant) and not isinstance(found.index, e.Constant)
-    base = printer.text(found.base) if is_table else printer.primary(found.base)
-    return f"{base}[{printer.index(found.index, _known_length(found.base.type))}]"
+def _index(printer: Printer, access: e.Index) -> str:
+    is_table = isinstance(access.base, e.Constant) and not isinstance(access.index, e.Constant)
+    base = printer.text(access.base) if is_table else printer.primary(access.base)
+    return f"{base}[{printer.index(access.index, _known_length(access.base.type))}]"
 
 
 def _known_length(type: Type) -> int:
@@ -62,59 +62,59 @@ def _known_length(type: Type) -> int:
     return type.rows if isinstance(type, Matrix) else type.size
 
 
-def _swizzle(printer: Printer, found: e.Swizzle) -> str:
-    return f"{printer.primary(found.base)}.{''.join(['xyzw'[each] for each in found.components])}"
+def _swizzle(printer: Printer, swizzle: e.Swizzle) -> str:
+    return f"{printer.primary(swizzle.base)}.{''.join(['xyzw'[each] for each in swizzle.components])}"
 
 
-def _convert(printer: Printer, found: e.Convert) -> str:
+def _convert(printer: Printer, conversion: e.Convert) -> str:
     """Prints a conversion.
 
     In GLSL that keeps the precision of its operand, so a copy is added to change the precision.
     """
-    source, target, (text,) = vector_of(found.operand), vector_of(found), printer.operands(found.operand)
+    source, target, (text,) = vector_of(conversion.operand), vector_of(conversion), printer.operands(conversion.operand)
     if source.scalar.is_relaxed and not target.scalar.is_relaxed:
         text = printer.copy(_FULL[source.scalar].vector(source.size), text)
     text = f"{printer.type(target)}({text})"
     return printer.copy(target, text) if target.scalar.is_relaxed and not source.scalar.is_relaxed else text
 
 
-def _construct(printer: Printer, found: e.Construct) -> str:
-    if not found.type.size:
-        return printer.undefined(found.type)
-    return f"{printer.type(found.type)}({', '.join(printer.operands(*found.parts))})"
+def _construct(printer: Printer, construction: e.Construct) -> str:
+    if not construction.type.size:
+        return printer.undefined(construction.type)
+    return f"{printer.type(construction.type)}({', '.join(printer.operands(*construction.parts))})"
 
 
-def _unary(printer: Printer, found: e.Unary) -> str:
-    operand = printer.primary(found.operand)
-    is_function = found.operator is UnaryOperator.NOT and found.type.size > 1
-    return f"not({operand})" if is_function else found.operator.value + operand
+def _unary(printer: Printer, unary: e.Unary) -> str:
+    operand = printer.primary(unary.operand)
+    is_function = unary.operator is UnaryOperator.NOT and unary.type.size > 1
+    return f"not({operand})" if is_function else unary.operator.value + operand
 
 
-def _binary(printer: Printer, found: e.Binary) -> str:
-    operator, type = found.operator, vector_of(found.left)
+def _binary(printer: Printer, binary: e.Binary) -> str:
+    operator, type = binary.operator, vector_of(binary.left)
     if operator in _EAGER:
-        return printer.instruction(_EAGER[operator], found.type, found.left, found.right)
+        return printer.instruction(_EAGER[operator], binary.type, binary.left, binary.right)
     if operator is Operator.REMAINDER and type.scalar.kind != "uint":
         # GLSL's remainder has the sign of the divisor.
-        return printer.instruction(Op.FRem if type.scalar.is_float else Op.SRem, type, found.left, found.right)
+        return printer.instruction(Op.FRem if type.scalar.is_float else Op.SRem, type, binary.left, binary.right)
     if type.size > 1 and operator in _BY_COMPONENTS:
-        return f"{_BY_COMPONENTS[operator]}({', '.join(printer.operands(found.left, found.right))})"
-    return printer.infix(found.left, operator.value, found.right)
+        return f"{_BY_COMPONENTS[operator]}({', '.join(printer.operands(binary.left, binary.right))})"
+    return printer.infix(binary.left, operator.value, binary.right)
 
 
-def _select(printer: Printer, found: e.Select) -> str:
-    if vector_of(found).scalar is Scalar.RELAXED_FLOAT:  # an intrinsic's result would not be relaxed
-        return f"mix({', '.join(printer.operands(found.second, found.first, found.condition))})"
-    return printer.instruction(Op.Select, found.type, found.condition, found.first, found.second)
+def _select(printer: Printer, select: e.Select) -> str:
+    if vector_of(select).scalar is Scalar.RELAXED_FLOAT:  # an intrinsic's result would not be relaxed
+        return f"mix({', '.join(printer.operands(select.second, select.first, select.condition))})"
+    return printer.instruction(Op.Select, select.type, select.condition, select.first, select.second)
 
 
-def _length(printer: Printer, found: e.Length) -> str:
-    array = names.of_member(0, found.buffer.resource.contents.fields[0].name)
-    return f"uint({printer.descriptor(found.buffer)}.{array}.length())"
+def _length(printer: Printer, length: e.Length) -> str:
+    array = names.of_member(0, length.buffer.resource.contents.fields[0].name)
+    return f"uint({printer.descriptor(length.buffer)}.{array}.length())"
 
 
-def _call(printer: Printer, found: e.Call) -> str:
-    return f"{names.of_global(found.routine.path, found.routine.name)}({printer.listed(found.arguments)})"
+def _call(printer: Printer, call: e.Call) -> str:
+    return f"{names.of_global(call.routine.path, call.routine.name)}({printer.listed(call.arguments)})"
 
 
 PRINTERS: Printers = {
@@ -122,14 +122,14 @@ PRINTERS: Printers = {
     e.Local: Printer.local,
     e.Global: _global,
     e.Port: _port,
-    e.Contents: lambda printer, found: printer.descriptor(found.buffer),
+    e.Contents: lambda printer, expression: printer.descriptor(expression.buffer),
     e.AtAddress: _at_address,
     e.Member: _member,
     e.Index: _index,
     e.Swizzle: _swizzle,
-    e.Specialization: lambda printer, found: printer.copy(found.type, printer.specialization(found)),
+    e.Specialization: lambda printer, expression: printer.copy(expression.type, printer.specialization(expression)),
     e.Convert: _convert,
-    e.Bitcast: lambda printer, found: printer.instruction(Op.Bitcast, found.type, found.operand),
+    e.Bitcast: lambda printer, expression: printer.instruction(Op.Bitcast, expression.type, expression.operand),
     e.Construct: _construct,
     e.Unary: _unary,
     e.Binary: _binary,

@@ -64,38 +64,42 @@ def _variable(evaluator: Evaluator, variable: Variable) -> Place:
     return restored(place, variable.type, Storage().of(variable)) if variable.storage == "uniform" else place
 
 
-def place_of(evaluator: Evaluator, found: nodes.Expression, lasting: bool = False) -> Place:
+def place_of(evaluator: Evaluator, expression: nodes.Expression, lasting: bool = False) -> Place:
     """Returns the place that an expression reads or writes.
 
     With `lasting`, the indices are copied, so the place stays the same even if the variables in them change later.
     """
     out = evaluator.out
-    if isinstance(found, nodes.Reference) and found.variable.storage == "local":
-        return Direct(out, evaluator.local(found.variable))
+    if isinstance(expression, nodes.Reference) and expression.variable.storage == "local":
+        return Direct(out, evaluator.local(expression.variable))
     steps: list[_Access] = []
-    while isinstance(found, _Access) and _is_step(found) and not (steps and isinstance(found.type, hlsl.Object)):
-        steps.append(found)
-        found = found.operand if isinstance(found, nodes.Convert) else found.base
+    while (
+        isinstance(expression, _Access)
+        and _is_step(expression)
+        and not (steps and isinstance(expression.type, hlsl.Object))
+    ):
+        steps.append(expression)
+        expression = expression.operand if isinstance(expression, nodes.Convert) else expression.base
     steps.reverse()
     indices = [step.index for step in steps if isinstance(step, nodes.Index)]
     lasting = lasting or any(map(_repeats_its_base, steps))
     place: Place
-    if isinstance(found.type, hlsl.Object) and steps:
-        return _in_resource(evaluator, found, steps, indices, lasting)
-    if isinstance(found, nodes.Dereference):
-        address, *positions = evaluator.values([found.address, *indices])
-        place = at_address(evaluator, found, address)
-    elif not isinstance(found, nodes.Reference):
-        whole, *positions = evaluator.values([found, *indices])
+    if isinstance(expression.type, hlsl.Object) and steps:
+        return _in_resource(evaluator, expression, steps, indices, lasting)
+    if isinstance(expression, nodes.Dereference):
+        address, *positions = evaluator.values([expression.address, *indices])
+        place = at_address(evaluator, expression, address)
+    elif not isinstance(expression, nodes.Reference):
+        whole, *positions = evaluator.values([expression, *indices])
         place = Direct(out, out.reusable(whole) if lasting else whole)
-    elif found.variable.storage != "resource":
-        place, positions = _variable(evaluator, found.variable), evaluator.values(indices)
+    elif expression.variable.storage != "resource":
+        place, positions = _variable(evaluator, expression.variable), evaluator.values(indices)
     else:
-        positions, type, first = evaluator.values(indices), found.type, None
+        positions, type, first = evaluator.values(indices), expression.type, None
         while steps and isinstance(type, hlsl.Array):  # arrays of arrays of resources are one array
             first = _flat_index(out, first, type.length, positions.pop(0))
             steps, type = steps[1:], type.element
-        place = _resource(out, found.variable, type, first and out.copy(first))
+        place = _resource(out, expression.variable, type, first and out.copy(first))
     return _follow(place, steps, [out.copy(each) for each in positions] if lasting else positions)
 
 
@@ -118,16 +122,20 @@ def _resource(out: Emitter, variable: Variable, type: hlsl.Type, position: Expre
 
 
 def _in_resource(
-    evaluator: Evaluator, found: nodes.Expression, steps: list[_Access], indices: list[nodes.Expression], lasting: bool
+    evaluator: Evaluator,
+    resource: nodes.Expression,
+    steps: list[_Access],
+    indices: list[nodes.Expression],
+    lasting: bool,
 ) -> Place:
     out = evaluator.out
-    assert isinstance(found.type, hlsl.Object) and found.type.element
-    held, *positions = evaluator.values([found, *indices])
-    choice = evaluator.choice(found, held)
-    first, *rest = map(out.copy, positions) if lasting or not (found.type.is_buffer and choice.only) else positions
-    if found.type.is_buffer:
-        return _follow(buffer_element(out, choice, found.type.element, first), steps[1:], rest)
-    return _follow(places.InImage(out, choice, first, found.type.element), steps[1:], rest)
+    assert isinstance(resource.type, hlsl.Object) and resource.type.element
+    held, *positions = evaluator.values([resource, *indices])
+    choice = evaluator.choice(resource, held)
+    first, *rest = map(out.copy, positions) if lasting or not (resource.type.is_buffer and choice.only) else positions
+    if resource.type.is_buffer:
+        return _follow(buffer_element(out, choice, resource.type.element, first), steps[1:], rest)
+    return _follow(places.InImage(out, choice, first, resource.type.element), steps[1:], rest)
 
 
 def buffer_element(out: Emitter, buffer: Choice, type: hlsl.Type, position: Expression) -> Place:
@@ -168,10 +176,10 @@ def _swizzled(place: Place, type: hlsl.Numeric, components: tuple[int, ...]) -> 
     return scattered(place.out, vector, [_swizzled(place, type, (each,)) for each in components])
 
 
-def _is_step(found: _Access) -> bool:
+def _is_step(access: _Access) -> bool:
     """Whether an access selects a part of a value. The only conversion that does so is the one to a struct's base."""
-    if isinstance(found, nodes.Convert):
-        return isinstance(found.operand.type, hlsl.Struct) and found.type in [*found.operand.type.ancestors()]
+    if isinstance(access, nodes.Convert):
+        return isinstance(access.operand.type, hlsl.Struct) and access.type in [*access.operand.type.ancestors()]
     return True
 
 

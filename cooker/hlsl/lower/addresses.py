@@ -59,9 +59,11 @@ class _Numbers(Direct):
         return indexable(self.out, type, lambda at: self._address.plus(at, width).holding(type.scalar.one)).part(step)
 
 
-def at_address(evaluator: Evaluator, found: nodes.Dereference, address: Expression) -> Place:
-    layout, _ = laid_out(found.type, found.by_rows, evaluator.ask(context.structured_rules))
-    return _place(_Address(evaluator.out, evaluator.out.copy(address), found.alignment or 1), found.type, layout)
+def at_address(evaluator: Evaluator, dereference: nodes.Dereference, address: Expression) -> Place:
+    layout, _ = laid_out(dereference.type, dereference.by_rows, evaluator.ask(context.structured_rules))
+    return _place(
+        _Address(evaluator.out, evaluator.out.copy(address), dereference.alignment or 1), dereference.type, layout
+    )
 
 
 def _place(address: _Address, type: hlsl.Type, layout: Field) -> Place:

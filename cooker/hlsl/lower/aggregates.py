@@ -129,13 +129,17 @@ class Pieces:
         """Takes the next piece if it has exactly this type, and otherwise returns None."""
         if self._skips_objects and type.holds_objects:
             return None
-        value, found = self._next()
-        while found != type and not isinstance(found, hlsl.Numeric | hlsl.Object) and found.size >= type.size:
-            self._open(value, found)
-            value, found = self._next()
-        if found == type or (isinstance(found, hlsl.Object) and isinstance(type, hlsl.Object)):
+        value, piece_type = self._next()
+        while (
+            piece_type != type
+            and not isinstance(piece_type, hlsl.Numeric | hlsl.Object)
+            and piece_type.size >= type.size
+        ):
+            self._open(value, piece_type)
+            value, piece_type = self._next()
+        if piece_type == type or (isinstance(piece_type, hlsl.Object) and isinstance(type, hlsl.Object)):
             return value
-        self._put_back((value, found))
+        self._put_back((value, piece_type))
         return None
 
     def _next(self) -> Piece:

@@ -37,8 +37,8 @@ def operate(out: Emitter, symbol: str, left: Expression, right: Expression | flo
         left, right = out.reusable(left), out.reusable(right)
         return operate(out, "-", left, operate(out, "*", operate(out, "/", left, right), right))
     elif symbol == "*" and type.scalar.is_float and type.size > 1:
-        for vector, other in ((left, right), (right, left)):
-            if not isinstance(vector, Constant) and (factor := spread_value(other)):
+        for vector, other_operand in ((left, right), (right, left)):
+            if not isinstance(vector, Constant) and (factor := spread_value(other_operand)):
                 return apply(Function.SCALE, vector, factor)
     return binary(_OPERATORS[symbol], left, right)
 

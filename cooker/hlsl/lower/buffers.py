@@ -22,14 +22,16 @@ from cooker.lowered.types import BOOL, UINT, Scalar
 _MAPPED = uint(1)
 
 
-def lower_buffer_method(evaluator: Evaluator, found: nodes.Method) -> Expression:
+def lower_buffer_method(evaluator: Evaluator, method: nodes.Method) -> Expression:
     out = evaluator.out
-    type, operands = found.object.type, operands_of(evaluator, found)
+    type, operands = method.object.type, operands_of(evaluator, method)
     assert isinstance(type, hlsl.Object)
-    if found.name == "GetDimensions":
+    if method.name == "GetDimensions":
         _write_dimensions(evaluator, type, operands)
         return NOTHING
-    result = _of_elements(out, found.name, type.element, operands) if type.element else _of_words(out, found, operands)
+    result = (
+        _of_elements(out, method.name, type.element, operands) if type.element else _of_words(out, method, operands)
+    )
     if status := operands.outputs.get("status"):
         result = out.copy(result)
         status.write(_MAPPED)
@@ -48,10 +50,10 @@ def _write_dimensions(evaluator: Evaluator, type: hlsl.Object, operands: Operand
 
 
 def _of_elements(out: Emitter, name: str, type: hlsl.Type, operands: Operands) -> Expression:
-    buffer, given, _ = operands
+    buffer, inputs, _ = operands
     if name == "Load":
-        return buffer_element(out, buffer, type, out.copy(given["index"])).load()
-    value = out.copy(given["value"]) if name == "Append" else None
+        return buffer_element(out, buffer, type, out.copy(inputs["index"])).load()
+    value = out.copy(inputs["value"]) if name == "Append" else None
     step = uint(1 if name in ("Append", "IncrementCounter") else -1)
     counter = in_buffer(out, buffer, lambda each: Direct(out, part_of(each.counter(), 0)))
     position = interlocked(out, "InterlockedAdd", counter, [step])
@@ -99,22 +101,22 @@ class _Bytes:
             self.at(offset + 4 * index, unit).store(part)
 
 
-def _of_words(out: Emitter, found: nodes.Method, operands: Operands) -> Expression:
-    buffer, given, outputs = operands
-    given = {role: out.copy(value) for role, value in given.items()}
-    memory = _Bytes(out, buffer, given.pop("address"))
-    if found.name.startswith("Interlocked"):
-        target = memory.at(0, integer("uint", scalar_in(given["value"]).bits))
-        original = interlocked(out, found.name, target, list(given.values()))
+def _of_words(out: Emitter, method: nodes.Method, operands: Operands) -> Expression:
+    buffer, inputs, outputs = operands
+    inputs = {role: out.copy(value) for role, value in inputs.items()}
+    memory = _Bytes(out, buffer, inputs.pop("address"))
+    if method.name.startswith("Interlocked"):
+        target = memory.at(0, integer("uint", scalar_in(inputs["value"]).bits))
+        original = interlocked(out, method.name, target, list(inputs.values()))
         for each in outputs.values():
             each.write(original)
         return NOTHING
-    type = found.arguments["value"].type if "value" in given else found.type
-    places = list(zip(layout.scalars(type), layout.offsets(type, 0, found.by_rows), strict=True))
-    if "value" not in given:
+    type = method.arguments["value"].type if "value" in inputs else method.type
+    places = list(zip(layout.scalars(type), layout.offsets(type, 0, method.by_rows), strict=True))
+    if "value" not in inputs:
         pieces = [(memory.load(at, scalar_of(each)), each.one) for each, at in places]
         return Pieces(out, iter(pieces), by_words=True).take(type)
-    stored = Pieces(out, iter([(given["value"], type)]), by_words=True)
+    stored = Pieces(out, iter([(inputs["value"], type)]), by_words=True)
     for scalar, at in places:
         memory.store(at, stored.vector(in_full(scalar_of(scalar)), 1))
     return NOTHING

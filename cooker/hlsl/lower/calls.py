@@ -12,24 +12,24 @@ from cooker.lowered.statements import Invoke
 from cooker.lowered.types import VOID
 
 
-def lower_call(evaluator: Evaluator, found: nodes.Call) -> Expression:
+def lower_call(evaluator: Evaluator, call: nodes.Call) -> Expression:
     out = evaluator.out
-    given = list(found.arguments)
-    has_object = found.function.owner and not why_not_writable(given[0])
+    expressions = list(call.arguments)
+    has_object = call.function.owner and not why_not_writable(expressions[0])
     if has_object:  # a method reads its object after the arguments are evaluated
-        given[0] = nodes.Output(given[0].type, given[0], is_read=True)
-    values, targets = arguments(evaluator, given)
-    callee = evaluator.callee(found.function, tuple(map(evaluator.origins.of, given)))
+        expressions[0] = nodes.Output(expressions[0].type, expressions[0], is_read=True)
+    values, targets = arguments(evaluator, expressions)
+    callee = evaluator.callee(call.function, tuple(map(evaluator.origins.of, expressions)))
     routine = callee.signature
     if has_object and routine.parameters[0][1] is not Passing.IN_OUT:
-        given[0], values = found.arguments[0], [targets.pop(0).read(), *values]
-    _follow_resources(evaluator, found, given, callee)
+        expressions[0], values = call.arguments[0], [targets.pop(0).read(), *values]
+    _follow_resources(evaluator, call, expressions, callee)
 
     is_direct = all(map(_is_plain_variable, targets))
     inputs, outputs = iter(values), iter(targets)
     passed: list[Expression] = []
     copies: list[tuple[OutArgument, Expression]] = []
-    for argument, (type, passing) in zip(given, routine.parameters, strict=True):
+    for argument, (type, passing) in zip(expressions, routine.parameters, strict=True):
         if not isinstance(argument, nodes.Output):
             value = next(inputs)
             passed.append(out.temporary(value.type, value) if passing is Passing.IN_OUT else value)
@@ -39,12 +39,12 @@ def lower_call(evaluator: Evaluator, found: nodes.Call) -> Expression:
             target = next(outputs)
             passed.append(out.temporary(type, target.read() if argument.is_read else None))
             copies.append((target, passed[-1]))
-    call = Call(routine.result, routine, passed)
+    lowered_call = Call(routine.result, routine, passed)
     if not callee.acts and not targets and routine.result is not VOID:
-        return call
+        return lowered_call
     if routine.result is VOID:
-        out.block.append(Invoke(out.at, call))
-    result = NOTHING if routine.result is VOID else out.temporary(call.type, call)
+        out.block.append(Invoke(out.at, lowered_call))
+    result = NOTHING if routine.result is VOID else out.temporary(lowered_call.type, lowered_call)
     if callee.acts:
         out.note_action()
     for target in targets if is_direct else ():
@@ -54,11 +54,13 @@ def lower_call(evaluator: Evaluator, found: nodes.Call) -> Expression:
     return result
 
 
-def _follow_resources(evaluator: Evaluator, call: nodes.Call, given: list[nodes.Expression], callee: Callee) -> None:
+def _follow_resources(
+    evaluator: Evaluator, call: nodes.Call, expressions: list[nodes.Expression], callee: Callee
+) -> None:
     """Records which resources the callee hands back, in its result and in its output arguments."""
     if callee.returned:
         evaluator.origins.results[call] = callee.returned
-    for argument, origins in zip(given, callee.left, strict=True):
+    for argument, origins in zip(expressions, callee.left, strict=True):
         if origins is not None and isinstance(argument, nodes.Output):
             evaluator.origins.store(argument.target, origins)
 

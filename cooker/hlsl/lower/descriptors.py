@@ -96,10 +96,12 @@ class Choice:
             action(self.only)
             return
         out, cases = self._out, []
-        for each in self.descriptors:
+        for descriptor in self.descriptors:
             with out.nested() as body:
-                action(each)
-            cases.append(Case(None if each is self.descriptors[-1] else _tag(each.variable), [*body, Break(out.at)]))
+                action(descriptor)
+            cases.append(
+                Case(None if descriptor is self.descriptors[-1] else _tag(descriptor.variable), [*body, Break(out.at)])
+            )
         out.block.append(Switch(out.at, swizzle(self._held, [0]), cases))
 
     def read(self, make: Callable[[Descriptor], Expression], takes_derivatives: bool = False) -> Expression:

@@ -46,7 +46,7 @@ class Request(NamedTuple):
     """A function, and the origins of the arguments that it is called with."""
 
     function: Function | nodes.Body
-    given: tuple[Origins, ...]
+    argument_origins: tuple[Origins, ...]
 
 
 class Lowering(Record, eq=False):
@@ -137,10 +137,10 @@ class Evaluator:
         return self.out.keep(values, marks)
 
     def local(self, variable: Variable) -> Local:
-        if not (found := self._locals.get(variable)):
+        if not (local := self._locals.get(variable)):
             name, is_precise = variable.name or "unnamed", "precise" in variable.modifiers
-            found = self._locals[variable] = Local(lowered(variable.type), name, is_precise)
-        return found
+            local = self._locals[variable] = Local(lowered(variable.type), name, is_precise)
+        return local
 
     def callee(self, function: Function | nodes.Body, origins: tuple[Origins, ...]) -> Callee:
         version = self._versions(request := Request(function, origins))

@@ -50,51 +50,59 @@ def _constant(evaluator: Evaluator, constant: nodes.Constant) -> Expression:
     return Pieces(evaluator.out, iter(pieces), skips_objects=True).take(type)
 
 
-def _read(evaluator: Evaluator, found: nodes.Expression) -> Expression:
-    return place_of(evaluator, found).load()
+def _read(evaluator: Evaluator, expression: nodes.Expression) -> Expression:
+    return place_of(evaluator, expression).load()
 
 
-def _reference(evaluator: Evaluator, found: nodes.Reference) -> Expression:
-    storage, type = found.variable.storage, found.type
+def _reference(evaluator: Evaluator, reference: nodes.Reference) -> Expression:
+    storage, type = reference.variable.storage, reference.type
     if storage == "local" or (isinstance(type, hlsl.Numeric) and not type.is_odd_matrix and storage != "groupshared"):
-        return variable_of(evaluator, found.variable)
-    return _read(evaluator, found)
+        return variable_of(evaluator, reference.variable)
+    return _read(evaluator, reference)
 
 
-def _member(evaluator: Evaluator, found: nodes.Member) -> Expression:
-    base = found.base
-    if isinstance(base, nodes.Reference) and base.variable.storage == "local" and not found.field.bits:
+def _member(evaluator: Evaluator, member: nodes.Member) -> Expression:
+    base = member.base
+    if isinstance(base, nodes.Reference) and base.variable.storage == "local" and not member.field.bits:
         # This is a shortcut for the most common case, a member of a local variable.
-        return part_of(evaluator.local(base.variable), found.field.word)
-    return _read(evaluator, found)
+        return part_of(evaluator.local(base.variable), member.field.word)
+    return _read(evaluator, member)
 
 
-def _swizzle(evaluator: Evaluator, found: nodes.Swizzle) -> Expression:
-    if isinstance(found.base, nodes.Reference) and not build.numeric(found.base).is_matrix:
-        return swizzle(evaluator.value(found.base), found.components)
-    return _read(evaluator, found)
+def _swizzle(evaluator: Evaluator, access: nodes.Swizzle) -> Expression:
+    if isinstance(access.base, nodes.Reference) and not build.numeric(access.base).is_matrix:
+        return swizzle(evaluator.value(access.base), access.components)
+    return _read(evaluator, access)
 
 
-def _convert(evaluator: Evaluator, found: nodes.Convert) -> Expression:
-    value = evaluator.value(found.operand)
-    return NOTHING if found.type is hlsl.VOID else convert(evaluator.out, value, found.operand.type, found.type)
+def _convert(evaluator: Evaluator, conversion: nodes.Convert) -> Expression:
+    value = evaluator.value(conversion.operand)
+    return (
+        NOTHING
+        if conversion.type is hlsl.VOID
+        else convert(evaluator.out, value, conversion.operand.type, conversion.type)
+    )
 
 
-def _construct(evaluator: Evaluator, found: nodes.Construct) -> Expression:
-    types = [part.type for part in found.parts]
-    return assemble(evaluator.out, found.type, list(zip(evaluator.values(found.parts), types, strict=True)))
+def _construct(evaluator: Evaluator, construction: nodes.Construct) -> Expression:
+    types = [part.type for part in construction.parts]
+    return assemble(
+        evaluator.out, construction.type, list(zip(evaluator.values(construction.parts), types, strict=True))
+    )
 
 
-def _unary(evaluator: Evaluator, found: nodes.Unary) -> Expression:
-    return by_rows(evaluator.out, partial(unary, UnaryOperator(found.operator)), evaluator.value(found.operand))
+def _unary(evaluator: Evaluator, operation: nodes.Unary) -> Expression:
+    return by_rows(evaluator.out, partial(unary, UnaryOperator(operation.operator)), evaluator.value(operation.operand))
 
 
-def _binary(evaluator: Evaluator, found: nodes.Binary) -> Expression:
-    if factor := _factor_of_matrix(found.left, found.operator):
-        scalar, matrix = evaluator.values([factor, found.right])
+def _binary(evaluator: Evaluator, operation: nodes.Binary) -> Expression:
+    if factor := _factor_of_matrix(operation.left, operation.operator):
+        scalar, matrix = evaluator.values([factor, operation.right])
         return apply(Function.SCALE, matrix, scalar)
-    left, right = evaluator.values([found.left, _factor_of_matrix(found.right, found.operator) or found.right])
-    return _operate(evaluator.out, found.operator, left, right)
+    left, right = evaluator.values(
+        [operation.left, _factor_of_matrix(operation.right, operation.operator) or operation.right]
+    )
+    return _operate(evaluator.out, operation.operator, left, right)
 
 
 def _operate(out: Emitter, symbol: str, left: Expression, right: Expression) -> Expression:
@@ -120,70 +128,70 @@ def _factor_of_matrix(operand: nodes.Expression, symbol: str) -> nodes.Expressio
     return None
 
 
-def _select(evaluator: Evaluator, found: nodes.Select) -> Expression:
-    values = evaluator.values([found.condition, found.first, found.second])
-    return NOTHING if found.type is hlsl.VOID else by_rows(evaluator.out, partial(select, evaluator.out), *values)
+def _select(evaluator: Evaluator, selection: nodes.Select) -> Expression:
+    values = evaluator.values([selection.condition, selection.first, selection.second])
+    return NOTHING if selection.type is hlsl.VOID else by_rows(evaluator.out, partial(select, evaluator.out), *values)
 
 
-def _branch(evaluator: Evaluator, found: nodes.Branch) -> Expression:
+def _branch(evaluator: Evaluator, branch: nodes.Branch) -> Expression:
     out = evaluator.out
-    condition, type = evaluator.value(found.condition), lowered(found.type)
+    condition, type = evaluator.value(branch.condition), lowered(branch.type)
     if isinstance(condition, Constant):
-        return evaluator.value(found.first if condition.values[0] else found.second)
+        return evaluator.value(branch.first if condition.values[0] else branch.second)
     if type is VOID:
         out.branch(
-            condition, lambda: lower_effect(evaluator, found.first), lambda: lower_effect(evaluator, found.second)
+            condition, lambda: lower_effect(evaluator, branch.first), lambda: lower_effect(evaluator, branch.second)
         )
         return NOTHING
     chosen = out.temporary(type)
     out.branch(
         condition,
-        lambda: out.store(chosen, evaluator.value(found.first)),
-        lambda: out.store(chosen, evaluator.value(found.second)),
+        lambda: out.store(chosen, evaluator.value(branch.first)),
+        lambda: out.store(chosen, evaluator.value(branch.second)),
     )
     return chosen
 
 
-def _eager(evaluator: Evaluator, found: nodes.Eager) -> Expression:
+def _eager(evaluator: Evaluator, eager: nodes.Eager) -> Expression:
     out = evaluator.out
     _, before = out.mark()
-    value = evaluator.value(found.operand)
+    value = evaluator.value(eager.operand)
     if out.mark()[1] != before:
-        out.doubt(f"{causes.EAGER_EFFECT} {found.at}", found.at)
+        out.doubt(f"{causes.EAGER_EFFECT} {eager.at}", eager.at)
     return value
 
 
-def _sequence(evaluator: Evaluator, found: nodes.Sequence) -> Expression:
-    lower_effect(evaluator, found.first)
-    return evaluator.value(found.second)
+def _sequence(evaluator: Evaluator, sequence: nodes.Sequence) -> Expression:
+    lower_effect(evaluator, sequence.first)
+    return evaluator.value(sequence.second)
 
 
 def _value_then_place(
     evaluator: Evaluator, value: nodes.Expression, target: nodes.Expression, lasting: bool
 ) -> tuple[Expression, Place]:
     """Evaluates both sides of an assignment. As in DXC, the right side comes first."""
-    found, mark = evaluator.value(value), evaluator.out.mark()
+    right_side, mark = evaluator.value(value), evaluator.out.mark()
     place = place_of(evaluator, target, lasting)
-    return evaluator.out.keep([found], [mark])[0], place
+    return evaluator.out.keep([right_side], [mark])[0], place
 
 
-def _assign(evaluator: Evaluator, found: nodes.Assign, gives_value: bool = True) -> Expression:
-    lasting = gives_value or not isinstance(found.type, hlsl.Numeric)
-    value, place = _value_then_place(evaluator, found.value, found.target, lasting)
-    if found.type.holds_objects:
-        evaluator.origins.store(found.target, evaluator.origins.of(found.value))
-    return _store(evaluator.out, place, value, found.target, gives_value)
+def _assign(evaluator: Evaluator, assignment: nodes.Assign, gives_value: bool = True) -> Expression:
+    lasting = gives_value or not isinstance(assignment.type, hlsl.Numeric)
+    value, place = _value_then_place(evaluator, assignment.value, assignment.target, lasting)
+    if assignment.type.holds_objects:
+        evaluator.origins.store(assignment.target, evaluator.origins.of(assignment.value))
+    return _store(evaluator.out, place, value, assignment.target, gives_value)
 
 
-def _update(evaluator: Evaluator, found: nodes.Update, gives_value: bool = True) -> Expression:
+def _update(evaluator: Evaluator, update: nodes.Update, gives_value: bool = True) -> Expression:
     out = evaluator.out
-    type, computed = found.type, found.value.type
-    operand = _factor_of_matrix(found.value, found.operator) or found.value
-    value, place = _value_then_place(evaluator, operand, found.target, lasting=True)
-    old = out.copy(place.load()) if gives_value and found.gives_old_value else place.load()
-    new = convert(out, _operate(out, found.operator, convert(out, old, type, computed), value), computed, type)
-    new = _store(out, place, new, found.target, gives_value and not found.gives_old_value)
-    return old if found.gives_old_value else new
+    type, computed = update.type, update.value.type
+    operand = _factor_of_matrix(update.value, update.operator) or update.value
+    value, place = _value_then_place(evaluator, operand, update.target, lasting=True)
+    old = out.copy(place.load()) if gives_value and update.gives_old_value else place.load()
+    new = convert(out, _operate(out, update.operator, convert(out, old, type, computed), value), computed, type)
+    new = _store(out, place, new, update.target, gives_value and not update.gives_old_value)
+    return old if update.gives_old_value else new
 
 
 def _store(out: Emitter, place: Place, value: Expression, target: nodes.Expression, gives_value: bool) -> Expression:
@@ -196,19 +204,19 @@ def _store(out: Emitter, place: Place, value: Expression, target: nodes.Expressi
     return place.load() if gives_value and is_cut else value
 
 
-def _method(evaluator: Evaluator, found: nodes.Method) -> Expression:
-    type = found.object.type
+def _method(evaluator: Evaluator, method: nodes.Method) -> Expression:
+    type = method.object.type
     assert isinstance(type, hlsl.Object)
     if type.keyword in hlsl.STREAMS:
-        return lower_stream_method(evaluator, found)
+        return lower_stream_method(evaluator, method)
     if type.holds_queries:
-        return lower_query_method(evaluator, found)
-    return lower_buffer_method(evaluator, found) if type.is_buffer else lower_texture_method(evaluator, found)
+        return lower_query_method(evaluator, method)
+    return lower_buffer_method(evaluator, method) if type.is_buffer else lower_texture_method(evaluator, method)
 
 
 HANDLERS: Handlers = {
     nodes.Constant: _constant,
-    nodes.Text: lambda out, found: NOTHING,  # only `printf` reads a string
+    nodes.Text: lambda out, text: NOTHING,  # only `printf` reads a string
     nodes.Reference: _reference,
     nodes.Member: _member,
     nodes.Index: _read,

@@ -57,7 +57,7 @@ def _members(name: str, path: Path, access: Access, fields: dict[Variable, Field
 def image_of(variable: Variable) -> Image:
     type = object_in(variable)
     assert type.element
-    dimension = next(found for word, found in _DIMENSIONS.items() if word in type.keyword)
+    dimension = next(dim for word, dim in _DIMENSIONS.items() if word in type.keyword)
     attachment = variable.placement.input_attachment_index
     if dimension == Dim.SubpassData and attachment is None:
         raise ShaderFault(f"'{variable.name}' needs [[vk::input_attachment_index(...)]]", variable.at)

@@ -74,14 +74,14 @@ class _Counter:
 
     def block(self, statements: Sequence[s.Statement], known: _Known) -> _Growth:
         known, total = dict(known), _Growth()
-        for each in statements:
-            total.add(self._statement(each, known))
+        for statement in statements:
+            total.add(self._statement(statement, known))
             if total.steps > MAX_STEPS:
                 message = f"[unroll] makes {total.steps:,} steps up to here, and a stage may have {MAX_STEPS:,}"
-                raise ShaderFault(f"{message}: use [loop] instead", each.at)
+                raise ShaderFault(f"{message}: use [loop] instead", statement.at)
             if total.calls > MAX_CALLS:
-                raise ShaderFault(TOO_MANY_CALLS, each.at)
-            _follow(each, known)
+                raise ShaderFault(TOO_MANY_CALLS, statement.at)
+            _follow(statement, known)
         return total
 
     def _statement(self, statement: s.Statement, known: _Known) -> _Growth:
@@ -112,8 +112,8 @@ class _Counter:
                 growth.add(_Growth(calls=callee.calls, keeps_a_loop=callee.has_loops))
                 continue
             pairs = zip(callee.own.routine.parameters, call.arguments, strict=True)
-            given = ((parameter.variable, _value(each, known)) for parameter, each in pairs)
-            growth.add(_of_routine(callee, tuple((name, int(value.values[0])) for name, value in given if value)))
+            arguments = ((parameter.variable, _value(each, known)) for parameter, each in pairs)
+            growth.add(_of_routine(callee, tuple((name, int(value.values[0])) for name, value in arguments if value)))
         return growth
 
 
@@ -183,10 +183,10 @@ def _leaves(statements: Sequence[s.Statement], is_in_switch: bool = False) -> bo
 
     A jump in an inner loop counts too. It keeps that loop from being unrolled, and so the outer one stays anyway.
     """
-    for each in statements:
-        if isinstance(each, s.Jump) and not (is_in_switch and isinstance(each, s.Break)):
+    for statement in statements:
+        if isinstance(statement, s.Jump) and not (is_in_switch and isinstance(statement, s.Break)):
             return True
-        if any(_leaves(block, is_in_switch or isinstance(each, s.Switch)) for block in _blocks(each)):
+        if any(_leaves(block, is_in_switch or isinstance(statement, s.Switch)) for block in _blocks(statement)):
             return True
     return False
 

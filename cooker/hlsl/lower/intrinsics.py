@@ -28,13 +28,13 @@ PATCH_BARRIER = "the barrier of a patch"
 _BY_ROWS = OF_VECTORS | OF_WAVES | OF_PIXELS
 
 
-def lower_intrinsic(evaluator: Evaluator, found: nodes.Intrinsic) -> Expression:
+def lower_intrinsic(evaluator: Evaluator, call: nodes.Intrinsic) -> Expression:
     out = evaluator.out
-    if found.name in STAGES_WITH:
-        return lower_pipeline_intrinsic(evaluator, found)
-    name, (values, targets) = found.name, arguments(evaluator, found.arguments)
+    if call.name in STAGES_WITH:
+        return lower_pipeline_intrinsic(evaluator, call)
+    name, (values, targets) = call.name, arguments(evaluator, call.arguments)
     if name.startswith("Interlocked"):
-        _interlocked(out, found, values, targets)
+        _interlocked(out, call, values, targets)
     elif targets:
         value = out.copy(values[0])
         results = [out.copy(by_rows(out, partial(each, out), value)) for each in WITH_OUTPUTS[name]]
@@ -43,46 +43,46 @@ def lower_intrinsic(evaluator: Evaluator, found: nodes.Intrinsic) -> Expression:
         return results[-1]
     elif name in _BY_ROWS:
         if name not in OF_VECTORS:
-            out.doubt(causes.WAVE if name in OF_WAVES else causes.DERIVATIVE, found.at)
+            out.doubt(causes.WAVE if name in OF_WAVES else causes.DERIVATIVE, call.at)
         if name.startswith("Quad"):
-            out.doubt(causes.QUAD, found.at)
+            out.doubt(causes.QUAD, call.at)
         return by_rows(out, partial(_BY_ROWS[name], out), *values) if values else _BY_ROWS[name](out)
     elif name in OF_WHOLE_VALUES:
-        return OF_WHOLE_VALUES[name](out, found, *values)
+        return OF_WHOLE_VALUES[name](out, call, *values)
     elif name == "IsHelperLane":
         return IsHelper(BOOL.one) if evaluator.ask(context.is_pixel_stage) else filled(BOOL.one, False)
     elif name == "NonUniformResourceIndex":
-        out.doubt(causes.NON_UNIFORM, found.at)
+        out.doubt(causes.NON_UNIFORM, call.at)
         return values[0]
     else:
-        _act(out, found, values)
+        _act(out, call, values)
     return NOTHING
 
 
-def _act(out: Emitter, found: nodes.Intrinsic, values: list[Expression]) -> None:
-    name = found.name
+def _act(out: Emitter, call: nodes.Intrinsic, values: list[Expression]) -> None:
+    name = call.name
     if name == "clip":
         is_negative = all_or_any(Function.ANY, out, by_rows(out, lambda row: operate(out, "<", row, 0), *values))
         out.block.append(If(out.at, is_negative, [Discard(out.at)], []))
-        out.doubt(causes.DISCARD, found.at)
+        out.doubt(causes.DISCARD, call.at)
         out.note_action()
     elif name == "printf":
-        text = found.arguments[0]
+        text = call.arguments[0]
         assert isinstance(text, nodes.Text)
         out.act(Print(out.at, text.literal, values[1:]))
     elif name == PATCH_BARRIER:
         out.act(Barrier(out.at, waits=True))
     else:
         memory, _, waiting = name.partition("MemoryBarrier")
-        out.doubt(causes.BARRIER, found.at)
+        out.doubt(causes.BARRIER, call.at)
         out.act(Barrier(out.at, bool(waiting), shared=memory != "Device", device=memory != "Group"))
 
 
-def _interlocked(out: Emitter, found: nodes.Intrinsic, values: list[Expression], targets: list[OutArgument]) -> None:
+def _interlocked(out: Emitter, call: nodes.Intrinsic, values: list[Expression], targets: list[OutArgument]) -> None:
     target, *outputs = targets
     if not _is_shared(target.output.target) or isinstance(target.place, Inside | Bits):
-        raise ShaderFault(f"{found.name} {ATOMIC_PLACES}", found.at)
-    original = interlocked(out, found.name, target.place, values)
+        raise ShaderFault(f"{call.name} {ATOMIC_PLACES}", call.at)
+    original = interlocked(out, call.name, target.place, values)
     for output in outputs:
         output.write(original)
 

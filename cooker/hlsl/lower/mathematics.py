@@ -124,15 +124,15 @@ def _part_of_frexp(part: int, out: Emitter, x: Expression) -> Expression:
 
 def all_or_any(function: Function, out: Emitter, value: Expression) -> Expression:
     vectors = [cast(BOOL, row) for row in (rows(out, value) if row_count(value.type) else [value])]
-    each = [Apply(BOOL.one, function, [row]) if row.type.size > 1 else row for row in vectors]
-    return total(out, "&&" if function is Function.ALL else "||", each)
+    per_row = [Apply(BOOL.one, function, [row]) if row.type.size > 1 else row for row in vectors]
+    return total(out, "&&" if function is Function.ALL else "||", per_row)
 
 
-def _multiply(out: Emitter, found: nodes.Intrinsic, a: Expression, b: Expression) -> Expression:
-    left, right = (build.numeric(each) for each in found.arguments)
+def _multiply(out: Emitter, call: nodes.Intrinsic, a: Expression, b: Expression) -> Expression:
+    left, right = (build.numeric(each) for each in call.arguments)
     is_column = not right.is_matrix or right.columns == 1
     if isinstance((a if is_column else b).type, Matrix):
-        return Apply(lowered(found.type), Function.PRODUCT, [a, b])
+        return Apply(lowered(call.type), Function.PRODUCT, [a, b])
     if is_column:
         b = out.reusable(b) if left.rows > 1 else b
         return joined([_dot(out, row, b) for row in rows_of(out, a, left)])
@@ -144,17 +144,17 @@ def _multiply(out: Emitter, found: nodes.Intrinsic, a: Expression, b: Expression
     return matrix(out, result) if len(result) > 1 else result[0]
 
 
-def _transpose(out: Emitter, found: nodes.Intrinsic, value: Expression) -> Expression:
+def _transpose(out: Emitter, call: nodes.Intrinsic, value: Expression) -> Expression:
     if not row_count(value.type):
         return value
     if isinstance(value.type, Matrix):
-        return Apply(lowered(found.type), Function.TRANSPOSE, [value])
+        return Apply(lowered(call.type), Function.TRANSPOSE, [value])
     cells = [components(out, row) for row in rows(out, value)]
     return matrix(out, [joined(list(column)) for column in zip(*cells, strict=True)])
 
 
-def _determinant(out: Emitter, found: nodes.Intrinsic, value: Expression) -> Expression:
-    return Apply(lowered(found.type), Function.DETERMINANT, [value]) if value.type.size > 1 else value
+def _determinant(out: Emitter, call: nodes.Intrinsic, value: Expression) -> Expression:
+    return Apply(lowered(call.type), Function.DETERMINANT, [value]) if value.type.size > 1 else value
 
 
 def _directly(function: Function, out: Emitter, *values: Expression) -> Expression:
@@ -162,8 +162,8 @@ def _directly(function: Function, out: Emitter, *values: Expression) -> Expressi
 
 
 OF_WHOLE_VALUES: dict[str, Callable[..., Expression]] = {
-    "any": lambda out, found, value: all_or_any(Function.ANY, out, value),
-    "all": lambda out, found, value: all_or_any(Function.ALL, out, value),
+    "any": lambda out, call, value: all_or_any(Function.ANY, out, value),
+    "all": lambda out, call, value: all_or_any(Function.ALL, out, value),
     "mul": _multiply,
     "transpose": _transpose,
     "determinant": _determinant,

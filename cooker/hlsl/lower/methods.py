@@ -12,14 +12,14 @@ from cooker.lowered.expressions import Expression
 
 class Operands(NamedTuple):
     resource: Choice
-    given: dict[str, Expression]
+    inputs: dict[str, Expression]
     """The arguments that are read, by their roles."""
     outputs: dict[str, OutArgument]
 
 
-def operands_of(evaluator: Evaluator, found: nodes.Method) -> Operands:
-    read = [role for role, each in found.arguments.items() if not isinstance(each, nodes.Output)]
-    written = [role for role in found.arguments if role not in read]
-    (held, *values), targets = arguments(evaluator, [found.object, *found.arguments.values()])
-    given, outputs = dict(zip(read, values, strict=True)), dict(zip(written, targets, strict=True))
-    return Operands(evaluator.choice(found.object, held), given, outputs)
+def operands_of(evaluator: Evaluator, method: nodes.Method) -> Operands:
+    read = [role for role, each in method.arguments.items() if not isinstance(each, nodes.Output)]
+    written = [role for role in method.arguments if role not in read]
+    (held, *values), targets = arguments(evaluator, [method.object, *method.arguments.values()])
+    inputs, outputs = dict(zip(read, values, strict=True)), dict(zip(written, targets, strict=True))
+    return Operands(evaluator.choice(method.object, held), inputs, outputs)

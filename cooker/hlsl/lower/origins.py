@@ -26,32 +26,34 @@ class Tracker:
         self._read_in_loop: set[Variable] = set()
         self._inquiry = inquiry
 
-    def of(self, found: nodes.Expression) -> Origins:
+    def of(self, expression: nodes.Expression) -> Origins:
         """Returns the origins of the resources in an expression's value. Call this after the expression is lowered."""
-        if not found.type.holds_objects:
+        if not expression.type.holds_objects:
             return ()
-        if isinstance(found, nodes.Reference):
-            return self.of_variable(found.variable)
-        if isinstance(found, nodes.Member):
-            start = _first_of(found)
-            return self.of(found.base)[start : start + _count(found.type)]
-        if isinstance(found, nodes.Index):
-            return self.of(found.base)
-        if isinstance(found, nodes.Select | nodes.Branch):
-            return united(self.of(found.first), self.of(found.second))
-        if isinstance(found, nodes.Eager):
-            return self.of(found.operand)
-        if isinstance(found, nodes.Assign):
-            return self.of(found.value)
-        if isinstance(found, nodes.Sequence):
-            return self.of(found.second)
-        if isinstance(found, nodes.Output):
-            return self.of(found.target) if found.is_read else unset(found.type)
-        if isinstance(found, nodes.Call):
-            return self.results.get(found) or unset(found.type)  # a constant condition may have skipped the call
-        if isinstance(found, nodes.Convert):
-            return self._regrouped(found.type, [found.operand])
-        return self._regrouped(found.type, found.parts if isinstance(found, nodes.Construct) else [])
+        if isinstance(expression, nodes.Reference):
+            return self.of_variable(expression.variable)
+        if isinstance(expression, nodes.Member):
+            start = _first_of(expression)
+            return self.of(expression.base)[start : start + _count(expression.type)]
+        if isinstance(expression, nodes.Index):
+            return self.of(expression.base)
+        if isinstance(expression, nodes.Select | nodes.Branch):
+            return united(self.of(expression.first), self.of(expression.second))
+        if isinstance(expression, nodes.Eager):
+            return self.of(expression.operand)
+        if isinstance(expression, nodes.Assign):
+            return self.of(expression.value)
+        if isinstance(expression, nodes.Sequence):
+            return self.of(expression.second)
+        if isinstance(expression, nodes.Output):
+            return self.of(expression.target) if expression.is_read else unset(expression.type)
+        if isinstance(expression, nodes.Call):
+            return self.results.get(expression) or unset(
+                expression.type
+            )  # a constant condition may have skipped the call
+        if isinstance(expression, nodes.Convert):
+            return self._regrouped(expression.type, [expression.operand])
+        return self._regrouped(expression.type, expression.parts if isinstance(expression, nodes.Construct) else [])
 
     def of_variable(self, variable: Variable) -> Origins:
         if variable.storage == "resource":
@@ -79,11 +81,11 @@ class Tracker:
     def _regrouped(self, type: Type, parts: list[nodes.Expression]) -> Origins:
         """Returns the origins of a value of this type that is filled with the resources of the parts, in order."""
         sources = [(self.of(part), part.type) for part in parts]
-        given = (origins[slot] for origins, source in sources for slot in _slots(source, 0))
-        found = list(unset(type))
-        for slot, candidates in zip(_slots(type, 0), given, strict=False):
-            found[slot] |= candidates
-        return tuple(found)
+        incoming = (origins[slot] for origins, source in sources for slot in _slots(source, 0))
+        filled = list(unset(type))
+        for slot, candidates in zip(_slots(type, 0), incoming, strict=False):
+            filled[slot] |= candidates
+        return tuple(filled)
 
 
 def unset(type: Type) -> Origins:

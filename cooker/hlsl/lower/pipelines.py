@@ -55,24 +55,24 @@ _HAS_REPORTED = Global(BOOL.one, "has_reported", ("", "has reported"), Space.PRI
 _REPORTED = Global(FLOAT.one, "reported", ("", "reported"), Space.PRIVATE)
 
 
-def lower_pipeline_intrinsic(evaluator: Evaluator, found: nodes.Intrinsic) -> Expression:
+def lower_pipeline_intrinsic(evaluator: Evaluator, call: nodes.Intrinsic) -> Expression:
     out = evaluator.out
-    name = found.name
-    out.doubt(f"{causes.STAGE_BOUND}{name}", found.at)
+    name = call.name
+    out.doubt(f"{causes.STAGE_BOUND}{name}", call.at)
     if name in _VALUES:
-        value = read_as(lowered(found.type), lambda type: Port(type, _VALUES[name][0], is_output=False))
+        value = read_as(lowered(call.type), lambda type: Port(type, _VALUES[name][0], is_output=False))
         is_shortened = name == "RayTCurrent" and evaluator.ask(context.is_intersection_stage)
         return select(out, _HAS_REPORTED, _REPORTED, value) if is_shortened else value
     if name == "DispatchMesh":
-        _dispatch_mesh(evaluator, found)
+        _dispatch_mesh(evaluator, call)
         return NOTHING
-    values, targets = arguments(evaluator, found.arguments)
+    values, targets = arguments(evaluator, call.arguments)
     if name == "ReportHit":
         return _report_hit(out, *values)
     if name == "SetMeshOutputCounts":
         out.act(s.SetMeshCounts(out.at, *values))
     elif targets:
-        _invoke(evaluator, found, values, targets[0])
+        _invoke(evaluator, call, values, targets[0])
     else:
         _end(evaluator, s.EndHit(out.at, accepts=name != "IgnoreHit"))
     return NOTHING
@@ -84,20 +84,20 @@ def _handed_on(type: Type, space: Space) -> Global:
     return Global(type, space.name.lower(), (*type.path, space.name), space)
 
 
-def _invoke(evaluator: Evaluator, found: nodes.Intrinsic, values: list[Expression], given: OutArgument) -> None:
+def _invoke(evaluator: Evaluator, call: nodes.Intrinsic, values: list[Expression], argument: OutArgument) -> None:
     out = evaluator.out
-    is_ray, values = found.name == "TraceRay", [out.copy(each) for each in values]
-    data = _handed_on(lowered(given.output.type), Space.RAY_PAYLOAD if is_ray else Space.CALLABLE_DATA)
-    out.store(data, given.read())
+    is_ray, values = call.name == "TraceRay", [out.copy(each) for each in values]
+    data = _handed_on(lowered(argument.output.type), Space.RAY_PAYLOAD if is_ray else Space.CALLABLE_DATA)
+    out.store(data, argument.read())
     if is_ray:
         held, flags, mask, offset, stride, miss, ray = values
-        scene, described = evaluator.choice(found.arguments[0], held), (ray, found.arguments[-2].type)
+        scene, described = evaluator.choice(call.arguments[0], held), (ray, call.arguments[-2].type)
         with_ray(
             out, scene, flags, mask, described, lambda ray: out.act(s.TraceRay(out.at, ray, offset, stride, miss, data))
         )
     else:
         out.act(s.CallShader(out.at, values[0], data))
-    given.write(out.copy(data))
+    argument.write(out.copy(data))
 
 
 def _report_hit(out: Emitter, distance: Expression, kind: Expression, attributes: Expression) -> Expression:
@@ -113,21 +113,21 @@ def _report_hit(out: Emitter, distance: Expression, kind: Expression, attributes
     return is_accepted
 
 
-def _dispatch_mesh(evaluator: Evaluator, found: nodes.Intrinsic) -> None:
+def _dispatch_mesh(evaluator: Evaluator, call: nodes.Intrinsic) -> None:
     """Lowers `DispatchMesh`.
 
     A groupshared argument becomes the payload itself, and any other is copied to the payload.
     """
     out = evaluator.out
-    given = found.arguments[-1]
+    argument = call.arguments[-1]
     out.act(s.Barrier(out.at, waits=True, shared=True))
-    groups = [out.copy(each) for each in evaluator.values(found.arguments[:-1])]
+    groups = [out.copy(each) for each in evaluator.values(call.arguments[:-1])]
     payload: Expression | None = None
-    if given.type.size and isinstance(given, nodes.Reference) and given.variable.storage == "groupshared":
-        out.wishes.add((given.variable.path, context.Wish.TASK_PAYLOAD))
-        payload = variable_of(evaluator, given.variable)
-    elif given.type.size:
-        out.store(payload := _handed_on(lowered(given.type), Space.TASK_PAYLOAD), evaluator.value(given))
+    if argument.type.size and isinstance(argument, nodes.Reference) and argument.variable.storage == "groupshared":
+        out.wishes.add((argument.variable.path, context.Wish.TASK_PAYLOAD))
+        payload = variable_of(evaluator, argument.variable)
+    elif argument.type.size:
+        out.store(payload := _handed_on(lowered(argument.type), Space.TASK_PAYLOAD), evaluator.value(argument))
     assert payload is None or isinstance(payload, Global)
     _end(evaluator, s.DispatchMesh(out.at, groups, payload))
 

@@ -64,20 +64,20 @@ class Direct(Place):
         self.expression = expression
 
     def load(self) -> Expression:
-        found = self.expression
-        if isinstance(found, Index) and isinstance(found.base.type, Vector) and not _is_in_memory(found):
-            return Apply(found.type, Function.COMPONENT, [found.base, found.index])
-        if not _goes_by_parts(found):
-            return found
-        _copy(self.out, value := self.out.temporary(found.type), found)
+        expression = self.expression
+        if isinstance(expression, Index) and isinstance(expression.base.type, Vector) and not _is_in_memory(expression):
+            return Apply(expression.type, Function.COMPONENT, [expression.base, expression.index])
+        if not _goes_by_parts(expression):
+            return expression
+        _copy(self.out, value := self.out.temporary(expression.type), expression)
         return value
 
     def store(self, value: Expression) -> None:
         _copy(self.out, self.expression, self.out.reusable(value) if _goes_by_parts(self.expression) else value)
 
     def part(self, step: Step) -> Place:
-        found = step(self.expression)
-        return Inside(self, step) if _indexes_a_swizzle(found) else Direct(self.out, found)
+        part = step(self.expression)
+        return Inside(self, step) if _indexes_a_swizzle(part) else Direct(self.out, part)
 
     def visit(self, action: Callable[[Expression | Texel], None]) -> None:
         action(self.expression)

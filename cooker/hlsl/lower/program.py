@@ -47,9 +47,9 @@ def _note_globals(lowerings: list[Lowering], context: Context) -> bool:
     Returns whether any of them was new.
     """
     before = dict(context.statics), dict(context.wishes)
-    for each in lowerings:
-        for path, wish in each.wishes:
+    for lowering in lowerings:
+        for path, wish in lowering.wishes:
             context.wishes[path] = context.wishes.get(path, frozenset()) | {wish}
-        for variable, origins in each.statics.items():
+        for variable, origins in lowering.statics.items():
             context.statics[variable] = united(context.statics.get(variable, origins), origins)
     return (context.statics, context.wishes) != before

@@ -67,28 +67,28 @@ def read_as(type: Type, read: Callable[[Type], Expression]) -> Expression:
     return read(type)
 
 
-def lower_query_method(evaluator: Evaluator, found: nodes.Method) -> Expression:
+def lower_query_method(evaluator: Evaluator, method: nodes.Method) -> Expression:
     out = evaluator.out
-    name, (query, given, _) = found.name, operands_of(evaluator, found)
+    name, (query, inputs, _) = method.name, operands_of(evaluator, method)
     if name == "TraceRayInline":
-        assert isinstance(found.object.type, hlsl.Object)
-        scene = evaluator.choice(found.arguments["scene"], given["scene"])
-        flags = operate(out, "|", given["flags"], found.object.type.count)
+        assert isinstance(method.object.type, hlsl.Object)
+        scene = evaluator.choice(method.arguments["scene"], inputs["scene"])
+        flags = operate(out, "|", inputs["flags"], method.object.type.count)
 
         def start(ray: Ray) -> None:
             query.visit(lambda each: out.act(StartQuery(out.at, each.query(), ray)))
 
-        with_ray(out, scene, flags, given["mask"], (given["ray"], found.arguments["ray"].type), start)
+        with_ray(out, scene, flags, inputs["mask"], (inputs["ray"], method.arguments["ray"].type), start)
         return NOTHING
     if name in _STEPS:
         result = out.temporary(BOOL.one) if name == "Proceed" else None
-        distance = out.copy(given["distance"]) if given else None
+        distance = out.copy(inputs["distance"]) if inputs else None
         query.visit(lambda each: out.act(StepQuery(out.at, each.query(), _STEPS[name], distance, result)))
         return result or NOTHING
     is_committed = None if name in _OF_THE_RAY else name.startswith("Committed")
     property = _OF_THE_RAY.get(name) or _OF_A_HIT[name.removeprefix("Committed").removeprefix("Candidate")]
     value = read_as(
-        lowered(found.type),
+        lowered(method.type),
         lambda type: query.read(lambda each: QueryValue(type, each.query(), property, is_committed)),
     )
     return unary(UnaryOperator.NOT, value) if property is RayProperty.IS_OPAQUE_BOX else value

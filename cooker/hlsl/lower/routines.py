@@ -39,26 +39,26 @@ def link(body: Body, callees: tuple[Link, ...]) -> Link:
     return Link(body, {each.body.function: each for each in callees}, {})
 
 
-def version_of(linked: Link, given: tuple[Origins, ...], context: Context) -> Version:
+def version_of(linked: Link, argument_origins: tuple[Origins, ...], context: Context) -> Version:
     """Returns the version of a function for this context, and for arguments whose resources have these origins."""
-    versions = linked.versions.setdefault(given, [])
+    versions = linked.versions.setdefault(argument_origins, [])
     for version in reversed(versions):
         if _hold(version.answers, context):
             return version
     count_tokens(len(linked.callees))
-    versions.append(version := _new_version(linked, given, context))
+    versions.append(version := _new_version(linked, argument_origins, context))
     return version
 
 
-def _new_version(linked: Link, given: tuple[Origins, ...], context: Context) -> Version:
+def _new_version(linked: Link, argument_origins: tuple[Origins, ...], context: Context) -> Version:
     lowerings = _lowerings(linked.body)
-    for lowering in reversed(lowerings.get(given, ())):
+    for lowering in reversed(lowerings.get(argument_origins, ())):
         if _hold(lowering.answers, context) and (version := _with_callees(lowering, linked, context)):
             return version
     if lowerings:
         count_tokens(_TOKENS_IN_A_STATEMENT * len(linked.body.statements))
-    lowering, callees = _lower(linked, given, context)
-    lowerings.setdefault(given, []).append(lowering)
+    lowering, callees = _lower(linked, argument_origins, context)
+    lowerings.setdefault(argument_origins, []).append(lowering)
     return _joined(lowering, callees)
 
 
@@ -104,9 +104,13 @@ def _joined(own: Lowering, asked: dict[Request, Version]) -> Version:
     )
 
 
-def _lower(linked: Link, given: tuple[Origins, ...], context: Context) -> tuple[Lowering, dict[Request, Version]]:
+def _lower(
+    linked: Link, argument_origins: tuple[Origins, ...], context: Context
+) -> tuple[Lowering, dict[Request, Version]]:
     body, function, inquiry = linked.body, linked.body.function, Inquiry(context)
-    known = {parameter: origins for parameter, origins in zip(body.parameters, given, strict=True) if origins}
+    known = {
+        parameter: origins for parameter, origins in zip(body.parameters, argument_origins, strict=True) if origins
+    }
     asked: dict[Request, Version] = {}
     dead_ends: dict[Request, bool] = {}
     version_for = partial(_callee, linked, context, asked)
@@ -126,7 +130,7 @@ def _lower(linked: Link, given: tuple[Origins, ...], context: Context) -> tuple[
     result = lowered(function.result.type)
     if result is not VOID and not ends(out.block):
         out.block.append(Return(out.at, out.temporary(result)))
-    path = function.path + _path_of(given)
+    path = function.path + _path_of(argument_origins)
     routine = Routine(function.full_name, path, function.at, result, _parameters(evaluator, body), out.block)
     declared = tuple(body.parameters[1:] if function.owner else body.parameters)
     returned, left = known.get(function.result), tuple(map(known.get, body.parameters))
@@ -150,9 +154,9 @@ def _lower(linked: Link, given: tuple[Origins, ...], context: Context) -> tuple[
 def _callee(caller: Link, context: Context, asked: dict[Request, Version], request: Request) -> Version:
     """Returns the version of a callee, and records it in `asked`."""
     if request not in asked:
-        function, given = request
+        function, argument_origins = request
         linked = link(function, ()) if isinstance(function, Body) else caller.callees[function]
-        asked[request] = version_of(linked, given, context)
+        asked[request] = version_of(linked, argument_origins, context)
     return asked[request]
 
 
@@ -169,5 +173,7 @@ def _parameters(evaluator: Evaluator, body: Body) -> list[Parameter]:
     return parameters
 
 
-def _path_of(given: tuple[Origins, ...]) -> Path:
-    return tuple(repr(sorted(each.path for each in candidates)) for origins in given for candidates in origins)
+def _path_of(argument_origins: tuple[Origins, ...]) -> Path:
+    return tuple(
+        repr(sorted(each.path for each in candidates)) for origins in argument_origins for candidates in origins
+    )

@@ -38,30 +38,30 @@ _CHANNELS = {"GatherGreen": 1, "GatherBlue": 2, "GatherAlpha": 3}
 _EXTENTS = ("width", "height", "depth", "elements")
 
 
-def lower_texture_method(evaluator: Evaluator, found: nodes.Method) -> Expression:
+def lower_texture_method(evaluator: Evaluator, method: nodes.Method) -> Expression:
     out = evaluator.out
-    type, operands = found.object.type, operands_of(evaluator, found)
+    type, operands = method.object.type, operands_of(evaluator, method)
     assert isinstance(type, hlsl.Object)
-    image, given, outputs = operands
-    if found.name == "SampleCount":
+    image, inputs, outputs = operands
+    if method.name == "SampleCount":
         return _query(image, Query.SAMPLES)
-    if found.name == "GetDimensions":
+    if method.name == "GetDimensions":
         _write_dimensions(out, type, operands)
         return NOTHING
 
-    sampler = evaluator.choice(found.arguments["sampler"], given.pop("sampler")) if "sampler" in given else None
-    if isinstance(offset := given.get("offset"), Constant) and not any(offset.values):
-        del given["offset"]
-    samples = found.name.startswith(("Sample", "Gather", "Calculate"))
+    sampler = evaluator.choice(method.arguments["sampler"], inputs.pop("sampler")) if "sampler" in inputs else None
+    if isinstance(offset := inputs.get("offset"), Constant) and not any(offset.values):
+        del inputs["offset"]
+    samples = method.name.startswith(("Sample", "Gather", "Calculate"))
     if not samples:
-        given = _operands_of_fetch(out, type, given)
-    if not image.only or (sampler and not sampler.only) or "offset0" in given:
-        given = {role: out.reusable(value) for role, value in given.items()}
+        inputs = _operands_of_fetch(out, type, inputs)
+    if not image.only or (sampler and not sampler.only) or "offset0" in inputs:
+        inputs = {role: out.reusable(value) for role, value in inputs.items()}
     status = out.temporary(UINT.one) if "status" in outputs else None
     if samples:
-        result = _sampled(evaluator, found, image, sampler, given, status)
+        result = _sampled(evaluator, method, image, sampler, inputs, status)
     else:
-        result = _fetched(out, found, image, given, status)
+        result = _fetched(out, method, image, inputs, status)
     if status:
         result = out.copy(result)
         outputs["status"].write(status)
@@ -73,8 +73,8 @@ def _query(image: Choice, query: Query, size: int = 1, level: Expression | None 
 
 
 def _write_dimensions(out: Emitter, type: hlsl.Object, operands: Operands) -> None:
-    image, given, outputs = operands
-    level = out.reusable(given.get("level") or uint(0)) if _has_levels(type) else None
+    image, inputs, outputs = operands
+    level = out.reusable(inputs.get("level") or uint(0)) if _has_levels(type) else None
     extents = [role for role in outputs if role in _EXTENTS]
     sizes = components(out, out.copy(_query(image, Query.SIZE, len(extents), level)))
     for role, size in zip(extents, sizes, strict=True):
@@ -88,70 +88,72 @@ def _has_levels(type: hlsl.Object) -> bool:
     return type.keyword.startswith("Texture") and "MS" not in type.keyword
 
 
-def _operands_of_fetch(out: Emitter, type: hlsl.Object, given: _Values) -> _Values:
+def _operands_of_fetch(out: Emitter, type: hlsl.Object, inputs: _Values) -> _Values:
     """Returns the inputs of a fetch, with the mip level split from the coordinates and the offset added to them."""
-    if whole := given.pop("texel", None):
+    if whole := inputs.pop("texel", None):
         if isinstance(whole, Convert) and whole.operand.type is UINT.vector(whole.type.size):
             whole = whole.operand  # Vulkan takes unsigned coordinates too
         if not _has_levels(type):
-            given["coordinates"] = whole
+            inputs["coordinates"] = whole
         elif isinstance(whole, Construct) and whole.parts[-1].type.size == 1:
-            given |= {"level": whole.parts[-1], "coordinates": joined(whole.parts[:-1])}
+            inputs |= {"level": whole.parts[-1], "coordinates": joined(whole.parts[:-1])}
         else:
             *rest, last = range((whole := out.reusable(whole)).type.size)
-            given |= {"level": swizzle(whole, [last]), "coordinates": swizzle(whole, rest)}
-    coordinates = given.setdefault(
+            inputs |= {"level": swizzle(whole, [last]), "coordinates": swizzle(whole, rest)}
+    coordinates = inputs.setdefault(
         "coordinates", filled(INT.vector(2), 0)
     )  # a subpass input is read where the pixel is
-    if offset := given.pop("offset", None):
+    if offset := inputs.pop("offset", None):
         padded = joined([offset, *[filled(INT.one, 0)] * (coordinates.type.size - offset.type.size)])
-        given["coordinates"] = operate(out, "+", coordinates, cast(scalar_in(coordinates), padded))
-    return given
+        inputs["coordinates"] = operate(out, "+", coordinates, cast(scalar_in(coordinates), padded))
+    return inputs
 
 
-def _fetched(out: Emitter, found: nodes.Method, image: Choice, given: _Values, status: Expression | None) -> Expression:
-    if found.name == "SubpassLoad":
-        out.doubt(causes.SUBPASS, found.at)
+def _fetched(
+    out: Emitter, method: nodes.Method, image: Choice, inputs: _Values, status: Expression | None
+) -> Expression:
+    if method.name == "SubpassLoad":
+        out.doubt(causes.SUBPASS, method.at)
 
     def read(descriptor: Descriptor) -> Expression:
-        texel = Texel(descriptor.image(), given["coordinates"], given.get("sample"))
-        fetch = Fetch(texel.image.resource.scalar.vector(4), texel, given.get("level"))
-        return from_texel(out, _with_status(out, [fetch], status)[0], found.type)
+        texel = Texel(descriptor.image(), inputs["coordinates"], inputs.get("sample"))
+        fetch = Fetch(texel.image.resource.scalar.vector(4), texel, inputs.get("level"))
+        return from_texel(out, _with_status(out, [fetch], status)[0], method.type)
 
     return image.read(read)
 
 
 def _sampled(
     evaluator: Evaluator,
-    found: nodes.Method,
+    method: nodes.Method,
     image: Choice,
     sampler: Choice | None,
-    given: _Values,
+    inputs: _Values,
     status: Expression | None,
 ) -> Expression:
     out = evaluator.out
-    name, reference = found.name, given.get("reference")
-    check_count(len(image.descriptors) * len(sampler.descriptors if sampler else [None]), found.at)
-    detail = _detail(evaluator, found, given) if name.startswith("Sample") else None
+    name, reference = method.name, inputs.get("reference")
+    check_count(len(image.descriptors) * len(sampler.descriptors if sampler else [None]), method.at)
+    detail = _detail(evaluator, method, inputs) if name.startswith("Sample") else None
     takes_derivatives = not name.startswith("Gather") and not isinstance(detail, Level | Gradients)
     if name.startswith("Calculate"):
-        out.doubt(causes.DERIVATIVE, found.at)
+        out.doubt(causes.DERIVATIVE, method.at)
 
     def read(texture: Descriptor, through: Descriptor | None = None) -> Expression:
-        texel, using = Texel(texture.image(), given["coordinates"]), through.sampler() if through else None
-        scalar, offset = texel.image.resource.scalar, given.get("offset")
+        texel, using = Texel(texture.image(), inputs["coordinates"]), through.sampler() if through else None
+        scalar, offset = texel.image.resource.scalar, inputs.get("offset")
         if name.startswith("Calculate"):
             return swizzle(LevelOfDetail(FLOAT.vector(2), texel, using), [int(name.endswith("Unclamped"))])
         if name.startswith("Sample"):
             type = scalar.vector(1 if reference else 4)
-            sample = Sample(type, texel, using, detail, reference, offset, given.get("clamp"))
-            return from_texel(out, _with_status(out, [sample], status)[0], found.type)
+            sample = Sample(type, texel, using, detail, reference, offset, inputs.get("clamp"))
+            return from_texel(out, _with_status(out, [sample], status)[0], method.type)
         # With four offsets, Direct3D gathers at each, and takes the first texel of the first, and so on.
-        offsets = [given[f"offset{corner}"] for corner in range(4)] if "offset0" in given else [offset]
+        offsets = [inputs[f"offset{corner}"] for corner in range(4)] if "offset0" in inputs else [offset]
         gathers = [Gather(scalar.vector(4), texel, using, _CHANNELS.get(name, 0), reference, each) for each in offsets]
         texels = _with_status(out, [*gathers], status)
         corners = [swizzle(each, [corner]) for corner, each in enumerate(texels)] if len(texels) > 1 else texels
-        return from_texel(out, joined(corners), found.type)
+        return from_texel(out, joined(corners), method.type)
 
     early = takes_derivatives and not status
     if not sampler:  # the texture is a combined image sampler
@@ -159,18 +161,18 @@ def _sampled(
     return image.read(lambda texture: sampler.read(lambda through: read(texture, through), early), early)
 
 
-def _detail(evaluator: Evaluator, found: nodes.Method, given: _Values) -> Bias | Level | Gradients | None:
+def _detail(evaluator: Evaluator, method: nodes.Method, inputs: _Values) -> Bias | Level | Gradients | None:
     out = evaluator.out
-    if "offset" in given and not isinstance(given["offset"], Constant):
-        out.doubt(causes.OFFSET, found.at)
-    if "ddx" in given:
-        return Gradients(given["ddx"], given["ddy"])
-    if "Level" in found.name:
-        return Level(given.get("lod") or filled(FLOAT.one, 0))
-    if "bias" in given or "clamp" in given:
-        out.doubt(causes.DERIVATIVE, found.at)
-        return Bias(given["bias"]) if "bias" in given else None
-    out.doubt(causes.IMPLICIT_LEVEL, found.at)
+    if "offset" in inputs and not isinstance(inputs["offset"], Constant):
+        out.doubt(causes.OFFSET, method.at)
+    if "ddx" in inputs:
+        return Gradients(inputs["ddx"], inputs["ddy"])
+    if "Level" in method.name:
+        return Level(inputs.get("lod") or filled(FLOAT.one, 0))
+    if "bias" in inputs or "clamp" in inputs:
+        out.doubt(causes.DERIVATIVE, method.at)
+        return Bias(inputs["bias"]) if "bias" in inputs else None
+    out.doubt(causes.IMPLICIT_LEVEL, method.at)
     return None if evaluator.ask(context.has_derivatives) else Level(filled(FLOAT.one, 0))
 
 

@@ -118,8 +118,8 @@ class _Reader:
             if self._tokens[-1] == "(":
                 raise Fault(f"this condition calls '{token}', which is no macro with parameters")
             return Operand(int(token == "true"), word="" if token in ("true", "false") else token)
-        if found := integer(token):
-            return _wrap(found[0], "u" in found[1] or found[0] >= 2**63)
+        if literal := integer(token):
+            return _wrap(literal[0], "u" in literal[1] or literal[0] >= 2**63)
         if (code := character(token)) is not None:
             return Operand(code)
         raise self._unexpected(token)

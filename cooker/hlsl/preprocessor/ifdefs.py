@@ -14,8 +14,8 @@ _DEFINED_AS_A_NAME = re.compile(r"\s*(\w+)\s+([A-Za-z_]\w*)\s*")
 
 def default_name(guard: Directive, definition: Directive) -> str | None:
     """Returns `LOW` for `#ifndef QUALITY` and `#define QUALITY LOW`, and None for any other pair."""
-    given = _DEFINED_AS_A_NAME.fullmatch(definition.rest)
-    return given[2] if given and given[1] in asked_about(guard) else None
+    match = _DEFINED_AS_A_NAME.fullmatch(definition.rest)
+    return match[2] if match and match[1] in asked_about(guard) else None
 
 
 def asked_about(conditional: Directive) -> list[str]:

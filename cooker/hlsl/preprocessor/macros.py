@@ -78,10 +78,12 @@ def define(text: str) -> Macro:
     """
     if not (head := _HEAD.fullmatch(text)) or head[1] == "defined":
         raise Fault("#define needs a macro's name")
-    name, listed, unclosed, body = head.groups()
+    name, parameter_list, unclosed, body = head.groups()
     parameters, variadic = None, False
-    if listed is not None or unclosed:
-        names = [each.strip() for each in listed.split(",")] if listed and listed.strip() else []
+    if parameter_list is not None or unclosed:
+        names = (
+            [each.strip() for each in parameter_list.split(",")] if parameter_list and parameter_list.strip() else []
+        )
         if variadic := bool(names) and names[-1].endswith("..."):
             names[-1] = names[-1][:-3].strip() or _VARIADIC
         if unclosed or not all(map(NAME.fullmatch, names)) or len(set(names)) < len(names):
@@ -252,27 +254,29 @@ class _Expansion:
 
     def _arguments(self, macro: Macro, parameters: tuple[str, ...], waiting: list[str]) -> dict[str, list[str]]:
         waiting.pop()
-        given: list[list[str]] = [[]]
+        arguments: list[list[str]] = [[]]
         depth = 0
         while waiting and (depth or waiting[-1] != ")"):
             token = waiting.pop()
             depth += (token == "(") - (token == ")")
-            if token == "," and not depth and not (macro.variadic and len(given) == len(parameters)):
-                given.append([])
+            if token == "," and not depth and not (macro.variadic and len(arguments) == len(parameters)):
+                arguments.append([])
             elif token.isspace():
                 self._skip(token)
-                given[-1].append(_GAP if isinstance(token, _Gap) else " ")
+                arguments[-1].append(_GAP if isinstance(token, _Gap) else " ")
             else:
-                given[-1].append(_Painted(token) if token in self._active else token)
+                arguments[-1].append(_Painted(token) if token in self._active else token)
         if not waiting:
             raise Unfinished(f"the arguments of the macro '{macro.name}' never end", self._lines)
         waiting.pop()
-        given = [_trimmed(argument) for argument in given]
-        if macro.variadic and len(given) == len(parameters) - 1:
-            given.append([])
-        if len(given) != len(parameters) and (parameters or given != [[]]):
-            raise Fault(f"the macro '{macro.name}' takes {len(parameters)} arguments, not {len(given)}", self._lines)
-        return dict(zip(parameters, given, strict=False))
+        arguments = [_trimmed(argument) for argument in arguments]
+        if macro.variadic and len(arguments) == len(parameters) - 1:
+            arguments.append([])
+        if len(arguments) != len(parameters) and (parameters or arguments != [[]]):
+            raise Fault(
+                f"the macro '{macro.name}' takes {len(parameters)} arguments, not {len(arguments)}", self._lines
+            )
+        return dict(zip(parameters, arguments, strict=False))
 
     def _substitute(self, macro: Macro, arguments: dict[str, list[str]], depth: int) -> list[str]:
         result: list[str] = []

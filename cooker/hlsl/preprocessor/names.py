@@ -72,8 +72,8 @@ class Names:
         """Compares two operands as names. Returns None if no name is involved, so that the rules of C apply."""
         if not self._involves_a_name(first, second):
             return first.word == second.word if self._involves_a_default(first, second) else None
-        for name, other in ((first, second), (second, first)):
-            if name.word and name.define and not other.word and not self._has_numbers(name.define):
+        for name, counterpart in ((first, second), (second, first)):
+            if name.word and name.define and not counterpart.word and not self._has_numbers(name.define):
                 self.number(name)
         return first.word == second.word
 
@@ -100,9 +100,9 @@ class Names:
         return places.get(first.word, -1), places.get(second.word, -1)  # a define that is not set comes first
 
     def _involves_a_name(self, first: Operand, second: Operand) -> bool:
-        for chosen, other in ((first, second), (second, first)):
-            if chosen.define and other.word and not other.define:
-                self._check_spelling(chosen.define, other.word)
+        for chosen, counterpart in ((first, second), (second, first)):
+            if chosen.define and counterpart.word and not counterpart.define:
+                self._check_spelling(chosen.define, counterpart.word)
             if chosen.define and chosen.word:
                 self._check_spelling(chosen.define, chosen.word, is_its_value=True)
         defines = [each.define or self.owners[each.word] for each in (first, second) if self._is_a_name(each)]

@@ -53,8 +53,8 @@ def preprocess_permutation(
 
 
 @lru_cache(maxsize=64)
-def _predefined(stage: str, *others: str) -> dict[str, Macro]:
-    return {macro.name: macro for macro in map(define, (*as_defines(common_macros(stage)), *others))}
+def _predefined(stage: str, *definitions: str) -> dict[str, Macro]:
+    return {macro.name: macro for macro in map(define, (*as_defines(common_macros(stage)), *definitions))}
 
 
 class _File(Struct):
@@ -80,7 +80,7 @@ class _Run:
         self._include, self._holes = include, holes
         self._macros = {macro.name: macro for macro in built_in()} | predefined
         self._names, names.macros = names, self._macros
-        self._given: set[Macro] = set()  # the macros that the manifest or the config defines
+        self._configured: set[Macro] = set()  # the macros that the manifest or the config defines
         self._file, self._line = "", 0
         self._shift = 0  # what `#line` adds to the lines of this file
         self._trace = Trace(Consulted(), Consulted())
@@ -128,7 +128,7 @@ class _Run:
         for name in trace.undefined:
             self._macros.pop(name, None)
         self._macros.update(trace.defined)
-        self._given.update(trace.given)
+        self._configured.update(trace.configured)
         for axis in trace.axes:
             self._holes.consulted[axis] = None
         names.defaults.update(trace.defaults)
@@ -274,13 +274,13 @@ class _Run:
             macro = with_a_name(macro)
         before = self._macros.get(macro.name, macro)
         if before is not macro and not before.means_the_same_as(macro, self._holes):
-            if before in self._given and self._file != DEFINES_LABEL:
+            if before in self._configured and self._file != DEFINES_LABEL:
                 raise Fault(f"'{macro.name}' is redefined: the manifest or the config defines it. Use #ifndef here")
             self.report("warning", f"the macro '{macro.name}' is redefined")
         self._macros[macro.name] = self._trace.defined[macro.name] = macro
         if self._file == DEFINES_LABEL:
-            self._given.add(macro)
-            self._trace.given.append(macro)
+            self._configured.add(macro)
+            self._trace.configured.append(macro)
 
     def _undefine(self, name: str) -> None:
         self._macros.pop(name, None)
@@ -291,10 +291,10 @@ class _Run:
         if not (header := _HEADER.match(rest) or _HEADER.match(self._expanded(rest))):
             raise Fault('#include needs "a name" or <a name>')
         name = (header[1] or header[2] or "") if rest[0] in '"<' or header[1] else "".join(header[2].split())
-        if not (found := self._include(name, header[1] is None, depth)):
+        if not (included := self._include(name, header[1] is None, depth)):
             raise Fault(f"cannot include '{name}'")
         file, shift = self._file, self._shift
-        self.read(found[1], found[0], depth)
+        self.read(included[1], included[0], depth)
         self._file, self._shift = file, shift
 
     def _expanded(self, text: str) -> str:

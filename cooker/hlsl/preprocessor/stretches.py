@@ -52,7 +52,7 @@ class Trace(Struct):
     undefined: list[str] = []
     defined: dict[str, Macro] = {}
     """The macros that the stretch has defined, without those that it has undefined again."""
-    given: list[Macro] = []
+    configured: list[Macro] = []
     """The macros that the stretch has defined on behalf of the manifest or the config."""
     defaults: list[str] = []
     """The names that guards in the stretch have given to defines as defaults."""
@@ -97,13 +97,13 @@ class Stretch:
 
 def joined(parts: Sequence[Output]) -> Output:
     """Joins the parts into one output. Line ends or a `#line` between them keep each part at its file and line."""
-    first, *others = parts
+    first, *rest = parts
     texts, last = [first.text], first
-    for each in others:
-        distance = each.line - last.last_line
-        is_near = each.file == last.last_file and 0 < distance <= _NEAR
-        texts += "\n" * distance if is_near else line_directive(each), each.text
-        last = each
+    for part in rest:
+        distance = part.line - last.last_line
+        is_near = part.file == last.last_file and 0 < distance <= _NEAR
+        texts += "\n" * distance if is_near else line_directive(part), part.text
+        last = part
     return Output(first.file, first.line, "".join(texts), last.last_file, last.last_line)
 
 

@@ -35,34 +35,34 @@ class Attributes(NamedTuple):
 
 def read_attributes(entry: Definition, stage: str) -> Attributes:
     """Returns the entry point's attributes that this stage uses."""
-    given, function = entry.own.attributes, entry.own
+    declared, function = entry.own.attributes, entry.own
     if missing := [f"[{name}(...)]" for name in _REQUIRED.get(stage, ()) if not argument(entry, name)]:
         raise ShaderFault(f"the {stage} entry point '{function.name}' needs {' and '.join(missing)}", function.at)
-    if (threads := find_attribute(given, "numthreads")) and (
+    if (threads := find_attribute(declared, "numthreads")) and (
         stage not in IN_GROUPS or len(threads.arguments or ()) != 3
     ):
         raise ShaderFault(
             "[numthreads] takes three sizes, and belongs on a compute, mesh or amplification entry point", threads.at
         )
-    if (attribute := find_attribute(given, "wavesize")) and stage not in IN_GROUPS:
+    if (attribute := find_attribute(declared, "wavesize")) and stage not in IN_GROUPS:
         raise ShaderFault("[WaveSize] belongs on a compute, mesh or amplification entry point", attribute.at)
     if argument(entry, "shader").lower() == "node":
         raise beyond.refuse("node shaders", function.at, "Vulkan has no work graphs")
 
-    found = Attributes({}, {})
+    attributes = Attributes({}, {})
     for name in (*_REQUIRED.get(stage, ()), *_OPTIONAL.get(stage, ())):
-        if not (attribute := find_attribute(given, name)):
+        if not (attribute := find_attribute(declared, name)):
             continue
         if name in _NUMBERS:
-            found.numbers[name] = numbers = tuple(attribute_numbers(entry, name))
+            attributes.numbers[name] = numbers = tuple(attribute_numbers(entry, name))
             if len(numbers) != _NUMBERS[name] or (0 in numbers and name != "outputcontrolpoints"):
                 raise ShaderFault(f"[{name}] takes {_NUMBERS[name]} numbers, each 1 or more", attribute.at)
         elif name in _WORDS:
-            found.words[name] = word = attribute.text().lower()
+            attributes.words[name] = word = attribute.text().lower()
             known = ("line", "triangle") if stage == "mesh" else _WORDS[name]
             if word not in known:
                 raise ShaderFault(f"'{word}' is no {name}; {suggest(word, known)}", attribute.at)
-    return found
+    return attributes
 
 
 def argument(entry: Definition, name: str) -> str:

@@ -29,19 +29,19 @@ class MeshWrapper(ComputeWrapper):
         return Passed(parameter, None, None) if parameter.role == "mesh" else super().place(parameter, outputs)
 
     def read_more(self) -> None:
-        self._given: dict[str, Parameter] = {}
+        self._by_kind: dict[str, Parameter] = {}
         for parameter in (each.parameter for each in self.passed if each.parameter.role == "mesh"):
             kind = next(each for each in _KINDS if each in parameter.variable.modifiers)
-            if self._given.setdefault(kind, parameter) is not parameter:
+            if self._by_kind.setdefault(kind, parameter) is not parameter:
                 raise ShaderFault(f"a mesh entry point has only one '{kind}' parameter", parameter.variable.at)
         self._primitives = self.side(is_output=True)
         self._primitives.is_per_primitive = True
         self.outputs.vertices, self._primitives.vertices = self._length("vertices"), self._length("indices")
-        if "primitives" in self._given and self._length("primitives") != self._primitives.vertices:
-            raise ShaderFault("the primitives and the indices need one length", self._given["primitives"].variable.at)
+        if "primitives" in self._by_kind and self._length("primitives") != self._primitives.vertices:
+            raise ShaderFault("the primitives and the indices need one length", self._by_kind["primitives"].variable.at)
         for kind, side in (("vertices", self.outputs), ("primitives", self._primitives)):
-            if kind in self._given:
-                self._add(self._given[kind], side)
+            if kind in self._by_kind:
+                self._add(self._by_kind[kind], side)
 
     def modes(self) -> Modes:
         return super().modes() | {
@@ -51,7 +51,7 @@ class MeshWrapper(ComputeWrapper):
         }
 
     def statements(self) -> Iterator[nodes.Statement]:
-        for kind, parameter in self._given.items():
+        for kind, parameter in self._by_kind.items():
             self.in_place[parameter.variable] = self._memory(kind, parameter)
         return super().statements()
 
@@ -60,9 +60,9 @@ class MeshWrapper(ComputeWrapper):
 
         A stage that makes nothing may leave its outputs out. The length is then 1, since Vulkan needs room for one.
         """
-        if kind not in self._given:
+        if kind not in self._by_kind:
             return 1
-        variable = self._given[kind].variable
+        variable = self._by_kind[kind].variable
         if not isinstance(variable.type, Array) or variable.type.sized_by or mode(variable) != "out":
             raise ShaderFault(f"write 'out {kind} T {variable.name}[N]', with a constant N", variable.at)
         return variable.type.length

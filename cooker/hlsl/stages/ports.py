@@ -98,14 +98,14 @@ def _locations(sides: list[Side]) -> dict[str, Location]:
     """Gives each register the location that it asks for, or else the next free one in declared order."""
     registers = {side.subject(name): each for side in sides for name, each in side.registers.items()}
     elements = {subject: each.element for subject, each in registers.items() if not each.system}
-    given = {element.location for element in elements.values()}
-    free = (location for location in count() if location not in given)
-    found = {}
+    taken = {element.location for element in elements.values()}
+    free = (location for location in count() if location not in taken)
+    locations = {}
     for subject, element in elements.items():
         is_target = element.name == "SV_TARGET"
         number = element.location if element.location is not None else element.index if is_target else next(free)
-        found[subject] = Location(element.semantic, number, element.blend_index if is_target else 0)
-    return found
+        locations[subject] = Location(element.semantic, number, element.blend_index if is_target else 0)
+    return locations
 
 
 def _decorations(side: Side, register: Register) -> tuple[Decoration, ...]:

@@ -37,8 +37,8 @@ class RayWrapper(Wrapper):
             or len(own.parameters) != len(spaces)
             or not all(map(_suits, own.parameters, spaces))
         ):
-            listed = ", ".join(_SPELLINGS[each] for each in spaces)
-            raise ShaderFault(f"write a {stage} entry point as 'void {own.name}({listed})'", own.at)
+            parameters = ", ".join(_SPELLINGS[each] for each in spaces)
+            raise ShaderFault(f"write a {stage} entry point as 'void {own.name}({parameters})'", own.at)
         for parameter, space in zip(own.parameters, spaces, strict=True):
             name, type = parameter.name, parameter.type
             self.in_place[parameter] = Shared(

@@ -61,10 +61,10 @@ class HullWrapper(DomainWrapper):
         constants = self.side(is_output=True, is_patch=True)
         self._of_patch = self.read(self.job.functions[1], constants)
         domain, names = self.attributes.words["domain"], [each.element.name for each in constants.registers.values()]
-        given, needed = (names.count("SV_TESSFACTOR"), names.count("SV_INSIDETESSFACTOR")), _FACTORS[domain]
-        if needed != given:
+        declared, needed = (names.count("SV_TESSFACTOR"), names.count("SV_INSIDETESSFACTOR")), _FACTORS[domain]
+        if needed != declared:
             message = f"a {domain} patch needs {needed[0]} SV_TessFactor and {needed[1]} SV_InsideTessFactor values"
-            raise ShaderFault(f"{message}, not {given[0]} and {given[1]}", self.at)
+            raise ShaderFault(f"{message}, not {declared[0]} and {declared[1]}", self.at)
 
     def modes(self) -> Modes:
         return {ExecutionMode.OutputVertices: (self.outputs.vertices,)} | super().modes()

@@ -118,20 +118,20 @@ class Wrapper:
         function = definition.function
         variables = [local(each.parameter.variable.type, self.at) for each in passed]
         arguments: list[Expression] = []
-        for each, variable, parameter in zip(passed, variables, definition.own.parameters, strict=False):
+        for passing, variable, parameter in zip(passed, variables, definition.own.parameters, strict=False):
             if memory := self.in_place.get(parameter):
                 is_written = mode(parameter) != "in"
                 arguments.append(
                     nodes.Output(memory.type, build.reference(memory), True) if is_written else build.reference(memory)
                 )
                 continue
-            yield from self.declare(each, variable)
+            yield from self.declare(passing, variable)
             arguments.append(variable if mode(parameter) == "in" else nodes.Output(variable.type, variable, True))
         call = nodes.Call(function.result.type, function, arguments)
         yield nodes.Evaluate(self.at, call) if call.type is VOID else nodes.Declare(self.at, variables[-1], call)
-        for each, variable in zip(passed, variables, strict=True):
-            if each.target:
-                yield from self.ports.write(each.target, each.parameter.elements, variable, vertex)
+        for passing, variable in zip(passed, variables, strict=True):
+            if passing.target:
+                yield from self.ports.write(passing.target, passing.parameter.elements, variable, vertex)
 
     def declare(self, passed: Passed, variable: nodes.Reference) -> Iterator[Statement]:
         """Declares the variable that is passed for a parameter, and fills it."""
