@@ -84,7 +84,9 @@ class _Reevaluation:
         if is_flat:
             return load
         declare(self.module, Capability.InterpolationFunction)
-        arguments = [code.results[load].operands[2], argument][: 1 if position is Position.CENTROID else 2]
+        arguments = [code.results[load].operands[2]]
+        if position is not Position.CENTROID:
+            arguments.append(argument)
         return code.before(user, Op.ExtInst, type_id, self.module.glsl_functions(), _FUNCTIONS[position], *arguments)
 
     def _at_vertex(self, user: Instruction, load: int, vertex: int) -> int:

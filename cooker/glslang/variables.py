@@ -39,7 +39,8 @@ def describe_variables(module: Module, printed: Mapping[tuple[int, int], str], c
             describer.static(variable, line)
             statics.remove(variable)
         functions[-1].append(instruction)
-        functions += [[]] * (instruction.op == Op.FunctionEnd)
+        if instruction.op == Op.FunctionEnd:
+            functions.append([])
     module.body[:] = [each for function in functions[:-1] for each in describer.function(function)]
 
 
@@ -99,7 +100,8 @@ class _Describer:
                 yield from opening
                 shown, opening = line, []
                 for used in _used_by(instruction):
-                    yield from self._declare(undeclared.pop(used), scope, line) if used in undeclared else ()
+                    if used in undeclared:
+                        yield from self._declare(undeclared.pop(used), scope, line)
             previous = Op(instruction.op)
             yield instruction
 

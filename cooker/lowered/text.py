@@ -37,8 +37,10 @@ def _unique(names: dict[Path, str]) -> dict[Path, str]:
 
 def _type(type: Type) -> str:
     if isinstance(type, Vector | Matrix):
-        shape = f"x{type.rows}x{type.row.size}" if isinstance(type, Matrix) else f"x{type.size}" * (type.size > 1)
-        return type.scalar.name.lower() + shape
+        scalar = type.scalar.name.lower()
+        if isinstance(type, Matrix):
+            return f"{scalar}x{type.rows}x{type.row.size}"
+        return f"{scalar}x{type.size}" if type.size > 1 else scalar
     if isinstance(type, Array):
         return f"{_type(type.element)}[{type.length or ''}]"
     return type.name if isinstance(type, Struct) else "void"
@@ -67,11 +69,13 @@ class _Writer:
             yield f"{self._value(statement.target)} = {self._value(statement.value)}"
         elif isinstance(statement, s.If):
             yield from self._block(f"{prefix}if {self._value(statement.condition)}", statement.then)
-            yield from self._block("else", statement.otherwise) if statement.otherwise else ()
+            if statement.otherwise:
+                yield from self._block("else", statement.otherwise)
         elif isinstance(statement, s.Loop):
             keyword = "while" if statement.tests_first else "do, and repeat while"
             yield from self._block(f"{prefix}{keyword} {self._value(statement.condition)}", statement.body)
-            yield from self._block("after each turn", [*statement.step]) if statement.step else ()
+            if statement.step:
+                yield from self._block("after each turn", [*statement.step])
         elif isinstance(statement, s.Switch):
             yield f"{prefix}switch {self._value(statement.selector)}:"
             for case in statement.cases:
@@ -80,7 +84,8 @@ class _Writer:
             yield self._value(statement.call if isinstance(statement, s.Invoke) else statement)
 
     def _declared(self, variable: e.Local) -> str:
-        return f"{'precise ' * variable.is_precise}{_type(variable.type)} {self._value(variable)}"
+        text = f"{_type(variable.type)} {self._value(variable)}"
+        return f"precise {text}" if variable.is_precise else text
 
     def _value(self, node: object) -> str:
         match node:

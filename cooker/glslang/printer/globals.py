@@ -63,8 +63,10 @@ def of_resource(resource: Resource) -> Needs:
         type, printer.needs.capabilities = QUERY, {Capability.RayQueryKHR}
     elif isinstance(resource, Image):
         scalar, layout = resource.scalar, "binding = 0"
-        layout += f", r{scalar.bits}{_FORMATS[scalar.kind]}" if resource.is_storage else ""
-        layout += ", input_attachment_index = 0" if resource.attachment is not None else ""
+        if resource.is_storage:
+            layout += f", r{scalar.bits}{_FORMATS[scalar.kind]}"
+        if resource.attachment is not None:
+            layout += ", input_attachment_index = 0"
         qualifiers = f"layout({layout}) uniform {'mediump ' if scalar.is_relaxed else ''}"
         type = qualifiers + image_type(resource, resource.has_sampler)
         if scalar.bits == 64:
@@ -94,14 +96,16 @@ def port_declaration(printer: TypePrinter, port: Port, stage: str) -> str:
     decorations: list[tuple[int, ...]] = [(each,) for each in port.decorations]
     if isinstance(port.binding, Location):
         decorations.append((Decoration.Location, port.binding.number))
-        decorations += [(Decoration.Index, port.binding.blend_index)] if port.binding.blend_index else []
+        if port.binding.blend_index:
+            decorations.append((Decoration.Index, port.binding.blend_index))
     else:
         decorations.append((Decoration.BuiltIn, port.binding))
         if stage in RAY_TRACING and port.binding in _CHANGING:
             decorations.append((Decoration.Volatile,))
         if stage == "pixel" and not port.is_output and any(each.is_integer for each in scalars_in(port.type)):
             decorations.append((Decoration.Flat,))
-    decorations += [] if port.stream is None else [(Decoration.Stream, port.stream)]
+    if port.stream is not None:
+        decorations.append((Decoration.Stream, port.stream))
     text = "".join(f"spirv_decorate({', '.join(f'{word:d}' for word in each)}) " for each in decorations)
     storage = StorageClass.Output if port.is_output else StorageClass.Input
     qualifiers = f"{precision(port.type)}{text}spirv_storage_class({storage:d})"

@@ -87,7 +87,7 @@ class Pieces:
     def take(self, type: hlsl.Type) -> Expression:
         if isinstance(type, hlsl.Object):
             return self._next_of(type) or filled(HANDLE, 0)
-        if whole := self._next_of(type) if type.size else None:
+        if type.size and (whole := self._next_of(type)):
             return whole
         result = lowered(type)
         if isinstance(result, Vector):

@@ -47,8 +47,9 @@ def lower_call(evaluator: Evaluator, call: nodes.Call) -> Expression:
     result = NOTHING if routine.result is VOID else out.temporary(lowered_call.type, lowered_call)
     if callee.acts:
         out.note_action()
-    for target in targets if is_direct else ():
-        out.note_write(target.place.load())
+    if is_direct:
+        for target in targets:
+            out.note_write(target.place.load())
     for target, copy in copies:
         target.write(copy)
     return result

@@ -25,10 +25,12 @@ _DIMENSIONS |= {"1D": Dim.Dim1D, "2D": Dim.Dim2D, "3D": Dim.Dim3D}
 
 @remembered
 def global_of(variable: Variable, wishes: frozenset[Wish] = frozenset()) -> Global:
-    space = Space.SHARED if variable.storage == "groupshared" else Space.PRIVATE
-    space = (
-        variable.space if isinstance(variable, Shared) else Space.TASK_PAYLOAD if Wish.TASK_PAYLOAD in wishes else space
-    )
+    if isinstance(variable, Shared):
+        space = variable.space
+    elif Wish.TASK_PAYLOAD in wishes:
+        space = Space.TASK_PAYLOAD
+    else:
+        space = Space.SHARED if variable.storage == "groupshared" else Space.PRIVATE
     type = Storage(is_buffer=False, in_words=Wish.IN_WORDS in wishes).type(variable.type)
     return Global(type, variable.name, variable.path, space, "precise" in variable.modifiers)
 

@@ -105,7 +105,9 @@ class _Counter:
 
     def _calls(self, holder: Expression | s.Statement, known: _Known) -> _Growth:
         growth = _Growth()
-        for call in _calls_in(holder) if self._callees else ():
+        if not self._callees:
+            return growth
+        for call in _calls_in(holder):
             callee = self._callees[call.routine.path]
             growth.calls += 1
             if not callee.unrolls:

@@ -127,7 +127,9 @@ class Statements:
             step, test = [*test, Store(loop.at, again, condition)], []
             condition, tests_first = again, True
         if may_stall and not has_continue:  # this way the loop can still be unrolled
-            body, step = body if ends(body) else [*body, *step], []
+            if not ends(body):
+                body = [*body, *step]
+            step = []
         elif may_stall or not all(map(_fits_in_a_step, step)):
             # The step moves to the top of the body, and is skipped the first time.
             has_run = out.temporary(BOOL.one, _FALSE)
@@ -154,7 +156,8 @@ class Statements:
             if cases and not ends(cases[-1].body):
                 cases[-1].body += self._block([statement])
         if cases:
-            cases[-1].body += [] if ends(cases[-1].body) else [Break(switch.at)]
+            if not ends(cases[-1].body):
+                cases[-1].body.append(Break(switch.at))
             self._out.block.append(Switch(switch.at, selector, cases, _HINTS.get(switch.hint, Hint.NONE)))
 
     def _without_declarations(self, statements: list[Statement]) -> Iterator[Statement]:

@@ -42,7 +42,7 @@ class Storage(NamedTuple):
         assert isinstance(type, hlsl.Numeric)
         if not type.is_matrix:
             return UINT.vector(type.size)
-        count, length = type.shape if self.by_rows else type.shape[::-1]
+        count, length = (type.rows, type.columns) if self.by_rows else (type.columns, type.rows)
         vector = scalar_of(type.scalar).vector(length)
         return Array(vector, count) if count > 1 else vector
 

@@ -100,9 +100,8 @@ def _operands_of_fetch(out: Emitter, type: hlsl.Object, inputs: _Values) -> _Val
         else:
             *rest, last = range((whole := out.reusable(whole)).type.size)
             inputs |= {"level": swizzle(whole, [last]), "coordinates": swizzle(whole, rest)}
-    coordinates = inputs.setdefault(
-        "coordinates", filled(INT.vector(2), 0)
-    )  # a subpass input is read where the pixel is
+    # Only a subpass input has no coordinates. It is read at the pixel's own position, which is (0, 0).
+    coordinates = inputs.setdefault("coordinates", filled(INT.vector(2), 0))
     if offset := inputs.pop("offset", None):
         padded = joined([offset, *[filled(INT.one, 0)] * (coordinates.type.size - offset.type.size)])
         inputs["coordinates"] = operate(out, "+", coordinates, cast(scalar_in(coordinates), padded))

@@ -291,8 +291,10 @@ class _Expansion:
             else:
                 if token not in expanded:
                     expanded[token] = _trimmed(self.run(arguments[token], depth + 1))
-                tokens = [*([] if before == "##" else [_GAP]), *(expanded[token] or [""])]
-                tokens += [] if after == "##" else [_GAP]
+                tokens = [] if before == "##" else [_GAP]
+                tokens += expanded[token] or [""]
+                if after != "##":
+                    tokens += [_GAP]
             if before != "##":
                 result += tokens
             elif macro.variadic and macro.parameters and (result[-1], token) == (",", macro.parameters[-1]):

@@ -23,6 +23,7 @@ class PixelWrapper(Wrapper):
 
     def modes(self) -> Modes:
         modes = [ExecutionMode.OriginUpperLeft]
-        modes += [ExecutionMode.EarlyFragmentTests] if "earlydepthstencil" in self.attributes.numbers else []
+        if "earlydepthstencil" in self.attributes.numbers:
+            modes.append(ExecutionMode.EarlyFragmentTests)
         modes += (mode for each in self.outputs.registers.values() for mode in _MODES.get(each.element.name, ()))
         return dict.fromkeys(modes, ())

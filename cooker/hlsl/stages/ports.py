@@ -103,7 +103,12 @@ def _locations(sides: list[Side]) -> dict[str, Location]:
     locations = {}
     for subject, element in elements.items():
         is_target = element.name == "SV_TARGET"
-        number = element.location if element.location is not None else element.index if is_target else next(free)
+        if element.location is not None:
+            number = element.location
+        elif is_target:
+            number = element.index
+        else:
+            number = next(free)
         locations[subject] = Location(element.semantic, number, element.blend_index if is_target else 0)
     return locations
 

@@ -145,8 +145,9 @@ def built_in(element: Element, stage: str, is_output: bool, feeds_rasterizer: bo
     if builtin == B.PrimitiveShadingRateKHR and not feeds_rasterizer:
         return None
     if builtin is not None:
-        is_linear = value.without_perspective and "noperspective" in element.modifiers
-        return BuiltInValue(value, value.without_perspective or builtin if is_linear else builtin)
+        if value.without_perspective and "noperspective" in element.modifiers:
+            return BuiltInValue(value, value.without_perspective)
+        return BuiltInValue(value, builtin)
     is_target = spelling == "SV_Target" and role == "pixel output"
     if not is_target and (not value.passes_on or stage in IN_GROUPS or role == "pixel output"):
         raise ShaderFault(f"{spelling} cannot be a {role}", element.at)

@@ -92,7 +92,9 @@ class Wrapper:
 
         Outside of those vertices, these stages can read only system values that are not per vertex.
         """
-        for element in parameter.elements if parameter.is_input else ():
+        if not parameter.is_input:
+            return
+        for element in parameter.elements:
             system = self.inputs.registers[element.semantic].system
             if not system or system.value.is_per_vertex:
                 raise ShaderFault(f"{element.semantic} must be in the stage's input patch or primitive", element.at)
@@ -137,8 +139,9 @@ class Wrapper:
         """Declares the variable that is passed for a parameter, and fills it."""
         (parameter, source, _), ports = passed, self.ports
         yield nodes.Declare(self.at, variable)
-        if source and not parameter.vertices:
+        if not source:
+            return
+        if not parameter.vertices:
             yield from ports.read(source, parameter.elements, variable)
-        for index in range(parameter.vertices if source else 0):
-            assert source
+        for index in range(parameter.vertices):
             yield from ports.read(source, parameter.elements, indexed(variable, index), build.constant(INT.one, index))
