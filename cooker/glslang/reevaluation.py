@@ -117,5 +117,7 @@ class _Reevaluation:
 
 def _fault(position: Position) -> ShaderFault:
     if position is Position.VERTEX:
-        return ShaderFault("GetAttributeAtVertex needs a nointerpolation input, unchanged")
-    return ShaderFault("an EvaluateAttribute function needs an input of the pixel stage, unchanged")
+        return ShaderFault("GetAttributeAtVertex needs a nointerpolation input itself, not a value computed from one")
+    return ShaderFault(
+        "an EvaluateAttribute function needs an input of the pixel stage itself, not a value computed from one"
+    )

@@ -80,7 +80,9 @@ class Choice:
             variables = [_unset(type)]
         if len({_tag(each) for each in variables}) < len(variables):
             names = ", ".join(f"'{each.name}'" for each in variables)
-            raise ShaderFault(f"the cooker cannot tell two of {names} apart in one variable: rename one", out.at)
+            raise ShaderFault(
+                f"this variable may hold any of {names}, and two of those names have the same hash: rename one", out.at
+            )
         self._out, self._held = out, out.copy(held) if len(variables) > 1 else held
         arrays = [each for each in variables if isinstance(each.type, hlsl.Array)]
         position = out.copy(swizzle(self._held, [1])) if arrays else None
@@ -125,7 +127,7 @@ class Choice:
 
 def check_count(count: int, at: int) -> None:
     if count > MAX_CANDIDATES:
-        raise ShaderFault(f"this may use any of more than {MAX_CANDIDATES:,} resources: put them in an array", at)
+        raise ShaderFault(f"this code chooses among more than {MAX_CANDIDATES:,} resources: put them in an array", at)
 
 
 @remembered

@@ -116,7 +116,7 @@ class _Reader:
             return operand._replace(define=define) if is_its_own else operand
         if token.isidentifier():
             if self._tokens[-1] == "(":
-                raise Fault(f"this condition calls '{token}', which is no macro with parameters")
+                raise Fault(f"this condition calls '{token}', but there is no macro with parameters of that name")
             return Operand(int(token == "true"), word="" if token in ("true", "false") else token)
         if literal := integer(token):
             return _wrap(literal[0], "u" in literal[1] or literal[0] >= 2**63)

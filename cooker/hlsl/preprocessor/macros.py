@@ -87,7 +87,7 @@ def define(text: str) -> Macro:
         if variadic := bool(names) and names[-1].endswith("..."):
             names[-1] = names[-1][:-3].strip() or _VARIADIC
         if unclosed or not all(map(NAME.fullmatch, names)) or len(set(names)) < len(names):
-            raise Fault(f"the parameters of the macro '{name}' must be distinct names, and perhaps a final '...'")
+            raise Fault(f"the parameters of the macro '{name}' must be distinct names, and only the last may be '...'")
         parameters = tuple(names)
     tokens = _TOKEN.findall(body.strip())
     if "##" in tokens[:1] + tokens[-1:]:

@@ -254,7 +254,7 @@ class _Run:
             self._read_include(rest, depth + 1)
         elif name == "line":
             if not (match := _LINE.fullmatch(rest) or _LINE.fullmatch(self._expanded(rest))):
-                raise Fault("#line needs a number, and perhaps a file's name in quotes")
+                raise Fault("#line needs a number, optionally followed by a file's name in quotes")
             self._file, self._shift = match[2] or self._file, int(match[1]) - directive.last_line - 1
         elif name == "error":
             raise Fault(f"#error {rest}".strip())

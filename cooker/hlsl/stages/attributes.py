@@ -61,7 +61,7 @@ def read_attributes(entry: Definition, stage: str) -> Attributes:
             attributes.words[name] = word = attribute.text().lower()
             known = ("line", "triangle") if stage == "mesh" else _WORDS[name]
             if word not in known:
-                raise ShaderFault(f"'{word}' is no {name}; {suggest(word, known)}", attribute.at)
+                raise ShaderFault(f"'{word}' is not a valid {name}; {suggest(word, known)}", attribute.at)
     return attributes
 
 

@@ -38,7 +38,10 @@ class MeshWrapper(ComputeWrapper):
         self._primitives.is_per_primitive = True
         self.outputs.vertices, self._primitives.vertices = self._length("vertices"), self._length("indices")
         if "primitives" in self._by_kind and self._length("primitives") != self._primitives.vertices:
-            raise ShaderFault("the primitives and the indices need one length", self._by_kind["primitives"].variable.at)
+            raise ShaderFault(
+                "the 'primitives' and 'indices' arrays must have the same length",
+                self._by_kind["primitives"].variable.at,
+            )
         for kind, side in (("vertices", self.outputs), ("primitives", self._primitives)):
             if kind in self._by_kind:
                 self._add(self._by_kind[kind], side)
@@ -64,7 +67,9 @@ class MeshWrapper(ComputeWrapper):
             return 1
         variable = self._by_kind[kind].variable
         if not isinstance(variable.type, Array) or variable.type.sized_by or mode(variable) != "out":
-            raise ShaderFault(f"write 'out {kind} T {variable.name}[N]', with a constant N", variable.at)
+            raise ShaderFault(
+                f"declare this parameter as 'out {kind} T {variable.name}[N]', where N is a constant", variable.at
+            )
         return variable.type.length
 
     def _add(self, parameter: Parameter, side: Side) -> None:
@@ -75,7 +80,7 @@ class MeshWrapper(ComputeWrapper):
             system = side.registers[element.semantic].system
             if system and (system.builtin in PER_PRIMITIVE) != side.is_per_primitive:
                 place = "vertices" if side.is_per_primitive else "primitives"
-                raise ShaderFault(f"a mesh stage writes {element.name} in its {place}", element.at)
+                raise ShaderFault(f"a mesh stage must write {element.name} in its '{place}' array", element.at)
             if side.is_per_primitive and element.semantic in self.outputs.registers:
                 raise ShaderFault(f"the semantic {element.semantic} is used twice", element.at)
 
@@ -83,7 +88,9 @@ class MeshWrapper(ComputeWrapper):
         name, at, type = parameter.variable.name, parameter.variable.at, parameter.variable.type
         if kind == "payload":
             if not isinstance(type, Struct) or type.holds_objects or mode(parameter.variable) != "in":
-                raise ShaderFault(f"write 'in payload T {name}', with a struct of numbers", at)
+                raise ShaderFault(
+                    f"declare this parameter as 'in payload T {name}', where T is a struct without resources", at
+                )
             return Shared(name=name, at=at, path=("", kind), type=type, storage="pipeline", space=Space.TASK_PAYLOAD)
         leaves = self._indices(parameter.variable) if kind == "indices" else self._leaves(kind, parameter)
         return MeshOutput(name=name, at=at, path=("", kind), type=type, storage="pipeline", leaves=dict(leaves))

@@ -18,7 +18,7 @@ class PixelWrapper(Wrapper):
         depths = [each.element for each in self.outputs.registers.values() if each.element.name.startswith("SV_DEPTH")]
         if len(depths) > 1:
             raise ShaderFault(
-                f"a pixel has one depth, but this has {depths[0].name} and {depths[1].name}", depths[1].at
+                f"a pixel has one depth, but this stage writes both {depths[0].name} and {depths[1].name}", depths[1].at
             )
 
     def modes(self) -> Modes:

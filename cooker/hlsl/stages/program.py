@@ -75,7 +75,9 @@ def _check_stage(stage: str, doubts: dict[str, int], entry_at: int) -> None:
     if causes.SUBPASS in doubts and stage != "pixel":
         raise ShaderFault(f"only a pixel stage has subpass inputs, not a {stage} stage", doubts[causes.SUBPASS])
     if causes.MESH_OUTPUT in doubts and f"{causes.STAGE_BOUND}SetMeshOutputCounts" not in doubts:
-        raise ShaderFault("a mesh stage must call SetMeshOutputCounts before it writes", doubts[causes.MESH_OUTPUT])
+        raise ShaderFault(
+            "a mesh stage must call SetMeshOutputCounts before it writes its outputs", doubts[causes.MESH_OUTPUT]
+        )
     if stage == "amplification" and f"{causes.STAGE_BOUND}DispatchMesh" not in doubts:
         raise ShaderFault("an amplification stage must call DispatchMesh", entry_at)
     for cause, at in doubts.items():

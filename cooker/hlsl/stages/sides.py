@@ -48,7 +48,9 @@ class Side:
                 name = ".".join([parameter.variable.name, *element.members])
                 raise ShaderFault(f"'{name}' needs a semantic", element.at)
             if element.type.scalar.bits == 64:
-                raise ShaderFault(f"{element.semantic} is 64 bits wide, which a varying cannot be", element.at)
+                raise ShaderFault(
+                    f"{element.semantic} is 64 bits wide, but a stage's input or output can have at most 32", element.at
+                )
             known = self.registers.get(element.semantic)
             if known and (self.is_output or not (known.system or known.element.type is element.type)):
                 raise ShaderFault(f"the semantic {element.semantic} is used twice", element.at)

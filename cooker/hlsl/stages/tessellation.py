@@ -30,8 +30,8 @@ class DomainWrapper(Wrapper):
         if parameter.role != "patch":
             return super().place(parameter, outputs)
         if self.patch_control_points not in (None, parameter.vertices):
-            message = f"another patch here has {self.patch_control_points} control points"
-            raise ShaderFault(message, parameter.variable.at)
+            message = f"this patch has {parameter.vertices} control points, but another patch of the same stage has"
+            raise ShaderFault(f"{message} {self.patch_control_points}", parameter.variable.at)
         self.patch_control_points = self.vertices.vertices = parameter.vertices
         self.vertices.add(parameter)
         return Passed(parameter, self.vertices, None)
@@ -94,4 +94,5 @@ class HullWrapper(DomainWrapper):
             if not (register := self.outputs.registers.get(element.semantic)):
                 raise ShaderFault(f"the hull stage's control points have no {element.semantic}", element.at)
             if element.type.size > register.type.size:
-                raise ShaderFault(f"{element.semantic} is a {register.type} in the control points", element.at)
+                message = f"the hull stage writes {element.semantic} as a {register.type} in its control points"
+                raise ShaderFault(f"{message}, so it cannot be read as a {element.type}", element.at)
