@@ -88,9 +88,8 @@ def _sample(printer: Printer, sample: e.Sample) -> str:
 def _gather(printer: Printer, gather: e.Gather) -> str:
     image = _sampled(printer, gather.texel.image, gather.sampler, compares=bool(gather.reference))
     first: Operands = [image, gather.texel.coordinates, gather.reference or word(gather.component)]
-    return _read(
-        printer, gather, "DrefGather" if gather.reference else "Gather", first, _offset(printer, gather.offset)
-    )
+    name = "DrefGather" if gather.reference else "Gather"
+    return _read(printer, gather, name, first, _offset(printer, gather.offset))
 
 
 def _level_of_detail(printer: Printer, query: e.LevelOfDetail) -> str:

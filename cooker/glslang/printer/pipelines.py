@@ -34,9 +34,8 @@ def _start_query(printer: Printer, action: s.StartQuery) -> str:
 
 def _step_query(printer: Printer, action: s.StepQuery) -> str:
     result, query = action.has_candidate, _query(printer, action.query)
-    call = printer.instruction(
-        _STEPS[action.step], BOOL.one if result else VOID, query, *filter(None, [action.distance])
-    )
+    distance = [action.distance] if action.distance else []
+    call = printer.instruction(_STEPS[action.step], BOOL.one if result else VOID, query, *distance)
     return f"{printer.local(result)} = {call}" if result else call
 
 

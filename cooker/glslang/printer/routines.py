@@ -72,18 +72,14 @@ class _Writer:
             elif isinstance(statement, s.Declare):
                 self._declare(statement)
             elif isinstance(statement, s.Return):
-                self._line(
-                    statement.at, f"return {self._printer.text(statement.value)};" if statement.value else "return;"
-                )
+                text = f"return {self._printer.text(statement.value)};" if statement.value else "return;"
+                self._line(statement.at, text)
                 self.has_returned = True
             elif isinstance(statement, s.Jump):
                 self._line(statement.at, "break;" if isinstance(statement, s.Break) else "continue;")
             elif isinstance(statement, s.If):
-                self.block(
-                    statement.at,
-                    f"{_HINTS[statement.hint]}if ({self._printer.text(statement.condition)})",
-                    statement.then,
-                )
+                head = f"{_HINTS[statement.hint]}if ({self._printer.text(statement.condition)})"
+                self.block(statement.at, head, statement.then)
                 if statement.otherwise:
                     self.block(statement.at, "else", statement.otherwise)
             elif isinstance(statement, s.Loop):

@@ -61,9 +61,8 @@ class _Numbers(Direct):
 
 def at_address(evaluator: Evaluator, dereference: nodes.Dereference, address: Expression) -> Place:
     layout, _ = laid_out(dereference.type, dereference.by_rows, evaluator.ask(context.structured_rules))
-    return _place(
-        _Address(evaluator.out, evaluator.out.copy(address), dereference.alignment or 1), dereference.type, layout
-    )
+    start = _Address(evaluator.out, evaluator.out.copy(address), dereference.alignment or 1)
+    return _place(start, dereference.type, layout)
 
 
 def _place(address: _Address, type: hlsl.Type, layout: Field) -> Place:

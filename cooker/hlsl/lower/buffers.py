@@ -29,9 +29,10 @@ def lower_buffer_method(evaluator: Evaluator, method: nodes.Method) -> Expressio
     if method.name == "GetDimensions":
         _write_dimensions(evaluator, type, operands)
         return NOTHING
-    result = (
-        _of_elements(out, method.name, type.element, operands) if type.element else _of_words(out, method, operands)
-    )
+    if type.element:
+        result = _of_elements(out, method.name, type.element, operands)
+    else:
+        result = _of_words(out, method, operands)
     if status := operands.outputs.get("status"):
         result = out.copy(result)
         status.write(_MAPPED)

@@ -101,9 +101,8 @@ class Choice:
         for descriptor in self.descriptors:
             with out.nested() as body:
                 action(descriptor)
-            cases.append(
-                Case(None if descriptor is self.descriptors[-1] else _tag(descriptor.variable), [*body, Break(out.at)])
-            )
+            label = None if descriptor is self.descriptors[-1] else _tag(descriptor.variable)
+            cases.append(Case(label, [*body, Break(out.at)]))
         out.block.append(Switch(out.at, swizzle(self._held, [0]), cases))
 
     def read(self, make: Callable[[Descriptor], Expression], takes_derivatives: bool = False) -> Expression:

@@ -77,18 +77,15 @@ def _swizzle(evaluator: Evaluator, access: nodes.Swizzle) -> Expression:
 
 def _convert(evaluator: Evaluator, conversion: nodes.Convert) -> Expression:
     value = evaluator.value(conversion.operand)
-    return (
-        NOTHING
-        if conversion.type is hlsl.VOID
-        else convert(evaluator.out, value, conversion.operand.type, conversion.type)
-    )
+    if conversion.type is hlsl.VOID:
+        return NOTHING
+    return convert(evaluator.out, value, conversion.operand.type, conversion.type)
 
 
 def _construct(evaluator: Evaluator, construction: nodes.Construct) -> Expression:
     types = [part.type for part in construction.parts]
-    return assemble(
-        evaluator.out, construction.type, list(zip(evaluator.values(construction.parts), types, strict=True))
-    )
+    pieces = list(zip(evaluator.values(construction.parts), types, strict=True))
+    return assemble(evaluator.out, construction.type, pieces)
 
 
 def _unary(evaluator: Evaluator, operation: nodes.Unary) -> Expression:
@@ -99,9 +96,8 @@ def _binary(evaluator: Evaluator, operation: nodes.Binary) -> Expression:
     if factor := _factor_of_matrix(operation.left, operation.operator):
         scalar, matrix = evaluator.values([factor, operation.right])
         return apply(Function.SCALE, matrix, scalar)
-    left, right = evaluator.values(
-        [operation.left, _factor_of_matrix(operation.right, operation.operator) or operation.right]
-    )
+    second = _factor_of_matrix(operation.right, operation.operator) or operation.right
+    left, right = evaluator.values([operation.left, second])
     return _operate(evaluator.out, operation.operator, left, right)
 
 
@@ -216,7 +212,7 @@ def _method(evaluator: Evaluator, method: nodes.Method) -> Expression:
 
 HANDLERS: Handlers = {
     nodes.Constant: _constant,
-    nodes.Text: lambda out, text: NOTHING,  # only `printf` reads a string
+    nodes.Text: lambda evaluator, text: NOTHING,  # only `printf` reads a string
     nodes.Reference: _reference,
     nodes.Member: _member,
     nodes.Index: _read,

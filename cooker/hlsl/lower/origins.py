@@ -48,9 +48,8 @@ class Tracker:
         if isinstance(expression, nodes.Output):
             return self.of(expression.target) if expression.is_read else unset(expression.type)
         if isinstance(expression, nodes.Call):
-            return self.results.get(expression) or unset(
-                expression.type
-            )  # a constant condition may have skipped the call
+            # A constant condition may have skipped the call.
+            return self.results.get(expression) or unset(expression.type)
         if isinstance(expression, nodes.Convert):
             return self._regrouped(expression.type, [expression.operand])
         return self._regrouped(expression.type, expression.parts if isinstance(expression, nodes.Construct) else [])

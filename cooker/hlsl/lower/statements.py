@@ -150,9 +150,8 @@ class Statements:
                 self._out.block.append(Declare(statement.at, self._evaluator.local(statement.variable.variable)))
                 if not statement.value:
                     continue
-                statement = nodes.Evaluate(
-                    statement.at, nodes.Assign(statement.variable.type, statement.variable, statement.value)
-                )
+                assignment = nodes.Assign(statement.variable.type, statement.variable, statement.value)
+                statement = nodes.Evaluate(statement.at, assignment)
             if cases and not ends(cases[-1].body):
                 cases[-1].body += self._block([statement])
         if cases:
