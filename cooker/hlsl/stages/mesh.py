@@ -80,7 +80,7 @@ class MeshWrapper(ComputeWrapper):
             system = side.registers[element.semantic].system
             if system and (system.builtin in PER_PRIMITIVE) != side.is_per_primitive:
                 place = "vertices" if side.is_per_primitive else "primitives"
-                raise ShaderFault(f"a mesh stage must write {element.name} in its '{place}' array", element.at)
+                raise ShaderFault(f"a mesh stage must write {element.name} in its {place} array", element.at)
             if side.is_per_primitive and element.semantic in self.outputs.registers:
                 raise ShaderFault(f"the semantic {element.semantic} is used twice", element.at)
 
