@@ -1,6 +1,6 @@
 """Describes functions and variables for a debugger, from the names and lines in glslang's SPIR-V.
 
-What glslang could describe is the printed GLSL, with its made-up names and its temporaries.
+glslang's own debug information would describe the printed GLSL, with its made-up names and its temporaries.
 """
 
 from collections.abc import Iterator, Mapping
@@ -13,28 +13,34 @@ from cooker.spirv.types import number
 
 _ENCODINGS = {"bool": DebugEncoding.Boolean, "float": DebugEncoding.Float, "int": DebugEncoding.Signed}
 _VERSION, _DWARF_VERSION, _STRUCTURE = 1, 4, 1
-_PUBLIC, _LOCAL, _DEFINITION = 3, 4, 8  # flags
-_AT_THE_START = (Op.Label, Op.Variable, Op.Phi)  # of a block, where nothing else may stand
+_PUBLIC, _LOCAL, _DEFINITION = 3, 4, 8  # these are flags of the debug information
+# These instructions start a block, and nothing else may stand before them.
+_AT_THE_START = (Op.Label, Op.Variable, Op.Phi)
 _MERGES = (Op.SelectionMerge, Op.LoopMerge)
 # The operands in which a variable can be used first.
 _USES = {Op.Store: slice(0, 1), Op.Load: slice(2, 3), Op.AccessChain: slice(2, 3), Op.FunctionCall: slice(3, None)}
 
 
 def describe_variables(module: Module, printed: Mapping[tuple[int, int], str], code: str) -> None:
-    """`printed` has the names that glslang saw, and `code` those of the user. The lines still count tokens."""
+    """Adds debug information about the user's functions and variables to the module.
+
+    `printed` has the names that glslang saw, and `code` is the user's code with one token on each line. The module's
+    line numbers still count those tokens.
+    """
     words = set(code.split("\n"))
     ours = (target for (target, _), name in printed.items() if name != names.original(name))
     describer = _Describer(module, {each for each in ours if module.name(each).rpartition("::")[2] in words})
     module.globals[:] = (each for each in module.globals if each.op not in (Op.Line, Op.NoLine))
     statics, line = set(module.variables(StorageClass.Private)), 1
     functions: list[list[Instruction]] = [[]]
-    for each in module.body:
-        line = each.operands[1] if each.op == Op.Line else line
-        for variable in sorted(statics.intersection(_used_by(each))):
+    for instruction in module.body:
+        line = instruction.operands[1] if instruction.op == Op.Line else line
+        for variable in sorted(statics.intersection(_used_by(instruction))):
             describer.static(variable, line)
             statics.remove(variable)
-        functions[-1].append(each)
-        functions += [[]] * (each.op == Op.FunctionEnd)
+        functions[-1].append(instruction)
+        if instruction.op == Op.FunctionEnd:
+            functions.append([])
     module.body[:] = [each for function in functions[:-1] for each in describer.function(function)]
 
 
@@ -75,28 +81,29 @@ class _Describer:
         )
         parameters = [each for each in code if each.op == Op.FunctionParameter]
         opening = [info.in_code(DebugOp.FunctionDefinition, scope, function)]
-        for at, each in enumerate(parameters, 1):
-            opening += self._declare(each, scope, line, info.number(at))
+        for at, instruction in enumerate(parameters, 1):
+            opening += self._declare(instruction, scope, line, info.number(at))
         undeclared = {each.operands[1]: each for each in code if each.op == Op.Variable}
 
         shown, in_block, previous = None, False, Op.Function
-        for each in code:
-            if each.op == Op.Line:
-                line = each.operands[1]
+        for instruction in code:
+            if instruction.op == Op.Line:
+                line = instruction.operands[1]
                 continue
-            if each.op == Op.Label:
+            if instruction.op == Op.Label:
                 shown, in_block = None, True
-            elif in_block and each.op not in (*_AT_THE_START, Op.FunctionEnd) and previous not in _MERGES:
+            elif in_block and instruction.op not in (*_AT_THE_START, Op.FunctionEnd) and previous not in _MERGES:
                 if shown is None:
                     yield info.in_code(DebugOp.Scope, scope)
                 if shown != line:
                     yield info.in_code(DebugOp.Line, self._source, *map(info.number, (line, line, 0, 0)))
                 yield from opening
                 shown, opening = line, []
-                for used in _used_by(each):
-                    yield from self._declare(undeclared.pop(used), scope, line) if used in undeclared else ()
-            previous = Op(each.op)
-            yield each
+                for used in _used_by(instruction):
+                    if used in undeclared:
+                        yield from self._declare(undeclared.pop(used), scope, line)
+            previous = Op(instruction.op)
+            yield instruction
 
     def _declare(self, variable: Instruction, scope: int, line: int, *position: int) -> list[Instruction]:
         info, (type_id, result, *_) = self._info, variable.operands
@@ -115,7 +122,7 @@ class _Describer:
         return self._source, self._info.number(line), self._info.number(0)
 
     def _type(self, type_id: int) -> tuple[int, int] | None:
-        """With its size in bits. None for what holds a resource."""
+        """Returns the id of a type's description and the type's size in bits, or None if the type holds a resource."""
         if type_id not in self._types:
             self._types[type_id] = self._new_type(type_id)
         return self._types[type_id]

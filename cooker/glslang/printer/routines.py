@@ -1,4 +1,4 @@
-"""Functions, with their declarations and their flow of control."""
+"""Prints functions, with their declarations and their flow of control."""
 
 from msgspec import Struct
 
@@ -19,7 +19,7 @@ _HINTS = {hint: f"[[{hint.name.lower()}]] " for hint in Hint} | {Hint.NONE: ""}
 
 class Printed(Struct):
     lines: list[tuple[int, str]]
-    """Each with a position in the user's code."""
+    """The routine's lines, each with its position in the user's code."""
     text: str
     """The same lines, joined."""
     needs: Needs
@@ -27,28 +27,34 @@ class Printed(Struct):
 
 @remembered
 def print_routine(routine: Routine, is_entry: bool) -> Printed:
-    printer = _RoutinePrinter()
-    parameters = ", ".join([printer.parameter(each) for each in routine.parameters])
+    printer = Printer(_PRINTERS)
+    writer = _Writer(printer)
+    parameters = ", ".join([writer.parameter(each) for each in routine.parameters])
     name = "main" if is_entry else names.of_global(routine.path, routine.name)
-    printer.block(routine.at, f"{printer.qualified(routine.result)} {name}({parameters})", routine.statements)
-    if routine.result is not VOID and not printer.has_returned:  # GLSL wants a return, even where none is reached
-        printer.lines.insert(-1, (routine.at, f"    return {printer.undefined(routine.result)};"))
-    return Printed(printer.lines, "\n".join([line for _, line in printer.lines]), printer.needs)
+    writer.block(routine.at, f"{printer.qualified(routine.result)} {name}({parameters})", routine.statements)
+    if routine.result is not VOID and not writer.has_returned:  # GLSL wants a return, even where none is reached
+        writer.lines.insert(-1, (routine.at, f"    return {printer.undefined(routine.result)};"))
+    return Printed(writer.lines, "\n".join([line for _, line in writer.lines]), printer.needs)
 
 
-class _RoutinePrinter(Printer):
-    def __init__(self) -> None:
-        super().__init__(_PRINTERS)
+class _Writer:
+    """Collects the indented lines of one routine. Its printer spells the expressions and the types in them."""
+
+    def __init__(self, printer: Printer) -> None:
+        self._printer = printer
         self.lines: list[tuple[int, str]] = []
         self.has_returned = False
         self._indent = ""
 
     def parameter(self, parameter: Parameter) -> str:
-        """A struct or an array goes in a variable, of which the optimizer loads only the parts that are used."""
+        """Prints a parameter.
+
+        A struct or an array is passed in a variable, so the optimizer loads only the parts in use.
+        """
         variable, passing = parameter
         is_value = passing is Passing.VALUE and isinstance(variable.type, Vector | Matrix)
         how = "const" if is_value else "inout" if passing is Passing.IN_OUT else "in"
-        return f"{how} {self.qualified(variable.type)} {self.local(variable)}"
+        return f"{how} {self._printer.qualified(variable.type)} {self._printer.local(variable)}"
 
     def block(self, at: int, head: str, statements: list[s.Statement], tail: str = "") -> None:
         self._line(at, f"{head} {{")
@@ -60,51 +66,53 @@ class _RoutinePrinter(Printer):
 
     def _statements(self, statements: list[s.Statement]) -> None:
         outer, self._indent = self._indent, self._indent + "    "
-        for each in statements:
-            if isinstance(each, s.Action):
-                self._line(each.at, f"{self.text(each)};")
-            elif isinstance(each, s.Declare):
-                self._declare(each)
-            elif isinstance(each, s.Return):
-                self._line(each.at, f"return {self.text(each.value)};" if each.value else "return;")
+        for statement in statements:
+            if isinstance(statement, s.Action):
+                self._line(statement.at, f"{self._printer.text(statement)};")
+            elif isinstance(statement, s.Declare):
+                self._declare(statement)
+            elif isinstance(statement, s.Return):
+                text = f"return {self._printer.text(statement.value)};" if statement.value else "return;"
+                self._line(statement.at, text)
                 self.has_returned = True
-            elif isinstance(each, s.Jump):
-                self._line(each.at, "break;" if isinstance(each, s.Break) else "continue;")
-            elif isinstance(each, s.If):
-                self.block(each.at, f"{_HINTS[each.hint]}if ({self.text(each.condition)})", each.then)
-                if each.otherwise:
-                    self.block(each.at, "else", each.otherwise)
-            elif isinstance(each, s.Loop):
-                self._loop(each)
+            elif isinstance(statement, s.Jump):
+                self._line(statement.at, "break;" if isinstance(statement, s.Break) else "continue;")
+            elif isinstance(statement, s.If):
+                head = f"{_HINTS[statement.hint]}if ({self._printer.text(statement.condition)})"
+                self.block(statement.at, head, statement.then)
+                if statement.otherwise:
+                    self.block(statement.at, "else", statement.otherwise)
+            elif isinstance(statement, s.Loop):
+                self._loop(statement)
             else:
-                assert isinstance(each, s.Switch)
-                self._switch(each)
+                assert isinstance(statement, s.Switch)
+                self._switch(statement)
         self._indent = outer
 
-    def _declare(self, found: s.Declare) -> None:
-        variable, value = found.variable, found.value
-        text = f"{self.qualified(variable.type)} {self.local(variable)}"
+    def _declare(self, declaration: s.Declare) -> None:
+        variable, value = declaration.variable, declaration.value
+        text = f"{self._printer.qualified(variable.type)} {self._printer.local(variable)}"
         if variable.is_precise and not variable.name:  # GLSL's own `precise` does not reach through calls
-            text, self.needs.has_precise = f"spirv_decorate({Decoration.NoContraction:d}) {text}", True
+            text, self._printer.needs.has_precise = f"spirv_decorate({Decoration.NoContraction:d}) {text}", True
         if value and is_specialized(variable.type):
-            text += f"; {self.text(s.Store(found.at, variable, value))}"
+            text += f"; {self._printer.text(s.Store(declaration.at, variable, value))}"
         elif value:
-            text += f" = {self.text(value)}"
-        self._line(found.at, f"{text};")
+            text += f" = {self._printer.text(value)}"
+        self._line(declaration.at, f"{text};")
 
-    def _loop(self, found: s.Loop) -> None:
-        hint, condition = _HINTS[found.hint], self.text(found.condition)
-        if found.tests_first:
-            self.block(found.at, f"{hint}for (; {condition}; {self.listed(found.step)})", found.body)
+    def _loop(self, loop: s.Loop) -> None:
+        hint, condition = _HINTS[loop.hint], self._printer.text(loop.condition)
+        if loop.tests_first:
+            self.block(loop.at, f"{hint}for (; {condition}; {self._printer.listed(loop.step)})", loop.body)
         else:
-            self.block(found.at, f"{hint}do", found.body, f" while ({condition});")
+            self.block(loop.at, f"{hint}do", loop.body, f" while ({condition});")
 
-    def _switch(self, found: s.Switch) -> None:
-        self._line(found.at, f"{_HINTS[found.hint]}switch ({self.text(found.selector)}) {{")
-        for case in found.cases:
-            value = None if case.value is None else self.text(Constant(found.selector.type, (case.value,)))
-            self._line(found.at, f"case {value}:" if value else "default:")
+    def _switch(self, switch: s.Switch) -> None:
+        self._line(switch.at, f"{_HINTS[switch.hint]}switch ({self._printer.text(switch.selector)}) {{")
+        for case in switch.cases:
+            value = None if case.value is None else self._printer.text(Constant(switch.selector.type, (case.value,)))
+            self._line(switch.at, f"case {value}:" if value else "default:")
             self._statements(case.body)
-        if found.cases and not found.cases[-1].body:
-            self._statements([s.Break(found.at)])
-        self._line(found.at, "}")
+        if switch.cases and not switch.cases[-1].body:
+            self._statements([s.Break(switch.at)])
+        self._line(switch.at, "}")

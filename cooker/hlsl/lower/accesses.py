@@ -1,4 +1,4 @@
-"""Leads from a variable, through its members, indices and swizzles, to a place."""
+"""Follows an access such as `lights[i].color.rgb` from its variable to the place that it reads or writes."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -8,6 +8,7 @@ from cooker.hlsl.lower import context, places
 from cooker.hlsl.lower.addresses import at_address
 from cooker.hlsl.lower.arithmetic import operate
 from cooker.hlsl.lower.descriptors import Choice, Descriptor, handle
+from cooker.hlsl.lower.emitter import Emitter
 from cooker.hlsl.lower.evaluator import Evaluator
 from cooker.hlsl.lower.globals import global_of, members_of, members_of_loose
 from cooker.hlsl.lower.meshes import mesh_output
@@ -25,77 +26,88 @@ from cooker.lowered.types import UINT
 _Access = nodes.Member | nodes.Index | nodes.Swizzle | nodes.Convert
 
 
-def arguments(out: Evaluator, expressions: Sequence[nodes.Expression]) -> tuple[list[Expression], list[OutArgument]]:
-    """Returns the arguments that are read, and those that are written."""
+def arguments(
+    evaluator: Evaluator, expressions: Sequence[nodes.Expression]
+) -> tuple[list[Expression], list[OutArgument]]:
+    """Evaluates the arguments of a call. Returns the values of those that are read, and those that are written."""
     values, marks, targets = [], [], []
     for expression in expressions:
         if isinstance(expression, nodes.Output):
-            targets.append(OutArgument(place_of(out, expression.target, lasting=True), expression))
+            targets.append(OutArgument(place_of(evaluator, expression.target, lasting=True), expression))
         else:
-            values.append(out.value(expression))
-            marks.append(out.mark())
-    return out.keep(values, marks), targets
+            values.append(evaluator.value(expression))
+            marks.append(evaluator.out.mark())
+    return evaluator.out.keep(values, marks), targets
 
 
-def variable_of(out: Evaluator, variable: Variable) -> Expression:
+def variable_of(evaluator: Evaluator, variable: Variable) -> Expression:
     """Lowers any variable but a resource."""
     if variable.storage == "local":
-        return out.local(variable)
+        return evaluator.local(variable)
     if variable.storage == "uniform":
-        block = members_of(variable.block) if variable.block else members_of_loose(out.ask(context.loose_globals))
+        block = members_of(variable.block) if variable.block else members_of_loose(evaluator.ask(context.loose_globals))
         return block[variable]
-    if variable.storage == "specialization":  # what is computed from its copy is ordinary code
-        return out.copy(specialization(variable))
+    if variable.storage == "specialization":
+        # Code that uses a copy is ordinary code, and not an expression of specialization constants.
+        return evaluator.out.copy(specialization(variable))
     if variable.storage == "groupshared":
-        return global_of(variable, out.ask(context.WishesFor(variable.path)))
+        return global_of(variable, evaluator.ask(context.WishesFor(variable.path)))
     return variable.port if isinstance(variable, Varying) else global_of(variable)
 
 
-def _variable(out: Evaluator, variable: Variable) -> Place:
+def _variable(evaluator: Evaluator, variable: Variable) -> Place:
     if isinstance(variable, MeshOutput):
-        return mesh_output(out, variable)
-    place = Direct(out, variable_of(out, variable))
-    if variable.storage == "groupshared" and context.Wish.IN_WORDS in out.ask(context.WishesFor(variable.path)):
+        return mesh_output(evaluator.out, variable)
+    place = Direct(evaluator.out, variable_of(evaluator, variable))
+    if variable.storage == "groupshared" and context.Wish.IN_WORDS in evaluator.ask(context.WishesFor(variable.path)):
         return restored(place, variable.type, Storage(is_buffer=False, in_words=True))
     return restored(place, variable.type, Storage().of(variable)) if variable.storage == "uniform" else place
 
 
-def place_of(out: Evaluator, found: nodes.Expression, lasting: bool = False) -> Place:
-    """A `lasting` place stays the same one, whatever happens to the variables in its indices."""
-    if isinstance(found, nodes.Reference) and found.variable.storage == "local":
-        return Direct(out, out.local(found.variable))
+def place_of(evaluator: Evaluator, expression: nodes.Expression, lasting: bool = False) -> Place:
+    """Returns the place that an expression reads or writes.
+
+    With `lasting`, the indices are copied, so the place stays the same even if the variables in them change later.
+    """
+    out = evaluator.out
+    if isinstance(expression, nodes.Reference) and expression.variable.storage == "local":
+        return Direct(out, evaluator.local(expression.variable))
     steps: list[_Access] = []
-    while isinstance(found, _Access) and _is_step(found) and not (steps and isinstance(found.type, hlsl.Object)):
-        steps.append(found)
-        found = found.operand if isinstance(found, nodes.Convert) else found.base
+    while (
+        isinstance(expression, _Access)
+        and _is_step(expression)
+        and not (steps and isinstance(expression.type, hlsl.Object))
+    ):
+        steps.append(expression)
+        expression = expression.operand if isinstance(expression, nodes.Convert) else expression.base
     steps.reverse()
     indices = [step.index for step in steps if isinstance(step, nodes.Index)]
     lasting = lasting or any(map(_repeats_its_base, steps))
     place: Place
-    if isinstance(found.type, hlsl.Object) and steps:
-        return _in_resource(out, found, steps, indices, lasting)
-    if isinstance(found, nodes.Dereference):
-        address, *positions = out.values([found.address, *indices])
-        place = at_address(out, found, address)
-    elif not isinstance(found, nodes.Reference):
-        whole, *positions = out.values([found, *indices])
+    if isinstance(expression.type, hlsl.Object) and steps:
+        return _in_resource(evaluator, expression, steps, indices, lasting)
+    if isinstance(expression, nodes.Dereference):
+        address, *positions = evaluator.values([expression.address, *indices])
+        place = at_address(evaluator, expression, address)
+    elif not isinstance(expression, nodes.Reference):
+        whole, *positions = evaluator.values([expression, *indices])
         place = Direct(out, out.reusable(whole) if lasting else whole)
-    elif found.variable.storage != "resource":
-        place, positions = _variable(out, found.variable), out.values(indices)
+    elif expression.variable.storage != "resource":
+        place, positions = _variable(evaluator, expression.variable), evaluator.values(indices)
     else:
-        positions, type, first = out.values(indices), found.type, None
+        positions, type, first = evaluator.values(indices), expression.type, None
         while steps and isinstance(type, hlsl.Array):  # arrays of arrays of resources are one array
             first = _flat_index(out, first, type.length, positions.pop(0))
             steps, type = steps[1:], type.element
-        place = _resource(out, found.variable, type, first and out.copy(first))
+        place = _resource(out, expression.variable, type, first and out.copy(first))
     return _follow(place, steps, [out.copy(each) for each in positions] if lasting else positions)
 
 
-def _flat_index(out: Evaluator, outer: Expression | None, length: int, inner: Expression) -> Expression:
+def _flat_index(out: Emitter, outer: Expression | None, length: int, inner: Expression) -> Expression:
     return operate(out, "+", operate(out, "*", cast(UINT, outer), length), cast(UINT, inner)) if outer else inner
 
 
-def _resource(out: Evaluator, variable: Variable, type: hlsl.Type, position: Expression | None) -> Place:
+def _resource(out: Emitter, variable: Variable, type: hlsl.Type, position: Expression | None) -> Place:
     """Returns the contents of a `ConstantBuffer` or a `TextureBuffer`, and a handle for any other resource."""
     if isinstance(type, hlsl.Array):
         if not type.length:
@@ -110,18 +122,23 @@ def _resource(out: Evaluator, variable: Variable, type: hlsl.Type, position: Exp
 
 
 def _in_resource(
-    out: Evaluator, found: nodes.Expression, steps: list[_Access], indices: list[nodes.Expression], lasting: bool
+    evaluator: Evaluator,
+    resource: nodes.Expression,
+    steps: list[_Access],
+    indices: list[nodes.Expression],
+    lasting: bool,
 ) -> Place:
-    assert isinstance(found.type, hlsl.Object) and found.type.element
-    held, *positions = out.values([found, *indices])
-    choice = out.choice(found, held)
-    first, *rest = map(out.copy, positions) if lasting or not (found.type.is_buffer and choice.only) else positions
-    if found.type.is_buffer:
-        return _follow(buffer_element(out, choice, found.type.element, first), steps[1:], rest)
-    return _follow(places.InImage(out, choice, first, found.type.element), steps[1:], rest)
+    out = evaluator.out
+    assert isinstance(resource.type, hlsl.Object) and resource.type.element
+    held, *positions = evaluator.values([resource, *indices])
+    choice = evaluator.choice(resource, held)
+    first, *rest = map(out.copy, positions) if lasting or not (resource.type.is_buffer and choice.only) else positions
+    if resource.type.is_buffer:
+        return _follow(buffer_element(out, choice, resource.type.element, first), steps[1:], rest)
+    return _follow(places.InImage(out, choice, first, resource.type.element), steps[1:], rest)
 
 
-def buffer_element(out: Evaluator, buffer: Choice, type: hlsl.Type, position: Expression) -> Place:
+def buffer_element(out: Emitter, buffer: Choice, type: hlsl.Type, position: Expression) -> Place:
     """Returns an element of a structured buffer."""
 
     def locate(each: Descriptor) -> Place:
@@ -159,10 +176,10 @@ def _swizzled(place: Place, type: hlsl.Numeric, components: tuple[int, ...]) -> 
     return scattered(place.out, vector, [_swizzled(place, type, (each,)) for each in components])
 
 
-def _is_step(found: _Access) -> bool:
-    """Among conversions, only the one to a struct's base is a step."""
-    if isinstance(found, nodes.Convert):
-        return isinstance(found.operand.type, hlsl.Struct) and found.type in [*found.operand.type.ancestors()]
+def _is_step(access: _Access) -> bool:
+    """Whether an access selects a part of a value. The only conversion that does so is the one to a struct's base."""
+    if isinstance(access, nodes.Convert):
+        return isinstance(access.operand.type, hlsl.Struct) and access.type in [*access.operand.type.ancestors()]
     return True
 
 

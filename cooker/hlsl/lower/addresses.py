@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from cooker.hlsl.lower import context
 from cooker.hlsl.lower.arithmetic import operate
+from cooker.hlsl.lower.emitter import Emitter
 from cooker.hlsl.lower.evaluator import Evaluator
 from cooker.hlsl.lower.places import Direct, Place, Step
 from cooker.hlsl.lower.strides import laid_out
@@ -19,10 +20,10 @@ from cooker.spirv.packing import Field
 
 
 class _Address(NamedTuple):
-    out: Evaluator
+    out: Emitter
     base: Expression
     alignment: int
-    """That of the base."""
+    """The alignment of `base`, in bytes."""
     offset: int = 0
 
     def plus(self, count: Position, stride: int = 1) -> "_Address":
@@ -40,7 +41,10 @@ class _Address(NamedTuple):
 
 
 class _Numbers(Direct):
-    """Each component of a vector has an address of its own, so that a store to one leaves the others alone."""
+    """A scalar or a vector at an address.
+
+    Each component of a vector has an address of its own, so that a store to one leaves the others alone.
+    """
 
     def __init__(self, address: _Address, whole: AtAddress) -> None:
         super().__init__(address.out, whole)
@@ -55,9 +59,10 @@ class _Numbers(Direct):
         return indexable(self.out, type, lambda at: self._address.plus(at, width).holding(type.scalar.one)).part(step)
 
 
-def at_address(out: Evaluator, found: nodes.Dereference, address: Expression) -> Place:
-    layout, _ = laid_out(found.type, found.by_rows, out.ask(context.structured_rules))
-    return _place(_Address(out, out.copy(address), found.alignment or 1), found.type, layout)
+def at_address(evaluator: Evaluator, dereference: nodes.Dereference, address: Expression) -> Place:
+    layout, _ = laid_out(dereference.type, dereference.by_rows, evaluator.ask(context.structured_rules))
+    start = _Address(evaluator.out, evaluator.out.copy(address), dereference.alignment or 1)
+    return _place(start, dereference.type, layout)
 
 
 def _place(address: _Address, type: hlsl.Type, layout: Field) -> Place:

@@ -1,4 +1,4 @@
-"""Conversions and initializers. They take values apart into vectors, and put another type together from those."""
+"""Lowers conversions and initializers, which take values apart into vectors and build another type from those."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -18,7 +18,6 @@ from cooker.hlsl.lower.values import (
     spread,
     swizzle,
 )
-from cooker.hlsl.tree import build, nodes
 from cooker.hlsl.tree import types as hlsl
 from cooker.hlsl.tree.symbols import Field
 from cooker.lowered.expressions import Constant, Expression
@@ -26,19 +25,6 @@ from cooker.lowered.types import Scalar, Struct, Vector
 
 Piece = tuple[Expression, hlsl.Type]
 """A lowered value, and the type that it has in the user's code."""
-
-
-def lower_constant(out: Emitter, constant: nodes.Constant) -> Expression:
-    type = constant.type
-    if isinstance(type, hlsl.Numeric) and type.scalar.is_literal:
-        narrowed = build.convert((hlsl.INT if type.scalar.is_integer else hlsl.FLOAT).of(type.shape), constant)
-        assert isinstance(narrowed, nodes.Constant)
-        return Constant(lowered(type), narrowed.values)
-    if not type.holds_objects:
-        return Constant(lowered(type), constant.values)
-    pairs = zip(type.scalars(), constant.values, strict=True)
-    pieces = [(Constant(lowered(scalar.one), (value,)), scalar.one) for scalar, value in pairs if scalar]
-    return Pieces(out, iter(pieces), skips_objects=True).take(type)
 
 
 def convert(out: Emitter, value: Expression, source: hlsl.Type, target: hlsl.Type) -> Expression:
@@ -66,7 +52,7 @@ def assemble(out: Emitter, type: hlsl.Type, pieces: Sequence[Piece]) -> Expressi
 
 
 def rows_of(out: Emitter, value: Expression, type: hlsl.Numeric) -> list[Expression]:
-    """It also takes a matrix that has one row or one column, and so is lowered to a vector."""
+    """Returns the rows of a matrix, even of one that is lowered to a vector because it has one row or one column."""
     if type.rows == 1:
         return [value]
     return components(out, value) if type.columns == 1 else rows(out, value)
@@ -89,16 +75,19 @@ def with_bits(out: Emitter, word: Expression, field: Field, value: Expression) -
 
 
 class Pieces:
-    """Pieces in a row. Each is taken apart only as far as the type that is asked for needs."""
+    """A queue of values from which new values are built.
+
+    Each piece is taken apart only as far as is needed for the type that the caller asks for.
+    """
 
     def __init__(self, out: Emitter, pieces: Iterator[Piece], by_words: bool = False, skips_objects: bool = False):
-        """A cast goes `by_words`, and sees the word of bit fields as one uint. Braces go by the fields."""
+        """A cast sets `by_words`, and so sees bit fields as the uint that holds them. Braces go field by field."""
         self._out, self._pieces, self._by_words, self._skips_objects = out, [pieces], by_words, skips_objects
 
     def take(self, type: hlsl.Type) -> Expression:
         if isinstance(type, hlsl.Object):
             return self._next_of(type) or filled(HANDLE, 0)
-        if whole := self._next_of(type) if type.size else None:
+        if type.size and (whole := self._next_of(type)):
             return whole
         result = lowered(type)
         if isinstance(result, Vector):
@@ -137,16 +126,20 @@ class Pieces:
         return words
 
     def _next_of(self, type: hlsl.Type) -> Expression | None:
-        """Returns the next piece, if it is of this very type."""
+        """Takes the next piece if it has exactly this type, and otherwise returns None."""
         if self._skips_objects and type.holds_objects:
             return None
-        value, found = self._next()
-        while found != type and not isinstance(found, hlsl.Numeric | hlsl.Object) and found.size >= type.size:
-            self._open(value, found)
-            value, found = self._next()
-        if found == type or (isinstance(found, hlsl.Object) and isinstance(type, hlsl.Object)):
+        value, piece_type = self._next()
+        while (
+            piece_type != type
+            and not isinstance(piece_type, hlsl.Numeric | hlsl.Object)
+            and piece_type.size >= type.size
+        ):
+            self._open(value, piece_type)
+            value, piece_type = self._next()
+        if piece_type == type or (isinstance(piece_type, hlsl.Object) and isinstance(type, hlsl.Object)):
             return value
-        self._put_back((value, found))
+        self._put_back((value, piece_type))
         return None
 
     def _next(self) -> Piece:

@@ -1,4 +1,4 @@
-"""Gives operators the meaning that they have in HLSL. A matrix goes row by row."""
+"""Gives operators the meaning that they have in HLSL. An operator is applied to a matrix row by row."""
 
 from collections.abc import Callable
 from functools import reduce
@@ -37,8 +37,8 @@ def operate(out: Emitter, symbol: str, left: Expression, right: Expression | flo
         left, right = out.reusable(left), out.reusable(right)
         return operate(out, "-", left, operate(out, "*", operate(out, "/", left, right), right))
     elif symbol == "*" and type.scalar.is_float and type.size > 1:
-        for vector, other in ((left, right), (right, left)):
-            if not isinstance(vector, Constant) and (factor := spread_value(other)):
+        for vector, other_operand in ((left, right), (right, left)):
+            if not isinstance(vector, Constant) and (factor := spread_value(other_operand)):
                 return apply(Function.SCALE, vector, factor)
     return binary(_OPERATORS[symbol], left, right)
 
@@ -48,7 +48,7 @@ def total(out: Emitter, symbol: str, terms: list[Expression]) -> Expression:
 
 
 def select(out: Emitter, condition: Expression, first: Expression, second: Expression) -> Expression:
-    """Evaluates both sides, so that a derivative in one does not move into a branch."""
+    """Chooses one of two values. Both are evaluated, so that a derivative in one does not move into a branch."""
     type = first.type
     if isinstance(condition, Constant) and len(set(condition.values)) == 1:
         return first if condition.values[0] else second

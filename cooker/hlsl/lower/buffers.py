@@ -7,6 +7,7 @@ from cooker.hlsl.lower.aggregates import Pieces
 from cooker.hlsl.lower.arithmetic import components, operate
 from cooker.hlsl.lower.atomics import interlocked
 from cooker.hlsl.lower.descriptors import Choice
+from cooker.hlsl.lower.emitter import Emitter
 from cooker.hlsl.lower.evaluator import Evaluator
 from cooker.hlsl.lower.methods import Operands, operands_of
 from cooker.hlsl.lower.places import Direct, Place, in_buffer
@@ -21,35 +22,39 @@ from cooker.lowered.types import BOOL, UINT, Scalar
 _MAPPED = uint(1)
 
 
-def lower_buffer_method(out: Evaluator, found: nodes.Method) -> Expression:
-    type, operands = found.object.type, operands_of(out, found)
+def lower_buffer_method(evaluator: Evaluator, method: nodes.Method) -> Expression:
+    out = evaluator.out
+    type, operands = method.object.type, operands_of(evaluator, method)
     assert isinstance(type, hlsl.Object)
-    if found.name == "GetDimensions":
-        _write_dimensions(out, type, operands)
+    if method.name == "GetDimensions":
+        _write_dimensions(evaluator, type, operands)
         return NOTHING
-    result = _of_elements(out, found.name, type.element, operands) if type.element else _of_words(out, found, operands)
+    if type.element:
+        result = _of_elements(out, method.name, type.element, operands)
+    else:
+        result = _of_words(out, method, operands)
     if status := operands.outputs.get("status"):
         result = out.copy(result)
         status.write(_MAPPED)
     return result
 
 
-def _write_dimensions(out: Evaluator, type: hlsl.Object, operands: Operands) -> None:
+def _write_dimensions(evaluator: Evaluator, type: hlsl.Object, operands: Operands) -> None:
     buffer, _, outputs = operands
     count = buffer.read(lambda each: Length(UINT.one, each.buffer()))
-    outputs["count"].write(count if type.element else operate(out, "*", count, 4))
+    outputs["count"].write(count if type.element else operate(evaluator.out, "*", count, 4))
     if (inner := type.element) and "stride" in outputs:
-        rules = out.ask(context.structured_rules)
+        rules = evaluator.ask(context.structured_rules)
         outputs["stride"].write(
             buffer.read(lambda each: uint(laid_out(inner, "row_major" in each.variable.modifiers, rules)[1]))
         )
 
 
-def _of_elements(out: Evaluator, name: str, type: hlsl.Type, operands: Operands) -> Expression:
-    buffer, given, _ = operands
+def _of_elements(out: Emitter, name: str, type: hlsl.Type, operands: Operands) -> Expression:
+    buffer, inputs, _ = operands
     if name == "Load":
-        return buffer_element(out, buffer, type, out.copy(given["index"])).load()
-    value = out.copy(given["value"]) if name == "Append" else None
+        return buffer_element(out, buffer, type, out.copy(inputs["index"])).load()
+    value = out.copy(inputs["value"]) if name == "Append" else None
     step = uint(1 if name in ("Append", "IncrementCounter") else -1)
     counter = in_buffer(out, buffer, lambda each: Direct(out, part_of(each.counter(), 0)))
     position = interlocked(out, "InterlockedAdd", counter, [step])
@@ -61,14 +66,17 @@ def _of_elements(out: Evaluator, name: str, type: hlsl.Type, operands: Operands)
 
 
 class _Bytes:
-    """The bytes of a byte address buffer, from an address on."""
+    """The bytes of a byte address buffer that start at an address."""
 
-    def __init__(self, out: Evaluator, buffer: Choice, address: Expression) -> None:
+    def __init__(self, out: Emitter, buffer: Choice, address: Expression) -> None:
         self._out, self._buffer, self._address = out, buffer, address
         self._firsts: dict[Scalar, Expression] = {}
 
     def at(self, offset: int, scalar: Scalar) -> Place:
-        """Returns an unsigned integer. Each width has a view of the buffer, so that a store touches no neighbour."""
+        """Returns the place of the unsigned integer at this offset.
+
+        Each width has its own view of the buffer, so that a store does not touch the bytes beside it.
+        """
         out, width = self._out, scalar.bits // 8
         if scalar not in self._firsts:
             self._firsts[scalar] = out.copy(operate(out, ">>", self._address, width.bit_length() - 1))
@@ -78,7 +86,7 @@ class _Bytes:
 
     def load(self, offset: int, scalar: Scalar) -> Expression:
         out, stored = self._out, in_full(scalar)
-        if scalar.bits == 16:  # from its word, which needs no device feature
+        if scalar.bits == 16:  # the value is cut from its 32-bit word, which needs no device feature
             address = out.copy(operate(out, "+", self._address, offset))
             word = _Bytes(out, self._buffer, address).at(0, UINT).load()
             shift = operate(out, "<<", operate(out, "&", address, 2), 3)
@@ -94,22 +102,22 @@ class _Bytes:
             self.at(offset + 4 * index, unit).store(part)
 
 
-def _of_words(out: Evaluator, found: nodes.Method, operands: Operands) -> Expression:
-    buffer, given, outputs = operands
-    given = {role: out.copy(value) for role, value in given.items()}
-    memory = _Bytes(out, buffer, given.pop("address"))
-    if found.name.startswith("Interlocked"):
-        target = memory.at(0, integer("uint", scalar_in(given["value"]).bits))
-        original = interlocked(out, found.name, target, list(given.values()))
+def _of_words(out: Emitter, method: nodes.Method, operands: Operands) -> Expression:
+    buffer, inputs, outputs = operands
+    inputs = {role: out.copy(value) for role, value in inputs.items()}
+    memory = _Bytes(out, buffer, inputs.pop("address"))
+    if method.name.startswith("Interlocked"):
+        target = memory.at(0, integer("uint", scalar_in(inputs["value"]).bits))
+        original = interlocked(out, method.name, target, list(inputs.values()))
         for each in outputs.values():
             each.write(original)
         return NOTHING
-    type = found.arguments["value"].type if "value" in given else found.type
-    places = list(zip(layout.scalars(type), layout.offsets(type, 0, found.by_rows), strict=True))
-    if "value" not in given:
+    type = method.arguments["value"].type if "value" in inputs else method.type
+    places = list(zip(layout.scalars(type), layout.offsets(type, 0, method.by_rows), strict=True))
+    if "value" not in inputs:
         pieces = [(memory.load(at, scalar_of(each)), each.one) for each, at in places]
         return Pieces(out, iter(pieces), by_words=True).take(type)
-    stored = Pieces(out, iter([(given["value"], type)]), by_words=True)
+    stored = Pieces(out, iter([(inputs["value"], type)]), by_words=True)
     for scalar, at in places:
         memory.store(at, stored.vector(in_full(scalar_of(scalar)), 1))
     return NOTHING

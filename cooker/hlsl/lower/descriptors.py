@@ -18,7 +18,8 @@ from cooker.lowered.statements import Break, Case, Switch
 from cooker.lowered.types import UINT, Scalar
 from cooker.model import causes
 
-MAX_CANDIDATES = 4096  # for one use, with a texture's and a sampler's multiplied
+# One use may stand for this many resources, or for this many pairs of a texture and a sampler.
+MAX_CANDIDATES = 4096
 
 
 class Descriptor(NamedTuple):
@@ -63,7 +64,7 @@ def handle(variable: Variable, position: Expression) -> Expression:
 
 
 class Choice:
-    """The descriptors that a handle may stand for. Later side effects do not change which it is."""
+    """The descriptors that a handle may stand for. Later side effects do not change which one is chosen."""
 
     def __init__(
         self,
@@ -79,7 +80,9 @@ class Choice:
             variables = [_unset(type)]
         if len({_tag(each) for each in variables}) < len(variables):
             names = ", ".join(f"'{each.name}'" for each in variables)
-            raise ShaderFault(f"the cooker cannot tell two of {names} apart in one variable: rename one", out.at)
+            raise ShaderFault(
+                f"this variable may hold any of {names}, and two of those names have the same hash: rename one", out.at
+            )
         self._out, self._held = out, out.copy(held) if len(variables) > 1 else held
         arrays = [each for each in variables if isinstance(each.type, hlsl.Array)]
         position = out.copy(swizzle(self._held, [1])) if arrays else None
@@ -95,10 +98,11 @@ class Choice:
             action(self.only)
             return
         out, cases = self._out, []
-        for each in self.descriptors:
+        for descriptor in self.descriptors:
             with out.nested() as body:
-                action(each)
-            cases.append(Case(None if each is self.descriptors[-1] else _tag(each.variable), [*body, Break(out.at)]))
+                action(descriptor)
+            label = None if descriptor is self.descriptors[-1] else _tag(descriptor.variable)
+            cases.append(Case(label, [*body, Break(out.at)]))
         out.block.append(Switch(out.at, swizzle(self._held, [0]), cases))
 
     def read(self, make: Callable[[Descriptor], Expression], takes_derivatives: bool = False) -> Expression:
@@ -122,7 +126,7 @@ class Choice:
 
 def check_count(count: int, at: int) -> None:
     if count > MAX_CANDIDATES:
-        raise ShaderFault(f"this may use any of more than {MAX_CANDIDATES:,} resources: put them in an array", at)
+        raise ShaderFault(f"this code chooses among more than {MAX_CANDIDATES:,} resources: put them in an array", at)
 
 
 @remembered
@@ -132,6 +136,9 @@ def _tag(variable: Variable) -> int:
 
 @remembered
 def _unset(type: hlsl.Type) -> Variable:
-    """Stands for a resource that nothing was assigned to. It is an error unless the optimizer removes its use."""
+    """Returns a stand-in for a resource that was never assigned.
+
+    To use it is an error, unless the optimizer removes the use.
+    """
     name, placement = causes.UNSET_RESOURCE, Placement(input_attachment_index=0)
     return Variable(name=name, at=0, path=("", name, type.name), type=type, storage="resource", placement=placement)

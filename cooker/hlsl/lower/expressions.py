@@ -1,15 +1,14 @@
-"""Lowers expressions."""
+"""Lowers expressions, with one handler for each kind. `Evaluator.value` calls the handlers."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from cooker.hlsl.lower.accesses import place_of, variable_of
-from cooker.hlsl.lower.aggregates import assemble, convert, lower_constant
+from cooker.hlsl.lower.aggregates import Pieces, assemble, convert
 from cooker.hlsl.lower.arithmetic import by_rows, operate, select
 from cooker.hlsl.lower.buffers import lower_buffer_method
 from cooker.hlsl.lower.calls import lower_call
-from cooker.hlsl.lower.evaluator import Evaluator
+from cooker.hlsl.lower.emitter import Emitter
+from cooker.hlsl.lower.evaluator import Evaluator, Handlers
 from cooker.hlsl.lower.intrinsics import lower_intrinsic
 from cooker.hlsl.lower.places import Place
 from cooker.hlsl.lower.rays import lower_query_method
@@ -24,78 +23,85 @@ from cooker.lowered.operations import Function, UnaryOperator
 from cooker.lowered.types import VOID, Matrix, Vector
 from cooker.model import causes
 
-MAX_DEPTH = 48  # of one lowered expression
+
+def lower_effect(evaluator: Evaluator, expression: nodes.Expression) -> None:
+    """Lowers an expression whose value nobody reads."""
+    if isinstance(expression, nodes.Assign):
+        _assign(evaluator, expression, gives_value=False)
+    elif isinstance(expression, nodes.Update):
+        _update(evaluator, expression, gives_value=False)
+    elif isinstance(expression, nodes.Sequence):
+        lower_effect(evaluator, expression.first)
+        lower_effect(evaluator, expression.second)
+    else:
+        evaluator.value(expression)
 
 
-class Expressions(Evaluator):
-    _depth = 0
-
-    def value(self, expression: nodes.Expression) -> Expression:
-        self._depth += 1
-        found = _LOWERINGS[type(expression)](self, expression)
-        self._depth -= 1
-        is_deep = self._depth % MAX_DEPTH == MAX_DEPTH - 1 and isinstance(found.type, Vector | Matrix)
-        return self.copy(found) if is_deep else found
-
-    def effect(self, expression: nodes.Expression) -> None:
-        if isinstance(expression, nodes.Assign):
-            _assign(self, expression, gives_value=False)
-        elif isinstance(expression, nodes.Update):
-            _update(self, expression, gives_value=False)
-        elif isinstance(expression, nodes.Sequence):
-            self.effect(expression.first)
-            self.effect(expression.second)
-        else:
-            self.value(expression)
+def _constant(evaluator: Evaluator, constant: nodes.Constant) -> Expression:
+    type = constant.type
+    if isinstance(type, hlsl.Numeric) and type.scalar.is_literal:
+        narrowed = build.convert((hlsl.INT if type.scalar.is_integer else hlsl.FLOAT).of(type.shape), constant)
+        assert isinstance(narrowed, nodes.Constant)
+        return Constant(lowered(type), narrowed.values)
+    if not type.holds_objects:
+        return Constant(lowered(type), constant.values)
+    pairs = zip(type.scalars(), constant.values, strict=True)
+    pieces = [(Constant(lowered(scalar.one), (value,)), scalar.one) for scalar, value in pairs if scalar]
+    return Pieces(evaluator.out, iter(pieces), skips_objects=True).take(type)
 
 
-def _read(out: Evaluator, found: nodes.Expression) -> Expression:
-    return place_of(out, found).load()
+def _read(evaluator: Evaluator, expression: nodes.Expression) -> Expression:
+    return place_of(evaluator, expression).load()
 
 
-def _reference(out: Evaluator, found: nodes.Reference) -> Expression:
-    storage, type = found.variable.storage, found.type
+def _reference(evaluator: Evaluator, reference: nodes.Reference) -> Expression:
+    storage, type = reference.variable.storage, reference.type
     if storage == "local" or (isinstance(type, hlsl.Numeric) and not type.is_odd_matrix and storage != "groupshared"):
-        return variable_of(out, found.variable)
-    return _read(out, found)
+        return variable_of(evaluator, reference.variable)
+    return _read(evaluator, reference)
 
 
-def _member(out: Evaluator, found: nodes.Member) -> Expression:
-    base = found.base
-    if isinstance(base, nodes.Reference) and base.variable.storage == "local" and not found.field.bits:  # as most are
-        return part_of(out.local(base.variable), found.field.word)
-    return _read(out, found)
+def _member(evaluator: Evaluator, member: nodes.Member) -> Expression:
+    base = member.base
+    if isinstance(base, nodes.Reference) and base.variable.storage == "local" and not member.field.bits:
+        # This is a shortcut for the most common case, a member of a local variable.
+        return part_of(evaluator.local(base.variable), member.field.word)
+    return _read(evaluator, member)
 
 
-def _swizzle(out: Evaluator, found: nodes.Swizzle) -> Expression:
-    if isinstance(found.base, nodes.Reference) and not build.numeric(found.base).is_matrix:
-        return swizzle(out.value(found.base), found.components)
-    return _read(out, found)
+def _swizzle(evaluator: Evaluator, access: nodes.Swizzle) -> Expression:
+    if isinstance(access.base, nodes.Reference) and not build.numeric(access.base).is_matrix:
+        return swizzle(evaluator.value(access.base), access.components)
+    return _read(evaluator, access)
 
 
-def _convert(out: Evaluator, found: nodes.Convert) -> Expression:
-    value = out.value(found.operand)
-    return NOTHING if found.type is hlsl.VOID else convert(out, value, found.operand.type, found.type)
+def _convert(evaluator: Evaluator, conversion: nodes.Convert) -> Expression:
+    value = evaluator.value(conversion.operand)
+    if conversion.type is hlsl.VOID:
+        return NOTHING
+    return convert(evaluator.out, value, conversion.operand.type, conversion.type)
 
 
-def _construct(out: Evaluator, found: nodes.Construct) -> Expression:
-    types = [part.type for part in found.parts]
-    return assemble(out, found.type, list(zip(out.values(found.parts), types, strict=True)))
+def _construct(evaluator: Evaluator, construction: nodes.Construct) -> Expression:
+    types = [part.type for part in construction.parts]
+    pieces = list(zip(evaluator.values(construction.parts), types, strict=True))
+    return assemble(evaluator.out, construction.type, pieces)
 
 
-def _unary(out: Evaluator, found: nodes.Unary) -> Expression:
-    return by_rows(out, partial(unary, UnaryOperator(found.operator)), out.value(found.operand))
+def _unary(evaluator: Evaluator, operation: nodes.Unary) -> Expression:
+    return by_rows(evaluator.out, partial(unary, UnaryOperator(operation.operator)), evaluator.value(operation.operand))
 
 
-def _binary(out: Evaluator, found: nodes.Binary) -> Expression:
-    if factor := _factor_of_matrix(found.left, found.operator):
-        scalar, matrix = out.values([factor, found.right])
+def _binary(evaluator: Evaluator, operation: nodes.Binary) -> Expression:
+    if factor := _factor_of_matrix(operation.left, operation.operator):
+        scalar, matrix = evaluator.values([factor, operation.right])
         return apply(Function.SCALE, matrix, scalar)
-    left, right = out.values([found.left, _factor_of_matrix(found.right, found.operator) or found.right])
-    return _operate(out, found.operator, left, right)
+    second = _factor_of_matrix(operation.right, operation.operator) or operation.right
+    left, right = evaluator.values([operation.left, second])
+    return _operate(evaluator.out, operation.operator, left, right)
 
 
-def _operate(out: Evaluator, symbol: str, left: Expression, right: Expression) -> Expression:
+def _operate(out: Emitter, symbol: str, left: Expression, right: Expression) -> Expression:
     if not row_count(left.type):
         return operate(out, symbol, left, right)
     if not row_count(right.type):
@@ -104,7 +110,10 @@ def _operate(out: Evaluator, symbol: str, left: Expression, right: Expression) -
 
 
 def _factor_of_matrix(operand: nodes.Expression, symbol: str) -> nodes.Expression | None:
-    """Returns the scalar that is spread over a matrix of floats. To multiply by that is one instruction."""
+    """Returns the scalar if the operand of a `*` is one scalar spread over a matrix of floats, and otherwise None.
+
+    To multiply a matrix by a scalar takes only one instruction.
+    """
     if symbol != "*" or not isinstance(lowered(operand.type), Matrix):
         return None
     scalar = build.numeric(operand).scalar.one
@@ -115,66 +124,73 @@ def _factor_of_matrix(operand: nodes.Expression, symbol: str) -> nodes.Expressio
     return None
 
 
-def _select(out: Evaluator, found: nodes.Select) -> Expression:
-    values = out.values([found.condition, found.first, found.second])
-    return NOTHING if found.type is hlsl.VOID else by_rows(out, partial(select, out), *values)
+def _select(evaluator: Evaluator, selection: nodes.Select) -> Expression:
+    values = evaluator.values([selection.condition, selection.first, selection.second])
+    return NOTHING if selection.type is hlsl.VOID else by_rows(evaluator.out, partial(select, evaluator.out), *values)
 
 
-def _branch(out: Evaluator, found: nodes.Branch) -> Expression:
-    condition, type = out.value(found.condition), lowered(found.type)
+def _branch(evaluator: Evaluator, branch: nodes.Branch) -> Expression:
+    out = evaluator.out
+    condition, type = evaluator.value(branch.condition), lowered(branch.type)
     if isinstance(condition, Constant):
-        return out.value(found.first if condition.values[0] else found.second)
+        return evaluator.value(branch.first if condition.values[0] else branch.second)
     if type is VOID:
-        out.branch(condition, lambda: out.effect(found.first), lambda: out.effect(found.second))
+        out.branch(
+            condition, lambda: lower_effect(evaluator, branch.first), lambda: lower_effect(evaluator, branch.second)
+        )
         return NOTHING
     chosen = out.temporary(type)
     out.branch(
-        condition, lambda: out.store(chosen, out.value(found.first)), lambda: out.store(chosen, out.value(found.second))
+        condition,
+        lambda: out.store(chosen, evaluator.value(branch.first)),
+        lambda: out.store(chosen, evaluator.value(branch.second)),
     )
     return chosen
 
 
-def _eager(out: Evaluator, found: nodes.Eager) -> Expression:
+def _eager(evaluator: Evaluator, eager: nodes.Eager) -> Expression:
+    out = evaluator.out
     _, before = out.mark()
-    value = out.value(found.operand)
+    value = evaluator.value(eager.operand)
     if out.mark()[1] != before:
-        out.doubt(f"{causes.EAGER_EFFECT} {found.at}", found.at)
+        out.doubt(f"{causes.EAGER_EFFECT} {eager.at}", eager.at)
     return value
 
 
-def _sequence(out: Evaluator, found: nodes.Sequence) -> Expression:
-    out.effect(found.first)
-    return out.value(found.second)
+def _sequence(evaluator: Evaluator, sequence: nodes.Sequence) -> Expression:
+    lower_effect(evaluator, sequence.first)
+    return evaluator.value(sequence.second)
 
 
 def _value_then_place(
-    out: Evaluator, value: nodes.Expression, target: nodes.Expression, lasting: bool
+    evaluator: Evaluator, value: nodes.Expression, target: nodes.Expression, lasting: bool
 ) -> tuple[Expression, Place]:
-    """As in DXC, the right side of an assignment comes first."""
-    found, mark = out.value(value), out.mark()
-    place = place_of(out, target, lasting)
-    return out.keep([found], [mark])[0], place
+    """Evaluates both sides of an assignment. As in DXC, the right side comes first."""
+    right_side, mark = evaluator.value(value), evaluator.out.mark()
+    place = place_of(evaluator, target, lasting)
+    return evaluator.out.keep([right_side], [mark])[0], place
 
 
-def _assign(out: Evaluator, found: nodes.Assign, gives_value: bool = True) -> Expression:
-    lasting = gives_value or not isinstance(found.type, hlsl.Numeric)
-    value, place = _value_then_place(out, found.value, found.target, lasting)
-    if found.type.holds_objects:
-        out.origins.store(found.target, out.origins.of(found.value))
-    return _store(out, place, value, found.target, gives_value)
+def _assign(evaluator: Evaluator, assignment: nodes.Assign, gives_value: bool = True) -> Expression:
+    lasting = gives_value or not isinstance(assignment.type, hlsl.Numeric)
+    value, place = _value_then_place(evaluator, assignment.value, assignment.target, lasting)
+    if assignment.type.holds_objects:
+        evaluator.origins.store(assignment.target, evaluator.origins.of(assignment.value))
+    return _store(evaluator.out, place, value, assignment.target, gives_value)
 
 
-def _update(out: Evaluator, found: nodes.Update, gives_value: bool = True) -> Expression:
-    type, computed = found.type, found.value.type
-    operand = _factor_of_matrix(found.value, found.operator) or found.value
-    value, place = _value_then_place(out, operand, found.target, lasting=True)
-    old = out.copy(place.load()) if gives_value and found.gives_old_value else place.load()
-    new = convert(out, _operate(out, found.operator, convert(out, old, type, computed), value), computed, type)
-    new = _store(out, place, new, found.target, gives_value and not found.gives_old_value)
-    return old if found.gives_old_value else new
+def _update(evaluator: Evaluator, update: nodes.Update, gives_value: bool = True) -> Expression:
+    out = evaluator.out
+    type, computed = update.type, update.value.type
+    operand = _factor_of_matrix(update.value, update.operator) or update.value
+    value, place = _value_then_place(evaluator, operand, update.target, lasting=True)
+    old = out.copy(place.load()) if gives_value and update.gives_old_value else place.load()
+    new = convert(out, _operate(out, update.operator, convert(out, old, type, computed), value), computed, type)
+    new = _store(out, place, new, update.target, gives_value and not update.gives_old_value)
+    return old if update.gives_old_value else new
 
 
-def _store(out: Evaluator, place: Place, value: Expression, target: nodes.Expression, gives_value: bool) -> Expression:
+def _store(out: Emitter, place: Place, value: Expression, target: nodes.Expression, gives_value: bool) -> Expression:
     if gives_value:
         value = out.copy(value)
     elif isinstance(target, nodes.Reference) and isinstance(value.type, Vector | Matrix):
@@ -184,19 +200,19 @@ def _store(out: Evaluator, place: Place, value: Expression, target: nodes.Expres
     return place.load() if gives_value and is_cut else value
 
 
-def _method(out: Evaluator, found: nodes.Method) -> Expression:
-    type = found.object.type
+def _method(evaluator: Evaluator, method: nodes.Method) -> Expression:
+    type = method.object.type
     assert isinstance(type, hlsl.Object)
     if type.keyword in hlsl.STREAMS:
-        return lower_stream_method(out, found)
+        return lower_stream_method(evaluator, method)
     if type.holds_queries:
-        return lower_query_method(out, found)
-    return lower_buffer_method(out, found) if type.is_buffer else lower_texture_method(out, found)
+        return lower_query_method(evaluator, method)
+    return lower_buffer_method(evaluator, method) if type.is_buffer else lower_texture_method(evaluator, method)
 
 
-_LOWERINGS: dict[type, Callable[[Evaluator, Any], Expression]] = {
-    nodes.Constant: lower_constant,
-    nodes.Text: lambda out, found: NOTHING,  # only `printf` reads one
+HANDLERS: Handlers = {
+    nodes.Constant: _constant,
+    nodes.Text: lambda evaluator, text: NOTHING,  # only `printf` reads a string
     nodes.Reference: _reference,
     nodes.Member: _member,
     nodes.Index: _read,

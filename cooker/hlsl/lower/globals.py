@@ -25,10 +25,12 @@ _DIMENSIONS |= {"1D": Dim.Dim1D, "2D": Dim.Dim2D, "3D": Dim.Dim3D}
 
 @remembered
 def global_of(variable: Variable, wishes: frozenset[Wish] = frozenset()) -> Global:
-    space = Space.SHARED if variable.storage == "groupshared" else Space.PRIVATE
-    space = (
-        variable.space if isinstance(variable, Shared) else Space.TASK_PAYLOAD if Wish.TASK_PAYLOAD in wishes else space
-    )
+    if isinstance(variable, Shared):
+        space = variable.space
+    elif Wish.TASK_PAYLOAD in wishes:
+        space = Space.TASK_PAYLOAD
+    else:
+        space = Space.SHARED if variable.storage == "groupshared" else Space.PRIVATE
     type = Storage(is_buffer=False, in_words=Wish.IN_WORDS in wishes).type(variable.type)
     return Global(type, variable.name, variable.path, space, "precise" in variable.modifiers)
 
@@ -57,7 +59,7 @@ def _members(name: str, path: Path, access: Access, fields: dict[Variable, Field
 def image_of(variable: Variable) -> Image:
     type = object_in(variable)
     assert type.element
-    dimension = next(found for word, found in _DIMENSIONS.items() if word in type.keyword)
+    dimension = next(dim for word, dim in _DIMENSIONS.items() if word in type.keyword)
     attachment = variable.placement.input_attachment_index
     if dimension == Dim.SubpassData and attachment is None:
         raise ShaderFault(f"'{variable.name}' needs [[vk::input_attachment_index(...)]]", variable.at)
@@ -132,6 +134,6 @@ class _Identity(TypedDict):
 
 
 def _identity(variable: Variable) -> _Identity:
-    """An array of arrays of resources is one long array in Vulkan."""
+    """Returns the fields that all resources have. An array of arrays of resources is one long array in Vulkan."""
     count = variable.type.size if isinstance(variable.type, hlsl.Array) else None
     return _Identity(name=variable.full_name, path=variable.path, count=count)

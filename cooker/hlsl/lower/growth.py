@@ -32,7 +32,8 @@ from cooker.lowered.operations import Hint, Operator
 from cooker.lowered.program import Passing
 from cooker.lowered.types import Vector
 
-MAX_STEPS = 32_768  # of all the unrolled loops of one stage
+# All the unrolled loops of one stage may take this many steps together.
+MAX_STEPS = 32_768
 
 _Known = dict[Local, Constant]
 _HOLDING_CALLS = (Expression, Use, Texel, Bias, Level, Gradients, s.Ray)
@@ -59,7 +60,10 @@ def check_unrolling(entry: Version) -> None:
 
 @remembered
 def _of_routine(version: Version, arguments: tuple[tuple[Local, int], ...]) -> _Growth:
-    """`arguments` has the parameters whose values are known, since one may be the bound of a loop."""
+    """Measures the growth of a routine.
+
+    `arguments` has the parameters whose values are known, which may bound a loop.
+    """
     known = {parameter: Constant(parameter.type, (value,)) for parameter, value in arguments}
     return _Counter(version).block(version.own.routine.statements, known)
 
@@ -70,14 +74,14 @@ class _Counter:
 
     def block(self, statements: Sequence[s.Statement], known: _Known) -> _Growth:
         known, total = dict(known), _Growth()
-        for each in statements:
-            total.add(self._statement(each, known))
+        for statement in statements:
+            total.add(self._statement(statement, known))
             if total.steps > MAX_STEPS:
                 message = f"[unroll] makes {total.steps:,} steps up to here, and a stage may have {MAX_STEPS:,}"
-                raise ShaderFault(f"{message}: use [loop] instead", each.at)
+                raise ShaderFault(f"{message}: use [loop] instead", statement.at)
             if total.calls > MAX_CALLS:
-                raise ShaderFault(TOO_MANY_CALLS, each.at)
-            _follow(each, known)
+                raise ShaderFault(TOO_MANY_CALLS, statement.at)
+            _follow(statement, known)
         return total
 
     def _statement(self, statement: s.Statement, known: _Known) -> _Growth:
@@ -101,15 +105,17 @@ class _Counter:
 
     def _calls(self, holder: Expression | s.Statement, known: _Known) -> _Growth:
         growth = _Growth()
-        for call in _calls_in(holder) if self._callees else ():
+        if not self._callees:
+            return growth
+        for call in _calls_in(holder):
             callee = self._callees[call.routine.path]
             growth.calls += 1
             if not callee.unrolls:
                 growth.add(_Growth(calls=callee.calls, keeps_a_loop=callee.has_loops))
                 continue
             pairs = zip(callee.own.routine.parameters, call.arguments, strict=True)
-            given = ((parameter.variable, _value(each, known)) for parameter, each in pairs)
-            growth.add(_of_routine(callee, tuple((name, int(value.values[0])) for name, value in given if value)))
+            arguments = ((parameter.variable, _value(each, known)) for parameter, each in pairs)
+            growth.add(_of_routine(callee, tuple((name, int(value.values[0])) for name, value in arguments if value)))
         return growth
 
 
@@ -175,11 +181,14 @@ def _written(statement: s.Statement) -> Iterator[Local]:
 
 
 def _leaves(statements: Sequence[s.Statement], is_in_switch: bool = False) -> bool:
-    """Says whether a jump leaves the body of a loop. One in an inner loop has kept that from being unrolled already."""
-    for each in statements:
-        if isinstance(each, s.Jump) and not (is_in_switch and isinstance(each, s.Break)):
+    """Whether a jump leaves the body of a loop.
+
+    A jump in an inner loop counts too. It keeps that loop from being unrolled, and so the outer one stays anyway.
+    """
+    for statement in statements:
+        if isinstance(statement, s.Jump) and not (is_in_switch and isinstance(statement, s.Break)):
             return True
-        if any(_leaves(block, is_in_switch or isinstance(each, s.Switch)) for block in _blocks(each)):
+        if any(_leaves(block, is_in_switch or isinstance(statement, s.Switch)) for block in _blocks(statement)):
             return True
     return False
 

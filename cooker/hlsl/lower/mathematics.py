@@ -1,4 +1,4 @@
-"""Lowers the intrinsics that only compute."""
+"""Lowers the intrinsics that only compute a value from their arguments."""
 
 import math
 from collections.abc import Callable
@@ -53,7 +53,7 @@ def _mad(out: Emitter, a: Expression, b: Expression, c: Expression) -> Expressio
 
 
 def _power(out: Emitter, x: Expression, y: Expression) -> Expression:
-    """Direct3D squares by a multiplication, so that a negative number works."""
+    """Lowers `pow`. Direct3D computes a square by multiplying, so that it works for a negative number."""
     if isinstance(y, Constant) and set(y.values) == {2}:
         return operate(out, "*", x := out.reusable(x), x)
     return apply(Function.POW, x, y)
@@ -74,7 +74,10 @@ def _distance(out: Emitter, a: Expression, b: Expression) -> Expression:
 
 
 def _of_directions(function: Function, out: Emitter, *values: Expression) -> Expression:
-    """A scalar goes as a vector along x. The last argument of `refract` is a scalar in any case."""
+    """Applies a function of directions, such as `reflect`.
+
+    A scalar is passed as a vector along x. The last argument of `refract` always stays a scalar.
+    """
     if values[0].type.size > 1:
         return apply(function, *values)
     count = 2 if function is Function.REFRACT else len(values)
@@ -121,15 +124,15 @@ def _part_of_frexp(part: int, out: Emitter, x: Expression) -> Expression:
 
 def all_or_any(function: Function, out: Emitter, value: Expression) -> Expression:
     vectors = [cast(BOOL, row) for row in (rows(out, value) if row_count(value.type) else [value])]
-    each = [Apply(BOOL.one, function, [row]) if row.type.size > 1 else row for row in vectors]
-    return total(out, "&&" if function is Function.ALL else "||", each)
+    per_row = [Apply(BOOL.one, function, [row]) if row.type.size > 1 else row for row in vectors]
+    return total(out, "&&" if function is Function.ALL else "||", per_row)
 
 
-def _multiply(out: Emitter, found: nodes.Intrinsic, a: Expression, b: Expression) -> Expression:
-    left, right = (build.numeric(each) for each in found.arguments)
+def _multiply(out: Emitter, call: nodes.Intrinsic, a: Expression, b: Expression) -> Expression:
+    left, right = (build.numeric(each) for each in call.arguments)
     is_column = not right.is_matrix or right.columns == 1
     if isinstance((a if is_column else b).type, Matrix):
-        return Apply(lowered(found.type), Function.PRODUCT, [a, b])
+        return Apply(lowered(call.type), Function.PRODUCT, [a, b])
     if is_column:
         b = out.reusable(b) if left.rows > 1 else b
         return joined([_dot(out, row, b) for row in rows_of(out, a, left)])
@@ -141,17 +144,17 @@ def _multiply(out: Emitter, found: nodes.Intrinsic, a: Expression, b: Expression
     return matrix(out, result) if len(result) > 1 else result[0]
 
 
-def _transpose(out: Emitter, found: nodes.Intrinsic, value: Expression) -> Expression:
+def _transpose(out: Emitter, call: nodes.Intrinsic, value: Expression) -> Expression:
     if not row_count(value.type):
         return value
     if isinstance(value.type, Matrix):
-        return Apply(lowered(found.type), Function.TRANSPOSE, [value])
+        return Apply(lowered(call.type), Function.TRANSPOSE, [value])
     cells = [components(out, row) for row in rows(out, value)]
     return matrix(out, [joined(list(column)) for column in zip(*cells, strict=True)])
 
 
-def _determinant(out: Emitter, found: nodes.Intrinsic, value: Expression) -> Expression:
-    return Apply(lowered(found.type), Function.DETERMINANT, [value]) if value.type.size > 1 else value
+def _determinant(out: Emitter, call: nodes.Intrinsic, value: Expression) -> Expression:
+    return Apply(lowered(call.type), Function.DETERMINANT, [value]) if value.type.size > 1 else value
 
 
 def _directly(function: Function, out: Emitter, *values: Expression) -> Expression:
@@ -159,8 +162,8 @@ def _directly(function: Function, out: Emitter, *values: Expression) -> Expressi
 
 
 OF_WHOLE_VALUES: dict[str, Callable[..., Expression]] = {
-    "any": lambda out, found, value: all_or_any(Function.ANY, out, value),
-    "all": lambda out, found, value: all_or_any(Function.ALL, out, value),
+    "any": lambda out, call, value: all_or_any(Function.ANY, out, value),
+    "all": lambda out, call, value: all_or_any(Function.ALL, out, value),
     "mul": _multiply,
     "transpose": _transpose,
     "determinant": _determinant,
@@ -172,7 +175,7 @@ WITH_OUTPUTS: dict[str, list[Callable[[Emitter, Expression], Expression]]] = {
     "frexp": [partial(_part_of_frexp, 1), partial(_part_of_frexp, 0)],
     "asuint": [partial(_half_of_double, 0), partial(_half_of_double, 1)],
 }
-"""Each has a function for each output, and then one for the result."""
+"""The intrinsics that have outputs. Each has a function for each output, and then one for its result if it has one."""
 
 OF_VECTORS: dict[str, Callable[..., Expression]] = {
     **{name: partial(_directly, function) for name, function in _FUNCTIONS.items()},
@@ -199,4 +202,4 @@ OF_VECTORS: dict[str, Callable[..., Expression]] = {
     **OF_BITS,
     "CheckAccessFullyMapped": lambda out, status: cast(BOOL, status),
 }
-"""A matrix goes through these row by row."""
+"""The intrinsics that work on scalars and vectors. They are applied to a matrix row by row."""

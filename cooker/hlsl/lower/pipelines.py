@@ -3,6 +3,7 @@
 from cooker.hlsl.lower import context
 from cooker.hlsl.lower.accesses import arguments, variable_of
 from cooker.hlsl.lower.arithmetic import select
+from cooker.hlsl.lower.emitter import Emitter
 from cooker.hlsl.lower.evaluator import Evaluator
 from cooker.hlsl.lower.places import OutArgument
 from cooker.hlsl.lower.rays import read_as, with_ray
@@ -48,55 +49,58 @@ STAGES_WITH: dict[str, tuple[str, ...]] = {
 }
 """The stages that have each of these intrinsics."""
 
-# An accepted hit shortens the ray, but the optimizer takes each input for a constant. So the code keeps the distance.
+# An accepted hit shortens the ray, but the optimizer takes each input for a constant. So the code keeps the reported
+# distance in these variables.
 _HAS_REPORTED = Global(BOOL.one, "has_reported", ("", "has reported"), Space.PRIVATE)
 _REPORTED = Global(FLOAT.one, "reported", ("", "reported"), Space.PRIVATE)
 
 
-def lower_pipeline_intrinsic(out: Evaluator, found: nodes.Intrinsic) -> Expression:
-    name = found.name
-    out.doubt(f"{causes.STAGE_BOUND}{name}", found.at)
+def lower_pipeline_intrinsic(evaluator: Evaluator, call: nodes.Intrinsic) -> Expression:
+    out = evaluator.out
+    name = call.name
+    out.doubt(f"{causes.STAGE_BOUND}{name}", call.at)
     if name in _VALUES:
-        value = read_as(lowered(found.type), lambda type: Port(type, _VALUES[name][0], is_output=False))
-        is_shortened = name == "RayTCurrent" and out.ask(context.is_intersection_stage)
+        value = read_as(lowered(call.type), lambda type: Port(type, _VALUES[name][0], is_output=False))
+        is_shortened = name == "RayTCurrent" and evaluator.ask(context.is_intersection_stage)
         return select(out, _HAS_REPORTED, _REPORTED, value) if is_shortened else value
     if name == "DispatchMesh":
-        _dispatch_mesh(out, found)
+        _dispatch_mesh(evaluator, call)
         return NOTHING
-    values, targets = arguments(out, found.arguments)
+    values, targets = arguments(evaluator, call.arguments)
     if name == "ReportHit":
         return _report_hit(out, *values)
     if name == "SetMeshOutputCounts":
         out.act(s.SetMeshCounts(out.at, *values))
     elif targets:
-        _invoke(out, found, values, targets[0])
+        _invoke(evaluator, call, values, targets[0])
     else:
-        _end(out, s.EndHit(out.at, accepts=name != "IgnoreHit"))
+        _end(evaluator, s.EndHit(out.at, accepts=name != "IgnoreHit"))
     return NOTHING
 
 
 def _handed_on(type: Type, space: Space) -> Global:
-    """Returns the variable in which a struct goes to another stage. All calls with that struct share it."""
+    """Returns the variable through which a struct is passed to another stage. All calls with that struct share it."""
     assert isinstance(type, Struct)
     return Global(type, space.name.lower(), (*type.path, space.name), space)
 
 
-def _invoke(out: Evaluator, found: nodes.Intrinsic, values: list[Expression], given: OutArgument) -> None:
-    is_ray, values = found.name == "TraceRay", [out.copy(each) for each in values]
-    data = _handed_on(lowered(given.output.type), Space.RAY_PAYLOAD if is_ray else Space.CALLABLE_DATA)
-    out.store(data, given.read())
+def _invoke(evaluator: Evaluator, call: nodes.Intrinsic, values: list[Expression], argument: OutArgument) -> None:
+    out = evaluator.out
+    is_ray, values = call.name == "TraceRay", [out.copy(each) for each in values]
+    data = _handed_on(lowered(argument.output.type), Space.RAY_PAYLOAD if is_ray else Space.CALLABLE_DATA)
+    out.store(data, argument.read())
     if is_ray:
         held, flags, mask, offset, stride, miss, ray = values
-        scene, described = out.choice(found.arguments[0], held), (ray, found.arguments[-2].type)
+        scene, described = evaluator.choice(call.arguments[0], held), (ray, call.arguments[-2].type)
         with_ray(
             out, scene, flags, mask, described, lambda ray: out.act(s.TraceRay(out.at, ray, offset, stride, miss, data))
         )
     else:
         out.act(s.CallShader(out.at, values[0], data))
-    given.write(out.copy(data))
+    argument.write(out.copy(data))
 
 
-def _report_hit(out: Evaluator, distance: Expression, kind: Expression, attributes: Expression) -> Expression:
+def _report_hit(out: Emitter, distance: Expression, kind: Expression, attributes: Expression) -> Expression:
     distance, kind, is_accepted = out.copy(distance), out.copy(kind), out.temporary(BOOL.one)
     out.store(_handed_on(attributes.type, Space.HIT_ATTRIBUTES), attributes)
     out.act(s.ReportHit(out.at, distance, kind, is_accepted))
@@ -109,23 +113,28 @@ def _report_hit(out: Evaluator, distance: Expression, kind: Expression, attribut
     return is_accepted
 
 
-def _dispatch_mesh(out: Evaluator, found: nodes.Intrinsic) -> None:
-    """A groupshared variable becomes the payload itself. Any other value is copied there."""
-    given = found.arguments[-1]
+def _dispatch_mesh(evaluator: Evaluator, call: nodes.Intrinsic) -> None:
+    """Lowers `DispatchMesh`.
+
+    A groupshared argument becomes the payload itself, and any other is copied to the payload.
+    """
+    out = evaluator.out
+    argument = call.arguments[-1]
     out.act(s.Barrier(out.at, waits=True, shared=True))
-    groups = [out.copy(each) for each in out.values(found.arguments[:-1])]
+    groups = [out.copy(each) for each in evaluator.values(call.arguments[:-1])]
     payload: Expression | None = None
-    if given.type.size and isinstance(given, nodes.Reference) and given.variable.storage == "groupshared":
-        out.wishes.add((given.variable.path, context.Wish.TASK_PAYLOAD))
-        payload = variable_of(out, given.variable)
-    elif given.type.size:
-        out.store(payload := _handed_on(lowered(given.type), Space.TASK_PAYLOAD), out.value(given))
+    if argument.type.size and isinstance(argument, nodes.Reference) and argument.variable.storage == "groupshared":
+        out.wishes.add((argument.variable.path, context.Wish.TASK_PAYLOAD))
+        payload = variable_of(evaluator, argument.variable)
+    elif argument.type.size:
+        out.store(payload := _handed_on(lowered(argument.type), Space.TASK_PAYLOAD), evaluator.value(argument))
     assert payload is None or isinstance(payload, Global)
-    _end(out, s.DispatchMesh(out.at, groups, payload))
+    _end(evaluator, s.DispatchMesh(out.at, groups, payload))
 
 
-def _end(out: Evaluator, ending: s.Ending) -> None:
-    result = lowered(out.result.type)
+def _end(evaluator: Evaluator, ending: s.Ending) -> None:
+    out = evaluator.out
+    result = lowered(evaluator.result.type)
     value = None if result is VOID else out.temporary(result)
     out.act(ending)
     out.block.append(s.Return(out.at, value))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from cooker.hlsl.lower.aggregates import Piece, Pieces
 from cooker.hlsl.lower.arithmetic import operate
 from cooker.hlsl.lower.descriptors import Choice
+from cooker.hlsl.lower.emitter import Emitter
 from cooker.hlsl.lower.evaluator import Evaluator
 from cooker.hlsl.lower.methods import operands_of
 from cooker.hlsl.lower.types import lowered
@@ -17,7 +18,7 @@ from cooker.lowered.statements import Ray, StartQuery, StepQuery
 from cooker.lowered.types import BOOL, FLOAT, Type
 
 TRANSFORM = FLOAT.matrix(4, 3)
-"""Vulkan gives a transform as HLSL's float4x3."""
+"""The type in which Vulkan gives a transform. It is HLSL's float4x3."""
 
 _STEPS = {
     "Proceed": QueryStep.PROCEED,
@@ -32,7 +33,7 @@ _OF_THE_RAY = {
     "WorldRayDirection": RayProperty.DIRECTION,
     "CandidateProceduralPrimitiveNonOpaque": RayProperty.IS_OPAQUE_BOX,
 }
-# By what follows `Candidate` or `Committed` in a method's name.
+# The keys are what follows `Candidate` or `Committed` in a method's name.
 _OF_A_HIT = {
     **dict.fromkeys(("Type", "Status"), RayProperty.TYPE),
     **dict.fromkeys(("TriangleRayT", "RayT"), RayProperty.DISTANCE),
@@ -51,7 +52,7 @@ _OF_A_HIT = {
 
 
 def with_ray(
-    out: Evaluator, scene: Choice, flags: Expression, mask: Expression, ray: Piece, action: Callable[[Ray], None]
+    out: Emitter, scene: Choice, flags: Expression, mask: Expression, ray: Piece, action: Callable[[Ray], None]
 ) -> None:
     """Emits the action for the ray that a `RayDesc` describes."""
     pieces = Pieces(out, iter([(out.copy(ray[0]), ray[1])]))
@@ -66,27 +67,28 @@ def read_as(type: Type, read: Callable[[Type], Expression]) -> Expression:
     return read(type)
 
 
-def lower_query_method(out: Evaluator, found: nodes.Method) -> Expression:
-    name, (query, given, _) = found.name, operands_of(out, found)
+def lower_query_method(evaluator: Evaluator, method: nodes.Method) -> Expression:
+    out = evaluator.out
+    name, (query, inputs, _) = method.name, operands_of(evaluator, method)
     if name == "TraceRayInline":
-        assert isinstance(found.object.type, hlsl.Object)
-        scene = out.choice(found.arguments["scene"], given["scene"])
-        flags = operate(out, "|", given["flags"], found.object.type.count)
+        assert isinstance(method.object.type, hlsl.Object)
+        scene = evaluator.choice(method.arguments["scene"], inputs["scene"])
+        flags = operate(out, "|", inputs["flags"], method.object.type.count)
 
         def start(ray: Ray) -> None:
             query.visit(lambda each: out.act(StartQuery(out.at, each.query(), ray)))
 
-        with_ray(out, scene, flags, given["mask"], (given["ray"], found.arguments["ray"].type), start)
+        with_ray(out, scene, flags, inputs["mask"], (inputs["ray"], method.arguments["ray"].type), start)
         return NOTHING
     if name in _STEPS:
         result = out.temporary(BOOL.one) if name == "Proceed" else None
-        distance = out.copy(given["distance"]) if given else None
+        distance = out.copy(inputs["distance"]) if inputs else None
         query.visit(lambda each: out.act(StepQuery(out.at, each.query(), _STEPS[name], distance, result)))
         return result or NOTHING
     is_committed = None if name in _OF_THE_RAY else name.startswith("Committed")
     property = _OF_THE_RAY.get(name) or _OF_A_HIT[name.removeprefix("Committed").removeprefix("Candidate")]
     value = read_as(
-        lowered(found.type),
+        lowered(method.type),
         lambda type: query.read(lambda each: QueryValue(type, each.query(), property, is_committed)),
     )
     return unary(UnaryOperator.NOT, value) if property is RayProperty.IS_OPAQUE_BOX else value

@@ -1,4 +1,4 @@
-"""The value of an `#if`, once its macros are expanded. Numbers have 64 bits, and an unknown name is 0."""
+"""Evaluates the condition of an `#if`, once its macros are expanded. Numbers have 64 bits, and an unknown name is 0."""
 
 import operator
 import re
@@ -48,7 +48,11 @@ def _wrap(value: int, unsigned: bool) -> Operand:
 
 
 class _Reader:
-    """`live` is false in an operand that `&&`, `||` or `?:` skips, where a division by zero does no harm."""
+    """Parses and evaluates one condition.
+
+    In its methods, `live` is false within an operand that `&&`, `||` or `?:` skips. A division by zero does no harm
+    there.
+    """
 
     def __init__(self, condition: str, names: Names) -> None:
         self._tokens, self._names = ["", *reversed(_TOKEN.findall(condition))], names
@@ -112,10 +116,10 @@ class _Reader:
             return operand._replace(define=define) if is_its_own else operand
         if token.isidentifier():
             if self._tokens[-1] == "(":
-                raise Fault(f"this condition calls '{token}', which is no macro with parameters")
+                raise Fault(f"this condition calls '{token}', but there is no macro with parameters of that name")
             return Operand(int(token == "true"), word="" if token in ("true", "false") else token)
-        if found := integer(token):
-            return _wrap(found[0], "u" in found[1] or found[0] >= 2**63)
+        if literal := integer(token):
+            return _wrap(literal[0], "u" in literal[1] or literal[0] >= 2**63)
         if (code := character(token)) is not None:
             return Operand(code)
         raise self._unexpected(token)

@@ -14,22 +14,25 @@ _DEFINED_AS_A_NAME = re.compile(r"\s*(\w+)\s+([A-Za-z_]\w*)\s*")
 
 def default_name(guard: Directive, definition: Directive) -> str | None:
     """Returns `LOW` for `#ifndef QUALITY` and `#define QUALITY LOW`, and None for any other pair."""
-    given = _DEFINED_AS_A_NAME.fullmatch(definition.rest)
-    return given[2] if given and given[1] in asked_about(guard) else None
+    match = _DEFINED_AS_A_NAME.fullmatch(definition.rest)
+    return match[2] if match and match[1] in asked_about(guard) else None
 
 
 def asked_about(conditional: Directive) -> list[str]:
-    """Returns the names of which it asks whether they are defined."""
+    """Returns the names that a conditional tests for being defined, as with `#ifdef` or `defined`."""
     return _DEFINED.findall(conditional.rest) if conditional.condition else conditional.rest.split()[:1]
 
 
 def pointless_tests(items: Sequence[Text | Directive], index: int, axes: Iterable[str]) -> Iterator[str]:
-    """Yields the axes that the conditional at this index asks about, unless it is only a guard for them."""
+    """Yields each of these axes, which the conditional at this index tests, unless the test is only a guard for it."""
     return (axis for axis in dict.fromkeys(axes) if not _is_a_guard(items, index, axis))
 
 
 def _is_a_guard(items: Sequence[Text | Directive], start: int, axis: str) -> bool:
-    """A guard gives the axis a default, demands it with `#error`, or goes on to use its value."""
+    """Whether the conditional at `start` is a guard for the axis.
+
+    A guard gives the axis a default, demands it with `#error`, or goes on to use its value.
+    """
     end, has_error = start, False
     while isinstance(item := items[end], Directive) and item.following:
         first = items[end + 1]

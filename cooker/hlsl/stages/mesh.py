@@ -1,4 +1,4 @@
-"""The entry point of a mesh stage."""
+"""Writes the entry point of a mesh stage."""
 
 from collections.abc import Iterator
 
@@ -29,19 +29,22 @@ class MeshWrapper(ComputeWrapper):
         return Passed(parameter, None, None) if parameter.role == "mesh" else super().place(parameter, outputs)
 
     def read_more(self) -> None:
-        self._given: dict[str, Parameter] = {}
+        self._by_kind: dict[str, Parameter] = {}
         for parameter in (each.parameter for each in self.passed if each.parameter.role == "mesh"):
             kind = next(each for each in _KINDS if each in parameter.variable.modifiers)
-            if self._given.setdefault(kind, parameter) is not parameter:
+            if self._by_kind.setdefault(kind, parameter) is not parameter:
                 raise ShaderFault(f"a mesh entry point has only one '{kind}' parameter", parameter.variable.at)
         self._primitives = self.side(is_output=True)
         self._primitives.is_per_primitive = True
         self.outputs.vertices, self._primitives.vertices = self._length("vertices"), self._length("indices")
-        if "primitives" in self._given and self._length("primitives") != self._primitives.vertices:
-            raise ShaderFault("the primitives and the indices need one length", self._given["primitives"].variable.at)
+        if "primitives" in self._by_kind and self._length("primitives") != self._primitives.vertices:
+            raise ShaderFault(
+                "the 'primitives' and 'indices' arrays must have the same length",
+                self._by_kind["primitives"].variable.at,
+            )
         for kind, side in (("vertices", self.outputs), ("primitives", self._primitives)):
-            if kind in self._given:
-                self._add(self._given[kind], side)
+            if kind in self._by_kind:
+                self._add(self._by_kind[kind], side)
 
     def modes(self) -> Modes:
         return super().modes() | {
@@ -51,17 +54,22 @@ class MeshWrapper(ComputeWrapper):
         }
 
     def statements(self) -> Iterator[nodes.Statement]:
-        for kind, parameter in self._given.items():
+        for kind, parameter in self._by_kind.items():
             self.in_place[parameter.variable] = self._memory(kind, parameter)
         return super().statements()
 
     def _length(self, kind: str) -> int:
-        """A stage that makes nothing may leave its outputs out, but Vulkan needs room for one."""
-        if kind not in self._given:
+        """Returns the length of an output array.
+
+        A stage that makes nothing may leave its outputs out. The length is then 1, since Vulkan needs room for one.
+        """
+        if kind not in self._by_kind:
             return 1
-        variable = self._given[kind].variable
+        variable = self._by_kind[kind].variable
         if not isinstance(variable.type, Array) or variable.type.sized_by or mode(variable) != "out":
-            raise ShaderFault(f"write 'out {kind} T {variable.name}[N]', with a constant N", variable.at)
+            raise ShaderFault(
+                f"declare this parameter as 'out {kind} T {variable.name}[N]', where N is a constant", variable.at
+            )
         return variable.type.length
 
     def _add(self, parameter: Parameter, side: Side) -> None:
@@ -72,7 +80,7 @@ class MeshWrapper(ComputeWrapper):
             system = side.registers[element.semantic].system
             if system and (system.builtin in PER_PRIMITIVE) != side.is_per_primitive:
                 place = "vertices" if side.is_per_primitive else "primitives"
-                raise ShaderFault(f"a mesh stage writes {element.name} in its {place}", element.at)
+                raise ShaderFault(f"a mesh stage must write {element.name} in its {place} array", element.at)
             if side.is_per_primitive and element.semantic in self.outputs.registers:
                 raise ShaderFault(f"the semantic {element.semantic} is used twice", element.at)
 
@@ -80,7 +88,9 @@ class MeshWrapper(ComputeWrapper):
         name, at, type = parameter.variable.name, parameter.variable.at, parameter.variable.type
         if kind == "payload":
             if not isinstance(type, Struct) or type.holds_objects or mode(parameter.variable) != "in":
-                raise ShaderFault(f"write 'in payload T {name}', with a struct of numbers", at)
+                raise ShaderFault(
+                    f"declare this parameter as 'in payload T {name}', where T is a struct without resources", at
+                )
             return Shared(name=name, at=at, path=("", kind), type=type, storage="pipeline", space=Space.TASK_PAYLOAD)
         leaves = self._indices(parameter.variable) if kind == "indices" else self._leaves(kind, parameter)
         return MeshOutput(name=name, at=at, path=("", kind), type=type, storage="pipeline", leaves=dict(leaves))

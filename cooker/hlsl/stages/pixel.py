@@ -1,4 +1,4 @@
-"""The entry point of a pixel stage."""
+"""Writes the entry point of a pixel stage."""
 
 from cooker.base.notes import ShaderFault
 from cooker.hlsl.stages.wrapper import Wrapper
@@ -18,11 +18,12 @@ class PixelWrapper(Wrapper):
         depths = [each.element for each in self.outputs.registers.values() if each.element.name.startswith("SV_DEPTH")]
         if len(depths) > 1:
             raise ShaderFault(
-                f"a pixel has one depth, but this has {depths[0].name} and {depths[1].name}", depths[1].at
+                f"a pixel has one depth, but this stage writes both {depths[0].name} and {depths[1].name}", depths[1].at
             )
 
     def modes(self) -> Modes:
         modes = [ExecutionMode.OriginUpperLeft]
-        modes += [ExecutionMode.EarlyFragmentTests] if "earlydepthstencil" in self.attributes.numbers else []
+        if "earlydepthstencil" in self.attributes.numbers:
+            modes.append(ExecutionMode.EarlyFragmentTests)
         modes += (mode for each in self.outputs.registers.values() for mode in _MODES.get(each.element.name, ()))
         return dict.fromkeys(modes, ())

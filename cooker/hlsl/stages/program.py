@@ -1,4 +1,4 @@
-"""Gives a whole stage in the lowered form."""
+"""Checks and lowers a whole stage."""
 
 from functools import lru_cache
 
@@ -46,11 +46,11 @@ class Lowered(Record):
     wrapper: Wrapper
     has_derivatives: bool
     doubts: dict[str, int]
-    """Where the stage first does each thing that `cooker.model.causes` names."""
+    """For each thing that `cooker.model.causes` names, the position where the stage first does it."""
 
 
 def lower_stage(program: Program, unit: Unit) -> Lowered:
-    """Checks all that the entry point reaches, too. Call it within `program.reading()`."""
+    """Checks and lowers all that the entry point reaches. Call this within `program.reading()`."""
     functions = find_functions(program, unit)
     program.reach_statics()
     program.reach({each.function: each.own.at for each in functions})
@@ -75,7 +75,9 @@ def _check_stage(stage: str, doubts: dict[str, int], entry_at: int) -> None:
     if causes.SUBPASS in doubts and stage != "pixel":
         raise ShaderFault(f"only a pixel stage has subpass inputs, not a {stage} stage", doubts[causes.SUBPASS])
     if causes.MESH_OUTPUT in doubts and f"{causes.STAGE_BOUND}SetMeshOutputCounts" not in doubts:
-        raise ShaderFault("a mesh stage must call SetMeshOutputCounts before it writes", doubts[causes.MESH_OUTPUT])
+        raise ShaderFault(
+            "a mesh stage must call SetMeshOutputCounts before it writes its outputs", doubts[causes.MESH_OUTPUT]
+        )
     if stage == "amplification" and f"{causes.STAGE_BOUND}DispatchMesh" not in doubts:
         raise ShaderFault("an amplification stage must call DispatchMesh", entry_at)
     for cause, at in doubts.items():

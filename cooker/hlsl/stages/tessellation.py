@@ -1,4 +1,4 @@
-"""The entry points of hull and domain stages."""
+"""Writes the entry points of hull and domain stages."""
 
 from collections.abc import Iterator
 
@@ -30,8 +30,8 @@ class DomainWrapper(Wrapper):
         if parameter.role != "patch":
             return super().place(parameter, outputs)
         if self.patch_control_points not in (None, parameter.vertices):
-            message = f"another patch here has {self.patch_control_points} control points"
-            raise ShaderFault(message, parameter.variable.at)
+            message = f"this patch has {parameter.vertices} control points, but another patch of the same stage has"
+            raise ShaderFault(f"{message} {self.patch_control_points}", parameter.variable.at)
         self.patch_control_points = self.vertices.vertices = parameter.vertices
         self.vertices.add(parameter)
         return Passed(parameter, self.vertices, None)
@@ -41,7 +41,10 @@ class DomainWrapper(Wrapper):
 
 
 class HullWrapper(DomainWrapper):
-    """Each invocation makes one control point. The first then waits for the others, and makes the patch constants."""
+    """The entry point of a hull stage.
+
+    Each invocation makes one control point. The first then waits for the others, and makes the patch constants.
+    """
 
     def place(self, parameter: Parameter, outputs: Side) -> Passed:
         if parameter.role == "patch" and parameter.is_output:
@@ -53,14 +56,15 @@ class HullWrapper(DomainWrapper):
         return passed
 
     def read_more(self) -> None:
-        self.outputs.vertices = max(*self.attributes.numbers["outputcontrolpoints"], 1)  # Vulkan needs an invocation
+        # Vulkan needs at least one invocation.
+        self.outputs.vertices = max(*self.attributes.numbers["outputcontrolpoints"], 1)
         constants = self.side(is_output=True, is_patch=True)
         self._of_patch = self.read(self.job.functions[1], constants)
         domain, names = self.attributes.words["domain"], [each.element.name for each in constants.registers.values()]
-        given, needed = (names.count("SV_TESSFACTOR"), names.count("SV_INSIDETESSFACTOR")), _FACTORS[domain]
-        if needed != given:
+        declared, needed = (names.count("SV_TESSFACTOR"), names.count("SV_INSIDETESSFACTOR")), _FACTORS[domain]
+        if needed != declared:
             message = f"a {domain} patch needs {needed[0]} SV_TessFactor and {needed[1]} SV_InsideTessFactor values"
-            raise ShaderFault(f"{message}, not {given[0]} and {given[1]}", self.at)
+            raise ShaderFault(f"{message}, not {declared[0]} and {declared[1]}", self.at)
 
     def modes(self) -> Modes:
         return {ExecutionMode.OutputVertices: (self.outputs.vertices,)} | super().modes()
@@ -90,4 +94,5 @@ class HullWrapper(DomainWrapper):
             if not (register := self.outputs.registers.get(element.semantic)):
                 raise ShaderFault(f"the hull stage's control points have no {element.semantic}", element.at)
             if element.type.size > register.type.size:
-                raise ShaderFault(f"{element.semantic} is a {register.type} in the control points", element.at)
+                message = f"the hull stage writes {element.semantic} as a {register.type} in its control points"
+                raise ShaderFault(f"{message}, so it cannot be read as a {element.type}", element.at)
