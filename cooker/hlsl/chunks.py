@@ -23,18 +23,18 @@ _OUR_LINE = re.compile(r'#line(?<![^\n]#line) \d+ "#(?:\d+|defines)"$', re.MULTI
 
 
 class Mark(Struct, frozen=True, array_like=True):
-    """From this token on, the code is on this line."""
+    """Says that the code is on this line from this token on."""
 
     token: int
     file: str | None
-    """A label. None: the file that the chunk starts in."""
+    """The label of the file, or None for the file that the chunk starts in."""
     line: int
     absolute: bool
-    """Else the line counts from the chunk's first."""
+    """Whether `line` is a line of the file. If not, it counts from the chunk's first line."""
 
 
 class Span(Struct, frozen=True, array_like=True):
-    """Where a chunk lies in a stage's live code, and in the sources."""
+    """The place of a chunk in a stage's live code, and in the sources."""
 
     token: int
     file: str
@@ -43,7 +43,7 @@ class Span(Struct, frozen=True, array_like=True):
 
 
 def cut(text: str) -> list[tuple[str, int, str]]:
-    """Each chunk, after its file's label and its first line."""
+    """Returns the label of the file, the first line and the text of each chunk."""
     chunks = []
     file, shift = "", 1
     for lines_before, chunk in _native.cut(text):
@@ -56,18 +56,18 @@ def cut(text: str) -> list[tuple[str, int, str]]:
 
 @lru_cache(maxsize=4096)
 def _line_directives(chunk: str) -> list[tuple[str | None, int, int]]:
-    """Each one's label and line, and how many of the chunk's lines end with it."""
+    """Returns the label and the line that each `#line` names, and its own line in the chunk, counted from 1."""
     lines = ((count, text) for count, text in enumerate(chunk.split("\n"), 1) if "#" in text)
     return [(match[2], int(match[1]), count) for count, text in lines if (match := _LINE.match(text.lstrip()))]
 
 
 def has_own_directives(chunk: str) -> bool:
-    """Whether it has a `#` beyond those of the cooker's `#line`s."""
+    """Whether the chunk has a `#` other than those of the cooker's own `#line` directives."""
     return "#" in chunk and "#" in _OUR_LINE.sub("", chunk)
 
 
 def tokens_of(chunk: str) -> list[str]:
-    """As `tokenize` gives them."""
+    """Returns the same tokens as `tokenize`, but more quickly and without marks."""
     if has_own_directives(chunk):
         return tokenize(chunk)[0]
     text = _OUR_LINE.sub("", chunk) if "#" in chunk else chunk
@@ -75,7 +75,10 @@ def tokens_of(chunk: str) -> list[str]:
 
 
 def tokenize(chunk: str) -> tuple[list[str], list[Mark]]:
-    """The tokens, with a mark for each line. Of the directives only `#pragma pack_matrix` stays, as one token."""
+    """Returns the tokens, and a mark for each line.
+
+    Of the directives, only `#pragma pack_matrix` stays, as one token.
+    """
     tokens: list[str] = []
     marks = []
     file, line, absolute = None, -1, False

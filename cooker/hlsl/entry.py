@@ -1,4 +1,4 @@
-"""An entry point's functions, and what passes through each of their parameters."""
+"""Finds an entry point's functions, and what passes through each of their parameters."""
 
 from collections.abc import Iterable, Mapping
 from typing import Literal
@@ -29,21 +29,24 @@ Role = Literal["value", "patch", "primitive", "stream", "mesh"]
 
 
 class Parameter(Struct, frozen=True):
-    """Or a function's result."""
+    """A parameter of an entry point, or its result."""
 
     variable: Variable
     role: Role
     elements: list[Element]
-    """Of the value, or of one vertex."""
+    """The registers of the value, or of one vertex if the parameter holds several."""
     is_input: bool
     is_output: bool
-    """The OutputPatch that a patch constant function reads counts as the stage's output."""
+    """Whether the parameter is an output of the stage.
+
+    The OutputPatch that a patch constant function reads counts as one.
+    """
     vertices: int = 0
-    """Of a patch or a primitive."""
+    """The number of vertices in a patch or a primitive."""
 
 
 def find_functions(program: Program, unit: Unit) -> tuple[Definition, ...]:
-    """The entry point, and a hull stage's patch constant function."""
+    """Returns the entry point, and for a hull stage also its patch constant function."""
     entry = program.function(unit.entry)
     attribute = find_attribute(entry.own.attributes, "patchconstantfunc")
     if unit.stage == "hull" and attribute and attribute.text():
@@ -52,11 +55,11 @@ def find_functions(program: Program, unit: Unit) -> tuple[Definition, ...]:
 
 
 def read_parameters(function: Definition, stage: str) -> list[Parameter]:
-    """Its result comes last, if it has one."""
-    found, result = [_read_parameter(each, stage) for each in function.own.parameters], function.own.result
+    """Returns a function's parameters, followed by its result if it has one."""
+    parameters, result = [_read_parameter(each, stage) for each in function.own.parameters], function.own.result
     if result.type is not VOID:
-        found.append(Parameter(result, "value", elements(result, result.type), is_input=False, is_output=True))
-    return found
+        parameters.append(Parameter(result, "value", elements(result, result.type), is_input=False, is_output=True))
+    return parameters
 
 
 def _read_parameter(variable: Variable, stage: str) -> Parameter:
@@ -92,7 +95,7 @@ def _vertex_of(type: Type) -> Type:
 
 
 def _checker(definition: Definition) -> DeclarationChecker:
-    """Returns one for the arguments of a function's attributes."""
+    """Returns a checker for the arguments of a function's attributes."""
     return DeclarationChecker(definition.scope, Inquiry(Instances(definition.scope.top.symbols, DeclarationChecker)))
 
 
@@ -104,7 +107,7 @@ def attribute_numbers(definition: Definition, name: str) -> list[int]:
 
 
 def _wave_size(entry: Definition) -> int | None:
-    """Of a range, it returns the preferred size, or else the least."""
+    """Returns the size that `[WaveSize]` asks for. For a range, that is the preferred size, or else the least."""
     if not (attribute := find_attribute(entry.own.attributes, "wavesize")):
         return None
     sizes = attribute_numbers(entry, "wavesize")
@@ -124,16 +127,16 @@ def _max_tess_factor(entry: Definition) -> float | None:
 
 
 def streams_of(parameters: Iterable[Parameter]) -> dict[str, int]:
-    """A geometry stage's outputs by semantic, each with the number of its stream."""
-    streams, found = [each for each in parameters if each.role == "stream"], dict[str, int]()
+    """Returns the number of the stream that each output of a geometry stage belongs to, by the output's semantic."""
+    streams, numbers = [each for each in parameters if each.role == "stream"], dict[str, int]()
     for number, stream in enumerate(streams):
         type = stream.variable.type
         if len(streams) > 1 and (number >= MAX_STREAMS or not type.name.startswith("PointStream")):
             raise ShaderFault(f"several output streams must be at most {MAX_STREAMS} PointStreams", stream.variable.at)
         for element in stream.elements:
-            if found.setdefault(element.semantic, number) != number:
+            if numbers.setdefault(element.semantic, number) != number:
                 raise ShaderFault(f"two streams have {element.semantic}: {OWN_SEMANTICS}", stream.variable.at)
-    return found
+    return numbers
 
 
 def describe(
@@ -144,7 +147,11 @@ def describe(
     varyings: Mapping[str, Element],
     places: dict[str, int],
 ) -> Compiled:
-    """Adds the program's resources and notes. `places` has positions, and gains those of resources and varyings."""
+    """Returns `compiled` with the program's resources and notes added.
+
+    `places` has the positions of some subjects of messages. The result has their tokens, and those of the resources and
+    the varyings.
+    """
     signature = find_attribute(entry.own.attributes, "rootsignature")
     places = places | ({ROOT_SIGNATURE: signature.at} if signature else {})
     pinned = tuple(subject for subject, element in varyings.items() if element.location is not None)

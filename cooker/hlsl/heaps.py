@@ -1,4 +1,4 @@
-"""Descriptor heaps for another compiler, which gets them as the unbounded arrays that the checker makes of them."""
+"""Rewrites descriptor heaps for another compiler, which gets them as the unbounded arrays that the checker makes."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -25,11 +25,11 @@ from cooker.model.options import HeapKey
 class Rewritten(Struct, frozen=True):
     code: str
     origins: list[int]
-    """For each token, its index in the code as it was."""
+    """For each token, its index in the original code."""
     arrays: dict[str, HeapKey]
 
     def taken_back(self, compiled: Compiled) -> Compiled:
-        """Restores the places of the code as it was, and marks the arrays as heaps."""
+        """Maps the tokens in a compiler's result back to the original code, and marks the arrays as heaps."""
         notes = (
             each if each.token is None else replace(each, token=self.origins[each.token]) for each in compiled.notes
         )
@@ -45,11 +45,14 @@ class _Use(NamedTuple):
     token: int
     array: HeapArray
     arguments: dict[str, str | int]
-    """In an instance of a template: what each parameter stands for."""
+    """The argument of each parameter, if the use is in an instance of a template."""
 
 
 def declare_heaps(code: str) -> Rewritten | None:
-    """Returns None if the code uses no heap. One that it declares itself is an ordinary variable."""
+    """Returns the code with an array for each use of a heap, or None if it uses no heap.
+
+    If the code declares a heap's name itself, that is an ordinary variable.
+    """
     tokens, program = code.split("\n"), Program(code, Dialect(is_strict=False, types_heaps=True))
     if not (uses := _typed_uses(program, tokens)):
         return None
@@ -72,9 +75,10 @@ class _Editor:
         self._tokens[use.token] = self._array(use, namespace, start, use.array.spelling)
 
     def in_template(self, use: _Use) -> None:
-        """The heap becomes a struct template with the same parameters, which is specialized for each instance.
+        """Replaces a heap in a template by a struct template with the same parameters, specialized for each instance.
 
-        The specializations stand at the end, where all types are known. DXC makes a function's instance only after it.
+        The specializations stand at the end of the code, where all types are known. DXC makes a function's instance
+        only after that.
         """
         (start, namespace), end = self._program.declaration_around(use.token), len(self._tokens)
         if not (selector := self._selectors.get(use.token)):

@@ -1,4 +1,4 @@
-"""The includer: which file an `#include` means, and its text as a preprocessor should see it."""
+"""Finds the file that an `#include` means, and gives its text as a preprocessor should see it."""
 
 import os
 import re
@@ -12,9 +12,9 @@ from cooker.base.files import Fingerprints, Found, Probe, SourceFiles
 from cooker.base.paths import relative
 from cooker.base.text import NUL_MESSAGE, decode
 
-DEFINES_LABEL = "#defines"  # stands for the manifest and the config
+DEFINES_LABEL = "#defines"  # This label stands for the manifest and the config.
 MAX_DEPTH = 128
-MAX_INCLUDES = 100_000  # for one permutation
+MAX_INCLUDES = 100_000  # This is the limit for one permutation.
 
 _SLASHES = re.compile(r"[\\/]+")
 _PRAGMA_ONCE = re.compile(r"^(?:[ \t]|/\*(?>.*?\*/))*+#[ \t]*+pragma[ \t]++once\b", re.MULTILINE)
@@ -28,7 +28,7 @@ class SearchPath(Struct, frozen=True):
     aliases: dict[str, str] = {}
     """An include that starts with one of these prefixes is sought in its folder, and nowhere else."""
     in_memory: dict[str, str] = {}
-    """By path, texts that stand in front of the files on disk."""
+    """Texts by their paths, which take the place of the files on disk."""
 
 
 class Includer:
@@ -40,7 +40,7 @@ class Includer:
     def __init__(self, files: SourceFiles, search: SearchPath) -> None:
         self.probes: Fingerprints = {}
         self.opened: dict[str, Found] = {}
-        """By label."""
+        """The files that have been opened, by their labels."""
         self.diagnostics: list[Diagnostic] = []
         self._files = files
         self._search = search
@@ -53,20 +53,23 @@ class Includer:
         return any(diagnostic.severity == "error" for diagnostic in self.diagnostics)
 
     def open_source(self, probe: Probe, manifest: str, line: int) -> Found | None:
-        """Starts a run. Another may follow with the same includer."""
+        """Finds the source file, and starts a run of the preprocessor.
+
+        Another run may follow with the same includer.
+        """
         self.diagnostics, self._includes = [], 0
-        found = self._look(probe)
-        if not found or found.fault:
-            message = found.fault if found and found.fault else f"cannot find the source '{probe.name}'"
+        source = self._look(probe)
+        if not source or source.fault:
+            message = source.fault if source and source.fault else f"cannot find the source '{probe.name}'"
             self.diagnostics.append(Diagnostic("error", manifest, line, message))
             return None
-        if found.miscased:
-            self.diagnostics.append(Diagnostic("warning", manifest, line, _miscased(probe, found)))
-        self._stack = [found]
-        return found
+        if source.miscased:
+            self.diagnostics.append(Diagnostic("warning", manifest, line, _miscased(probe, source)))
+        self._stack = [source]
+        return source
 
     def include(self, name: str, angled: bool, depth: int, *, only_asks: bool = False) -> tuple[str, str] | None:
-        """The label and text of an include. One that the source itself asks for has depth 1."""
+        """Returns the label and the text of an include. One that the source file itself asks for has depth 1."""
         if self.failed:
             return None
         del self._stack[depth:]
@@ -75,11 +78,11 @@ class Includer:
             self._report(True, name, self._why_too_many(depth))
             return None
         for probe in self._probes_for(_SLASHES.sub("/", name), angled):
-            if found := self._look(probe):
-                if found.fault or found.miscased:
-                    self._report(bool(found.fault), name, found.fault or _miscased(probe, found))
-                self._stack.append(found)
-                return self.contents(found)
+            if file := self._look(probe):
+                if file.fault or file.miscased:
+                    self._report(bool(file.fault), name, file.fault or _miscased(probe, file))
+                self._stack.append(file)
+                return self.contents(file)
         if not only_asks:
             cause = ": its name is in a legacy code page, so save the file as UTF-8" if "\ufffd" in name else ""
             self._report(True, name, f"cannot find the include '{name}'{cause}")
@@ -90,10 +93,10 @@ class Includer:
     ) -> tuple[str, str] | None:
         return self.include(name, angled, depth, only_asks=True)
 
-    def contents(self, found: Found) -> tuple[str, str]:
-        label = self._labels.setdefault(found.path, f"#{len(self._labels)}")
-        self.opened[label] = found
-        text, fault = _prepare(found)
+    def contents(self, file: Found) -> tuple[str, str]:
+        label = self._labels.setdefault(file.path, f"#{len(self._labels)}")
+        self.opened[label] = file
+        text, fault = _prepare(file)
         if fault:
             self.diagnostics.append(fault)
         return label, text
@@ -131,7 +134,10 @@ class Includer:
 
 
 def forget_files() -> None:
-    """Between passes, or a watcher's workers would keep every version of every file."""
+    """Drops the texts of all files.
+
+    Without this between passes, a watcher's workers would keep every version of every file.
+    """
     _prepare.cache_clear()
     _line_of_include.cache_clear()
 
@@ -139,8 +145,8 @@ def forget_files() -> None:
 _folder_of = lru_cache(maxsize=1024)(os.path.dirname)
 
 
-def _miscased(probe: Probe, found: Found) -> str:
-    return f"'{probe.name}' is spelt '{relative(found.path, probe.folder)}' on disk"
+def _miscased(probe: Probe, file: Found) -> str:
+    return f"'{probe.name}' is spelt '{relative(file.path, probe.folder)}' on disk"
 
 
 @lru_cache(maxsize=1024)
@@ -151,26 +157,26 @@ def _line_of_include(includer: Found, name: str) -> int:
 
 
 @lru_cache(maxsize=1024)
-def _prepare(found: Found) -> tuple[str, Diagnostic | None]:
-    text = decode(found.data).removesuffix("\x1a") + "\n"
+def _prepare(file: Found) -> tuple[str, Diagnostic | None]:
+    text = decode(file.data).removesuffix("\x1a") + "\n"
     if "\0" in text:
-        return "", Diagnostic("error", found.path, 1, NUL_MESSAGE)
+        return "", Diagnostic("error", file.path, 1, NUL_MESSAGE)
     if match := _GLSL.match(text):
         message = (
             "this is GLSL, and the cooker reads HLSL and Slang: compile it with glslc, and name the .spv as the source"
         )
-        return "", Diagnostic("error", found.path, text.count("\n", 0, match.end()) + 1, message)
+        return "", Diagnostic("error", file.path, text.count("\n", 0, match.end()) + 1, message)
     if "\ufffd\\\n" in text and (match := _FALSE_CONTINUATION.search(text)):
         message = (
             "this comment ends in a character of a legacy code page whose last byte reads as a backslash, "
             "which would swallow the next line. Save the file as UTF-8"
         )
-        return "", Diagnostic("error", found.path, text.count("\n", 0, match.start()) + 1, message)
-    return _guard_once(text, found.real_path), None
+        return "", Diagnostic("error", file.path, text.count("\n", 0, match.start()) + 1, message)
+    return _guard_once(text, file.real_path), None
 
 
 def without_guard(text: str) -> str:
-    """As it was before `_guard_once`, line for line."""
+    """Returns the text without the guard that `_guard_once` added, so that each line has its original number."""
     match = re.match(r"#ifndef COOKER_ONCE_\w+\n#line 1\n", text)
     return text[match.end() :].removesuffix("\n").removesuffix("\n#endif") if match else text
 

@@ -1,4 +1,4 @@
-"""Where the scalars of a type lie in a byte address buffer: as in a structured one, each aligned to its own size."""
+"""Lays out a type in a byte address buffer. As in a structured buffer, each scalar is aligned to its own size."""
 
 from collections.abc import Iterator
 
@@ -17,7 +17,7 @@ def size_of(type: Type) -> int:
 
 
 def scalars(type: Type) -> Iterator[Scalar]:
-    """Bit fields count as their word."""
+    """Yields the scalars that a type is stored as. Bit fields that share a word count as that one word."""
     if isinstance(type, Numeric):
         yield from type.scalars()
     elif isinstance(type, Struct):
@@ -28,7 +28,7 @@ def scalars(type: Type) -> Iterator[Scalar]:
 
 
 def offsets(type: Type, start: int, by_rows: bool) -> Iterator[int]:
-    """Of each scalar, in the order of a flat initializer."""
+    """Yields the byte offset of each scalar, in the order of a flat initializer."""
     if isinstance(type, Numeric):
         for row in range(type.rows):
             for column in range(type.columns):

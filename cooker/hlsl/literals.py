@@ -1,4 +1,4 @@
-"""The spelling of numbers and characters."""
+"""Reads the literals of numbers and characters."""
 
 import math
 import re
@@ -11,7 +11,7 @@ _ESCAPES = dict(zip("0abfnrtv", "\0\a\b\f\n\r\t\v", strict=True))
 
 
 def integer(token: str) -> tuple[int, str] | None:
-    """Its value, and its suffix in lower case."""
+    """Returns the value of an integer literal and its suffix in lower case, or None for any other token."""
     if not (match := _INTEGER.fullmatch(token.lower())):
         return None
     digits, base = next(each for each in zip(match.groups(), (16, 2, 8, 10), strict=False) if each[0])
@@ -19,7 +19,7 @@ def integer(token: str) -> tuple[int, str] | None:
 
 
 def real(token: str) -> tuple[float, str] | None:
-    """Its value, and its suffix in lower case."""
+    """Returns the value of a floating-point literal and its suffix in lower case, or None for any other token."""
     if match := _HEX_FLOAT.fullmatch(token.lower()):
         try:
             return float.fromhex(match[1]), match[2]

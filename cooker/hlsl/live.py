@@ -1,7 +1,7 @@
-"""The code that an entry point reaches.
+"""Finds the code that an entry point reaches.
 
-Only this is hashed and compiled, so an axis or an edit that cannot reach a stage costs it nothing. It goes by names
-alone, which errs on the safe side: all overloads stay, and so does whatever the parser cannot read.
+Only that code is hashed and compiled, so an axis or an edit that cannot reach a stage costs it nothing. The search
+goes by names alone, which errs on the safe side: all overloads stay, and so does whatever the parser cannot read.
 """
 
 from collections import defaultdict
@@ -22,16 +22,17 @@ from cooker.hlsl.parse.syntax import find_attribute
 from cooker.hlsl.preprocessor.holes import axes_in
 from cooker.hlsl.tree.types import NUMERIC_NAMES, object_kind
 
-# Names that no identifier can have. A declaration both defines and uses its group's, so that all stay or none does.
+# No identifier can have these names. Each stands for a group of declarations. A declaration both defines and uses the
+# name of its group, so that the whole group stays or none of it does.
 _ALWAYS = "<always>"
-_LOOSE_GLOBALS = "<$Globals>"  # each one's offset depends on those before it
+_LOOSE_GLOBALS = "<$Globals>"  # The offset of each loose global depends on those before it.
 _RESOURCES = "<resources>"
-_WHOLE = {"(": "()", "[": "[]"}  # the operators that these tokens start
+_WHOLE = {"(": "()", "[": "[]"}  # These tokens start an operator of two tokens.
 _HAVE_EFFECTS = ASSIGNMENTS | {"++", "--", "modf", "frexp", "sincos", "IncrementCounter", "DecrementCounter", "Consume"}
 
 
 class _Chunk(Struct, frozen=True):
-    """What it declares."""
+    """The names that a top-level declaration defines, and the other facts that decide whether it is live."""
 
     defines: tuple[str, ...]
     groups_used: frozenset[str]
@@ -52,7 +53,10 @@ class _Code(Struct, frozen=True):
 
 class LiveCode(Struct, frozen=True):
     code: str
-    """One token a line, so that a compiler's line number is a token's index, whatever the layout of the source."""
+    """The code with one token a line.
+
+    A compiler's line number is thus a token's index, whatever the layout of the source.
+    """
     spans: tuple[Span, ...]
 
 
@@ -77,7 +81,7 @@ class Source:
 
     @property
     def shaping_axes(self) -> frozenset[str]:
-        """Those with a hole outside a function's body, where its value might decide what is live."""
+        """The axes that have a hole outside a function's body, where the value might decide what is live."""
         return frozenset().union(*[chunk.shaping_axes for chunk in self._chunks if chunk.shaping_axes])
 
     def may_define(self, function: str) -> bool:
@@ -85,7 +89,11 @@ class Source:
         return function in self.functions or any(function in code.uses for code in unread)
 
     def live_code(self, entry: str, implied_registers: bool, all_resources: bool = False) -> LiveCode:
-        """With `implied_registers`, a resource without a register keeps all others: they decide which are free."""
+        """Returns the code that an entry point reaches.
+
+        With `implied_registers`, a live resource without a register keeps all other resources, since they decide which
+        registers are free.
+        """
         live = self._reach({entry, _ALWAYS, _RESOURCES} if all_resources else {entry, _ALWAYS})
         if implied_registers and any(self._chunks[index].unplaced for index in live):
             live = self._reach({entry, _ALWAYS, _RESOURCES})
@@ -111,10 +119,10 @@ class Source:
         unseen = set(self._definers)
         while names := unseen & names:
             unseen -= names
-            found = {index for name in names for index in self._definers[name]} - live
-            live |= found
+            reached = {index for name in names for index in self._definers[name]} - live
+            live |= reached
             names = set()
-            for index in found:
+            for index in reached:
                 names |= unseen & _tokenized(self._texts[index]).uses
                 names |= self._chunks[index].groups_used
         return live
@@ -130,7 +138,11 @@ def _tokenized(text: str) -> _Code:
 
 @lru_cache(maxsize=8192)
 def _read(text: str, was_cut_off: bool = True) -> _Chunk:
-    """A chunk that was cut off at a closing brace has no other pair of them, so a function's head says all."""
+    """Describes a chunk.
+
+    One that was cut off at a closing brace has no other outermost pair of braces, so for a function it is enough to
+    parse the head.
+    """
     may_be_a_function = was_cut_off and text.endswith("}") and not chunks.has_own_directives(text)
     if may_be_a_function and (chunk := _read_function(text.partition("{")[0])):
         return chunk
@@ -156,19 +168,19 @@ def _head_of(text: str, declarations: list[syntax.Declaration]) -> str:
 
 
 def _describe(declarations: list[syntax.Declaration], head: str, has_a_pragma: bool) -> _Chunk:
-    found = _Names()
+    names = _Names()
     for declaration in declarations:
-        found.defines.update(declaration.namespace)
-        found.read(declaration.statement)
-    if has_a_pragma or not found.initializers.isdisjoint(_HAVE_EFFECTS):
-        found.defines.add(_ALWAYS)
+        names.defines.update(declaration.namespace)
+        names.read(declaration.statement)
+    if has_a_pragma or not names.initializers.isdisjoint(_HAVE_EFFECTS):
+        names.defines.add(_ALWAYS)
     return _Chunk(
-        tuple(sorted(found.defines - {""})),
-        frozenset(found.uses),
-        frozenset(found.functions),
-        frozenset(found.methods),
-        frozenset(found.initializers),
-        found.unplaced,
+        tuple(sorted(names.defines - {""})),
+        frozenset(names.uses),
+        frozenset(names.functions),
+        frozenset(names.methods),
+        frozenset(names.initializers),
+        names.unplaced,
         frozenset(axes_in(head)),
     )
 
@@ -181,31 +193,32 @@ class _Names(Struct):
     initializers: set[str] = set()
     unplaced: bool = False
 
-    def read(self, found: syntax.Statement, in_buffer: bool = False) -> None:
-        if isinstance(found, syntax.Template):
-            self.read(found.declaration)
-        elif isinstance(found, syntax.Using):
-            self.defines.add(found.path[-1])
-        elif isinstance(found, syntax.Function):
-            self.defines.update((*found.qualifier, found.head.name))
-            if not found.qualifier and not found.head.name.isidentifier():  # an operator, whose uses do not name it
+    def read(self, statement: syntax.Statement, in_buffer: bool = False) -> None:
+        if isinstance(statement, syntax.Template):
+            self.read(statement.declaration)
+        elif isinstance(statement, syntax.Using):
+            self.defines.add(statement.path[-1])
+        elif isinstance(statement, syntax.Function):
+            self.defines.update((*statement.qualifier, statement.head.name))
+            # The uses of an operator do not name it.
+            if not statement.qualifier and not statement.head.name.isidentifier():
                 self.defines.add(_ALWAYS)
-            if found.body:
-                self.functions.add(found.head.name)
-        elif isinstance(found, syntax.Buffer):
-            self._resource(replace(found.head, name=""))  # no code can use its name, and two may have the same
-            for member in found.members:
+            if statement.body:
+                self.functions.add(statement.head.name)
+        elif isinstance(statement, syntax.Buffer):
+            self._resource(replace(statement.head, name=""))  # no code can use its name, and two may have the same
+            for member in statement.members:
                 self.read(member, in_buffer=True)
-        elif isinstance(found, syntax.Variables):
-            self._variables(found, in_buffer)
+        elif isinstance(statement, syntax.Variables):
+            self._variables(statement, in_buffer)
         else:
             self.defines.add(_ALWAYS)
-            if isinstance(found, syntax.Unread):
+            if isinstance(statement, syntax.Unread):
                 self.uses.add(_LOOSE_GLOBALS)
 
-    def _variables(self, found: syntax.Variables, in_buffer: bool) -> None:
-        type, definition = found.type, found.type.definition
-        self.defines.update((*found.qualifier, *(each.name for each in found.declarators)))
+    def _variables(self, declaration: syntax.Variables, in_buffer: bool) -> None:
+        type, definition = declaration.type, declaration.type.definition
+        self.defines.update((*declaration.qualifier, *(each.name for each in declaration.declarators)))
         if definition:
             self.defines.add(definition.name)
         if isinstance(definition, syntax.Structure):
@@ -215,11 +228,11 @@ class _Names(Struct):
             self.methods.update(each.head.name for each in members if isinstance(each, syntax.Function))
         if isinstance(definition, syntax.Enumeration):
             self.defines.update(value.name for value in definition.values)
-        for declarator in () if found.is_typedef else found.declarators:
+        for declarator in () if declaration.is_typedef else declaration.declarators:
             if isinstance(declarator.initializer, syntax.Deferred):
                 self.initializers.update(declarator.initializer.words)
                 self.initializers.update(f"operator{_WHOLE.get(word, word)}" for word in declarator.initializer.words)
-            if in_buffer or found.qualifier or type.modifiers & {"static", "groupshared"}:
+            if in_buffer or declaration.qualifier or type.modifiers & {"static", "groupshared"}:
                 continue
             self._resource(declarator)
             if (object_kind("".join(type.path)) or ("",))[0].endswith(("texture", "sampler")):
@@ -230,7 +243,10 @@ class _Names(Struct):
                 self.uses.add(_LOOSE_GLOBALS)
 
     def _keep_with_its_partner(self, declarator: syntax.Declarator) -> None:
-        """A texture and a sampler on one binding are one descriptor, even in a stage that uses only one of them."""
+        """Keeps a texture and a sampler on one binding together.
+
+        They are one descriptor, even in a stage that uses only one of them.
+        """
         binding = find_attribute(declarator.attributes, "vk::binding")
         groups = {f"<binding {binding.text()}>"} if binding else set()
         if find_attribute(declarator.attributes, "vk::combinedimagesampler"):

@@ -1,4 +1,4 @@
-"""What a worker remembers of the declarations that it has seen, and when it forgets them.
+"""Bounds what a worker remembers of the declarations that it has seen.
 
 One function can be a thousand times the size of another. So the bound is on the tokens that were checked.
 """
@@ -8,10 +8,11 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import TypeVar, cast
 
-MAX_TOKENS = 400_000  # they take some 100 MB
+MAX_TOKENS = 400_000  # This many tokens take about 100 MB.
 
-_MAX_ENTRIES = 8192  # in each table
-_CHARACTERS_FOR_A_TOKEN = 100  # text that is only kept takes about as much room as a token that is checked
+_MAX_ENTRIES = 8192  # This is the limit for each table.
+# This much text that is only kept takes about as much room as one token that is checked.
+_CHARACTERS_FOR_A_TOKEN = 100
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
@@ -35,7 +36,7 @@ def count_text(text: str) -> None:
 
 
 def forget_if_full() -> None:
-    """Between two stages."""
+    """Empties all tables if they hold too much. Call this only between two stages."""
     global _tokens
     if _tokens > MAX_TOKENS:
         _tokens = 0

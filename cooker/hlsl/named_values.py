@@ -48,7 +48,10 @@ class Marks:
         self.numbers = self._numbers()
 
     def add_for(self, files: Iterable[Found]) -> bool:
-        """Also marks the defines in conditions that our run may not have reached. Returns whether there are any."""
+        """Also marks the defines in conditions that our run may not have reached.
+
+        Returns whether that changed the numbers.
+        """
         conditions = " ".join(line for file in files for line in _CONDITION.findall(decode(file.data)))
         words, names = set(re.findall(r"\w+", conditions)), self._names
         for define in words.intersection(names.choices).difference(names.defines_seen):
@@ -77,9 +80,9 @@ class Marks:
 
 
 def with_numbers(code: str, names: Names, specialized: Mapping[str, str]) -> str | Diagnostic:
-    """Replaces the names that the code uses as values, and that it does not declare. An error has a file's label.
+    """Replaces with numbers the names that the code uses as values, and that it does not declare.
 
-    `specialized` has a pattern for what each specialized axis expands to.
+    `specialized` has a pattern for what each specialized axis expands to. An error names its file by the label.
     """
     wanted: dict[str, list[str]] = {}
     for define, choices in names.choices.items():
@@ -128,7 +131,10 @@ def _misuse(define: str, subject: str, code: str, names: Names) -> Diagnostic | 
 
 
 def _numbers_for(axes: Sequence[NamedValues]) -> dict[str, int]:
-    """Counts from 1, past the numbers that are values too. Where it can, it keeps the order of each ordered axis."""
+    """Numbers the names of the axes from 1, and skips the numbers that are values of an axis too.
+
+    Where it can, it keeps the order of each ordered axis.
+    """
     names = list(dict.fromkeys(name for axis in axes for name in axis.names))
     sorter = TopologicalSorter[str](dict.fromkeys(names, ()))
     for low, high in (pair for axis in axes if axis.is_ordered for pair in pairwise(axis.names)):
@@ -145,7 +151,10 @@ def _any_of(names: Iterable[str]) -> str:
 
 
 def _search(pattern: str, subject: str, code: str) -> re.Match[str] | None:
-    """A pattern that starts with few fixed characters is slow, so this tries it only around each use of the subject."""
+    """Searches the code for a pattern in which `{0}` stands for the subject.
+
+    A pattern that starts with few fixed characters is slow, so this tries it only around each use of the subject.
+    """
     compiled = re.compile(pattern.format(f"(?:{subject})"))
     nearby = (compiled.search(code, max(use.start() - 1200, 0), use.end() + 40) for use in re.finditer(subject, code))
     return next(filter(None, nearby), None)

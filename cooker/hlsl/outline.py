@@ -1,4 +1,4 @@
-"""What a stage's source declares, for a compiler that reads the bodies and builds the interface by itself."""
+"""Reads what a stage's source declares, for a compiler that reads the bodies and builds the interface by itself."""
 
 import re
 from collections import Counter
@@ -28,27 +28,33 @@ class SignatureElement(Record, frozen=True):
     """The semantic in upper case, without its index."""
     index: int
     path: tuple[str, ...]
-    """The parameter, or the function whose result it is, and then the members that lead to it."""
+    """The name of the parameter, or of the function for a result, and then the members that lead to the element."""
     output: bool
     patch: bool
     location: int | None
     is_column: bool
-    """Whether it is a column of a matrix."""
+    """Whether the element is a column of a matrix."""
     token: int | None
     is_relaxed: bool = False
-    """Whether it has a type such as `min16float`."""
+    """Whether the element has a type such as `min16float`."""
     matrix: tuple[int, int] | None = None
-    """The rows and columns of the matrix, if it is a column of one, even of one with a single row."""
+    """The rows and columns of the matrix, if the element is a column of one.
+
+    That includes a matrix with a single row.
+    """
 
 
 class Outline:
-    """Make it once your compiler has accepted the code: what the cooker cannot read, such as a template, it skips."""
+    """The declarations of one stage.
+
+    Make it after your compiler has accepted the code, because it skips what the cooker cannot read, such as a template.
+    """
 
     def __init__(self, unit: Unit, native_16bit: bool = False) -> None:
         """Set `native_16bit` if your compiler gives `half` and the `min16` types 16 bits."""
         self.signature: list[SignatureElement] = []
         self.streams: dict[str, int] = {}
-        """A geometry stage's outputs by semantic, each with the number of its stream."""
+        """The number of the stream that each output of a geometry stage belongs to, by the output's semantic."""
         self._program = program = Program(unit.code, FOREIGN)
         self._varyings: dict[str, Element] = {}
         self._control_points: int | None = None
@@ -70,7 +76,7 @@ class Outline:
                         self._add(parameter, output=True, patch=is_value and function is not self._entry)
 
     def compiled(self, spirv: bytes, notes: Iterable[Note] = ()) -> Compiled:
-        """Your compiler's module, with the facts of its source: registers, members and places."""
+        """Returns your compiler's module together with the facts of its source: registers, members and places."""
         with self._program.reading():
             facts = Facts(patch_control_points=self._control_points, vertex=self._vertex)
             facts = replace(facts, is_all_precise=self._has_precise)
@@ -86,7 +92,7 @@ class Outline:
             )
 
     def resources_inside(self, name: str) -> dict[str, ResourceFacts]:
-        """Those among the members of this ConstantBuffer, by paths such as `name.member`."""
+        """Returns the resources among the members of this ConstantBuffer, by paths such as `name.member`."""
         buffers = (each for each in self._program.uniforms if isinstance(each, Variable) and each.full_name == name)
         elements = (type.element for each in buffers if isinstance(type := each.type, Object) and type.element)
         with self._program.reading():
@@ -102,13 +108,22 @@ class Outline:
     def _add(self, parameter: Parameter, output: bool, patch: bool) -> None:
         if parameter.role == "patch" and not output:
             self._control_points = parameter.vertices
-        for each in parameter.elements:
-            self._varyings[varying_subject(each.semantic, output, patch)] = each
-            path, token = (parameter.variable.name, *each.members), self._program.token(each.at)
-            is_column, is_relaxed = len(each.routes) > 1, each.type.scalar.is_minimum
+        for element in parameter.elements:
+            self._varyings[varying_subject(element.semantic, output, patch)] = element
+            path, token = (parameter.variable.name, *element.members), self._program.token(element.at)
+            is_column, is_relaxed = len(element.routes) > 1, element.type.scalar.is_minimum
             self.signature.append(
                 SignatureElement(
-                    each.name, each.index, path, output, patch, each.location, is_column, token, is_relaxed, each.matrix
+                    element.name,
+                    element.index,
+                    path,
+                    output,
+                    patch,
+                    element.location,
+                    is_column,
+                    token,
+                    is_relaxed,
+                    element.matrix,
                 )
             )
 
@@ -119,9 +134,12 @@ def without_annotations(code: str, *names: str) -> str:
 
 
 def without_attributes(code: str, *names: str) -> str:
-    """Blanks those in double brackets, such as `vk::combinedImageSampler`, that have no arguments."""
-    listed = "|".join(name.replace("::", "\n::\n") for name in names)
-    return re.sub(rf"(?mi)^\[\n\[\n(?:{listed})\n\]\n\]$|^(?:{listed})\n,$|^,\n(?:{listed})$", _blank, code)
+    """Blanks these attributes where they stand in double brackets and have no arguments.
+
+    An example is `vk::combinedImageSampler`.
+    """
+    any_name = "|".join(name.replace("::", "\n::\n") for name in names)
+    return re.sub(rf"(?mi)^\[\n\[\n(?:{any_name})\n\]\n\]$|^(?:{any_name})\n,$|^,\n(?:{any_name})$", _blank, code)
 
 
 def _refuse_odd_matrices(path: str, facts: MemberFacts, places: dict[str, int], at: int | None = None) -> None:

@@ -1,4 +1,4 @@
-"""From a token of a stage's live code back to its file, line and column."""
+"""Maps a token of a stage's live code back to its file, line and column."""
 
 import re
 from bisect import bisect_right
@@ -11,18 +11,18 @@ from msgspec import Struct
 from cooker.hlsl.chunks import TOKEN, Mark, Span, tokenize
 
 _COMMENT = re.compile(r'"(?:[^"\\]|\\.)*+"?|(//.*|/\*(?:[^*]|\*(?!/))*+(?:\*/)?)')
-_MAX_ALIGNED = 500  # tokens of a line that has macros
+_MAX_ALIGNED = 500  # A line that has macros is aligned with its expansion only up to this many tokens.
 
 
 class Origin(Struct, frozen=True):
     label: str
     line: int
     tokens: Sequence[str]
-    """What the preprocessor made of that line."""
+    """The tokens that the preprocessor made of the line."""
     index: int
 
     def column(self, text: str) -> int | None:
-        """In the line's own text. A token that a macro made is at the macro's name."""
+        """Returns the token's column, given the line's own text. A token that a macro made is at the macro's name."""
         starts, written = _written(text)
         if (before := written.find("\n".join(["", *self.tokens, ""]))) >= 0:
             return starts[written.count("\n", 0, before) + self.index] + 1
@@ -41,13 +41,13 @@ def locate(spans: Sequence[Span], token: int) -> Origin:
     span = spans[max(bisect_right(spans, token, key=lambda span: span.token) - 1, 0)]
     tokens, marks = _tokenized(span.text)
     index = min(token - span.token, len(tokens) - 1)
-    found = bisect_right(marks, index, key=lambda mark: mark.token) - 1
-    start, end = marks[found].token, marks[found + 1].token if found + 1 < len(marks) else len(tokens)
-    return Origin(*_place(span, marks[found]), tokens[start:end], index - start)
+    number = bisect_right(marks, index, key=lambda mark: mark.token) - 1
+    start, end = marks[number].token, marks[number + 1].token if number + 1 < len(marks) else len(tokens)
+    return Origin(*_place(span, marks[number]), tokens[start:end], index - start)
 
 
 def origins(span: Span) -> list[tuple[str, int]]:
-    """The label and the line of each token of a span."""
+    """Returns the label and the line of each token of a span."""
     tokens, marks = _tokenized(span.text)
     starts = [mark.token for mark in marks]
     return [_place(span, marks[bisect_right(starts, token) - 1]) for token in range(len(tokens))]
@@ -62,6 +62,6 @@ _tokenized = lru_cache(maxsize=64)(tokenize)
 
 @lru_cache(maxsize=16)
 def _written(text: str) -> tuple[list[int], str]:
-    """Where each token of a line starts, and the tokens between line ends."""
+    """Returns where each token of a line starts, and the tokens as one text with a line end before and after each."""
     matches = list(TOKEN.finditer(_COMMENT.sub(lambda match: " " * len(match[0]) if match[1] else match[0], text)))
     return [match.start() for match in matches], "\n".join(["", *(match[0] for match in matches), ""])

@@ -1,4 +1,4 @@
-"""What the core needs to know of a program's resources: their registers, attributes and members."""
+"""Reads what the core needs to know of a program's resources: their registers, attributes and members."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -14,7 +14,7 @@ from cooker.hlsl.tree.symbols import Block, Field, Placement, Typed, Variable
 from cooker.hlsl.tree.types import BOOL, UNKNOWN_LENGTH, Array, Numeric, Object, Struct, Type, innermost
 from cooker.model.facts import GLOBALS, ORDERED, BitField, MemberFacts, ResourceFacts
 
-MAX_MEMBERS = 100_000  # of one buffer, with nested structs counted at each use
+MAX_MEMBERS = 100_000  # This is the limit for one buffer. A nested struct counts at each use.
 
 _DESCRIPTOR_TYPES = {
     **dict.fromkeys(("sampler", "comparison_sampler"), "sampler"),
@@ -33,33 +33,33 @@ def loose_globals(program: Program) -> tuple[Variable, ...]:
 
 
 def read_resources(program: Program) -> Resources:
-    found = Resources({}, {})
-    if loose := loose_globals(program):  # first, as it has first pick of the free registers
-        found.facts[GLOBALS] = replace(_of_loose_globals(loose), declared_after=program.uniforms.index(loose[0]))
-        found.places.update({GLOBALS: loose[0].at} | {f"{GLOBALS}.{each.full_name}": each.at for each in loose})
+    resources = Resources({}, {})
+    if loose := loose_globals(program):  # `$Globals` comes first, as it has first pick of the free registers.
+        resources.facts[GLOBALS] = replace(_of_loose_globals(loose), declared_after=program.uniforms.index(loose[0]))
+        resources.places.update({GLOBALS: loose[0].at} | {f"{GLOBALS}.{each.full_name}": each.at for each in loose})
     for uniform in program.uniforms:
         if isinstance(uniform, Variable) and uniform.storage == "uniform":
             continue
         name = uniform.name if isinstance(uniform, Block) else uniform.full_name
-        if name in found.facts:
+        if name in resources.facts:
             raise ShaderFault(f"two resources are named '{name}'", uniform.at)
-        found.facts[name], found.places[name] = _facts(uniform), uniform.at
+        resources.facts[name], resources.places[name] = _facts(uniform), uniform.at
         if isinstance(uniform, Block):
-            found.places.update((f"{name}.{member.name}", member.at) for member in uniform.members)
-    return found
+            resources.places.update((f"{name}.{member.name}", member.at) for member in uniform.members)
+    return resources
 
 
-def add_heap_arrays(program: Program, found: Resources) -> None:
+def add_heap_arrays(program: Program, resources: Resources) -> None:
     """Adds the arrays that stand for descriptor heaps in the functions that have been reached."""
     arrays = {array.path: (array, at) for at, array in reversed(program.heap_uses)}
     for array, at in reversed(arrays.values()):
-        if (name := array.full_name) in found.facts:
+        if (name := array.full_name) in resources.facts:
             raise ShaderFault(f"two resources are named '{name}'", at)
-        found.facts[name], found.places[name] = replace(_facts(array), heap=array.heap), at
+        resources.facts[name], resources.places[name] = replace(_facts(array), heap=array.heap), at
 
 
 def resources_inside(name: str, type: Type, count: int = 1) -> Iterator[tuple[str, ResourceFacts]]:
-    """Those among the members of a struct, by their paths, for a compiler that takes them out of it."""
+    """Yields the resources among a struct's members by their paths, for a compiler that takes them out of the struct."""
     for field in struct.fields if isinstance(struct := innermost(type), Struct) else ():
         path, many = f"{name}.{field.name}", count * math.prod(_lengths(field.type))
         if isinstance(inner := innermost(field.type), Object):
@@ -92,7 +92,8 @@ def _facts(uniform: Variable | Block) -> ResourceFacts:
 
 def _of_object(owner: Typed, type: Object, count: int) -> ResourceFacts:
     is_coherent = "globallycoherent" in owner.modifiers or type.keyword.startswith(ORDERED)
-    kind, register_kind = type.kind or "texture", type.register_kind or "u"  # as for Slang's WTexture2D
+    # Slang's WTexture2D needs these defaults.
+    kind, register_kind = type.kind or "texture", type.register_kind or "u"
     facts = ResourceFacts(kind, register_kind, count=count, type=type.name, coherent=is_coherent)
     return (
         replace(facts, contents=_Members().contents(owner, type.element))
@@ -146,7 +147,10 @@ class _Members:
         self._left = MAX_MEMBERS
 
     def of_block(self, members: Iterable[Variable], scoped: bool = False) -> MemberFacts:
-        """Direct3D keeps minimum precision apart only here, and not within a struct."""
+        """Describes the members of a cbuffer or a tbuffer.
+
+        Direct3D's layout keeps minimum precision apart only at this level, and not within a struct.
+        """
         facts = {}
         for member in members:
             is_minimum: bool | None = isinstance(member.type, Numeric) and member.type.scalar.is_minimum

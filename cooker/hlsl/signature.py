@@ -1,4 +1,4 @@
-"""An entry point's parameters, taken apart into registers as Direct3D does it."""
+"""Takes an entry point's parameters apart into registers, as Direct3D does."""
 
 from collections.abc import Iterator
 
@@ -11,7 +11,7 @@ from cooker.hlsl.tree.symbols import Field, Typed
 from cooker.hlsl.tree.types import Array, Numeric, Struct, Type, innermost
 from cooker.model.facts import split_semantic
 
-MAX_REGISTERS = 1024  # of one parameter; Direct3D allows 32
+MAX_REGISTERS = 1024  # This is the limit for one parameter. Direct3D allows 32.
 
 Route = tuple[Field | int, ...]
 """The members and indices that lead from a parameter to a part of it."""
@@ -25,14 +25,14 @@ class Element(Record, frozen=True):
     index: int
     type: Numeric
     routes: tuple[Route, ...]
-    """One, or one for each component of a matrix's column."""
+    """The route to the element's value. A column of a matrix has one route for each of its components."""
     at: int
     modifiers: frozenset[str] = frozenset()
     location: int | None = None
     blend_index: int = 0
     vk_builtin: str | None = None
     matrix: tuple[int, int] | None = None
-    """The rows and columns of the matrix that it is a column of."""
+    """The rows and columns of the matrix that the element is a column of."""
 
     @property
     def semantic(self) -> str:
@@ -44,11 +44,14 @@ class Element(Record, frozen=True):
 
 
 def elements(variable: Typed, type: Type) -> list[Element]:
-    """The registers of a parameter or a member, or of one vertex in it. Its semantic overrides those of its members."""
-    found: list[Element] = []
+    """Returns the registers of a parameter or a member, or of one vertex in it.
+
+    The variable's semantic overrides those of its members.
+    """
+    registers: list[Element] = []
     for element in _of_type(variable, type):
-        found.append(element)
-        if len(found) > MAX_REGISTERS:
+        registers.append(element)
+        if len(registers) > MAX_REGISTERS:
             raise ShaderFault(f"'{variable.name}' needs more than {MAX_REGISTERS} registers", variable.at)
 
     placement = variable.placement
@@ -57,21 +60,24 @@ def elements(variable: Typed, type: Type) -> list[Element]:
         semantic = f"LOCATION{location}"
     if semantic:
         name, first = split_semantic(semantic)
-        found = [replace(element, name=name, index=first + row) for row, element in enumerate(found)]
+        registers = [replace(element, name=name, index=first + row) for row, element in enumerate(registers)]
     elif isinstance(type, Array):
-        found = _count_on(found)
+        registers = _count_on(registers)
     if location is not None:
-        found = [replace(element, location=location + row) for row, element in enumerate(found)]
+        registers = [replace(element, location=location + row) for row, element in enumerate(registers)]
     if placement.builtin is not None:
-        found = [replace(element, vk_builtin=placement.builtin) for element in found]
+        registers = [replace(element, vk_builtin=placement.builtin) for element in registers]
     if placement.blend_index:
-        found = [replace(element, blend_index=placement.blend_index) for element in found]
+        registers = [replace(element, blend_index=placement.blend_index) for element in registers]
     modifiers = variable.modifiers & (INTERPOLATION | {"precise"})
-    return [_modified(element, modifiers) for element in found] if modifiers else found
+    return [_modified(element, modifiers) for element in registers] if modifiers else registers
 
 
 def _modified(element: Element, outer: frozenset[str]) -> Element:
-    """A member that says how it is interpolated overrides what the struct around it says."""
+    """Adds the modifiers of the struct around an element.
+
+    A member that says how it is interpolated overrides what the struct says.
+    """
     inherited = outer - INTERPOLATION if element.modifiers & INTERPOLATION else outer
     return replace(element, modifiers=element.modifiers | inherited)
 
@@ -104,11 +110,11 @@ def _under(step: Field | int, element: Element) -> Element:
     return replace(element, routes=tuple((step, *route) for route in element.routes))
 
 
-def _count_on(found: list[Element]) -> list[Element]:
-    """In an array of structs, each member's semantic counts on from one element to the next."""
+def _count_on(registers: list[Element]) -> list[Element]:
+    """Numbers the semantics in an array of structs, where each member's index counts on from one element to the next."""
     following: dict[int, int] = {}
     counted = []
-    for element in found:
+    for element in registers:
         index = following.get(element.at, element.index)
         following[element.at] = index + 1
         counted.append(replace(element, index=index))

@@ -16,7 +16,10 @@ _LOCATION_SIZE = 16
 def declared_inputs(
     parameters: Iterable[Parameter], *, native_16bit: bool, whole_variables: bool
 ) -> tuple[DeclaredInput, ...]:
-    """With `whole_variables`, the compiler makes one variable of a matrix or an array, and not one of each register."""
+    """Returns the attributes that the parameters declare.
+
+    With `whole_variables`, the compiler makes one variable of a matrix or an array, and not one of each register.
+    """
     inputs: list[DeclaredInput] = []
     semantics: set[str] = set()
     variables: dict[object, int] = {}

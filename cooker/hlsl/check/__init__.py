@@ -1,1 +1,4 @@
-"""From syntax to the typed tree: names, types and overloads, as DXC reads them. Start at program.py."""
+"""Turns syntax into the typed tree, and resolves names, types and overloads as DXC does.
+
+Start reading at program.py.
+"""

@@ -1,4 +1,4 @@
-"""Members, swizzles and indices."""
+"""Checks accesses to members, swizzles and elements."""
 
 import re
 
@@ -21,18 +21,18 @@ def member(base: Expression, name: str, at: int) -> Expression:
         return build.constant(UINT.one, type.length)
     if not isinstance(type, Struct):
         raise ShaderFault(f"{type} has no member '{name}'", at)
-    found = type.symbols.get(name, ())
-    if not found or not isinstance(found[-1], Field):
-        if found:
+    symbols = type.symbols.get(name, ())
+    if not symbols or not isinstance(symbols[-1], Field):
+        if symbols:
             raise ShaderFault(f"'{name}' is no variable of {type}: is a call's '()' missing?", at)
         raise ShaderFault(f"{type} has no member '{name}'; {suggest(name, (f.name for f in type.fields))}", at)
     if isinstance(base, nodes.Construct) and _is_of_resources(base) and len(base.parts) == len(type.fields):
-        return base.parts[found[-1].index]
-    return build.member(base, found[-1])
+        return base.parts[symbols[-1].index]
+    return build.member(base, symbols[-1])
 
 
 def index(base: Expression, position: Expression, at: int, never_runs: bool = False) -> Expression:
-    """In code that never runs, a constant index may lie outside its array."""
+    """Checks `base[position]`. In code that never runs, a constant index may lie outside its array."""
     type = base.type
     if isinstance(type, Object):
         return _element(base, type, position, at)
@@ -57,7 +57,10 @@ def index(base: Expression, position: Expression, at: int, never_runs: bool = Fa
 
 
 def load(texture: Expression, texel: Expression, slice: Expression | None, at: int) -> Expression:
-    """`texture[texel]`, or with a `slice`, `texture.mips[slice][texel]` and `texture.sample[slice][texel]`."""
+    """Returns the read of `texture[texel]`.
+
+    With a `slice`, it is the read of `texture.mips[slice][texel]` or `texture.sample[slice][texel]`.
+    """
     type = texture.type
     assert isinstance(type, Object) and type.element
     arguments = {"coordinates": _coordinates(type, texel, at)}
@@ -81,7 +84,7 @@ def in_slice(texture: Expression, texel: Expression, slice: Expression, at: int)
 
 
 def _coordinates(texture: Object, texel: Expression, at: int) -> Expression:
-    """With or without a sign, as they come."""
+    """Converts a texel's coordinates to integers. Unsigned coordinates stay unsigned."""
     is_unsigned = isinstance(texel.type, Numeric) and texel.type.scalar.kind == "uint"
     return convert(texel, (UINT if is_unsigned else INT).vector(coordinates(texture.keyword)[0]), at)
 
@@ -100,7 +103,10 @@ def _element(base: Expression, type: Object, position: Expression, at: int) -> E
 
 
 def _is_of_resources(value: nodes.Construct) -> bool:
-    """As a global struct of resources is: each of its members is a global of its own."""
+    """Whether the value is built only of references, as a global struct of resources is.
+
+    Each member of such a struct is a global of its own.
+    """
     return value.type.holds_objects and all(
         _is_of_resources(each) if isinstance(each, nodes.Construct) else isinstance(each, nodes.Reference)
         for each in value.parts

@@ -12,11 +12,11 @@ from cooker.hlsl.tree.types import UINT, UINT64, VOID, Numeric, Pointer, Struct,
 
 class Addresses:
     def __init__(self, inquiry: Inquiry, addressed: dict[Struct, None]) -> None:
-        """It adds each struct that the code reaches through an address to `addressed`."""
+        """Each struct that the code reaches through an address is added to `addressed`."""
         self._inquiry, self._addressed = inquiry, addressed
 
     def intrinsic(self, name: str, type: Type | None, alignment: int, by_rows: bool, given: Given) -> Expression:
-        """`type` and `alignment` stand in the call's angle brackets."""
+        """Checks a load, a store or a pointer cast. `type` and `alignment` come from the call's angle brackets."""
         if name.endswith("_cast"):
             if not type or len(given.values) != 1:
                 raise given.no_match(name, [f"vk::BufferPointer<T, A> {name}<T, A>(pointer)"])

@@ -25,7 +25,7 @@ def refuse(what: str, at: int, remedy: str = _DXC) -> ShaderFault:
 
 
 def refuse_by_name(name: str, at: int) -> None:
-    """Does nothing if the name is not one of these."""
+    """Raises an error if the name belongs to a feature that the default compiler lacks, and else does nothing."""
     if re.fullmatch(_OF_16_BITS, name):
         raise ShaderFault(f"'{name}' needs 16-bit types: set 'native_16bit: true'", at)
     for pattern, remedy in _REMEDIES.items():

@@ -20,14 +20,14 @@ class Binder:
         self._scope.in_template = self._scope.holds_arguments = True
         self._checker = inquiry.instances.checker(self._scope, inquiry)
 
-    def arguments(self, given: Sequence[Argument], deduced: Bindings, at: int) -> tuple[Argument, ...]:
-        """Returns an argument for each parameter: one that is given, or else deduced, or else its default."""
+    def arguments(self, named: Sequence[Argument], deduced: Bindings, at: int) -> tuple[Argument, ...]:
+        """Returns an argument for each parameter: the named one, or else the deduced one, or else the default."""
         template, arguments = self._template, []
-        if len(given) > len(template.parameters):
+        if len(named) > len(template.parameters):
             count = len(template.parameters)
-            raise ShaderFault(f"{template} takes {count} argument{'s' * (count != 1)}, not {len(given)}", at)
+            raise ShaderFault(f"{template} takes {count} argument{'s' * (count != 1)}, not {len(named)}", at)
         for index, parameter in enumerate(template.parameters):
-            argument = given[index] if index < len(given) else deduced.get(parameter.name)
+            argument = named[index] if index < len(named) else deduced.get(parameter.name)
             if argument is None and parameter.default:
                 argument = self._checker.template_argument(parameter.default)
             if argument is None:

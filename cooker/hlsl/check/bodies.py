@@ -22,7 +22,7 @@ def definition_of(function: Function, instances: Instances) -> Definition | None
     symbols += template.scope.symbols[template.name] if template.owner else ()
     defined = [each for each in symbols if isinstance(each, Template) and _body(each)]
     specializations = [each for each in defined if [] in each.headers]
-    others = [template] if _body(template) else [each for each in reversed(defined) if [] not in each.headers]
+    general = [template] if _body(template) else [each for each in reversed(defined) if [] not in each.headers]
 
     def given_by(source: Template) -> Definition | None:
         kept: list[Kept[Definition | None]] = source.kept.setdefault(function, [])
@@ -31,7 +31,7 @@ def definition_of(function: Function, instances: Instances) -> Definition | None
     special = list(filter(None, map(given_by, specializations)))
     if len(special) > 1:
         raise ShaderFault(f"{name_of(origin)} is specialized twice", special[1].own.at)
-    return special[0] if special else next(filter(None, map(given_by, others)), None)
+    return special[0] if special else next(filter(None, map(given_by, general)), None)
 
 
 def _body(template: Template) -> syntax.Deferred | None:

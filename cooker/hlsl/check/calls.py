@@ -14,7 +14,8 @@ from cooker.hlsl.tree.nodes import Constant, Expression
 from cooker.hlsl.tree.symbols import Function, mode
 from cooker.hlsl.tree.types import BOOL, STRING, VOID, Numeric, Object, Struct, Type
 
-# Each with the operands that follow its destination, and whether it may, or must, give the old value.
+# Each atomic has the number of operands after its destination, and the forms that it comes in. True is a form that also
+# gives the old value, and False is one that does not.
 ATOMICS: dict[str, tuple[int, tuple[bool, ...]]] = {
     **{f"Interlocked{name}": (1, (False, True)) for name in ("Add", "And", "Or", "Xor", "Min", "Max")},
     "InterlockedExchange": (1, (True,)),
@@ -29,7 +30,7 @@ BUILT_IN = frozenset({*INTRINSICS, *ATOMICS, *_AS_OPERATORS, "printf", "Barrier"
 
 
 class Given(Record):
-    """A call's arguments, and where each stands."""
+    """The arguments of a call, with the position of each."""
 
     values: list[Expression]
     places: list[int]
@@ -50,7 +51,7 @@ class Given(Record):
             return convert(value, type, at)
         if isinstance(value.type, Struct):
             value = convert(value, type, at)  # only its base is passed
-        convert(nodes.Expression(type), value.type, at)  # on its way out
+        convert(nodes.Expression(type), value.type, at)  # The value must convert on its way out too.
         return operators.output(value, type, how == "inout", at)
 
 
@@ -62,7 +63,7 @@ def call(function: Function, receiver: list[Expression], given: Given) -> nodes.
 
 
 def match_intrinsic(name: str, given: Given) -> tuple[Signature, Instance, int] | None:
-    """The signature that fits, its types, and the cost of the conversions."""
+    """Returns the intrinsic's signature that fits the arguments, its types, and the cost of the conversions."""
     types = tuple([each.type for each in given.values if isinstance(each.type, Numeric)])
     return _match(name, types) if len(types) == len(given.values) else None
 
@@ -104,19 +105,19 @@ def _intrinsic(name: str, given: Given) -> Expression:
         _check_width(name, build.numeric(value), type, given.at)
     modes = ("out" if pattern.startswith("out ") else "in" for pattern in signature.parameters)
     arguments = [given.passed(index, *pair) for index, pair in enumerate(zip(instance.parameters, modes, strict=True))]
-    found: Expression
+    result: Expression
     if name == "mul" and not all(each.shape for each in instance.parameters):
-        found = build.binary("*", *(build.convert(instance.result, each) for each in arguments))
+        result = build.binary("*", *(build.convert(instance.result, each) for each in arguments))
     else:
-        found = build.intrinsic(instance.result, name, arguments, given.at)
-    if not isinstance(found, Constant) and any(each.scalar.is_literal for each in instance.parameters):
+        result = build.intrinsic(instance.result, name, arguments, given.at)
+    if not isinstance(result, Constant) and any(each.scalar.is_literal for each in instance.parameters):
         # What is left to run time needs a real type.
         values = [
             concrete(new if old.type != new.type else old) for old, new in zip(given.values, arguments, strict=True)
         ]
         values = [each.target if isinstance(each, nodes.Output) else each for each in values]
         return _intrinsic(name, Given(values, given.places, given.at))
-    return found
+    return result
 
 
 def _barrier(given: Given) -> Expression:
@@ -131,19 +132,22 @@ def _barrier(given: Given) -> Expression:
     return nodes.Intrinsic(VOID, f"{kind}MemoryBarrier{'WithGroupSync' if waits else ''}", [], given.at)
 
 
-def _check_width(name: str, given: Numeric, used: Numeric, at: int) -> None:
-    """A float's function may take a double, and loses precision as in Direct3D. Bits must not be lost."""
-    scalar = given.scalar
+def _check_width(name: str, argument: Numeric, used: Numeric, at: int) -> None:
+    """Refuses an argument whose bits a reinterpreting intrinsic such as `asuint` would lose.
+
+    Any other function of floats may take a double, and loses precision as in Direct3D.
+    """
+    scalar = argument.scalar
     if scalar.kind == "bool" and name in ("asint", "asuint", "asfloat"):
-        raise ShaderFault(f"{name} takes an int, a uint or a float, not {given}", at)
+        raise ShaderFault(f"{name} takes an int, a uint or a float, not {argument}", at)
     if name in ("asint", "asuint", "asfloat") and scalar.bits > used.scalar.bits and not scalar.is_literal:
-        raise ShaderFault(f"{name} takes 32 bits, not {given}", at)
+        raise ShaderFault(f"{name} takes 32 bits, not {argument}", at)
     if name in ("asint16", "asuint16", "asfloat16") and scalar.bits != 16 and not scalar.is_literal:
-        raise ShaderFault(f"{name} takes 16 bits, not {given}", at)
+        raise ShaderFault(f"{name} takes 16 bits, not {argument}", at)
 
 
 def atomic_operands(name: str, type: Numeric, given: Given) -> list[Expression]:
-    """The arguments after the destination."""
+    """Checks the arguments of an atomic that follow its destination, and returns them."""
     count, gives = ATOMICS[name]
     if len(given.values) not in (1 + count + each for each in gives):
         operands = ", ".join(["destination", *("compared", "value")[-count:]])

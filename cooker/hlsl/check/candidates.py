@@ -35,7 +35,10 @@ class Candidates:
         return bool(self._functions or self._templates)
 
     def functions(self, given: Given, yields_literals: bool = False) -> list[Function]:
-        """With `yields_literals`, a literal takes the type that the other arguments give its parameter."""
+        """Returns the plain functions, and the instances of the templates that can take the arguments.
+
+        With `yields_literals`, a literal takes the type that the other arguments give its parameter.
+        """
         if not self._templates:
             return self._functions
         self._faults = []
@@ -59,7 +62,10 @@ class Candidates:
         return given.no_match(name, [*self._functions, *self._templates])
 
     def _instances(self, given: Given, yields_literals: bool) -> Iterator[Function]:
-        """A template that cannot take the arguments is no error, as long as another function can."""
+        """Yields an instance of each template that can take the arguments.
+
+        A template that cannot is no error, as long as another function can.
+        """
         for template in self._templates:
             if (deduced := self._deduce(template, given, yields_literals)) is None:
                 continue
@@ -86,12 +92,12 @@ class Candidates:
 
 
 def _most_special(functions: list[Function], count: int) -> list[Function]:
-    """Breaks a tie. A plain function wins over a template, and a template over those that take more."""
+    """Breaks a tie. A plain function wins over a template, and a template wins over a more general one."""
     templates = {each: each.origin.template for each in functions if each.origin and each.origin.template.parameters}
     if len(templates) < len(functions):
         return [each for each in functions if each not in templates]
     best = [
-        each for each in functions if all(is_as_special(templates[each], other, count) for other in templates.values())
+        each for each in functions if all(is_as_special(templates[each], rival, count) for rival in templates.values())
     ]
     bodies = [each for each in best if isinstance(d := templates[each].declaration, syntax.Function) and d.body]
     if len(bodies) <= 1:  # the others only declare the same template

@@ -1,4 +1,4 @@
-"""Which types convert to which, and what two types have in common."""
+"""Decides which types convert to which, and what two types have in common."""
 
 from functools import lru_cache
 
@@ -32,7 +32,7 @@ from cooker.hlsl.tree.types import (
     Type,
 )
 
-MAX_SCALARS = 1 << 20  # of what is taken apart or put together by a cast or an initializer
+MAX_SCALARS = 1 << 20  # This limits the scalars that a cast or an initializer takes apart or puts together.
 
 FLOATS_BY_WIDTH = (FLOAT16, MIN_FLOAT, HALF, FLOAT, DOUBLE)
 _INTEGERS_BY_WIDTH = ((INT16, UINT16), (MIN_INT, MIN_UINT), (INT, UINT), (INT64, UINT64))
@@ -53,7 +53,10 @@ def common_scalar(a: Scalar, b: Scalar) -> Scalar:
 
 @lru_cache(maxsize=1024)
 def common_shape(a: Numeric, b: Numeric) -> Shape | None:
-    """A single number spreads. Otherwise the larger is cut."""
+    """Returns the shape in which two operands meet, or None if there is none.
+
+    A single number spreads to the other's shape. Otherwise the larger operand is truncated.
+    """
     larger, smaller = (a, b) if a.size >= b.size else (b, a)
     if a.size == b.size == 1:
         return max(a.shape, b.shape, key=len)
@@ -63,7 +66,7 @@ def common_shape(a: Numeric, b: Numeric) -> Shape | None:
 
 
 def concrete(expression: Expression) -> Expression:
-    """A literal with the type that it has when nothing else decides."""
+    """Gives a literal the type that it has when nothing else decides. Any other expression is returned as it is."""
     type = expression.type
     if not isinstance(type, Numeric) or not type.scalar.is_literal:
         return expression
@@ -73,7 +76,7 @@ def concrete(expression: Expression) -> Expression:
 
 
 def converts(source: Type, target: Type) -> bool:
-    """Without a cast."""
+    """Whether `source` converts to `target` without a cast."""
     if isinstance(source, Numeric) and isinstance(target, Numeric):
         return _reshapes(source, target)
     if isinstance(source, Struct) and isinstance(target, Struct):
@@ -128,7 +131,7 @@ def integer_index(expression: Expression, at: int) -> Expression:
 
 
 def check_flat(type: Type, at: int) -> None:
-    """Whether its scalars can be listed."""
+    """Refuses a type whose scalars cannot be listed one by one, as a cast or an initializer needs."""
     if type.size > MAX_SCALARS:
         raise ShaderFault(f"{type} has more than {MAX_SCALARS:,} numbers, too many to cast or initialize", at)
     while isinstance(type, Array):
@@ -147,7 +150,10 @@ def _reshapes(source: Numeric, target: Numeric) -> bool:
 
 
 def _casts(source: Type, target: Type) -> bool:
-    """Among structs, arrays and numbers, a cast takes the scalars in order, or spreads a single one."""
+    """Whether a cast converts `source` to `target`.
+
+    Among structs, arrays and numbers, a cast takes the scalars in order, or spreads a single one.
+    """
     if not isinstance(source, Numeric | Array | Struct) or not isinstance(target, Numeric | Array | Struct):
         return False
     if isinstance(source, Numeric) and (isinstance(target, Numeric) or source.size == 1):
@@ -156,7 +162,7 @@ def _casts(source: Type, target: Type) -> bool:
 
 
 def _same_texels(a: Object, b: Object) -> bool:
-    """As `half4` and `float4` are."""
+    """Whether two textures differ only in how their texels' type is spelt, as with `half4` and `float4`."""
     x, y = a.element, b.element
     if a.title != b.title or a.kind != "texture" or not isinstance(x, Numeric) or not isinstance(y, Numeric):
         return False

@@ -1,4 +1,4 @@
-"""Variables, buffers and functions: all that is declared outside a function's body."""
+"""Checks variables, buffers, functions and all else that is declared outside a function's body."""
 
 from contextlib import suppress
 from typing import Any
@@ -32,7 +32,7 @@ from cooker.hlsl.tree.types import Array, Numeric, Object, Struct, Type
 from cooker.model.facts import GLOBALS, Register
 
 _OPERATORS = frozenset({*syntax.PRECEDENCE, "!", "~", "[]", "()", ","})
-MAX_RESOURCES = 10_000  # in one global struct
+MAX_RESOURCES = 10_000  # This is the limit for one global struct.
 
 
 class Definition(Record, eq=False):
@@ -40,9 +40,12 @@ class Definition(Record, eq=False):
 
     function: Function
     own: Function
-    """As this very declaration has it. A prototype may have other names and semantics."""
+    """The function as this very declaration has it. A prototype may have other parameter names and semantics."""
     body: syntax.Deferred
-    """It is empty where pieces.py has left it out. `Program.definition_of` puts it back."""
+    """The body's tokens.
+
+    They are empty where pieces.py has left the body out, and `Program.definition_of` puts it back.
+    """
     scope: Scope
     checked: list[Any] = []
     """The checked body is kept here once it is reached, so that it lives as long as the declaration is remembered."""
@@ -87,27 +90,27 @@ class DeclarationChecker(StructureChecker):
             self.scope.symbols[symbol.name] = (*self.scope.symbols.get(symbol.name, ()), symbol)
             self.symbols.append(symbol)
 
-    def declaration(self, found: syntax.Statement, owner: Struct | None = None) -> None:
-        if isinstance(found, syntax.Variables):
-            self._variables(found, owner)
-        elif isinstance(found, syntax.Function) and not self._is_deferred(found, owner):
-            self._function(found, owner)
-        elif isinstance(found, syntax.Template | syntax.Function):
-            self._template(found, owner)
-        elif isinstance(found, syntax.Using):
-            self._using(found)
-        elif isinstance(found, syntax.Buffer):
-            self._buffer(found)
-        elif isinstance(found, syntax.UsingNamespace):
-            directive = UsedNamespace(name=USING, at=found.at, namespace=self.scope.namespace, used=found.path)
+    def declaration(self, statement: syntax.Statement, owner: Struct | None = None) -> None:
+        if isinstance(statement, syntax.Variables):
+            self._variables(statement, owner)
+        elif isinstance(statement, syntax.Function) and not self._is_deferred(statement, owner):
+            self._function(statement, owner)
+        elif isinstance(statement, syntax.Template | syntax.Function):
+            self._template(statement, owner)
+        elif isinstance(statement, syntax.Using):
+            self._using(statement)
+        elif isinstance(statement, syntax.Buffer):
+            self._buffer(statement)
+        elif isinstance(statement, syntax.UsingNamespace):
+            directive = UsedNamespace(name=USING, at=statement.at, namespace=self.scope.namespace, used=statement.path)
             self.scope.symbols[USING] = (*self.scope.symbols.get(USING, ()), directive)
             self.symbols += () if self.scope.outer else (directive,)
-        elif isinstance(found, syntax.StaticAssert) and self.is_strict:
-            self._static_assert(found)
-        elif isinstance(found, syntax.PackMatrix):
-            self.scope.top.packs_rows = found.rows
-        elif isinstance(found, syntax.Unread) and self.is_strict:
-            raise ShaderFault(found.message, found.at)
+        elif isinstance(statement, syntax.StaticAssert) and self.is_strict:
+            self._static_assert(statement)
+        elif isinstance(statement, syntax.PackMatrix):
+            self.scope.top.packs_rows = statement.rows
+        elif isinstance(statement, syntax.Unread) and self.is_strict:
+            raise ShaderFault(statement.message, statement.at)
 
     def _is_deferred(self, function: syntax.Function, owner: Struct | None) -> bool:
         """Whether a method is checked only when it is used, like a template.
@@ -128,9 +131,9 @@ class DeclarationChecker(StructureChecker):
         self.scope = outer
         return bool(known)
 
-    def _template(self, found: syntax.Template | syntax.Function, owner: Struct | None) -> None:
+    def _template(self, declaration: syntax.Template | syntax.Function, owner: Struct | None) -> None:
         with suppress(*() if self.is_strict else (ShaderFault,)):
-            template = templates.declare(found, self.scope, owner)
+            template = templates.declare(declaration, self.scope, owner)
             template.path = self.path_of(f"{template.name}<{len(self.scope.here(template.name))}>")
             if isinstance(template.declaration, syntax.Function):
                 self._check_operator(template.declaration, owner)
@@ -142,36 +145,36 @@ class DeclarationChecker(StructureChecker):
                 f"this static assertion fails{assertion.message and ': '}{assertion.message}", assertion.at
             )
 
-    def _using(self, found: syntax.Using) -> None:
-        name, symbols = found.path[-1], self.look_up(found.path, found.owner if self.is_strict else None)
+    def _using(self, using: syntax.Using) -> None:
+        name, symbols = using.path[-1], self.look_up(using.path, using.owner if self.is_strict else None)
         if not symbols and self.is_strict:
-            raise ShaderFault(f"unknown name '{'::'.join(found.path)}'", found.at)
+            raise ShaderFault(f"unknown name '{'::'.join(using.path)}'", using.at)
         if self.scope.outer:
             self.scope.symbols[name] = tuple(dict.fromkeys((*self.scope.symbols.get(name, ()), *symbols)))
             self._used.update(symbols)
         elif symbols:
-            self.add(Brought(name=name, at=found.at, namespace=self.scope.namespace, symbols=symbols))
+            self.add(Brought(name=name, at=using.at, namespace=self.scope.namespace, symbols=symbols))
 
-    def _check_operator(self, found: syntax.Function, owner: Struct | None) -> None:
-        name = found.head.name
+    def _check_operator(self, declaration: syntax.Function, owner: Struct | None) -> None:
+        name = declaration.head.name
         if self.is_strict and not name.isidentifier():
             if name.removeprefix("operator") not in _OPERATORS:
-                raise ShaderFault(f"HLSL does not let you define '{name}'", found.head.at)
-            if not (owner or found.qualifier):
-                raise ShaderFault(f"in HLSL, '{name}' must be a method of its left operand", found.head.at)
+                raise ShaderFault(f"HLSL does not let you define '{name}'", declaration.head.at)
+            if not (owner or declaration.qualifier):
+                raise ShaderFault(f"in HLSL, '{name}' must be a method of its left operand", declaration.head.at)
 
-    def _variables(self, found: syntax.Variables, owner: Struct | None) -> None:
-        self.unnamed = found.declarators[0].name if found.declarators else ""
-        base = self.resolve(found.type)
-        for declarator in found.declarators:
-            if found.is_typedef:
+    def _variables(self, declaration: syntax.Variables, owner: Struct | None) -> None:
+        self.unnamed = declaration.declarators[0].name if declaration.declarators else ""
+        base = self.resolve(declaration.type)
+        for declarator in declaration.declarators:
+            if declaration.is_typedef:
                 type = self.with_dimensions(base[0], declarator.dimensions)
                 namespace = self.scope.namespace
                 self.add(
                     Alias(name=declarator.name, at=declarator.at, namespace=namespace, type=type, modifiers=base[1])
                 )
-            elif found.qualifier:
-                self._define_static_member(found.qualifier, declarator)
+            elif declaration.qualifier:
+                self._define_static_member(declaration.qualifier, declarator)
             elif owner and "static" not in base[1]:
                 self.add_field(owner, base, declarator)
             else:
@@ -217,7 +220,11 @@ class DeclarationChecker(StructureChecker):
         self.add(variable)
 
     def initial_value(self, variable: Variable, initializer: syntax.Expression | None) -> Expression | None:
-        """It gives an array its length. A constant then stands in a const variable's place."""
+        """Checks a variable's initializer, and returns its value.
+
+        An array without a length gets that of the value. If a const variable's value is a constant, that constant
+        replaces each use of the variable.
+        """
         variable.declared_type, variable.type, value = variable.type, as_value(variable.type), None
         is_constant = "const" in variable.modifiers and isinstance(variable.type, Numeric)
         if initializer and self.is_strict:
@@ -237,13 +244,13 @@ class DeclarationChecker(StructureChecker):
     def _define_static_member(self, qualifier: syntax.Path, declarator: syntax.Declarator) -> None:
         if not self.is_strict:
             return
-        found = self.scope.find((*qualifier, declarator.name), Variable)
-        if not found or not isinstance(found[0], Variable) or found[0].storage != "static":
+        members = self.scope.find((*qualifier, declarator.name), Variable)
+        if not members or not isinstance(members[0], Variable) or members[0].storage != "static":
             raise ShaderFault(f"{'::'.join(qualifier)} has no static member '{declarator.name}'", declarator.at)
         if declarator.initializer:
             outer, self.scope, self.calls = self.scope, self.scope_of(qualifier)[0], {}
-            value = self.converted(declarator.initializer, found[0].type, found[0])
-            self.statics.append(Static(found[0], value, self.calls, self.passes_memory))
+            value = self.converted(declarator.initializer, members[0].type, members[0])
+            self.statics.append(Static(members[0], value, self.calls, self.passes_memory))
             self.scope = outer
 
     def _specialization(self, variable: Variable, declarator: syntax.Declarator) -> None:
@@ -283,7 +290,10 @@ class DeclarationChecker(StructureChecker):
         self.uniforms.append(variable)
 
     def _resources_in(self, whole: Variable, type: Type, suffix: str, before: list[Variable]) -> Expression:
-        """Each resource in a global struct is a global of its own. The struct's register is its first of each class."""
+        """Declares each resource in a global struct as a global of its own, and returns the struct built of those.
+
+        The struct's register of each class goes to its first resource of that class, and the others follow.
+        """
         element, name = types.innermost(type), whole.name + suffix
         if len(before) > MAX_RESOURCES:
             raise ShaderFault(f"'{whole.name}' holds more than {MAX_RESOURCES:,} resources", whole.at)
@@ -308,29 +318,32 @@ class DeclarationChecker(StructureChecker):
             raise ShaderFault(message, whole.at)
         return nodes.Construct(type, [self._resources_in(whole, part, suffix + step, before) for step, part in parts])
 
-    def _buffer(self, found: syntax.Buffer) -> None:
-        head, placement = found.head, read_placement(self, found.head)
-        block = Block(name=head.name, at=head.at, keyword=found.keyword, placement=placement, members=[])
+    def _buffer(self, buffer: syntax.Buffer) -> None:
+        head, placement = buffer.head, read_placement(self, buffer.head)
+        block = Block(name=head.name, at=head.at, keyword=buffer.keyword, placement=placement, members=[])
         outer, self._block, place = self._block, block, len(self.uniforms)
-        for member in found.members:
+        for member in buffer.members:
             self.declaration(member)
         block.path = self.path_of(f"buffer of {block.members[0].name if block.members else ''}")
         self._block = outer
         self.uniforms.insert(place, block)
 
     def scope_of(self, qualifier: syntax.Path) -> tuple[Scope, Struct | None]:
-        """In which something that is defined outside its struct or namespace is read."""
+        """Returns the scope in which a definition with this qualifier is read, and the struct that the qualifier names."""
         top = self.scope.top
         for alias in reversed(self.scope.find(qualifier, Alias)):
             if isinstance(alias, Alias) and isinstance(struct := alias.type, Struct):
                 return top.in_namespace(struct.namespace).inner(struct.symbols, struct.path), struct
         return top.in_namespace(top.namespace + qualifier), None
 
-    def signature(self, found: syntax.Function, owner: Struct | None, result_in: Scope | None = None) -> Function:
-        """Checks a function's head. A result that stands before a qualifier is read in the scope outside that."""
-        head, scope = found.head, self.scope
+    def signature(self, declaration: syntax.Function, owner: Struct | None, result_in: Scope | None = None) -> Function:
+        """Checks a function's head.
+
+        If the function has a qualifier, `result_in` is the scope outside that, where the result's type is read.
+        """
+        head, scope = declaration.head, self.scope
         self.unnamed, self.scope = f"{head.name}()", result_in or scope
-        type, modifiers = self.resolve(found.result)
+        type, modifiers = self.resolve(declaration.result)
         self.scope = scope
         modifiers = modifiers | {"row_major"} if self.is_row_major(modifiers) else modifiers
         placement = read_placement(self, head)
@@ -338,31 +351,31 @@ class DeclarationChecker(StructureChecker):
         result.declared_type = type
         own = Function(name=head.name, at=head.at, namespace=scope.namespace, result=result, parameters=[])
         own.owner, own.attributes, self.calls = None if "static" in modifiers else owner, head.attributes, {}
-        for parameter in found.parameters:
+        for parameter in declaration.parameters:
             self._parameter(own, parameter)
         own.default_calls = tuple(self.calls)
         return own
 
-    def _function(self, found: syntax.Function, owner: Struct | None) -> None:
-        head, outer = found.head, self.scope
-        is_plain = not (owner or found.qualifier) and head.name.isidentifier()
+    def _function(self, declaration: syntax.Function, owner: Struct | None) -> None:
+        head, outer = declaration.head, self.scope
+        is_plain = not (owner or declaration.qualifier) and head.name.isidentifier()
         if not (self.is_strict or is_plain or outer.dialect.types_heaps):
             return
-        if is_plain and not found.body and self._takes_an_open_struct(found):
+        if is_plain and not declaration.body and self._takes_an_open_struct(declaration):
             return  # its definition will declare it
-        self._check_operator(found, owner)
-        if found.qualifier:
-            self.scope, owner = self.scope_of(found.qualifier)
-        own = self.signature(found, owner, outer)
+        self._check_operator(declaration, owner)
+        if declaration.qualifier:
+            self.scope, owner = self.scope_of(declaration.qualifier)
+        own = self.signature(declaration, owner, outer)
         function = self._declared_before(own)
         if not function:
-            if found.qualifier and self.is_strict:
-                raise ShaderFault(f"{'::'.join(found.qualifier)} declares no {own}", head.at)
+            if declaration.qualifier and self.is_strict:
+                raise ShaderFault(f"{'::'.join(declaration.qualifier)} declares no {own}", head.at)
             function, own.path = own, self.path_of(f"{head.name}({len(self.scope.here(head.name))})")
             self.add(own)
         elif (
             any(new and not old for old, new in zip(function.defaults, own.defaults, strict=True))
-            and not found.qualifier
+            and not declaration.qualifier
         ):
             defaults = [old or new for old, new in zip(function.defaults, own.defaults, strict=True)]
             self.add(
@@ -373,22 +386,22 @@ class DeclarationChecker(StructureChecker):
                     default_calls=function.default_calls + own.default_calls,
                 )
             )
-        if found.body:
-            self.definitions.append(Definition(function, own, found.body, self.scope))
+        if declaration.body:
+            self.definitions.append(Definition(function, own, declaration.body, self.scope))
         self.scope = outer
-        for pragma in (word for word in (found.body.words if found.body else ()) if word[0] == "#"):
+        for pragma in (word for word in (declaration.body.words if declaration.body else ()) if word[0] == "#"):
             self.scope.top.packs_rows = "row_major" in pragma.lower()
 
     def _takes_an_open_struct(self, prototype: syntax.Function, owner: Struct | None = None) -> bool:
-        """Whether its head names a struct that is not defined yet, other than the one that it is a method of."""
+        """Whether a prototype names a struct that is not defined yet, other than the one that it is a method of."""
         names = (prototype.result, *(each.type for each in prototype.parameters))
         named = (self.resolve(each)[0] for each in names if not each.definition or each.definition.name)
         return any(isinstance(each, Struct) and not each.is_complete and each is not owner for each in named)
 
-    def _parameter(self, function: Function, found: syntax.Variables) -> None:
-        [declarator] = found.declarators
+    def _parameter(self, function: Function, declaration: syntax.Variables) -> None:
+        [declarator] = declaration.declarators
         self.unnamed = f"{function.name}({declarator.name})"
-        parameter = self.variable(self.resolve(found.type), declarator, is_parameter=True)
+        parameter = self.variable(self.resolve(declaration.type), declarator, is_parameter=True)
         parameter.declared_type, parameter.type = parameter.type, as_value(parameter.type)
         if parameter.type.holds_queries and "out" in parameter.modifiers:  # the query is always the caller's
             parameter.modifiers |= {"in"}
@@ -405,13 +418,13 @@ class DeclarationChecker(StructureChecker):
         function.defaults.append(default)
 
     def _declared_before(self, own: Function) -> Function | None:
-        for other in self.scope.here(own.name):
-            if not isinstance(other, Function) or other.path[:-1] != self.scope.path:
+        for earlier in self.scope.here(own.name):
+            if not isinstance(earlier, Function) or earlier.path[:-1] != self.scope.path:
                 continue
-            if signature_of(other) == signature_of(own):
-                if self.is_strict and other.result.type != own.result.type:
-                    raise ShaderFault(f"{own} differs from {other} only in its result", own.at)
-                return other
+            if signature_of(earlier) == signature_of(own):
+                if self.is_strict and earlier.result.type != own.result.type:
+                    raise ShaderFault(f"{own} differs from {earlier} only in its result", own.at)
+                return earlier
         return None
 
 

@@ -1,4 +1,4 @@
-"""Which rules the checker reads a program by."""
+"""The rules by which the checker reads a program."""
 
 from typing import NamedTuple
 
@@ -13,11 +13,16 @@ class Dialect(NamedTuple):
     """Whether code whose result depends on the version of HLSL gets a warning. It does where the project names none."""
     native_16bit: bool = False
     shader_model: tuple[int, ...] = ()
-    """It is empty where the project names none."""
+    """The shader model, such as `(6, 6)`. It is empty where the project names none."""
     is_strict: bool = True
-    """It is false for another compiler's code. Only its declarations are needed, and what we cannot read is skipped."""
+    """Whether all code must be readable.
+
+    This is false for another compiler's code, where only the declarations are needed and what the checker cannot read
+    is skipped.
+    """
     types_heaps: bool = False
-    """Whether such code's methods and statics are read too, to type what they take from descriptor heaps."""
+    """Whether the methods and statics of another compiler's code are read too, to type their uses of descriptor heaps.
+    """
 
     @property
     def has_quads_of_threads(self) -> bool:
@@ -32,4 +37,4 @@ class Dialect(NamedTuple):
 
 
 FOREIGN = Dialect(is_strict=False)
-"""For the declarations in another compiler's code."""
+"""The dialect for reading the declarations in another compiler's code."""

@@ -43,12 +43,12 @@ class ExpressionChecker(TypeResolver):
         self.leaked: dict[Symbol, bool] = {}
         """The variables of `for` loops that have ended, each with whether it hides another."""
 
-    def expression(self, found: syntax.Expression) -> Expression:
-        return _CHECKS[type(found)](self, found)
+    def expression(self, node: syntax.Expression) -> Expression:
+        return _CHECKS[type(node)](self, node)
 
     @contextmanager
     def only_if(self, condition: Expression, outcome: bool) -> Iterator[None]:
-        """For code that runs only if the condition has this outcome."""
+        """Surrounds the check of code that runs only if the condition has this outcome."""
         was = self._never_runs
         self._never_runs |= isinstance(condition, Constant) and all(bool(each) != outcome for each in condition.values)
         try:
@@ -56,18 +56,21 @@ class ExpressionChecker(TypeResolver):
         finally:
             self._never_runs = was
 
-    def converted(self, found: syntax.Expression, type: Type, place: Typed | None = None) -> Expression:
-        """Checks an initializer or an assigned value, which may be in braces. It gives an array its length."""
-        if isinstance(found, syntax.Deferred):
-            found = parse_value(found, self.scope)
-        if isinstance(found, syntax.Braces):
-            return from_parts(type, self._typed_items(list(self._items(found)), place), found.at)
-        value = heaps.typed(self.passed_on(found), place, self.heap_uses)
+    def converted(self, node: syntax.Expression, type: Type, place: Typed | None = None) -> Expression:
+        """Checks an initializer or an assigned value, which may be in braces, and converts it to `type`.
+
+        If `type` is an array without a length, the result has the value's length.
+        """
+        if isinstance(node, syntax.Deferred):
+            node = parse_value(node, self.scope)
+        if isinstance(node, syntax.Braces):
+            return from_parts(type, self._typed_items(list(self._items(node)), place), node.at)
+        value = heaps.typed(self.passed_on(node), place, self.heap_uses)
         if isinstance(type, Array) and not type.length and isinstance(value.type, Array):
             type = Array(type.element, value.type.length)
         if isinstance(type, Struct) and not self.scope.dialect.is_2021 and conversions.are_alike(value.type, type):
             return build.convert(type, value)
-        return conversions.convert(value, type, found.at)
+        return conversions.convert(value, type, node.at)
 
     def _items(self, braces: syntax.Braces) -> Iterator[Expression]:
         for item in braces.items:
@@ -76,16 +79,16 @@ class ExpressionChecker(TypeResolver):
             else:
                 yield self.passed_on(item)
 
-    def passed_on(self, found: syntax.Expression) -> Expression:
-        """Checks a value that goes straight to a place with a type. Only that may be an element of a heap."""
-        if isinstance(found, syntax.Conditional):
-            return self._choice(found)
-        if isinstance(found, syntax.Index) and isinstance(name := found.base, syntax.Name) and name.path in heaps.HEAPS:
-            if self.scope.find(name.path):
-                return self.expression(found)
-            index = conversions.integer_index(self.expression(found.index), found.at) if self.is_strict else _ZERO
-            return heaps.HeapElement(heaps.UNTYPED, heaps.HEAPS[name.path], index, name.at)
-        return self.expression(found)
+    def passed_on(self, node: syntax.Expression) -> Expression:
+        """Checks a value that goes straight to a place with a type. Only such a value may be an element of a heap."""
+        if isinstance(node, syntax.Conditional):
+            return self._choice(node)
+        if isinstance(node, syntax.Index) and isinstance(base := node.base, syntax.Name) and base.path in heaps.HEAPS:
+            if self.scope.find(base.path):
+                return self.expression(node)
+            index = conversions.integer_index(self.expression(node.index), node.at) if self.is_strict else _ZERO
+            return heaps.HeapElement(heaps.UNTYPED, heaps.HEAPS[base.path], index, base.at)
+        return self.expression(node)
 
     def _typed_items(self, items: list[Expression], whole: Typed | None) -> list[Expression]:
         if all(each.type is not heaps.UNTYPED for each in items):
@@ -94,25 +97,25 @@ class ExpressionChecker(TypeResolver):
         taken = ([*islice(places, max(each.type.size, 1)), None][0] for each in items)
         return [heaps.typed(each, place, self.heap_uses) for each, place in zip(items, taken, strict=True)]
 
-    def _deferred(self, found: syntax.Deferred) -> Expression:
-        return self.expression(parse_value(found, self.scope))
+    def _deferred(self, deferred: syntax.Deferred) -> Expression:
+        return self.expression(parse_value(deferred, self.scope))
 
-    def _braces(self, found: syntax.Braces) -> Expression:
-        raise ShaderFault("values in braces can only initialize a variable", found.at)
+    def _braces(self, braces: syntax.Braces) -> Expression:
+        raise ShaderFault("values in braces can only initialize a variable", braces.at)
 
-    def _literal(self, found: syntax.Literal) -> Expression:
-        if not (value := _literal(found.text, self.scope.dialect.native_16bit)):
-            raise ShaderFault(f"'{found.text[:40]}' is no number", found.at)
+    def _literal(self, literal: syntax.Literal) -> Expression:
+        if not (value := _literal(literal.text, self.scope.dialect.native_16bit)):
+            raise ShaderFault(f"'{literal.text[:40]}' is no number", literal.at)
         return value
 
-    def _name(self, found: syntax.Name) -> Expression:
-        symbols = self.look_up(found.path, found.owner) if found.owner else self.scope.find(found.path)
-        if found.template is not None and (instance := self.instance(symbols, found.template, found.at)):
+    def _name(self, name: syntax.Name) -> Expression:
+        symbols = self.look_up(name.path, name.owner) if name.owner else self.scope.find(name.path)
+        if name.template is not None and (instance := self.instance(symbols, name.template, name.at)):
             symbols = (instance,)
-        if not symbols and found.path == ("this",) and self.this:
+        if not symbols and name.path == ("this",) and self.this:
             return build.reference(self.this)
         if not symbols:
-            raise self.unknown("name", found.path, found.at)
+            raise self.unknown("name", name.path, name.at)
         symbol = symbols[-1]
         if isinstance(symbol, Variable):
             if self.leaked.get(symbol) and self.scope.dialect.warns_of_version:
@@ -120,7 +123,7 @@ class ExpressionChecker(TypeResolver):
                     f"this '{symbol.name}' is the variable of the 'for' loop above, as in HLSL 2018. "
                     "In HLSL 2021 it is the one that the loop hides: rename one, or set 'hlsl_version'"
                 )
-                self.notes.append(Note("warning", message, found.at))
+                self.notes.append(Note("warning", message, name.at))
             return _value_of(symbol)
         if (
             isinstance(symbol, Field)
@@ -136,7 +139,7 @@ class ExpressionChecker(TypeResolver):
             Field: "a member, and needs an object",
         }
         raise ShaderFault(
-            f"'{symbol.name}' is {what.get(type(symbol), 'a variable of the function around this struct')}", found.at
+            f"'{symbol.name}' is {what.get(type(symbol), 'a variable of the function around this struct')}", name.at
         )
 
     def unknown(self, what: str, path: syntax.Path, at: int) -> ShaderFault:
@@ -145,54 +148,55 @@ class ExpressionChecker(TypeResolver):
         if path in heaps.HEAPS:
             return heaps.untold(heaps.HEAPS[path], at)
         close = get_close_matches(name, {*self.scope.names(), *calls.BUILT_IN} - {name}, 1, 0.75)
-        fault = FirmFault if what == "name" and len(path) == 1 else ShaderFault  # others may depend on an argument
+        # Another name may depend on an argument.
+        fault = FirmFault if what == "name" and len(path) == 1 else ShaderFault
         return fault(f"unknown {what} '{name}'" + "".join(f"; did you mean '{each}'?" for each in close), at)
 
-    def _unary(self, found: syntax.Unary) -> Expression:
-        operand = self.expression(found.operand)
+    def _unary(self, unary: syntax.Unary) -> Expression:
+        operand = self.expression(unary.operand)
         if isinstance(operand.type, Struct):
-            return self._operator(found.operator, operand, [], found.at)
-        if found.operator in ("++", "--"):
+            return self._operator(unary.operator, operand, [], unary.at)
+        if unary.operator in ("++", "--"):
             self.effects += 1
             one = Constant(types.LITERAL_INT.one, (1,))
-            return operators.update(found.operator[0], operand, one, found.at, found.postfix)
-        return operators.unary(found.operator, operand, found.at)
+            return operators.update(unary.operator[0], operand, one, unary.at, unary.postfix)
+        return operators.unary(unary.operator, operand, unary.at)
 
-    def _binary(self, found: syntax.Binary) -> Expression:
-        operator, left = found.operator, self.expression(found.left)
+    def _binary(self, binary: syntax.Binary) -> Expression:
+        operator, left = binary.operator, self.expression(binary.left)
         if operator == "=":
             self.effects += 1
-            operators.check_writable(left, found.at)
-            return nodes.Assign(left.type, left, self.converted(found.right, left.type, heaps.holder_of(left)))
+            operators.check_writable(left, binary.at)
+            return nodes.Assign(left.type, left, self.converted(binary.right, left.type, heaps.holder_of(left)))
         if isinstance(left.type, Struct) and (operator != "," or "operator," in left.type.symbols):
-            return self._operator(operator, left, [found.right], found.at)
+            return self._operator(operator, left, [binary.right], binary.at)
         if operator in ("&&", "||"):
-            return self._logical(found, left)
-        right = self.expression(found.right)
+            return self._logical(binary, left)
+        right = self.expression(binary.right)
         if operator in ASSIGNMENTS:
             self.effects += 1
-            return operators.update(operator[:-1], left, right, found.at)
+            return operators.update(operator[:-1], left, right, binary.at)
         if operator == ",":
             right = conversions.concrete(right)
             return nodes.Sequence(right.type, left, right)
-        return operators.binary(operator, left, right, found.at)
+        return operators.binary(operator, left, right, binary.at)
 
-    def _logical(self, found: syntax.Binary, left: Expression) -> Expression:
-        dialect, is_and = self.scope.dialect, found.operator == "&&"
-        right = self._skippable(found.right, left, is_and, dialect.short_circuits)
-        result = operators.binary(found.operator, left, heaps.typed(right, None, self.heap_uses), found.at)
+    def _logical(self, binary: syntax.Binary, left: Expression) -> Expression:
+        dialect, is_and = self.scope.dialect, binary.operator == "&&"
+        right = self._skippable(binary.right, left, is_and, dialect.short_circuits)
+        result = operators.binary(binary.operator, left, heaps.typed(right, None, self.heap_uses), binary.at)
         if dialect.is_2021 and result.type.size > 1:
-            message = f"in HLSL 2021, '{found.operator}' takes scalars: write {'and' if is_and else 'or'}(a, b)"
-            raise ShaderFault(f"{message}, or set 'hlsl_version: 2018'", found.at)
+            message = f"in HLSL 2021, '{binary.operator}' takes scalars: write {'and' if is_and else 'or'}(a, b)"
+            raise ShaderFault(f"{message}, or set 'hlsl_version: 2018'", binary.at)
         return operators.short_circuited(result) if dialect.short_circuits else result
 
     def _skippable(
-        self, found: syntax.Expression, condition: Expression, outcome: bool, may_be_dead: bool = True
+        self, node: syntax.Expression, condition: Expression, outcome: bool, may_be_dead: bool = True
     ) -> Expression:
         """Checks an operand that HLSL 2021 evaluates only if the condition has this outcome."""
         dialect, effects = self.scope.dialect, self.effects
         with self.only_if(condition, outcome) if may_be_dead else nullcontext():
-            value = self.passed_on(found)
+            value = self.passed_on(node)
         is_doubtful = dialect.warns_of_version and not dialect.short_circuits and self.effects != effects
         if (
             is_doubtful
@@ -200,71 +204,76 @@ class ExpressionChecker(TypeResolver):
             and not isinstance(value, Constant)
             and value.type is not heaps.UNTYPED
         ):
-            return nodes.Eager(value.type, value, found.at)
+            return nodes.Eager(value.type, value, node.at)
         return value
 
-    def _conditional(self, found: syntax.Conditional) -> Expression:
-        return heaps.typed(self._choice(found), None, self.heap_uses)
+    def _conditional(self, conditional: syntax.Conditional) -> Expression:
+        return heaps.typed(self._choice(conditional), None, self.heap_uses)
 
-    def _choice(self, found: syntax.Conditional) -> Expression:
-        condition = self.expression(found.condition)
+    def _choice(self, conditional: syntax.Conditional) -> Expression:
+        condition = self.expression(conditional.condition)
         if self.scope.dialect.is_2021 and condition.type.size > 1:
             message = "in HLSL 2021, the condition of '?:' is a scalar: write select(condition, a, b)"
-            raise ShaderFault(f"{message}, or set 'hlsl_version: 2018'", found.at)
-        first, second = self._skippable(found.first, condition, True), self._skippable(found.second, condition, False)
+            raise ShaderFault(f"{message}, or set 'hlsl_version: 2018'", conditional.at)
+        first, second = (
+            self._skippable(conditional.first, condition, True),
+            self._skippable(conditional.second, condition, False),
+        )
         if heaps.UNTYPED in (first.type, second.type):
-            return heaps.chosen(conversions.condition(condition, found.at), first, second, self.heap_uses, found.at)
-        result = operators.conditional(condition, first, second, found.at)
+            return heaps.chosen(
+                conversions.condition(condition, conditional.at), first, second, self.heap_uses, conditional.at
+            )
+        result = operators.conditional(condition, first, second, conditional.at)
         return operators.short_circuited(result) if self.scope.dialect.short_circuits else result
 
-    def _cast(self, found: syntax.Cast) -> Expression:
-        value, (type, modifiers) = self.passed_on(found.operand), self.resolve(found.type)
+    def _cast(self, cast: syntax.Cast) -> Expression:
+        value, (type, modifiers) = self.passed_on(cast.operand), self.resolve(cast.type)
         if value.type is heaps.UNTYPED:
             return heaps.typed(value, heaps.holder(type, modifiers), self.heap_uses)
-        return conversions.cast(value, type, found.at)
+        return conversions.cast(value, type, cast.at)
 
-    def _construction(self, found: syntax.Construction) -> Expression:
-        type, parts = self.resolve(found.type)[0], [self.expression(each) for each in found.arguments]
+    def _construction(self, construction: syntax.Construction) -> Expression:
+        type, parts = self.resolve(construction.type)[0], [self.expression(each) for each in construction.arguments]
         if len(parts) == 1 and parts[0].type.size != type.size:
-            return conversions.cast(parts[0], type, found.at)
-        return from_parts(type, parts, found.at)
+            return conversions.cast(parts[0], type, construction.at)
+        return from_parts(type, parts, construction.at)
 
-    def _size_of(self, found: syntax.SizeOf) -> Expression:
-        operand = found.operand
+    def _size_of(self, size_of: syntax.SizeOf) -> Expression:
+        operand = size_of.operand
         if isinstance(operand, syntax.TypeName):
             type = self.resolve(operand)[0]
         else:
             type = conversions.concrete(self.expression(operand)).type
         if type.holds_objects or not isinstance(type, Numeric | Array | Struct):
-            raise ShaderFault(f"{type} has no size", found.at)
+            raise ShaderFault(f"{type} has no size", size_of.at)
         return build.constant(UINT.one, layout.size_of(type))
 
-    def _member(self, found: syntax.Member) -> Expression:
-        return self.member_of(self.expression(found.base), found)
+    def _member(self, access: syntax.Member) -> Expression:
+        return self.member_of(self.expression(access.base), access)
 
-    def member_of(self, base: Expression, found: syntax.Member) -> Expression:
-        symbols = base.type.symbols.get(found.name, ()) if isinstance(base.type, Struct) else ()
-        if symbols and isinstance(symbols[-1], Variable):  # a static one
+    def member_of(self, base: Expression, access: syntax.Member) -> Expression:
+        symbols = base.type.symbols.get(access.name, ()) if isinstance(base.type, Struct) else ()
+        if symbols and isinstance(symbols[-1], Variable):  # The member is static.
             value = _value_of(symbols[-1])
             return value if isinstance(base, nodes.Reference) else nodes.Sequence(value.type, base, value)
-        return accesses.member(base, found.name, found.at)
+        return accesses.member(base, access.name, access.at)
 
-    def _index(self, found: syntax.Index) -> Expression:
-        inner, member = found.base, found.base.base if isinstance(found.base, syntax.Index) else None
-        if not isinstance(inner, syntax.Index) or not isinstance(member, syntax.Member):
-            return self._indexed(self.expression(inner), found)
-        whole = self.expression(member.base)
+    def _index(self, indexing: syntax.Index) -> Expression:
+        inner, inner_base = indexing.base, indexing.base.base if isinstance(indexing.base, syntax.Index) else None
+        if not isinstance(inner, syntax.Index) or not isinstance(inner_base, syntax.Member):
+            return self._indexed(self.expression(inner), indexing)
+        whole = self.expression(inner_base.base)
         keyword = whole.type.keyword if isinstance(whole.type, Object) else ""
         has_slices = keyword.startswith(("Texture", "RWTexture2DMS")) and "Cube" not in keyword
-        if has_slices and member.name == ("sample" if "MS" in keyword else "mips"):
-            slice, texel = self.expression(inner.index), self.expression(found.index)
-            return accesses.in_slice(whole, texel, slice, found.at)
-        return self._indexed(self._indexed(self.member_of(whole, member), inner), found)
+        if has_slices and inner_base.name == ("sample" if "MS" in keyword else "mips"):
+            slice, texel = self.expression(inner.index), self.expression(indexing.index)
+            return accesses.in_slice(whole, texel, slice, indexing.at)
+        return self._indexed(self._indexed(self.member_of(whole, inner_base), inner), indexing)
 
-    def _indexed(self, base: Expression, found: syntax.Index) -> Expression:
+    def _indexed(self, base: Expression, indexing: syntax.Index) -> Expression:
         if isinstance(base.type, Struct):
-            return self._operator("[]", base, [found.index], found.at)
-        return accesses.index(base, self.expression(found.index), found.at, self._never_runs)
+            return self._operator("[]", base, [indexing.index], indexing.at)
+        return accesses.index(base, self.expression(indexing.index), indexing.at, self._never_runs)
 
     def _operator(self, symbol: str, left: Expression, rest: list[syntax.Expression], at: int) -> Expression:
         """Calls an operator that a struct defines."""
@@ -279,18 +288,19 @@ class ExpressionChecker(TypeResolver):
             raise ShaderFault(f"'{symbol}' needs numbers, not {left.type}, which has no operator{symbol}", at)
         return CallChecker(self, syntax.Call(at, (f"operator{symbol}",), rest)).on(left)
 
-    def _call(self, found: syntax.Call) -> Expression:
-        if found.receiver:
-            receiver = self.expression(found.receiver)
-            return CallChecker(self, found).on(receiver)
-        return CallChecker(self, found).by_name()
+    def _call(self, call: syntax.Call) -> Expression:
+        if call.receiver:
+            receiver = self.expression(call.receiver)
+            return CallChecker(self, call).on(receiver)
+        return CallChecker(self, call).by_name()
 
 
 @lru_cache(maxsize=4096)
 def _literal(text: str, native_16bit: bool) -> Expression | None:
     if whole := literals.integer(text):
         scalar = _INTEGER_SUFFIXES["".join(sorted(whole[1]))]
-        if text[0] == "0" and whole[0] >> scalar.bits - 1 and whole[1]:  # as in C, for all but decimal digits
+        # As in C, an octal or hexadecimal literal may be unsigned.
+        if text[0] == "0" and whole[0] >> scalar.bits - 1 and whole[1]:
             scalar = UINT if scalar.bits == 32 else types.UINT64
         return build.constant(scalar.one, whole[0])
     if real := literals.real(text):

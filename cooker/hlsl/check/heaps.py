@@ -23,7 +23,10 @@ _KEPT_MODIFIERS = frozenset({"globallycoherent", "row_major"})
 
 
 class HeapElement(Expression):
-    """It is `UNTYPED`, as a `Select` between two of them is. Neither outlives the check of the expression around it."""
+    """An element of a heap, before it has a type.
+
+    It is `UNTYPED`, as is a `Select` between two such elements. Neither outlives the check of the expression around it.
+    """
 
     heap: HeapKey
     index: Expression
@@ -37,7 +40,10 @@ class HeapArray(Variable, kw_only=True):
 
 
 HeapUses = list[tuple[int, HeapArray]]
-"""Each has the position of a heap's name. One in a template may have another array in each instance."""
+"""The position of each use of a heap's name, with the array that stands for the heap there.
+
+A use in a template may have another array in each instance.
+"""
 
 
 def untold(heap: HeapKey, at: int) -> ShaderFault:
@@ -69,7 +75,7 @@ def resource_in(place: Typed | None) -> Object | None:
 
 
 def typed(value: Expression, place: Typed | None, uses: HeapUses) -> Expression:
-    """Returns an untyped value as the place takes it, and any other value as it is."""
+    """Gives an element of a heap the type of the place that it goes to. Any other value is returned as it is."""
     if value.type is not UNTYPED:
         return value
     if isinstance(value, nodes.Select):
@@ -97,7 +103,11 @@ def chosen(condition: Expression, first: Expression, second: Expression, uses: H
 
 @remembered
 def _array(heap: HeapKey, type: Object, spelling: tuple[str, ...], modifiers: frozenset[str]) -> HeapArray:
-    """Its name has the words of its type. Those of the source serve unless one is an alias, which may mean anything."""
+    """Returns the unbounded array that stands for a heap's elements of one type.
+
+    The array's name is made of the words of that type. These are the words of the source unless one is an alias, which
+    may mean anything.
+    """
     inner = innermost(type.element) if type.element else None
     written, resolved = (re.findall(r"\w+", text) for text in (" ".join(spelling), type.name))
     has_alias = inner is not None and inner.name not in written and len(written) > 1

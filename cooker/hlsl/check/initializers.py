@@ -1,4 +1,4 @@
-"""Values in braces. As in Direct3D, inner braces mean nothing: only the count of all scalars must be right."""
+"""Checks values in braces. As in Direct3D, inner braces mean nothing: only the count of all scalars must be right."""
 
 from collections.abc import Iterator
 from itertools import cycle, repeat
@@ -12,17 +12,17 @@ from cooker.hlsl.tree.types import Array, Numeric, Object, Struct, Type
 
 
 def from_parts(type: Type, parts: list[Expression], at: int) -> Expression:
-    """An array without a length gets one."""
+    """Builds a value from the scalars of its parts. An array without a length gets the length that they fill."""
     for each in parts:
         if not isinstance(each.type, Numeric | Array | Struct | Object):
             raise ShaderFault(f"cannot initialize {type} with {each.type}", at)
         check_flat(each.type, at)
-    given = sum(_count(each.type) for each in parts)
-    if isinstance(type, Array) and not type.length and given <= MAX_SCALARS:
-        type = Array(type.element, max(-(-given // max(_count(type.element), 1)), 1))
+    supplied = sum(_count(each.type) for each in parts)
+    if isinstance(type, Array) and not type.length and supplied <= MAX_SCALARS:
+        type = Array(type.element, max(-(-supplied // max(_count(type.element), 1)), 1))
     check_flat(type, at)
-    if given != (needed := _count(type)):
-        raise ShaderFault(f"{type} needs {needed:,} value{'s' * (needed != 1)}, not {given:,}", at)
+    if supplied != (needed := _count(type)):
+        raise ShaderFault(f"{type} needs {needed:,} value{'s' * (needed != 1)}, not {supplied:,}", at)
     if type.holds_objects or any(each.type.holds_objects for each in parts):
         sources = (leaf for each in parts for leaf in _leaves(each.type))
         for source, target in zip(sources, _leaves(type), strict=True):
@@ -48,7 +48,7 @@ def places_in(whole: Typed) -> Iterator[Typed]:
 
 
 def _count(type: Type) -> int:
-    """Each bit field counts."""
+    """Returns the number of values that an initializer of this type needs. Each named bit field needs its own."""
     if not build.has_bit_fields(type):
         return type.size
     if isinstance(type, Array):

@@ -21,11 +21,11 @@ from cooker.hlsl.tree.types import Struct
 if TYPE_CHECKING:
     from cooker.hlsl.check.declarations import DeclarationChecker
 
-MAX_DEPTH = 256  # of instances that need each other
-MAX_INSTANCES = 20_000  # in one stage
-MAX_NAME = 4096  # characters in the name of an instance
-_TOKENS_IN_AN_INSTANCE = 50  # for the bound on what is remembered
-_SHOWN = 120  # characters of a name in a message
+MAX_DEPTH = 256  # This limits the chain of instances that need each other.
+MAX_INSTANCES = 20_000  # This is the limit for one stage.
+MAX_NAME = 4096  # The most characters in the name of an instance.
+_TOKENS_IN_AN_INSTANCE = 50  # An instance counts as this many tokens toward the bound in memory.py.
+_SHOWN = 120  # A message shows at most this many characters of a name.
 
 
 class Instances:
@@ -36,7 +36,10 @@ class Instances:
         self._made: dict[Origin, tuple[Symbol, Template]] = {}
         """Each instance, with the template or the specialization that it was made from."""
         self._failed: set[Origin] = set()
-        """The instances that could not be made. To seek a kept one again would double the time at each level."""
+        """The instances that could not be made.
+
+        Looking for a kept result for one again would double the time at each level.
+        """
         self._depth = self._attempts = 0
 
     def reuse(self, kept: list[Kept[Result]], make: Callable[[Inquiry], Result]) -> Result:
@@ -49,7 +52,10 @@ class Instances:
         return kept[-1].result
 
     def of(self, origin: Origin, at: int) -> Symbol:
-        """Within a program, the same template and arguments always give the same symbol."""
+        """Returns the instance of a template.
+
+        Within a program, the same template and arguments always give the same symbol.
+        """
         if origin not in self._made:
             with self.inside(origin, at):
                 self._attempts += 1
@@ -95,7 +101,10 @@ class Instances:
         return [each for each in symbols if isinstance(each, Template) and each.scope.namespace == namespace]
 
     def _holds(self, answers: Answers) -> bool:
-        """Asks the questions again. If an answer differs, it takes back the instances that the others have made."""
+        """Whether this program gives the same answers to a kept result's questions.
+
+        If an answer differs, the instances that the earlier questions have made are taken back.
+        """
         made, finished = len(self._made), len(self.finished)
         if all(self._answer(question) == answer for question, answer in answers.items()):
             return True
@@ -180,7 +189,7 @@ class Instances:
         if not fitting:
             primary = _definitions([each for each in family if each.is_primary] or [template])[-1]
             return primary, bind_in_order(primary.parameters, origin.arguments)
-        best = [each for each in fitting if all(is_as_special(each, other) for other in fitting)]
+        best = [each for each in fitting if all(is_as_special(each, rival) for rival in fitting)]
         if len(best) != 1:
             raise ShaderFault(f"several specializations suit {name_of(origin)} equally well", list(fitting)[-1].at)
         return best[0], fitting[best[0]]
@@ -198,7 +207,7 @@ def _fitted(specialization: Template, origin: Origin, inquiry: Inquiry) -> Bindi
         return None
     with on_trial():
         checker = inquiry.instances.checker(Binder(specialization, inquiry).scope_with(deduction.bindings), inquiry)
-        given = [checker.template_argument(each) for each in pattern]
-        if Binder(origin.template, inquiry).arguments(given, {}, specialization.at) == origin.arguments:
+        arguments = [checker.template_argument(each) for each in pattern]
+        if Binder(origin.template, inquiry).arguments(arguments, {}, specialization.at) == origin.arguments:
             return deduction.bindings
     return None

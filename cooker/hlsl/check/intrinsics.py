@@ -1,4 +1,4 @@
-"""The table of intrinsics, and the types that one has in a call.
+"""The table of intrinsics, and the types that an intrinsic has in a call.
 
 In a signature, `T` is the type that the arguments have in common, and `S` is its scalar. `T3` is a vector of three
 such, and `uint*` has the shape of `T`. `V` is a `T` that must not be a matrix.
@@ -35,7 +35,8 @@ from cooker.hlsl.tree.types import (
     numeric_type,
 )
 
-# What `S` may be. Any other scalar becomes the first of these, unless a wider one of its own kind is there.
+# These tuples list what `S` may be. Any other scalar becomes the first in the tuple that has its kind, or else the very
+# first.
 _Scalars = tuple[Scalar, ...]
 FLOATS = (FLOAT, HALF, MIN_FLOAT, FLOAT16, LITERAL_FLOAT)
 REALS = (*FLOATS, DOUBLE)
@@ -101,7 +102,7 @@ _TABLE: list[tuple[str, str, _Scalars]] = [
     ("WaveReadLaneAt QuadReadLaneAt", "T(T, uint)", ANY),
     ("WaveActiveSum WaveActiveProduct WaveActiveMin WaveActiveMax WavePrefixSum WavePrefixProduct", "T(T)", NUMBERS),
     ("WaveActiveBitAnd WaveActiveBitOr WaveActiveBitXor", "T(T)", (UINT, *INTEGERS)),
-    ("__WavePrefixBitAnd __WavePrefixBitOr __WavePrefixBitXor", "T(T)", (UINT, *INTEGERS)),  # for the library
+    ("__WavePrefixBitAnd __WavePrefixBitOr __WavePrefixBitXor", "T(T)", (UINT, *INTEGERS)),  # The library uses these.
     ("SetMeshOutputCounts", "void(uint, uint)", ()),
     ("IgnoreHit AcceptHitAndEndSearch", "void()", ()),
     ("DispatchRaysIndex DispatchRaysDimensions", "uint3()", ()),
@@ -110,7 +111,7 @@ _TABLE: list[tuple[str, str, _Scalars]] = [
     ("PrimitiveIndex InstanceID InstanceIndex GeometryIndex HitKind RayFlags", "uint()", ()),
     ("ObjectToWorld WorldToObject ObjectToWorld3x4 WorldToObject3x4", "float3x4()", ()),
     ("ObjectToWorld4x3 WorldToObject4x3", "float4x3()", ()),
-    # Their shapes follow rules of their own, in `instantiate`.
+    # The shapes of these intrinsics follow rules of their own, in `instantiate`.
     ("mul", "T(T, T)", NUMBERS),
     ("transpose", "T(T)", ANY),
     ("determinant", "S(T)", FLOATS),
@@ -141,15 +142,15 @@ for _names, _text, _scalars in _TABLE:
         INTRINSICS.setdefault(_name, []).append(Signature(_name, _result, _parameters, _scalars))
 
 
-def instantiate(signature: Signature, given: tuple[Numeric, ...]) -> Instance | None:
-    """None if the arguments have no shape in common."""
-    pairs = list(zip(signature.parameters, given, strict=True))
+def instantiate(signature: Signature, arguments: tuple[Numeric, ...]) -> Instance | None:
+    """Returns the types of a signature for these arguments, or None if the arguments have no shape in common."""
+    pairs = list(zip(signature.parameters, arguments, strict=True))
     scalars = [type.scalar for pattern, type in pairs if pattern[0] in "TVS"]
     scalar = _allowed(reduce(common_scalar, scalars).underlying, signature.scalars) if scalars else FLOAT
     if scalar.is_literal and signature.parameters[-1].startswith("out "):
         scalar = FLOAT
     if signature.name == "mul":
-        return _product(scalar, *given)
+        return _product(scalar, *arguments)
     shaped = [type for pattern, type in pairs if pattern in ("T", "V")]
     shape: Shape | None = shaped[0].shape if shaped else ()
     for type in shaped[1:]:
@@ -186,7 +187,11 @@ def _filled(pattern: str, common: Numeric) -> Numeric:
 
 
 def _product(scalar: Scalar, a: Numeric, b: Numeric) -> Instance:
-    """A vector is a row on the left, and a column on the right. Where the sizes do not meet, the larger is cut."""
+    """Returns the types of `mul`.
+
+    A vector is a row on the left, and a column on the right. Where the inner sizes differ, the larger operand is
+    truncated.
+    """
     inner = min(a.columns, b.rows if b.is_matrix else b.columns)
     if not a.shape or not b.shape or (a.shape == (1,) and not b.is_matrix) or (b.shape == (1,) and not a.is_matrix):
         spread = scalar.of(a.shape if a.size > 1 or not b.shape else b.shape)

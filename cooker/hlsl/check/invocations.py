@@ -99,8 +99,8 @@ class CallChecker:
                 namespaces.add(())  # `vector` and `matrix` are templates in the global namespace
             later = self._checker.inquiry.named(name) if namespaces else ()
             return tuple(each for each in later if isinstance(each, _CALLABLE) and each.namespace in namespaces)
-        found = (scope.find(("", *namespace, name), _CALLABLE) for namespace in sorted(namespaces - {()}))
-        return tuple(each for symbols in found for each in symbols)
+        in_namespaces = (scope.find(("", *namespace, name), _CALLABLE) for namespace in sorted(namespaces - {()}))
+        return tuple(each for symbols in in_namespaces for each in symbols)
 
     def _candidates(self, symbols: tuple[Symbol, ...]) -> Candidates:
         checker, template = self._checker, self._call.template
@@ -114,7 +114,10 @@ class CallChecker:
         return candidates
 
     def _type_heap_elements(self, parameters_at: Callable[[int], list[Typed]]) -> None:
-        """An element of a heap takes its type from the parameter, on which all functions of this name must agree."""
+        """Gives each argument that is an element of a heap the type of its parameter.
+
+        All functions of this name must agree on that type.
+        """
         values = self._given.values
         for at, value in enumerate(values):
             if value.type is heaps.UNTYPED:

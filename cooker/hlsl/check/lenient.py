@@ -24,11 +24,14 @@ class Reading(NamedTuple):
     scope: Scope
     heap_uses: HeapUses
     faults: list[ShaderFault]
-    """Among these is the reason for each use of a heap that is missing."""
+    """The errors that the checker stepped over. They include the reason for each use of a heap that is missing."""
 
 
 def read_heap_users(program: Program) -> Iterator[Reading]:
-    """Reads each function that names a heap. To find the instances of a template that does, it reads all."""
+    """Reads each function that names a heap.
+
+    If a template names one, this reads all functions, to find the template's instances.
+    """
     reads_all = any("template" in each.words and _names_a_heap(each.words) for each in program.declarations)
     waiting = [each for each in program.definitions if reads_all or _names_a_heap(each.body.words)]
     seen = set[Function]()
@@ -52,22 +55,22 @@ class _LenientChecker(BodyChecker):
         self.faults: list[ShaderFault] = []
         super().__init__(definition, inquiry)
 
-    def expression(self, found: syntax.Expression) -> Expression:
+    def expression(self, node: syntax.Expression) -> Expression:
         try:
-            return super().expression(found)
+            return super().expression(node)
         except ShaderFault as fault:
             self.faults.append(fault)
             return Expression(UINT.one)
 
-    def condition(self, found: syntax.Expression) -> Expression:
+    def condition(self, node: syntax.Expression) -> Expression:
         with suppress(ShaderFault):
-            return super().condition(found)
+            return super().condition(node)
         return Expression(UINT.one)
 
-    def statement(self, found: syntax.Statement) -> None:
+    def statement(self, statement: syntax.Statement) -> None:
         scope = self.scope
         try:
-            super().statement(found)
+            super().statement(statement)
         except ShaderFault as fault:
             self.faults.append(fault)
             self.scope = scope

@@ -1,4 +1,4 @@
-"""The methods of textures, buffers and streams."""
+"""Checks calls of the methods of textures, buffers and streams."""
 
 import re
 from collections.abc import Iterator
@@ -29,7 +29,7 @@ from cooker.hlsl.tree.types import (
     coordinates,
 )
 
-_Parameter = tuple[str, Type]  # its role and its type
+_Parameter = tuple[str, Type]  # A parameter is its role and its type.
 
 OUTPUTS = frozenset({"status", "width", "height", "depth", "elements", "levels", "samples", "count", "stride"})
 _STATUS: _Parameter = ("status", UINT.one)
@@ -46,13 +46,13 @@ class _Form(Struct, frozen=True):
     parameters: tuple[_Parameter, ...]
 
     def __str__(self) -> str:
-        listed = (f"{'out ' if role in OUTPUTS else ''}{type} {role}" for role, type in self.parameters)
-        return f"{self.result} {self.name}({', '.join(listed)})"
+        parameters = (f"{'out ' if role in OUTPUTS else ''}{type} {role}" for role, type in self.parameters)
+        return f"{self.result} {self.name}({', '.join(parameters)})"
 
-    def accepts(self, given: list[Expression]) -> bool:
-        if len(given) != len(self.parameters):
+    def accepts(self, arguments: list[Expression]) -> bool:
+        if len(arguments) != len(self.parameters):
             return False
-        pairs = zip(given, self.parameters, strict=True)
+        pairs = zip(arguments, self.parameters, strict=True)
         return all(overloads.cost(value.type, type) is not None for value, (_, type) in pairs)
 
 
@@ -87,7 +87,10 @@ def call_method(receiver: Expression, name: str, template: Type | None, given: G
 
 
 def _raw_forms(name: str, template: Type | None, given: Given) -> list[_Form]:
-    """`Store` goes by its value's type, in which a literal integer is a uint."""
+    """Returns the forms of a byte address buffer's `Load` or `Store`.
+
+    A `Store` without a type in angle brackets takes its value's type, where a literal integer is a uint.
+    """
     type = template or UINT.one
     if name == "Store" and not template and len(given.values) == 2:
         value = given.values[1]
@@ -102,7 +105,10 @@ def _raw_forms(name: str, template: Type | None, given: Given) -> list[_Form]:
 
 
 def _atomic(receiver: Expression, name: str, given: Given) -> nodes.Method:
-    """The value decides whether `Min` and `Max` are signed. A literal is signed only if it is negative."""
+    """Checks an atomic method of a byte address buffer.
+
+    The value decides whether `Min` and `Max` are signed. A literal is signed only if it is negative.
+    """
     value = given.values[1] if len(given.values) > 1 else build.constant(UINT.one, 0)
     is_signed = isinstance(value.type, Numeric) and value.type.scalar.kind == "int"
     if isinstance(value, Constant) and value.type is LITERAL_INT.one:

@@ -1,4 +1,4 @@
-"""The types of operators' operands and results, and what may be written to."""
+"""Works out the types of operators' operands and results, and decides what may be written to."""
 
 from cooker.base.notes import ShaderFault
 from cooker.hlsl.check import conversions
@@ -29,10 +29,10 @@ def binary(operator: str, left: Expression, right: Expression, at: int) -> Expre
         hint = ": did you mean mul()?" if operator == "*" and (a.is_matrix or b.is_matrix) else ""
         raise ShaderFault(f"'{operator}' cannot combine {a} and {b}{hint}", at)
     type = _scalar_of(operator, a.scalar, b.scalar).of(shape)
-    found = build.binary(operator, build.convert(type, left), build.convert(type, right))
-    if type.scalar.is_literal and not isinstance(found, Constant):
+    result = build.binary(operator, build.convert(type, left), build.convert(type, right))
+    if type.scalar.is_literal and not isinstance(result, Constant):
         return binary(operator, concrete(left), concrete(right), at)
-    return found
+    return result
 
 
 def conditional(condition: Expression, first: Expression, second: Expression, at: int) -> Expression:
@@ -60,7 +60,7 @@ def conditional(condition: Expression, first: Expression, second: Expression, at
 
 
 def _are_literals(*sides: Expression) -> bool:
-    """A choice between literals counts as one."""
+    """Whether each side is a literal. A choice between literals counts as a literal."""
     return all(build.numeric(each).scalar.is_literal or build.literals_in(each) for each in sides)
 
 
@@ -75,15 +75,18 @@ def _wide_enough(side: Expression) -> Expression:
     return concrete(side)
 
 
-def short_circuited(found: Expression) -> Expression:
-    """Of `?:`, `&&` or `||`. On vectors, which HLSL 2021 refuses, they still evaluate both sides."""
-    if isinstance(found, nodes.Select) and found.condition.type.size == 1 and not found.type.holds_objects:
-        return nodes.Branch(found.type, found.condition, found.first, found.second, found.literals)
-    if isinstance(found, nodes.Binary) and found.operator in ("&&", "||") and found.type.size == 1:
-        decided = build.constant(found.type, found.operator == "||")
-        sides = (decided, found.right) if found.operator == "||" else (found.right, decided)
-        return nodes.Branch(found.type, found.left, *sides)
-    return found
+def short_circuited(operation: Expression) -> Expression:
+    """Makes a `?:`, `&&` or `||` evaluate only the side that it needs.
+
+    On vectors, which HLSL 2021 refuses, these operators still evaluate both sides.
+    """
+    if isinstance(operation, nodes.Select) and operation.condition.type.size == 1 and not operation.type.holds_objects:
+        return nodes.Branch(operation.type, operation.condition, operation.first, operation.second, operation.literals)
+    if isinstance(operation, nodes.Binary) and operation.operator in ("&&", "||") and operation.type.size == 1:
+        decided = build.constant(operation.type, operation.operator == "||")
+        sides = (decided, operation.right) if operation.operator == "||" else (operation.right, decided)
+        return nodes.Branch(operation.type, operation.left, *sides)
+    return operation
 
 
 def update(operator: str, target: Expression, value: Expression, at: int, gives_old_value: bool = False) -> Expression:
@@ -137,7 +140,7 @@ def _numeric(operator: str, operand: Expression, at: int) -> Numeric:
 
 
 def _scalar_of(operator: str, a: Scalar, b: Scalar) -> Scalar:
-    """That of the operation. A comparison's result is a bool all the same."""
+    """Returns the scalar type that an operator computes in. A comparison's result is a bool all the same."""
     if operator in ("&&", "||"):
         return BOOL
     if operator not in ("<<", ">>"):

@@ -12,7 +12,11 @@ _MAX_LISTED = 8
 
 
 class _Cost(IntEnum):
-    """No number of cheaper ones outweighs a dearer one. A value goes to the common scalar, then to the target's."""
+    """The cost of each kind of conversion.
+
+    No number of cheaper conversions outweighs a dearer one. A value is converted first to the common scalar (`BEFORE`),
+    and then to the target's scalar (`AFTER`).
+    """
 
     SPREAD = 1
     PROMOTION = 1 << 8
@@ -24,7 +28,7 @@ class _Cost(IntEnum):
 
 
 def cost(source: Type, target: Type) -> int | None:
-    """None if it does not convert."""
+    """Returns the cost of converting `source` to `target`, or None if that needs a cast or is impossible."""
     if source is target or source == target:
         return 0
     if not converts(source, target):
@@ -64,12 +68,12 @@ def _step(source: Scalar, target: Scalar, sign: int, cast: int) -> int:
     return _Cost.PROMOTION if source.bits < target.bits else sign if source.bits == target.bits else cast
 
 
-def cost_of_call(function: Function, given: Sequence[Type], mixes_structs: bool) -> int | None:
+def cost_of_call(function: Function, arguments: Sequence[Type], mixes_structs: bool) -> int | None:
     parameters = function.parameters
-    if len(given) > len(parameters) or not all(function.defaults[len(given) :]):
+    if len(arguments) > len(parameters) or not all(function.defaults[len(arguments) :]):
         return None
     total = 0
-    for type, parameter in zip(given, parameters, strict=False):
+    for type, parameter in zip(arguments, parameters, strict=False):
         if mixes_structs and are_alike(type, parameter.type):
             total += _Cost.CAST_BEFORE
             continue
@@ -88,15 +92,15 @@ def cheapest(
 ) -> tuple[list[Function], int]:
     """Returns the functions that take the arguments at the least cost, and that cost."""
     best, least = _cheapest(functions, [each.type for each in arguments], mixes_structs)
-    if len(best) > 1:  # DXC gives up here. FXC goes on with 1 as an int and 1.0 as a float
+    if len(best) > 1:  # DXC gives up here. FXC goes on with 1 as an int and 1.0 as a float.
         best, _ = _cheapest(best, [concrete(each).type for each in arguments], mixes_structs)
     return best, least
 
 
-def _cheapest(functions: Sequence[Function], given: list[Type], mixes_structs: bool) -> tuple[list[Function], int]:
-    costs = {each: found for each in functions if (found := cost_of_call(each, given, mixes_structs)) is not None}
+def _cheapest(functions: Sequence[Function], arguments: list[Type], mixes_structs: bool) -> tuple[list[Function], int]:
+    costs = {each: total for each in functions if (total := cost_of_call(each, arguments, mixes_structs)) is not None}
     least = min(costs.values(), default=0)
-    return [each for each, found in costs.items() if found == least], least
+    return [each for each, total in costs.items() if total == least], least
 
 
 def describe_call(name: str, arguments: Sequence[Expression]) -> str:

@@ -30,13 +30,13 @@ _firsts = count(_ROOM, _ROOM)
 
 
 class BodyText(Record, eq=False):
-    """What stands between the braces of a function. Equal texts give one object."""
+    """The text between the braces of a function. Equal texts give the same object."""
 
     text: str
-    """Each token follows a line end."""
+    """The body's tokens, each after a line end."""
     size: int
     words: tuple[str, ...]
-    """Every name that it may look up."""
+    """Every name that the body may look up."""
 
 
 class _Piece(Record, eq=False):
@@ -46,17 +46,17 @@ class _Piece(Record, eq=False):
 
 
 class _Chunk(Record, eq=False):
-    """A top-level declaration, taken apart."""
+    """A top-level declaration that is split into the bodies of its functions and the rest."""
 
     text: str
-    """The bodies are left out of it."""
+    """The declaration without the bodies."""
     gaps: list[int]
     """For each body, the index of its closing brace among the tokens that remain."""
     bodies: list[BodyText]
     shifts: list[int]
     """The number of tokens that are left out before the first gap, before the second, and so on up to the end."""
     files: frozenset[str]
-    """Those of the library that it needs."""
+    """The files of the library that the declaration needs."""
 
 
 class Pieces:
@@ -64,7 +64,7 @@ class Pieces:
 
     def __init__(self, code: str, dialect: Dialect) -> None:
         self.bodies: dict[int, BodyText] = {}
-        """Those that are left out, each by the position of the empty body that stands for it."""
+        """The bodies that are left out, each by the position of the empty body that stands for it."""
         self._starts: dict[int, int] = {}
         self._chunks: dict[int, _Chunk] = {}
         self._files: set[str] = set()
@@ -79,7 +79,7 @@ class Pieces:
         self.declarations = [each for piece in pieces for each in piece.declarations]
 
     def token(self, at: int) -> int | None:
-        """Returns the index in the stage's code of the token at this position. One of the library has none."""
+        """Returns the index in the stage's code of the token at this position, or None for a token of the library."""
         number, index = divmod(at, _ROOM)
         if not number:
             return at
@@ -94,7 +94,11 @@ class Pieces:
         self._starts[body.at // _ROOM] = end - len(body.span)
 
     def _cut(self, code: str, is_strict: bool) -> list[_Piece]:
-        """Another compiler reads the bodies by itself, and needs no library. So its pieces stay whole."""
+        """Cuts the code into pieces.
+
+        The pieces of another compiler's code keep their bodies, since that compiler reads the bodies by itself and
+        needs no library.
+        """
         pieces = []
         seen: dict[str, int] = {}
         for line, text in _native.cut(code):
@@ -113,13 +117,19 @@ class Pieces:
 
 
 def tokens_of(body: BodyText) -> syntax.Deferred:
-    """Each call gives them new positions, since two functions of a stage may have equal bodies."""
+    """Returns a body's tokens.
+
+    Each call gives them new positions, since two functions of a stage may have equal bodies.
+    """
     return syntax.Deferred(next(_firsts), body.text.split("\n")[1:], range(body.size))
 
 
 @remembered
 def _taken_apart(text: str) -> _Chunk:
-    """It guesses the bodies from the brackets, and then puts back each one that the parser does not confirm."""
+    """Takes the bodies out of a declaration.
+
+    It guesses them from the brackets, and then puts back each one that the parser does not confirm.
+    """
     count_text(text)
     ranges = [] if "\n#" in text else list(_bodies_in(text))  # a pragma in a body holds for what follows it too
     while True:
@@ -159,7 +169,10 @@ def _without(text: str, ranges: Sequence[range]) -> tuple[str, list[int]]:
 
 
 def _plain_bodies(statement: syntax.Statement) -> Iterator[int]:
-    """Yields their positions. A template keeps its body, as does a method outside its struct, which may be one."""
+    """Yields the positions of the bodies that may be left out.
+
+    A template keeps its body. So does a method that is defined outside its struct, since it may be a template.
+    """
     if isinstance(statement, syntax.Function) and statement.body and not statement.qualifier:
         yield statement.body.at
     elif isinstance(statement, syntax.Variables) and isinstance(struct := statement.type.definition, syntax.Structure):

@@ -1,4 +1,4 @@
-"""Semantics, registers, packoffsets and `vk::` attributes."""
+"""Reads a declarator's semantic, registers, packoffset and `vk::` attributes."""
 
 from cooker.base.notes import ShaderFault
 from cooker.hlsl.check.type_names import TypeResolver

@@ -1,4 +1,4 @@
-"""A stage's live code, checked.
+"""Checks a stage's live code.
 
 Stages share most of their declarations. So each distinct text is parsed once, and checked once for each set of symbols
 that its words stand for. Symbols compare by identity, and equal inputs give the same objects, so this holds all the way
@@ -33,10 +33,10 @@ from cooker.hlsl.tree.types import Struct
 
 MAX_CALL_DEPTH = 1000
 
-_FRAMES = 100_000  # enough for the parser's limits. Python's own calls take no room on the C stack
+_FRAMES = 100_000  # This is enough for the parser's limits. Python's own calls take no room on the C stack.
 
 _Meanings = tuple[tuple[Symbol, ...] | None, ...]
-"""What each of some words stands for."""
+"""The symbols that each of a declaration's or a body's words stands for."""
 
 
 class Program:
@@ -47,9 +47,9 @@ class Program:
         """The structs that the code reached so far reads or writes through an address."""
         self.uniforms: list[Variable | Block] = []
         self.statics: dict[Static, None] = {}
-        """Those that are reached so far, in the order in which they are initialized."""
+        """The statics that are reached so far, in the order in which they are initialized."""
         self.bodies: dict[Function, Body] = {}
-        """Those that are reached so far, each after its callees."""
+        """The bodies that are reached so far, each after its callees."""
         self.heap_uses: HeapUses = []
         self.definitions: list[Definition] = []
         self._notes: list[Note] = []
@@ -69,7 +69,10 @@ class Program:
 
     @contextmanager
     def reading(self) -> Iterator[None]:
-        """For all work on the tree. It allows deep recursion, and turns a fault's position into a token's index."""
+        """Surrounds all work on the tree.
+
+        It allows deep recursion, and turns a fault's position into a token's index.
+        """
         limit = sys.getrecursionlimit()
         sys.setrecursionlimit(max(limit, _FRAMES))
         try:
@@ -104,7 +107,7 @@ class Program:
         return Scope(self._symbols, (), ()).find(path)
 
     def named(self, name: str) -> tuple[Symbol, ...]:
-        """In any namespace."""
+        """Returns all symbols of this name, in any namespace."""
         return self._symbols.get(name, ())
 
     def function(self, name: str, wanted_at: int | None = None) -> Definition:
@@ -118,7 +121,7 @@ class Program:
         return matches[0]
 
     def definition_of(self, function: Function) -> Definition | None:
-        """Returns it with its true body, which the result of `function` may lack."""
+        """Returns a function's definition with its true body, which the result of `Program.function` may lack."""
         if function.origin:
             return bodies.definition_of(function, self.instances)
         head = self._definitions.get(function)
@@ -187,7 +190,7 @@ class Program:
                 known[name] = (*known.get(name, ()), METHOD_TEMPLATE)
             meanings = (*map(known.get, declaration.words), known.get(USING))
             kept = _kept(declaration, meanings, packs_rows, dialect)
-            if kept and not kept[0].answers:  # nearly every declaration, so it has a short way
+            if kept and not kept[0].answers:  # This holds for nearly every declaration, so it has a fast path.
                 declared = kept[0].result
             else:
                 declared = self._check(declaration, kept, packs_rows, dialect)
@@ -205,7 +208,10 @@ class Program:
             self.instances.check_order()
 
     def _note_bodies(self, definitions: Iterable[Definition]) -> None:
-        """A body sees the symbols that there are after its declaration, however late it is checked."""
+        """Notes the symbols that each left-out body sees.
+
+        Those are the ones that exist just after its declaration, however late it is checked.
+        """
         for each in definitions:
             if body := self._pieces.bodies.get(each.body.at):
                 self._left_out[each] = body, tuple(map(self._symbols.get, body.words))
@@ -227,7 +233,7 @@ class Program:
             )
         except FirmFault:
             raise
-        except ShaderFault:  # again with every name at hand, which makes for a better suggestion
+        except ShaderFault:  # Check again with every name at hand, which makes for a better suggestion.
             check(dict(known), Inquiry(self.instances))
             raise
 

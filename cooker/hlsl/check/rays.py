@@ -1,4 +1,4 @@
-"""Ray queries, and the intrinsics of ray tracing and mesh shading that take a struct of the user's."""
+"""Checks ray queries, and the intrinsics of ray tracing and mesh shading that take a struct of the user's."""
 
 from cooker.hlsl.check.calls import Given
 from cooker.hlsl.parse.syntax import Path

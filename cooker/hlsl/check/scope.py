@@ -1,4 +1,4 @@
-"""Which symbols a name stands for, at one place in the code."""
+"""Finds the symbols that a name stands for, at one place in the code."""
 
 from collections.abc import Iterator
 from copy import copy
@@ -10,8 +10,8 @@ from cooker.hlsl.parse.syntax import Path
 from cooker.hlsl.tree.symbols import Alias, Brought, Symbol, Symbols, UsedNamespace, Variable
 from cooker.hlsl.tree.types import NUMERIC_NAMES, PATCHES, POINTER, RAY_QUERY, STREAMS, Numeric, Struct, object_kind
 
-USING = "using namespace"  # the name that such directives are filed under
-BUILT_IN = "cooker_built_in"  # the namespace of the types and constants that HLSL itself declares
+USING = "using namespace"  # `using namespace` directives are filed under this name.
+BUILT_IN = "cooker_built_in"  # This namespace has the types and constants that HLSL itself declares.
 TEMPLATE_INTRINSICS = (
     "vk::RawBufferLoad",
     "vk::RawBufferStore",
@@ -23,22 +23,25 @@ _KEYWORDS = frozenset({"void", "string", "unsigned", "vector", "matrix", RAY_QUE
 
 
 class Scope:
-    """A block or a struct. The outermost holds the symbols of all namespaces, by their last names."""
+    """The symbols of a block or a struct.
+
+    The outermost scope holds those of all namespaces, by their unqualified names.
+    """
 
     def __init__(self, symbols: Symbols, namespace: Path, path: Path, outer: "Scope | None" = None) -> None:
         self.symbols, self.namespace, self.outer = symbols, namespace, outer
         self.path = path
-        """What the paths of its symbols start with."""
+        """The prefix of the paths of this scope's symbols."""
         self.top: Scope = outer.top if outer else self
         self.packs_rows = False
-        """In the outermost: what `#pragma pack_matrix` says."""
+        """Whether `#pragma pack_matrix` asks for row_major. Only the outermost scope's value counts."""
         self.dialect: Dialect = outer.dialect if outer else _PLAIN
         self.in_template: bool = outer.in_template if outer else False
         self.holds_arguments = False
-        """Whether its symbols are a template's parameters."""
+        """Whether this scope's symbols are a template's parameters."""
 
     def in_namespace(self, namespace: Path) -> "Scope":
-        """Another outermost scope, with the same symbols."""
+        """Returns another outermost scope, which has the same symbols but stands in this namespace."""
         scope = Scope(self.symbols, namespace, namespace)
         scope.packs_rows, scope.dialect = self.packs_rows, self.dialect
         return scope
@@ -57,7 +60,7 @@ class Scope:
         return Scope({} if symbols is None else symbols, self.namespace, path or self.path, self)
 
     def as_seen_by_a_struct(self) -> "Scope":
-        """A copy, in which the function's own variables are mere names."""
+        """Returns a copy for the methods of a local struct, in which the function's own variables are mere names."""
         if not self.outer:
             return self
 
@@ -69,36 +72,38 @@ class Scope:
         return Scope(symbols, self.namespace, self.path, self.outer.as_seen_by_a_struct())
 
     def here(self, name: str) -> tuple[Symbol, ...]:
-        """Those of this very scope."""
-        found = self.symbols.get(name, ())
-        return found if self.outer else tuple(each for each in found if each.namespace == self.namespace)
+        """Returns the symbols of this name that this very scope declares."""
+        symbols = self.symbols.get(name, ())
+        return symbols if self.outer else tuple(each for each in symbols if each.namespace == self.namespace)
 
     def find(self, path: Path, kind: type[Symbol] | tuple[type[Symbol], ...] = Symbol) -> tuple[Symbol, ...]:
-        """The symbols of this kind in the nearest scope that has any."""
-        if len(path) == 1:  # nearly every lookup, so it has a short way
+        """Returns the symbols of this name and kind in the nearest scope that has any."""
+        if len(path) == 1:  # Nearly every lookup is of a plain name, so that has a fast path.
             scope = self
             while scope.outer and path[0] not in scope.symbols:
                 scope = scope.outer
-            found = scope.symbols.get(path[0], ())
-            if not found and not scope.outer:
+            matches = scope.symbols.get(path[0], ())
+            if not matches and not scope.outer:
                 return ()
-            is_plain = scope.outer or (len(found) == 1 and not found[0].namespace and type(found[0]) is not Brought)
-            if is_plain and (kind is Symbol or (len(found) == 1 and isinstance(found[0], kind))):
-                return found
+            is_plain = scope.outer or (
+                len(matches) == 1 and not matches[0].namespace and type(matches[0]) is not Brought
+            )
+            if is_plain and (kind is Symbol or (len(matches) == 1 and isinstance(matches[0], kind))):
+                return matches
         for symbols in self._candidates(path):
-            if found := symbols if kind is Symbol else tuple(each for each in symbols if isinstance(each, kind)):
-                return found
+            if matches := symbols if kind is Symbol else tuple(each for each in symbols if isinstance(each, kind)):
+                return matches
         return ()
 
     def is_type(self, path: Path) -> bool:
-        if found := self.find(path):
-            return isinstance(last := found[-1], Alias) or (isinstance(last, Template) and last.is_type)
+        if symbols := self.find(path):
+            return isinstance(last := symbols[-1], Alias) or (isinstance(last, Template) and last.is_type)
         return _is_built_in_type("::".join(path))
 
     def is_template(self, path: Path) -> bool:
         """Whether a `<` after this name starts the arguments of a function template or a constant template."""
-        if found := self.find(path):
-            return any(isinstance(each, Template) for each in found)
+        if symbols := self.find(path):
+            return any(isinstance(each, Template) for each in symbols)
         return "::".join(path) in TEMPLATE_INTRINSICS
 
     def is_method_template(self, name: str) -> bool:
@@ -132,7 +137,7 @@ class Scope:
                 yield tuple([one for each in there for one in (each.symbols if isinstance(each, Brought) else (each,))])
 
     def _namespaces(self, qualifier: Path) -> Iterator[list[Path]]:
-        """Those that a qualifier may mean, from the inside out."""
+        """Yields the namespaces that a qualifier may mean, from the innermost to the outermost."""
         if qualifier[:1] == ("",):
             yield [qualifier[1:]]
             return

@@ -23,7 +23,7 @@ class Checked(Record, eq=False):
     body: Body
     statics: list[Static]
     definitions: list[Definition]
-    """The methods of its local structs."""
+    """The methods of the structs that the body defines."""
     notes: list[Note]
     heap_uses: HeapUses
     addressed: dict[Struct, None]
@@ -58,12 +58,15 @@ class BodyChecker(DeclarationChecker):
                 self.add(parameter)
 
     def path_of(self, name: str) -> syntax.Path:
-        """Blocks have no names, so what they declare is numbered."""
+        """Returns the path of a local symbol. Blocks have no names, so what they declare is numbered."""
         self._declared += self.scope.path[-1].endswith(")")
         return (*self.scope.path, f"{name} {self._declared}")
 
     def add(self, symbol: Symbol) -> None:
-        """In HLSL 2018, the variable of a `for` loop belongs to the block around it, and may be declared again."""
+        """Adds a local symbol.
+
+        In HLSL 2018, the variable of a `for` loop belongs to the block around it, and may be declared again.
+        """
         if self.leaked and any(each in self.leaked for each in self.scope.here(symbol.name)):
             del self.scope.symbols[symbol.name]
         super().add(symbol)
@@ -76,18 +79,22 @@ class BodyChecker(DeclarationChecker):
         inside, self._output, self.scope = self._output, output, scope
         return inside
 
-    def statement(self, found: syntax.Statement) -> None:
-        if check := _CHECKS.get(type(found)):
-            check(self, found)
-        elif isinstance(found, syntax.Function | syntax.Buffer):
-            raise ShaderFault(f"'{found.head.name}' must be declared outside functions", found.at)
-        elif isinstance(found, syntax.Template):
-            raise ShaderFault("a template must be declared outside functions", found.at)
-        elif not isinstance(found, syntax.PackMatrix):  # the function's declaration has seen to that
-            self.declaration(found)
+    def statement(self, statement: syntax.Statement) -> None:
+        if check := _CHECKS.get(type(statement)):
+            check(self, statement)
+        elif isinstance(statement, syntax.Function | syntax.Buffer):
+            raise ShaderFault(f"'{statement.head.name}' must be declared outside functions", statement.at)
+        elif isinstance(statement, syntax.Template):
+            raise ShaderFault("a template must be declared outside functions", statement.at)
+        # The function's declaration has already applied the pragma.
+        elif not isinstance(statement, syntax.PackMatrix):
+            self.declaration(statement)
 
     def define(self, definition: syntax.Structure | syntax.Enumeration) -> Type:
-        """A struct's methods are checked later. They see the blocks around them as those are now."""
+        """Defines a local struct or enum.
+
+        A struct's methods are checked later, but see the blocks around them as those are now.
+        """
         count = len(self.definitions)
         defined = super().define(definition)
         for each in self.definitions[count:]:
@@ -95,9 +102,9 @@ class BodyChecker(DeclarationChecker):
                 each.scope.outer = self.scope.as_seen_by_a_struct()
         return defined
 
-    def _function(self, found: syntax.Function, owner: Any) -> None:
+    def _function(self, declaration: syntax.Function, owner: Any) -> None:
         calls = self.calls
-        super()._function(found, owner)
+        super()._function(declaration, owner)
         self.calls = calls
 
     def declare_variable(self, variable: Variable, declarator: syntax.Declarator) -> None:
@@ -126,61 +133,59 @@ class BodyChecker(DeclarationChecker):
         first_time: list[Statement] = [nodes.Evaluate(at, nodes.Assign(each[0].type, *each)) for each in stores]
         self._output.append(nodes.If(at, build.unary("!", done), first_time, []))
 
-    def _compound(self, found: syntax.Block) -> None:
-        self._output += self.block(found.statements)
+    def _compound(self, block: syntax.Block) -> None:
+        self._output += self.block(block.statements)
 
-    def _evaluate(self, found: syntax.Evaluate) -> None:
-        self._output.append(nodes.Evaluate(found.at, self.expression(found.expression)))
+    def _evaluate(self, statement: syntax.Evaluate) -> None:
+        self._output.append(nodes.Evaluate(statement.at, self.expression(statement.expression)))
 
-    def condition(self, found: syntax.Expression) -> Expression:
-        return conversions.condition(self.expression(found), found.at)
+    def condition(self, node: syntax.Expression) -> Expression:
+        return conversions.condition(self.expression(node), node.at)
 
-    def _branch(self, found: syntax.Statement | None) -> list[Statement]:
-        """A `case` must not hide in it."""
-        if not found:
+    def _branch(self, branch: syntax.Statement | None) -> list[Statement]:
+        """Checks a branch of an `if` or the body of a loop, and refuses a `case` inside it."""
+        if not branch:
             return []
-        statements = self.block(found.statements if isinstance(found, syntax.Block) else [found])
+        statements = self.block(branch.statements if isinstance(branch, syntax.Block) else [branch])
         if label := next((each for each in statements if isinstance(each, nodes.Label)), None):
             raise ShaderFault("a 'case' or 'default' must stand directly in its switch", label.at)
         return statements
 
-    def _if(self, found: syntax.If) -> None:
+    def _if(self, statement: syntax.If) -> None:
         outer = self.scope
-        if found.start:
+        if statement.start:
             self.scope = outer.inner()
-            self.statement(found.start)
-        condition, hint = self.condition(found.condition), _hint(found.hints, "branch", "flatten")
+            self.statement(statement.start)
+        condition, hint = self.condition(statement.condition), _hint(statement.hints, "branch", "flatten")
         with self.only_if(condition, True):
-            then = self._branch(found.then)
+            then = self._branch(statement.then)
         with self.only_if(condition, False):
-            otherwise = self._branch(found.otherwise)
-        self._output.append(nodes.If(found.at, condition, then, otherwise, hint))
+            otherwise = self._branch(statement.otherwise)
+        self._output.append(nodes.If(statement.at, condition, then, otherwise, hint))
         self.scope = outer
 
-    def _loop(self, found: syntax.Loop) -> None:
+    def _loop(self, loop: syntax.Loop) -> None:
         outer, was = self.scope, self._in_loop
         self.scope = own = outer.inner()
-        if found.start:
-            self.statement(found.start)
+        if loop.start:
+            self.statement(loop.start)
         self.scope = own.inner()
         output, self._output = self._output, []
-        if found.declared:
-            self.statement(found.declared)
-        condition = self.condition(found.condition) if found.condition else None
-        if found.step and self._output and isinstance(declared := self._output[-1], nodes.Declare) and declared.value:
+        if loop.declared:
+            self.statement(loop.declared)
+        condition = self.condition(loop.condition) if loop.condition else None
+        if loop.step and self._output and isinstance(declared := self._output[-1], nodes.Declare) and declared.value:
             output.append(nodes.Declare(declared.at, declared.variable))  # the step may use it too
             self._output[-1] = nodes.Evaluate(
                 declared.at, nodes.Assign(declared.value.type, declared.variable, declared.value)
             )
-        if found.declared and condition:
-            self._output.append(nodes.If(found.at, condition, [], [nodes.Jump(found.at, "break")]))
+        if loop.declared and condition:
+            self._output.append(nodes.If(loop.at, condition, [], [nodes.Jump(loop.at, "break")]))
             condition = None
-        step: list[Statement] = [nodes.Evaluate(found.step.at, self.expression(found.step))] if found.step else []
+        step: list[Statement] = [nodes.Evaluate(loop.step.at, self.expression(loop.step))] if loop.step else []
         self._in_loop = True
-        body = self._output + self._branch(found.body)
-        output.append(
-            nodes.Loop(found.at, condition, step, body, found.tests_first, _hint(found.hints, "unroll", "loop"))
-        )
+        body = self._output + self._branch(loop.body)
+        output.append(nodes.Loop(loop.at, condition, step, body, loop.tests_first, _hint(loop.hints, "unroll", "loop")))
         self._output, self._in_loop, self.scope = output, was, outer
         if not outer.dialect.is_2021:
             self._leak(own, outer)
@@ -191,49 +196,52 @@ class BodyChecker(DeclarationChecker):
             self.leaked[symbols[-1]] = bool(hidden) and self.leaked.get(hidden[-1], True)
             outer.symbols[name] = symbols
 
-    def _switch(self, found: syntax.Switch) -> None:
+    def _switch(self, switch: syntax.Switch) -> None:
         outer, was = self.scope, self._in_switch
         self.scope, self._in_switch = outer.inner(), True
-        if found.start:
-            self.statement(found.start)
-        selector = conversions.concrete(self.expression(found.selector))
+        if switch.start:
+            self.statement(switch.start)
+        selector = conversions.concrete(self.expression(switch.selector))
         type = selector.type
         if not isinstance(type, Numeric) or type.size > 1 or type.scalar.bits > 32:
-            raise ShaderFault(f"a switch needs an integer of 32 bits, not {type}", found.selector.at)
+            raise ShaderFault(f"a switch needs an integer of 32 bits, not {type}", switch.selector.at)
         selector = build.convert((UINT if type.scalar.kind == "uint" else INT).one, selector)
-        body, seen = self.block([found.body]), set()
+        body, seen = self.block([switch.body]), set()
         for label in (each for each in body if isinstance(each, nodes.Label)):
             label.value = label.value and build.constant(selector.type, label.value.values[0])
             if (value := label.value.values[0] if label.value else "default") in seen:
                 raise ShaderFault(f"this switch has two labels for {value}", label.at)
             seen.add(value)
-        self._output.append(nodes.Switch(found.at, selector, body, _hint(found.hints, "branch", "flatten")))
+        self._output.append(nodes.Switch(switch.at, selector, body, _hint(switch.hints, "branch", "flatten")))
         self.scope, self._in_switch = outer, was
 
-    def _label(self, found: syntax.Label) -> None:
+    def _label(self, label: syntax.Label) -> None:
         if not self._in_switch:
-            raise ShaderFault("this label is not in a switch", found.at)
-        number = self.integer(found.value, "a case", range(-(2**31), 2**32)) if found.value else None
-        self._output.append(nodes.Label(found.at, None if number is None else build.constant(INT.one, number)))
+            raise ShaderFault("this label is not in a switch", label.at)
+        number = self.integer(label.value, "a case", range(-(2**31), 2**32)) if label.value else None
+        self._output.append(nodes.Label(label.at, None if number is None else build.constant(INT.one, number)))
 
-    def _jump(self, found: syntax.Jump) -> None:
-        keyword, value = found.keyword, None
+    def _jump(self, jump: syntax.Jump) -> None:
+        keyword, value = jump.keyword, None
         if keyword in ("break", "continue") and not (self._in_loop or (keyword == "break" and self._in_switch)):
-            raise ShaderFault(f"this '{keyword}' is not in a loop", found.at)
+            raise ShaderFault(f"this '{keyword}' is not in a loop", jump.at)
         if keyword == "return":
             self.returns = True
-            if found.value:
-                value = self.converted(found.value, self._result.type, self._result)
+            if jump.value:
+                value = self.converted(jump.value, self._result.type, self._result)
             elif self._result.type is not VOID:
-                raise ShaderFault(f"this 'return' needs a value of {self._result.type}", found.at)
+                raise ShaderFault(f"this 'return' needs a value of {self._result.type}", jump.at)
             if value and value.type is VOID:
-                self._output.append(nodes.Evaluate(found.at, value))
+                self._output.append(nodes.Evaluate(jump.at, value))
                 value = None
-        self._output.append(nodes.Jump(found.at, keyword, value))
+        self._output.append(nodes.Jump(jump.at, keyword, value))
 
 
 def _without_assignment_to(name: str, value: syntax.Expression | None) -> syntax.Expression | None:
-    """DXC takes `float x = x = 1`, and engines have that slip. Here, `x` is not declared until its value is known."""
+    """Turns the initializer of `float x = x = 1` into `1`.
+
+    DXC takes that slip, and engines have it. In this checker, `x` is not declared until its value is known.
+    """
     if isinstance(value, syntax.Binary) and value.operator == "=" and isinstance(value.left, syntax.Name):
         return value.right if value.left.path == (name,) else value
     return value
@@ -244,7 +252,7 @@ def _hint(attributes: Sequence[syntax.Attribute], *known: str) -> str:
 
 
 def _always_leaves(statements: list[Statement]) -> bool:
-    """Whether no path reaches their end."""
+    """Whether no path reaches the end of the statements."""
     for each in statements:
         if isinstance(each, nodes.Jump):
             return each.keyword in ("return", "discard")
@@ -264,7 +272,7 @@ def _always_leaves(statements: list[Statement]) -> bool:
 
 
 def _breaks(statements: list[Statement]) -> bool:
-    """Whether a `break` that can be reached leaves them."""
+    """Whether the statements have a `break` that can be reached and that leaves them."""
     is_reached = True
     for each in statements:
         if is_reached and isinstance(each, nodes.Jump) and each.keyword == "break":

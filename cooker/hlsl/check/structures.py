@@ -1,4 +1,4 @@
-"""Structs and enums."""
+"""Checks the definitions of structs and enums."""
 
 from abc import abstractmethod
 
@@ -21,7 +21,7 @@ class StructureChecker(ExpressionChecker):
     """What tells a struct without a name from all others: the first name that is declared with it."""
 
     @abstractmethod
-    def declaration(self, found: syntax.Statement, owner: Struct | None = None) -> None: ...
+    def declaration(self, statement: syntax.Statement, owner: Struct | None = None) -> None: ...
 
     @abstractmethod
     def add(self, symbol: Symbol) -> None: ...
@@ -66,7 +66,10 @@ class StructureChecker(ExpressionChecker):
             self.scope, struct.is_complete = outer, True
 
     def _hide_dependent_base(self, struct: Struct, definition: syntax.Structure, outer: Scope) -> None:
-        """As in C++, a plain name in a method means a global rather than a member of a base that an argument chose."""
+        """Hides from a struct's methods the members of a base that depends on a template's argument.
+
+        As in C++, a plain name in a method then means a global of that name, if there is one.
+        """
         named = {word for base in definition.bases for word in (*base.path, *base.words)}
         if struct.base and not named.isdisjoint(outer.template_arguments()):
             inherited = struct.base.symbols.items()
@@ -114,7 +117,7 @@ class StructureChecker(ExpressionChecker):
             self.add(field)
 
     def _pack(self, struct: Struct, field: Field, bits: syntax.Expression) -> None:
-        """A bit field follows the one before it if their word has room, and else starts a word."""
+        """Places a bit field. It follows the one before it if their word has room, and else starts a new word."""
         type = field.type
         if not isinstance(type, Numeric) or type.shape or type.scalar.kind == "float":
             raise ShaderFault(f"a bit field must be an integer, not {type}", field.at)
@@ -126,28 +129,31 @@ class StructureChecker(ExpressionChecker):
         if before and before.bits and width and type.scalar.bits == room >= before.bits.stop + width:
             field.word, field.bits = before.word, range(before.bits.stop, before.bits.stop + width)
 
-    def _enumeration(self, found: syntax.Enumeration) -> Type:
-        base = self.resolve(found.base)[0] if found.base else INT.one
+    def _enumeration(self, enumeration: syntax.Enumeration) -> Type:
+        base = self.resolve(enumeration.base)[0] if enumeration.base else INT.one
         if not isinstance(base, Numeric) or base.shape or not base.scalar.is_integer:
-            raise ShaderFault(f"an enum is made of integers, not of {base}", found.at)
-        scalar = Scalar(found.name or "enum", base.scalar.kind, base.scalar.bits, base.scalar.underlying)
-        scalar.path = self.path_of(found.name or (found.values[0].name if found.values else ""))
-        if found.name:
-            self.add(Alias(name=found.name, at=found.at, namespace=self.scope.namespace, type=scalar.one))
+            raise ShaderFault(f"an enum is made of integers, not of {base}", enumeration.at)
+        scalar = Scalar(enumeration.name or "enum", base.scalar.kind, base.scalar.bits, base.scalar.underlying)
+        scalar.path = self.path_of(enumeration.name or (enumeration.values[0].name if enumeration.values else ""))
+        if enumeration.name:
+            self.add(Alias(name=enumeration.name, at=enumeration.at, namespace=self.scope.namespace, type=scalar.one))
         outer, number = self.scope, 0
-        for each in found.values:
+        for each in enumeration.values:
             self.scope = outer.inner(scalar.symbols)
             number = self.integer(each.initializer, "an enum's value", _ENUM_VALUES) if each.initializer else number
             value = Variable(name=each.name, at=each.at, type=scalar.one, value=build.constant(scalar.one, number))
             value.namespace, value.path, number = outer.namespace, self.path_of(each.name), number + 1
             scalar.symbols[each.name], self.scope = (value,), outer
-            if not found.is_scoped:
+            if not enumeration.is_scoped:
                 self.add(value)
         return scalar.one
 
 
 def as_value(type: Type) -> Type:
-    """Of a member, a parameter or a local. There a `ConstantBuffer<T>` is its `T`, and a patch is an array."""
+    """Returns the type that a member, a parameter or a local has when it is declared with this one.
+
+    There a `ConstantBuffer<T>` is its `T`, and a patch is an array.
+    """
     element = types.innermost(type)
     if isinstance(element, Object) and element.element:
         if element.kind in ("cbuffer", "tbuffer"):

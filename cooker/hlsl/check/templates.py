@@ -18,7 +18,7 @@ HIDDEN = ("<hidden>",)
 """The namespace of symbols that are filed under a name, but that no lookup of the name finds."""
 
 METHOD_TEMPLATE = Symbol(name="", at=0, namespace=HIDDEN)
-"""It is filed under the name of each method that is a template, for the parser to see."""
+"""A marker that is filed under the name of each method that is a template, for the parser to see."""
 
 
 class FirmFault(ShaderFault):
@@ -40,7 +40,7 @@ def on_trial(faults: list[ShaderFault] | None = None) -> Iterator[None]:
 class Template(Symbol, kw_only=True):
     """A declaration that is checked only when something uses it.
 
-    A method of a template's instance is one too, without parameters. So a method that would be wrong for some
+    A method of a template's instance is a `Template` too, without parameters. So a method that would be wrong for some
     arguments is no error until it is called.
     """
 
@@ -50,7 +50,7 @@ class Template(Symbol, kw_only=True):
     scope: "Scope"
     owner: Struct | None = None
     kept: dict[object, list[Any]] = field(default_factory=dict)
-    """What has been made of it, for this program and for others."""
+    """The instances and bodies that have been made of the template, for this program and for others."""
 
     @property
     def parameters(self) -> list[syntax.TemplateParameter]:
@@ -74,40 +74,43 @@ class Template(Symbol, kw_only=True):
 
     @property
     def is_primary(self) -> bool:
-        """Whether its name stands for it. A specialization, or a body outside its struct, only completes another."""
+        """Whether the template's name stands for this declaration.
+
+        A specialization, or a body outside its struct, only completes another declaration.
+        """
         return self.pattern is None and not self.declaration.qualifier and self.headers != [[]]
 
     def __str__(self) -> str:
-        listed = ", ".join(each.name for each in self.parameters)
+        names = ", ".join(each.name for each in self.parameters)
         if not isinstance(self.declaration, syntax.Function):
-            return f"{self.full_name}<{listed}>"
+            return f"{self.full_name}<{names}>"
         parameters = ", ".join(
             " ".join([*sorted(each.type.modifiers & {"out", "inout"}), written(each.type)])
             for each in self.declaration.parameters
         )
-        return f"{written(self.declaration.result)} {self.full_name}{f'<{listed}>' if listed else ''}({parameters})"
+        return f"{written(self.declaration.result)} {self.full_name}{f'<{names}>' if names else ''}({parameters})"
 
 
 Argument: TypeAlias = Type | int | Template
 Bindings = dict[str, Argument]
-"""Arguments by the names of their parameters."""
+"""A template's arguments, by the names of their parameters."""
 
 
-def declare(found: syntax.Template | syntax.Function, scope: "Scope", owner: Struct | None) -> Template:
+def declare(declaration: syntax.Template | syntax.Function, scope: "Scope", owner: Struct | None) -> Template:
     """Returns the symbol of a template. The caller gives it a path."""
     headers = []
-    inner: syntax.Statement = found
+    inner: syntax.Statement = declaration
     while isinstance(inner, syntax.Template):
         headers.append(inner.parameters)
         inner = inner.declaration
     if isinstance(inner, syntax.Variables) and isinstance(inner.type.definition, syntax.Enumeration):
-        raise ShaderFault("an enum cannot be a template: put it in a struct that is one", found.at)
+        raise ShaderFault("an enum cannot be a template: put it in a struct that is one", declaration.at)
     if isinstance(inner, syntax.Function):
         name, at = inner.head.name, inner.head.at
     elif not isinstance(inner, syntax.Variables) or len(inner.declarators) != (not inner.type.definition):
-        raise ShaderFault("a template declares one function, struct, alias or constant", found.at)
+        raise ShaderFault("a template declares one function, struct, alias or constant", declaration.at)
     elif inner.qualifier:
-        raise ShaderFault("give the static member of a template its value inside the struct", found.at)
+        raise ShaderFault("give the static member of a template its value inside the struct", declaration.at)
     else:
         named = inner.type.definition or inner.declarators[0]
         name, at = named.name, named.at
@@ -117,11 +120,14 @@ def declare(found: syntax.Template | syntax.Function, scope: "Scope", owner: Str
 
 
 def bind_in_order(parameters: Sequence[syntax.TemplateParameter], arguments: Sequence[Argument]) -> Bindings:
-    return {each.key: given for each, given in zip(parameters, arguments, strict=False)}
+    return {each.key: argument for each, argument in zip(parameters, arguments, strict=False)}
 
 
 def as_argument(type: Type, at: int) -> Type:
-    """Returns a type without what its equality ignores. Equal arguments give one instance, whichever came first."""
+    """Returns a type without the details that its equality ignores.
+
+    Equal arguments give one instance, which must not depend on which of them came first.
+    """
     if isinstance(type, Array):
         if type.sized_by:
             raise ShaderFault("a specialization constant sizes this array, so it cannot be a template's argument", at)
@@ -145,7 +151,7 @@ def spelled(argument: Argument) -> str:
 
 
 def key_of(argument: Argument | None) -> object:
-    """Returns what tells an argument from all others, and is the same in each compile."""
+    """Returns a key that tells an argument from all others, and is the same in each compile."""
     if isinstance(argument, Struct | Template):
         return argument.path
     if isinstance(argument, Array):
@@ -155,13 +161,13 @@ def key_of(argument: Argument | None) -> object:
     return (argument.name, *argument.scalar.path) if isinstance(argument, Numeric) else str(argument)
 
 
-def written(found: syntax.TypeName | syntax.Expression | None) -> str:
+def written(node: syntax.TypeName | syntax.Expression | None) -> str:
     """Returns a type or a template's argument as the source has it."""
-    if isinstance(found, syntax.Deferred):
-        return " ".join(found.words)
-    if not isinstance(found, syntax.TypeName):
+    if isinstance(node, syntax.Deferred):
+        return " ".join(node.words)
+    if not isinstance(node, syntax.TypeName):
         return ""
-    name = found.definition.name if found.definition else "::".join(found.path)
-    arguments = f"<{', '.join(map(written, found.arguments))}>" if found.words else ""
-    lengths = "".join(f"[{written(each)}]" for each in found.dimensions)
-    return (f"{written(found.owner)}::" if found.owner else "") + name + arguments + lengths
+    name = node.definition.name if node.definition else "::".join(node.path)
+    arguments = f"<{', '.join(map(written, node.arguments))}>" if node.words else ""
+    lengths = "".join(f"[{written(each)}]" for each in node.dimensions)
+    return (f"{written(node.owner)}::" if node.owner else "") + name + arguments + lengths

@@ -1,4 +1,4 @@
-"""From a type as it is written to the type."""
+"""Resolves a type's name, as the source writes it, to a type."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -17,8 +17,8 @@ from cooker.hlsl.tree.nodes import Constant, Expression
 from cooker.hlsl.tree.symbols import Alias, Origin, Symbol
 from cooker.hlsl.tree.types import FLOAT, UINT, Array, Numeric, Object, Struct, Type
 
-MAX_LENGTH = 1 << 24  # of an array
-MAX_DEPTH = 64  # of structs and arrays in each other
+MAX_LENGTH = 1 << 24  # This is the most elements that an array may have.
+MAX_DEPTH = 64  # This limits how deep structs and arrays are nested in each other.
 
 Modified = tuple[Type, frozenset[str]]
 """A type, and the modifiers that came with it or with its typedef."""
@@ -35,7 +35,7 @@ class TypeResolver(ABC):
         """If not, another compiler has accepted the code, and what we cannot read becomes `Unknown`."""
 
     @abstractmethod
-    def expression(self, found: syntax.Expression) -> Expression: ...
+    def expression(self, node: syntax.Expression) -> Expression: ...
 
     @abstractmethod
     def define(self, definition: syntax.Structure | syntax.Enumeration) -> Type: ...
@@ -67,8 +67,8 @@ class TypeResolver(ABC):
                 type = Array(type, types.UNKNOWN_LENGTH)
         return type
 
-    def integer(self, found: syntax.Expression, what: str, allowed: range) -> int:
-        return _integer(self.expression(found), what, allowed, found.at)
+    def integer(self, node: syntax.Expression, what: str, allowed: range) -> int:
+        return _integer(self.expression(node), what, allowed, node.at)
 
     def _array(self, element: Type, dimension: syntax.Expression) -> Array:
         if isinstance(element, Array) and not element.length:
@@ -90,29 +90,29 @@ class TypeResolver(ABC):
             raise ShaderFault(f"{type} has no member '{'::'.join(path)}'", owner.at)
         return symbols
 
-    def template_argument(self, found: TypeName | syntax.Expression) -> Argument:
-        if isinstance(found, TypeName):
-            symbols = () if found.definition else self.look_up(found.path, found.owner)
+    def template_argument(self, argument: TypeName | syntax.Expression) -> Argument:
+        if isinstance(argument, TypeName):
+            symbols = () if argument.definition else self.look_up(argument.path, argument.owner)
             last = symbols[-1] if symbols else None
-            if isinstance(last, Template) and last.is_type and not found.words:
+            if isinstance(last, Template) and last.is_type and not argument.words:
                 return self._template_among(symbols) or last
             if not last or isinstance(last, Alias) or (isinstance(last, Template) and last.is_type):
-                type, modifiers = self.resolve(found)
+                type, modifiers = self.resolve(argument)
                 if "const" in modifiers:
-                    raise ShaderFault("a template's argument cannot be const here: leave that word out", found.at)
-                return as_argument(type, found.at)
-        return self.integer(_as_value(found), "a template's argument", range(-(2**63), 2**64))
+                    raise ShaderFault("a template's argument cannot be const here: leave that word out", argument.at)
+                return as_argument(type, argument.at)
+        return self.integer(_as_value(argument), "a template's argument", range(-(2**63), 2**64))
 
     def instance(self, symbols: Sequence[Symbol], arguments: syntax.TemplateArguments, at: int) -> Symbol | None:
         """Returns the instance of the struct, alias or constant template among the symbols, if there is one."""
         if not (template := self._template_among(symbols)):
             return None
-        given = [self.template_argument(each) for each in arguments]
-        return self.inquiry.instance(Origin(template, Binder(template, self.inquiry).arguments(given, {}, at)), at)
+        values = [self.template_argument(each) for each in arguments]
+        return self.inquiry.instance(Origin(template, Binder(template, self.inquiry).arguments(values, {}, at)), at)
 
     @staticmethod
     def _template_among(symbols: Sequence[Symbol]) -> Template | None:
-        """A template is known by its first declaration."""
+        """Returns the first declaration of a template among the symbols, which is the one that it is known by."""
         return next((each for each in symbols if isinstance(each, Template) and each.is_primary), None)
 
     def _alias(self, name: TypeName) -> Alias | None:
@@ -202,13 +202,16 @@ class TypeResolver(ABC):
         counts = [] if kind == "texture" else self._counts(name, range(MAX_LENGTH))
         if self.is_strict:
             _check_element(keyword, kind, element, counts, name.at)
-        found = Object(keyword, element, *counts[:1])
-        found.spelling = name.words or (keyword,)
-        return found, modifiers & _ORIENTATIONS
+        type = Object(keyword, element, *counts[:1])
+        type.spelling = name.words or (keyword,)
+        return type, modifiers & _ORIENTATIONS
 
 
 def _as_value(argument: TypeName | syntax.Expression) -> syntax.Expression:
-    """In angle brackets, the parser takes each name for that of a type."""
+    """Returns a template's argument as an expression.
+
+    In angle brackets, the parser takes each name for that of a type.
+    """
     if not isinstance(argument, TypeName):
         return argument
     value: syntax.Expression = syntax.Name(
@@ -233,18 +236,21 @@ def _integer(value: Expression, what: str, allowed: range, at: int) -> int:
 
 
 def _with_defaults(value: Expression) -> Constant | None:
-    """Of integer arithmetic on specialization constants, with each at its default."""
-    found: Expression | None = value
+    """Evaluates integer arithmetic on specialization constants, with each at its default.
+
+    Returns None for any other expression that is not a constant.
+    """
+    result: Expression | None = value
     if not isinstance(value.type, Numeric) or not value.type.scalar.is_integer or value.type.shape:
         return None
     if isinstance(value, nodes.Reference) and value.variable.storage == "specialization":
-        found = value.variable.value
+        result = value.variable.value
     elif isinstance(value, nodes.Convert) and (operand := _with_defaults(value.operand)):
-        found = build.convert(value.type, operand)
+        result = build.convert(value.type, operand)
     elif isinstance(value, nodes.Binary) and value.operator != "%":
         left, right = _with_defaults(value.left), _with_defaults(value.right)
-        found = left and right and build.binary(value.operator, left, right)
-    return found if isinstance(found, Constant) else None
+        result = left and right and build.binary(value.operator, left, right)
+    return result if isinstance(result, Constant) else None
 
 
 def check_addressed(target: Type, alignment: int, at: int) -> None:

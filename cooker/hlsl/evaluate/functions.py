@@ -1,4 +1,4 @@
-"""Intrinsics. One that is not here is left to run time."""
+"""Computes intrinsics of constant arguments. An intrinsic that is not listed here is left to run time."""
 
 import math
 import struct
@@ -22,27 +22,27 @@ _CODES = {
 
 
 def evaluate(name: str, result: Numeric, arguments: list[Constant]) -> tuple[Number, ...] | None:
-    first, given = arguments[0].type, [each.values for each in arguments]
+    first, operands = arguments[0].type, [each.values for each in arguments]
     assert isinstance(first, Numeric)
 
     def values() -> Iterable[Number]:
-        found: Iterable[Number] = ()
+        results: Iterable[Number] = ()
         if name in _BY_COMPONENT:
-            found = map(_BY_COMPONENT[name], *given)
+            results = map(_BY_COMPONENT[name], *operands)
         elif name in _IN_STEPS:
-            found = (_IN_STEPS[name](first.scalar, *each) for each in zip(*given, strict=True))
+            results = (_IN_STEPS[name](first.scalar, *each) for each in zip(*operands, strict=True))
         elif name in _OF_VECTORS:
-            found = _OF_VECTORS[name](first.scalar, *given)
+            results = _OF_VECTORS[name](first.scalar, *operands)
         elif name.removesuffix("16") in ("asint", "asuint", "asfloat"):
-            data = struct.pack(f"<{first.size}{_CODES[first.scalar.kind, first.scalar.bits]}", *given[0])
-            found = struct.unpack(f"<{first.size}{_CODES[result.scalar.kind, result.scalar.bits]}", data)
+            data = struct.pack(f"<{first.size}{_CODES[first.scalar.kind, first.scalar.bits]}", *operands[0])
+            results = struct.unpack(f"<{first.size}{_CODES[result.scalar.kind, result.scalar.bits]}", data)
         elif name == "transpose":
-            found = (value for column in range(first.columns) for value in given[0][column :: first.columns])
+            results = (value for column in range(first.columns) for value in operands[0][column :: first.columns])
         elif name == "mul":  # a vector on the left is one row
-            rows = [given[0][at : at + first.columns] for at in range(0, first.size, first.columns)]
-            step = len(given[1]) // first.columns
-            found = (_dot(first.scalar, row, given[1][column::step]) for row in rows for column in range(step))
-        yield from (convert(result.scalar, value) for value in found)
+            rows = [operands[0][at : at + first.columns] for at in range(0, first.size, first.columns)]
+            step = len(operands[1]) // first.columns
+            results = (_dot(first.scalar, row, operands[1][column::step]) for row in rows for column in range(step))
+        yield from (convert(result.scalar, value) for value in results)
 
     return defined(values())
 
@@ -61,7 +61,7 @@ def _whole(rounding: Callable[[float], int]) -> Callable[[float], float]:
 
 
 def _power(x: float, y: float) -> float:
-    """Direct3D goes through the logarithm, except for a square."""
+    """Computes `pow` as Direct3D does, which goes through the logarithm except for a square."""
     return math.pow(x, y) if x > 0 or y == 2 or (x == 0 and y > 0) else math.nan
 
 
@@ -100,7 +100,7 @@ _BY_COMPONENT: dict[str, Callable[..., Number]] = {
     "firstbithigh": _highest_bit,
     "firstbitlow": lambda x: (x & -x).bit_length() - 1,
 }
-# These depend on the width of the scalar, at which each step rounds or wraps.
+# These functions depend on the width of the scalar, because each step rounds or wraps at that width.
 _IN_STEPS: dict[str, Callable[..., Number]] = {
     "countbits": lambda s, x: (x % 2**s.bits).bit_count(),
     "reversebits": lambda s, x: int(f"{x % 2**s.bits:0{s.bits}b}"[::-1], 2),

@@ -1,4 +1,4 @@
-"""Conversions and operators."""
+"""Computes conversions and operators on single numbers."""
 
 import math
 import operator
@@ -30,7 +30,10 @@ class Scalar(Protocol):
 
 
 def convert(scalar: Scalar, value: Number) -> Number:
-    """An integer wraps. A float that an integer cannot hold gives the nearest that it can."""
+    """Converts a number to a scalar type.
+
+    An integer wraps around. A float that is out of an integer type's range gives the nearest value in that range.
+    """
     if scalar.kind == "float":
         return float(value) if scalar.bits == 64 else c_float(value).value if scalar.bits == 32 else _to_half(value)
     if scalar.kind == "bool":
@@ -50,12 +53,12 @@ def _to_half(value: Number) -> float:
 
 
 def defined(values: Iterable[Number]) -> tuple[Number, ...] | None:
-    """The values, unless one is a NaN or cannot be computed."""
+    """Returns the values as a tuple, or None if one is a NaN or cannot be computed."""
     try:
-        found = tuple(values)
+        numbers = tuple(values)
     except (ArithmeticError, ValueError):
         return None
-    return None if any(map(math.isnan, found)) else found
+    return None if any(map(math.isnan, numbers)) else numbers
 
 
 def unary(symbol: str, scalar: Scalar, value: Number) -> Number:

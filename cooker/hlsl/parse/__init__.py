@@ -1,1 +1,1 @@
-"""From tokens to a syntax tree. Declarations come first and by themselves: a body is read only if it is reached."""
+"""Turns tokens into a syntax tree. Declarations are read first, and a function's body only if the code reaches it."""

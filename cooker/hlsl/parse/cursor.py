@@ -5,10 +5,11 @@ from collections.abc import Container, Sequence
 from cooker.base.notes import ShaderFault
 from cooker.hlsl.parse.syntax import Deferred, Path
 
-MAX_NESTING = 1000  # of brackets, blocks, prefix operators and `else if`
+MAX_NESTING = 1000  # This limits the nesting of brackets, blocks, prefix operators and `else if`.
 
 END = ""
-_MAX_IN_ANGLES = 256  # tokens, where only their shape can tell a template's arguments from a comparison
+# The most tokens to look at where only their shape can tell a template's arguments from a comparison.
+_MAX_IN_ANGLES = 256
 _ANGLES = {"<": 1, ">": -1, ">>": -2}
 _NOT_IN_ANGLES = frozenset({END, ";", "{", "}", "=", "?", "&&", "||"})
 _AFTER_ANGLES = frozenset({"::", "(", ")", ";", ",", END})
@@ -55,7 +56,7 @@ def is_name(token: str) -> bool:
 
 
 class Cursor:
-    """The tokens end in `END`. Each position is an index plus `first`."""
+    """A position in a list of tokens that ends in `END`. A token's position, `at`, is its index plus `first`."""
 
     def __init__(self, tokens: Sequence[str], first: int, index: int = 0) -> None:
         self.tokens, self.first, self.index = tokens, first, index
@@ -88,15 +89,18 @@ class Cursor:
             raise self.unexpected(f"'{token}'", after=token == ";")
 
     def unexpected(self, wanted: str, after: bool = False) -> ShaderFault:
-        """With `after`, it is the token before that gets the blame: a missing semicolon belongs to its line."""
-        found = self.peek()
-        if not found or after:
+        """Returns the syntax error for the current token.
+
+        With `after`, the error points at the token before, since a missing semicolon belongs to that token's line.
+        """
+        token = self.peek()
+        if not token or after:
             before = f" after '{self.tokens[self.index - 1]}'" if self.index else ""
             return ShaderFault(f"syntax error: expected {wanted}{before}", self.at - bool(self.index))
-        return ShaderFault(f"syntax error: expected {wanted}, not '{found}'", self.at)
+        return ShaderFault(f"syntax error: expected {wanted}, not '{token}'", self.at)
 
     def descend(self) -> None:
-        """The caller lowers `depth` again."""
+        """Counts one more level of nesting, and refuses too many. The caller lowers `depth` again."""
         self.depth += 1
         if self.depth > MAX_NESTING:
             raise ShaderFault(f"the code is nested more than {MAX_NESTING:,} deep", self.at)
@@ -135,7 +139,10 @@ class Cursor:
         return Deferred(self.first + start + 1, tokens, range(start + 1, self.index - 1))
 
     def in_angles(self, ahead: int) -> int:
-        """Counts the tokens from the `<` there to its `>`. Returns 0 if they cannot be a template's arguments."""
+        """Counts the tokens from the `<` that is `ahead` tokens away up to its `>`.
+
+        Returns 0 if they cannot be a template's arguments.
+        """
         angles = brackets = 0
         for length, token in enumerate(self.tokens[self.index + ahead : self.index + ahead + _MAX_IN_ANGLES], 1):
             brackets += (token in ("(", "[")) - (token in (")", "]"))

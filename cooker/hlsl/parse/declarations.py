@@ -1,4 +1,4 @@
-"""Reads declarations. It needs to know no names: bodies, initializers and sizes stay tokens."""
+"""Reads declarations. This needs to know no names, because bodies, initializers and sizes are kept as tokens."""
 
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
@@ -26,12 +26,15 @@ _SIGNED = re.compile(r"(u?int(\d\d_t)?|min1[26]u?int)([1-4](x[1-4])?)?")
 
 
 def parse(tokens: Sequence[str], first: int = 0) -> list[syntax.Declaration]:
-    """A declaration that cannot be read becomes an `Unread`, and reading goes on after it."""
+    """Returns the declarations in the tokens.
+
+    One that cannot be read becomes an `Unread`, and reading goes on after it.
+    """
     return list(DeclarationParser([*tokens, END], first).declarations(()))
 
 
 def names_among(tokens: Iterable[str]) -> tuple[str, ...]:
-    """A string counts too, since one names the patch constant function."""
+    """Returns the distinct names among the tokens. A string counts too, since one names the patch constant function."""
     return tuple(filter(str.isidentifier, map(str.strip, set(tokens), repeat('"'))))
 
 
@@ -45,7 +48,7 @@ class DeclarationParser(Cursor):
         self.index, self.depth, self._open_templates = index, depth, 0
 
     def value(self, stops: Container[str]) -> Expression:
-        """An expression that one of these tokens ends."""
+        """Reads an initializer or a size, which ends at one of the tokens in `stops`. It is kept as tokens."""
         return self.until(stops)
 
     def declarations(self, namespace: Path) -> Iterator[syntax.Declaration]:
@@ -92,7 +95,8 @@ class DeclarationParser(Cursor):
         if token in _OF_EFFECTS and (self.at_name(1) or self.peek(1) == "{"):
             self._skip()
             return None
-        if _SUBOBJECT.fullmatch(token) and self.peek(2) == "=" and self.peek(3) == "{":  # the manifest says such things
+        # The manifest says such things.
+        if _SUBOBJECT.fullmatch(token) and self.peek(2) == "=" and self.peek(3) == "{":
             self.until((";",))
             self.expect(";")
             return None
@@ -138,7 +142,10 @@ class DeclarationParser(Cursor):
         return 1 + (self.in_angles(1) if self.peek(1) == "<" and self.peek() != "operator" else 0)
 
     def _qualifier(self) -> tuple[Path, TypeName | None]:
-        """Reads what stands in front of a declared name. If it has a template's arguments, it is a type too."""
+        """Reads the qualifier in front of a declared name.
+
+        Returns its names, and also the qualifier as a type if it has a template's arguments.
+        """
         names: Path = ()
         owner, path = None, names
         while self.peek(self._name_length()) == "::":
@@ -152,7 +159,7 @@ class DeclarationParser(Cursor):
         return names, TypeName(owner.at, path, owner=owner) if owner and path else owner
 
     def _template(self, at: int, in_struct: bool) -> Statement | None:
-        if self.peek() != "<":  # it asks for an instance, and those are made wherever they are needed
+        if self.peek() != "<":  # This asks for an instance, and instances are made wherever they are needed.
             self.declaration(in_struct)
             return None
         self.descend()
@@ -186,19 +193,19 @@ class DeclarationParser(Cursor):
         return parameters
 
     def _using(self, at: int) -> Statement:
-        found: Statement
+        statement: Statement
         if self.accept("namespace"):
-            found = syntax.UsingNamespace(at, self.path())
+            statement = syntax.UsingNamespace(at, self.path())
         elif self.peek(1) != "=":
             name = self.type()
             last = self.operator_name() if name.path[-1] == "operator" else name.path[-1]
-            found = syntax.Using(at, (*name.path[:-1], last), name.owner)
+            statement = syntax.Using(at, (*name.path[:-1], last), name.owner)
         else:
             alias = Declarator(self.at, self.name())
             self.expect("=")
-            found = Variables(at, self.abstract_type(), [alias], is_typedef=True)
+            statement = Variables(at, self.abstract_type(), [alias], is_typedef=True)
         self.expect(";")
-        return found
+        return statement
 
     def _buffer(self, attributes: tuple[Attribute, ...]) -> Statement:
         keyword, at = self.take(), self.at
@@ -218,7 +225,11 @@ class DeclarationParser(Cursor):
         return members
 
     def _of_struct(self) -> Statement | None:
-        """A member that only another compiler can read, such as a property, does not hide the fields."""
+        """Reads a member of a struct.
+
+        A member that only another compiler can read, such as a property, becomes an `Unread`, so that it does not hide
+        the fields.
+        """
         start, depth = self.index, self.depth
         try:
             return self.declaration(in_struct=True)
@@ -230,7 +241,10 @@ class DeclarationParser(Cursor):
             return syntax.Unread(fault.note.token or self.first, fault.note.message)
 
     def _visibility(self) -> None:
-        """Slang's. In HLSL these are names."""
+        """Skips Slang's `public`, `internal` or `private` before a declaration.
+
+        In HLSL these words are ordinary names.
+        """
         is_declaration = self.peek(1).isidentifier() and self.peek(2) not in (";", ",", "=", "[", "(")
         self.index += self.peek() in ("public", "internal", "private") and is_declaration
 
@@ -276,22 +290,22 @@ class DeclarationParser(Cursor):
         if self.peek() == "&":
             raise ShaderFault("HLSL has no references: declare a parameter 'inout'", self.at)
         parenthesized = self.accept("(")
-        found = Declarator(self.at, self.name() if self.at_name() else "", attributes)
+        declarator = Declarator(self.at, self.name() if self.at_name() else "", attributes)
         if parenthesized:
             self.expect(")")
         if in_template and self.accept("<"):
-            found.template = self.template_arguments()
-        found.dimensions = self._dimensions()
+            declarator.template = self.template_arguments()
+        declarator.dimensions = self._dimensions()
         if bits and self.peek() == ":" and not (self.at_name(1) and self.peek(2) in (*stops, ":", "(", "<")):
             self.take()
-            found.bits = self.value(stops)
-        found.annotations = self._annotations()
+            declarator.bits = self.value(stops)
+        declarator.annotations = self._annotations()
         self._skip_effect_annotation()
         if self.accept("="):
-            found.initializer = self.value(stops)
-        elif self.peek() == "{":  # the state of a sampler, for the effects framework
+            declarator.initializer = self.value(stops)
+        elif self.peek() == "{":  # This is the state of a sampler, for the effects framework.
             self.group()
-        return found
+        return declarator
 
     def _dimensions(self) -> tuple[Expression | None, ...]:
         dimensions = []
@@ -316,11 +330,11 @@ class DeclarationParser(Cursor):
     def attributes(self) -> tuple[Attribute, ...]:
         attributes = []
         while self.accept("["):
-            double, listed = self.accept("["), False
-            while self.peek() != "]" and (not listed or self.accept(",")):
-                listed = True
+            is_double, has_read_one = self.accept("["), False
+            while self.peek() != "]" and (not has_read_one or self.accept(",")):
+                has_read_one = True
                 attributes.append(Attribute(self.at, "::".join(self.path()).lower(), self._arguments()))
-            for _ in range(1 + double):
+            for _ in range(1 + is_double):
                 self.expect("]")
         return tuple(attributes)
 
@@ -334,7 +348,10 @@ class DeclarationParser(Cursor):
         return tuple(arguments)
 
     def at_modifier(self) -> bool:
-        """Some, such as `sample` and `point`, are names too."""
+        """Whether the current token is a modifier here.
+
+        Some modifiers, such as `sample` and `point`, can be names too.
+        """
         if (token := self.tokens[self.index]) not in MODIFIERS:
             return False
         following = self.peek(1)
@@ -350,23 +367,23 @@ class DeclarationParser(Cursor):
         modifiers |= self._modifiers()
         if self.accept("typename"):
             modifiers |= {"typename"}
-        found = TypeName(self.at, ())
+        type_name = TypeName(self.at, ())
         if self.peek() in DEFINERS:
-            found.definition = self._enumeration() if self.peek() == "enum" else self._structure()
+            type_name.definition = self._enumeration() if self.peek() == "enum" else self._structure()
         else:
-            self._named_type(found)
-            while found.words and not self._open_templates and self.accept("::"):
+            self._named_type(type_name)
+            while type_name.words and not self._open_templates and self.accept("::"):
                 self.accept("template")
-                self._named_type(found := TypeName(self.at, (), owner=found))
-        found.modifiers = modifiers
+                self._named_type(type_name := TypeName(self.at, (), owner=type_name))
+        type_name.modifiers = modifiers
         if not self._open_templates and self.accept("const"):
-            found.modifiers |= {"const"}
-        return found
+            type_name.modifiers |= {"const"}
+        return type_name
 
     def abstract_type(self) -> TypeName:
-        found = self.type()
-        found.dimensions = () if self._open_templates else self._dimensions()
-        return found
+        type_name = self.type()
+        type_name.dimensions = () if self._open_templates else self._dimensions()
+        return type_name
 
     def _named_type(self, type: TypeName) -> None:
         start, type.path = self.index, self.path()
@@ -382,7 +399,7 @@ class DeclarationParser(Cursor):
             type.words = tuple(self.tokens[start : self.index])
 
     def template_arguments(self) -> syntax.TemplateArguments:
-        """Reads on from just after the `<`."""
+        """Reads a template's arguments and their `>`. The cursor must stand just after the `<`."""
         arguments: list[TypeName | Expression] = []
         self.descend()
         while not self._closes_template():

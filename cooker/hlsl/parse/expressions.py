@@ -10,7 +10,7 @@ from cooker.hlsl.parse.cursor import END, is_name
 from cooker.hlsl.parse.declarations import DeclarationParser
 from cooker.hlsl.parse.syntax import PRECEDENCE, Deferred, Expression, Path
 
-MAX_OPERATORS = 10_000  # in one expression. Each item in braces counts by itself
+MAX_OPERATORS = 10_000  # This is the limit for one expression. Each item in braces counts separately.
 
 ASSIGNMENTS = frozenset({"=", *(f"{symbol}=" for symbol in ("<<", ">>", *"+-*/%&|^"))})
 _PREFIXES = frozenset({"-", "+", "!", "~", "++", "--"})
@@ -34,7 +34,7 @@ class ExpressionParser(DeclarationParser):
         super().__init__([*source.words, END], source.at)
         self.outer_names = names
         self.local_names: dict[str, bool] = {}
-        """Those that the body being read has declared, each with whether it is a type."""
+        """The names that the body has declared so far, each with whether it is a type."""
         self.operators = 0
 
     def is_type(self, path: Path) -> bool:
@@ -42,41 +42,41 @@ class ExpressionParser(DeclarationParser):
         return self.outer_names.is_type(path) if known is None else known
 
     def value(self, stops: Container[str]) -> Expression:
-        """An initializer or a size."""
+        """Reads an initializer, a size or an argument, which may be a list in braces."""
         if self.tokens[self.index] != "{":
             return self.assignment()
-        found = syntax.Braces(self.at, [])
+        braces = syntax.Braces(self.at, [])
         self.index += 1
         self.descend()
         while not self.accept("}"):
             self.operators = 0
-            found.items.append(self.value(()))
+            braces.items.append(self.value(()))
             if self.peek() != "}":
                 self.expect(",")
         self.depth -= 1
-        return found
+        return braces
 
     def expression(self) -> Expression:
-        found = self.assignment()
+        expression = self.assignment()
         while self.accept(","):
             self._count()
-            found = syntax.Binary(self.at - 1, ",", found, self.assignment())
-        return found
+            expression = syntax.Binary(self.at - 1, ",", expression, self.assignment())
+        return expression
 
     def assignment(self) -> Expression:
         self.descend()
-        found = self._binary(1)
+        expression = self._binary(1)
         at, token = self.first + self.index, self.tokens[self.index]
         if token in ASSIGNMENTS:
             self.index += 1
-            found = syntax.Binary(at, token, found, self.value(()))
+            expression = syntax.Binary(at, token, expression, self.value(()))
         elif token == "?":
             self.index += 1
             first = self.expression()
             self.expect(":")
-            found = syntax.Conditional(at, found, first, self.assignment())
+            expression = syntax.Conditional(at, expression, first, self.assignment())
         self.depth -= 1
-        return found
+        return expression
 
     def _count(self) -> None:
         self.operators += 1
@@ -98,27 +98,27 @@ class ExpressionParser(DeclarationParser):
             return syntax.Unary(at, token, self._nested_unary())
         if token == "(" and (type_name := self._parenthesized_type()):
             return syntax.Cast(at, type_name, self._nested_unary())
-        found = self._primary(at, token)
+        operand = self._primary(at, token)
         while self.tokens[self.index] in _POSTFIXES:
-            found = self._postfix(found)
-        return found
+            operand = self._postfix(operand)
+        return operand
 
     def _nested_unary(self) -> Expression:
         self.descend()
-        found = self._unary()
+        operand = self._unary()
         self.depth -= 1
-        return found
+        return operand
 
     def _parenthesized_type(self) -> syntax.TypeName | None:
         start, depth = self.index, self.depth
         self.index += 1
         is_in_local_type = self.local_names.get(self.peek()) and self.peek(1) == "::"
         if is_in_local_type or self.at_type():
-            found = self.abstract_type()
+            type_name = self.abstract_type()
             # Only the checker knows whether `Box<T>::part` is a type. It is one if a value follows.
-            is_sure = "typename" in found.modifiers or not (found.owner or is_in_local_type)
+            is_sure = "typename" in type_name.modifiers or not (type_name.owner or is_in_local_type)
             if self.accept(")") and (is_sure or self._at_operand()):
-                return found
+                return type_name
         self.rewind(start, depth)
         return None
 
@@ -189,15 +189,15 @@ class ExpressionParser(DeclarationParser):
             token = token[:-1] + self.take()[1:]
         # To a tokenizer of C, `0.xxx` is one number.
         swizzled = _SWIZZLED_NUMBER.fullmatch(token) if token[-1] in "xyzwrgba" and len(token) < 100 else None
-        found: Expression = syntax.Literal(at, swizzled[1] if swizzled else token)
+        literal: Expression = syntax.Literal(at, swizzled[1] if swizzled else token)
         for swizzle in swizzled[2].split(".")[1:] if swizzled else ():
-            found = syntax.Member(at, found, swizzle)
-        return found
+            literal = syntax.Member(at, literal, swizzle)
+        return literal
 
     def _postfix(self, base: Expression) -> Expression:
         self._count()
         if self.tokens[self.index] == "." and _is_plain(name := self.peek(1)) and self.peek(2) not in _CONTINUES_A_NAME:
-            self.index += 2  # nearly every postfix is a member, so that has a short way
+            self.index += 2  # Nearly every postfix is a member, so members have a fast path.
             return syntax.Member(self.first + self.index - 1, base, name)
         if self.peek() == "(":
             return syntax.Call(self.at, ("operator()",), self._call_arguments(), base)
@@ -235,7 +235,7 @@ def _is_plain(token: str) -> bool:
 
 def parse_value(source: Deferred, names: Names) -> Expression:
     parser = ExpressionParser(source, names)
-    found = parser.value(())
+    value = parser.value(())
     if parser.peek():
         raise parser.unexpected(f"'{source.tokens[source.span.stop] or ';'}'", after=True)
-    return found
+    return value

@@ -1,4 +1,4 @@
-"""What `register(...)` and `packoffset(...)` say."""
+"""Reads the annotations `register(...)` and `packoffset(...)`."""
 
 import re
 
@@ -13,7 +13,7 @@ _LARGEST = 0xFFFFFFFF
 
 
 def names_a_register(declarator: Declarator) -> bool:
-    """Other than a `c` register, which is an offset."""
+    """Whether the declarator names a register. A `c` register does not count, since it is an offset."""
     matches = (_REGISTER.fullmatch(text) for each in declarator.annotations for text in _texts(each))
     return any(match and match[1] != "c" for match in matches)
 

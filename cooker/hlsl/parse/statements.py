@@ -20,7 +20,10 @@ def parse_body(source: Deferred, names: Names, is_lenient: bool = False) -> list
 
 class _StatementParser(ExpressionParser):
     def block(self) -> list[Statement]:
-        """After its opening brace. That of the whole body ends with the tokens."""
+        """Reads the statements of a block, from just after its opening brace.
+
+        The block of a whole body has no closing brace, and ends with the tokens.
+        """
         outer, statements = dict(self.local_names), []
         while self.peek() and not self.accept("}"):
             statements.append(self._statement())
@@ -32,41 +35,41 @@ class _StatementParser(ExpressionParser):
         self.operators = 0
         hints = self.attributes() if self.peek() == "[" else ()
         at, token = self.at, self.peek()
-        found: Statement
+        statement: Statement
         if token in _CONTROL:
             self.index += 1
             outer = dict(self.local_names)
-            found = _CONTROL[token](self, at, hints)
+            statement = _CONTROL[token](self, at, hints)
             self.local_names = outer
         elif token in ("return", "break", "continue", "discard"):
             self.index += 1
-            found = syntax.Jump(at, token, self.expression() if token == "return" and self.peek() != ";" else None)
+            statement = syntax.Jump(at, token, self.expression() if token == "return" and self.peek() != ";" else None)
             self.expect(";")
         elif token in ("case", "default"):
             self.index += 1
-            found = syntax.Label(at, self.assignment() if token == "case" else None)
+            statement = syntax.Label(at, self.assignment() if token == "case" else None)
             self.expect(":")
         elif self.accept("{"):
-            found = syntax.Block(at, self.block())
+            statement = syntax.Block(at, self.block())
         else:
-            found = self._simple_statement()
+            statement = self._simple_statement()
         self.depth -= 1
-        return found
+        return statement
 
     def _simple_statement(self) -> Statement:
         at = self.at
-        found: Statement
-        if self._at_plain_variable():  # most declarations are such, so they have a short way
+        statement: Statement
+        if self._at_plain_variable():  # Most declarations have this form, so it has a fast path.
             type = syntax.TypeName(at, (self.take(),))
-            found = syntax.Variables(at, type, self._declarators((), in_struct=False, in_template=False))
+            statement = syntax.Variables(at, type, self._declarators((), in_struct=False, in_template=False))
             self.expect(";")
-            self._note_names(found)
-            return found
+            self._note_names(statement)
+            return statement
         if self.peek() == ";" or self.peek().startswith("#") or self._at_declaration():
-            found = self.declaration() or syntax.Block(at, [])
-            if isinstance(found, syntax.Variables):
-                self._note_names(found)
-            return found
+            statement = self.declaration() or syntax.Block(at, [])
+            if isinstance(statement, syntax.Variables):
+                self._note_names(statement)
+            return statement
         expression = self.expression()
         self.expect(";")
         return syntax.Evaluate(at, expression)
@@ -85,7 +88,7 @@ class _StatementParser(ExpressionParser):
         if not self.at_name() and self.peek() != "::":
             return False
         start, path = self.index, self.path()
-        # A name follows even a type that is misspelt, which is for the checker to say.
+        # Even a misspelt type is followed by a name. The checker reports the misspelling.
         declares = self.at_name() or self.peek() == "const" or (self.peek() == ";" and self.is_type(path))
         if self.peek() == "<" and self.is_type(path):
             self.index = start
@@ -97,31 +100,34 @@ class _StatementParser(ExpressionParser):
         self.index = start
         return declares
 
-    def _note_names(self, found: syntax.Variables) -> None:
-        if found.type.definition:
-            self.local_names[found.type.definition.name] = True
-        for declarator in found.declarators:
+    def _note_names(self, declaration: syntax.Variables) -> None:
+        if declaration.type.definition:
+            self.local_names[declaration.type.definition.name] = True
+        for declarator in declaration.declarators:
             path, outer = (declarator.name,), self.outer_names
             if (
-                found.is_typedef
+                declaration.is_typedef
                 or declarator.name in self.local_names
                 or outer.is_type(path)
                 or outer.is_template(path)
             ):
-                self.local_names[declarator.name] = found.is_typedef
+                self.local_names[declarator.name] = declaration.is_typedef
 
     def _condition(self, stop: str) -> tuple[Statement | None, Expression]:
-        """It may declare the variable that it tests."""
+        """Reads a condition and the token that ends it.
+
+        Returns the declaration of its variable, if it has one, and the expression to test.
+        """
         declared = None
-        found: Expression
+        condition: Expression
         if self._at_declaration():
             declared = syntax.Variables(self.at, self.type(), [self.declarator((), (stop,))])
             self._note_names(declared)
-            found = syntax.Name(declared.declarators[0].at, (declared.declarators[0].name,))
+            condition = syntax.Name(declared.declarators[0].at, (declared.declarators[0].name,))
         else:
-            found = self.expression()
+            condition = self.expression()
         self.expect(stop)
-        return declared, found
+        return declared, condition
 
     def _if(self, at: int, hints: _Hints) -> Statement:
         self.expect("(")

@@ -1,6 +1,6 @@
 """HLSL as it was written. No name is resolved here, and nothing has a type.
 
-`at` is a token's position: its index in the tokens that were parsed, plus the number that their first was given.
+`at` is a token's position: its index among the tokens that were parsed, plus the position of the first of them.
 """
 
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 Path = tuple[str, ...]
-"""A name after its qualifiers. One that starts with `::` has an empty first part."""
+"""A name with its qualifiers in front. A path that starts with `::` has an empty first part."""
 
 _LEVELS = ("||", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %")
 PRECEDENCE = {symbol: level + 1 for level, symbols in enumerate(_LEVELS) for symbol in symbols.split()}
@@ -18,7 +18,7 @@ PRIMITIVES = {"point": 1, "line": 2, "triangle": 3, "lineadj": 4, "triangleadj":
 
 
 class Node(Struct, eq=False, gc=False):
-    """No node leads back to itself, so the garbage collector need not look at any."""
+    """The base of all syntax nodes. No node leads back to itself, so the garbage collector need not track any."""
 
     at: int
 
@@ -28,7 +28,7 @@ class Expression(Node):
 
 
 class Deferred(Expression):
-    """Tokens that are not read yet. What `(a) - b` means depends on which names are types."""
+    """Tokens that are not parsed yet, because the meaning of code such as `(a) - b` depends on which names are types."""
 
     tokens: Sequence[str]
     span: range
@@ -48,15 +48,18 @@ class TypeName(Node):
     arguments: tuple["TypeName | Expression", ...] = ()
     definition: "Structure | Enumeration | None" = None
     dimensions: tuple[Expression | None, ...] = ()
-    """Only in a cast or a template's argument."""
+    """The array dimensions after the type.
+
+    Only a cast, an alias, a function's result or a template's argument has them.
+    """
     words: tuple[str, ...] = ()
-    """The tokens of its name and its arguments, if it has angle brackets."""
+    """The tokens of the type's name and its arguments, if it has angle brackets."""
     owner: "TypeName | None" = None
     """The `Box<T>` of `Box<T>::Part`."""
 
 
 TemplateArguments = tuple[TypeName | Expression, ...]
-"""A plain name is a `TypeName` here, even if it turns out to stand for a value."""
+"""The arguments in angle brackets. A plain name is a `TypeName` here, even if it turns out to stand for a value."""
 
 
 # Expressions
@@ -79,7 +82,7 @@ class Unary(Expression):
 
 
 class Binary(Expression):
-    """Also an assignment, and the comma."""
+    """An operator with two operands. Assignments and the comma operator count too."""
 
     operator: str
     left: Expression
@@ -132,14 +135,14 @@ class SizeOf(Expression):
 
 
 class Attribute(Node):
-    """In square brackets, or after a colon: a semantic, or `register` or `packoffset`."""
+    """An attribute in square brackets, or an annotation after a colon: a semantic, `register` or `packoffset`."""
 
     name: str
-    """In square brackets it is in lower case, with its namespace: `vk::binding`."""
+    """The attribute's name. One in square brackets is in lower case and has its namespace, as in `vk::binding`."""
     arguments: tuple[Deferred, ...] | None
 
     def text(self, index: int = 0) -> str:
-        """An argument without quotes, or nothing."""
+        """Returns the text of an argument without its quotes, or an empty string if there is no such argument."""
         return "".join(word.strip('"') for each in (self.arguments or ())[index : index + 1] for word in each.words)
 
 
@@ -159,7 +162,10 @@ class Statement(Node):
 
 
 class Variables(Statement):
-    """Also members, typedefs, one parameter, and a struct or an enum by itself."""
+    """A declaration of variables.
+
+    It also stands for members, typedefs, one parameter, and a struct or an enum by itself.
+    """
 
     type: TypeName
     declarators: list[Declarator]
@@ -175,7 +181,7 @@ class Function(Statement):
     parameters: list[Variables]
     body: Deferred | None
     owner: TypeName | None = None
-    """The qualifier once more, if it has a template's arguments."""
+    """The qualifier as a type, if it has a template's arguments."""
 
 
 class Buffer(Statement):
@@ -189,7 +195,7 @@ class Structure(Node):
     name: str
     bases: list[TypeName]
     members: list[Statement] | None
-    """None where it is only named."""
+    """The struct's members, or None where the struct is only named and not defined."""
     template: TemplateArguments | None = None
     """The arguments after the name of a template's specialization."""
 
@@ -204,12 +210,12 @@ class Enumeration(Node):
 class TemplateParameter(Node):
     name: str
     type: TypeName | None
-    """It is given only for a parameter that stands for a value."""
+    """The type of a parameter that stands for a value. Any other parameter has None."""
     default: TypeName | Expression | None
 
     @property
     def key(self) -> str:
-        """Its name. A parameter without one goes by its place."""
+        """The parameter's name, or its position in the source if it has no name."""
         return self.name or str(self.at)
 
 
@@ -239,22 +245,22 @@ class StaticAssert(Statement):
 
 
 class Unread(Statement):
-    """What the parser could not make sense of."""
+    """A declaration that the parser could not read, with the reason."""
 
     message: str
 
 
 class Declaration(Struct, eq=False):
-    """One at the top level, or in a namespace."""
+    """A declaration at the top level, or in a namespace."""
 
     statement: Statement
     namespace: Path
     words: tuple[str, ...]
-    """Every name that it may look up or declare."""
+    """Every name that the declaration may look up or declare."""
     at: int
-    """The position of its first token."""
+    """The position of the declaration's first token."""
     method_templates: tuple[str, ...] = ()
-    """The names of the templates among its structs' members. After those, a `<` is no comparison."""
+    """The names of the templates among its structs' members. A `<` after such a name is not a comparison."""
 
 
 # Statements
@@ -297,7 +303,7 @@ class Switch(Statement):
 
 class Label(Statement):
     value: Expression | None
-    """None for `default`."""
+    """The value after `case`, or None for `default`."""
 
 
 class Jump(Statement):

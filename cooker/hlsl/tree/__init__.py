@@ -1,1 +1,1 @@
-"""The typed tree: what the checker makes, what lowering simplifies, and what a printer reads."""
+"""The typed tree, which the checker makes and lowering reads."""

@@ -1,4 +1,7 @@
-"""Makes nodes whose operands already have the right types. Of constant operands it makes a constant, if it can."""
+"""Makes nodes whose operands already have the right types.
+
+Constant operands are folded to a constant where possible.
+"""
 
 from collections.abc import Iterable, Sequence
 from itertools import chain, islice, repeat
@@ -14,13 +17,13 @@ COMPARISONS = frozenset({"<", ">", "<=", ">=", "==", "!="})
 
 
 def numeric(expression: Expression) -> Numeric:
-    """The type of what is known to be a number, a vector or a matrix."""
+    """Returns the type of an expression that is known to be a scalar, a vector or a matrix."""
     assert isinstance(expression.type, Numeric)
     return expression.type
 
 
 def constant(type: Type, value: Number) -> Constant:
-    """With each of its scalars converted from this value."""
+    """Returns a constant of this type, each of whose scalars is converted from `value`."""
     return _converted(type, repeat(value))
 
 
@@ -49,7 +52,10 @@ def literals_in(choice: Expression) -> tuple[float | None, float | None] | None:
 
 
 def _in_full(choice: nodes.Select | nodes.Branch, scalar: Scalar) -> Expression:
-    """A choice between literals has 32 bits only until a wider type is asked for, as in `double d = c ? 0.1 : 0.2`."""
+    """Gives a choice between literals the full precision of those literals.
+
+    Such a choice has 32 bits only until a wider type is asked for, as in `double d = c ? 0.1 : 0.2`.
+    """
     if not choice.literals:
         return choice
     type = scalar.of(numeric(choice).shape)
@@ -78,7 +84,7 @@ def member(base: Expression, field: Field) -> Expression:
 
 
 def index(type: Type, base: Expression, position: Expression) -> Expression:
-    """`type` is the element's."""
+    """Returns `base[position]`. `type` is the type of the element."""
     if isinstance(base, Constant) and isinstance(position, Constant):
         start = int(position.values[0]) * type.size
         if 0 <= start < len(base.values):
@@ -129,7 +135,10 @@ def intrinsic(type: Type, name: str, arguments: list[Expression], at: int = 0) -
 
 
 def memory_of(place: Expression) -> Literal["static", "shared"] | None:
-    """Where it lies, if others can write there. Shared is all that other threads or stages see."""
+    """Returns the kind of memory that a place lies in, or None if no other function can write there.
+
+    The kind "shared" stands for all memory that other threads or stages see.
+    """
     while not isinstance(place, nodes.Reference):
         if isinstance(place, nodes.Dereference):
             return "shared"
@@ -148,14 +157,14 @@ def memory_of(place: Expression) -> Literal["static", "shared"] | None:
 
 
 def root(place: Expression) -> Expression:
-    """Returns the variable or the value that something is a part of."""
+    """Returns the variable or the value that `place` is a part of."""
     while isinstance(place, nodes.Member | nodes.Index | nodes.Swizzle | nodes.Convert):
         place = place.operand if isinstance(place, nodes.Convert) else place.base
     return place
 
 
 def is_array_of_resources(value: Expression) -> bool:
-    """Whether it is a whole global one."""
+    """Whether the value is a whole global array of resources."""
     is_global = isinstance(value, nodes.Reference) and value.variable.storage == "resource"
     return is_global and isinstance(value.type, Array) and value.type.holds_objects
 
@@ -165,7 +174,7 @@ def cells(matrix: Numeric) -> list[tuple[int, int]]:
 
 
 def has_bit_fields(type: Type) -> bool:
-    """No constant has such a type."""
+    """Whether the type holds bit fields. A constant never has such a type."""
     while isinstance(type, Array):
         type = type.element
     return isinstance(type, Struct) and type.has_bit_fields

@@ -14,7 +14,7 @@ class Expression(Struct, eq=False):
 
 class Constant(Expression):
     values: tuple[Number, ...]
-    """All its scalars, flat. None is a NaN."""
+    """The constant's scalars, in order. A constant never holds a NaN."""
 
 
 class Text(Expression):
@@ -31,7 +31,7 @@ class Member(Expression):
 
 
 class Index(Expression):
-    """Of an array, a vector, a matrix, a structured buffer or a writable texture."""
+    """An element of an array, a vector, a matrix, a structured buffer or a writable texture."""
 
     base: Expression
     index: Expression
@@ -42,15 +42,15 @@ class Dereference(Expression):
 
     address: Expression
     alignment: int
-    """The address is a multiple of this. 0 promises only what each scalar needs."""
+    """The address is a multiple of this number. 0 promises only the alignment that each scalar needs."""
     by_rows: bool
-    """Whether a matrix that is in no struct lies there row by row."""
+    """Whether a matrix that is not a member of a struct is stored row by row."""
 
 
 class Swizzle(Expression):
     base: Expression
     components: tuple[int, ...]
-    """Those of a matrix are counted by rows."""
+    """The indices of the chosen components. The components of a matrix are counted row by row."""
 
 
 class Convert(Expression):
@@ -58,7 +58,7 @@ class Convert(Expression):
 
 
 class Construct(Expression):
-    """From the scalars of all its parts, in order."""
+    """A value that is built from the scalars of all its parts, in order."""
 
     parts: list[Expression]
 
@@ -69,7 +69,7 @@ class Unary(Expression):
 
 
 class Binary(Expression):
-    """By components. `&&` and `||` evaluate both sides."""
+    """An operator that works on each pair of components. `&&` and `||` evaluate both sides."""
 
     operator: str
     left: Expression
@@ -77,17 +77,20 @@ class Binary(Expression):
 
 
 class Select(Expression):
-    """It evaluates both sides. A condition that is no scalar chooses by components."""
+    """A choice that evaluates both sides.
+
+    A condition that is a vector or a matrix chooses each component separately.
+    """
 
     condition: Expression
     first: Expression
     second: Expression
     literals: tuple[float | None, float | None] | None = None
-    """Where it chooses between literals, their values in full. A side that is such a choice itself has None."""
+    """If both sides are literals, their values at full precision. A side that is itself such a choice has None."""
 
 
 class Branch(Expression):
-    """As HLSL 2021 has `?:`, `&&` and `||`: it evaluates one side only."""
+    """A choice that evaluates only one side, as `?:`, `&&` and `||` do in HLSL 2021."""
 
     condition: Expression
     first: Expression
@@ -108,7 +111,7 @@ class Assign(Expression):
 
 
 class Update(Expression):
-    """`+=`, `++` and their like. The operation has the value's type, which may not be the target's."""
+    """An operator such as `+=` or `++`. The operation has the value's type, which may differ from the target's."""
 
     operator: str
     target: Expression
@@ -122,7 +125,7 @@ class Sequence(Expression):
 
 
 class Output(Expression):
-    """An argument that is written. Its type is the parameter's."""
+    """An argument that the callee writes. The node has the type of the parameter."""
 
     target: Expression
     is_read: bool
@@ -131,7 +134,7 @@ class Output(Expression):
 class Call(Expression):
     function: Function
     arguments: list[Expression]
-    """A method's start with its object."""
+    """The arguments of the call. For a method, the first one is its object."""
 
 
 class Intrinsic(Expression):
@@ -141,15 +144,15 @@ class Intrinsic(Expression):
 
 
 class Method(Expression):
-    """Of a resource or a stream."""
+    """A call of a built-in method of a resource or a stream."""
 
     name: str
     object: Expression
     arguments: dict[str, Expression]
-    """By their roles, such as `sampler` and `offset`."""
+    """The arguments by their roles, such as `sampler` and `offset`."""
     at: int = 0
     by_rows: bool = False
-    """How a byte address buffer holds a matrix that is loaded or stored by itself."""
+    """Whether a matrix that is loaded or stored by itself lies row by row in its byte address buffer."""
 
 
 class Statement(Struct, eq=False):
@@ -188,7 +191,7 @@ class Switch(Statement):
 
 class Label(Statement):
     value: Constant | None
-    """None for `default`."""
+    """The value after `case`, or None for `default`."""
 
 
 class Jump(Statement):
@@ -201,11 +204,14 @@ class Body(Struct, eq=False, weakref=True):
 
     function: Function
     parameters: list[Variable]
-    """A method's start with its object."""
+    """The function's parameters. For a method, the first one is its object."""
     statements: list[Statement]
     calls: dict[Function, int]
-    """Each with a position that calls it."""
+    """The functions that the body calls, each with the position of one call."""
     passes_memory: bool = False
-    """Whether it calls a method of, or has a function write to, something that `build.memory_of` knows, or passes a
-    global array of resources."""
+    """Whether the body hands a callee memory that a copy cannot stand in for.
+
+    That is so if it calls a method of, or has a function write to, something that `build.memory_of` knows, or if it
+    passes a global array of resources.
+    """
     has_atomic_parameter: bool = False

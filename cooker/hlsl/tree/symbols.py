@@ -1,4 +1,4 @@
-"""What a name can stand for."""
+"""The symbols that a name can stand for, such as variables, functions and types."""
 
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -19,7 +19,7 @@ Storage = Literal["local", "static", "groupshared", "uniform", "resource", "spec
 
 
 class Placement(Struct, frozen=True):
-    """What a declaration's semantic, register and attributes say."""
+    """The place that a declaration asks for with its semantic, its register and its attributes."""
 
     semantic: str | None = None
     registers: tuple[Register, ...] = ()
@@ -44,7 +44,7 @@ class Symbol(Struct, eq=False, kw_only=True, weakref=True):
     at: int
     namespace: Path = ()
     path: Path = ()
-    """Differs from that of every other symbol outside functions, and is the same in each compile."""
+    """A key that differs from that of every other symbol outside functions, and is the same in each compile."""
 
     @property
     def full_name(self) -> str:
@@ -64,21 +64,24 @@ class Alias(Symbol, kw_only=True):
 class Typed(Symbol, kw_only=True):
     type: Type
     modifiers: frozenset[str] = frozenset()
-    """They include `row_major` where a pragma gives it."""
+    """The modifiers of the declaration. They include `row_major` where a pragma gives it."""
     placement: Placement = Placement()
     declared_type: Type | None = None
-    """It tells a patch from an array, and a `ConstantBuffer<T>` from a `T`."""
+    """The type as it was declared.
+
+    Unlike `type`, it tells a patch from an array, and a `ConstantBuffer<T>` from a `T`.
+    """
 
 
 class Field(Typed, kw_only=True):
     index: int = 0
     word: int = 0
-    """Its index among the struct's words."""
+    """The field's index in `Struct.words`. Bit fields that share a word have the same index."""
     bits: range | None = None
 
     @property
     def stored_type(self) -> Type:
-        """The word of a bit field is an unsigned integer."""
+        """The type that the field is stored as. The word of a bit field is an unsigned integer."""
         return (
             types.UNSIGNED[self.type.scalar.bits].one
             if self.bits and isinstance(self.type, types.Numeric)
@@ -87,16 +90,19 @@ class Field(Typed, kw_only=True):
 
     @property
     def stored_name(self) -> str:
-        """A bit field may have no name, but its word needs one."""
+        """The name that the field is stored under. A bit field may have no name, but its word needs one."""
         return self.name or f"bits{self.word}"
 
 
 class Variable(Typed, kw_only=True):
     storage: Storage = "local"
     value: "Expression | None" = None
-    """What stands in its place, such as a constant. Of a specialization constant: the default."""
+    """The expression that replaces each use of the variable, such as a constant.
+
+    For a specialization constant, this is the default.
+    """
     block: "Block | None" = None
-    """Of a member of a cbuffer or a tbuffer. A uniform without one is in `$Globals`."""
+    """The cbuffer or tbuffer that the variable is a member of. A uniform without one is in `$Globals`."""
 
 
 class Varying(Variable, kw_only=True):
@@ -112,29 +118,29 @@ class Shared(Variable, kw_only=True):
 
 
 class Leaf(NamedTuple):
-    """Where a scalar or a vector in a mesh stage's output is written."""
+    """The place that a scalar or a vector in a mesh stage's output is written to."""
 
     port: Port
     slots: range | None = None
-    """Its elements in a port that is an array for each vertex."""
+    """The elements that the value takes, if the port is an array for each vertex."""
     component: int | None = None
-    """Its component in a port that holds a column of a matrix."""
+    """The component that the value takes, if the port holds a column of a matrix."""
 
 
 class MeshOutput(Variable, kw_only=True):
     """The vertices, the primitives or the indices of a mesh stage. Each member has an array of its own in Vulkan."""
 
     leaves: dict[tuple[Field | int, ...], Leaf]
-    """By the members and indices that lead there from an element."""
+    """The place of each scalar or vector, by the members and indices that lead to it from an element."""
 
 
 class Stream(Variable, kw_only=True):
     """An output stream of a geometry stage, which the cooker's own entry point passes to the user's."""
 
     write_outputs: "Body"
-    """Takes a vertex, and stores it in the stream's outputs."""
+    """A function that takes a vertex, and stores it in the stream's outputs."""
     number: int | None
-    """It is given only in a stage that has several streams."""
+    """The stream's number, or None if the stage has only one stream."""
 
 
 class Block(Symbol, kw_only=True):
@@ -144,7 +150,7 @@ class Block(Symbol, kw_only=True):
 
 
 class Origin(NamedTuple):
-    """What a struct or a function is an instance of."""
+    """The template and the arguments that a struct or a function is an instance of."""
 
     template: "Template"
     arguments: "tuple[Argument, ...]"
@@ -154,19 +160,19 @@ class Function(Symbol, kw_only=True):
     result: Variable
     parameters: list[Variable]
     owner: types.Struct | None = None
-    """The struct whose method it is, unless it is static."""
+    """The struct that the function is a method of. A static method has None."""
     attributes: tuple[Attribute, ...] = ()
     defaults: "list[Expression | None]" = []
-    """One for each parameter."""
+    """The default value of each parameter, or None where a parameter has none."""
     default_calls: "tuple[Function, ...]" = ()
     first: "Function | None" = None
-    """Of a later declaration that only adds defaults."""
+    """The function's first declaration, if this is a later one that only adds defaults."""
     origin: Origin | None = None
 
     def __str__(self) -> str:
         modes = (f"{each} " if (each := mode(parameter)) != "in" else "" for parameter in self.parameters)
-        listed = ", ".join(f"{prefix}{each.type}" for prefix, each in zip(modes, self.parameters, strict=True))
-        return f"{self.result.type} {self.full_name}({listed})"
+        parameters = ", ".join(f"{prefix}{each.type}" for prefix, each in zip(modes, self.parameters, strict=True))
+        return f"{self.result.type} {self.full_name}({parameters})"
 
 
 class Brought(Symbol, kw_only=True):
@@ -180,7 +186,7 @@ class UsedNamespace(Symbol, kw_only=True):
 
 
 def mode(parameter: Variable) -> str:
-    """`in`, `out` or `inout`."""
+    """Returns the direction of a parameter: `in`, `out` or `inout`."""
     modifiers = parameter.modifiers
     if "inout" in modifiers or ("in" in modifiers and "out" in modifiers):
         return "inout"

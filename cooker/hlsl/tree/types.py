@@ -13,17 +13,17 @@ if TYPE_CHECKING:
 
 Kind = Literal["bool", "int", "uint", "float"]
 Shape = tuple[int, ...]
-"""Nothing for a scalar, a vector's length, or a matrix's rows and columns."""
+"""A shape is empty for a scalar, has the length of a vector, or has the rows and columns of a matrix."""
 
 
 class Type:
     size = 0
-    """The number of its scalars. An object counts as one."""
+    """The number of scalars in the type. An object counts as one."""
     holds_objects = False
     holds_queries = False
-    """Whether it is, or holds, a ray query."""
+    """Whether the type is, or holds, a ray query."""
     depth = 0
-    """How deep structs and arrays are nested in it."""
+    """How deep structs and arrays are nested in the type."""
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -36,32 +36,32 @@ class Type:
         return self.name
 
     def parts(self) -> Iterator["Type"]:
-        """The types of an array's elements or a struct's members."""
+        """Yields the types of an array's elements or a struct's members."""
         return iter(())
 
     def scalars(self) -> Iterator["Scalar | None"]:
-        """In the order of a flat initializer, with None for an object."""
+        """Yields the type's scalars in the order of a flat initializer, with None for an object."""
         return chain.from_iterable(part.scalars() for part in self.parts())
 
 
 class Unknown(Type):
-    """One that only another compiler can read, such as an instance of a template."""
+    """A type that only another compiler can read, such as an instance of a template."""
 
 
 class Scalar:
-    """What a numeric type is made of. An enum is one too."""
+    """The type of each component of a numeric type. An enum is a `Scalar` too."""
 
     def __init__(self, name: str, kind: Kind, bits: int, underlying: "Scalar | None" = None) -> None:
         self.name, self.kind, self.bits = name, kind, bits
         self.underlying = underlying or self
         self.is_literal = name.startswith("literal")
         self.is_minimum = name.startswith("min")
-        """Of at least 16 bits. It is computed and stored with 32."""
+        """Whether this is a type such as `min16float`, which promises 16 bits but is computed and stored with 32."""
         self.is_integer = kind in ("int", "uint")
         self.symbols: Symbols = {}
         """An enum's values."""
         self.path: tuple[str, ...] = ()
-        """It tells an enum from others of its name."""
+        """A key that tells an enum from other enums of the same name."""
         self._types: dict[Shape, Numeric] = {}
         self.one = self.of(())
 
@@ -71,7 +71,7 @@ class Scalar:
         return self._types[shape]
 
     def vector(self, length: int) -> "Numeric":
-        """A scalar, if the length is 1."""
+        """Returns the vector of this length, or the scalar type if the length is 1."""
         return self.of((length,) if length > 1 else ())
 
 
@@ -88,7 +88,10 @@ class Pointer(Scalar):
 
 
 def pointer_to(target: Type, alignment: int, by_rows: bool) -> "Numeric":
-    """The pointers to a type are kept in that type, so that they are the same objects for as long as it lives."""
+    """Returns the type of a pointer to `target`.
+
+    Pointer types are kept in the type that they point to, so that they stay the same objects for as long as it lives.
+    """
     inner = innermost(target)
     key = target, alignment, by_rows and isinstance(inner, Numeric) and inner.is_matrix
     if key not in inner.pointers:
@@ -103,7 +106,7 @@ class Numeric(Type):
         self.is_matrix = len(shape) == 2
         self.rows, self.columns = (1, 1, *shape)[-2:]
         self.is_odd_matrix = self.is_matrix and (1 in shape or scalar.kind != "float")
-        """Whether it is a matrix that SPIR-V has no type for."""
+        """Whether this is a matrix that SPIR-V has no type for."""
 
     def scalars(self) -> Iterator[Scalar]:
         return repeat(self.scalar, self.size)
@@ -116,9 +119,12 @@ class Array(Type):
         self.element, self.size, self.holds_objects = element, element.size * length, element.holds_objects
         self.depth, self.holds_queries = element.depth + 1, element.holds_queries
         self.length = length
-        """0 if it is not given, and `UNKNOWN_LENGTH` if only another compiler can work it out."""
+        """The number of elements.
+
+        It is 0 if the source gives none, and `UNKNOWN_LENGTH` if only another compiler can work it out.
+        """
         self.sized_by = sized_by
-        """An expression of specialization constants. `length` is its default."""
+        """The expression of specialization constants that sizes the array, if one does. `length` is its default."""
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Array) and (self.element, self.length) == (other.element, other.length)
@@ -136,19 +142,19 @@ class Struct(Type):
         self.path, self.namespace = path, namespace
         self.base: Struct | None = None
         self.fields: list[Field] = []
-        """Those of its base come first."""
+        """All fields of the struct. Those of its base come first."""
         self.words: list[Field] = []
-        """The same, with only the first of the bit fields that share a word."""
+        """The fields that take up storage. Of the bit fields that share a word, only the first is here."""
         self.symbols: Symbols = {}
         self.origin: Origin | None = None
-        """It is given for an instance of a template."""
+        """The template and its arguments, if the struct is an instance of one."""
         self.is_named = self.is_complete = self.is_interface = self.has_bit_fields = False
 
     def parts(self) -> Iterator[Type]:
         return (field.type for field in self.words)
 
     def ancestors(self) -> Iterator["Struct"]:
-        """From itself up."""
+        """Yields this struct, then its base, then the base of that, and so on."""
         struct: Struct | None = self
         while struct:
             yield struct
@@ -169,12 +175,15 @@ class Object(Type):
         self.holds_queries = title == RAY_QUERY
         self.has_sampler = title.startswith(_WITH_SAMPLER)
         self.keyword = keyword = title.removeprefix(_WITH_SAMPLER)
-        """The title, except that a `vk::SampledTexture2D` is a `Texture2D`."""
+        """The same as `title`, except that a `vk::SampledTexture2D` has `Texture2D` here."""
         self.kind, self.register_kind = object_kind(keyword) or ("", "")
         self.is_writable = self.register_kind == "u"
         self.is_buffer = self.kind in ("structured_buffer", "byte_address_buffer")
         self.spelling: tuple[str, ...] = (title, "<", element.name, ">") if element else (title,)
-        """Its tokens. Those of the source say more than the type, such as `unorm`, and are kept where there are any."""
+        """The tokens that spell the type.
+
+        They are those of the source where it has any, since those can say more than the type does, such as `unorm`.
+        """
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Object) and self._key() == other._key()
@@ -206,9 +215,12 @@ LITERAL_INT, LITERAL_FLOAT = Scalar("literal int", "int", 64), Scalar("literal f
 
 INT16, UINT16, FLOAT16 = Scalar("int16_t", "int", 16), Scalar("uint16_t", "uint", 16), Scalar("float16_t", "float", 16)
 NARROWED = {HALF: FLOAT16, MIN_FLOAT: FLOAT16, MIN_INT: INT16, MIN_UINT: UINT16}
-"""What `native_16bit` makes of these."""
+"""The 16-bit type that `native_16bit` makes of each of these scalars."""
 WIDENED = {FLOAT16: MIN_FLOAT, INT16: MIN_INT, UINT16: MIN_UINT}
-"""What carries a 16-bit number in a texel or a varying. It holds each value exactly, and needs no device feature."""
+"""The type that carries a 16-bit number in a texel or a varying.
+
+It holds each value exactly, and needs no device feature.
+"""
 UNSIGNED = {16: UINT16, 32: UINT, 64: UINT64}
 SCALARS = {
     **{each.name: each for each in (BOOL, INT, UINT, HALF, FLOAT, DOUBLE, INT64, UINT64, INT16, UINT16, FLOAT16)},
@@ -224,7 +236,7 @@ _WITH_SAMPLER = "vk::Sampled"
 PATCHES = ("InputPatch", "OutputPatch")
 STREAMS = ("PointStream", "LineStream", "TriangleStream")
 
-# A pattern for the type's name, then the header's `kind` and the class of its register.
+# Each row has a pattern for the type's name, the `kind` that a header gives it, and the class of its register.
 _RESOURCES = [
     (r"ConstantBuffer", "cbuffer", "b"),
     (r"TextureBuffer", "tbuffer", "t"),
@@ -248,13 +260,13 @@ def object_kind(keyword: str) -> tuple[str, str] | None:
 
 
 def numeric_type(name: str) -> Numeric | None:
-    found = NUMERIC_NAMES.get(name)
-    return SCALARS[found[0]].of(found[1]) if found else None
+    name_and_shape = NUMERIC_NAMES.get(name)
+    return SCALARS[name_and_shape[0]].of(name_and_shape[1]) if name_and_shape else None
 
 
 @cache
 def coordinates(keyword: str) -> tuple[int, int]:
-    """How many numbers name a place in such a texture, and how many of those an offset has."""
+    """Returns how many coordinates name a texel in such a texture, and how many components an offset has."""
     if "Cube" in keyword:
         return 3 + ("Array" in keyword), 0
     match = re.search(r"([123])D", keyword)
@@ -268,7 +280,7 @@ def innermost(type: Type) -> Type:
 
 
 def with_innermost(type: Type, element: Type) -> Type:
-    """Arrays of the same lengths, around another element."""
+    """Returns a type with the same array dimensions as `type`, whose innermost element is `element`."""
     if not isinstance(type, Array):
         return element
     return Array(with_innermost(type.element, element), type.length, type.sized_by)
