@@ -1,9 +1,12 @@
-"""A position in a list of tokens, with the moves that parsing needs."""
+"""A position in a list of tokens, with the moves that parsing needs.
+
+The grammar is in declarations.py, expressions.py and statements.py, whose functions each take a cursor and advance it.
+"""
 
 from collections.abc import Container, Sequence
 
 from cooker.base.notes import ShaderFault
-from cooker.hlsl.parse.syntax import Deferred, Path
+from cooker.hlsl.parse.syntax import Deferred, Expression, Path
 
 MAX_NESTING = 1000  # This limits the nesting of brackets, blocks, prefix operators and `else if`.
 
@@ -61,6 +64,12 @@ class Cursor:
     def __init__(self, tokens: Sequence[str], first: int, index: int = 0) -> None:
         self.tokens, self.first, self.index = tokens, first, index
         self.depth = 0
+        self.open_templates = 0
+        """How many lists of template arguments are still being read, though the second half of a `>>` closed them."""
+        self.method_templates: tuple[str, ...] = ()
+        """The names of the method templates in the declaration that is being read."""
+        self.specialized_in: Path = ()
+        """The `N` of `template<> struct N::S<float>`, if the declaration that is being read has that form."""
 
     @property
     def at(self) -> int:
@@ -104,6 +113,9 @@ class Cursor:
         self.depth += 1
         if self.depth > MAX_NESTING:
             raise ShaderFault(f"the code is nested more than {MAX_NESTING:,} deep", self.at)
+
+    def rewind(self, index: int, depth: int) -> None:
+        self.index, self.depth, self.open_templates = index, depth, 0
 
     def at_name(self, ahead: int = 0) -> bool:
         return is_name(self.peek(ahead))
@@ -164,3 +176,7 @@ class Cursor:
             else:
                 self.index += 1
         return Deferred(self.first + start, self.tokens, range(start, self.index))
+
+    def value(self, stops: Container[str]) -> Expression:
+        """Reads an initializer or a size, which ends at one of the tokens in `stops`. It is kept as tokens."""
+        return self.until(stops)

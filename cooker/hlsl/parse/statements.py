@@ -5,8 +5,17 @@ from collections.abc import Callable
 from cooker.base.notes import ShaderFault
 from cooker.hlsl.parse import syntax
 from cooker.hlsl.parse.cursor import is_name
-from cooker.hlsl.parse.declarations import DEFINERS, STATIC_ASSERTS
-from cooker.hlsl.parse.expressions import ExpressionParser, Names
+from cooker.hlsl.parse.declarations import (
+    DEFINERS,
+    STATIC_ASSERTS,
+    at_modifier,
+    read_attributes,
+    read_declaration,
+    read_declarator,
+    read_declarators,
+    read_type,
+)
+from cooker.hlsl.parse.expressions import CodeCursor, Names, read_assignment, read_expression
 from cooker.hlsl.parse.syntax import Attribute, Deferred, Expression, Statement
 from cooker.hlsl.tree.types import NUMERIC_NAMES
 
@@ -15,180 +24,180 @@ _DECLARES = frozenset({*DEFINERS, *STATIC_ASSERTS, syntax.DECLTYPE, "typedef", "
 
 
 def parse_body(source: Deferred, names: Names, is_lenient: bool = False) -> list[Statement]:
-    return (_LenientParser if is_lenient else _StatementParser)(source, names).block()
+    return _read_block(CodeCursor(source, names, is_lenient))
 
 
-class _StatementParser(ExpressionParser):
-    def block(self) -> list[Statement]:
-        """Reads the statements of a block, from just after its opening brace.
+def _read_block(cursor: CodeCursor) -> list[Statement]:
+    """Reads the statements of a block, from just after its opening brace.
 
-        The block of a whole body has no closing brace, and ends with the tokens.
-        """
-        outer, statements = dict(self.local_names), []
-        while self.peek() and not self.accept("}"):
-            statements.append(self._statement())
-        self.local_names = outer
-        return statements
+    The block of a whole body has no closing brace, and ends with the tokens.
+    """
+    outer, statements = dict(cursor.local_names), []
+    while cursor.peek() and not cursor.accept("}"):
+        statements.append(_read_statement(cursor))
+    cursor.local_names = outer
+    return statements
 
-    def _statement(self) -> Statement:
-        self.descend()
-        self.operators = 0
-        hints = self.attributes() if self.peek() == "[" else ()
-        at, token = self.at, self.peek()
+
+def _read_statement(cursor: CodeCursor) -> Statement:
+    start, depth = cursor.index, cursor.depth
+    try:
+        cursor.descend()
+        cursor.operators = 0
+        hints = read_attributes(cursor) if cursor.peek() == "[" else ()
+        at, token = cursor.at, cursor.peek()
         statement: Statement
         if token in _CONTROL:
-            self.index += 1
-            outer = dict(self.local_names)
-            statement = _CONTROL[token](self, at, hints)
-            self.local_names = outer
+            cursor.index += 1
+            outer = dict(cursor.local_names)
+            statement = _CONTROL[token](cursor, at, hints)
+            cursor.local_names = outer
         elif token in ("return", "break", "continue", "discard"):
-            self.index += 1
-            statement = syntax.Jump(at, token, self.expression() if token == "return" and self.peek() != ";" else None)
-            self.expect(";")
+            cursor.index += 1
+            statement = syntax.Jump(
+                at, token, read_expression(cursor) if token == "return" and cursor.peek() != ";" else None
+            )
+            cursor.expect(";")
         elif token in ("case", "default"):
-            self.index += 1
-            statement = syntax.Label(at, self.assignment() if token == "case" else None)
-            self.expect(":")
-        elif self.accept("{"):
-            statement = syntax.Block(at, self.block())
+            cursor.index += 1
+            statement = syntax.Label(at, read_assignment(cursor) if token == "case" else None)
+            cursor.expect(":")
+        elif cursor.accept("{"):
+            statement = syntax.Block(at, _read_block(cursor))
         else:
-            statement = self._simple_statement()
-        self.depth -= 1
+            statement = _read_simple_statement(cursor)
+    except ShaderFault:
+        if not cursor.is_lenient:
+            raise
+        cursor.rewind(start, depth)
+        cursor.until((";", "{", "}"))
+        if cursor.index == start or cursor.peek() == ";":
+            cursor.index += 1
+        return syntax.Block(cursor.first + start, [])
+    cursor.depth -= 1
+    return statement
+
+
+def _read_simple_statement(cursor: CodeCursor) -> Statement:
+    at = cursor.at
+    statement: Statement
+    if _at_plain_variable(cursor):  # Most declarations have this form, so it has a fast path.
+        type = syntax.TypeName(at, (cursor.take(),))
+        statement = syntax.Variables(at, type, read_declarators(cursor, (), in_struct=False, in_template=False))
+        cursor.expect(";")
+        _note_names(cursor, statement)
         return statement
-
-    def _simple_statement(self) -> Statement:
-        at = self.at
-        statement: Statement
-        if self._at_plain_variable():  # Most declarations have this form, so it has a fast path.
-            type = syntax.TypeName(at, (self.take(),))
-            statement = syntax.Variables(at, type, self._declarators((), in_struct=False, in_template=False))
-            self.expect(";")
-            self._note_names(statement)
-            return statement
-        if self.peek() == ";" or self.peek().startswith("#") or self._at_declaration():
-            statement = self.declaration() or syntax.Block(at, [])
-            if isinstance(statement, syntax.Variables):
-                self._note_names(statement)
-            return statement
-        expression = self.expression()
-        self.expect(";")
-        return syntax.Evaluate(at, expression)
-
-    def _at_plain_variable(self) -> bool:
-        """Whether the tokens are like `float3 x =`."""
-        if self.tokens[self.index] not in NUMERIC_NAMES:
-            return False
-        return self.peek(2) == "=" and is_name(name := self.peek(1)) and name != "operator"
-
-    def _at_declaration(self) -> bool:
-        if self.peek(1) in ("=", ".", "+=", "*="):
-            return False
-        if self.peek() in _DECLARES or self.at_modifier():
-            return True
-        if not self.at_name() and self.peek() != "::":
-            return False
-        start, path = self.index, self.path()
-        # Even a misspelt type is followed by a name. The checker reports the misspelling.
-        declares = self.at_name() or self.peek() == "const" or (self.peek() == ";" and self.is_type(path))
-        if self.peek() == "<" and self.is_type(path):
-            self.index = start
-            declares = (not self.type().owner and self.peek() != "(") or self.at_name()
-        elif self.peek() == "<":
-            self.until((">", ";", "=", ")"))
-            declares = self.peek() == ">" and self.at_name(1) and self.peek(2) in (";", "=")
-        declares |= self.peek() == "(" and self.peek(2) == ")" and self.peek(3) in (";", "=") and self.is_type(path)
-        self.index = start
-        return declares
-
-    def _note_names(self, declaration: syntax.Variables) -> None:
-        if declaration.type.definition:
-            self.local_names[declaration.type.definition.name] = True
-        for declarator in declaration.declarators:
-            path, outer = (declarator.name,), self.outer_names
-            if (
-                declaration.is_typedef
-                or declarator.name in self.local_names
-                or outer.is_type(path)
-                or outer.is_template(path)
-            ):
-                self.local_names[declarator.name] = declaration.is_typedef
-
-    def _condition(self, stop: str) -> tuple[Statement | None, Expression]:
-        """Reads a condition and the token that ends it.
-
-        Returns the declaration of its variable, if it has one, and the expression to test.
-        """
-        declared = None
-        condition: Expression
-        if self._at_declaration():
-            declared = syntax.Variables(self.at, self.type(), [self.declarator((), (stop,))])
-            self._note_names(declared)
-            condition = syntax.Name(declared.declarators[0].at, (declared.declarators[0].name,))
-        else:
-            condition = self.expression()
-        self.expect(stop)
-        return declared, condition
-
-    def _if(self, at: int, hints: _Hints) -> Statement:
-        self.expect("(")
-        start, condition = self._condition(")")
-        return syntax.If(
-            at, hints, start, condition, self._statement(), self._statement() if self.accept("else") else None
-        )
-
-    def _switch(self, at: int, hints: _Hints) -> Statement:
-        self.expect("(")
-        return syntax.Switch(at, hints, *self._condition(")"), self._statement())
-
-    def _while(self, at: int, hints: _Hints) -> Statement:
-        self.expect("(")
-        declared, condition = self._condition(")")
-        return syntax.Loop(at, hints, None, condition, None, self._statement(), declared=declared)
-
-    def _do(self, at: int, hints: _Hints) -> Statement:
-        body = self._statement()
-        self.expect("while")
-        self.expect("(")
-        condition = self.expression()
-        self.expect(")")
-        self.expect(";")
-        return syntax.Loop(at, hints, None, condition, None, body, tests_first=False)
-
-    def _for(self, at: int, hints: _Hints) -> Statement:
-        self.expect("(")
-        start = self._simple_statement()
-        declared, condition = (None, None) if self.accept(";") else self._condition(";")
-        step = None if self.peek() == ")" else self.expression()
-        self.expect(")")
-        return syntax.Loop(at, hints, start, condition, step, self._statement(), declared=declared)
+    if cursor.peek() == ";" or cursor.peek().startswith("#") or _at_declaration(cursor):
+        statement = read_declaration(cursor) or syntax.Block(at, [])
+        if isinstance(statement, syntax.Variables):
+            _note_names(cursor, statement)
+        return statement
+    expression = read_expression(cursor)
+    cursor.expect(";")
+    return syntax.Evaluate(at, expression)
 
 
-class _LenientParser(_StatementParser):
-    """Reads another compiler's code, and steps over what only that can read."""
-
-    def assignment(self) -> Expression:
-        start, depth = self.index, self.depth
-        try:
-            return super().assignment()
-        except ShaderFault:
-            self.rewind(start, depth)
-            return self.until((",", ";", ":", ")", "]", "}"))
-
-    def _statement(self) -> Statement:
-        start, depth = self.index, self.depth
-        try:
-            return super()._statement()
-        except ShaderFault:
-            self.rewind(start, depth)
-            self.until((";", "{", "}"))
-            self.index += self.index == start or self.peek() == ";"
-            return syntax.Block(self.first + start, [])
+def _at_plain_variable(cursor: CodeCursor) -> bool:
+    """Whether the tokens are like `float3 x =`."""
+    if cursor.tokens[cursor.index] not in NUMERIC_NAMES:
+        return False
+    return cursor.peek(2) == "=" and is_name(name := cursor.peek(1)) and name != "operator"
 
 
-_CONTROL: dict[str, Callable[[_StatementParser, int, _Hints], Statement]] = {
-    "if": _StatementParser._if,
-    "switch": _StatementParser._switch,
-    "while": _StatementParser._while,
-    "do": _StatementParser._do,
-    "for": _StatementParser._for,
+def _at_declaration(cursor: CodeCursor) -> bool:
+    if cursor.peek(1) in ("=", ".", "+=", "*="):
+        return False
+    if cursor.peek() in _DECLARES or at_modifier(cursor):
+        return True
+    if not cursor.at_name() and cursor.peek() != "::":
+        return False
+    start, path = cursor.index, cursor.path()
+    # Even a misspelt type is followed by a name. The checker reports the misspelling.
+    declares = cursor.at_name() or cursor.peek() == "const" or (cursor.peek() == ";" and cursor.is_type(path))
+    if cursor.peek() == "<" and cursor.is_type(path):
+        cursor.index = start
+        declares = (not read_type(cursor).owner and cursor.peek() != "(") or cursor.at_name()
+    elif cursor.peek() == "<":
+        cursor.until((">", ";", "=", ")"))
+        declares = cursor.peek() == ">" and cursor.at_name(1) and cursor.peek(2) in (";", "=")
+    declares |= cursor.peek() == "(" and cursor.peek(2) == ")" and cursor.peek(3) in (";", "=") and cursor.is_type(path)
+    cursor.index = start
+    return declares
+
+
+def _note_names(cursor: CodeCursor, declaration: syntax.Variables) -> None:
+    if declaration.type.definition:
+        cursor.local_names[declaration.type.definition.name] = True
+    for declarator in declaration.declarators:
+        path, outer = (declarator.name,), cursor.outer_names
+        if (
+            declaration.is_typedef
+            or declarator.name in cursor.local_names
+            or outer.is_type(path)
+            or outer.is_template(path)
+        ):
+            cursor.local_names[declarator.name] = declaration.is_typedef
+
+
+def _read_condition(cursor: CodeCursor, stop: str) -> tuple[Statement | None, Expression]:
+    """Reads a condition and the token that ends it.
+
+    Returns the declaration of its variable, if it has one, and the expression to test.
+    """
+    declared = None
+    condition: Expression
+    if _at_declaration(cursor):
+        declared = syntax.Variables(cursor.at, read_type(cursor), [read_declarator(cursor, (), (stop,))])
+        _note_names(cursor, declared)
+        condition = syntax.Name(declared.declarators[0].at, (declared.declarators[0].name,))
+    else:
+        condition = read_expression(cursor)
+    cursor.expect(stop)
+    return declared, condition
+
+
+def _read_if(cursor: CodeCursor, at: int, hints: _Hints) -> Statement:
+    cursor.expect("(")
+    start, condition = _read_condition(cursor, ")")
+    return syntax.If(
+        at, hints, start, condition, _read_statement(cursor), _read_statement(cursor) if cursor.accept("else") else None
+    )
+
+
+def _read_switch(cursor: CodeCursor, at: int, hints: _Hints) -> Statement:
+    cursor.expect("(")
+    return syntax.Switch(at, hints, *_read_condition(cursor, ")"), _read_statement(cursor))
+
+
+def _read_while(cursor: CodeCursor, at: int, hints: _Hints) -> Statement:
+    cursor.expect("(")
+    declared, condition = _read_condition(cursor, ")")
+    return syntax.Loop(at, hints, None, condition, None, _read_statement(cursor), declared=declared)
+
+
+def _read_do(cursor: CodeCursor, at: int, hints: _Hints) -> Statement:
+    body = _read_statement(cursor)
+    cursor.expect("while")
+    cursor.expect("(")
+    condition = read_expression(cursor)
+    cursor.expect(")")
+    cursor.expect(";")
+    return syntax.Loop(at, hints, None, condition, None, body, tests_first=False)
+
+
+def _read_for(cursor: CodeCursor, at: int, hints: _Hints) -> Statement:
+    cursor.expect("(")
+    start = _read_simple_statement(cursor)
+    declared, condition = (None, None) if cursor.accept(";") else _read_condition(cursor, ";")
+    step = None if cursor.peek() == ")" else read_expression(cursor)
+    cursor.expect(")")
+    return syntax.Loop(at, hints, start, condition, step, _read_statement(cursor), declared=declared)
+
+
+_CONTROL: dict[str, Callable[[CodeCursor, int, _Hints], Statement]] = {
+    "if": _read_if,
+    "switch": _read_switch,
+    "while": _read_while,
+    "do": _read_do,
+    "for": _read_for,
 }
