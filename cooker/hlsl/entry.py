@@ -7,7 +7,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from cooker.base.notes import ShaderFault
-from cooker.hlsl.check.declarations import DeclarationChecker, Definition
+from cooker.hlsl.check import expressions, type_names
+from cooker.hlsl.check.checker import Checker
+from cooker.hlsl.check.declarations import Definition
 from cooker.hlsl.check.inquiry import Inquiry
 from cooker.hlsl.check.instances import Instances
 from cooker.hlsl.check.program import Program
@@ -94,16 +96,17 @@ def _vertex_of(type: Type) -> Type:
     return (type.element if isinstance(type, Array | Object) else None) or type
 
 
-def _checker(definition: Definition) -> DeclarationChecker:
+def _checker(definition: Definition) -> Checker:
     """Returns a checker for the arguments of a function's attributes."""
-    return DeclarationChecker(definition.scope, Inquiry(Instances(definition.scope.top.symbols, DeclarationChecker)))
+    return Checker(definition.scope, Inquiry(Instances(definition.scope.top.symbols)))
 
 
 def attribute_numbers(definition: Definition, name: str) -> list[int]:
     attribute = find_attribute(definition.own.attributes, name)
+    if not attribute or not attribute.arguments:
+        return []
     checker = _checker(definition)
-    arguments = attribute.arguments or () if attribute else ()
-    return [checker.integer(each, f"a number in [{name}]", range(2**31)) for each in arguments]
+    return [type_names.integer(checker, each, f"a number in [{name}]", range(2**31)) for each in attribute.arguments]
 
 
 def _wave_size(entry: Definition) -> int | None:
@@ -120,7 +123,7 @@ def _max_tess_factor(entry: Definition) -> float | None:
     if not (attribute := find_attribute(entry.own.attributes, "maxtessfactor")):
         return None
     checker = _checker(entry)
-    values = [checker.converted(each, FLOAT.one) for each in attribute.arguments or ()]
+    values = [expressions.converted(checker, each, FLOAT.one) for each in attribute.arguments or ()]
     if len(values) != 1 or not isinstance(values[0], Constant) or not 1 <= values[0].values[0] <= MAX_TESS_FACTOR:
         raise ShaderFault(f"[maxtessfactor] takes a constant from 1 to {MAX_TESS_FACTOR}", attribute.at)
     return values[0].values[0]

@@ -18,7 +18,7 @@ class Binder:
         self._template, self._inquiry = template, inquiry
         self._scope = (outer or template.scope).inner()
         self._scope.in_template = self._scope.holds_arguments = True
-        self._checker = inquiry.instances.checker(self._scope, inquiry)
+        self._checker = inquiry.instances.new_checker(self._scope, inquiry)
 
     def arguments(self, named: Sequence[Argument], deduced: Bindings, at: int) -> tuple[Argument, ...]:
         """Returns an argument for each parameter: the named one, or else the deduced one, or else the default."""
@@ -29,7 +29,7 @@ class Binder:
         for index, parameter in enumerate(template.parameters):
             argument = named[index] if index < len(named) else deduced.get(parameter.name)
             if argument is None and parameter.default:
-                argument = self._checker.template_argument(parameter.default)
+                argument = self._checker.default_argument(parameter.default)
             if argument is None:
                 raise ShaderFault(f"nothing gives '{parameter.name}' of {template}: name it in angle brackets", at)
             arguments.append(self._bind(parameter, argument, at))
@@ -61,7 +61,7 @@ class Binder:
 
     def _type_of(self, parameter: syntax.TemplateParameter) -> Numeric:
         assert parameter.type
-        type = self._checker.resolve(parameter.type)[0]
+        type = self._checker.parameter_type(parameter.type)
         if not isinstance(type, Numeric) or type.shape or type.scalar.kind == "float":
             raise ShaderFault(f"a template's parameter is an integer, a bool or an enum, not {type}", parameter.at)
         return type

@@ -3,7 +3,9 @@
 from functools import partial
 
 from cooker.base.notes import ShaderFault
+from cooker.hlsl.check import declarations, type_names
 from cooker.hlsl.check.binding import Binder
+from cooker.hlsl.check.checker import Checker
 from cooker.hlsl.check.declarations import Definition
 from cooker.hlsl.check.deduction import Deduction, is_as_special, pattern_of
 from cooker.hlsl.check.inquiry import Inquiry, Kept
@@ -19,7 +21,8 @@ def definition_of(function: Function, instances: Instances) -> Definition | None
     assert origin
     template = origin.template
     symbols = instances.symbols.get(template.name, ())
-    symbols += template.scope.symbols[template.name] if template.owner else ()
+    if template.owner:
+        symbols += template.scope.symbols[template.name]
     defined = [each for each in symbols if isinstance(each, Template) and _body(each)]
     specializations = [each for each in defined if [] in each.headers]
     general = [template] if _body(template) else [each for each in reversed(defined) if [] not in each.headers]
@@ -55,9 +58,9 @@ def _definition(function: Function, origin: Origin, source: Template, inquiry: I
     faults: list[ShaderFault] = []
     with on_trial(faults):
         scope = Binder(source, inquiry, scope).scope_with(bind_in_order(parameters, origin.arguments), parameters)
-        checker = inquiry.instances.checker(scope.inner(path=function.path), inquiry)
-        own = checker.signature(declaration, origin.template.owner)
-        named = [checker.template_argument(each) for each in declaration.head.template or ()]
+        checker = Checker(scope.inner(path=function.path), inquiry)
+        own = declarations.signature(checker, declaration, origin.template.owner)
+        named = [type_names.template_argument(checker, each) for each in declaration.head.template or ()]
     if faults and source is origin.template:
         raise faults[0]
     if faults:
@@ -101,14 +104,14 @@ def _scope_around(template: Template, source: Template, inquiry: Inquiry) -> Sco
     if not declaration.qualifier:
         return source.scope if (source.owner, source.scope.namespace) == (struct, template.scope.namespace) else None
     if not declaration.owner:
-        scope, named = inquiry.instances.checker(source.scope, inquiry).scope_of(declaration.qualifier)
+        scope, named = declarations.scope_of(Checker(source.scope, inquiry), declaration.qualifier)
         return scope if (named, scope.namespace) == (struct, template.scope.namespace) else None
     parameters = source.headers[0] if len(source.headers) > bool(template.parameters) else []
     deduction = Deduction(parameters, source.scope)
     if not struct or not deduction.matches(declaration.owner, struct):
         return None
     scope = Binder(source, inquiry).scope_with(deduction.bindings, parameters)
-    if inquiry.instances.checker(scope, inquiry).resolve(declaration.owner)[0] is not struct:
+    if type_names.resolve(Checker(scope, inquiry), declaration.owner)[0] is not struct:
         return None
     scope.outer = source.scope.in_namespace(struct.namespace).inner(struct.symbols, struct.path)
     scope.top, scope.namespace = scope.outer.top, struct.namespace

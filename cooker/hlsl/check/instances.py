@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from cooker.base.digests import digest
 from cooker.base.notes import ShaderFault
+from cooker.hlsl.check import declarations, structures, type_names
 from cooker.hlsl.check.binding import Binder
+from cooker.hlsl.check.checker import Checker
 from cooker.hlsl.check.deduction import Deduction, is_as_special
 from cooker.hlsl.check.inquiry import Answers, Inquiry, Kept, Result
 from cooker.hlsl.check.scope import Scope
@@ -18,9 +19,6 @@ from cooker.hlsl.parse import syntax
 from cooker.hlsl.tree.symbols import Alias, Origin, Symbol, Symbols
 from cooker.hlsl.tree.types import Struct
 
-if TYPE_CHECKING:
-    from cooker.hlsl.check.declarations import DeclarationChecker
-
 MAX_DEPTH = 256  # This limits the chain of instances that need each other.
 MAX_INSTANCES = 20_000  # This is the limit for one stage.
 MAX_NAME = 4096  # The most characters in the name of an instance.
@@ -29,9 +27,9 @@ _SHOWN = 120  # A message shows at most this many characters of a name.
 
 
 class Instances:
-    def __init__(self, symbols: Symbols, checker: "type[DeclarationChecker]") -> None:
-        self.symbols, self.checker = symbols, checker
-        self.finished: list[DeclarationChecker] = []
+    def __init__(self, symbols: Symbols) -> None:
+        self.symbols = symbols
+        self.finished: list[Checker] = []
         """The checker of each instance, after those of the instances that it needs. The program takes their statics."""
         self._made: dict[Origin, tuple[Symbol, Template]] = {}
         """Each instance, with the template or the specialization that it was made from."""
@@ -41,6 +39,10 @@ class Instances:
         Looking for a kept result for one again would double the time at each level.
         """
         self._depth = self._attempts = 0
+
+    def new_checker(self, scope: Scope, inquiry: Inquiry) -> Checker:
+        """Returns a checker for binding.py, which cannot import that class because the checker's rules import it."""
+        return Checker(scope, inquiry)
 
     def reuse(self, kept: list[Kept[Result]], make: Callable[[Inquiry], Result]) -> Result:
         """Returns a kept result that holds for this program too, or else makes one and keeps it."""
@@ -123,10 +125,8 @@ class Instances:
             self._made.popitem()
         del self.finished[finished:]
 
-    def _take(self, origin: Origin) -> "DeclarationChecker | None":
-        earlier: list[Kept[tuple[Symbol, Template, DeclarationChecker]]] = origin.template.kept.get(
-            origin.arguments, []
-        )
+    def _take(self, origin: Origin) -> Checker | None:
+        earlier: list[Kept[tuple[Symbol, Template, Checker]]] = origin.template.kept.get(origin.arguments, [])
         for kept in reversed(earlier):
             symbol, source, checker = kept.result
             self._made[origin] = symbol, source  # a struct may name itself
@@ -135,7 +135,7 @@ class Instances:
             del self._made[origin]
         return None
 
-    def _make(self, origin: Origin) -> "DeclarationChecker":
+    def _make(self, origin: Origin) -> Checker:
         count_tokens(_TOKENS_IN_AN_INSTANCE)
         inquiry, made, finished = Inquiry(self), len(self._made), len(self.finished)
         try:
@@ -149,12 +149,12 @@ class Instances:
         origin.template.kept.setdefault(origin.arguments, []).append(kept)
         return checker
 
-    def _declare(self, origin: Origin, source: Template, scope: Scope, inquiry: Inquiry) -> "DeclarationChecker":
+    def _declare(self, origin: Origin, source: Template, scope: Scope, inquiry: Inquiry) -> Checker:
         key = digest(repr([key_of(each) for each in origin.arguments]).encode()).hex()
         path, declaration = (*origin.template.path, key), source.declaration
-        checker = self.checker(scope.inner(path=path), inquiry)
+        checker = Checker(scope.inner(path=path), inquiry)
         if isinstance(declaration, syntax.Function):
-            function = checker.signature(declaration, source.owner)
+            function = declarations.signature(checker, declaration, source.owner)
             function.path, function.origin = (*path[:-1], f"<{key}>()"), origin
             checker.scope = scope
             self._made[origin] = function, source
@@ -164,9 +164,9 @@ class Instances:
             self._made[origin] = alias = Alias(name=source.name, at=source.at, type=struct), source
             checker.add(alias[0])  # inside, the template's name stands for this instance
             checker.defers_methods = True
-            checker.fill(struct, structure)
+            structures.fill(checker, struct, structure)
         else:
-            checker.declaration(declaration)
+            declarations.declare(checker, declaration)
             symbol = checker.scope.symbols[source.name][-1]
             if isinstance(declaration, syntax.Variables) and not (
                 declaration.is_typedef or "static" in declaration.type.modifiers
@@ -206,8 +206,8 @@ def _fitted(specialization: Template, origin: Origin, inquiry: Inquiry) -> Bindi
     if not all(map(deduction.matches, pattern, origin.arguments)):
         return None
     with on_trial():
-        checker = inquiry.instances.checker(Binder(specialization, inquiry).scope_with(deduction.bindings), inquiry)
-        arguments = [checker.template_argument(each) for each in pattern]
+        checker = Checker(Binder(specialization, inquiry).scope_with(deduction.bindings), inquiry)
+        arguments = [type_names.template_argument(checker, each) for each in pattern]
         if Binder(origin.template, inquiry).arguments(arguments, {}, specialization.at) == origin.arguments:
             return deduction.bindings
     return None

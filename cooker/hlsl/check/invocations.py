@@ -1,16 +1,20 @@
 """Works out what a call means: one of the source's functions, an intrinsic, or a method of a built-in object."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from cooker.base.notes import Note, ShaderFault
-from cooker.hlsl.check import beyond, calls, conversions, heaps, methods, rays
+from cooker.hlsl.check import beyond, calls, conversions, heaps, methods, rays, type_names
 from cooker.hlsl.check.addresses import Addresses, pointer_in
 from cooker.hlsl.check.calls import Given
 from cooker.hlsl.check.candidates import Candidates
 from cooker.hlsl.check.library import LIBRARY
+from cooker.hlsl.check.names import member_of, unknown
 from cooker.hlsl.check.scope import TEMPLATE_INTRINSICS
 from cooker.hlsl.check.templates import Template
+from cooker.hlsl.check.type_names import Modified
 from cooker.hlsl.parse import syntax
 from cooker.hlsl.tree import build, nodes
 from cooker.hlsl.tree.nodes import Expression
@@ -18,23 +22,21 @@ from cooker.hlsl.tree.symbols import Alias, Function, Symbol, Typed
 from cooker.hlsl.tree.types import UINT, Numeric, Object, Struct
 
 if TYPE_CHECKING:
-    from cooker.hlsl.check.expressions import ExpressionChecker
-    from cooker.hlsl.check.type_names import Modified
+    from cooker.hlsl.check.checker import Checker
 
 _CALLABLE = (Function, Template)
 
 
 class CallChecker:
-    def __init__(self, checker: "ExpressionChecker", call: syntax.Call) -> None:
+    def __init__(self, checker: Checker, call: syntax.Call, arguments: list[Expression]) -> None:
         self._checker, self._call, self._name = checker, call, call.path[-1]
-        values, places = [checker.passed_on(each) for each in call.arguments], [each.at for each in call.arguments]
-        self._given = Given(values, places, call.at)
+        self._given = Given(arguments, [each.at for each in call.arguments], call.at)
         self._given.mixes_structs = not checker.scope.dialect.is_2021
         checker.effects += 1
 
     def by_name(self) -> Expression:
         checker, call, name, given = self._checker, self._call, self._name, self._given
-        nearest = checker.look_up(call.path, call.owner)
+        nearest = type_names.look_up(checker, call.path, call.owner)
         if nearest and isinstance(last := nearest[-1], Typed) and _is_callable(last):
             return self._as_operator(checker.expression(syntax.Name(call.at, call.path, None, call.owner)))
         if nearest and isinstance(nearest[-1], Alias):  # the parser could not tell that this is a type
@@ -60,7 +62,7 @@ class CallChecker:
         if not candidates and "::".join(filter(None, call.path)) in TEMPLATE_INTRINSICS:
             return self._of_addresses()
         if not candidates:
-            raise checker.unknown("function", call.path, call.at)
+            raise unknown(checker.scope, "function", call.path, call.at)
         if not chosen:
             raise candidates.no_match(name, given)
         return self._invoke(chosen[0], build.reference(checker.this) if checker.this else None, given)
@@ -75,7 +77,7 @@ class CallChecker:
         if len(call.path) > 1:
             symbols = checker.scope.find(call.path)
         if symbols and isinstance(last := symbols[-1], Typed) and _is_callable(last):
-            return self._as_operator(checker.member_of(receiver, syntax.Member(call.at, call, self._name)))
+            return self._as_operator(member_of(receiver, syntax.Member(call.at, call, self._name)))
         if not (candidates := self._candidates(symbols)):
             raise ShaderFault(f"{type} has no method '{self._name}'", call.at)
         if not (chosen := candidates.choose(self._given)):
@@ -104,7 +106,7 @@ class CallChecker:
 
     def _candidates(self, symbols: tuple[Symbol, ...]) -> Candidates:
         checker, template = self._checker, self._call.template
-        named = None if template is None else [checker.template_argument(each) for each in template]
+        named = None if template is None else [type_names.template_argument(checker, each) for each in template]
         candidates = Candidates(symbols, checker.inquiry, named)
         if any(each.type is heaps.UNTYPED for each in self._given.values):
             functions = candidates.functions(self._given)
@@ -138,7 +140,7 @@ class CallChecker:
 
     def _of_addresses(self) -> Expression:
         checker, type = self._checker, self._type_argument()
-        alignments = [checker.template_argument(each) for each in (self._call.template or ())[1:]]
+        alignments = [type_names.template_argument(checker, each) for each in (self._call.template or ())[1:]]
         alignment = next((each for each in alignments if isinstance(each, int)), 0)
         by_rows = checker.is_row_major(type[1] if type else frozenset())
         addresses = Addresses(checker.inquiry, checker.addressed)
@@ -162,13 +164,13 @@ class CallChecker:
         assert isinstance(position, Function)
         return self._invoke(position, None, Given([count, *method.arguments.values()], [given.at] * 2, given.at))
 
-    def _type_argument(self) -> "Modified | None":
+    def _type_argument(self) -> Modified | None:
         """Returns the type in the angle brackets after a built-in name."""
         if not (arguments := self._call.template):
             return None
         if not isinstance(arguments[0], syntax.TypeName):
             raise ShaderFault(f"{self._name} takes a type in its angle brackets", arguments[0].at)
-        return self._checker.resolve(arguments[0])
+        return type_names.resolve(self._checker, arguments[0])
 
     def _invoke(self, function: Function, receiver: Expression | None, given: Given) -> Expression:
         checker = self._checker

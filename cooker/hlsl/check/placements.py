@@ -1,18 +1,25 @@
 """Reads a declarator's semantic, registers, packoffset and `vk::` attributes."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from cooker.base.notes import ShaderFault
-from cooker.hlsl.check.type_names import TypeResolver
+from cooker.hlsl.check import type_names
 from cooker.hlsl.parse.registers import read_packoffset, read_registers
 from cooker.hlsl.parse.syntax import Declarator, find_attribute
 from cooker.hlsl.tree.symbols import Placement
 from cooker.model.options import Slot
+
+if TYPE_CHECKING:
+    from cooker.hlsl.check.checker import Checker
 
 MAX_LOCATION = 1024
 
 _NOTHING = Placement()
 
 
-def read_placement(resolver: TypeResolver, declarator: Declarator) -> Placement:
+def read_placement(checker: Checker, declarator: Declarator) -> Placement:
     if not declarator.attributes and not declarator.annotations:
         return _NOTHING
     registers, space = read_registers(declarator)
@@ -22,10 +29,12 @@ def read_placement(resolver: TypeResolver, declarator: Declarator) -> Placement:
 
     def numbers(name: str, limit: int = 2**31) -> list[int]:
         attribute = find_attribute(declarator.attributes, f"vk::{name}")
-        if attribute and not attribute.arguments:
+        if not attribute:
+            return []
+        if not attribute.arguments:
             raise ShaderFault(f"vk::{name} needs a number", attribute.at)
         what = f"the vk::{name} of '{declarator.name}'"
-        return [resolver.integer(each, what, range(limit)) for each in (attribute.arguments or () if attribute else ())]
+        return [type_names.integer(checker, each, what, range(limit)) for each in attribute.arguments]
 
     def number(name: str, limit: int = 2**31) -> int | None:
         return next(iter(numbers(name, limit)), None)

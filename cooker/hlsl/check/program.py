@@ -16,7 +16,8 @@ from msgspec.structs import replace
 from cooker.base.errors import suggest
 from cooker.base.notes import Note, ShaderFault
 from cooker.hlsl.check import beyond, bodies
-from cooker.hlsl.check.declarations import DeclarationChecker, Definition, Static
+from cooker.hlsl.check.checker import Checker
+from cooker.hlsl.check.declarations import Definition, Static, declare
 from cooker.hlsl.check.dialect import Dialect
 from cooker.hlsl.check.heaps import HeapUses
 from cooker.hlsl.check.inquiry import Inquiry, Kept
@@ -58,7 +59,7 @@ class Program:
         self._left_out: dict[Definition, tuple[BodyText, _Meanings]] = {}
         """The body of each definition that has an empty one in its place."""
         self._declared_statics: list[Static] = []
-        self.instances = Instances(self._symbols, DeclarationChecker)
+        self.instances = Instances(self._symbols)
         self._pieces = Pieces("", dialect)
         with self.reading():
             if dialect.is_strict:
@@ -169,7 +170,7 @@ class Program:
         self.reach(checked.body.calls, callers)
         self.bodies[function] = checked.body
 
-    def _take(self, checked: Checked | DeclarationChecker) -> None:
+    def _take(self, checked: Checked | Checker) -> None:
         self._notes += checked.notes
         self.heap_uses += checked.heap_uses
         self.addressed |= checked.addressed
@@ -217,13 +218,13 @@ class Program:
                 self._left_out[each] = body, tuple(map(self._symbols.get, body.words))
 
     def _check(
-        self, declaration: syntax.Declaration, kept: list[Kept[DeclarationChecker]], packs_rows: bool, dialect: Dialect
-    ) -> DeclarationChecker:
-        def check(visible: Symbols, inquiry: Inquiry) -> DeclarationChecker:
+        self, declaration: syntax.Declaration, kept: list[Kept[Checker]], packs_rows: bool, dialect: Dialect
+    ) -> Checker:
+        def check(visible: Symbols, inquiry: Inquiry) -> Checker:
             scope = Scope(visible, declaration.namespace, declaration.namespace)
             scope.packs_rows, scope.dialect = packs_rows, dialect
-            checker = DeclarationChecker(scope, inquiry)
-            checker.declaration(declaration.statement)
+            checker = Checker(scope, inquiry)
+            declare(checker, declaration.statement)
             return checker
 
         known = self._symbols
@@ -255,7 +256,7 @@ def _check_characters(code: str) -> None:
 @remembered
 def _kept(
     declaration: syntax.Declaration, meanings: _Meanings, packs_rows: bool, dialect: Dialect
-) -> list[Kept[DeclarationChecker]]:
+) -> list[Kept[Checker]]:
     """Returns the list in which the results of checking this declaration with these meanings are kept."""
     return []
 

@@ -6,8 +6,9 @@ from typing import Any
 from msgspec import Struct as Record
 
 from cooker.base.notes import Note, ShaderFault
-from cooker.hlsl.check import conversions
-from cooker.hlsl.check.declarations import DeclarationChecker, Definition, Static
+from cooker.hlsl.check import conversions, declarations, expressions, type_names
+from cooker.hlsl.check.checker import Checker
+from cooker.hlsl.check.declarations import Definition, Static
 from cooker.hlsl.check.heaps import HeapUses
 from cooker.hlsl.check.inquiry import Inquiry
 from cooker.hlsl.check.scope import Scope
@@ -42,10 +43,14 @@ def check_body(definition: Definition, inquiry: Inquiry) -> Checked:
     return Checked(body, checker.statics, checker.definitions, checker.notes, checker.heap_uses, checker.addressed)
 
 
-class BodyChecker(DeclarationChecker):
-    def __init__(self, definition: Definition, inquiry: Inquiry) -> None:
+class BodyChecker(Checker):
+    """Checks statements, and makes local variables of what they declare."""
+
+    def __init__(self, definition: Definition, inquiry: Inquiry, skipped: list[ShaderFault] | None = None) -> None:
+        """With a list in `skipped`, the check is lenient: it adds each error to that list, and goes on."""
         function, own = definition.function, definition.own
         super().__init__(definition.scope.inner(path=function.path), inquiry)
+        self.skipped = skipped
         self.returns = False
         self._result = own.result
         self._output: list[Statement] = []
@@ -59,7 +64,8 @@ class BodyChecker(DeclarationChecker):
 
     def path_of(self, name: str) -> syntax.Path:
         """Returns the path of a local symbol. Blocks have no names, so what they declare is numbered."""
-        self._declared += self.scope.path[-1].endswith(")")
+        if self.scope.path[-1].endswith(")"):  # The scope is a block of the function, and not a local struct.
+            self._declared += 1
         return (*self.scope.path, f"{name} {self._declared}")
 
     def add(self, symbol: Symbol) -> None:
@@ -80,15 +86,22 @@ class BodyChecker(DeclarationChecker):
         return inside
 
     def statement(self, statement: syntax.Statement) -> None:
-        if check := _CHECKS.get(type(statement)):
-            check(self, statement)
-        elif isinstance(statement, syntax.Function | syntax.Buffer):
-            raise ShaderFault(f"'{statement.head.name}' must be declared outside functions", statement.at)
-        elif isinstance(statement, syntax.Template):
-            raise ShaderFault("a template must be declared outside functions", statement.at)
-        # The function's declaration has already applied the pragma.
-        elif not isinstance(statement, syntax.PackMatrix):
-            self.declaration(statement)
+        scope = self.scope
+        try:
+            if check := _CHECKS.get(type(statement)):
+                check(self, statement)
+            elif isinstance(statement, syntax.Function | syntax.Buffer):
+                raise ShaderFault(f"'{statement.head.name}' must be declared outside functions", statement.at)
+            elif isinstance(statement, syntax.Template):
+                raise ShaderFault("a template must be declared outside functions", statement.at)
+            # The function's declaration has already applied the pragma.
+            elif not isinstance(statement, syntax.PackMatrix):
+                declarations.declare(self, statement)
+        except ShaderFault as fault:
+            if self.skipped is None:
+                raise
+            self.skipped.append(fault)
+            self.scope = scope
 
     def define(self, definition: syntax.Structure | syntax.Enumeration) -> Type:
         """Defines a local struct or enum.
@@ -102,9 +115,10 @@ class BodyChecker(DeclarationChecker):
                 each.scope.outer = self.scope.as_seen_by_a_struct()
         return defined
 
-    def _function(self, declaration: syntax.Function, owner: Any) -> None:
+    def declare_function(self, declaration: syntax.Function, owner: Struct | None) -> None:
+        """Declares a method of a local struct, whose head must not replace the calls that the body has made."""
         calls = self.calls
-        super()._function(declaration, owner)
+        super().declare_function(declaration, owner)
         self.calls = calls
 
     def declare_variable(self, variable: Variable, declarator: syntax.Declarator) -> None:
@@ -112,7 +126,9 @@ class BodyChecker(DeclarationChecker):
             raise ShaderFault(f"groupshared '{variable.name}' must be declared outside functions", variable.at)
         if isinstance(variable.type, Object) and variable.type.keyword in STREAMS:
             raise ShaderFault(f"{variable.type.keyword} can only be a parameter's type", variable.at)
-        value = self.initial_value(variable, _without_assignment_to(variable.name, declarator.initializer))
+        value = declarations.initial_value(
+            self, variable, _without_assignment_to(variable.name, declarator.initializer)
+        )
         self.add(variable)
         if variable.value:
             return
@@ -140,7 +156,12 @@ class BodyChecker(DeclarationChecker):
         self._output.append(nodes.Evaluate(statement.at, self.expression(statement.expression)))
 
     def condition(self, node: syntax.Expression) -> Expression:
-        return conversions.condition(self.expression(node), node.at)
+        try:
+            return conversions.condition(self.expression(node), node.at)
+        except ShaderFault:
+            if self.skipped is None:
+                raise
+            return Expression(UINT.one)
 
     def _branch(self, branch: syntax.Statement | None) -> list[Statement]:
         """Checks a branch of an `if` or the body of a loop, and refuses a `case` inside it."""
@@ -218,7 +239,7 @@ class BodyChecker(DeclarationChecker):
     def _label(self, label: syntax.Label) -> None:
         if not self._in_switch:
             raise ShaderFault("this label is not in a switch", label.at)
-        number = self.integer(label.value, "a case", range(-(2**31), 2**32)) if label.value else None
+        number = type_names.integer(self, label.value, "a case", range(-(2**31), 2**32)) if label.value else None
         self._output.append(nodes.Label(label.at, None if number is None else build.constant(INT.one, number)))
 
     def _jump(self, jump: syntax.Jump) -> None:
@@ -228,7 +249,7 @@ class BodyChecker(DeclarationChecker):
         if keyword == "return":
             self.returns = True
             if jump.value:
-                value = self.converted(jump.value, self._result.type, self._result)
+                value = expressions.converted(self, jump.value, self._result.type, self._result)
             elif self._result.type is not VOID:
                 raise ShaderFault(f"this 'return' needs a value of {self._result.type}", jump.at)
             if value and value.type is VOID:
