@@ -10,7 +10,7 @@ from cooker.base.notes import ShaderFault
 from cooker.hlsl.check import expressions, type_names
 from cooker.hlsl.check.checker import Checker
 from cooker.hlsl.check.declarations import Definition
-from cooker.hlsl.check.inquiry import Inquiry
+from cooker.hlsl.check.inquiry import ProgramInquiry
 from cooker.hlsl.check.instances import Instances
 from cooker.hlsl.check.program import Program
 from cooker.hlsl.parse.syntax import PRIMITIVES, find_attribute
@@ -98,7 +98,7 @@ def _vertex_of(type: Type) -> Type:
 
 def _checker(definition: Definition) -> Checker:
     """Returns a checker for the arguments of a function's attributes."""
-    return Checker(definition.scope, Inquiry(Instances(definition.scope.top.symbols)))
+    return Checker(definition.scope, ProgramInquiry(Instances(definition.scope.top.symbols)))
 
 
 def attribute_numbers(definition: Definition, name: str) -> list[int]:

@@ -14,7 +14,9 @@ _COMMENT = re.compile(r'"(?:[^"\\]|\\.)*+"?|(//.*|/\*(?:[^*]|\*(?!/))*+(?:\*/)?)
 _MAX_ALIGNED = 500  # A line that has macros is aligned with its expansion only up to this many tokens.
 
 
-class Origin(Struct, frozen=True):
+class TokenPlace(Struct, frozen=True):
+    """The file and the line that a token comes from, with what is needed to find its column."""
+
     label: str
     line: int
     tokens: Sequence[str]
@@ -37,13 +39,13 @@ class Origin(Struct, frozen=True):
         return starts[macros[-1] if macros else min(start, len(starts) - 1)] + 1
 
 
-def locate(spans: Sequence[Span], token: int) -> Origin:
+def locate(spans: Sequence[Span], token: int) -> TokenPlace:
     span = spans[max(bisect_right(spans, token, key=lambda span: span.token) - 1, 0)]
     tokens, marks = _tokenized(span.text)
     index = min(token - span.token, len(tokens) - 1)
     number = bisect_right(marks, index, key=lambda mark: mark.token) - 1
     start, end = marks[number].token, marks[number + 1].token if number + 1 < len(marks) else len(tokens)
-    return Origin(*_place(span, marks[number]), tokens[start:end], index - start)
+    return TokenPlace(*_place(span, marks[number]), tokens[start:end], index - start)
 
 
 def origins(span: Span) -> list[tuple[str, int]]:

@@ -3,7 +3,7 @@
 from cooker.base.notes import ShaderFault
 from cooker.hlsl.check import conversions
 from cooker.hlsl.check.calls import Given
-from cooker.hlsl.check.inquiry import Inquiry
+from cooker.hlsl.check.inquiry import ProgramInquiry
 from cooker.hlsl.check.type_names import check_addressed
 from cooker.hlsl.tree import build, nodes
 from cooker.hlsl.tree.nodes import Constant, Expression
@@ -11,7 +11,7 @@ from cooker.hlsl.tree.types import UINT, UINT64, VOID, Numeric, Pointer, Struct,
 
 
 class Addresses:
-    def __init__(self, inquiry: Inquiry, addressed: dict[Struct, None]) -> None:
+    def __init__(self, inquiry: ProgramInquiry, addressed: dict[Struct, None]) -> None:
         """Each struct that the code reaches through an address is added to `addressed`."""
         self._inquiry, self._addressed = inquiry, addressed
 

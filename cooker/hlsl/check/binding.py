@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from cooker.base.notes import ShaderFault
-from cooker.hlsl.check.inquiry import Inquiry
+from cooker.hlsl.check.inquiry import ProgramInquiry
 from cooker.hlsl.check.scope import Scope
 from cooker.hlsl.check.templates import Argument, Bindings, Template, spelled
 from cooker.hlsl.evaluate import scalars
@@ -14,7 +14,7 @@ from cooker.hlsl.tree.types import Numeric
 
 
 class Binder:
-    def __init__(self, template: Template, inquiry: Inquiry, outer: Scope | None = None) -> None:
+    def __init__(self, template: Template, inquiry: ProgramInquiry, outer: Scope | None = None) -> None:
         self._template, self._inquiry = template, inquiry
         self._scope = (outer or template.scope).inner()
         self._scope.in_template = self._scope.holds_arguments = True

@@ -8,12 +8,12 @@ from cooker.hlsl.check.binding import Binder
 from cooker.hlsl.check.checker import Checker
 from cooker.hlsl.check.declarations import Definition
 from cooker.hlsl.check.deduction import Deduction, is_as_special, pattern_of
-from cooker.hlsl.check.inquiry import Inquiry, Kept
+from cooker.hlsl.check.inquiry import Kept, ProgramInquiry
 from cooker.hlsl.check.instances import Instances
 from cooker.hlsl.check.scope import Scope
 from cooker.hlsl.check.templates import Argument, Bindings, Template, bind_in_order, name_of, on_trial
 from cooker.hlsl.parse import syntax
-from cooker.hlsl.tree.symbols import Function, Origin, signature_of
+from cooker.hlsl.tree.symbols import Function, TemplateOrigin, signature_of
 
 
 def definition_of(function: Function, instances: Instances) -> Definition | None:
@@ -41,7 +41,9 @@ def _body(template: Template) -> syntax.Deferred | None:
     return template.declaration.body if isinstance(template.declaration, syntax.Function) else None
 
 
-def _definition(function: Function, origin: Origin, source: Template, inquiry: Inquiry) -> Definition | None:
+def _definition(
+    function: Function, origin: TemplateOrigin, source: Template, inquiry: ProgramInquiry
+) -> Definition | None:
     """Returns the source's body as that of the function, if the source declares this very function."""
     declaration = source.declaration
     assert isinstance(declaration, syntax.Function) and declaration.body
@@ -81,7 +83,9 @@ def _is_alike(first: Function, second: Function) -> bool:
     return (signature_of(first), first.result.type) == (signature_of(second), second.result.type)
 
 
-def _specialized_by(own: Function, named: list[Argument], template: Template, inquiry: Inquiry) -> list[Function]:
+def _specialized_by(
+    own: Function, named: list[Argument], template: Template, inquiry: ProgramInquiry
+) -> list[Function]:
     """Returns the instances that a specialization stands for. `named` has the arguments in its angle brackets."""
     family = [each for each in inquiry.instances.family(template, inquiry) if each.is_primary]
     instances = []
@@ -89,7 +93,7 @@ def _specialized_by(own: Function, named: list[Argument], template: Template, in
         if isinstance(each.declaration, syntax.Function) and len(each.declaration.parameters) == len(own.parameters):
             with on_trial():
                 arguments = Binder(each, inquiry).arguments(named, _deduced(each, own), own.at)
-                instances.append(inquiry.instance(Origin(each, arguments), own.at))
+                instances.append(inquiry.instance(TemplateOrigin(each, arguments), own.at))
     if not (alike := [each for each in instances if isinstance(each, Function) and _is_alike(own, each)]):
         raise ShaderFault(
             f"this specializes no template: its result and parameters must be those of {template}", own.at
@@ -97,7 +101,7 @@ def _specialized_by(own: Function, named: list[Argument], template: Template, in
     return alike
 
 
-def _scope_around(template: Template, source: Template, inquiry: Inquiry) -> Scope | None:
+def _scope_around(template: Template, source: Template, inquiry: ProgramInquiry) -> Scope | None:
     """Returns the scope in which the source is read, if it is in the struct or the namespace of the template."""
     declaration, struct = source.declaration, template.owner
     assert isinstance(declaration, syntax.Function)

@@ -9,16 +9,18 @@ from cooker.hlsl.check.calls import Given
 from cooker.hlsl.check.conversions import concrete
 from cooker.hlsl.check.deduction import Deduction, is_as_special, pattern_of
 from cooker.hlsl.check.heaps import UNTYPED
-from cooker.hlsl.check.inquiry import Inquiry
+from cooker.hlsl.check.inquiry import ProgramInquiry
 from cooker.hlsl.check.templates import Argument, Bindings, Template, on_trial
 from cooker.hlsl.parse import syntax
-from cooker.hlsl.tree.symbols import Function, Origin, Symbol
+from cooker.hlsl.tree.symbols import Function, Symbol, TemplateOrigin
 
 
 class Candidates:
     """The functions and the function templates of one name."""
 
-    def __init__(self, symbols: Sequence[Symbol], inquiry: Inquiry, named: Sequence[Argument] | None = None) -> None:
+    def __init__(
+        self, symbols: Sequence[Symbol], inquiry: ProgramInquiry, named: Sequence[Argument] | None = None
+    ) -> None:
         """`named` has the arguments in the call's angle brackets."""
         # Of a function that is declared again with more defaults, the last declaration counts.
         plain = {each.path: each for each in symbols if isinstance(each, Function) and named is None}
@@ -72,7 +74,7 @@ class Candidates:
             function = None
             with on_trial(self._faults):
                 arguments = Binder(template, self._inquiry).arguments(self._named, deduced, given.at)
-                function = self._inquiry.instance(Origin(template, arguments), given.at)
+                function = self._inquiry.instance(TemplateOrigin(template, arguments), given.at)
             if isinstance(function, Function):
                 yield function
 

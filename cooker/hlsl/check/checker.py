@@ -13,7 +13,7 @@ from cooker.hlsl.check import declarations, structures, templates, type_names
 from cooker.hlsl.check.declarations import Definition, Static
 from cooker.hlsl.check.expressions import CHECKS
 from cooker.hlsl.check.heaps import HeapUses
-from cooker.hlsl.check.inquiry import Inquiry
+from cooker.hlsl.check.inquiry import ProgramInquiry
 from cooker.hlsl.check.scope import Scope
 from cooker.hlsl.check.templates import Argument, Template
 from cooker.hlsl.parse import syntax
@@ -25,7 +25,7 @@ from cooker.hlsl.tree.types import UINT, Struct, Type
 class Checker:
     """Knows where in the code a check stands, and collects its results. `BodyChecker` is the variant for a body."""
 
-    def __init__(self, scope: Scope, inquiry: Inquiry) -> None:
+    def __init__(self, scope: Scope, inquiry: ProgramInquiry) -> None:
         self.scope, self.inquiry = scope, inquiry
         self.is_strict = scope.dialect.is_strict
         """If this is false, another compiler has accepted the code, and a type that we cannot read is `Unknown`."""

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 
 from msgspec import Struct as Record
 
-from cooker.hlsl.tree.symbols import Alias, Origin, Symbol
+from cooker.hlsl.tree.symbols import Alias, Symbol, TemplateOrigin
 from cooker.hlsl.tree.types import Struct
 
 if TYPE_CHECKING:
     from cooker.hlsl.check.instances import Instances
 
 Result = TypeVar("Result")
-Answers = dict[str | Origin, object]
+Answers = dict[str | TemplateOrigin, object]
 
 
 class Kept(Record, Generic[Result]):
@@ -24,7 +24,9 @@ class Kept(Record, Generic[Result]):
     answers: Answers
 
 
-class Inquiry:
+class ProgramInquiry:
+    """Answers one check's questions about the rest of the program, and records the answers."""
+
     def __init__(self, instances: "Instances") -> None:
         self.instances = instances
         self.answers: Answers = {}
@@ -42,7 +44,7 @@ class Inquiry:
                 return type
         return None
 
-    def instance(self, origin: Origin, at: int) -> Symbol:
+    def instance(self, origin: TemplateOrigin, at: int) -> Symbol:
         self.answers.setdefault(origin, None)  # this stays if making the instance fails
         self.answers[origin] = symbol = self.instances.of(origin, at)
         return symbol

@@ -11,12 +11,12 @@ from cooker.hlsl.check import declarations, structures, type_names
 from cooker.hlsl.check.binding import Binder
 from cooker.hlsl.check.checker import Checker
 from cooker.hlsl.check.deduction import Deduction, is_as_special
-from cooker.hlsl.check.inquiry import Answers, Inquiry, Kept, Result
+from cooker.hlsl.check.inquiry import Answers, Kept, ProgramInquiry, Result
 from cooker.hlsl.check.scope import Scope
 from cooker.hlsl.check.templates import Bindings, FirmFault, Template, bind_in_order, key_of, name_of, on_trial
 from cooker.hlsl.memory import count_tokens
 from cooker.hlsl.parse import syntax
-from cooker.hlsl.tree.symbols import Alias, Origin, Symbol, Symbols
+from cooker.hlsl.tree.symbols import Alias, Symbol, Symbols, TemplateOrigin
 from cooker.hlsl.tree.types import Struct
 
 MAX_DEPTH = 256  # This limits the chain of instances that need each other.
@@ -31,29 +31,29 @@ class Instances:
         self.symbols = symbols
         self.finished: list[Checker] = []
         """The checker of each instance, after those of the instances that it needs. The program takes their statics."""
-        self._made: dict[Origin, tuple[Symbol, Template]] = {}
+        self._made: dict[TemplateOrigin, tuple[Symbol, Template]] = {}
         """Each instance, with the template or the specialization that it was made from."""
-        self._failed: set[Origin] = set()
+        self._failed: set[TemplateOrigin] = set()
         """The instances that could not be made.
 
         Looking for a kept result for one again would double the time at each level.
         """
         self._depth = self._attempts = 0
 
-    def new_checker(self, scope: Scope, inquiry: Inquiry) -> Checker:
+    def new_checker(self, scope: Scope, inquiry: ProgramInquiry) -> Checker:
         """Returns a checker for binding.py, which cannot import that class because the checker's rules import it."""
         return Checker(scope, inquiry)
 
-    def reuse(self, kept: list[Kept[Result]], make: Callable[[Inquiry], Result]) -> Result:
+    def reuse(self, kept: list[Kept[Result]], make: Callable[[ProgramInquiry], Result]) -> Result:
         """Returns a kept result that holds for this program too, or else makes one and keeps it."""
         for each in reversed(kept):
             if not each.answers or self._holds(each.answers):
                 return each.result
-        inquiry = Inquiry(self)
+        inquiry = ProgramInquiry(self)
         kept.append(Kept(make(inquiry), inquiry.answers))
         return kept[-1].result
 
-    def of(self, origin: Origin, at: int) -> Symbol:
+    def of(self, origin: TemplateOrigin, at: int) -> Symbol:
         """Returns the instance of a template.
 
         Within a program, the same template and arguments always give the same symbol.
@@ -70,7 +70,7 @@ class Instances:
         return self._made[origin][0]
 
     @contextmanager
-    def inside(self, origin: Origin, at: int) -> Iterator[None]:
+    def inside(self, origin: TemplateOrigin, at: int) -> Iterator[None]:
         """Adds an instance to the chain that a fault shows."""
         self._depth += 1
         try:
@@ -92,11 +92,11 @@ class Instances:
         """Refuses a specialization that comes after a declaration has used the instance that it is for."""
         for origin, (_, source) in list(self._made.items()):
             if not isinstance(source.declaration, syntax.Function):
-                best, _ = self._source(origin, Inquiry(self))
+                best, _ = self._source(origin, ProgramInquiry(self))
                 if best is not source:
                     raise ShaderFault(f"{name_of(origin)} is used before this defines it: move this up", best.at)
 
-    def family(self, template: Template, inquiry: Inquiry) -> list[Template]:
+    def family(self, template: Template, inquiry: ProgramInquiry) -> list[Template]:
         """Returns the declarations and the specializations of a template."""
         symbols = template.scope.symbols[template.name] if template.owner else inquiry.named(template.name)
         namespace = template.scope.namespace
@@ -113,7 +113,7 @@ class Instances:
         self._take_back(made, finished)
         return False
 
-    def _answer(self, question: str | Origin) -> object:
+    def _answer(self, question: str | TemplateOrigin) -> object:
         if isinstance(question, str):
             return self.symbols.get(question, ())
         with suppress(ShaderFault):
@@ -125,7 +125,7 @@ class Instances:
             self._made.popitem()
         del self.finished[finished:]
 
-    def _take(self, origin: Origin) -> Checker | None:
+    def _take(self, origin: TemplateOrigin) -> Checker | None:
         earlier: list[Kept[tuple[Symbol, Template, Checker]]] = origin.template.kept.get(origin.arguments, [])
         for kept in reversed(earlier):
             symbol, source, checker = kept.result
@@ -135,9 +135,9 @@ class Instances:
             del self._made[origin]
         return None
 
-    def _make(self, origin: Origin) -> Checker:
+    def _make(self, origin: TemplateOrigin) -> Checker:
         count_tokens(_TOKENS_IN_AN_INSTANCE)
-        inquiry, made, finished = Inquiry(self), len(self._made), len(self.finished)
+        inquiry, made, finished = ProgramInquiry(self), len(self._made), len(self.finished)
         try:
             source, bindings = self._source(origin, inquiry)
             checker = self._declare(origin, source, Binder(source, inquiry).scope_with(bindings), inquiry)
@@ -149,7 +149,7 @@ class Instances:
         origin.template.kept.setdefault(origin.arguments, []).append(kept)
         return checker
 
-    def _declare(self, origin: Origin, source: Template, scope: Scope, inquiry: Inquiry) -> Checker:
+    def _declare(self, origin: TemplateOrigin, source: Template, scope: Scope, inquiry: ProgramInquiry) -> Checker:
         key = digest(repr([key_of(each) for each in origin.arguments]).encode()).hex()
         path, declaration = (*origin.template.path, key), source.declaration
         checker = Checker(scope.inner(path=path), inquiry)
@@ -175,7 +175,7 @@ class Instances:
             self._made[origin] = symbol, source
         return checker
 
-    def _source(self, origin: Origin, inquiry: Inquiry) -> tuple[Template, Bindings]:
+    def _source(self, origin: TemplateOrigin, inquiry: ProgramInquiry) -> tuple[Template, Bindings]:
         """Returns the specialization that suits the arguments best, or else the template, with its bindings."""
         template = origin.template
         if isinstance(template.declaration, syntax.Function):
@@ -200,7 +200,7 @@ def _definitions(templates: Sequence[Template]) -> Sequence[Template]:
     return [each for each in templates if not each.structure or each.structure.members is not None] or templates
 
 
-def _fitted(specialization: Template, origin: Origin, inquiry: Inquiry) -> Bindings | None:
+def _fitted(specialization: Template, origin: TemplateOrigin, inquiry: ProgramInquiry) -> Bindings | None:
     """Returns the bindings with which a specialization's pattern gives these very arguments, if there are any."""
     pattern, deduction = specialization.pattern or (), Deduction(specialization.parameters, specialization.scope)
     if not all(map(deduction.matches, pattern, origin.arguments)):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from cooker.base.notes import ShaderFault
 from cooker.hlsl.check.heaps import HEAPS, HeapUses
-from cooker.hlsl.check.inquiry import Inquiry
+from cooker.hlsl.check.inquiry import ProgramInquiry
 from cooker.hlsl.check.program import Program
 from cooker.hlsl.check.scope import Scope
 from cooker.hlsl.check.statements import BodyChecker
@@ -32,7 +32,7 @@ def read_heap_users(program: Program) -> Iterator[Reading]:
     seen = set[Function]()
     for definition in waiting:
         faults: list[ShaderFault] = []
-        checker = BodyChecker(definition, Inquiry(program.instances), skipped=faults)
+        checker = BodyChecker(definition, ProgramInquiry(program.instances), skipped=faults)
         checker.block(parse_body(definition.body, checker.scope, is_lenient=True))
         yield Reading(definition.scope, checker.heap_uses, faults)
         instances = [each for each in checker.calls if reads_all and each.origin and each not in seen]

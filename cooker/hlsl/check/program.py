@@ -20,7 +20,7 @@ from cooker.hlsl.check.checker import Checker
 from cooker.hlsl.check.declarations import Definition, Static, declare
 from cooker.hlsl.check.dialect import Dialect
 from cooker.hlsl.check.heaps import HeapUses
-from cooker.hlsl.check.inquiry import Inquiry, Kept
+from cooker.hlsl.check.inquiry import Kept, ProgramInquiry
 from cooker.hlsl.check.instances import Instances
 from cooker.hlsl.check.pieces import BodyText, Pieces, tokens_of
 from cooker.hlsl.check.scope import USING, Scope
@@ -220,7 +220,7 @@ class Program:
     def _check(
         self, declaration: syntax.Declaration, kept: list[Kept[Checker]], packs_rows: bool, dialect: Dialect
     ) -> Checker:
-        def check(visible: Symbols, inquiry: Inquiry) -> Checker:
+        def check(visible: Symbols, inquiry: ProgramInquiry) -> Checker:
             scope = Scope(visible, declaration.namespace, declaration.namespace)
             scope.packs_rows, scope.dialect = packs_rows, dialect
             checker = Checker(scope, inquiry)
@@ -235,7 +235,7 @@ class Program:
         except FirmFault:
             raise
         except ShaderFault:  # Check again with every name at hand, which makes for a better suggestion.
-            check(dict(known), Inquiry(self.instances))
+            check(dict(known), ProgramInquiry(self.instances))
             raise
 
     def _define(self, definitions: Iterable[Definition], is_strict: bool = True) -> None:
@@ -267,6 +267,6 @@ def _with_body(head: Definition, body: BodyText, meanings: _Meanings) -> Definit
     return Definition(head.function, head.own, tokens_of(body), head.scope.with_globals(visible))
 
 
-def _checked(definition: Definition, inquiry: Inquiry) -> Checked:
+def _checked(definition: Definition, inquiry: ProgramInquiry) -> Checked:
     count_tokens(len(definition.body.span))
     return check_body(definition, inquiry)

@@ -10,7 +10,7 @@ from cooker.hlsl.check import conversions, declarations, expressions, type_names
 from cooker.hlsl.check.checker import Checker
 from cooker.hlsl.check.declarations import Definition, Static
 from cooker.hlsl.check.heaps import HeapUses
-from cooker.hlsl.check.inquiry import Inquiry
+from cooker.hlsl.check.inquiry import ProgramInquiry
 from cooker.hlsl.check.scope import Scope
 from cooker.hlsl.parse import syntax
 from cooker.hlsl.parse.statements import parse_body
@@ -30,7 +30,7 @@ class Checked(Record, eq=False):
     addressed: dict[Struct, None]
 
 
-def check_body(definition: Definition, inquiry: Inquiry) -> Checked:
+def check_body(definition: Definition, inquiry: ProgramInquiry) -> Checked:
     function, own = definition.function, definition.own
     checker = BodyChecker(definition, inquiry)
     statements = checker.block(parse_body(definition.body, checker.scope))
@@ -46,7 +46,9 @@ def check_body(definition: Definition, inquiry: Inquiry) -> Checked:
 class BodyChecker(Checker):
     """Checks statements, and makes local variables of what they declare."""
 
-    def __init__(self, definition: Definition, inquiry: Inquiry, skipped: list[ShaderFault] | None = None) -> None:
+    def __init__(
+        self, definition: Definition, inquiry: ProgramInquiry, skipped: list[ShaderFault] | None = None
+    ) -> None:
         """With a list in `skipped`, the check is lenient: it adds each error to that list, and goes on."""
         function, own = definition.function, definition.own
         super().__init__(definition.scope.inner(path=function.path), inquiry)

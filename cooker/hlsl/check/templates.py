@@ -8,7 +8,7 @@ from msgspec import field
 
 from cooker.base.notes import ShaderFault
 from cooker.hlsl.parse import syntax
-from cooker.hlsl.tree.symbols import Origin, Symbol
+from cooker.hlsl.tree.symbols import Symbol, TemplateOrigin
 from cooker.hlsl.tree.types import Array, Numeric, Object, Struct, Type
 
 if TYPE_CHECKING:
@@ -135,7 +135,7 @@ def as_argument(type: Type, at: int) -> Type:
     return type.plain() if isinstance(type, Object) else type
 
 
-def name_of(origin: Origin) -> str:
+def name_of(origin: TemplateOrigin) -> str:
     """Returns a name such as `Box<float, 3>`."""
     template, arguments = origin
     prefix = f"{template.owner}::" if template.owner else ""

@@ -14,7 +14,7 @@ from cooker.hlsl.parse import syntax
 from cooker.hlsl.parse.syntax import TypeName
 from cooker.hlsl.tree import build, nodes, types
 from cooker.hlsl.tree.nodes import Constant, Expression
-from cooker.hlsl.tree.symbols import Alias, Origin, Symbol
+from cooker.hlsl.tree.symbols import Alias, Symbol, TemplateOrigin
 from cooker.hlsl.tree.types import FLOAT, UINT, Array, Numeric, Object, Struct, Type
 
 if TYPE_CHECKING:
@@ -107,7 +107,9 @@ def instance_among(
     if not (template := _template_among(symbols)):
         return None
     values = [template_argument(checker, each) for each in arguments]
-    return checker.inquiry.instance(Origin(template, Binder(template, checker.inquiry).arguments(values, {}, at)), at)
+    return checker.inquiry.instance(
+        TemplateOrigin(template, Binder(template, checker.inquiry).arguments(values, {}, at)), at
+    )
 
 
 def _template_among(symbols: Sequence[Symbol]) -> Template | None:

@@ -149,7 +149,7 @@ class Block(Symbol, kw_only=True):
     members: list[Variable]
 
 
-class Origin(NamedTuple):
+class TemplateOrigin(NamedTuple):
     """The template and the arguments that a struct or a function is an instance of."""
 
     template: "Template"
@@ -167,7 +167,7 @@ class Function(Symbol, kw_only=True):
     default_calls: "tuple[Function, ...]" = ()
     first: "Function | None" = None
     """The function's first declaration, if this is a later one that only adds defaults."""
-    origin: Origin | None = None
+    origin: TemplateOrigin | None = None
 
     def __str__(self) -> str:
         modes = (f"{each} " if (each := mode(parameter)) != "in" else "" for parameter in self.parameters)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
     from cooker.hlsl.tree.nodes import Expression
-    from cooker.hlsl.tree.symbols import Field, Origin, Symbols
+    from cooker.hlsl.tree.symbols import Field, Symbols, TemplateOrigin
 
 Kind = Literal["bool", "int", "uint", "float"]
 Shape = tuple[int, ...]
@@ -146,7 +146,7 @@ class Struct(Type):
         self.words: list[Field] = []
         """The fields that take up storage. Of the bit fields that share a word, only the first is here."""
         self.symbols: Symbols = {}
-        self.origin: Origin | None = None
+        self.origin: TemplateOrigin | None = None
         """The template and its arguments, if the struct is an instance of one."""
         self.is_named = self.is_complete = self.is_interface = self.has_bit_fields = False
 
