@@ -19,7 +19,7 @@ TOKEN = re.compile(
     r"|(?:<<|>>|[-+*/%&|^<>=!])=?|[^\t-\r ]"
 )
 _LINE = re.compile(r'#\s*(?:line\s+)?(\d+)(?:\s+"(.*)")?')
-_OUR_LINE = re.compile(r'#line(?<![^\n]#line) \d+ "#(?:\d+|defines)"$', re.MULTILINE)  # a leading `^` is slow
+_OUR_LINE = re.compile(r'#line(?<![^\n]#line) \d+ "#(?:\d+|defines)"$', re.MULTILINE)  # A leading `^` is slow.
 
 
 class Mark(Struct, frozen=True, array_like=True):

@@ -58,7 +58,10 @@ def declare_heaps(code: str) -> Rewritten | None:
         return None
     editor = _Editor(program, tokens)
     for use in sorted(uses, key=lambda use: (bool(use.arguments), use.token)):
-        (editor.in_template if use.arguments else editor.in_plain_code)(use)
+        if use.arguments:
+            editor.in_template(use)
+        else:
+            editor.in_plain_code(use)
     return editor.result()
 
 
@@ -140,7 +143,7 @@ def _typed_uses(program: Program, tokens: list[str]) -> list[_Use]:
         if is_use and at not in known:
             if at in reasons:
                 raise ShaderFault(reasons[at], at)
-            if "template" not in program.declaration_at(at).words:  # a template may have no instance
+            if "template" not in program.declaration_at(at).words:  # A template may have no instance.
                 raise untold(HEAPS[word,], at)
     return list(typed.values())
 

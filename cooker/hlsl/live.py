@@ -67,7 +67,8 @@ class Source:
         self._places = chunks.cut(text)
         self._texts = [text for _, _, text in self._places]
         self._chunks = list(map(_read, self._texts[:-1]))
-        self._chunks += (_read(text, False) for text in self._texts[-1:])  # what cannot be cut ends up there
+        # What cannot be cut ends up in the last chunk.
+        self._chunks += (_read(text, False) for text in self._texts[-1:])
         self._definers: dict[str, list[int]] = defaultdict(list)
         for index, chunk in enumerate(self._chunks):
             for name in chunk.defines:
@@ -131,8 +132,8 @@ class Source:
 @lru_cache(maxsize=8192)
 def _tokenized(text: str) -> _Code:
     tokens = chunks.tokens_of(text)
-    named = set(compress(tokens, map(".".__ne__, ["", *tokens])))  # what follows a dot is a member
-    uses = {token.strip('"') for token in named}  # a string names the patch constant function
+    named = set(compress(tokens, map(".".__ne__, ["", *tokens])))  # What follows a dot is a member.
+    uses = {token.strip('"') for token in named}  # A string names the patch constant function.
     return _Code("\n".join(tokens), len(tokens), frozenset(uses.difference(NUMERIC_NAMES)))
 
 
@@ -206,7 +207,8 @@ class _Names(Struct):
             if statement.body:
                 self.functions.add(statement.head.name)
         elif isinstance(statement, syntax.Buffer):
-            self._resource(replace(statement.head, name=""))  # no code can use its name, and two may have the same
+            # No code can use its name, and two buffers may have the same.
+            self._resource(replace(statement.head, name=""))
             for member in statement.members:
                 self.read(member, in_buffer=True)
         elif isinstance(statement, syntax.Variables):
@@ -228,7 +230,9 @@ class _Names(Struct):
             self.methods.update(each.head.name for each in members if isinstance(each, syntax.Function))
         if isinstance(definition, syntax.Enumeration):
             self.defines.update(value.name for value in definition.values)
-        for declarator in () if declaration.is_typedef else declaration.declarators:
+        if declaration.is_typedef:
+            return
+        for declarator in declaration.declarators:
             if isinstance(declarator.initializer, syntax.Deferred):
                 self.initializers.update(declarator.initializer.words)
                 self.initializers.update(f"operator{_WHOLE.get(word, word)}" for word in declarator.initializer.words)

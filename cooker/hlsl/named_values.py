@@ -18,7 +18,7 @@ from cooker.hlsl.preprocessor.names import Names, needs_a_name, needs_an_order, 
 from cooker.hlsl.tree.types import numeric_type, object_kind
 from cooker.model.axes import NamedValues
 
-_FIRST_MARK = 2_087_654_000  # no source has such numbers, so each can be turned back into its name
+_FIRST_MARK = 2_087_654_000  # No source has such numbers, so each can be turned back into its name.
 _MARK = re.compile(r"2087654\d\d\d|208765[5-9]\d\d\d")
 _CONDITION = re.compile(r"^[ \t]*#[ \t]*(?:el)?if\b(?:\\\n|.)*", re.MULTILINE)
 _STRING = r'"(?:[^"\\\n]|\\.)*"'

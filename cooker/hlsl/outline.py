@@ -64,7 +64,9 @@ class Outline:
         with program.reading():
             functions = find_functions(program, unit)
             self._entry = functions[0]
-            for function in () if unit.stage in RAY_TRACING else functions:
+            if unit.stage in RAY_TRACING:
+                return
+            for function in functions:
                 self.streams |= streams_of(parameters := read_parameters(function, unit.stage))
                 if unit.stage == "vertex":
                     self._vertex = declared_inputs(parameters, native_16bit=native_16bit, whole_variables=True)

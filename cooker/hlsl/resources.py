@@ -59,8 +59,10 @@ def add_heap_arrays(program: Program, resources: Resources) -> None:
 
 
 def resources_inside(name: str, type: Type, count: int = 1) -> Iterator[tuple[str, ResourceFacts]]:
-    """Yields the resources among a struct's members by their paths, for a compiler that takes them out of the struct."""
-    for field in struct.fields if isinstance(struct := innermost(type), Struct) else ():
+    """Yields the resources among a struct's members by their paths, for a compiler that takes them out of it."""
+    if not isinstance(struct := innermost(type), Struct):
+        return
+    for field in struct.fields:
         path, many = f"{name}.{field.name}", count * math.prod(_lengths(field.type))
         if isinstance(inner := innermost(field.type), Object):
             facts = _of_object(field, inner, many)
@@ -111,7 +113,7 @@ def _lengths(type: Type) -> Iterator[int]:
 def _placed(facts: ResourceFacts, name: str, placement: Placement, at: int) -> ResourceFacts:
     registers = placement.registers
     if _descriptor_type(facts) == "combined_image_sampler" and [each.kind for each in registers] == ["s"]:
-        facts = replace(facts, register_kind="s")  # it is a sampler as much as a texture
+        facts = replace(facts, register_kind="s")  # Such a resource is a sampler as much as a texture.
     own = [register for register in registers if register.kind == facts.register_kind]
     if registers and not own:
         raise ShaderFault(f"'{name}' needs a {facts.register_kind} register, not {registers[0]}", at)

@@ -111,7 +111,7 @@ def _under(step: Field | int, element: Element) -> Element:
 
 
 def _count_on(registers: list[Element]) -> list[Element]:
-    """Numbers the semantics in an array of structs, where each member's index counts on from one element to the next."""
+    """Numbers the semantics in an array of structs, where a member's index counts on from one element to the next."""
     following: dict[int, int] = {}
     counted = []
     for element in registers:

@@ -26,14 +26,14 @@ def declared_inputs(
     extra_rows = Counter[int]()
     for parameter in (each for each in parameters if each.is_input):
         for element in filter(_is_attribute, parameter.elements):
-            if element.name and element.semantic in semantics:  # two parameters may read one attribute
+            if element.name and element.semantic in semantics:  # Two parameters may read one attribute.
                 continue
             semantics.add(element.semantic)
             key = (parameter.variable.name, element.at, *element.members) if whole_variables else len(inputs)
             variable = variables.setdefault(key, len(variables))
             scalar = element.type.scalar.underlying
             width = (NARROWED.get(scalar, scalar) if native_16bit else scalar).bits // 8
-            per_location = _LOCATION_SIZE // width  # a double3 or a double4 takes two
+            per_location = _LOCATION_SIZE // width  # A double3 or a double4 takes two.
             for first in range(0, element.type.size, per_location):
                 if first:
                     extra_rows[variable] += 1
@@ -46,5 +46,5 @@ def declared_inputs(
 def _is_attribute(element: Element) -> bool:
     try:
         return not built_in(element, "vertex", is_output=False, feeds_rasterizer=False)
-    except ShaderFault:  # the compiler has accepted it, so it is a system value of that compiler's own
+    except ShaderFault:  # The compiler has accepted it, so it is a system value of that compiler's own.
         return False

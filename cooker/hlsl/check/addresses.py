@@ -2,7 +2,7 @@
 
 from cooker.base.notes import ShaderFault
 from cooker.hlsl.check import conversions
-from cooker.hlsl.check.calls import Given
+from cooker.hlsl.check.calls import CallSite
 from cooker.hlsl.check.inquiry import ProgramInquiry
 from cooker.hlsl.check.type_names import check_addressed
 from cooker.hlsl.tree import build, nodes
@@ -15,35 +15,35 @@ class Addresses:
         """Each struct that the code reaches through an address is added to `addressed`."""
         self._inquiry, self._addressed = inquiry, addressed
 
-    def intrinsic(self, name: str, type: Type | None, alignment: int, by_rows: bool, given: Given) -> Expression:
+    def intrinsic(self, name: str, type: Type | None, alignment: int, by_rows: bool, site: CallSite) -> Expression:
         """Checks a load, a store or a pointer cast. `type` and `alignment` come from the call's angle brackets."""
         if name.endswith("_cast"):
-            if not type or len(given.values) != 1:
-                raise given.no_match(name, [f"vk::BufferPointer<T, A> {name}<T, A>(pointer)"])
-            check_addressed(type, alignment, given.at)
-            return build.convert(pointer_to(type, alignment, by_rows), given.passed(0, UINT64.one, "in"))
+            if not type or len(site.values) != 1:
+                raise site.no_match(name, [f"vk::BufferPointer<T, A> {name}<T, A>(pointer)"])
+            check_addressed(type, alignment, site.at)
+            return build.convert(pointer_to(type, alignment, by_rows), site.passed(0, UINT64.one, "in"))
         count = 2 if name == "RawBufferStore" else 1
-        stated = given.values[count:]
-        if len(given.values) - count not in (0, 1) or not all(isinstance(each, Constant) for each in stated):
+        stated = site.values[count:]
+        if len(site.values) - count not in (0, 1) or not all(isinstance(each, Constant) for each in stated):
             operands = "uint64_t address, T value" if count == 2 else "uint64_t address"
-            raise given.no_match(name, [f"vk::{name}<T>({operands}), with or without a constant alignment"])
-        type = type or (conversions.concrete(given.values[1]).type if count == 2 else UINT.one)
+            raise site.no_match(name, [f"vk::{name}<T>({operands}), with or without a constant alignment"])
+        type = type or (conversions.concrete(site.values[1]).type if count == 2 else UINT.one)
         alignment = next((int(each.values[0]) for each in stated if isinstance(each, Constant)), 0)
-        memory = self._at(given.passed(0, UINT64.one, "in"), type, alignment, by_rows, given.at)
+        memory = self._at(site.passed(0, UINT64.one, "in"), type, alignment, by_rows, site.at)
         if count == 1:
             return memory
-        return nodes.Sequence(VOID, nodes.Assign(type, memory, given.passed(1, type, "in")), Constant(VOID, ()))
+        return nodes.Sequence(VOID, nodes.Assign(type, memory, site.passed(1, type, "in")), Constant(VOID, ()))
 
-    def method(self, receiver: Expression, pointer: Pointer, name: str, given: Given) -> Expression:
-        if name != "Get" or given.values:
-            raise given.no_match(name, [f"{pointer.target} Get()"])
+    def method(self, receiver: Expression, pointer: Pointer, name: str, site: CallSite) -> Expression:
+        if name != "Get" or site.values:
+            raise site.no_match(name, [f"{pointer.target} Get()"])
         return self._at(
-            build.convert(UINT64.one, receiver), pointer.target, pointer.alignment, pointer.by_rows, given.at
+            build.convert(UINT64.one, receiver), pointer.target, pointer.alignment, pointer.by_rows, site.at
         )
 
     def _at(self, address: Expression, type: Type, alignment: int, by_rows: bool, at: int) -> Expression:
         check_addressed(type, alignment, at)
-        if isinstance(type, Struct) and not type.is_complete:  # a pointer may come before its struct, as in a list
+        if isinstance(type, Struct) and not type.is_complete:  # A pointer may come before its struct, as in a list.
             if not (defined := self._inquiry.completed(type)):
                 raise ShaderFault(f"{type} is declared, but never defined", at)
             type = defined

@@ -25,7 +25,7 @@ class Binder:
         template, arguments = self._template, []
         if len(named) > len(template.parameters):
             count = len(template.parameters)
-            raise ShaderFault(f"{template} takes {count} argument{'s' * (count != 1)}, not {len(named)}", at)
+            raise ShaderFault(f"{template} takes {count} argument{'' if count == 1 else 's'}, not {len(named)}", at)
         for index, parameter in enumerate(template.parameters):
             argument = named[index] if index < len(named) else deduced.get(parameter.name)
             if argument is None and parameter.default:

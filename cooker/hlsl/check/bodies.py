@@ -89,11 +89,13 @@ def _specialized_by(
     """Returns the instances that a specialization stands for. `named` has the arguments in its angle brackets."""
     family = [each for each in inquiry.instances.family(template, inquiry) if each.is_primary]
     instances = []
-    for each in family:
-        if isinstance(each.declaration, syntax.Function) and len(each.declaration.parameters) == len(own.parameters):
+    for primary in family:
+        if isinstance(primary.declaration, syntax.Function) and len(primary.declaration.parameters) == len(
+            own.parameters
+        ):
             with on_trial():
-                arguments = Binder(each, inquiry).arguments(named, _deduced(each, own), own.at)
-                instances.append(inquiry.instance(TemplateOrigin(each, arguments), own.at))
+                arguments = Binder(primary, inquiry).arguments(named, _deduced(primary, own), own.at)
+                instances.append(inquiry.instance(TemplateOrigin(primary, arguments), own.at))
     if not (alike := [each for each in instances if isinstance(each, Function) and _is_alike(own, each)]):
         raise ShaderFault(
             f"this specializes no template: its result and parameters must be those of {template}", own.at

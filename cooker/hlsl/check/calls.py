@@ -29,7 +29,7 @@ _AS_OPERATORS = {"select": 3, "and": 2, "or": 2}
 BUILT_IN = frozenset({*INTRINSICS, *ATOMICS, *_AS_OPERATORS, "printf", "Barrier"})
 
 
-class Given(Record):
+class CallSite(Record):
     """The arguments of a call, with the position of each."""
 
     values: list[Expression]
@@ -40,7 +40,8 @@ class Given(Record):
 
     def no_match(self, name: str, candidates: Sequence[object]) -> ShaderFault:
         return ShaderFault(
-            f"cannot call {overloads.describe_call(name, self.values)}: {overloads.listed(candidates)}", self.at
+            f"cannot call {overloads.describe_call(name, self.values)}: {overloads.describe_candidates(candidates)}",
+            self.at,
         )
 
     def passed(self, index: int, type: Type, how: str) -> Expression:
@@ -50,22 +51,22 @@ class Given(Record):
         if how == "in":
             return convert(value, type, at)
         if isinstance(value.type, Struct):
-            value = convert(value, type, at)  # only its base is passed
+            value = convert(value, type, at)  # Only the struct's base is passed.
         convert(nodes.Expression(type), value.type, at)  # The value must convert on its way out too.
         return operators.output(value, type, how == "inout", at)
 
 
-def call(function: Function, receiver: list[Expression], given: Given) -> nodes.Call:
-    count = len(given.values)
-    arguments = [given.passed(index, each.type, mode(each)) for index, each in enumerate(function.parameters[:count])]
+def call(function: Function, receiver: list[Expression], site: CallSite) -> nodes.Call:
+    count = len(site.values)
+    arguments = [site.passed(index, each.type, mode(each)) for index, each in enumerate(function.parameters[:count])]
     arguments += filter(None, function.defaults[count:])
     return nodes.Call(function.result.type, function.first or function, receiver + arguments)
 
 
-def match_intrinsic(name: str, given: Given) -> tuple[Signature, Instance, int] | None:
+def match_intrinsic(name: str, site: CallSite) -> tuple[Signature, Instance, int] | None:
     """Returns the intrinsic's signature that fits the arguments, its types, and the cost of the conversions."""
-    types = tuple([each.type for each in given.values if isinstance(each.type, Numeric)])
-    return _match(name, types) if len(types) == len(given.values) else None
+    types = tuple([each.type for each in site.values if isinstance(each.type, Numeric)])
+    return _match(name, types) if len(types) == len(site.values) else None
 
 
 @lru_cache(maxsize=4096)
@@ -78,58 +79,58 @@ def _match(name: str, types: tuple[Numeric, ...]) -> tuple[Signature, Instance, 
     return None
 
 
-def built_in(name: str, given: Given) -> Expression:
-    values, at = given.values, given.at
+def built_in(name: str, site: CallSite) -> Expression:
+    values, at = site.values, site.at
     if name in ATOMICS:
-        return _atomic(name, given)
+        return _atomic(name, site)
     if name == "Barrier":
-        return _barrier(given)
+        return _barrier(site)
     if name == "printf":
         if not values or values[0].type is not STRING or not all(isinstance(v.type, Numeric) for v in values[1:]):
-            raise given.no_match(name, ["void printf(string, ...) with scalars and vectors"])
+            raise site.no_match(name, ["void printf(string, ...) with scalars and vectors"])
         return nodes.Intrinsic(VOID, name, [concrete(each) for each in values], at)
     if name in _AS_OPERATORS:
         if len(values) != _AS_OPERATORS[name]:
-            raise given.no_match(name, ["T select(boolN, T, T)" if name == "select" else f"boolN {name}(T, T)"])
+            raise site.no_match(name, ["T select(boolN, T, T)" if name == "select" else f"boolN {name}(T, T)"])
         if name == "select":
             return operators.conditional(values[0], values[1], values[2], at)
         return operators.binary("&&" if name == "and" else "||", values[0], values[1], at)
-    return _intrinsic(name, given)
+    return _intrinsic(name, site)
 
 
-def _intrinsic(name: str, given: Given) -> Expression:
-    if not (match := match_intrinsic(name, given)):
-        raise given.no_match(name, INTRINSICS[name])
+def _intrinsic(name: str, site: CallSite) -> Expression:
+    if not (match := match_intrinsic(name, site)):
+        raise site.no_match(name, INTRINSICS[name])
     signature, instance, _ = match
-    for value, type in zip(given.values, instance.parameters, strict=True):
-        _check_width(name, build.numeric(value), type, given.at)
+    for value, type in zip(site.values, instance.parameters, strict=True):
+        _check_width(name, build.numeric(value), type, site.at)
     modes = ("out" if pattern.startswith("out ") else "in" for pattern in signature.parameters)
-    arguments = [given.passed(index, *pair) for index, pair in enumerate(zip(instance.parameters, modes, strict=True))]
+    arguments = [site.passed(index, *pair) for index, pair in enumerate(zip(instance.parameters, modes, strict=True))]
     result: Expression
     if name == "mul" and not all(each.shape for each in instance.parameters):
         result = build.binary("*", *(build.convert(instance.result, each) for each in arguments))
     else:
-        result = build.intrinsic(instance.result, name, arguments, given.at)
+        result = build.intrinsic(instance.result, name, arguments, site.at)
     if not isinstance(result, Constant) and any(each.scalar.is_literal for each in instance.parameters):
         # What is left to run time needs a real type.
         values = [
-            concrete(new if old.type != new.type else old) for old, new in zip(given.values, arguments, strict=True)
+            concrete(new if old.type != new.type else old) for old, new in zip(site.values, arguments, strict=True)
         ]
         values = [each.target if isinstance(each, nodes.Output) else each for each in values]
-        return _intrinsic(name, Given(values, given.places, given.at))
+        return _intrinsic(name, CallSite(values, site.places, site.at))
     return result
 
 
-def _barrier(given: Given) -> Expression:
+def _barrier(site: CallSite) -> Expression:
     """Returns the older intrinsic that does at least what the flags ask for."""
-    flags = [int(each.values[0]) for each in given.values if isinstance(each, Constant) and each.type.size == 1]
-    if given.values and isinstance(given.values[0].type, Object):
+    flags = [int(each.values[0]) for each in site.values if isinstance(each, Constant) and each.type.size == 1]
+    if site.values and isinstance(site.values[0].type, Object):
         flags.insert(0, _UAV_MEMORY)
-    if len(flags) != 2 or len(given.values) != 2:
-        raise given.no_match("Barrier", ["void Barrier(memory, semantics), with constant flags or a resource"])
+    if len(flags) != 2 or len(site.values) != 2:
+        raise site.no_match("Barrier", ["void Barrier(memory, semantics), with constant flags or a resource"])
     memory, waits = flags[0], flags[1] & _GROUP_SYNC
     kind = "Group" if not memory & _UAV_MEMORY else "All" if memory & _GROUP_SHARED_MEMORY else "Device"
-    return nodes.Intrinsic(VOID, f"{kind}MemoryBarrier{'WithGroupSync' if waits else ''}", [], given.at)
+    return nodes.Intrinsic(VOID, f"{kind}MemoryBarrier{'WithGroupSync' if waits else ''}", [], site.at)
 
 
 def _check_width(name: str, argument: Numeric, used: Numeric, at: int) -> None:
@@ -146,23 +147,24 @@ def _check_width(name: str, argument: Numeric, used: Numeric, at: int) -> None:
         raise ShaderFault(f"{name} takes 16 bits, not {argument}", at)
 
 
-def atomic_operands(name: str, type: Numeric, given: Given) -> list[Expression]:
+def atomic_operands(name: str, type: Numeric, site: CallSite) -> list[Expression]:
     """Checks the arguments of an atomic that follow its destination, and returns them."""
     count, gives = ATOMICS[name]
-    if len(given.values) not in (1 + count + each for each in gives):
+    if len(site.values) not in (1 + count + each for each in gives):
         operands = ", ".join(["destination", *("compared", "value")[-count:]])
-        raise given.no_match(name, [f"void {name}({operands}{', out original' * each})" for each in gives])
-    return [given.passed(index, type, "in" if index <= count else "out") for index in range(1, len(given.values))]
+        raise site.no_match(name, [f"void {name}({operands}{', out original' if each else ''})" for each in gives])
+    return [site.passed(index, type, "in" if index <= count else "out") for index in range(1, len(site.values))]
 
 
-def _atomic(name: str, given: Given) -> Expression:
-    type = given.values[0].type if given.values else VOID
+def _atomic(name: str, site: CallSite) -> Expression:
+    type = site.values[0].type if site.values else VOID
     scalar = type.scalar if isinstance(type, Numeric) and type.size == 1 else BOOL
     takes_floats, takes_integers = name.endswith(("Bitwise", "dExchange")), not name.endswith("Bitwise")
     is_float, is_integer = scalar.kind == "float" and scalar.bits == 32, scalar.is_integer and scalar.bits >= 32
     if not isinstance(type, Numeric) or not ((is_float and takes_floats) or (is_integer and takes_integers)):
         kinds = ["an integer of 32 or 64 bits"] if takes_integers else []
-        kinds += ["a float"] if takes_floats else []
-        raise ShaderFault(f"{name} works on {' or '.join(kinds)}, not on {type}", given.at)
-    destination = given.passed(0, type, "inout")
-    return nodes.Intrinsic(VOID, name, [destination, *atomic_operands(name, type, given)], given.places[0])
+        if takes_floats:
+            kinds.append("a float")
+        raise ShaderFault(f"{name} works on {' or '.join(kinds)}, not on {type}", site.at)
+    destination = site.passed(0, type, "inout")
+    return nodes.Intrinsic(VOID, name, [destination, *atomic_operands(name, type, site)], site.places[0])

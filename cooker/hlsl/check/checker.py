@@ -87,12 +87,12 @@ class Checker:
     @contextmanager
     def only_if(self, condition: Expression, outcome: bool) -> Iterator[None]:
         """Surrounds the check of code that runs only if the condition has this outcome."""
-        was = self.never_runs
+        never_ran = self.never_runs
         self.never_runs |= isinstance(condition, Constant) and all(bool(each) != outcome for each in condition.values)
         try:
             yield
         finally:
-            self.never_runs = was
+            self.never_runs = never_ran
 
     def expression(self, node: syntax.Expression) -> Expression:
         """Checks an expression.

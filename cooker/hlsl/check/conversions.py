@@ -47,8 +47,8 @@ def common_scalar(a: Scalar, b: Scalar) -> Scalar:
         return LITERAL_FLOAT
     if a.kind == "float" or b.kind == "float":
         return next((each for each in reversed(FLOATS_BY_WIDTH) if each in (a, b)), FLOAT)
-    width = next((pair for pair in reversed(_INTEGERS_BY_WIDTH) if a in pair or b in pair), (INT, UINT))
-    return width["uint" in (a.kind, b.kind)]
+    signed, unsigned = next((pair for pair in reversed(_INTEGERS_BY_WIDTH) if a in pair or b in pair), (INT, UINT))
+    return unsigned if "uint" in (a.kind, b.kind) else signed
 
 
 @lru_cache(maxsize=1024)

@@ -18,16 +18,7 @@ from cooker.hlsl.check.type_names import Modified
 from cooker.hlsl.parse import syntax
 from cooker.hlsl.tree import build, nodes, types
 from cooker.hlsl.tree.nodes import Constant, Expression
-from cooker.hlsl.tree.symbols import (
-    Alias,
-    Block,
-    Brought,
-    Function,
-    UsedNamespace,
-    Variable,
-    mode,
-    signature_of,
-)
+from cooker.hlsl.tree.symbols import Alias, Block, Brought, Function, UsedNamespace, Variable, mode, signature_of
 from cooker.hlsl.tree.types import Array, Numeric, Object, Struct, Type
 from cooker.model.facts import GLOBALS, Register
 
@@ -55,6 +46,8 @@ class Definition(Record, eq=False):
 
 
 class Static(Record, eq=False):
+    """A static variable, with its initial value and the functions that computing it calls."""
+
     variable: Variable
     value: Expression | None
     calls: dict[Function, int]
@@ -107,19 +100,22 @@ def _is_declared_in(checker: Checker, struct: Struct, function: syntax.Function)
 
 
 def _declare_template(checker: Checker, declaration: syntax.Template | syntax.Function, owner: Struct | None) -> None:
-    with suppress(*() if checker.is_strict else (ShaderFault,)):
+    try:
         template = templates.declare(declaration, checker.scope, owner)
         template.path = checker.path_of(f"{template.name}<{len(checker.scope.here(template.name))}>")
         if isinstance(template.declaration, syntax.Function):
             _check_operator(checker, template.declaration, owner)
         checker.add(template)
+    except ShaderFault:
+        if checker.is_strict:
+            raise
 
 
 def _check_static_assert(checker: Checker, assertion: syntax.StaticAssert) -> None:
-    if not type_names.integer(
-        checker, assertion.condition, "the condition of a static assertion", range(-(2**63), 2**64)
-    ):
-        raise ShaderFault(f"this static assertion fails{assertion.message and ': '}{assertion.message}", assertion.at)
+    what = "the condition of a static assertion"
+    if not type_names.integer(checker, assertion.condition, what, range(-(2**63), 2**64)):
+        reason = f": {assertion.message}" if assertion.message else ""
+        raise ShaderFault(f"this static assertion fails{reason}", assertion.at)
 
 
 def _declare_using(checker: Checker, using: syntax.Using) -> None:
@@ -157,10 +153,10 @@ def _declare_variables(checker: Checker, declaration: syntax.Variables, owner: S
         elif owner and "static" not in base[1]:
             structures.add_field(checker, owner, base, declarator)
         else:
-            checker.declare_variable(variable_of(checker, base, declarator), declarator)
+            checker.declare_variable(_variable_of(checker, base, declarator), declarator)
 
 
-def variable_of(
+def _variable_of(
     checker: Checker, base: Modified, declarator: syntax.Declarator, is_parameter: bool = False
 ) -> Variable:
     type, modifiers = structures.declared_type(checker, base, declarator, is_parameter)
@@ -356,7 +352,7 @@ def declare_function(checker: Checker, declaration: syntax.Function, owner: Stru
     if not (checker.is_strict or is_plain or outer.dialect.types_heaps):
         return
     if is_plain and not declaration.body and _takes_an_open_struct(checker, declaration):
-        return  # its definition will declare it
+        return  # The function's definition will declare it.
     _check_operator(checker, declaration, owner)
     if declaration.qualifier:
         checker.scope, owner = scope_of(checker, declaration.qualifier)
@@ -383,8 +379,9 @@ def declare_function(checker: Checker, declaration: syntax.Function, owner: Stru
     if declaration.body:
         checker.definitions.append(Definition(function, own, declaration.body, checker.scope))
     checker.scope = outer
-    for pragma in (word for word in (declaration.body.words if declaration.body else ()) if word[0] == "#"):
-        checker.scope.top.packs_rows = "row_major" in pragma.lower()
+    if declaration.body:
+        for pragma in (word for word in declaration.body.words if word[0] == "#"):
+            checker.scope.top.packs_rows = "row_major" in pragma.lower()
 
 
 def _takes_an_open_struct(checker: Checker, prototype: syntax.Function, owner: Struct | None = None) -> bool:
@@ -397,9 +394,9 @@ def _takes_an_open_struct(checker: Checker, prototype: syntax.Function, owner: S
 def _add_parameter(checker: Checker, function: Function, declaration: syntax.Variables) -> None:
     [declarator] = declaration.declarators
     checker.unnamed = f"{function.name}({declarator.name})"
-    parameter = variable_of(checker, type_names.resolve(checker, declaration.type), declarator, is_parameter=True)
+    parameter = _variable_of(checker, type_names.resolve(checker, declaration.type), declarator, is_parameter=True)
     parameter.declared_type, parameter.type = parameter.type, as_value(parameter.type)
-    if parameter.type.holds_queries and "out" in parameter.modifiers:  # the query is always the caller's
+    if parameter.type.holds_queries and "out" in parameter.modifiers:  # The query is always the caller's.
         parameter.modifiers |= {"in"}
     if checker.is_strict and isinstance(parameter.type, Array) and not parameter.type.length:
         raise ShaderFault(f"the parameter '{parameter.name}' is an array, so it needs a length", parameter.at)

@@ -51,7 +51,7 @@ class Deduction:
             for template, arguments in filter(None, (each.origin for each in argument.ancestors())):
                 if self.bindings.setdefault(name, template) is template if name in self._open else template in named:
                     return arguments
-        if isinstance(argument, Struct) and name in ("ConstantBuffer", "TextureBuffer"):  # such a value is its struct
+        if isinstance(argument, Struct) and name in ("ConstantBuffer", "TextureBuffer"):  # Such a buffer is its struct.
             return (argument,)
         if isinstance(argument, Numeric) and isinstance(argument.scalar, Pointer) and name == POINTER:
             return argument.scalar.target, argument.scalar.alignment
@@ -81,13 +81,13 @@ def is_as_special(special: Template, general: Template, count: int | None = None
     For function templates, only the first `count` parameters are compared.
     """
     special_names, general_names = ({each.name for each in template.parameters} for template in (special, general))
-    seen: dict[str, str] = {}
+    bindings: dict[str, str] = {}
 
     def covers(wide: Pattern | None, narrow: Pattern | None) -> bool:
         if not wide or not narrow:
             return True
         if name := _plain_name(wide, general_names):
-            return seen.setdefault(name, written(narrow)) == written(narrow)
+            return bindings.setdefault(name, written(narrow)) == written(narrow)
         if not _depends(narrow, special_names) or not _depends(wide, general_names):
             return not _depends(narrow, special_names)
         if not isinstance(wide, TypeName) or not isinstance(narrow, TypeName) or _plain_name(narrow, special_names):

@@ -60,13 +60,9 @@ def holder_of(place: Expression) -> Typed | None:
     """Returns the variable or the member that an assignment stores to."""
     while isinstance(place, nodes.Index):
         place = place.base
-    return (
-        place.field
-        if isinstance(place, nodes.Member)
-        else place.variable
-        if isinstance(place, nodes.Reference)
-        else None
-    )
+    if isinstance(place, nodes.Member):
+        return place.field
+    return place.variable if isinstance(place, nodes.Reference) else None
 
 
 def resource_in(place: Typed | None) -> Object | None:

@@ -13,18 +13,18 @@ from cooker.hlsl.tree.types import Array, Numeric, Object, Struct, Type
 
 def from_parts(type: Type, parts: list[Expression], at: int) -> Expression:
     """Builds a value from the scalars of its parts. An array without a length gets the length that they fill."""
-    for each in parts:
-        if not isinstance(each.type, Numeric | Array | Struct | Object):
-            raise ShaderFault(f"cannot initialize {type} with {each.type}", at)
-        check_flat(each.type, at)
-    supplied = sum(_count(each.type) for each in parts)
+    for part in parts:
+        if not isinstance(part.type, Numeric | Array | Struct | Object):
+            raise ShaderFault(f"cannot initialize {type} with {part.type}", at)
+        check_flat(part.type, at)
+    supplied = sum(_count(part.type) for part in parts)
     if isinstance(type, Array) and not type.length and supplied <= MAX_SCALARS:
         type = Array(type.element, max(-(-supplied // max(_count(type.element), 1)), 1))
     check_flat(type, at)
     if supplied != (needed := _count(type)):
-        raise ShaderFault(f"{type} needs {needed:,} value{'s' * (needed != 1)}, not {supplied:,}", at)
-    if type.holds_objects or any(each.type.holds_objects for each in parts):
-        sources = (leaf for each in parts for leaf in _leaves(each.type))
+        raise ShaderFault(f"{type} needs {needed:,} value{'' if needed == 1 else 's'}, not {supplied:,}", at)
+    if type.holds_objects or any(part.type.holds_objects for part in parts):
+        sources = (leaf for part in parts for leaf in _leaves(part.type))
         for source, target in zip(sources, _leaves(type), strict=True):
             if source != target and (source.holds_objects or target.holds_objects):
                 raise ShaderFault(f"cannot convert {source} to {target}", at)

@@ -45,6 +45,6 @@ class ProgramInquiry:
         return None
 
     def instance(self, origin: TemplateOrigin, at: int) -> Symbol:
-        self.answers.setdefault(origin, None)  # this stays if making the instance fails
+        self.answers.setdefault(origin, None)  # This stays if making the instance fails.
         self.answers[origin] = symbol = self.instances.of(origin, at)
         return symbol

@@ -46,9 +46,9 @@ class Instances:
 
     def reuse(self, kept: list[Kept[Result]], make: Callable[[ProgramInquiry], Result]) -> Result:
         """Returns a kept result that holds for this program too, or else makes one and keeps it."""
-        for each in reversed(kept):
-            if not each.answers or self._holds(each.answers):
-                return each.result
+        for earlier in reversed(kept):
+            if not earlier.answers or self._holds(earlier.answers):
+                return earlier.result
         inquiry = ProgramInquiry(self)
         kept.append(Kept(make(inquiry), inquiry.answers))
         return kept[-1].result
@@ -129,7 +129,7 @@ class Instances:
         earlier: list[Kept[tuple[Symbol, Template, Checker]]] = origin.template.kept.get(origin.arguments, [])
         for kept in reversed(earlier):
             symbol, source, checker = kept.result
-            self._made[origin] = symbol, source  # a struct may name itself
+            self._made[origin] = symbol, source  # A struct may name itself.
             if self._holds(kept.answers):
                 return checker
             del self._made[origin]
@@ -162,7 +162,7 @@ class Instances:
             struct = Struct(name_of(origin), path, scope.namespace)
             struct.is_named, struct.origin = True, origin
             self._made[origin] = alias = Alias(name=source.name, at=source.at, type=struct), source
-            checker.add(alias[0])  # inside, the template's name stands for this instance
+            checker.add(alias[0])  # Inside, the template's name stands for this instance.
             checker.defers_methods = True
             structures.fill(checker, struct, structure)
         else:

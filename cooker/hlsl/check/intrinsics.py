@@ -136,9 +136,9 @@ class Instance(Struct, frozen=True):
 
 INTRINSICS: dict[str, list[Signature]] = {}
 for _names, _text, _scalars in _TABLE:
-    _result, _, _listed = _text[:-1].partition("(")
+    _result, _, _parameter_list = _text[:-1].partition("(")
     for _name in _names.split():
-        _parameters = tuple(filter(None, _listed.split(", ")))
+        _parameters = tuple(filter(None, _parameter_list.split(", ")))
         INTRINSICS.setdefault(_name, []).append(Signature(_name, _result, _parameters, _scalars))
 
 

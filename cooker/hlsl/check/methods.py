@@ -9,7 +9,7 @@ from msgspec import Struct
 from cooker.base.errors import suggest
 from cooker.base.notes import ShaderFault
 from cooker.hlsl.check import beyond, overloads, rays
-from cooker.hlsl.check.calls import ATOMICS, Given, atomic_operands
+from cooker.hlsl.check.calls import ATOMICS, CallSite, atomic_operands
 from cooker.hlsl.check.conversions import check_flat, concrete
 from cooker.hlsl.tree import build, nodes
 from cooker.hlsl.tree.nodes import Constant, Expression
@@ -34,9 +34,8 @@ _Parameter = tuple[str, Type]  # A parameter is its role and its type.
 OUTPUTS = frozenset({"status", "width", "height", "depth", "elements", "levels", "samples", "count", "stride"})
 _STATUS: _Parameter = ("status", UINT.one)
 _CLAMP: _Parameter = ("clamp", FLOAT.one)
-_RAW_ATOMIC = re.compile(
-    r"(?<!Bitwise)64$|(?<=dExchange)Float$"
-)  # what a method's name has beyond that of the intrinsic
+# This matches the suffix that the name of an atomic method has beyond that of the intrinsic.
+_RAW_ATOMIC = re.compile(r"(?<!Bitwise)64$|(?<=dExchange)Float$")
 _OFFSETS = range(-8, 8)
 
 
@@ -56,69 +55,69 @@ class _Form(Struct, frozen=True):
         return all(overloads.cost(value.type, type) is not None for value, (_, type) in pairs)
 
 
-def call_method(receiver: Expression, name: str, template: Type | None, given: Given) -> nodes.Method:
+def call_method(receiver: Expression, name: str, template: Type | None, site: CallSite) -> nodes.Method:
     type = receiver.type
     assert isinstance(type, Object)
     if type.keyword == RAY_QUERY and name == "TraceRayInline":
-        values = rays.pipeline_arguments(name, given)
+        values = rays.pipeline_arguments(name, site)
         return nodes.Method(
-            VOID, name, receiver, dict(zip(("scene", "flags", "mask", "ray"), values, strict=True)), given.at
+            VOID, name, receiver, dict(zip(("scene", "flags", "mask", "ray"), values, strict=True)), site.at
         )
     forms = _forms(type).get(name)
     if type.kind == "byte_address_buffer" and type.is_writable and _RAW_ATOMIC.sub("", name) in ATOMICS:
-        return _atomic(receiver, name, given)
+        return _atomic(receiver, name, site)
     if not forms:
-        beyond.refuse_by_name(name, given.at)
-        raise ShaderFault(f"{type.keyword} has no method '{name}'; {suggest(name, _forms(type))}", given.at)
+        beyond.refuse_by_name(name, site.at)
+        raise ShaderFault(f"{type.keyword} has no method '{name}'; {suggest(name, _forms(type))}", site.at)
     if type.kind == "byte_address_buffer" and name in ("Load", "Store"):
-        forms = _raw_forms(name, template, given)
+        forms = _raw_forms(name, template, site)
     elif template:
-        raise ShaderFault(f"only a byte address buffer's {name} takes a type", given.at)
-    if not (form := next((each for each in forms if each.accepts(given.values)), None)):
-        raise given.no_match(name, [each for each in forms if len(each.parameters) == len(given.values)] or forms)
+        raise ShaderFault(f"only a byte address buffer's {name} takes a type", site.at)
+    if not (form := next((each for each in forms if each.accepts(site.values)), None)):
+        raise site.no_match(name, [each for each in forms if len(each.parameters) == len(site.values)] or forms)
     arguments = {
-        role: given.passed(index, type, "out" if role in OUTPUTS else "in")
+        role: site.passed(index, type, "out" if role in OUTPUTS else "in")
         for index, (role, type) in enumerate(form.parameters)
     }
     offset = arguments.get("offset")
     if isinstance(offset, Constant) and "Gather" not in name and any(each not in _OFFSETS for each in offset.values):
-        raise ShaderFault(f"the offset of {name} must be from -8 to 7", given.places[list(arguments).index("offset")])
-    return nodes.Method(form.result, name, receiver, arguments, given.at)
+        raise ShaderFault(f"the offset of {name} must be from -8 to 7", site.places[list(arguments).index("offset")])
+    return nodes.Method(form.result, name, receiver, arguments, site.at)
 
 
-def _raw_forms(name: str, template: Type | None, given: Given) -> list[_Form]:
+def _raw_forms(name: str, template: Type | None, site: CallSite) -> list[_Form]:
     """Returns the forms of a byte address buffer's `Load` or `Store`.
 
     A `Store` without a type in angle brackets takes its value's type, where a literal integer is a uint.
     """
     type = template or UINT.one
-    if name == "Store" and not template and len(given.values) == 2:
-        value = given.values[1]
+    if name == "Store" and not template and len(site.values) == 2:
+        value = site.values[1]
         type = type if value.type is LITERAL_INT.one else concrete(value).type
-    check_flat(type, given.at)
+    check_flat(type, site.at)
     if type.holds_objects or not type.size:
-        raise ShaderFault(f"a byte address buffer cannot hold {type}", given.at)
+        raise ShaderFault(f"a byte address buffer cannot hold {type}", site.at)
     address: _Parameter = ("address", UINT.one)
     if name == "Store":
         return [_Form(name, VOID, (address, ("value", type)))]
     return list(_with_optional(name, type, [address], [_STATUS]))
 
 
-def _atomic(receiver: Expression, name: str, given: Given) -> nodes.Method:
+def _atomic(receiver: Expression, name: str, site: CallSite) -> nodes.Method:
     """Checks an atomic method of a byte address buffer.
 
     The value decides whether `Min` and `Max` are signed. A literal is signed only if it is negative.
     """
-    value = given.values[1] if len(given.values) > 1 else build.constant(UINT.one, 0)
+    value = site.values[1] if len(site.values) > 1 else build.constant(UINT.one, 0)
     is_signed = isinstance(value.type, Numeric) and value.type.scalar.kind == "int"
     if isinstance(value, Constant) and value.type is LITERAL_INT.one:
         is_signed = value.values[0] < 0
     signed, unsigned = (INT64, UINT64) if name.endswith("64") else (FLOAT, FLOAT) if "Float" in name else (INT, UINT)
     name = _RAW_ATOMIC.sub("", name)
-    operands = atomic_operands(name, (signed if is_signed and name[-3:] in ("Min", "Max") else unsigned).one, given)
+    operands = atomic_operands(name, (signed if is_signed and name[-3:] in ("Min", "Max") else unsigned).one, site)
     roles = ("compared", "value", "original")[2 - ATOMICS[name][0] :]
-    arguments = {"address": given.passed(0, UINT.one, "in"), **dict(zip(roles, operands, strict=False))}
-    return nodes.Method(VOID, name, receiver, arguments, given.at)
+    arguments = {"address": site.passed(0, UINT.one, "in"), **dict(zip(roles, operands, strict=False))}
+    return nodes.Method(VOID, name, receiver, arguments, site.at)
 
 
 @lru_cache(maxsize=256)
@@ -173,7 +172,8 @@ def _texture_forms(type: Object) -> Iterator[_Form]:
             "Load", element, [("texel", INT.vector(size + has_levels)), *sample], [*offset, _STATUS]
         )
     extents = ("width", "height", "depth")[: 2 if "Cube" in keyword else offset_size or 1]
-    extents += ("elements",) if "Array" in keyword else ()
+    if "Array" in keyword:
+        extents += ("elements",)
     sizes: list[_Parameter] = [(role, UINT.one) for role in extents]
     yield _Form("GetDimensions", VOID, (*sizes, ("samples", UINT.one)) if sample else tuple(sizes))
     if sample:

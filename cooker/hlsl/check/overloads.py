@@ -41,10 +41,10 @@ def cost(source: Type, target: Type) -> int | None:
         return total + _Cost.PROMOTION
     if source.scalar is target.scalar:
         return total
-    if isinstance(source.scalar, Pointer) and isinstance(target.scalar, Pointer):  # a struct may be declared twice
+    if isinstance(source.scalar, Pointer) and isinstance(target.scalar, Pointer):  # A struct may be declared twice.
         return total + _Cost.PROMOTION if source.scalar.target.name == target.scalar.target.name else None
     if target.scalar.underlying is not target.scalar:
-        return None  # only a cast makes an enum
+        return None  # Only a cast makes an enum.
     common = common_scalar(source.scalar, target.scalar)
     before = _step(source.scalar, common, _Cost.SIGN_BEFORE, _Cost.CAST_BEFORE)
     return total + before + _step(common, target.scalar, _Cost.SIGN_AFTER, _Cost.CAST_AFTER)
@@ -79,8 +79,13 @@ def cost_of_call(function: Function, arguments: Sequence[Type], mixes_structs: b
             continue
         how = mode(parameter)
         going_in = cost(type, parameter.type) if how != "out" else 0
-        # A struct that stands in for its base gets those members back.
-        coming_out = 0 if how == "in" else cost(*(type, parameter.type)[:: 1 if isinstance(type, Struct) else -1])
+        coming_out: int | None
+        if how == "in":
+            coming_out = 0
+        elif isinstance(type, Struct):  # A struct that stands in for its base gets those members back.
+            coming_out = cost(type, parameter.type)
+        else:
+            coming_out = cost(parameter.type, type)
         if going_in is None or coming_out is None:
             return None
         total += going_in + coming_out
@@ -107,7 +112,7 @@ def describe_call(name: str, arguments: Sequence[Expression]) -> str:
     return f"{name}({', '.join(str(each.type) for each in arguments)})"
 
 
-def listed(candidates: Sequence[object]) -> str:
+def describe_candidates(candidates: Sequence[object]) -> str:
     more = f"; and {len(candidates) - _MAX_LISTED} more" if len(candidates) > _MAX_LISTED else ""
     noun = "candidates are" if len(candidates) > 1 else "candidate is"
     return f"the {noun} {'; '.join(map(str, candidates[:_MAX_LISTED]))}{more}"

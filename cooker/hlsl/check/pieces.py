@@ -69,12 +69,11 @@ class Pieces:
         self._chunks: dict[int, _Chunk] = {}
         self._files: set[str] = set()
         pieces = self._cut(code, dialect.is_strict)
-        if not all(piece.is_readable for piece in pieces):  # the cut may have been wrong
+        if not all(piece.is_readable for piece in pieces):  # The cut may have been wrong.
             pieces = [_parsed(code, 0)]
             self._starts, self._chunks, self.bodies = {pieces[0].first // _ROOM: 0}, {}, {}
-            self._files = set(
-                library.needed_by(each.words for each in pieces[0].declarations) if dialect.is_strict else ()
-            )
+            if dialect.is_strict:
+                self._files = set(library.needed_by(each.words for each in pieces[0].declarations))
         pieces[:0] = map(_library, library.in_order(self._files, dialect.native_16bit))
         self.declarations = [each for piece in pieces for each in piece.declarations]
 
@@ -131,7 +130,7 @@ def _taken_apart(text: str) -> _Chunk:
     It guesses them from the brackets, and then puts back each one that the parser does not confirm.
     """
     count_text(text)
-    ranges = [] if "\n#" in text else list(_bodies_in(text))  # a pragma in a body holds for what follows it too
+    ranges = [] if "\n#" in text else list(_bodies_in(text))  # A pragma in a body holds for what follows it too.
     while True:
         rest, gaps = _without(text, ranges)
         piece = _parsed(rest, 1)
@@ -161,10 +160,10 @@ def _bodies_in(text: str) -> Iterator[range]:
 def _without(text: str, ranges: Sequence[range]) -> tuple[str, list[int]]:
     """Returns the rest of the text, and the index of the token that follows each gap in it."""
     parts, gaps, start, tokens = [], [], 0, 1
-    for each in ranges:
-        parts.append(text[start : each.start])
+    for left_out in ranges:
+        parts.append(text[start : left_out.start])
         gaps.append(tokens := tokens + parts[-1].count("\n"))
-        start = each.stop
+        start = left_out.stop
     return "".join([*parts, text[start:]]), gaps
 
 

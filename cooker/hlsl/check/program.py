@@ -239,10 +239,10 @@ class Program:
             raise
 
     def _define(self, definitions: Iterable[Definition], is_strict: bool = True) -> None:
-        for each in definitions:
-            self.definitions.append(each)
-            if self._definitions.setdefault(each.function, each) is not each and is_strict:
-                raise ShaderFault(f"{each.own} is defined more than once", each.own.at)
+        for definition in definitions:
+            self.definitions.append(definition)
+            if self._definitions.setdefault(definition.function, definition) is not definition and is_strict:
+                raise ShaderFault(f"{definition.own} is defined more than once", definition.own.at)
 
 
 def _check_characters(code: str) -> None:

@@ -1,6 +1,6 @@
 """Checks ray queries, and the intrinsics of ray tracing and mesh shading that take a struct of the user's."""
 
-from cooker.hlsl.check.calls import Given
+from cooker.hlsl.check.calls import CallSite
 from cooker.hlsl.parse.syntax import Path
 from cooker.hlsl.tree import build, nodes
 from cooker.hlsl.tree.nodes import Expression
@@ -39,18 +39,18 @@ QUERY_METHODS: dict[str, Type] = {
 """The result of each method that has no parameters."""
 
 
-def pipeline_intrinsic(name: str, given: Given) -> Expression:
-    return nodes.Intrinsic(BOOL.one if name == "ReportHit" else VOID, name, pipeline_arguments(name, given), given.at)
+def pipeline_intrinsic(name: str, site: CallSite) -> Expression:
+    return nodes.Intrinsic(BOOL.one if name == "ReportHit" else VOID, name, pipeline_arguments(name, site), site.at)
 
 
-def pipeline_arguments(name: str, given: Given) -> list[Expression]:
+def pipeline_arguments(name: str, site: CallSite) -> list[Expression]:
     parameters = _PARAMETERS[name]
-    if len(given.values) != len(parameters) or not all(map(_suits, given.values, parameters)):
-        raise given.no_match(name, [f"{name}({', '.join(map(str, parameters))})"])
+    if len(site.values) != len(parameters) or not all(map(_suits, site.values, parameters)):
+        raise site.no_match(name, [f"{name}({', '.join(map(str, parameters))})"])
     types = (
-        each if isinstance(each, Type) else value.type for value, each in zip(given.values, parameters, strict=True)
+        each if isinstance(each, Type) else value.type for value, each in zip(site.values, parameters, strict=True)
     )
-    return [given.passed(at, type, "inout" if parameters[at] == _IN_OUT else "in") for at, type in enumerate(types)]
+    return [site.passed(at, type, "inout" if parameters[at] == _IN_OUT else "in") for at, type in enumerate(types)]
 
 
 def _suits(value: Expression, parameter: Type | str) -> bool:

@@ -127,10 +127,13 @@ class Scope:
             if name in scope.symbols:
                 yield scope.symbols[name]
             scope = scope.outer
-        for alias in self.find(qualifier, Alias) if qualifier and qualifier[-1] else ():
-            assert isinstance(alias, Alias)
-            if isinstance(alias.type, Struct | Numeric):
-                yield (alias.type if isinstance(alias.type, Struct) else alias.type.scalar).symbols.get(name, ())
+        if qualifier and qualifier[-1]:
+            for alias in self.find(qualifier, Alias):
+                assert isinstance(alias, Alias)
+                if isinstance(alias.type, Struct):
+                    yield alias.type.symbols.get(name, ())
+                elif isinstance(alias.type, Numeric):
+                    yield alias.type.scalar.symbols.get(name, ())
         if symbols := self.top.symbols.get(name):
             for namespaces in self._namespaces(qualifier):
                 there = [each for each in symbols if each.namespace in namespaces]
@@ -143,13 +146,17 @@ class Scope:
             return
         used: list[Path] = []
         for depth in range(len(self.namespace), -1, -1):
-            for each in self._directives():
-                if each.namespace == self.namespace[:depth]:
-                    used += (each.namespace[:start] + each.used + qualifier for start in range(depth + 1))
+            for directive in self._directives():
+                if directive.namespace == self.namespace[:depth]:
+                    used += (directive.namespace[:start] + directive.used + qualifier for start in range(depth + 1))
             yield (meant := [self.namespace[:depth] + qualifier, *used])
-            if qualifier:  # a namespace also offers what its own `using namespace` brings
-                inside = (each for each in self._directives() if each.namespace in meant)
-                yield [each.namespace[:at] + each.used for each in inside for at in range(len(each.namespace) + 1)]
+            if qualifier:  # A namespace also offers what its own `using namespace` brings.
+                inside = (directive for directive in self._directives() if directive.namespace in meant)
+                yield [
+                    directive.namespace[:at] + directive.used
+                    for directive in inside
+                    for at in range(len(directive.namespace) + 1)
+                ]
         yield [(BUILT_IN, *qualifier)]
 
     def _directives(self) -> Iterator[UsedNamespace]:

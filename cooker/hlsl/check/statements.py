@@ -188,7 +188,7 @@ class BodyChecker(Checker):
         self.scope = outer
 
     def _loop(self, loop: syntax.Loop) -> None:
-        outer, was = self.scope, self._in_loop
+        outer, was_in_loop = self.scope, self._in_loop
         self.scope = own = outer.inner()
         if loop.start:
             self.statement(loop.start)
@@ -198,7 +198,7 @@ class BodyChecker(Checker):
             self.statement(loop.declared)
         condition = self.condition(loop.condition) if loop.condition else None
         if loop.step and self._output and isinstance(declared := self._output[-1], nodes.Declare) and declared.value:
-            output.append(nodes.Declare(declared.at, declared.variable))  # the step may use it too
+            output.append(nodes.Declare(declared.at, declared.variable))  # The step may use the variable too.
             self._output[-1] = nodes.Evaluate(
                 declared.at, nodes.Assign(declared.value.type, declared.variable, declared.value)
             )
@@ -209,7 +209,7 @@ class BodyChecker(Checker):
         self._in_loop = True
         body = self._output + self._branch(loop.body)
         output.append(nodes.Loop(loop.at, condition, step, body, loop.tests_first, _hint(loop.hints, "unroll", "loop")))
-        self._output, self._in_loop, self.scope = output, was, outer
+        self._output, self._in_loop, self.scope = output, was_in_loop, outer
         if not outer.dialect.is_2021:
             self._leak(own, outer)
 
@@ -220,7 +220,7 @@ class BodyChecker(Checker):
             outer.symbols[name] = symbols
 
     def _switch(self, switch: syntax.Switch) -> None:
-        outer, was = self.scope, self._in_switch
+        outer, was_in_switch = self.scope, self._in_switch
         self.scope, self._in_switch = outer.inner(), True
         if switch.start:
             self.statement(switch.start)
@@ -236,7 +236,7 @@ class BodyChecker(Checker):
                 raise ShaderFault(f"this switch has two labels for {value}", label.at)
             seen.add(value)
         self._output.append(nodes.Switch(switch.at, selector, body, _hint(switch.hints, "branch", "flatten")))
-        self.scope, self._in_switch = outer, was
+        self.scope, self._in_switch = outer, was_in_switch
 
     def _label(self, label: syntax.Label) -> None:
         if not self._in_switch:
@@ -276,20 +276,22 @@ def _hint(attributes: Sequence[syntax.Attribute], *known: str) -> str:
 
 def _always_leaves(statements: list[Statement]) -> bool:
     """Whether no path reaches the end of the statements."""
-    for each in statements:
-        if isinstance(each, nodes.Jump):
-            return each.keyword in ("return", "discard")
-        if isinstance(each, nodes.If):
-            is_known = isinstance(each.condition, Constant) and each.condition.values[0]
-            if _always_leaves(each.then) and (is_known or _always_leaves(each.otherwise)):
+    for statement in statements:
+        if isinstance(statement, nodes.Jump):
+            return statement.keyword in ("return", "discard")
+        if isinstance(statement, nodes.If):
+            is_known = isinstance(statement.condition, Constant) and statement.condition.values[0]
+            if _always_leaves(statement.then) and (is_known or _always_leaves(statement.otherwise)):
                 return True
-        elif isinstance(each, nodes.Loop) and not _breaks(each.body):
-            is_endless = not each.condition or (isinstance(each.condition, Constant) and each.condition.values[0])
-            if is_endless or (not each.tests_first and _always_leaves(each.body)):
+        elif isinstance(statement, nodes.Loop) and not _breaks(statement.body):
+            is_endless = not statement.condition or (
+                isinstance(statement.condition, Constant) and statement.condition.values[0]
+            )
+            if is_endless or (not statement.tests_first and _always_leaves(statement.body)):
                 return True
-        elif isinstance(each, nodes.Switch) and not _breaks(each.body):
-            labels = {at: label for at, label in enumerate(each.body) if isinstance(label, nodes.Label)}
-            if any(not label.value for label in labels.values()) and _always_leaves(each.body[max(labels) :]):
+        elif isinstance(statement, nodes.Switch) and not _breaks(statement.body):
+            labels = {at: label for at, label in enumerate(statement.body) if isinstance(label, nodes.Label)}
+            if any(not label.value for label in labels.values()) and _always_leaves(statement.body[max(labels) :]):
                 return True
     return False
 
@@ -297,12 +299,12 @@ def _always_leaves(statements: list[Statement]) -> bool:
 def _breaks(statements: list[Statement]) -> bool:
     """Whether the statements have a `break` that can be reached and that leaves them."""
     is_reached = True
-    for each in statements:
-        if is_reached and isinstance(each, nodes.Jump) and each.keyword == "break":
+    for statement in statements:
+        if is_reached and isinstance(statement, nodes.Jump) and statement.keyword == "break":
             return True
-        if is_reached and isinstance(each, nodes.If) and (_breaks(each.then) or _breaks(each.otherwise)):
+        if is_reached and isinstance(statement, nodes.If) and (_breaks(statement.then) or _breaks(statement.otherwise)):
             return True
-        is_reached = isinstance(each, nodes.Label) or (is_reached and not isinstance(each, nodes.Jump))
+        is_reached = isinstance(statement, nodes.Label) or (is_reached and not isinstance(statement, nodes.Jump))
     return False
 
 

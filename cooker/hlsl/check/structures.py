@@ -27,7 +27,7 @@ def declared_type(
     element = types.innermost(type)
     is_open = isinstance(element, Struct) and not element.is_complete
     if is_parameter and isinstance(type, Struct) and not declarator.initializer:
-        is_open &= type.path != checker.scope.path[: len(type.path)]  # a method may take its own struct
+        is_open &= type.path != checker.scope.path[: len(type.path)]  # A method may take its own struct.
     if checker.is_strict and (element is types.VOID or is_open):
         raise ShaderFault(f"the type of '{declarator.name}', {element}, is not complete here", declarator.at)
     if checker.is_strict and isinstance(element, Struct) and element.is_interface:
@@ -136,16 +136,18 @@ def _define_enumeration(checker: Checker, enumeration: syntax.Enumeration) -> Ty
     if enumeration.name:
         checker.add(Alias(name=enumeration.name, at=enumeration.at, namespace=checker.scope.namespace, type=scalar.one))
     outer, number = checker.scope, 0
-    for each in enumeration.values:
+    for enumerator in enumeration.values:
         checker.scope = outer.inner(scalar.symbols)
         number = (
-            type_names.integer(checker, each.initializer, "an enum's value", _ENUM_VALUES)
-            if each.initializer
+            type_names.integer(checker, enumerator.initializer, "an enum's value", _ENUM_VALUES)
+            if enumerator.initializer
             else number
         )
-        value = Variable(name=each.name, at=each.at, type=scalar.one, value=build.constant(scalar.one, number))
-        value.namespace, value.path, number = outer.namespace, checker.path_of(each.name), number + 1
-        scalar.symbols[each.name], checker.scope = (value,), outer
+        value = Variable(
+            name=enumerator.name, at=enumerator.at, type=scalar.one, value=build.constant(scalar.one, number)
+        )
+        value.namespace, value.path, number = outer.namespace, checker.path_of(enumerator.name), number + 1
+        scalar.symbols[enumerator.name], checker.scope = (value,), outer
         if not enumeration.is_scoped:
             checker.add(value)
     return scalar.one

@@ -161,7 +161,7 @@ def _named(checker: Checker, name: TypeName) -> Modified:
     beyond.refuse_by_name(word, name.at)
     known = [each for each in checker.scope.names() if checker.scope.is_type((each,))]
     close = nearest(word, [*known, *types.NUMERIC_NAMES])
-    fault = ShaderFault if len(name.path) > 1 else FirmFault  # `T::Part` may exist for another `T`
+    fault = ShaderFault if len(name.path) > 1 else FirmFault  # `T::Part` may exist for another `T`.
     raise fault(f"unknown type '{word}'" + (f"; did you mean '{close}'?" if close else ""), name.at)
 
 

@@ -38,7 +38,7 @@ def evaluate(name: str, result: Numeric, arguments: list[Constant]) -> tuple[Num
             results = struct.unpack(f"<{first.size}{_CODES[result.scalar.kind, result.scalar.bits]}", data)
         elif name == "transpose":
             results = (value for column in range(first.columns) for value in operands[0][column :: first.columns])
-        elif name == "mul":  # a vector on the left is one row
+        elif name == "mul":  # A vector on the left is one row.
             rows = [operands[0][at : at + first.columns] for at in range(0, first.size, first.columns)]
             step = len(operands[1]) // first.columns
             results = (_dot(first.scalar, row, operands[1][column::step]) for row in rows for column in range(step))

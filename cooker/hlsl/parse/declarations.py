@@ -107,7 +107,7 @@ def read_declaration(cursor: Cursor, in_struct: bool = False, in_template: bool 
     _skip_visibility(cursor)
     if cursor.peek() in ("cbuffer", "tbuffer"):
         return _read_buffer(cursor, attributes)
-    modifiers = _read_modifiers(cursor)  # they may stand on either side of the attributes
+    modifiers = _read_modifiers(cursor)  # Modifiers may stand on either side of the attributes.
     attributes += read_attributes(cursor)
     is_typedef = cursor.accept("typedef")
     type_name = read_type(cursor, modifiers)
@@ -174,7 +174,7 @@ def _read_template_parameters(cursor: Cursor) -> list[syntax.TemplateParameter]:
     while not _closes_template(cursor):
         if parameters:
             cursor.expect(",")
-        if cursor.accept("template"):  # the parameter stands for a template
+        if cursor.accept("template"):  # The parameter stands for a template.
             _read_template_parameters(cursor)
         is_type = cursor.peek() in ("typename", "class") and "::" not in (cursor.peek(2), cursor.peek(1))
         is_type &= cursor.peek(2) != "<"
@@ -384,7 +384,7 @@ def at_modifier(cursor: Cursor) -> bool:
 def _read_modifiers(cursor: Cursor) -> frozenset[str]:
     start = cursor.index
     while at_modifier(cursor) and (cursor.peek() != "unsigned" or _SIGNED.fullmatch(cursor.peek(1))):
-        cursor.index += 1  # `unsigned` by itself is a type
+        cursor.index += 1  # `unsigned` by itself is a type.
     return frozenset(cursor.tokens[start : cursor.index])
 
 
@@ -420,7 +420,7 @@ def _read_named_type(cursor: Cursor, type: TypeName) -> None:
         cursor.expect(")")
         type.words = tuple(cursor.tokens[start : cursor.index])
         return
-    is_comparison = type.owner and cursor.peek() == "<" and not cursor.in_angles(0)  # as in `Box<T>::size < 4`
+    is_comparison = type.owner and cursor.peek() == "<" and not cursor.in_angles(0)  # `Box<T>::size < 4` compares.
     if not is_comparison and cursor.accept("<"):
         type.arguments = read_template_arguments(cursor)
         type.words = tuple(cursor.tokens[start : cursor.index])

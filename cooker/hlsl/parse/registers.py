@@ -31,7 +31,7 @@ def read_registers(declarator: Declarator) -> tuple[list[Register], int]:
                 space = int(match[1])
             elif match := _REGISTER.fullmatch(text):
                 registers.append(Register(match[1], int(match[2]) + int(match[3] or 0)))
-            elif index or len(arguments) == 1:  # the first of several may be a profile
+            elif index or len(arguments) == 1:  # The first of several may be a profile.
                 raise ShaderFault(f"'{text}' is neither a register nor a space", declarator.at)
     if max(space, 0, *(each.slot for each in registers)) > _LARGEST:
         raise ShaderFault(f"a register and its space are numbers up to {_LARGEST}", declarator.at)

@@ -28,7 +28,7 @@ class Expression(Node):
 
 
 class Deferred(Expression):
-    """Tokens that are not parsed yet, because the meaning of code such as `(a) - b` depends on which names are types."""
+    """Tokens that are not parsed yet, because the meaning of `(a) - b` depends on which names are types."""
 
     tokens: Sequence[str]
     span: range

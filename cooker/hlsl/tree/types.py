@@ -79,9 +79,8 @@ class Pointer(Scalar):
     """A `vk::BufferPointer`, which is an address of 64 bits."""
 
     def __init__(self, target: Type, alignment: int, by_rows: bool) -> None:
-        super().__init__(
-            f"{POINTER}<{'row_major ' * by_rows}{target}{f', {alignment}' if alignment else ''}>", "uint", 64, UINT64
-        )
+        arguments = (f"row_major {target}" if by_rows else str(target)) + (f", {alignment}" if alignment else "")
+        super().__init__(f"{POINTER}<{arguments}>", "uint", 64, UINT64)
         self.target, self.alignment, self.by_rows = target, alignment, by_rows
         inner = innermost(target)
         self.path = inner.path if isinstance(inner, Struct) else ()

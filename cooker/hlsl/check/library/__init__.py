@@ -1,4 +1,4 @@
-"""The parts of HLSL that are written in HLSL. A program gets each file of this folder whose contents it names."""
+"""The parts of HLSL that are written in HLSL. A program gets each file here that has a name that it uses."""
 
 import re
 from collections.abc import Container, Iterable, Iterator
@@ -6,8 +6,8 @@ from functools import cache, lru_cache
 from itertools import chain
 from pathlib import Path
 
-LIBRARY = "cooker_library"  # the namespace of the functions
-PARTITIONINGS = ("integer", "pow2", "fractional_odd", "fractional_even")  # the values of its `partitioning`
+LIBRARY = "cooker_library"  # This is the namespace of the library's functions.
+PARTITIONINGS = ("integer", "pow2", "fractional_odd", "fractional_even")  # These are the values of its `partitioning`.
 
 _NAMES = {
     "classic": r"lit|msad4|D3DCOLORtoUBYTE4|AddUint64|dot4add_[iu]8packed|GetSamplePosition|Process\w+TessFactors\w*",
