@@ -135,7 +135,10 @@ def streams_of(parameters: Iterable[Parameter]) -> dict[str, int]:
     for number, stream in enumerate(streams):
         type = stream.variable.type
         if len(streams) > 1 and (number >= MAX_STREAMS or not type.name.startswith("PointStream")):
-            raise ShaderFault(f"several output streams must be at most {MAX_STREAMS} PointStreams", stream.variable.at)
+            raise ShaderFault(
+                f"a stage with several output streams can have at most {MAX_STREAMS}, and all must be PointStreams",
+                stream.variable.at,
+            )
         for element in stream.elements:
             if numbers.setdefault(element.semantic, number) != number:
                 raise ShaderFault(f"two streams have {element.semantic}: {OWN_SEMANTICS}", stream.variable.at)

@@ -87,7 +87,7 @@ class Outline:
                 _refuse_odd_matrices(name, each.contents, resources.places)
             short = Counter(name.rpartition("::")[2] for name in resources.facts)
             for name in (name for name in resources.facts if "::" in name and short[name.rpartition("::")[2]] > 1):
-                message = f"this compiler cannot tell '{name}' from its namesake in another namespace: rename one"
+                message = f"this compiler cannot tell '{name}' from the same name in another namespace: rename one"
                 raise ShaderFault(message, resources.places[name])
             return describe(
                 self._program, self._entry, resources, Compiled(spirv, tuple(notes), facts), self._varyings, places

@@ -166,7 +166,7 @@ class _Members:
             self._left -= len(type.fields)
             if self._left < 0:
                 raise ShaderFault(
-                    f"a buffer holds more than {MAX_MEMBERS:,} members with '{variable.name}'", variable.at
+                    f"'{variable.name}' brings its buffer to more than {MAX_MEMBERS:,} members", variable.at
                 )
             members = {field.stored_name: self._word(type, field) for field in type.words}
             return MemberFacts(struct=type.name if type.is_named else None, members=members)

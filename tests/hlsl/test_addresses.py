@@ -102,7 +102,7 @@ def test_a_diff_and_codegen_see_the_struct_behind_an_address(project, compiler):
 @pytest.mark.parametrize(
     ("expression", "message"),
     [
-        ("vk::RawBufferLoad<float>(0, 3)", "an alignment is a power of two, not 3"),
+        ("vk::RawBufferLoad<float>(0, 3)", "an alignment must be a power of two, not 3"),
         ("vk::RawBufferLoad<float>(0, (uint)x)", "with or without a constant alignment"),
         ("vk::RawBufferLoad<Texture2D>(0)[uint2(0, 0)]", "cannot lie at an address"),
         ("vk::BufferPointer<Never>(0).Get().x", "Never is declared, but never defined"),

@@ -45,7 +45,7 @@ ERRORS = [
     ("", "^break;", "not in a loop"),
     ("", "v = ^1 v = 2;", "expected ';' after '1'"),
     ("", "v = (1 + ^);", "expected a value, not ')'"),
-    ("", "v = ^1x;", "'1x' is no number"),
+    ("", "v = ^1x;", "'1x' is not a valid number"),
     (
         "float F(int a); float F(float2 a, out S b);",
         "^F(s);",

@@ -276,7 +276,7 @@ def test_an_error_shows_the_chain_of_instances(project):
             "S<28, 1>::v",
             "more than 20,000 instances",
         ),
-        ("template<class T> T F() { return 0; }", "F()", "nothing gives 'T'"),
+        ("template<class T> T F() { return 0; }", "F()", "cannot deduce 'T'"),
         ("template<class T> T F(T a, T b) { return a; }", "F(1.0f, 2u)", "the candidate is T F<T>(T, T)"),
         ("template<int N> float F() { return N; }", "F<float>()", "must be a constant, not float"),
         ("template<class T> struct S { T v; };", "((S)0).v", "it needs arguments in angle brackets"),
@@ -297,13 +297,13 @@ def test_an_error_shows_the_chain_of_instances(project):
         (
             "template<class T> T F(inout T x) { return x; } template<> float F(float x) { return 2; } static float g;",
             "F(g)",
-            "this specializes no template",
+            "this specialization matches no template",
         ),
         (
             "template<class T> struct S { T F() { return 1; } }; template<> int S<float>::F() { return 2; }"
             "static S<float> s;",
             "s.F()",
-            "this specializes no template",
+            "this specialization matches no template",
         ),
         (
             "template<class T> T F(T x) { return x; }" + "template<> float F(float x) { return 2; }" * 2,

@@ -24,7 +24,7 @@ def member(base: Expression, name: str, at: int) -> Expression:
     symbols = type.symbols.get(name, ())
     if not symbols or not isinstance(symbols[-1], Field):
         if symbols:
-            raise ShaderFault(f"'{name}' is no variable of {type}: is a call's '()' missing?", at)
+            raise ShaderFault(f"'{name}' is not a variable of {type}: if it is a method, call it with '()'", at)
         raise ShaderFault(f"{type} has no member '{name}'; {suggest(name, (f.name for f in type.fields))}", at)
     if isinstance(base, nodes.Construct) and _is_of_resources(base) and len(base.parts) == len(type.fields):
         return base.parts[symbols[-1].index]

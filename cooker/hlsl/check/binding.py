@@ -31,7 +31,7 @@ class Binder:
             if argument is None and parameter.default:
                 argument = self._checker.default_argument(parameter.default)
             if argument is None:
-                raise ShaderFault(f"nothing gives '{parameter.name}' of {template}: name it in angle brackets", at)
+                raise ShaderFault(f"cannot deduce '{parameter.name}' of {template}: give it in angle brackets", at)
             arguments.append(self._bind(parameter, argument, at))
         return tuple(arguments)
 
@@ -39,7 +39,7 @@ class Binder:
         """Returns a scope in which each parameter's name stands for its argument."""
         for parameter in self._template.parameters if parameters is None else parameters:
             if (argument := bindings.get(parameter.key)) is None:
-                raise ShaderFault(f"nothing gives '{parameter.name}' of {self._template}", parameter.at)
+                raise ShaderFault(f"cannot deduce '{parameter.name}' of {self._template}", parameter.at)
             self._bind(parameter, argument, parameter.at)
         return self._scope
 
@@ -63,5 +63,7 @@ class Binder:
         assert parameter.type
         type = self._checker.parameter_type(parameter.type)
         if not isinstance(type, Numeric) or type.shape or type.scalar.kind == "float":
-            raise ShaderFault(f"a template's parameter is an integer, a bool or an enum, not {type}", parameter.at)
+            raise ShaderFault(
+                f"a template's value parameter must be an integer, a bool or an enum, not {type}", parameter.at
+            )
         return type

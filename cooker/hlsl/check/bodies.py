@@ -98,7 +98,7 @@ def _specialized_by(
                 instances.append(inquiry.instance(TemplateOrigin(primary, arguments), own.at))
     if not (alike := [each for each in instances if isinstance(each, Function) and _is_alike(own, each)]):
         raise ShaderFault(
-            f"this specializes no template: its result and parameters must be those of {template}", own.at
+            f"this specialization matches no template: its result and parameters must be those of {template}", own.at
         )
     return alike
 

@@ -136,7 +136,10 @@ def check_flat(type: Type, at: int) -> None:
         raise ShaderFault(f"{type} has more than {MAX_SCALARS:,} numbers, too many to cast or initialize", at)
     while isinstance(type, Array):
         if type.sized_by:
-            raise ShaderFault("a specialization constant sizes this array, so only its elements can be used", at)
+            raise ShaderFault(
+                "a specialization constant sizes this array, so it cannot be used as a whole: use its elements",
+                at,
+            )
         type = type.element
 
 

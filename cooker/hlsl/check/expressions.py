@@ -84,7 +84,7 @@ def _check_braces(checker: Checker, braces: syntax.Braces) -> Expression:
 
 def _check_literal(checker: Checker, literal: syntax.Literal) -> Expression:
     if not (value := _literal(literal.text, checker.scope.dialect.native_16bit)):
-        raise ShaderFault(f"'{literal.text[:40]}' is no number", literal.at)
+        raise ShaderFault(f"'{literal.text[:40]}' is not a valid number", literal.at)
     return value
 
 
@@ -221,7 +221,7 @@ def _call_operator(
     assert isinstance(left.type, Struct)
     if f"operator{symbol}" not in left.type.symbols:
         if symbol.endswith("=") and f"operator{symbol[:-1]}" in left.type.symbols and symbol not in ("<=", ">=", "!="):
-            raise ShaderFault(f"a struct can have no operator{symbol}: write 'a = a {symbol[:-1]} b'", at)
+            raise ShaderFault(f"a struct cannot define operator{symbol}: write 'a = a {symbol[:-1]} b'", at)
         raise ShaderFault(f"'{symbol}' needs numbers, not {left.type}, which has no operator{symbol}", at)
     return _with_arguments(checker, syntax.Call(at, (f"operator{symbol}",), rest)).on(left)
 

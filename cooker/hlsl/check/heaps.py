@@ -48,7 +48,9 @@ A use in a template may have another array in each instance.
 
 def untold(heap: HeapKey, at: int) -> ShaderFault:
     example = f"{'SamplerState s' if heap == 'samplers' else 'Texture2D t'} = {HEAP_NAMES[heap]}[i];"
-    return ShaderFault(f"cannot tell which type this takes from the heap: write '{example}'", at)
+    return ShaderFault(
+        f"cannot tell which type this takes from the heap: assign it to a variable first, as in '{example}'", at
+    )
 
 
 def holder(type: Type, modifiers: frozenset[str] = frozenset()) -> Typed:
@@ -81,7 +83,8 @@ def typed(value: Expression, place: Typed | None, uses: HeapUses) -> Expression:
     if not place or not (type := resource_in(place)):
         raise untold(value.heap, value.at)
     if (type.register_kind == "s") != (value.heap == "samplers"):
-        raise ShaderFault(f"{HEAP_NAMES[value.heap]} holds no {type.keyword}", value.at)
+        right_heap = HEAP_NAMES["samplers" if type.register_kind == "s" else "resources"]
+        raise ShaderFault(f"{HEAP_NAMES[value.heap]} holds no {type.keyword}: take it from {right_heap}", value.at)
     array = _array(value.heap, type, type.spelling, place.modifiers & _KEPT_MODIFIERS)
     uses.append((value.at, array))
     element = type.element if type.element and type.kind in ("cbuffer", "tbuffer") else type

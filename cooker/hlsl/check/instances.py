@@ -76,7 +76,7 @@ class Instances:
         try:
             if self._depth > MAX_DEPTH:
                 message = (
-                    f"instances of templates are nested more than {MAX_DEPTH} deep: end this with a specialization"
+                    f"instances of templates are nested more than {MAX_DEPTH} deep: end them with a specialization"
                 )
                 raise FirmFault(message, at)
             yield
@@ -94,7 +94,10 @@ class Instances:
             if not isinstance(source.declaration, syntax.Function):
                 best, _ = self._source(origin, ProgramInquiry(self))
                 if best is not source:
-                    raise ShaderFault(f"{name_of(origin)} is used before this defines it: move this up", best.at)
+                    raise ShaderFault(
+                        f"{name_of(origin)} is used before this defines it: move this definition above that use",
+                        best.at,
+                    )
 
     def family(self, template: Template, inquiry: ProgramInquiry) -> list[Template]:
         """Returns the declarations and the specializations of a template."""

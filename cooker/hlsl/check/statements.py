@@ -253,7 +253,7 @@ class BodyChecker(Checker):
             if jump.value:
                 value = expressions.converted(self, jump.value, self._result.type, self._result)
             elif self._result.type is not VOID:
-                raise ShaderFault(f"this 'return' needs a value of {self._result.type}", jump.at)
+                raise ShaderFault(f"this 'return' needs a value of type {self._result.type}", jump.at)
             if value and value.type is VOID:
                 self._output.append(nodes.Evaluate(jump.at, value))
                 value = None

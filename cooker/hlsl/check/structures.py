@@ -130,7 +130,7 @@ def _pack(checker: Checker, struct: Struct, field: Field, bits: syntax.Expressio
 def _define_enumeration(checker: Checker, enumeration: syntax.Enumeration) -> Type:
     base = type_names.resolve(checker, enumeration.base)[0] if enumeration.base else INT.one
     if not isinstance(base, Numeric) or base.shape or not base.scalar.is_integer:
-        raise ShaderFault(f"an enum is made of integers, not of {base}", enumeration.at)
+        raise ShaderFault(f"an enum's underlying type must be an integer, not {base}", enumeration.at)
     scalar = Scalar(enumeration.name or "enum", base.scalar.kind, base.scalar.bits, base.scalar.underlying)
     scalar.path = checker.path_of(enumeration.name or (enumeration.values[0].name if enumeration.values else ""))
     if enumeration.name:

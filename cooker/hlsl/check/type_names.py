@@ -132,7 +132,7 @@ def _alias(checker: Checker, name: TypeName) -> Alias | None:
     if isinstance(last, Alias) and name.arguments and checker.is_strict:
         raise ShaderFault(f"'{word}' takes no arguments in angle brackets", name.at)
     if name.owner and not isinstance(last, Alias):
-        raise ShaderFault(f"'{word}' is no type", name.at)
+        raise ShaderFault(f"'{word}' is not a type", name.at)
     return last if isinstance(last, Alias) else None
 
 
@@ -182,7 +182,7 @@ def _pointer(checker: Checker, name: TypeName) -> Numeric:
 def _argument(checker: Checker, name: TypeName) -> Modified:
     first = name.arguments[0]
     if not isinstance(first, TypeName):
-        raise ShaderFault(f"{name.path[-1]} takes a type first", first.at)
+        raise ShaderFault(f"{name.path[-1]} takes a type as the first argument in its angle brackets", first.at)
     return resolve(checker, first)
 
 
@@ -261,19 +261,21 @@ def _with_defaults(value: Expression) -> Constant | None:
 
 def check_addressed(target: Type, alignment: int, at: int) -> None:
     if target.holds_objects or not isinstance(target, Numeric | Struct | Array):
-        raise ShaderFault(f"{target} cannot lie at an address", at)
+        raise ShaderFault(
+            f"{target} cannot lie at an address: only numbers, and structs and arrays of numbers, can", at
+        )
     if alignment & alignment - 1:
-        raise ShaderFault(f"an alignment is a power of two, not {alignment}", at)
+        raise ShaderFault(f"an alignment must be a power of two, not {alignment}", at)
 
 
 def _check_element(keyword: str, kind: str, element: Type, counts: list[int], at: int) -> None:
     if keyword in types.PATCHES and (len(counts) != 1 or not 0 < counts[0] <= 32):
         raise ShaderFault(f"{keyword} takes a type and a count, which is from 1 to 32 control points", at)
     if kind in ("cbuffer", "tbuffer") and not isinstance(element, Struct):
-        raise ShaderFault(f"{keyword} holds a struct, not {element}", at)
+        raise ShaderFault(f"{keyword} must hold a struct, not {element}", at)
     if element.holds_objects or not isinstance(element, Numeric | Struct | Array):
         raise ShaderFault(f"{keyword} cannot hold {element}", at)
     if kind == "texture":
         kinds = {(each.kind, each.bits > 32) for each in element.scalars() if each} if element.size <= 4 else set()
         if len(kinds) != 1 or (kinds.pop()[1] and element.size > 2):
-            raise ShaderFault(f"a texel is up to four numbers of one kind, in at most 128 bits, not {element}", at)
+            raise ShaderFault(f"a texel must be up to four numbers of one kind, in at most 128 bits, not {element}", at)

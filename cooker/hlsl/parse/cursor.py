@@ -83,7 +83,7 @@ class Cursor:
 
     def take(self) -> str:
         if not (token := self.tokens[self.index]):
-            raise self.unexpected("more")
+            raise self.unexpected("more code")
         self.index += 1
         return token
 

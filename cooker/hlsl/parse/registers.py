@@ -34,7 +34,7 @@ def read_registers(declarator: Declarator) -> tuple[list[Register], int]:
             elif index or len(arguments) == 1:  # The first of several may be a profile.
                 raise ShaderFault(f"'{text}' is neither a register nor a space", declarator.at)
     if max(space, 0, *(each.slot for each in registers)) > _LARGEST:
-        raise ShaderFault(f"a register and its space are numbers up to {_LARGEST}", declarator.at)
+        raise ShaderFault(f"a register and its space must be numbers up to {_LARGEST}", declarator.at)
     return registers, space
 
 
@@ -44,5 +44,5 @@ def read_packoffset(declarator: Declarator) -> int | None:
         if match := _PACKOFFSET.fullmatch(text):
             return 16 * int(match[1] or 0) + 4 * ("xyzwrgba".index(match[2] or "x") % 4)
         if annotation.name == "packoffset":
-            raise ShaderFault(f"'{text}' is no packoffset, such as c2 or c2.y", declarator.at)
+            raise ShaderFault(f"'{text}' is not a valid packoffset: write one such as c2 or c2.y", declarator.at)
     return None
