@@ -90,9 +90,8 @@ def _specialized_by(
     family = [each for each in inquiry.instances.family(template, inquiry) if each.is_primary]
     instances = []
     for primary in family:
-        if isinstance(primary.declaration, syntax.Function) and len(primary.declaration.parameters) == len(
-            own.parameters
-        ):
+        declaration = primary.declaration
+        if isinstance(declaration, syntax.Function) and len(declaration.parameters) == len(own.parameters):
             with on_trial():
                 arguments = Binder(primary, inquiry).arguments(named, _deduced(primary, own), own.at)
                 instances.append(inquiry.instance(TemplateOrigin(primary, arguments), own.at))
