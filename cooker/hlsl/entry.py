@@ -1,4 +1,4 @@
-"""An entry point's functions, and what passes through each of their parameters."""
+"""Finds an entry point's functions, and what passes through each of their parameters."""
 
 from collections.abc import Iterable, Mapping
 from typing import Literal
@@ -7,8 +7,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from cooker.base.notes import ShaderFault
-from cooker.hlsl.check.declarations import DeclarationChecker, Definition
-from cooker.hlsl.check.inquiry import Inquiry
+from cooker.hlsl.check import expressions, type_names
+from cooker.hlsl.check.checker import Checker
+from cooker.hlsl.check.declarations import Definition
+from cooker.hlsl.check.inquiry import ProgramInquiry
 from cooker.hlsl.check.instances import Instances
 from cooker.hlsl.check.program import Program
 from cooker.hlsl.parse.syntax import PRIMITIVES, find_attribute
@@ -29,21 +31,24 @@ Role = Literal["value", "patch", "primitive", "stream", "mesh"]
 
 
 class Parameter(Struct, frozen=True):
-    """Or a function's result."""
+    """A parameter of an entry point, or its result."""
 
     variable: Variable
     role: Role
     elements: list[Element]
-    """Of the value, or of one vertex."""
+    """The registers of the value, or of one vertex if the parameter holds several."""
     is_input: bool
     is_output: bool
-    """The OutputPatch that a patch constant function reads counts as the stage's output."""
+    """Whether the parameter is an output of the stage.
+
+    The OutputPatch that a patch constant function reads counts as one.
+    """
     vertices: int = 0
-    """Of a patch or a primitive."""
+    """The number of vertices in a patch or a primitive."""
 
 
 def find_functions(program: Program, unit: Unit) -> tuple[Definition, ...]:
-    """The entry point, and a hull stage's patch constant function."""
+    """Returns the entry point, and for a hull stage also its patch constant function."""
     entry = program.function(unit.entry)
     attribute = find_attribute(entry.own.attributes, "patchconstantfunc")
     if unit.stage == "hull" and attribute and attribute.text():
@@ -52,11 +57,11 @@ def find_functions(program: Program, unit: Unit) -> tuple[Definition, ...]:
 
 
 def read_parameters(function: Definition, stage: str) -> list[Parameter]:
-    """Its result comes last, if it has one."""
-    found, result = [_read_parameter(each, stage) for each in function.own.parameters], function.own.result
+    """Returns a function's parameters, followed by its result if it has one."""
+    parameters, result = [_read_parameter(each, stage) for each in function.own.parameters], function.own.result
     if result.type is not VOID:
-        found.append(Parameter(result, "value", elements(result, result.type), is_input=False, is_output=True))
-    return found
+        parameters.append(Parameter(result, "value", elements(result, result.type), is_input=False, is_output=True))
+    return parameters
 
 
 def _read_parameter(variable: Variable, stage: str) -> Parameter:
@@ -91,20 +96,21 @@ def _vertex_of(type: Type) -> Type:
     return (type.element if isinstance(type, Array | Object) else None) or type
 
 
-def _checker(definition: Definition) -> DeclarationChecker:
-    """Returns one for the arguments of a function's attributes."""
-    return DeclarationChecker(definition.scope, Inquiry(Instances(definition.scope.top.symbols, DeclarationChecker)))
+def _checker(definition: Definition) -> Checker:
+    """Returns a checker for the arguments of a function's attributes."""
+    return Checker(definition.scope, ProgramInquiry(Instances(definition.scope.top.symbols)))
 
 
 def attribute_numbers(definition: Definition, name: str) -> list[int]:
     attribute = find_attribute(definition.own.attributes, name)
+    if not attribute or not attribute.arguments:
+        return []
     checker = _checker(definition)
-    arguments = attribute.arguments or () if attribute else ()
-    return [checker.integer(each, f"a number in [{name}]", range(2**31)) for each in arguments]
+    return [type_names.integer(checker, each, f"a number in [{name}]", range(2**31)) for each in attribute.arguments]
 
 
 def _wave_size(entry: Definition) -> int | None:
-    """Of a range, it returns the preferred size, or else the least."""
+    """Returns the size that `[WaveSize]` asks for. For a range, that is the preferred size, or else the least."""
     if not (attribute := find_attribute(entry.own.attributes, "wavesize")):
         return None
     sizes = attribute_numbers(entry, "wavesize")
@@ -117,23 +123,26 @@ def _max_tess_factor(entry: Definition) -> float | None:
     if not (attribute := find_attribute(entry.own.attributes, "maxtessfactor")):
         return None
     checker = _checker(entry)
-    values = [checker.converted(each, FLOAT.one) for each in attribute.arguments or ()]
+    values = [expressions.converted(checker, each, FLOAT.one) for each in attribute.arguments or ()]
     if len(values) != 1 or not isinstance(values[0], Constant) or not 1 <= values[0].values[0] <= MAX_TESS_FACTOR:
         raise ShaderFault(f"[maxtessfactor] takes a constant from 1 to {MAX_TESS_FACTOR}", attribute.at)
     return values[0].values[0]
 
 
 def streams_of(parameters: Iterable[Parameter]) -> dict[str, int]:
-    """A geometry stage's outputs by semantic, each with the number of its stream."""
-    streams, found = [each for each in parameters if each.role == "stream"], dict[str, int]()
+    """Returns the number of the stream that each output of a geometry stage belongs to, by the output's semantic."""
+    streams, numbers = [each for each in parameters if each.role == "stream"], dict[str, int]()
     for number, stream in enumerate(streams):
         type = stream.variable.type
         if len(streams) > 1 and (number >= MAX_STREAMS or not type.name.startswith("PointStream")):
-            raise ShaderFault(f"several output streams must be at most {MAX_STREAMS} PointStreams", stream.variable.at)
+            raise ShaderFault(
+                f"a stage with several output streams can have at most {MAX_STREAMS}, and all must be PointStreams",
+                stream.variable.at,
+            )
         for element in stream.elements:
-            if found.setdefault(element.semantic, number) != number:
+            if numbers.setdefault(element.semantic, number) != number:
                 raise ShaderFault(f"two streams have {element.semantic}: {OWN_SEMANTICS}", stream.variable.at)
-    return found
+    return numbers
 
 
 def describe(
@@ -144,7 +153,11 @@ def describe(
     varyings: Mapping[str, Element],
     places: dict[str, int],
 ) -> Compiled:
-    """Adds the program's resources and notes. `places` has positions, and gains those of resources and varyings."""
+    """Returns `compiled` with the program's resources and notes added.
+
+    `places` has the positions of some subjects of messages. The result has their tokens, and those of the resources and
+    the varyings.
+    """
     signature = find_attribute(entry.own.attributes, "rootsignature")
     places = places | ({ROOT_SIGNATURE: signature.at} if signature else {})
     pinned = tuple(subject for subject, element in varyings.items() if element.location is not None)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from cooker.base.notes import ShaderFault
-from cooker.hlsl.check.inquiry import Inquiry
+from cooker.hlsl.check.inquiry import ProgramInquiry
 from cooker.hlsl.check.scope import Scope
 from cooker.hlsl.check.templates import Argument, Bindings, Template, spelled
 from cooker.hlsl.evaluate import scalars
@@ -14,24 +14,24 @@ from cooker.hlsl.tree.types import Numeric
 
 
 class Binder:
-    def __init__(self, template: Template, inquiry: Inquiry, outer: Scope | None = None) -> None:
+    def __init__(self, template: Template, inquiry: ProgramInquiry, outer: Scope | None = None) -> None:
         self._template, self._inquiry = template, inquiry
         self._scope = (outer or template.scope).inner()
         self._scope.in_template = self._scope.holds_arguments = True
-        self._checker = inquiry.instances.checker(self._scope, inquiry)
+        self._checker = inquiry.instances.new_checker(self._scope, inquiry)
 
-    def arguments(self, given: Sequence[Argument], deduced: Bindings, at: int) -> tuple[Argument, ...]:
-        """Returns an argument for each parameter: one that is given, or else deduced, or else its default."""
+    def arguments(self, named: Sequence[Argument], deduced: Bindings, at: int) -> tuple[Argument, ...]:
+        """Returns an argument for each parameter: the named one, or else the deduced one, or else the default."""
         template, arguments = self._template, []
-        if len(given) > len(template.parameters):
+        if len(named) > len(template.parameters):
             count = len(template.parameters)
-            raise ShaderFault(f"{template} takes {count} argument{'s' * (count != 1)}, not {len(given)}", at)
+            raise ShaderFault(f"{template} takes {count} argument{'' if count == 1 else 's'}, not {len(named)}", at)
         for index, parameter in enumerate(template.parameters):
-            argument = given[index] if index < len(given) else deduced.get(parameter.name)
+            argument = named[index] if index < len(named) else deduced.get(parameter.name)
             if argument is None and parameter.default:
-                argument = self._checker.template_argument(parameter.default)
+                argument = self._checker.default_argument(parameter.default)
             if argument is None:
-                raise ShaderFault(f"nothing gives '{parameter.name}' of {template}: name it in angle brackets", at)
+                raise ShaderFault(f"cannot deduce '{parameter.name}' of {template}: give it in angle brackets", at)
             arguments.append(self._bind(parameter, argument, at))
         return tuple(arguments)
 
@@ -39,7 +39,7 @@ class Binder:
         """Returns a scope in which each parameter's name stands for its argument."""
         for parameter in self._template.parameters if parameters is None else parameters:
             if (argument := bindings.get(parameter.key)) is None:
-                raise ShaderFault(f"nothing gives '{parameter.name}' of {self._template}", parameter.at)
+                raise ShaderFault(f"cannot deduce '{parameter.name}' of {self._template}", parameter.at)
             self._bind(parameter, argument, parameter.at)
         return self._scope
 
@@ -61,7 +61,9 @@ class Binder:
 
     def _type_of(self, parameter: syntax.TemplateParameter) -> Numeric:
         assert parameter.type
-        type = self._checker.resolve(parameter.type)[0]
+        type = self._checker.parameter_type(parameter.type)
         if not isinstance(type, Numeric) or type.shape or type.scalar.kind == "float":
-            raise ShaderFault(f"a template's parameter is an integer, a bool or an enum, not {type}", parameter.at)
+            raise ShaderFault(
+                f"a template's value parameter must be an integer, a bool or an enum, not {type}", parameter.at
+            )
         return type

@@ -23,7 +23,10 @@ _KEPT_MODIFIERS = frozenset({"globallycoherent", "row_major"})
 
 
 class HeapElement(Expression):
-    """It is `UNTYPED`, as a `Select` between two of them is. Neither outlives the check of the expression around it."""
+    """An element of a heap, before it has a type.
+
+    It is `UNTYPED`, as is a `Select` between two such elements. Neither outlives the check of the expression around it.
+    """
 
     heap: HeapKey
     index: Expression
@@ -37,12 +40,17 @@ class HeapArray(Variable, kw_only=True):
 
 
 HeapUses = list[tuple[int, HeapArray]]
-"""Each has the position of a heap's name. One in a template may have another array in each instance."""
+"""The position of each use of a heap's name, with the array that stands for the heap there.
+
+A use in a template may have another array in each instance.
+"""
 
 
 def untold(heap: HeapKey, at: int) -> ShaderFault:
     example = f"{'SamplerState s' if heap == 'samplers' else 'Texture2D t'} = {HEAP_NAMES[heap]}[i];"
-    return ShaderFault(f"cannot tell which type this takes from the heap: write '{example}'", at)
+    return ShaderFault(
+        f"cannot tell which type this takes from the heap: assign it to a variable first, as in '{example}'", at
+    )
 
 
 def holder(type: Type, modifiers: frozenset[str] = frozenset()) -> Typed:
@@ -54,13 +62,9 @@ def holder_of(place: Expression) -> Typed | None:
     """Returns the variable or the member that an assignment stores to."""
     while isinstance(place, nodes.Index):
         place = place.base
-    return (
-        place.field
-        if isinstance(place, nodes.Member)
-        else place.variable
-        if isinstance(place, nodes.Reference)
-        else None
-    )
+    if isinstance(place, nodes.Member):
+        return place.field
+    return place.variable if isinstance(place, nodes.Reference) else None
 
 
 def resource_in(place: Typed | None) -> Object | None:
@@ -69,7 +73,7 @@ def resource_in(place: Typed | None) -> Object | None:
 
 
 def typed(value: Expression, place: Typed | None, uses: HeapUses) -> Expression:
-    """Returns an untyped value as the place takes it, and any other value as it is."""
+    """Gives an element of a heap the type of the place that it goes to. Any other value is returned as it is."""
     if value.type is not UNTYPED:
         return value
     if isinstance(value, nodes.Select):
@@ -79,7 +83,8 @@ def typed(value: Expression, place: Typed | None, uses: HeapUses) -> Expression:
     if not place or not (type := resource_in(place)):
         raise untold(value.heap, value.at)
     if (type.register_kind == "s") != (value.heap == "samplers"):
-        raise ShaderFault(f"{HEAP_NAMES[value.heap]} holds no {type.keyword}", value.at)
+        right_heap = HEAP_NAMES["samplers" if type.register_kind == "s" else "resources"]
+        raise ShaderFault(f"{HEAP_NAMES[value.heap]} holds no {type.keyword}: take it from {right_heap}", value.at)
     array = _array(value.heap, type, type.spelling, place.modifiers & _KEPT_MODIFIERS)
     uses.append((value.at, array))
     element = type.element if type.element and type.kind in ("cbuffer", "tbuffer") else type
@@ -97,7 +102,11 @@ def chosen(condition: Expression, first: Expression, second: Expression, uses: H
 
 @remembered
 def _array(heap: HeapKey, type: Object, spelling: tuple[str, ...], modifiers: frozenset[str]) -> HeapArray:
-    """Its name has the words of its type. Those of the source serve unless one is an alias, which may mean anything."""
+    """Returns the unbounded array that stands for a heap's elements of one type.
+
+    The array's name is made of the words of that type. These are the words of the source unless one is an alias, which
+    may mean anything.
+    """
     inner = innermost(type.element) if type.element else None
     written, resolved = (re.findall(r"\w+", text) for text in (" ".join(spelling), type.name))
     has_alias = inner is not None and inner.name not in written and len(written) > 1

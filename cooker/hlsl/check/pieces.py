@@ -30,13 +30,13 @@ _firsts = count(_ROOM, _ROOM)
 
 
 class BodyText(Record, eq=False):
-    """What stands between the braces of a function. Equal texts give one object."""
+    """The text between the braces of a function. Equal texts give the same object."""
 
     text: str
-    """Each token follows a line end."""
+    """The body's tokens, each after a line end."""
     size: int
     words: tuple[str, ...]
-    """Every name that it may look up."""
+    """Every name that the body may look up."""
 
 
 class _Piece(Record, eq=False):
@@ -46,17 +46,17 @@ class _Piece(Record, eq=False):
 
 
 class _Chunk(Record, eq=False):
-    """A top-level declaration, taken apart."""
+    """A top-level declaration that is split into the bodies of its functions and the rest."""
 
     text: str
-    """The bodies are left out of it."""
+    """The declaration without the bodies."""
     gaps: list[int]
     """For each body, the index of its closing brace among the tokens that remain."""
     bodies: list[BodyText]
     shifts: list[int]
     """The number of tokens that are left out before the first gap, before the second, and so on up to the end."""
     files: frozenset[str]
-    """Those of the library that it needs."""
+    """The files of the library that the declaration needs."""
 
 
 class Pieces:
@@ -64,22 +64,21 @@ class Pieces:
 
     def __init__(self, code: str, dialect: Dialect) -> None:
         self.bodies: dict[int, BodyText] = {}
-        """Those that are left out, each by the position of the empty body that stands for it."""
+        """The bodies that are left out, each by the position of the empty body that stands for it."""
         self._starts: dict[int, int] = {}
         self._chunks: dict[int, _Chunk] = {}
         self._files: set[str] = set()
         pieces = self._cut(code, dialect.is_strict)
-        if not all(piece.is_readable for piece in pieces):  # the cut may have been wrong
+        if not all(piece.is_readable for piece in pieces):  # The cut may have been wrong.
             pieces = [_parsed(code, 0)]
             self._starts, self._chunks, self.bodies = {pieces[0].first // _ROOM: 0}, {}, {}
-            self._files = set(
-                library.needed_by(each.words for each in pieces[0].declarations) if dialect.is_strict else ()
-            )
+            if dialect.is_strict:
+                self._files = set(library.needed_by(each.words for each in pieces[0].declarations))
         pieces[:0] = map(_library, library.in_order(self._files, dialect.native_16bit))
         self.declarations = [each for piece in pieces for each in piece.declarations]
 
     def token(self, at: int) -> int | None:
-        """Returns the index in the stage's code of the token at this position. One of the library has none."""
+        """Returns the index in the stage's code of the token at this position, or None for a token of the library."""
         number, index = divmod(at, _ROOM)
         if not number:
             return at
@@ -94,7 +93,11 @@ class Pieces:
         self._starts[body.at // _ROOM] = end - len(body.span)
 
     def _cut(self, code: str, is_strict: bool) -> list[_Piece]:
-        """Another compiler reads the bodies by itself, and needs no library. So its pieces stay whole."""
+        """Cuts the code into pieces.
+
+        The pieces of another compiler's code keep their bodies, since that compiler reads the bodies by itself and
+        needs no library.
+        """
         pieces = []
         seen: dict[str, int] = {}
         for line, text in _native.cut(code):
@@ -113,15 +116,21 @@ class Pieces:
 
 
 def tokens_of(body: BodyText) -> syntax.Deferred:
-    """Each call gives them new positions, since two functions of a stage may have equal bodies."""
+    """Returns a body's tokens.
+
+    Each call gives them new positions, since two functions of a stage may have equal bodies.
+    """
     return syntax.Deferred(next(_firsts), body.text.split("\n")[1:], range(body.size))
 
 
 @remembered
 def _taken_apart(text: str) -> _Chunk:
-    """It guesses the bodies from the brackets, and then puts back each one that the parser does not confirm."""
+    """Takes the bodies out of a declaration.
+
+    It guesses them from the brackets, and then puts back each one that the parser does not confirm.
+    """
     count_text(text)
-    ranges = [] if "\n#" in text else list(_bodies_in(text))  # a pragma in a body holds for what follows it too
+    ranges = [] if "\n#" in text else list(_bodies_in(text))  # A pragma in a body holds for what follows it too.
     while True:
         rest, gaps = _without(text, ranges)
         piece = _parsed(rest, 1)
@@ -151,15 +160,18 @@ def _bodies_in(text: str) -> Iterator[range]:
 def _without(text: str, ranges: Sequence[range]) -> tuple[str, list[int]]:
     """Returns the rest of the text, and the index of the token that follows each gap in it."""
     parts, gaps, start, tokens = [], [], 0, 1
-    for each in ranges:
-        parts.append(text[start : each.start])
+    for left_out in ranges:
+        parts.append(text[start : left_out.start])
         gaps.append(tokens := tokens + parts[-1].count("\n"))
-        start = each.stop
+        start = left_out.stop
     return "".join([*parts, text[start:]]), gaps
 
 
 def _plain_bodies(statement: syntax.Statement) -> Iterator[int]:
-    """Yields their positions. A template keeps its body, as does a method outside its struct, which may be one."""
+    """Yields the positions of the bodies that may be left out.
+
+    A template keeps its body. So does a method that is defined outside its struct, since it may be a template.
+    """
     if isinstance(statement, syntax.Function) and statement.body and not statement.qualifier:
         yield statement.body.at
     elif isinstance(statement, syntax.Variables) and isinstance(struct := statement.type.definition, syntax.Structure):

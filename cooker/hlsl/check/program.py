@@ -1,4 +1,4 @@
-"""A stage's live code, checked.
+"""Checks a stage's live code.
 
 Stages share most of their declarations. So each distinct text is parsed once, and checked once for each set of symbols
 that its words stand for. Symbols compare by identity, and equal inputs give the same objects, so this holds all the way
@@ -16,10 +16,11 @@ from msgspec.structs import replace
 from cooker.base.errors import suggest
 from cooker.base.notes import Note, ShaderFault
 from cooker.hlsl.check import beyond, bodies
-from cooker.hlsl.check.declarations import DeclarationChecker, Definition, Static
+from cooker.hlsl.check.checker import Checker
+from cooker.hlsl.check.declarations import Definition, Static, declare
 from cooker.hlsl.check.dialect import Dialect
 from cooker.hlsl.check.heaps import HeapUses
-from cooker.hlsl.check.inquiry import Inquiry, Kept
+from cooker.hlsl.check.inquiry import Kept, ProgramInquiry
 from cooker.hlsl.check.instances import Instances
 from cooker.hlsl.check.pieces import BodyText, Pieces, tokens_of
 from cooker.hlsl.check.scope import USING, Scope
@@ -33,10 +34,10 @@ from cooker.hlsl.tree.types import Struct
 
 MAX_CALL_DEPTH = 1000
 
-_FRAMES = 100_000  # enough for the parser's limits. Python's own calls take no room on the C stack
+_FRAMES = 100_000  # This is enough for the parser's limits. Python's own calls take no room on the C stack.
 
 _Meanings = tuple[tuple[Symbol, ...] | None, ...]
-"""What each of some words stands for."""
+"""The symbols that each of a declaration's or a body's words stands for."""
 
 
 class Program:
@@ -47,9 +48,9 @@ class Program:
         """The structs that the code reached so far reads or writes through an address."""
         self.uniforms: list[Variable | Block] = []
         self.statics: dict[Static, None] = {}
-        """Those that are reached so far, in the order in which they are initialized."""
+        """The statics that are reached so far, in the order in which they are initialized."""
         self.bodies: dict[Function, Body] = {}
-        """Those that are reached so far, each after its callees."""
+        """The bodies that are reached so far, each after its callees."""
         self.heap_uses: HeapUses = []
         self.definitions: list[Definition] = []
         self._notes: list[Note] = []
@@ -58,7 +59,7 @@ class Program:
         self._left_out: dict[Definition, tuple[BodyText, _Meanings]] = {}
         """The body of each definition that has an empty one in its place."""
         self._declared_statics: list[Static] = []
-        self.instances = Instances(self._symbols, DeclarationChecker)
+        self.instances = Instances(self._symbols)
         self._pieces = Pieces("", dialect)
         with self.reading():
             if dialect.is_strict:
@@ -69,7 +70,10 @@ class Program:
 
     @contextmanager
     def reading(self) -> Iterator[None]:
-        """For all work on the tree. It allows deep recursion, and turns a fault's position into a token's index."""
+        """Surrounds all work on the tree.
+
+        It allows deep recursion, and turns a fault's position into a token's index.
+        """
         limit = sys.getrecursionlimit()
         sys.setrecursionlimit(max(limit, _FRAMES))
         try:
@@ -104,7 +108,7 @@ class Program:
         return Scope(self._symbols, (), ()).find(path)
 
     def named(self, name: str) -> tuple[Symbol, ...]:
-        """In any namespace."""
+        """Returns all symbols of this name, in any namespace."""
         return self._symbols.get(name, ())
 
     def function(self, name: str, wanted_at: int | None = None) -> Definition:
@@ -118,7 +122,7 @@ class Program:
         return matches[0]
 
     def definition_of(self, function: Function) -> Definition | None:
-        """Returns it with its true body, which the result of `function` may lack."""
+        """Returns a function's definition with its true body, which the result of `Program.function` may lack."""
         if function.origin:
             return bodies.definition_of(function, self.instances)
         head = self._definitions.get(function)
@@ -166,7 +170,7 @@ class Program:
         self.reach(checked.body.calls, callers)
         self.bodies[function] = checked.body
 
-    def _take(self, checked: Checked | DeclarationChecker) -> None:
+    def _take(self, checked: Checked | Checker) -> None:
         self._notes += checked.notes
         self.heap_uses += checked.heap_uses
         self.addressed |= checked.addressed
@@ -187,7 +191,7 @@ class Program:
                 known[name] = (*known.get(name, ()), METHOD_TEMPLATE)
             meanings = (*map(known.get, declaration.words), known.get(USING))
             kept = _kept(declaration, meanings, packs_rows, dialect)
-            if kept and not kept[0].answers:  # nearly every declaration, so it has a short way
+            if kept and not kept[0].answers:  # This holds for nearly every declaration, so it has a fast path.
                 declared = kept[0].result
             else:
                 declared = self._check(declaration, kept, packs_rows, dialect)
@@ -205,19 +209,22 @@ class Program:
             self.instances.check_order()
 
     def _note_bodies(self, definitions: Iterable[Definition]) -> None:
-        """A body sees the symbols that there are after its declaration, however late it is checked."""
+        """Notes the symbols that each left-out body sees.
+
+        Those are the ones that exist just after its declaration, however late it is checked.
+        """
         for each in definitions:
             if body := self._pieces.bodies.get(each.body.at):
                 self._left_out[each] = body, tuple(map(self._symbols.get, body.words))
 
     def _check(
-        self, declaration: syntax.Declaration, kept: list[Kept[DeclarationChecker]], packs_rows: bool, dialect: Dialect
-    ) -> DeclarationChecker:
-        def check(visible: Symbols, inquiry: Inquiry) -> DeclarationChecker:
+        self, declaration: syntax.Declaration, kept: list[Kept[Checker]], packs_rows: bool, dialect: Dialect
+    ) -> Checker:
+        def check(visible: Symbols, inquiry: ProgramInquiry) -> Checker:
             scope = Scope(visible, declaration.namespace, declaration.namespace)
             scope.packs_rows, scope.dialect = packs_rows, dialect
-            checker = DeclarationChecker(scope, inquiry)
-            checker.declaration(declaration.statement)
+            checker = Checker(scope, inquiry)
+            declare(checker, declaration.statement)
             return checker
 
         known = self._symbols
@@ -227,15 +234,15 @@ class Program:
             )
         except FirmFault:
             raise
-        except ShaderFault:  # again with every name at hand, which makes for a better suggestion
-            check(dict(known), Inquiry(self.instances))
+        except ShaderFault:  # Check again with every name at hand, which makes for a better suggestion.
+            check(dict(known), ProgramInquiry(self.instances))
             raise
 
     def _define(self, definitions: Iterable[Definition], is_strict: bool = True) -> None:
-        for each in definitions:
-            self.definitions.append(each)
-            if self._definitions.setdefault(each.function, each) is not each and is_strict:
-                raise ShaderFault(f"{each.own} is defined more than once", each.own.at)
+        for definition in definitions:
+            self.definitions.append(definition)
+            if self._definitions.setdefault(definition.function, definition) is not definition and is_strict:
+                raise ShaderFault(f"{definition.own} is defined more than once", definition.own.at)
 
 
 def _check_characters(code: str) -> None:
@@ -249,7 +256,7 @@ def _check_characters(code: str) -> None:
 @remembered
 def _kept(
     declaration: syntax.Declaration, meanings: _Meanings, packs_rows: bool, dialect: Dialect
-) -> list[Kept[DeclarationChecker]]:
+) -> list[Kept[Checker]]:
     """Returns the list in which the results of checking this declaration with these meanings are kept."""
     return []
 
@@ -260,6 +267,6 @@ def _with_body(head: Definition, body: BodyText, meanings: _Meanings) -> Definit
     return Definition(head.function, head.own, tokens_of(body), head.scope.with_globals(visible))
 
 
-def _checked(definition: Definition, inquiry: Inquiry) -> Checked:
+def _checked(definition: Definition, inquiry: ProgramInquiry) -> Checked:
     count_tokens(len(definition.body.span))
     return check_body(definition, inquiry)

@@ -1,14 +1,18 @@
-"""A position in a list of tokens, with the moves that parsing needs."""
+"""A position in a list of tokens, with the moves that parsing needs.
+
+The grammar is in declarations.py, expressions.py and statements.py, whose functions each take a cursor and advance it.
+"""
 
 from collections.abc import Container, Sequence
 
 from cooker.base.notes import ShaderFault
-from cooker.hlsl.parse.syntax import Deferred, Path
+from cooker.hlsl.parse.syntax import Deferred, Expression, Path
 
-MAX_NESTING = 1000  # of brackets, blocks, prefix operators and `else if`
+MAX_NESTING = 1000  # This limits the nesting of brackets, blocks, prefix operators and `else if`.
 
 END = ""
-_MAX_IN_ANGLES = 256  # tokens, where only their shape can tell a template's arguments from a comparison
+# The most tokens to look at where only their shape can tell a template's arguments from a comparison.
+_MAX_IN_ANGLES = 256
 _ANGLES = {"<": 1, ">": -1, ">>": -2}
 _NOT_IN_ANGLES = frozenset({END, ";", "{", "}", "=", "?", "&&", "||"})
 _AFTER_ANGLES = frozenset({"::", "(", ")", ";", ",", END})
@@ -55,11 +59,17 @@ def is_name(token: str) -> bool:
 
 
 class Cursor:
-    """The tokens end in `END`. Each position is an index plus `first`."""
+    """A position in a list of tokens that ends in `END`. A token's position, `at`, is its index plus `first`."""
 
     def __init__(self, tokens: Sequence[str], first: int, index: int = 0) -> None:
         self.tokens, self.first, self.index = tokens, first, index
         self.depth = 0
+        self.open_templates = 0
+        """How many lists of template arguments are still being read, though the second half of a `>>` closed them."""
+        self.method_templates: tuple[str, ...] = ()
+        """The names of the method templates in the declaration that is being read."""
+        self.specialized_in: Path = ()
+        """The `N` of `template<> struct N::S<float>`, if the declaration that is being read has that form."""
 
     @property
     def at(self) -> int:
@@ -73,7 +83,7 @@ class Cursor:
 
     def take(self) -> str:
         if not (token := self.tokens[self.index]):
-            raise self.unexpected("more")
+            raise self.unexpected("more code")
         self.index += 1
         return token
 
@@ -88,18 +98,24 @@ class Cursor:
             raise self.unexpected(f"'{token}'", after=token == ";")
 
     def unexpected(self, wanted: str, after: bool = False) -> ShaderFault:
-        """With `after`, it is the token before that gets the blame: a missing semicolon belongs to its line."""
-        found = self.peek()
-        if not found or after:
+        """Returns the syntax error for the current token.
+
+        With `after`, the error points at the token before, since a missing semicolon belongs to that token's line.
+        """
+        token = self.peek()
+        if not token or after:
             before = f" after '{self.tokens[self.index - 1]}'" if self.index else ""
             return ShaderFault(f"syntax error: expected {wanted}{before}", self.at - bool(self.index))
-        return ShaderFault(f"syntax error: expected {wanted}, not '{found}'", self.at)
+        return ShaderFault(f"syntax error: expected {wanted}, not '{token}'", self.at)
 
     def descend(self) -> None:
-        """The caller lowers `depth` again."""
+        """Counts one more level of nesting, and refuses too many. The caller lowers `depth` again."""
         self.depth += 1
         if self.depth > MAX_NESTING:
             raise ShaderFault(f"the code is nested more than {MAX_NESTING:,} deep", self.at)
+
+    def rewind(self, index: int, depth: int) -> None:
+        self.index, self.depth, self.open_templates = index, depth, 0
 
     def at_name(self, ahead: int = 0) -> bool:
         return is_name(self.peek(ahead))
@@ -135,7 +151,10 @@ class Cursor:
         return Deferred(self.first + start + 1, tokens, range(start + 1, self.index - 1))
 
     def in_angles(self, ahead: int) -> int:
-        """Counts the tokens from the `<` there to its `>`. Returns 0 if they cannot be a template's arguments."""
+        """Counts the tokens from the `<` that is `ahead` tokens away up to its `>`.
+
+        Returns 0 if they cannot be a template's arguments.
+        """
         angles = brackets = 0
         for length, token in enumerate(self.tokens[self.index + ahead : self.index + ahead + _MAX_IN_ANGLES], 1):
             brackets += (token in ("(", "[")) - (token in (")", "]"))
@@ -157,3 +176,7 @@ class Cursor:
             else:
                 self.index += 1
         return Deferred(self.first + start, self.tokens, range(start, self.index))
+
+    def value(self, stops: Container[str]) -> Expression:
+        """Reads an initializer or a size, which ends at one of the tokens in `stops`. It is kept as tokens."""
+        return self.until(stops)

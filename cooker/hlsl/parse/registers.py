@@ -1,4 +1,4 @@
-"""What `register(...)` and `packoffset(...)` say."""
+"""Reads the annotations `register(...)` and `packoffset(...)`."""
 
 import re
 
@@ -13,7 +13,7 @@ _LARGEST = 0xFFFFFFFF
 
 
 def names_a_register(declarator: Declarator) -> bool:
-    """Other than a `c` register, which is an offset."""
+    """Whether the declarator names a register. A `c` register does not count, since it is an offset."""
     matches = (_REGISTER.fullmatch(text) for each in declarator.annotations for text in _texts(each))
     return any(match and match[1] != "c" for match in matches)
 
@@ -31,10 +31,10 @@ def read_registers(declarator: Declarator) -> tuple[list[Register], int]:
                 space = int(match[1])
             elif match := _REGISTER.fullmatch(text):
                 registers.append(Register(match[1], int(match[2]) + int(match[3] or 0)))
-            elif index or len(arguments) == 1:  # the first of several may be a profile
+            elif index or len(arguments) == 1:  # The first of several may be a profile.
                 raise ShaderFault(f"'{text}' is neither a register nor a space", declarator.at)
     if max(space, 0, *(each.slot for each in registers)) > _LARGEST:
-        raise ShaderFault(f"a register and its space are numbers up to {_LARGEST}", declarator.at)
+        raise ShaderFault(f"a register and its space must be numbers up to {_LARGEST}", declarator.at)
     return registers, space
 
 
@@ -44,5 +44,5 @@ def read_packoffset(declarator: Declarator) -> int | None:
         if match := _PACKOFFSET.fullmatch(text):
             return 16 * int(match[1] or 0) + 4 * ("xyzwrgba".index(match[2] or "x") % 4)
         if annotation.name == "packoffset":
-            raise ShaderFault(f"'{text}' is no packoffset, such as c2 or c2.y", declarator.at)
+            raise ShaderFault(f"'{text}' is not a valid packoffset: write one such as c2 or c2.y", declarator.at)
     return None
