@@ -1,4 +1,4 @@
-"""The `cooker` command. It loads next to nothing until it knows that there is work: see cooker/quick."""
+"""The `cooker` command. It imports very little until it knows that there is work to do: see cooker/quick."""
 
 import gc
 import sys
@@ -17,19 +17,23 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def run_and_exit() -> None:
-    """As the `cooker` command. Little here makes cycles, and looking for them costs a tenth of a short run."""
+    """Runs the command in `sys.argv` and ends the process. This is the entry point of the `cooker` program.
+
+    The garbage collector is set to run rarely: the cooker makes few reference cycles, and looking for them would take a
+    tenth of a short run.
+    """
     gc.set_threshold(100_000)
     streams.guard()
     try:
         status = _cook() if sys.argv[1:2] == ["cook"] else main()
-    except SystemExit as request:  # from argparse
+    except SystemExit as request:  # argparse raises this after --help or a wrong argument
         status = int(request.code or 0)
     except KeyboardInterrupt:
         status = INTERRUPTED
     if fault := streams.lost_output():
         print(f"cooker: error: cannot write to standard output: {fault.strerror}", file=sys.stderr)
         status = status or 1
-    gc.freeze()  # or the interpreter would look once more as it ends
+    gc.freeze()  # otherwise the interpreter would search for cycles once more as it exits
     sys.exit(status)
 
 

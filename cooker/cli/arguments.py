@@ -104,7 +104,7 @@ def config_files(options: argparse.Namespace, disk: Disk | None = None) -> list[
 
 
 def configs_of(options: argparse.Namespace, disk: Disk | None = None) -> list[Config]:
-    """With several, `-o` holds a folder for each."""
+    """Returns the configs to cook, with the flags applied. Each of several configs gets its own subfolder of `-o`."""
     disk = disk or Disk()
     files = config_files(options, disk)
     configs = [_with_flags(read_config(file, disk), options) for file in files]
@@ -114,7 +114,7 @@ def configs_of(options: argparse.Namespace, disk: Disk | None = None) -> list[Co
 
 
 def config_of(options: argparse.Namespace) -> Config:
-    """The last that was named."""
+    """Returns the config with the flags applied. If `-c` was given several times, the last one counts."""
     files = config_files(options)
     return _with_flags(read_config(files[-1], Disk()) if files else Config(), options)
 

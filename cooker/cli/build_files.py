@@ -21,7 +21,10 @@ def write(
     shared: cooker.Cooker,
     start: float,
 ) -> None:
-    """The stamp comes last: if the depfile cannot be written, the next build must cook again."""
+    """Writes the depfile and touches the stamp, if the options ask for them.
+
+    The stamp comes last, so that the next build cooks again if the depfile cannot be written.
+    """
     rule = b""
     if options.depfile:
         rule = depfile(options, configs, result, Disk())
@@ -29,10 +32,10 @@ def write(
 
     def is_current() -> bool:
         try:
-            later = shared.recheck()
-            if not later or arguments.configs_of(options) != configs:
+            rechecked = shared.recheck()
+            if not rechecked or arguments.configs_of(options) != configs:
                 return False
-            return not options.depfile or depfile(options, configs, later, Disk()) == rule
+            return not options.depfile or depfile(options, configs, rechecked, Disk()) == rule
         except cooker.CookerError:  # the next cook reports it
             return False
 

@@ -44,13 +44,15 @@ def run(options: argparse.Namespace) -> int:
     if result.ok and not options.dry_run:
         build_files.write(options, configs, result, shared, start)
 
-    for bundle, reason in result.out_of_date.items() if options.explain or options.dry_run else ():
-        say(f"{shown(bundle)} is out of date: {reason}")
+    if options.explain or options.dry_run:
+        for bundle, reason in result.out_of_date.items():
+            say(f"{shown(bundle)} is out of date: {reason}")
     if not (options.dry_run and result.out_of_date):
         print_result(result, seconds, options.msvc)
     timings = result.timings | {"other": seconds - sum(result.timings.values())}
-    for phase, spent in timings.items() if options.timings else ():
-        say(f"{phase:>22} {spent:7.3f} s {spent / seconds:4.0%}")
+    if options.timings:
+        for phase, spent in timings.items():
+            say(f"{phase:>22} {spent:7.3f} s {spent / seconds:4.0%}")
     if options.json:
         print_json(as_json(result) | ({"timings": timings} if options.timings else {}))
     if result.ok and len(configs) == 1 and not options.dry_run and not options.timings:

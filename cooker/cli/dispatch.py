@@ -1,4 +1,7 @@
-"""From the arguments to a command. Each is a module with `add_arguments` and `run`, which parses, calls and prints."""
+"""Finds the command that the arguments name, runs it, and turns its exceptions into messages and an exit status.
+
+Each command is a module with the functions `add_arguments` and `run`. Its docstring is the description in its --help.
+"""
 
 import argparse
 import sys
@@ -34,7 +37,7 @@ def dispatch(arguments: list[str]) -> int:
     if not arguments or arguments[0] not in COMMANDS:
         return _without_command(arguments)
     name = arguments[0]
-    command = import_module(f"cooker.cli.{name}")  # only this one, to start quickly
+    command = import_module(f"cooker.cli.{name}")  # importing only this command keeps the start quick
     parser = argparse.ArgumentParser(prog=f"cooker {name}", description=command.__doc__, allow_abbrev=False)
     command.add_arguments(parser)
     options = _parse(parser, arguments[1:], hasattr(command, "TAKES_THE_REST"))

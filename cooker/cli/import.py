@@ -30,7 +30,7 @@ def run(options: argparse.Namespace) -> int:
     )
     for warning in project.warnings:
         print_diagnostic(warning)
-    shaders = [shader for listed in project.manifests.values() for shader in listed]
+    shaders = [shader for manifest in project.manifests.values() for shader in manifest]
     permutations = count(sum(len(shader.rows) for shader in shaders), "permutation")
     say(f"imported {count(len(shaders), 'shader')} with {permutations}: cooker cook -c {options.out / 'cooker.yaml'}")
     return 0

@@ -26,7 +26,7 @@ def print_json(value: object) -> None:
 
 
 def json_line(value: object) -> bytes:
-    """In UTF-8, whatever the locale."""
+    """Returns the value as one line of JSON. It is in UTF-8, whatever the locale is."""
     try:
         return msgspec.json.encode(value) + b"\n"
     except UnicodeEncodeError:  # the bytes of a path that is not UTF-8 become escapes, such as \udce9
@@ -75,7 +75,7 @@ def describe_diagnostic(diagnostic: Diagnostic, msvc: bool) -> str:
 
 
 def printable(text: str) -> str:
-    """Users' text must not steer the terminal."""
+    """Replaces control characters with `?`, so that text from a user's files cannot send commands to the terminal."""
     return re.sub(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]", "?", text)
 
 

@@ -12,10 +12,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    found = cooker.list_plugins()
+    plugins = cooker.list_plugins()
     if options.json:
-        print_json({"plugins": found})
+        print_json({"plugins": plugins})
     else:
-        rows = ((each.kind, each.name, each.lacks or f"ready {each.version}") for each in found)
+        rows = ((each.kind, each.name, each.lacks or f"ready {each.version}") for each in plugins)
         print_table(("kind", "name", "state"), rows)
     return 0

@@ -1,4 +1,4 @@
-"""A bar on a terminal, and now and then a plain line in a log."""
+"""Shows progress: as a bar on a terminal, and as an occasional plain line when the output goes to a log."""
 
 import sys
 import time
@@ -9,7 +9,7 @@ from cooker.cli.output import say
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-_BAR_AFTER = 0.2  # seconds; a quick cook shows none, and does not pay for loading it
+_BAR_AFTER = 0.2  # seconds. A quicker cook shows no bar, and so does not spend time importing its library
 _LINE_EVERY = 5.0
 
 

@@ -1,4 +1,4 @@
-"""A cook's result, for people and as JSON."""
+"""Formats a cook's result as text for people, or as JSON."""
 
 from msgspec import to_builtins
 from msgspec.structs import replace

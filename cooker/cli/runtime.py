@@ -6,7 +6,7 @@ from cooker import runtime_folder
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """It has none."""
+    """This command takes no arguments."""
 
 
 def run(options: argparse.Namespace) -> int:

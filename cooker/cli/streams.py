@@ -14,7 +14,7 @@ _faults: dict[str, OSError] = {}
 
 
 class _Forgiving(io.RawIOBase):
-    """After its first fault, it drops all that it is given."""
+    """A stream that records its first write error instead of raising it, and discards all later output."""
 
     def __init__(self, name: str, raw: io.RawIOBase | None) -> None:
         self._name, self._raw = name, raw
@@ -35,21 +35,22 @@ class _Forgiving(io.RawIOBase):
             try:
                 if (written := self._raw.write(data)) is not None:
                     return written
-                time.sleep(0.01)  # a pipe that its reader has set not to block is full
+                time.sleep(0.01)  # the stream is a non-blocking pipe, and it is full
             except OSError as error:
                 _faults[self._name] = error
         return memoryview(data).nbytes
 
 
 def guard() -> None:
+    """Replaces `sys.stdout` and `sys.stderr` with streams that never raise."""
     for name in ("stdin", "stdout", "stderr"):
         if not (stream := getattr(sys, name)):
-            os.open(os.devnull, os.O_RDWR)  # or the next file would take its number
+            os.open(os.devnull, os.O_RDWR)  # otherwise the next file to be opened would get its descriptor
         if name != "stdin":
             raw = stream and getattr(stream.buffer, "raw", stream.buffer)
             buffer, encoding = io.BufferedWriter(_Forgiving(name, raw)), stream and stream.encoding
             if sys.platform == "win32" and not os.environ.get("PYTHONIOENCODING"):
-                encoding = "utf-8"  # for a pipe or a file, Python chooses a code page that few names fit
+                encoding = "utf-8"  # for a pipe or a file, Python's default code page lacks most letters
             by_line = name == "stderr" or buffer.isatty()
             # The locale's encoding may lack a name's letters.
             setattr(sys, name, io.TextIOWrapper(buffer, encoding, "backslashreplace", line_buffering=by_line))
@@ -60,7 +61,10 @@ def output_has_ended() -> bool:
 
 
 def lost_output() -> OSError | None:
-    """A reader who has left, as in `cooker inspect | head`, has lost nothing."""
+    """Returns the error that kept output from reaching standard output, if there was one.
+
+    A reader that has closed its pipe, as in `cooker inspect | head`, wanted no more output, so that is no error.
+    """
     sys.stdout.flush()
     fault = _faults.get("stdout")
     has_left = isinstance(fault, BrokenPipeError) or (sys.platform == "win32" and fault and fault.errno == errno.EINVAL)

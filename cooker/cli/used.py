@@ -9,7 +9,7 @@ from cooker.cli import arguments
 from cooker.cli.output import count, print_diagnostic, print_json, printable, spell
 from cooker.sdk import shown
 
-_MAX_SHOWN = 10  # new entries of each shader
+_MAX_SHOWN = 10  # the most new entries that are printed for one shader
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -50,6 +50,6 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _expanded(path: Path) -> list[Path]:
-    """The shells of Windows leave `*` to the program."""
+    """Returns the files that a pattern such as `*.log` matches, since the shells of Windows do not expand it."""
     matches = [] if path.exists() else glob.glob(str(path))
     return [Path(each) for each in matches] or [path]

@@ -27,11 +27,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    options.configs = arguments.config_files(options)  # so that it stays the config while an editor replaces it
-    *others, file = options.configs or [None]
+    options.configs = arguments.config_files(options)  # fixed now, as the file is briefly gone when an editor saves
+    *ignored_configs, file = options.configs or [None]
     if not (file.exists() if file else options.manifests):
         raise cooker.ProjectError("nothing to watch: name a manifest or a folder, or a config that exists", file)
-    if others:
+    if ignored_configs:
         say(f"note: a watcher follows one config, here {file}. Start one for each: they can share a cache")
     for each in options.defines or ():
         arguments.define(each)
@@ -69,14 +69,14 @@ def _as_json(event: WatchEvent) -> dict[str, object]:
 
 
 class _Display:
-    """Plain lines. On a terminal, one more line below them holds the state."""
+    """Prints each event as plain lines. On a terminal, a status line below them shows the watcher's state."""
 
     def __init__(self, msvc: bool) -> None:
         self._msvc = msvc
         self._progress = ProgressDisplay()
         self._started = 0.0
         self._state = self._port = ""
-        self._shown = 0
+        self._status_width = 0
 
     def show_progress(self, done: float, total: int) -> None:
         self._erase()
@@ -97,7 +97,7 @@ class _Display:
             say(printable(event.message or f"sent {permutation}: {event.kind}"))
         if sys.stderr.isatty():
             status = f"[watching: {self._state}{self._port}; Ctrl-C stops]"
-            self._shown = len(status)
+            self._status_width = len(status)
             print(status, end="", file=sys.stderr, flush=True)
 
     def close(self) -> None:
@@ -105,6 +105,6 @@ class _Display:
         self._erase()
 
     def _erase(self) -> None:
-        if self._shown:
-            print(f"\r{' ' * self._shown}\r", end="", file=sys.stderr, flush=True)
-        self._shown = 0
+        if self._status_width:
+            print(f"\r{' ' * self._status_width}\r", end="", file=sys.stderr, flush=True)
+        self._status_width = 0

@@ -1,4 +1,4 @@
-"""A bundle as a C array."""
+"""Writes a bundle as a C array."""
 
 from cooker.bundle.reader import Bundle
 from cooker.codegen.names import Scope
@@ -8,7 +8,7 @@ _SPELLINGS = [f"{byte}," for byte in range(256)]
 
 
 def c_array(bundle: Bundle, name: str) -> str:
-    """Source that defines `name` and `name_size`, with C linkage."""
+    """Returns C source that defines the bundle's bytes as `name` and their count as `name_size`, with C linkage."""
     data, symbol = bundle._stack.layers[-1].whole(), Scope().claim(name)
     rows = ("".join(_SPELLINGS[byte] for byte in data[at : at + _PER_LINE]) for at in range(0, len(data), _PER_LINE))
     array, size = f"const unsigned char {symbol}[{len(data)}]", f"const size_t {symbol}_size"

@@ -6,5 +6,5 @@ from cooker import _native
 
 
 def runtime_folder() -> Path:
-    """It has a CMakeLists.txt. The build puts it beside the extension."""
+    """Returns the folder with the C runtime's sources and CMakeLists.txt, which is installed beside the extension."""
     return Path(_native.__file__).with_name("runtime")

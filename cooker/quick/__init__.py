@@ -1,6 +1,6 @@
-"""What `cooker cook` does before it loads its libraries, which takes most of a short run.
+"""Answers a `cooker cook` that has nothing to do without importing the cooker, which would take most of a short run.
 
-It looks for a receipt. That judges nothing: it holds the record of all that one cook with nothing to do has seen, and
-what that cook answered. While the disk agrees with the record, the same command would do the same again. Otherwise the
-cook runs as always.
+The answer comes from a receipt. A receipt is the record of every file and folder that one cook with nothing to do
+looked at, together with that cook's output. It makes no decision of its own about what is stale: as long as the disk
+agrees with the record, the same command would do the same again. Otherwise the cook runs as usual.
 """

@@ -23,9 +23,10 @@ def issue(
     load: Callable[[Disk], list[Config]],
     answer: Callable[[CookResult, Disk], Answer],
 ) -> None:
-    """Follows a cook of `config` that succeeded. `load` makes the configs of these arguments anew.
+    """Writes a receipt for these arguments, if that is safe. Call it after a cook of `config` has succeeded.
 
-    The receipt's record holds what `load`, the dry run and `answer` saw, each at the moment that they used it.
+    `load` reads the configs of these arguments again, and `answer` makes the output that the receipt will repeat. The
+    receipt's record holds the files that `load`, a dry run and `answer` looked at, as they were when they were read.
     """
     folder = os.path.abspath(config.cache) if config.cache else ""
     if folder not in receipt.caches_of(arguments) or config.budget.asks_a_driver or not _uses_only_our_code():
@@ -48,5 +49,8 @@ def issue(
 
 
 def _uses_only_our_code() -> bool:
-    """Any other plugin, like a driver, may find its version in ways that a receipt cannot follow."""
+    """Returns whether the default compiler is the only plugin in use.
+
+    Any other plugin, like a GPU driver, may work out its version in ways that a receipt cannot record.
+    """
     return toolchain.plugins_in_use() == {DEFAULT_COMPILER}

@@ -1,4 +1,4 @@
-"""Where a receipt is kept, and whether it still holds."""
+"""Stores receipts in the cache folder, and finds the one that is still valid for a command."""
 
 import marshal
 import os
@@ -10,14 +10,15 @@ from cooker.base.disk import Disk, Record, status, upwards
 
 DEFAULT_CACHE = ".cooker-cache"
 
-_SLOTS = 16  # in one cache. Commands that share one take it from each other
+_SLOTS = 16  # receipt files in one cache. Two commands that hash to the same slot replace each other's receipt
 
 Answer = tuple[str, bytes, tuple[str, bytes] | None, str | None]
-"""The messages up to the time that the cook took, the JSON, the depfile's path and contents, and the stamp's path."""
+"""A cook's output: the messages without the time taken, the JSON, the depfile's path and contents, and the
+stamp's path."""
 
 
 def caches_of(arguments: Sequence[str]) -> list[str]:
-    """Where this command's cache may be, as far as that shows without reading a config."""
+    """Returns the folders that may be this command's cache, as far as one can tell without reading a config."""
     named = [each.removeprefix("--cache=").removeprefix("--config=").replace("\\", "/") for each in arguments]
     folders = (folder for each in (os.curdir, *named) for folder in upwards(os.path.abspath(each)))
     caches = [*(os.path.join(folder, DEFAULT_CACHE) for folder in folders), *named]
@@ -44,20 +45,20 @@ def find(arguments: Sequence[str]) -> Answer | None:
 
 
 def keep(arguments: Sequence[str], cache: str, record: Record, answer: Answer) -> None:
-    """Raises OSError. A torn write does no harm: it breaks the seal."""
+    """Writes a receipt, or raises OSError. A partly written one does no harm, since it will not match its seal."""
     key, data = _key(arguments), marshal.dumps((record, answer))
     with open(_file(cache, key), "wb") as file:
         file.write(_seal(key, data) + data)
 
 
 def _key(arguments: Sequence[str]) -> bytes:
-    """With this file's own state, since another version may write another format."""
+    """Returns a digest of the command. It covers this source file too, since another version may use another format."""
     folders = os.getcwd(), os.path.expanduser("~")
     return digest(ascii((list(arguments), folders, sys.version, __file__, status(__file__))).encode())
 
 
 def _seal(key: bytes, data: bytes) -> bytes:
-    from cooker import _native  # a cook without a receipt starts its workers before it loads this
+    from cooker import _native  # imported late, so that a cook without a receipt can start its workers first
 
     tools = _native.source_digest(), _native.glslang_version(), _native.spirv_tools_version()
     return digest(key + ascii(tools).encode() + data)

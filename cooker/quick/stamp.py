@@ -8,7 +8,9 @@ _MARGIN = 2.0  # seconds, which is the step of the coarsest file system's clock
 
 
 def touch(stamp: str, start: float, is_current: Callable[[], bool]) -> bool:
-    """Returns whether the stamp stands. `start` is the `perf_counter` of when the command began. Raises OSError.
+    """Touches the stamp, and returns whether the bundles are still up to date. Raises OSError.
+
+    `start` is the value of `perf_counter` when the command began.
 
     An edit just before the touch would look older than the stamp, so the sources are checked once more after it.
     If they have changed, the stamp is dated before the command began, and the next build cooks again.

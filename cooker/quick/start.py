@@ -1,4 +1,4 @@
-"""Runs `cooker cook`, unless its receipt holds."""
+"""Runs `cooker cook`, unless a valid receipt shows that there is nothing to do."""
 
 import os
 import sys
@@ -24,7 +24,10 @@ def cook_unless_done(arguments: list[str], cook: Callable[[], int]) -> int:
 
 
 def _leave_build_files(arguments: list[str], answer: receipt.Answer, start: float) -> bool:
-    """Returns whether that worked. If not, the real cook makes the missing folder or reports the fault."""
+    """Restores the depfile and touches the stamp, and returns whether that worked.
+
+    If it did not, the real cook runs, which makes the missing folder or reports the error.
+    """
     _, _, depfile, stamp_file = answer
     try:
         if depfile and not _restore(*depfile):
@@ -35,10 +38,13 @@ def _leave_build_files(arguments: list[str], answer: receipt.Answer, start: floa
 
 
 def _restore(file: str, data: bytes) -> bool:
-    """Ninja deletes a depfile once it has read it. Only the real cook may replace one that has other contents."""
+    """Writes the depfile if it is missing, since Ninja deletes it after reading. Returns whether it holds `data`.
+
+    An existing file with other contents is left alone, because only the real cook checks that it may be replaced.
+    """
     if os.path.lexists(file):
         return os.path.isfile(file) and Disk().digest(file) == digest(data)
-    partial = f"{file}.{os.urandom(8).hex()}"  # base/writing.py does this too, but takes longer to load than all this
+    partial = f"{file}.{os.urandom(8).hex()}"  # base/writing.py does this too, but is too slow to import here
     try:
         with open(partial, "wb") as opened:
             opened.write(data)
