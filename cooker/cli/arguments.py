@@ -39,35 +39,66 @@ def positive(text: str) -> int:
 
 
 def add_config(parser: argparse.ArgumentParser) -> None:
-    meaning = f"default: the nearest {DEFAULT_CONFIG}, here or in a folder above. cook takes several"
+    meaning = f"the config file; default: the nearest {DEFAULT_CONFIG} in or above this folder. Only cook takes several"
     parser.add_argument("-c", "--config", dest="configs", type=path, action="append", metavar="CONFIG", help=meaning)
-    parser.add_argument("--cache", type=path, metavar="DIR", help="the cache folder")
+    parser.add_argument("--cache", type=path, metavar="DIR", help="the cache folder; default: the config's cache")
 
 
 def add_sources(parser: argparse.ArgumentParser) -> None:
     add_config(parser)
-    parser.add_argument("-I", dest="include_dirs", type=path, action="append", metavar="DIR", help="an include folder")
-    parser.add_argument("-D", dest="defines", action="append", metavar="NAME=VALUE", help="a define for every shader")
-    parser.add_argument("--narrow", action="append", metavar="AXIS=VALUE,...", help="cook only these of its values")
-    parser.add_argument("--compiler", metavar="NAME", help="for the shaders that name none")
+    parser.add_argument(
+        "-I",
+        dest="include_dirs",
+        type=path,
+        action="append",
+        metavar="DIR",
+        help="search it for includes, before the config's include_dirs",
+    )
+    parser.add_argument(
+        "-D", dest="defines", action="append", metavar="NAME=VALUE", help="define a macro in every shader"
+    )
+    parser.add_argument(
+        "--narrow", action="append", metavar="AXIS=VALUE,...", help="cook only these values of the axis"
+    )
+    parser.add_argument("--compiler", metavar="NAME", help="the compiler for shaders whose manifest names none")
 
 
 def add_cook(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("manifests", nargs="*", type=path, metavar="MANIFEST|FOLDER", help="cook only these")
+    parser.add_argument(
+        "manifests",
+        nargs="*",
+        type=path,
+        metavar="MANIFEST|FOLDER",
+        help="cook only these manifests; default: all that the config lists",
+    )
     add_sources(parser)
-    parser.add_argument("-o", "--out", type=path, help="the output folder")
-    parser.add_argument("-j", "--jobs", type=positive, metavar="N", help="worker processes; default: one a core")
+    parser.add_argument("-o", "--out", type=path, help="the output folder; default: the config's out")
+    parser.add_argument(
+        "-j", "--jobs", type=positive, metavar="N", help="the number of worker processes; default: one for each core"
+    )
     parser.add_argument("--no-cache", action="store_true", help="neither read nor write a cache")
-    parser.add_argument("--shared-cache", metavar="URL|DIR", help="a cache behind the local one")
-    parser.add_argument("--shared-cache-read-only", action="store_true")
-    parser.add_argument("--warnings-as-errors", action="store_true")
-    parser.add_argument("-k", "--keep-going", action="store_true", help="write what cooks, and keep what was last good")
-    parser.add_argument("--msvc", action="store_true", help="print places as file(line), for Visual Studio")
+    parser.add_argument(
+        "--shared-cache", metavar="URL|DIR", help="a team's cache, which is asked for what the local one lacks"
+    )
+    parser.add_argument("--shared-cache-read-only", action="store_true", help="do not add to the shared cache")
+    parser.add_argument("--warnings-as-errors", action="store_true", help="fail if there is a warning")
+    parser.add_argument(
+        "-k",
+        "--keep-going",
+        action="store_true",
+        help="write bundles in spite of errors; a permutation that fails keeps its last good version",
+    )
+    parser.add_argument("--msvc", action="store_true", help="print locations as file(line), for Visual Studio")
     parser.add_argument("--json", action="store_true", help="print JSON on standard output")
 
 
 def add_bundles(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("bundles", type=path, metavar="OUT|BUNDLE", help="or a stack, as in BASE.bundle+PATCH.bundle")
+    parser.add_argument(
+        "bundles",
+        type=path,
+        metavar="OUT|BUNDLE",
+        help="a cook's output folder, one bundle, or a pack with its patches, as in BASE.bundle+PATCH.bundle",
+    )
 
 
 def open_library(path: Path) -> "cooker.Library":

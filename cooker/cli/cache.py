@@ -9,9 +9,13 @@ from cooker.sdk import shown
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("action", choices=("stats", "prune", "clear"))
+    parser.add_argument(
+        "action", choices=("stats", "prune", "clear"), help="show the cache's size, shrink it to its limit, or empty it"
+    )
     arguments.add_config(parser)
-    parser.add_argument("--limit", metavar="SIZE", help="for prune, such as 500MB; default: the config's cache_limit")
+    parser.add_argument(
+        "--limit", metavar="SIZE", help="the size to prune to, such as 500MB; default: the config's cache_limit"
+    )
     parser.add_argument("--json", action="store_true", help="print JSON on standard output")
 
 

@@ -18,18 +18,29 @@ from cooker.sdk import shown
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     arguments.add_cook(parser)
-    parser.add_argument("--used", type=arguments.path, action="append", metavar="FILE", help="cook only what it lists")
+    parser.add_argument(
+        "--used",
+        type=arguments.path,
+        action="append",
+        metavar="FILE",
+        help="cook only the permutations in this used list",
+    )
     parser.add_argument(
         "--base",
         type=arguments.path,
         action="append",
         metavar="BUNDLE",
-        help="write a patch: only what differs from it",
+        help="write a patch, which holds only what differs from this pack",
     )
     parser.add_argument("--cluster", metavar="ADDRESS", help="compile on the workers of this Dask scheduler")
-    parser.add_argument("--depfile", type=arguments.path, metavar="FILE", help="list what was read, for Ninja or Make")
     parser.add_argument(
-        "--stamp", type=arguments.path, metavar="FILE", help="touch it on success; the depfile's target"
+        "--depfile", type=arguments.path, metavar="FILE", help="list the files that the cook read, for Ninja or Make"
+    )
+    parser.add_argument(
+        "--stamp",
+        type=arguments.path,
+        metavar="FILE",
+        help="touch this file on success, and make it the depfile's target",
     )
     parser.add_argument("--dry-run", action="store_true", help="write nothing, and say what is out of date")
     parser.add_argument("--explain", action="store_true", help="say why each bundle was rebuilt")

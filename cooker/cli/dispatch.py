@@ -76,7 +76,7 @@ def _report(diagnostic: Diagnostic, options: argparse.Namespace) -> None:
 
 def _without_command(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser(prog="cooker", description="Cooks HLSL permutations into bundles for Vulkan.")
-    parser.add_argument("--version", action="store_true", help="name the cooker's and the compiler's version")
+    parser.add_argument("--version", action="store_true", help="print the versions of the cooker and its compiler")
     commands = parser.add_subparsers(metavar="COMMAND")
     for name, summary in COMMANDS.items():
         commands.add_parser(name, help=summary)

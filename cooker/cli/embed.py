@@ -8,9 +8,14 @@ from cooker.cli.output import write_file
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("bundle", type=arguments.path, metavar="BUNDLE", help="or BASE+PATCH, for the patch alone")
-    parser.add_argument("-o", "--out", type=arguments.path, required=True, metavar="FILE.c")
-    parser.add_argument("--name", help="of the array; default: the bundle's file name, as in shaders_bundle")
+    parser.add_argument(
+        "bundle",
+        type=arguments.path,
+        metavar="BUNDLE",
+        help="the bundle to embed. To embed a patch, write BASE+PATCH: the array then holds only the patch",
+    )
+    parser.add_argument("-o", "--out", type=arguments.path, required=True, metavar="FILE.c", help="the file to write")
+    parser.add_argument("--name", help="the name of the array; default: the bundle's file name, as in shaders_bundle")
 
 
 def run(options: argparse.Namespace) -> int:

@@ -9,20 +9,30 @@ from cooker.cli.output import print_diagnostic, say
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     arguments.add_bundles(parser)
-    parser.add_argument("shaders", nargs="*", metavar="SHADER", help="default: all")
-    parser.add_argument("-o", "--out", type=arguments.path, required=True, metavar="FOLDER")
+    parser.add_argument("shaders", nargs="*", metavar="SHADER", help="the shaders to export; default: all")
+    parser.add_argument(
+        "-o", "--out", type=arguments.path, required=True, metavar="FOLDER", help="the folder to write to"
+    )
     parser.add_argument("--to", default="hlsl", metavar="LANGUAGE", help="hlsl (the default), dxil, dxbc, msl or glsl")
     parser.add_argument(
-        "--shader-model", default="5.0", metavar="N.N", help="5.0 (the default), or 5.1 to 6.8, which have spaces"
+        "--shader-model",
+        default="5.0",
+        metavar="N.N",
+        help="5.0 (the default), or 5.1 to 6.8, which have register spaces",
     )
     parser.add_argument(
-        "--set-offset", type=arguments.positive, metavar="N", help="from 5.1 on: N registers a set, no spaces"
+        "--set-offset",
+        type=arguments.positive,
+        metavar="N",
+        help="give each descriptor set N registers instead of a register space; needs Shader Model 5.1 or later",
     )
     parser.add_argument(
-        "--constant", action="append", default=[], metavar="NAME=VALUE", help="a specialization constant"
+        "--constant", action="append", default=[], metavar="NAME=VALUE", help="set a specialization constant"
     )
     parser.add_argument("--keep-flip", action="store_true", help="keep Vulkan's y flip; default: undo it")
-    parser.add_argument("--exporter", default="spirv-cross", metavar="NAME", help="another plugin")
+    parser.add_argument(
+        "--exporter", default="spirv-cross", metavar="NAME", help="the exporter plugin; default: spirv-cross"
+    )
 
 
 def run(options: argparse.Namespace) -> int:

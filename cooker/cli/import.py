@@ -1,6 +1,6 @@
 """Writes manifests and a config for another tool's project. Then run `cooker cook -c FOLDER/cooker.yaml`.
 
-Other arguments, and all after `--`, are the importer's own.
+Arguments that are not listed here, and all after `--`, are passed on to the importer.
 """
 
 import argparse
@@ -14,9 +14,18 @@ TAKES_THE_REST = True
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("importer", help="flax, msbuild, shadermake, or another that `cooker plugins` lists")
-    parser.add_argument("path", type=arguments.path, metavar="PATH")
-    parser.add_argument("-o", "--out", type=arguments.path, required=True, metavar="FOLDER")
-    parser.add_argument("-D", dest="defines", action="append", default=[], metavar="NAME=VALUE", help="as the tool had")
+    parser.add_argument("path", type=arguments.path, metavar="PATH", help="the other tool's project file or folder")
+    parser.add_argument(
+        "-o", "--out", type=arguments.path, required=True, metavar="FOLDER", help="the folder to write to"
+    )
+    parser.add_argument(
+        "-D",
+        dest="defines",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="a define that the other tool was run with",
+    )
     parser.add_argument("--force", action="store_true", help="overwrite files that differ")
 
 

@@ -10,14 +10,27 @@ from cooker.cooking.preprocess import preprocess_through
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("shader", metavar="SHADER")
-    parser.add_argument("manifests", nargs="*", type=arguments.path, metavar="MANIFEST|FOLDER")
+    parser.add_argument("shader", metavar="SHADER", help="the name of the shader in its manifest")
+    parser.add_argument(
+        "manifests",
+        nargs="*",
+        type=arguments.path,
+        metavar="MANIFEST|FOLDER",
+        help="where to look for the shader; default: the config's manifests",
+    )
     arguments.add_sources(parser)
-    arguments.add_choices(parser, "an axis value; an axis that is not named takes its default")
-    parser.add_argument("--stage", help="needed where the shader has several")
+    arguments.add_choices(parser, "choose the value of an axis; an axis that is not named takes its default")
+    parser.add_argument("--stage", help="the stage to print, such as pixel; needed if the shader has several")
     steps = "the preprocessed source (the default), the typed form that it is lowered to, or the GLSL for glslang"
     parser.add_argument("--step", choices=("source", "lowered", "glsl"), default="source", help=steps)
-    parser.add_argument("-o", "--out", dest="output", type=arguments.path, metavar="FILE", help="default: print it")
+    parser.add_argument(
+        "-o",
+        "--out",
+        dest="output",
+        type=arguments.path,
+        metavar="FILE",
+        help="write to this file instead of standard output",
+    )
 
 
 def run(options: argparse.Namespace) -> int:

@@ -1,4 +1,4 @@
-"""Prints the folder of the C runtime's sources, for add_subdirectory, cooker_DIR, or a copy."""
+"""Prints the folder of the C runtime's sources, to use with CMake's add_subdirectory or cooker_DIR, or to copy."""
 
 import argparse
 

@@ -13,11 +13,11 @@ _MAX_SHOWN = 10  # the most new entries that are printed for one shader
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("action", choices=("merge",))
+    parser.add_argument("action", choices=("merge",), help="merge is the only action")
     parser.add_argument("files", nargs="+", type=arguments.path, metavar="FILE", help="a usage log or a used list")
-    meaning = "the list to add to. It is made if it does not exist"
+    meaning = "the used list to add to; it is created if it does not exist"
     parser.add_argument("-o", "--out", dest="output", type=arguments.path, required=True, metavar="LIST", help=meaning)
-    meaning = "whose manifests to check against; default: the nearest cooker.yaml, if there is one. It takes several"
+    meaning = "check the entries against this config's manifests; may be repeated; default: the nearest cooker.yaml"
     parser.add_argument(
         "-c", "--config", dest="configs", type=arguments.path, action="append", metavar="CONFIG", help=meaning
     )

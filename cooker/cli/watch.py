@@ -19,11 +19,17 @@ POLL_SECONDS = 0.25
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     arguments.add_cook(parser)
-    parser.add_argument("--poll", action="store_true", help="for a drive that sends no file events")
+    parser.add_argument(
+        "--poll",
+        action="store_true",
+        help="look for changes four times a second, for a drive that sends no file events",
+    )
     reload = parser.add_argument_group("hot reload")
-    meaning = f"serve engines on loopback; default: port {DEFAULT_PORT}; 0 picks a free one"
+    meaning = f"send new shaders to running engines; default: 127.0.0.1:{DEFAULT_PORT}; port 0 picks a free port"
     reload.add_argument("--listen", nargs="?", const=DEFAULT_PORT, type=_address, metavar="[HOST:]PORT", help=meaning)
-    reload.add_argument("--record", type=arguments.path, metavar="FILE", help="add what engines use to this list")
+    reload.add_argument(
+        "--record", type=arguments.path, metavar="FILE", help="add the permutations that engines use to this used list"
+    )
 
 
 def run(options: argparse.Namespace) -> int:
@@ -32,7 +38,7 @@ def run(options: argparse.Namespace) -> int:
     if not (file.exists() if file else options.manifests):
         raise cooker.ProjectError("nothing to watch: name a manifest or a folder, or a config that exists", file)
     if ignored_configs:
-        say(f"note: a watcher follows one config, here {file}. Start one for each: they can share a cache")
+        say(f"note: a watcher follows only one config, here {file}. Start a watcher for each: they can share a cache")
     for each in options.defines or ():
         arguments.define(each)
     for number in (signal.SIGINT, getattr(signal, "SIGBREAK", signal.SIGTERM)):
