@@ -4,6 +4,7 @@ import argparse
 import os
 import time
 from contextlib import closing
+from typing import TYPE_CHECKING
 
 import cooker
 from cooker.base.disk import Disk
@@ -14,6 +15,9 @@ from cooker.cli.results import as_json, describe_result, print_result
 from cooker.quick.issue import issue
 from cooker.quick.receipt import Answer
 from cooker.sdk import shown
+
+if TYPE_CHECKING:
+    from cooker.cli.review.review import Review
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,13 +49,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--dry-run", action="store_true", help="write nothing, and say what is out of date")
     parser.add_argument("--explain", action="store_true", help="say why each bundle was rebuilt")
     parser.add_argument("--timings", action="store_true", help="say where the time went")
+    review = parser.add_argument_group("code review")
+    meaning = "also print each error and warning as a workflow command, which GitHub shows in a pull request"
+    review.add_argument("--annotate", choices=("github",), help=meaning)
+    meaning = "also write the errors and warnings to this file, in SARIF 2.1.0"
+    review.add_argument("--sarif", type=arguments.path, metavar="FILE", help=meaning)
 
 
 def run(options: argparse.Namespace) -> int:
+    if not (options.annotate or options.sarif):
+        return _cook(options, None)
+    from cooker.cli.review.review import Review  # most cooks do without it
+
+    with Review(options) as review:
+        return _cook(options, review)
+
+
+def _cook(options: argparse.Namespace, review: "Review | None") -> int:
     start, configs = time.perf_counter(), arguments.configs_of(options)
     with closing(ProgressDisplay()) as progress, cooker.Cooker(configs[0]) as shared:
         result = shared.cook(*configs, dry_run=options.dry_run, progress=progress)
     seconds = time.perf_counter() - start
+    if review:
+        review.add(result)
     if result.ok and not options.dry_run:
         build_files.write(options, configs, result, shared, start)
 
@@ -66,7 +86,8 @@ def run(options: argparse.Namespace) -> int:
             say(f"{phase:>22} {spent:7.3f} s {spent / seconds:4.0%}")
     if options.json:
         print_json(as_json(result) | ({"timings": timings} if options.timings else {}))
-    if result.ok and len(configs) == 1 and not options.dry_run and not options.timings:
+    # A receipt could not repeat a review, whose paths depend on the environment and on where the repository starts.
+    if result.ok and len(configs) == 1 and not (options.dry_run or options.timings or review):
         _leave_a_receipt(options, configs[0])
     return 0 if result.ok else WRONG_USAGE if result.project_at_fault else 1
 

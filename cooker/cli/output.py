@@ -3,12 +3,12 @@
 import os
 import re
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 import msgspec
 
-from cooker import Config, Diagnostic, ProjectError
+from cooker import Config, CookerError, Diagnostic, ProjectError
 from cooker.base.writing import refuse_to_overwrite, write_whole
 from cooker.sdk import shown
 
@@ -48,11 +48,27 @@ def write_file(path: Path, data: bytes, inputs: Iterable[str | Path] = (), confi
     write_whole(path, data)
 
 
+def write_over_own_kind(path: Path, data: bytes, is_of_kind: Callable[[bytes], bool], kind: str) -> None:
+    """Writes an output, but replaces only an earlier file of the same kind.
+
+    Unlike `write_file`, this protects the project's files even if its config cannot be read.
+    """
+    if os.path.isfile(path) and (earlier := path.read_bytes()) and not is_of_kind(earlier):
+        raise ProjectError(f"this file is not {kind}, so it is not replaced: delete it, or choose another file", path)
+    write_whole(path, data)
+
+
 def _is_precious(path: Path) -> bool:
     from cooker.bundle.reader import starts_as_bundle  # slow to load
 
     names = [each.name.lower() for each in (path, path.resolve())]
     return any(name.endswith(".bundle") or name == "index.json" for name in names) or starts_as_bundle(path)
+
+
+def diagnostic_of(error: CookerError | OSError) -> Diagnostic:
+    if isinstance(error, CookerError):
+        return error.diagnostic
+    return Diagnostic("error", error.filename and str(error.filename), None, error.strerror or str(error))
 
 
 def print_diagnostic(diagnostic: Diagnostic, msvc: bool = False) -> None:
@@ -68,10 +84,20 @@ def describe_diagnostic(diagnostic: Diagnostic, msvc: bool) -> str:
     lines = [f"{place}: {diagnostic.severity}: {diagnostic.message}"]
     if source := diagnostic.source_line().rstrip()[:200]:
         lines.append(f"{line:>5} | {source}")
-    lines += (f"      for {condition}" for condition in diagnostic.conditions[:_MAX_CONDITIONS])
-    if (more := len(diagnostic.conditions) - _MAX_CONDITIONS) > 0:
-        lines.append(f"      and {count(more, 'more shader')}")
+    lines += (f"      {each}" for each in _condition_lines(diagnostic))
     return "\n".join(map(printable, lines))
+
+
+def message_lines(diagnostic: Diagnostic) -> list[str]:
+    """Returns the message and the permutations that it concerns, for a tool that shows the location by itself."""
+    return [printable(line) for line in (*diagnostic.message.split("\n"), *_condition_lines(diagnostic))]
+
+
+def _condition_lines(diagnostic: Diagnostic) -> list[str]:
+    lines = [f"for {condition}" for condition in diagnostic.conditions[:_MAX_CONDITIONS]]
+    if (more := len(diagnostic.conditions) - _MAX_CONDITIONS) > 0:
+        lines.append(f"and {count(more, 'more shader')}")
+    return lines
 
 
 def printable(text: str) -> str:
