@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     from cooker.codegen.host import host_header as host_header
     from cooker.codegen.runtime import runtime_folder as runtime_folder
     from cooker.convert.exporting import export as export
+    from cooker.convert.extracting import extract_all as extract_all
     from cooker.convert.importing import import_project as import_project
     from cooker.cooking.cook import cook as cook
     from cooker.cooking.cooker import Cooker as Cooker
@@ -52,6 +53,7 @@ if TYPE_CHECKING:
     from cooker.cooking.result import CookResult as CookResult
     from cooker.cooking.upkeep import cache_stats as cache_stats
     from cooker.cooking.upkeep import prune_cache as prune_cache
+    from cooker.editor.setup import set_up_editor as set_up_editor
     from cooker.gpu.cost import GpuCost as GpuCost
     from cooker.model.constants import Constant as Constant
     from cooker.model.header import Header as Header
@@ -85,6 +87,7 @@ _EXPORTS = {
     "codegen.host": ("host_header",),
     "codegen.runtime": ("runtime_folder",),
     "convert.exporting": ("export",),
+    "convert.extracting": ("extract_all",),
     "convert.importing": ("import_project",),
     "cooking.cook": ("cook",),
     "cooking.cooker": ("Cooker",),
@@ -95,6 +98,7 @@ _EXPORTS = {
     "cooking.preprocess": ("preprocess",),
     "cooking.result": ("CookResult",),
     "cooking.upkeep": ("cache_stats", "prune_cache"),
+    "editor.setup": ("set_up_editor",),
     "model.constants": ("Constant",),
     "model.header": ("Header",),
     "model.options": ("Options",),

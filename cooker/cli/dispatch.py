@@ -10,20 +10,21 @@ from importlib import import_module
 import cooker
 from cooker import CookerError, Diagnostic, NotFoundError, PluginError, ProjectError
 from cooker.cli import INTERRUPTED, WRONG_USAGE
-from cooker.cli.output import print_diagnostic, print_json
+from cooker.cli.output import diagnostic_of, print_diagnostic, print_json
 
 COMMANDS = {
     "init": "start a project that cooks",
     "cook": "bring the bundles up to date",
     "watch": "cook after every save, and reload a running engine",
+    "editor": "write the settings that HLSL editors read, and a VS Code task for the watcher",
     "used": "merge the logs of playtests into a used list",
     "inspect": "show what bundles hold, and what each axis costs",
     "diff": "say what changed between two builds",
     "report": "write an HTML page about bundles",
-    "extract": "write one module to a .spv file",
+    "extract": "write one module, or all, as .spv files",
     "preprocess": "print one permutation's preprocessed source, or its GLSL",
     "verify": "check every byte and every module of bundles",
-    "codegen": "write C structs for the shaders' buffers",
+    "codegen": "write structs for the shaders' buffers, in C, Rust or C#",
     "embed": "write a bundle as a C array",
     "runtime": "print the folder of the C runtime",
     "export": "translate bundles to HLSL, DXIL, DXBC, MSL or GLSL",
@@ -49,9 +50,7 @@ def dispatch(arguments: list[str]) -> int:
         _report(error.diagnostic, options)
         return WRONG_USAGE if isinstance(error, ProjectError | NotFoundError | PluginError) else 1
     except OSError as error:
-        _report(
-            Diagnostic("error", error.filename and str(error.filename), None, error.strerror or str(error)), options
-        )
+        _report(diagnostic_of(error), options)
         return WRONG_USAGE if isinstance(error, IsADirectoryError | NotADirectoryError | FileExistsError) else 1
     except KeyboardInterrupt:
         return INTERRUPTED

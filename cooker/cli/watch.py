@@ -92,6 +92,7 @@ class _Display:
         self.close()
         if event.event == "cooking":
             self._started, self._state = time.perf_counter(), "cooking"
+            say(f"started a cook at {time.strftime('%H:%M:%S')}")  # the task of `cooker editor` looks for this line
         elif event.result:
             print_result(event.result, time.perf_counter() - self._started, self._msvc)
             self._state = f"{'ok' if event.result.ok else 'FAILING'} at {time.strftime('%H:%M:%S')}"
