@@ -1,4 +1,4 @@
-"""Prints the folder of the C runtime's sources, for add_subdirectory, cooker_DIR, or a copy."""
+"""Prints the folder of the C runtime's sources, to use with CMake's add_subdirectory or cooker_DIR, or to copy."""
 
 import argparse
 
@@ -6,7 +6,7 @@ from cooker import runtime_folder
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """It has none."""
+    """This command takes no arguments."""
 
 
 def run(options: argparse.Namespace) -> int:

@@ -19,20 +19,26 @@ POLL_SECONDS = 0.25
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     arguments.add_cook(parser)
-    parser.add_argument("--poll", action="store_true", help="for a drive that sends no file events")
+    parser.add_argument(
+        "--poll",
+        action="store_true",
+        help="look for changes four times a second, for a drive that sends no file events",
+    )
     reload = parser.add_argument_group("hot reload")
-    meaning = f"serve engines on loopback; default: port {DEFAULT_PORT}; 0 picks a free one"
+    meaning = f"send new shaders to running engines; default: 127.0.0.1:{DEFAULT_PORT}; port 0 picks a free port"
     reload.add_argument("--listen", nargs="?", const=DEFAULT_PORT, type=_address, metavar="[HOST:]PORT", help=meaning)
-    reload.add_argument("--record", type=arguments.path, metavar="FILE", help="add what engines use to this list")
+    reload.add_argument(
+        "--record", type=arguments.path, metavar="FILE", help="add the permutations that engines use to this used list"
+    )
 
 
 def run(options: argparse.Namespace) -> int:
-    options.configs = arguments.config_files(options)  # so that it stays the config while an editor replaces it
-    *others, file = options.configs or [None]
+    options.configs = arguments.config_files(options)  # fixed now, as the file is briefly gone when an editor saves
+    *ignored_configs, file = options.configs or [None]
     if not (file.exists() if file else options.manifests):
         raise cooker.ProjectError("nothing to watch: name a manifest or a folder, or a config that exists", file)
-    if others:
-        say(f"note: a watcher follows one config, here {file}. Start one for each: they can share a cache")
+    if ignored_configs:
+        say(f"note: a watcher follows only one config, here {file}. Start a watcher for each: they can share a cache")
     for each in options.defines or ():
         arguments.define(each)
     for number in (signal.SIGINT, getattr(signal, "SIGBREAK", signal.SIGTERM)):
@@ -69,14 +75,14 @@ def _as_json(event: WatchEvent) -> dict[str, object]:
 
 
 class _Display:
-    """Plain lines. On a terminal, one more line below them holds the state."""
+    """Prints each event as plain lines. On a terminal, a status line below them shows the watcher's state."""
 
     def __init__(self, msvc: bool) -> None:
         self._msvc = msvc
         self._progress = ProgressDisplay()
         self._started = 0.0
         self._state = self._port = ""
-        self._shown = 0
+        self._status_width = 0
 
     def show_progress(self, done: float, total: int) -> None:
         self._erase()
@@ -86,6 +92,7 @@ class _Display:
         self.close()
         if event.event == "cooking":
             self._started, self._state = time.perf_counter(), "cooking"
+            say(f"started a cook at {time.strftime('%H:%M:%S')}")  # the task of `cooker editor` looks for this line
         elif event.result:
             print_result(event.result, time.perf_counter() - self._started, self._msvc)
             self._state = f"{'ok' if event.result.ok else 'FAILING'} at {time.strftime('%H:%M:%S')}"
@@ -97,7 +104,7 @@ class _Display:
             say(printable(event.message or f"sent {permutation}: {event.kind}"))
         if sys.stderr.isatty():
             status = f"[watching: {self._state}{self._port}; Ctrl-C stops]"
-            self._shown = len(status)
+            self._status_width = len(status)
             print(status, end="", file=sys.stderr, flush=True)
 
     def close(self) -> None:
@@ -105,6 +112,6 @@ class _Display:
         self._erase()
 
     def _erase(self) -> None:
-        if self._shown:
-            print(f"\r{' ' * self._shown}\r", end="", file=sys.stderr, flush=True)
-        self._shown = 0
+        if self._status_width:
+            print(f"\r{' ' * self._status_width}\r", end="", file=sys.stderr, flush=True)
+        self._status_width = 0
