@@ -13,7 +13,7 @@ from cooker.cooking.steps.compilers import load_compiler
 from cooker.cooking.steps.expand import Expander
 from cooker.cooking.steps.recipe import Recipe
 from cooker.cooking.steps.shader_plan import plan_shader
-from cooker.hlsl.named_values import _numbers_for
+from cooker.hlsl.named_values import numbers_for
 from cooker.model.axes import Choices, Row, choose_row, defines_of
 from cooker.project.catalog import Catalog
 from cooker.project.config import Config
@@ -146,4 +146,4 @@ def _numbers_of_named_values(chosen: Sequence[_ChosenStage], warnings: list[Diag
     plain = [
         axis for axis in dict.fromkeys(axes) if meaningful.isdisjoint(axis.names) and spelt.intersection(axis.names)
     ]
-    return {name: str(number) for name, number in _numbers_for(plain).items()}
+    return {name: str(number) for name, number in numbers_for(plain).items()}

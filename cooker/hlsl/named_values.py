@@ -73,7 +73,7 @@ class Marks:
     def _numbers(self) -> dict[str, int]:
         names = self._names
         axes = [each for each in names.choices.values() if names.tested.intersection(each.names)]
-        numbers = _numbers_for([*axes, NamedValues(tuple(sorted(names.strangers)))])
+        numbers = numbers_for([*axes, NamedValues(tuple(sorted(names.strangers)))])
         return {
             name: _FIRST_MARK + number for name, number in numbers.items() if name in names.tested | names.strangers
         }
@@ -94,7 +94,7 @@ def with_numbers(code: str, names: Names, specialized: Mapping[str, str]) -> str
             wanted[define] = free
             if fault := _misuse(define, subject, code, names):
                 return fault
-    numbers = _numbers_for([names.choices[define] for define in wanted])
+    numbers = numbers_for([names.choices[define] for define in wanted])
     for define, free in wanted.items():
         choices = names.choices[define]
         is_in_order = all(numbers[low] < numbers[high] for low, high in pairwise(choices.names))
@@ -130,7 +130,7 @@ def _misuse(define: str, subject: str, code: str, names: Names) -> Diagnostic | 
     return None
 
 
-def _numbers_for(axes: Sequence[NamedValues]) -> dict[str, int]:
+def numbers_for(axes: Sequence[NamedValues]) -> dict[str, int]:
     """Numbers the names of the axes from 1, and skips the numbers that are values of an axis too.
 
     Where it can, it keeps the order of each ordered axis.
