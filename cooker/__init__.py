@@ -22,6 +22,10 @@ if TYPE_CHECKING:
     from cooker.analysis.requirements import Requirement as Requirement
     from cooker.analysis.requirements import new_requirements as new_requirements
     from cooker.analysis.requirements import requirements as requirements
+    from cooker.analysis.summary import ChangeSummary as ChangeSummary
+    from cooker.analysis.summary import GpuOutcome as GpuOutcome
+    from cooker.analysis.summary import Outcome as Outcome
+    from cooker.analysis.summary import summarize_changes as summarize_changes
     from cooker.base.errors import BundleError as BundleError
     from cooker.base.errors import CookerError as CookerError
     from cooker.base.errors import Diagnostic as Diagnostic
@@ -76,6 +80,7 @@ _EXPORTS = {
     "analysis.measure": ("Footprint", "Measure", "footprint", "measure"),
     "analysis.report": ("report",),
     "analysis.requirements": ("Requirement", "new_requirements", "requirements"),
+    "analysis.summary": ("ChangeSummary", "GpuOutcome", "Outcome", "summarize_changes"),
     "base.errors": ("BundleError", "CookerError", "Diagnostic", "NotFoundError", "PluginError", "ProjectError"),
     "base.plugins": ("list_plugins",),
     "bundle.library": ("Library", "find_bundles", "find_stacks"),

@@ -18,7 +18,7 @@ _PAGE = Path(__file__).parent / "page"
 # They become one module, so each may use the others' names. The last one starts the page.
 _SCRIPTS = (
     *("elements", "data", "address", "table", "code_diff", "code", "buffers", "facts", "stage", "pipeline"),
-    *("search", "overview", "permutation", "list", "costs", "main"),
+    *("search", "changes", "overview", "permutation", "list", "costs", "scrolling", "input", "main"),
 )
 _CHUNK = 16  # modules whose disassembly is compressed together, and unpacked when one of them is shown
 

@@ -1,8 +1,7 @@
 """What the report's page is given. page/data.js reads it."""
 
 import os
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Generic, TypeVar
 
@@ -11,8 +10,9 @@ from msgspec.structs import asdict
 
 from cooker.analysis.cliffs import gpu_cliffs
 from cooker.analysis.costs import axis_costs
-from cooker.analysis.diff import Change, Found, changes_of, paired, with_gpu
+from cooker.analysis.diff import diff, paired
 from cooker.analysis.measure import footprint, measure
+from cooker.analysis.summary import ChangeSummary, Scope, summarize_changes
 from cooker.bundle.reader import Permutation, Shader, Stage
 from cooker.gpu.cost import GpuCost
 from cooker.model.header import Header
@@ -21,8 +21,6 @@ if TYPE_CHECKING:
     from cooker.cooking.gpu import Gpu
 
 _Item = TypeVar("_Item")
-_MAX_DETAILS = 12
-_MAX_COMBINATIONS = 50
 
 
 class _Table(Generic[_Item]):
@@ -63,7 +61,9 @@ class ReportData:
             "incomplete": sorted({bundles[name] for name, each in new.items() if each._stack.is_incomplete}),
             "shaders": described,
             "old": None if old is None else {"title": _name_bundles(before)[0], "shaders": earlier},
-            "changes": [] if old is None else list(self._changes(before, new)),
+            "changes": None
+            if old is None
+            else _describe_changes(summarize_changes(diff(before, new, gpu), before, new)),
             "modules": [
                 {"hash": each.module, "size": each.size, **to_builtins(measure(each.spirv))} for each in self.modules
             ],
@@ -118,45 +118,33 @@ class ReportData:
                 to_builtins(each) | {"changes": each.changes, "warning": each.warning}
                 for each in axis_costs(shader, self._gpu)
             ],
-            "cliffs": [
-                asdict(each) | {"combinations": each.combinations[:_MAX_COMBINATIONS], "count": len(each.combinations)}
-                for each in cliffs
-            ],
+            "cliffs": cliffs,
             "before": [indices[before._row] if before else None for before, now in paired(old, shader) if now]
             if old
             else [],
         }
 
-    def _changes(self, old: Mapping[str, Shader], new: Mapping[str, Shader]) -> Iterator[dict[str, object]]:
-        """Folded, as `cooker diff` prints them."""
-        for name in sorted({*old, *new}):
-            found: list[Found] = list(changes_of(name, old.get(name), new.get(name)))
-            groups: dict[tuple[str, tuple[str, ...]], list[Change]] = defaultdict(list)
-            for change, _, _ in with_gpu(found, self._gpu) if self._gpu else found:
-                groups[change.kind, change.stages].append(change)
-            for (kind, stages), group in groups.items():
-                condition = (old if kind == "removed" else new)[name].describe(each.defines for each in group)
-                yield {"shader": name, "kind": kind, "stages": stages, "condition": condition} | _summarize(group)
 
-
-def _summarize(group: list[Change]) -> dict[str, object]:
-    def setbacks(change: Change) -> set[str]:
-        return {name for each in change.gpu for name in each.setbacks}
-
-    def spread(figure: str) -> tuple[int, int] | None:
-        values = ((getattr(each.old, figure), getattr(each.new, figure)) for change in group for each in change.gpu)
-        steps = [new - old for old, new in values if None not in (old, new)]
-        return (min(steps), max(steps)) if steps else None
-
-    details = list(dict.fromkeys(line for each in group for line in each.details))
+def _describe_changes(summary: ChangeSummary) -> dict[str, object]:
     return {
-        "permutations": len(group),
-        "worst": max(group, key=lambda each: (len(setbacks(each)), abs(each.instructions))).defines,
-        "instructions": (min(each.instructions for each in group), max(each.instructions for each in group)),
-        **{figure: spread(figure) for figure in ("vgprs", "waves", "spills", "scratch")},
-        "details": details[:_MAX_DETAILS],
-        "more_details": max(len(details) - _MAX_DETAILS, 0),
+        "outcomes": [
+            _describe_scope(each.scope) | {"kind": each.kind, "instructions": each.instructions}
+            for each in summary.outcomes
+        ],
+        "gpu": [
+            _describe_scope(each.scope)
+            | {"steps": each.steps, "new_figures": each.new_figures, "setbacks": each.setbacks}
+            for each in summary.gpu
+        ],
+        "layouts": [
+            {"lines": each.lines, "scopes": list(map(_describe_scope, each.scopes))} for each in summary.layouts
+        ],
     }
+
+
+def _describe_scope(scope: Scope) -> dict[str, object]:
+    """The page gets the number of permutations, and the defines of one for a link to open."""
+    return asdict(scope) | {"permutations": len(scope.permutations), "example": scope.permutations[0]}
 
 
 def _name_bundles(shaders: Mapping[str, Shader]) -> tuple[str, dict[str, str]]:

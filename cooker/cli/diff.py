@@ -1,25 +1,34 @@
 """Says what changed between two builds. The exit status is 1 if anything did."""
 
 import argparse
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 
-from cooker import Change, NotFoundError, ProjectError, Shader, Stage, diff, diff_code, new_requirements
-from cooker.cli import arguments, gpu_views
+from cooker import (
+    Change,
+    NotFoundError,
+    ProjectError,
+    Shader,
+    Stage,
+    diff,
+    diff_code,
+    new_requirements,
+    summarize_changes,
+)
+from cooker.cli import arguments, diff_text, gpu_views
 from cooker.cli import gpu as gpu_flags
-from cooker.cli.inspecting.requirements import ByShader, as_json, spelled
-from cooker.cli.output import count, print_json, printable
-from cooker.cli.tables import print_line
+from cooker.cli.diff_markdown import markdown
+from cooker.cli.inspecting.requirements import ByShader, as_json
+from cooker.cli.output import print_json, printable
 from cooker.sdk import suggest
 
-_MAX_DETAILS = 12
-_SETBACKS = {"waves": "fewer waves", "spills": "more spills", "scratch": "more scratch", "error": "no figures"}
 # What each word of --fail-on holds against a change.
 _FAILURES: dict[str, Callable[[Change], bool]] = {
     "any": lambda change: True,
     "layout": lambda change: change.kind == "layout",
     "gpu": lambda change: any(each.setbacks for each in change.gpu),
-    "occupancy": lambda change: any(_SETBACKS.keys() & each.setbacks for each in change.gpu),
+    "occupancy": lambda change: any(gpu_views.SETBACKS.keys() & each.setbacks for each in change.gpu),
 }
 _WORDS = (*_FAILURES, "requires")  # a new need is a fact about a shader, and no single change has it
 
@@ -33,7 +42,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     meaning = f"what makes the exit status 1: {', '.join(_WORDS)}, or several with commas; default: any"
     parser.add_argument("--fail-on", type=_failures, action="append", metavar="WHAT", help=meaning)
     parser.add_argument("--all", action="store_true", help="do not cut long listings")
-    parser.add_argument("--json", action="store_true", help="print JSON on standard output")
+    forms = parser.add_mutually_exclusive_group()
+    forms.add_argument("--json", action="store_true", help="print JSON on standard output")
+    forms.add_argument("--markdown", action="store_true", help="print a comment for a pull request on standard output")
     gpu_flags.add_arguments(parser, "compare registers and occupancy")
 
 
@@ -49,6 +60,8 @@ def run(options: argparse.Namespace) -> int:
     fail_on = {word for words in earlier for word in words if word != "any"}.union(last)  # a later flag narrows `any`
     if (choices or options.disassemble) and not name:
         raise ProjectError("-p and --disassemble need a SHADER")
+    if options.markdown and options.disassemble:
+        raise ProjectError("--markdown prints a summary, which has no disassembly: leave out one of the two flags")
     if options.gpu is None and {"gpu", "occupancy"}.intersection(fail_on):
         raise ProjectError("to fail on a GPU's figures, name it, as in --gpu navi21")
     with (
@@ -75,12 +88,16 @@ def run(options: argparse.Namespace) -> int:
             listing = {"disassembly": "\n".join(lines)} if options.disassemble else {}
             listing |= {"gpu": gpu.description} if gpu else {}
             print_json({"changes": changes, **({"requires": as_json(needs)} if needs else {}), **listing})
+        elif options.markdown:
+            comment = markdown(summarize_changes(changes, old, new), needs, gpu and gpu.description, options.all)
+            sys.stdout.buffer.write(comment.encode(errors="replace"))  # in UTF-8, whatever the locale
         else:
             if gpu:
                 gpu_views.print_heading(gpu.description)
-            _print_folded(changes, old, new, options.all)
-            _print_needs(needs)
-            print(*map(printable, lines), sep="\n", end="\n" * bool(lines))
+            diff_text.print_summary(summarize_changes(changes, old, new), options.all)
+            diff_text.print_needs(needs)
+            for line in lines:
+                print(printable(line))
     if needs and "requires" in fail_on:
         return 1
     return int(any(_FAILURES[word](change) for word in fail_on - {"requires"} for change in changes))
@@ -97,47 +114,10 @@ def _new_needs(changes: list[Change], old: Mapping[str, Shader], new: Mapping[st
     return {name: listed for name, listed in needs.items() if listed}
 
 
-def _print_needs(needs: ByShader) -> None:
-    for name, listed in needs.items():
-        for each in listed:
-            which = count(each.permutations, "permutation") + (
-                f" with {each.condition}" if each.condition else " (all)"
-            )
-            print_line(
-                f"{name}: {which}: now requires {spelled(each, each.amount)} ({', '.join(each.stages) or 'layout'})"
-            )
-
-
 def _lacks_occupancy(changes: list[Change]) -> bool:
     """A gate on it would then always pass."""
     measured = [each.new for change in changes for each in change.gpu if not each.new.error]
     return bool(measured) and all(cost.waves is None for cost in measured)
-
-
-def _print_folded(changes: list[Change], old: Mapping[str, Shader], new: Mapping[str, Shader], uncut: bool) -> None:
-    groups: dict[tuple[str, str, tuple[str, ...]], list[Change]] = defaultdict(list)
-    for change in changes:
-        groups[change.shader, change.kind, change.stages].append(change)
-    for (name, kind, stages), group in groups.items():
-        shader = (old if kind == "removed" else new)[name]
-        condition = shader.describe(change.defines for change in group)
-        which = count(len(group), "permutation") + (f" with {condition}" if condition else " (all)")
-        least, most = min(each.instructions for each in group), max(each.instructions for each in group)
-        growth = f"{least:+}" if least == most else f"{least:+} to {most:+}"
-        print_line(f"{name}: {which}: {kind}" + (f", {growth} instructions ({', '.join(stages)})" if stages else ""))
-        for line in gpu_views.describe_changes(group):
-            print_line(line, indent=2)
-        for setback, words in _SETBACKS.items():
-            if worse := [change.defines for change in group if any(setback in each.setbacks for each in change.gpu)]:
-                where = shader.describe(worse)
-                print_line(f"{words} in {len(worse):,}" + (where and f": {where}"), indent=2)
-        details = list(dict.fromkeys(line for change in group for line in change.details))
-        for line in details if uncut else details[:_MAX_DETAILS]:
-            print_line(line, indent=2)
-        if not uncut and len(details) > _MAX_DETAILS:
-            print_line(f"and {len(details) - _MAX_DETAILS} more: --all lists them", indent=2)
-    if not changes:
-        print_line("no changes")
 
 
 def _disassembly_diff(old: Mapping[str, Shader], new: Mapping[str, Shader], change: Change) -> Iterator[str]:

@@ -1,8 +1,8 @@
 """What `--gpu` shows to people."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
-from cooker import AxisCost, Change, Cliff, GpuCost
+from cooker import AxisCost, Cliff, GpuCost
 from cooker.cli.output import count, printable
 from cooker.cli.tables import print_line, print_table
 
@@ -10,6 +10,12 @@ _COLUMNS = {"vgprs": "VGPRs", "waves": "waves", "spills": "spills", "instruction
 _IF_ANY = {"scratch": "scratch", "lds": "LDS"}  # most stages have none
 _OTHERS = {"sgprs": "SGPRs", "lds": "bytes of LDS", "scratch": "bytes of scratch", "code_size": "bytes of code"}
 _MAX_COMBINATIONS = 4
+
+ASSUMPTIONS = "assumes 1 sample, RGBA16F targets, no blending, a depth test, no robust access"
+CHANGED_FIGURES = _COLUMNS | {"instructions": "machine instructions"} | _IF_ANY | {"code_size": "code bytes"}
+"""The titles of the figures in a diff."""
+SETBACKS = {"waves": "fewer waves", "spills": "more spills", "scratch": "more scratch", "error": "no figures"}
+"""The setbacks that `--fail-on occupancy` fails on, in words."""
 
 
 def weight(cost: GpuCost) -> tuple[int, ...]:
@@ -20,7 +26,7 @@ def weight(cost: GpuCost) -> tuple[int, ...]:
 
 def print_heading(description: str) -> None:
     print_line(f"GPU: {description}")
-    print_line("assumes 1 sample, RGBA16F targets, no blending, a depth test, no robust access")
+    print_line(ASSUMPTIONS)
     print()
 
 
@@ -72,29 +78,6 @@ def print_cliffs(cliffs: Sequence[Cliff], has_waves: bool, uncut: bool) -> None:
             print_line(f"and {more:,} more: --all lists them", indent=2)
     if not cliffs:
         print_line("no combination lowers the occupancy or spills" if has_waves else "no occupancy was measured")
-
-
-def describe_changes(changes: Iterable[Change]) -> Iterator[str]:
-    """A line for each stage, with each figure's least and greatest step."""
-    by_stage: dict[str, list[tuple[GpuCost, GpuCost]]] = {}
-    for each in (each for change in changes for each in change.gpu):
-        by_stage.setdefault(each.stage, []).append((each.old, each.new))
-    titles = _COLUMNS | {"instructions": "machine instructions"} | _IF_ANY | {"code_size": "code bytes"}
-    for stage, pairs in by_stage.items():
-        if all(old == GpuCost() and not new.error for old, new in pairs):
-            worst = max((new for _, new in pairs), key=weight)
-            parts = [f"{title} {getattr(worst, name):,}" for name, title in titles.items() if getattr(worst, name)]
-            yield f"{stage} on the GPU, new and at its costliest: {', '.join(parts)}"
-        parts = []
-        for name, title in titles.items():
-            values = {(getattr(old, name), getattr(new, name)) for old, new in pairs}
-            steps = sorted((new - old, old, new) for old, new in values if None not in (old, new))
-            if steps and (steps[0][0] or steps[-1][0]):
-                _, old, new = steps[0]
-                spread = f"{steps[0][0]:+} to {steps[-1][0]:+}" if steps[0][0] != steps[-1][0] else f"{steps[0][0]:+}"
-                parts.append(f"{title} {old:,} -> {new:,}" if len(steps) == 1 else f"{title} {spread}")
-        if parts:
-            yield f"{stage} on the GPU: {', '.join(parts)}"
 
 
 def _columns(records: Sequence[object]) -> dict[str, str]:

@@ -72,6 +72,19 @@ def test_a_diff_can_fail_on_what_got_worse(project):
     assert "--gpu navi21" in project.cli("diff", "old", "out", "--fail-on", "gpu", ok=2).stderr
 
 
+def test_a_diff_names_the_permutations_that_each_figure_is_about(project):
+    add_hungry(project, "WIDE", "DEEP").cook(out="old")
+    project.edit("main.hlsl", "(4 + 96 * WIDE * DEEP", "(5 + 200 * WIDE * DEEP")
+    project.cook()
+    text = " ".join(project.cli("diff", "old", "out", *GPU, ok=1).stdout.split())
+    assert "main: 4 permutations (all): code" in text
+    assert re.search(r"compute on the GPU, in 1 with WIDE=1, DEEP=1: VGPRs 1\d\d -> 2\d\d, waves", text)
+    assert re.search(r"compute on the GPU, in 3 with [^:]*: machine instructions", text)
+    comment = project.cli("diff", "old", "out", *GPU, "--markdown", "--fail-on", "layout").stdout
+    assert "**Worse on the GPU:** more VGPRs in 1 permutation, fewer waves in 1 permutation." in comment
+    assert re.search(r"\| `main` \| 1 with `WIDE=1, DEEP=1` \| `compute` \| \*\*1\d\d → 2\d\d\*\* \|", comment)
+
+
 def test_an_array_that_moves_to_scratch_is_no_gain(project):
     project.add(INDEXED, defines={"SHARED": 64, "LOCAL": 2})
     project.cook(out="old")
@@ -100,6 +113,7 @@ def test_no_gate_passes_a_change_that_cannot_be_measured(project):
     project.edit("main.yaml", "LOCAL: 2", "LOCAL: 3")
     project.cook()
     assert "no figures in 1" in project.cli("diff", "old", "out", *GPU, "--fail-on", "occupancy", ok=1).stdout
+    assert "1 permutation could not be measured" in project.cli("diff", "old", "out", *GPU, "--markdown", ok=1).stdout
     project.cli("diff", "old", "old", *GPU, "--fail-on", "occupancy")
 
 

@@ -1,12 +1,12 @@
 import pytest
 
 import cooker
-from support.browser import Reader, chromium
+from support.browser import BROWSERS, Reader, open_browser
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as opened:
+@pytest.fixture(scope="session", params=BROWSERS)
+def browser(request):
+    with open_browser(request.param) as opened:
         yield opened
 
 
@@ -15,8 +15,7 @@ def reader(browser, tmp_path):
     """Any script error or request fails the test."""
     reader = Reader(browser, tmp_path / "report.html")
     yield reader
-    reader.page.close()
-    assert reader.faults == []
+    assert not reader.take_faults()
 
 
 @pytest.fixture(scope="session")

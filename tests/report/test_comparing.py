@@ -3,7 +3,6 @@
 import random
 
 import cooker
-from support.radv import FAMILY, add_hungry
 
 PIXEL = "[data-stage=pixel]"
 OPTIONAL = """
@@ -26,8 +25,7 @@ float4 PS() : SV_Target { return Flat * Gain; }
 
 
 def changed_lines(reader, within):
-    runs = reader.page.locator(f"{within} pre.diff :is(ins, del)").all_inner_texts()
-    return [line[0] + line[2:] for run in runs for line in run.splitlines()]
+    return [line[0] + line[2:] for line in reader.lines(f"{within} pre.diff :is(ins, del)")]
 
 
 def test_what_comes_goes_and_moves(project, at_project):
@@ -78,8 +76,7 @@ def test_a_long_unrolled_loop_with_a_few_longer_rounds(project, at_project):
 
 def test_a_pin_holds_across_shaders(at_samples):
     reader = at_samples("shader=wireframe").click("Pin")
-    reader.page.select_option("#shader", "terrain")
-    titles = reader.wait().page.locator("#stages h2:has(.tag)").all_inner_texts()
+    titles = reader.select("#shader", "terrain").texts("#stages h2:has(.tag)")
     assert titles == ["hull HSMain added", "domain DSMain added", "geometry removed"]
 
 
@@ -90,18 +87,7 @@ def test_a_change_between_two_cooks(project, reader):
     project.cook()
     project.cli("report", "old", "out", "-o", "change.html")
     reader.open((project.root / "change.html").read_text("utf-8"))
-    assert sorted(row[1:3] for row in reader.rows("#changes")) == [["added", "2"], ["layout", "4"], ["removed", "2"]]
+    assert sorted(row[1:3] for row in reader.rows("#outcomes")) == [["added", "2"], ["layout", "4"], ["removed", "2"]]
     reader.click("main", "#changes tr:has(.layout)")
     assert ["changed", "Object.Offset", "offset 0 → offset 16"] in reader.rows("[data-stage=vertex] .differences")
     assert "old/main.bundle does not have this permutation" in reader.choose(LEVEL=3).text("#pin")
-
-
-def test_a_change_on_a_gpu(project, reader, radv):
-    add_hungry(project, "WIDE", "DEEP").cook(out="old")
-    project.edit("main.hlsl", "96 *", "200 *")
-    project.cook()
-    project.cli("report", "old", "out", "--gpu", FAMILY)
-    [row] = reader.open((project.root / "report.html").read_text("utf-8")).rows("#changes")
-    vgprs, waves = row[5:7]
-    assert row[3].startswith("WIDE=1") and int(vgprs) > 90 and waves.startswith("\N{MINUS SIGN}")
-    assert f"{vgprs} VGPRs" in reader.click("main", "#changes").text("[data-stage]")

@@ -2,6 +2,7 @@
 
 import pytest
 
+import cooker
 from support.radv import INDEXED, add_hungry
 from support.rays import GROUPS, RAYS
 from support.tools import need_plugin
@@ -10,6 +11,13 @@ SKIN = """
 struct Light { float3 color; uint kind; };
 cbuffer Skin : register(b0) { float Scale; float3x4 Bones[256]; Light Sun; float2 Last; };
 float4 VS(uint id : SV_VertexID) : SV_Position { return mul(Sun.color, Bones[id]) * Last.x; }
+"""
+SIGNED = """
+cbuffer Draw : register(b0) { float4 Tint; };
+Texture2D Color : register(t0);
+RWStructuredBuffer<float4> Out : register(u0);
+[RootSignature("RootConstants(b0, num32BitConstants = 4), DescriptorTable(SRV(t0)), UAV(u0)")]
+[numthreads(1, 1, 1)] void CS() { Out[0] = Color.Load(0) * Tint; }
 """
 KINDS = """
 Texture2DArray<float4> Layers : register(t0);
@@ -30,7 +38,7 @@ def test_members_after_a_bone_array_with_their_types_offsets_and_a_legend(projec
     members = {name: (offset, kind) for offset, _, name, kind, _ in reader.rows(".buffer")}
     assert members["Bones"] == ("16", "float3x4[256]")
     assert (members["Sun.kind"], members["Last"]) == (("16,412", "uint"), ("16,416", "float2"))
-    assert reader.page.locator(".registers .unused").all_inner_texts() == ["Scale", "Sun.kind"]
+    assert reader.texts(".registers .unused") == ["Scale", "Sun.kind"]
     assert reader.text(".registers").endswith("16,416 Last")
     assert reader.count('[title="padding: 12 bytes at 4"]') == 1
     assert "not used by this stage" in reader.text(".legend")
@@ -110,7 +118,7 @@ def test_from_the_overview_to_the_costliest_permutation_on_a_gpu(project, at_pro
     assert reader.choices() == {"WIDE": "1", "DEEP": "1", "HUGE": "1"}
     assert "256 VGPRs" in reader.text("[data-stage]") and reader.count(".tile.bad") >= 2
     reader.click("Axis costs")
-    assert reader.page.locator("#cliffs li").all_inner_texts() == ["WIDE=1 DEEP=1", "HUGE=1", "HUGE=1"]
+    assert reader.texts("#cliffs li") == ["WIDE=1 DEEP=1", "HUGE=1", "HUGE=1"]
     assert reader.click("WIDE=1 DEEP=1").choices() == {"WIDE": "1", "DEEP": "1", "HUGE": "0"}
 
 
@@ -128,3 +136,62 @@ def test_the_declared_vertex_with_what_is_not_read(project, at_project):
     text = at_project().click("Locations and formats").text("[data-stage]")
     for fact in ("vertex stride: 28 bytes", "NORMAL0 (unused), POSITION0", "offset 0, unused", "offset 12, used"):
         assert fact in text
+
+
+def test_the_register_map_of_long_arrays(project, at_project):
+    project.add("""
+        cbuffer Arrays { float Weights[16]; float After; float4 Grid[3][4]; };
+        float4 PS(uint i : I) : SV_Target { return Weights[i] + After + Grid[i][i]; }""")
+    reader = at_project().click("Arrays")
+    assert reader.run("all('.registers [title]').map((each) => [each.className, each.title])") == [
+        ["used", "Weights[0]: 4 bytes at 0"],
+        ["padding", "padding: 12 bytes at 4"],
+        ["repeated", "Weights[1] to Weights[14]: 224 bytes at 16"],
+        ["used", "Weights[15]: 4 bytes at 240"],
+        ["used", "After: 4 bytes at 244"],
+        ["padding", "padding: 8 bytes at 248"],
+        ["used", "Grid[0][0]: 16 bytes at 256"],
+        ["used", "Grid[0][1] to Grid[2][2]: 160 bytes at 272"],
+        ["used", "Grid[2][3]: 16 bytes at 432"],
+    ]
+    assert "each laid out like the first element" in reader.text(".legend")
+
+
+@pytest.mark.parametrize("shader", ["traced_shadow", "wireframe"])
+def test_a_stage_that_is_alone_in_its_row_fills_the_window(at_samples, shader):
+    *_, last, whole = at_samples(f"shader={shader}").run(
+        "[...all('[data-stage]'), ...all('#stages')].map((each) => each.offsetWidth)"
+    )
+    assert last == whole > 1100
+
+
+def test_spirv_has_colours_and_line_numbers_which_a_diff_shares(at_samples, samples):
+    reader = at_samples("shader=lit&pin=lit&.FOG=1&toggled=pixel+code")
+    text = cooker.Bundle(samples)["lit"].permutation({"FOG": 1}).stage("pixel").disassemble()
+    numbered = "all(arguments[0]).map((each) => [Number(each.dataset.line), each.textContent])"
+    listing = dict(reader.run(numbered, "pre:not(.diff) .line"))
+    assert listing == {at: line.strip() for at, line in enumerate(text.splitlines(), 1)}
+    added = reader.run(numbered, "ins")
+    assert added and all(line == f"+ {listing[at]}" for at, line in added)
+    assert reader.run("getComputedStyle(all('.line')[0], '::before').content") != "none"
+    colours = "arguments[0].map((selector) => getComputedStyle(all(selector)[0]).color)"
+    assert len(set(reader.run(colours, ["pre", ".opcode", ".id", ".string", ".literal"]))) == 5
+
+
+def test_a_mesh_pipeline(at_samples):
+    reader = at_samples("shader=meshlets&pin=meshlets&.CULL=0")
+    assert reader.texts("[data-stage] h2") == ["amplification ASMain", "mesh MSMain", "pixel PSMain"]
+    for fact in ("workgroup size:", "output vertices:", "output primitives:", "meshShader"):
+        assert fact in reader.text("[data-stage=mesh]")
+    assert reader.count("[data-stage=amplification] del") > 0
+    assert "OpSetMeshOutputsEXT" in reader.click("SPIR-V", "[data-stage=mesh]").lines(".opcode")
+
+
+def test_a_root_signature(project, at_project):
+    project.add(SIGNED, layout="root_signature")
+    reader = at_project().click("Set 0")
+    rows = reader.rows(".pipeline")
+    assert [row[1:3] for row in rows[-3:]] == [["constants", "b0"], ["table", ""], ["descriptor", "u0"]]
+    assert "push constants: 16 bytes" in reader.text(".pipeline")
+    assert ["Color", "root parameter 1"] in [[row[1], row[-1]] for row in rows]
+    assert reader.press("/Tint\n").texts("mark") == ["Tint"]

@@ -2,12 +2,14 @@
 //   shader, view     which shader, and which of its pages
 //   .AXIS            a value that is not the default, and `changed` the axis that was chosen last
 //   pin, pin.AXIS    the permutation to compare with, or `old` for the same one in the old cook
-//   q, filter, sort, page, changes      the search, and the state of tables
+//   q, mark          the search, and the names that it matched in this shader
+//   filter, sort     the state of the view's main table
+//   page, changes, gpu_changes, layout_changes      the page that each long table shows
 //   toggled          the sections that are not as they start, open or closed
 
 let state = new URLSearchParams();
 
-// The address with these keys changed. Null removes a key, and a list repeats it.
+// Returns the address with these keys changed. Null removes a key, and a list repeats it.
 function address(changes, from = state) {
   const next = new URLSearchParams(from);
   for (const [key, value] of Object.entries(changes)) {
@@ -17,7 +19,7 @@ function address(changes, from = state) {
   return `#${next}`;
 }
 
-// Without a new step for Back.
+// Changes the address and draws it, without a new step for Back.
 function amend(changes) {
   history.replaceState(null, "", address(changes));
   return draw();
@@ -25,7 +27,7 @@ function amend(changes) {
 
 const without = (prefix) => Object.fromEntries([...state.keys()].filter((key) => key.startsWith(prefix)).map((key) => [key, null]));
 const keysOf = (choices, prefix) => ({ ...without(prefix), ...Object.fromEntries(choices.map(([axis, value]) => [prefix + axis, value ?? ""])) });
-const TRANSIENT = { q: null, page: null, changed: null };
+const TRANSIENT = { q: null, mark: null, page: null, changed: null };
 
 function addressOf(shader, choices = [], more = {}) {
   const tables = shader.name === state.get("shader") ? {} : { sort: null, filter: null };
@@ -34,7 +36,7 @@ function addressOf(shader, choices = [], more = {}) {
 
 const overviewAddress = () => address({ shader: null, view: null, sort: null, filter: null, ...TRANSIENT, ...without(".") });
 
-// The permutation that the keys with this prefix name, and in words how it differs from what they ask for.
+// Returns the permutation that the keys with this prefix name. Its `notes` say how it differs from what they ask for.
 function readPermutation(shader, prefix) {
   const notes = [];
   const row = shader.axes.map(() => 0);
@@ -45,13 +47,13 @@ function readPermutation(shader, prefix) {
     else notes.push(`${shader.name} has no ${key.slice(prefix.length)}=${text}.`);
   }
   const changed = shader.axes.findIndex(({ name }) => name === state.get("changed"));
-  const found = nearest(shader, row, changed);
-  const moves = rowOf(found).flatMap((value, axis) => {
+  const closest = nearest(shader, row, changed);
+  const moves = rowOf(closest).flatMap((value, axis) => {
     const { name, values } = shader.axes[axis];
     return value === row[axis] ? [] : [`${name} from ${spell(values[row[axis]])} to ${spell(values[value])}`];
   });
   if (moves.length) notes.push(`That combination was not cooked. The nearest changes ${moves.join(", and ")}.`);
-  return { ...found, notes };
+  return { ...closest, notes };
 }
 
 // A section that opens and closes. It stays as it is when the permutation changes. `content` runs only if it is open.
@@ -63,4 +65,14 @@ function section(key, startsOpen, title, content) {
     amend({ toggled: toggled.includes(key) ? toggled.filter((each) => each !== key) : [...toggled, key] });
   };
   return make("details", { open: open && "" }, make("summary", { onclick, "data-key": key }, title), open && content());
+}
+
+const UNFOLDED = 8;
+
+// A list that shows its first items, and has the others in a section.
+function foldedList(key, items, noun, drawItem) {
+  const list = (some) => make("ul", {}, some.map((item) => make("li", {}, drawItem(item))));
+  if (items.length <= UNFOLDED + 1) return list(items);
+  const title = faint(`and ${count(items.length - UNFOLDED, `more ${noun}`)}`);
+  return [list(items.slice(0, UNFOLDED)), section(key, false, title, () => list(items.slice(UNFOLDED)))];
 }

@@ -5,10 +5,12 @@ const DEPTHS = [4, 2, 1, 0, null];
 const COMMON = 32;
 const WINDOW = 8192;
 
-// All lines of both, each as [" ", "-" or "+", text].
+const isInstruction = (line) => line.trim() && !line.startsWith(";");
+
+// Returns all lines of both listings, each as [" ", "-" or "+", text].
 function diffCode(oldText, newText) {
   const [before, after] = [oldText, newText].map((text) =>
-    text.split("\n").filter((line) => line.trim() && !line.startsWith(";")).map((line) => line.trim().split(ID)),
+    text.split("\n").filter(isInstruction).map((line) => line.trim().split(ID)),
   );
   const taken = definitionsIn(after);
   const matched = matchIds(definitionsIn(before), taken);
@@ -56,7 +58,7 @@ function shapesOf(definitions, known, depth, numbered) {
   return shapes;
 }
 
-// Pairs of the indices of equal items, in order.
+// Returns pairs of the indices of equal items, in order.
 function aligned(olds, news) {
   const pairs = [];
   for (let [a, b] = [0, 0]; a < olds.length && b < news.length; ) {
@@ -75,8 +77,8 @@ function pathThrough(olds, news) {
   news.toReversed().forEach((item, at) => places.set(item, (places.get(item) ?? 0n) | (1n << BigInt(at))));
   const rows = [(1n << BigInt(news.length)) - 1n];
   for (const item of olds.toReversed()) {
-    const found = rows.at(-1) & (places.get(item) ?? 0n);
-    rows.push(((rows.at(-1) + found) | (rows.at(-1) - found)) & rows[0]);
+    const matches = rows.at(-1) & (places.get(item) ?? 0n);
+    rows.push(((rows.at(-1) + matches) | (rows.at(-1) - matches)) & rows[0]);
   }
   const steps = [];
   for (let [a, b] = [olds.length, news.length]; a && b; ) {

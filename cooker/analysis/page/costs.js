@@ -6,17 +6,13 @@ function drawCliff(shader, cliff) {
     spills: `spills up to ${count(cliff.value, "register")}`,
     scratch: `needs up to ${count(cliff.value, "byte")} of scratch`,
   }[cliff.kind];
-  const link = (combination) => {
-    const choices = Object.entries(combination);
-    return make("li", {}, make("a", { href: addressOf(shader, choices) }, spellChoices(choices)));
-  };
-  const more = cliff.count - cliff.combinations.length;
+  const link = (combination) => make("a", { href: addressOf(shader, Object.entries(combination)) }, spellChoices(Object.entries(combination)));
+  const key = `cliff ${cliff.stage} ${cliff.kind} ${cliff.value}`;
   const title = [
     make(cliff.kind === "occupancy" ? "span" : "span.bad", {}, `${cliff.stage} ${deed} `),
-    faint(joined([count(cliff.permutations, "permutation"), cliff.vgprs && `up to ${cliff.vgprs} VGPRs`, cliff.lds && `${number(cliff.lds)} bytes of LDS`, `begins at ${count(cliff.count, "combination")}`])),
+    faint(joined([count(cliff.permutations, "permutation"), cliff.vgprs && `up to ${cliff.vgprs} VGPRs`, cliff.lds && `${number(cliff.lds)} bytes of LDS`, `begins at ${count(cliff.combinations.length, "combination")}`])),
   ];
-  const content = () => make("ul", {}, cliff.combinations.map(link), more > 0 && make("li.faint", {}, `and ${number(more)} more`));
-  return section(`cliff ${cliff.stage} ${cliff.kind} ${cliff.value}`, cliff.count <= 8, title, content);
+  return section(key, true, title, () => foldedList(`${key} more`, cliff.combinations, "combination", link));
 }
 
 function drawCosts(shader) {

@@ -32,7 +32,11 @@ function stagesIn(shader, variant) {
 const stagesOf = (permutation) => stagesIn(permutation.shader, variantOf(permutation));
 const everyStage = (shader) => (shader.everyStage ??= shader.variants.flatMap((each) => stagesIn(shader, each)));
 
-// The values that are not defaults, as [axis, value].
+// These two count a module once, however many of the shaders share it.
+const modulesOf = (list) => [...new Set(list.flatMap((shader) => everyStage(shader).map((stage) => stage.code)))];
+const spirvBytesOf = (list) => sum(modulesOf(list), (each) => each.size);
+
+// Returns the values that are not defaults, as [axis, value].
 function choicesOf(permutation) {
   const { axes } = permutation.shader;
   return rowOf(permutation).flatMap((value, axis) => (value ? [[axes[axis].name, axes[axis].values[value]]] : []));
@@ -40,7 +44,7 @@ function choicesOf(permutation) {
 
 const spellChoices = (choices) => choices.map(([axis, value]) => `${axis}=${spell(value)}`).join(" ") || "the defaults";
 
-// The index of the permutation with this row, or -1. Rows are sorted.
+// Returns the index of the permutation with this row, or -1. Rows are sorted.
 function findRow(shader, row) {
   let [low, high] = [0, sizeOf(shader)];
   while (low < high) {
@@ -53,7 +57,7 @@ function findRow(shader, row) {
   return -1;
 }
 
-// The one that differs in the fewest axes, and if possible not in the axis `kept`.
+// Returns the permutation that differs from the row in the fewest axes, and if possible not in the axis `kept`.
 function nearest(shader, row, kept) {
   let best = findRow(shader, row);
   for (let index = 0, shortest = best < 0 ? Infinity : 0; index < sizeOf(shader) && shortest; index++) {
@@ -66,7 +70,7 @@ function nearest(shader, row, kept) {
   return { shader, index: best };
 }
 
-// The same permutation in the old cook, if that has it.
+// Returns the same permutation in the old cook, or null if that lacks it.
 function earlier({ shader, index }) {
   const before = shader.before[index];
   return isShown(before) ? { shader: oldShaders.get(shader.name), index: before } : null;
@@ -88,7 +92,7 @@ const FULL_OCCUPANCY = most(data.costs.map((cost) => cost.waves));
 
 const worstOf = (stages, { key, better }) => (better > 0 ? least : most)(stages.map((stage) => stage.gpu?.[key]));
 
-// "bad" or "poor", for a figure that deserves a look.
+// Returns "bad" or "poor" for a figure that deserves a look, and otherwise false.
 function verdict(key, value) {
   if (key === "spills" || key === "scratch") return value > 0 && "bad";
   return key === "waves" && value < FULL_OCCUPANCY && (value * 2 < FULL_OCCUPANCY ? "bad" : "poor");

@@ -49,5 +49,10 @@ function tiles(figures) {
   return make("div.tiles", {}, figures.filter(Boolean).map(tile));
 }
 
-// A name in parts, between which a narrow column may break it.
+// Returns a name in parts, between which a narrow column may break it.
 const breakable = (name) => name.split(/(?<=[._/])/).map((part) => [part, make("wbr", {})]);
+
+// A link that looks like a button. Without an address it is disabled, but it stays in its place and can keep the focus.
+function button(key, text, href) {
+  return make("a.button", href ? { href, "data-key": key } : { role: "link", "aria-disabled": true, tabindex: -1, "data-key": key }, text);
+}

@@ -4,7 +4,7 @@ const registerOf = ({ register, space }) => joined([register, space && `space${s
 const lengthOf = (each) => (each.count === 1 ? "" : `[${each.count || ""}]`);
 const stagesInWords = (stages) => (stages.length === 14 ? "all stages" : stages.join(", "));
 
-// Much as HLSL spells it.
+// Returns the descriptor's type, much as HLSL spells it.
 function kindOf(descriptor) {
   const { kind, writable, arrayed, multisampled, sampled_type, struct, format, sampler } = descriptor;
   const texture = kind.match(/^texture_(.*)/)?.[1];
@@ -15,7 +15,7 @@ function kindOf(descriptor) {
   return joined([spelt, format, sampler && `with ${sampler}`, descriptor.immutable && "immutable"]);
 }
 
-// The inputs or the outputs, each as [name, what it is]. A vertex stage lists all the attributes that it declares.
+// Returns the inputs or the outputs, each as [name, what it is]. A vertex stage lists all the attributes that it declares.
 function interfaceOf(header, side) {
   const varying = (each) => [each.semantic, joined([`location ${each.location}`, each.format, each.patch && "patch", each.index && "second source", each.stream && `stream ${each.stream}`])];
   const attribute = (each) => [each.semantic, joined([`location ${each.location}`, each.format, `offset ${each.offset}`, each.used ? "used" : "unused"])];
@@ -23,7 +23,7 @@ function interfaceOf(header, side) {
   return [...located, ...header[`builtin_${side}`].map((name) => [name, "built-in"])];
 }
 
-// Each as [name, value].
+// Returns the header's other facts, each as [name, value].
 function propertiesOf(header) {
   const bytes = (size) => size && count(size, "byte");
   const constant = (each) => [`specialization constant ${each.name || each.id}`, `${each.type}, id ${each.id}, default ${each.default}`];
@@ -72,7 +72,7 @@ function placeOf({ set, binding, size, offset }) {
 
 const stagesOfGroup = (shader, group) => joined(["general", "closesthit", "anyhit", "intersection"].map((role) => shader.stages[group[role]]));
 
-// Each as [axis, type, id, value].
+// Returns the specialized axes, each as [axis, type, id, value].
 function constantsOf(permutation) {
   const { axes, specialized } = permutation.shader;
   return specialized.map(({ axis, type, id }) => [axes[axis].name, type, id, spell(axes[axis].values[rowOf(permutation)[axis]])]);
@@ -89,7 +89,7 @@ function* factsOfPipeline(permutation) {
   yield* constantsOf(permutation).map(([axis, type, id, value]) => [`specialized ${axis}`, `${type} constant ${id} is ${value}`]);
 }
 
-// What comes, goes and changes. The members of a buffer that comes or goes are left out.
+// Draws the facts that come, go or change. The members of a buffer that comes or goes are left out.
 function drawDifferences(oldFacts, newFacts) {
   const [olds, news] = [new Map(oldFacts), new Map(newFacts)];
   const only = (these, those) => [...these].filter(([name]) => {
@@ -105,7 +105,7 @@ function drawDifferences(oldFacts, newFacts) {
   return rows.length > 0 && make("div.differences", {}, table(["", "what", "how"], rows));
 }
 
-// Only the parts that differ, if each side has some.
+// Draws only the parts that differ, unless that would leave one side empty.
 function drawChangedFact(before, now) {
   const own = (text, other) => String(text).split(", ").filter((part) => !String(other).split(", ").includes(part)).join(", ");
   const [gone, come] = [own(before, now), own(now, before)];

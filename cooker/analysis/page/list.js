@@ -1,6 +1,7 @@
 // All permutations of a shader, as one table.
 
-// A word is AXIS=VALUE, or an axis's name for any value but its default. It gives what each axis may be.
+// Returns the values that the filter allows for each axis, and the words that it cannot read. A word is AXIS=VALUE,
+// or an axis's name for any value but its default.
 function readFilter(shader) {
   const allowed = [];
   const unknown = [];
@@ -49,7 +50,8 @@ function drawList(shader) {
   );
 }
 
-// The one whose worst stage has the most scratch, or else the most spills, the fewest waves, the most VGPRs or the most instructions.
+// Returns the permutation whose worst stage has the most scratch, or else the most spills, the fewest waves,
+// the most VGPRs or the most instructions.
 function costliestOf(shader) {
   const weight = ({ gpu, code }) => (gpu ? [gpu.scratch, gpu.spills, -gpu.waves, gpu.vgprs, gpu.instructions, gpu.code_size] : [code.instructions]).map((each) => each || 0);
   const exceeds = (one, other) => one.map((each, at) => each - other[at]).find(Boolean) > 0;

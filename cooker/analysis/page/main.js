@@ -1,7 +1,7 @@
 // Draws the view that the address names, anew after each change.
 
 const main = document.querySelector("main");
-const [home, search, shaderList] = ["home", "search", "shader"].map((id) => document.getElementById(id));
+const [home, shaderList] = ["home", "shader"].map((id) => document.getElementById(id));
 const VIEWS = { permutation: "Permutation", list: "All permutations", costs: "Axis costs" };
 
 function drawShader(shader) {
@@ -33,18 +33,25 @@ function drawPage() {
   );
 }
 
-// What had the focus keeps it, and code stays scrolled to where it was.
+// Replaces the page. The control that had the focus keeps it, or else the page as a whole gets it.
 function show(page) {
-  const keyed = () => new Map([...main.querySelectorAll("[data-key]")].map((each) => [each.dataset.key, each]));
-  const { dataset, selectionStart, selectionEnd } = document.activeElement;
-  const scrolled = [...keyed()].map(([key, each]) => [key, each.scrollLeft, each.scrollTop]);
-  const sideways = [...main.querySelectorAll(".scrolls")].map((each) => each.scrollLeft);
+  const focused = document.activeElement;
+  const { dataset, selectionStart, selectionEnd } = focused;
+  const hadFocus = main.contains(focused);
   main.replaceChildren(page);
-  const now = keyed();
-  for (const [key, left, top] of scrolled) if (left || top) now.get(key)?.scrollTo(left, top);
-  main.querySelectorAll(".scrolls").forEach((each, at) => sideways[at] && (each.scrollLeft = sideways[at]));
-  now.get(dataset.key)?.focus({ preventScroll: true });
-  if (isShown(selectionStart)) now.get(dataset.key)?.setSelectionRange(selectionStart, selectionEnd);
+  pointAtHiddenColumns();
+  if (!hadFocus) return;
+  const successor = dataset.key && [...main.querySelectorAll("[data-key]")].find((each) => each.dataset.key === dataset.key);
+  (successor || main).focus({ preventScroll: true });
+  if (successor && isShown(selectionStart)) successor.setSelectionRange(selectionStart, selectionEnd);
+}
+
+// After Back or a reload, the view is scrolled as it was left. A new place starts at its top, or at what was searched for.
+function scrollAfterDrawing(isNewPlace, before) {
+  if (history.state) return restoreScroll(history.state);
+  restoreScroll(isNewPlace ? { scrollY: 0, boxes: [] } : before);
+  if (isNewPlace) main.querySelector("mark")?.scrollIntoView({ block: "center" });
+  document.activeElement.closest(".pager")?.scrollIntoView({ block: "nearest" });
 }
 
 let shownPlace = null;
@@ -58,10 +65,11 @@ async function draw() {
     if (location.hash !== hash) return;
     page = drawPage();
   }
+  const before = scrollPositions();
+  const place = JSON.stringify(["shader", "view", "q"].map((key) => state.get(key)));
   show(page);
-  const place = `${state.get("shader")} ${state.get("view")} ${state.get("page")}`;
-  if (place !== shownPlace) scrollTo(0, history.state?.scrollY ?? 0);
-  if (shownPlace && document.activeElement === document.body) main.focus({ preventScroll: true });
+  scrollAfterDrawing(place !== shownPlace, before);
+  rememberScrollSoon();
   shownPlace = place;
   home.href = overviewAddress();
   search.value = state.get("q") ?? "";
@@ -76,19 +84,5 @@ shaderList.onchange = () => {
   const shader = shaders.get(names[shaderList.selectedIndex - 1]);
   location.hash = shader ? addressOf(shader, [], { view: state.get("view") }) : overviewAddress();
 };
-search.oninput = () => {
-  if (state.has("shader")) history.pushState(null, "", overviewAddress());
-  state = new URLSearchParams(location.hash.slice(1));
-  amend({ q: search.value || null, page: null });
-};
-search.onkeydown = ({ key }) => key !== "Enter" || main.querySelector("#shaders tbody a")?.click();
-addEventListener("keydown", (event) => {
-  if (event.key === "/" && !event.target.matches("input")) {
-    event.preventDefault();
-    search.focus();
-  }
-});
-history.scrollRestoration = "manual"; // the browser would do it before the view is drawn
-for (const type of ["click", "change"]) addEventListener(type, () => history.replaceState({ scrollY }, ""), true);
 addEventListener("hashchange", draw);
 await draw();

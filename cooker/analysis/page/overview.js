@@ -2,7 +2,6 @@
 
 function drawTotals() {
   const tile = (amount, noun) => [number(amount), amount === 1 ? noun : `${noun}s`];
-  const modules = new Set(data.shaders.flatMap((shader) => everyStage(shader).map((stage) => stage.code)));
   const trouble = (key, words) => {
     const amount = data.shaders.filter((shader) => everyStage(shader).some(({ gpu }) => gpu?.[key])).length;
     return amount > 0 && [number(amount), `${tile(amount, "shader")[1]} ${words}`, "bad"];
@@ -10,8 +9,8 @@ function drawTotals() {
   return make("div.totals", {}, tiles([
     tile(data.shaders.length, "shader"),
     tile(sum(data.shaders, sizeOf), "permutation"),
-    tile(modules.size, "distinct module"),
-    [number(sum([...modules], (each) => each.size)), "bytes of SPIR-V"],
+    tile(modulesOf(data.shaders).length, "distinct module"),
+    [number(spirvBytesOf(data.shaders)), "bytes of SPIR-V"],
     [number(data.bytes), `bytes in ${count(data.bundles, "bundle")}`],
     trouble("spills", "with spills"),
     trouble("scratch", "with scratch"),
@@ -19,12 +18,12 @@ function drawTotals() {
   ]));
 }
 
-function drawShaders(results) {
+function drawShaders(results, isSearching) {
   const largest = most(data.shaders.map((shader) => shader.footprint.stored_bytes));
   const name = ({ shader, matches }) => [
-    make("a", { href: addressOf(shader, choicesFor(shader, matches)) }, breakable(shader.name)),
+    make("a", { href: addressOfMatches(shader, matches) }, breakable(shader.name)),
     everyStage(shader).some(({ gpu }) => gpu?.error) && [" ", tag("not measured", "removed")],
-    [...new Set(matches)].map(({ name, kind }) => kind && make("small.faint.match", {}, `${kind} ${name}`)),
+    [...new Set(matches.map(({ name, kind }) => kind && `${kind} ${name}`))].map((reason) => reason && make("small.faint.match", {}, reason)),
   ];
   const size = (id, title) => ({ id, title, value: ({ shader }) => shader.footprint[id] });
   const worst = (figure) => {
@@ -41,56 +40,25 @@ function drawShaders(results) {
     { ...size("stored_bytes", "stored bytes"), cell: ({ shader }) => bar(shader.footprint.stored_bytes, largest) },
     ...mainFigures(data.shaders.flatMap(everyStage)).map(worst),
   ];
-  return sortedTable(results, columns, "-stored_bytes");
-}
-
-function drawChange(change) {
-  const shader = shaders.get(change.shader);
-  const spread = (range, better) => range && change.stages.length > 0 && [step(range[0], better), range[0] !== range[1] && [" to ", step(range[1], better)]];
-  const choices = shader?.axes.map(({ name }) => [name, change.worst[name] ?? null]).filter(([, value], axis) => value !== shader.axes[axis].values[0]);
-  const name = breakable(change.shader);
-  return [
-    change.kind === "removed" ? name : make("a", { href: addressOf(shader, choices, { old: 1, pin: null, ...without("pin.") }) }, name),
-    tag(change.kind, change.kind),
-    number(change.permutations),
-    [
-      joined([change.condition || "all", change.stages.length && `(${change.stages.join(", ")})`], " "),
-      [...change.details, change.more_details && `and ${change.more_details} more`].filter(Boolean).map((line) => make("small.faint.match", {}, line)),
-    ],
-    spread(change.instructions, -1),
-    spread(change.vgprs, -1),
-    spread(change.waves, 1),
-    spread(change.spills, -1),
-    change.scratch?.some(Boolean) && spread(change.scratch, -1),
-  ];
-}
-
-function drawChanges(results) {
-  const names = new Set(results.map(({ shader }) => shader.name));
-  const isFound = ({ shader }) => names.has(shader) || shader.toLowerCase().includes((state.get("q") ?? "").toLowerCase());
-  const [shown, pager] = paged(data.changes.filter(isFound), "changes");
-  const growth = sum(data.shaders, (each) => each.footprint.bytes) - sum(data.old.shaders, (each) => each.footprint.bytes);
-  const summary = [count(sum(data.changes, (each) => each.permutations), "permutation"), " changed. SPIR-V bytes: ", step(growth)];
-  return make("section", { id: "changes" },
-    make("h2", {}, "Changes since ", data.old.title || "the old cook"),
-    make("p.faint", {}, data.changes.length ? summary : "Nothing changed."),
-    table(["shader", "change", "permutations#", "which", "instructions#", "VGPRs#", "waves#", "spills#", "scratch bytes#"], shown.map(drawChange)),
-    pager,
-  );
+  return sortedTable(results, columns, isSearching ? "" : "-stored_bytes");
 }
 
 function drawOverview() {
   const results = searchResults();
   const unknown = state.get("shader");
+  const isSearching = searchWords().length > 0;
+  const repeated = sum(data.shaders, (shader) => shader.footprint.bytes) - spirvBytesOf(data.shaders);
+  const listing = make("section", { id: "shaders" },
+    make("h2", {}, isSearching ? `${count(results.length, "shader")} with “${state.get("q")}”` : "Shaders"),
+    data.gpu && make("p.faint", {}, "A GPU figure is the worst of any stage in any permutation."),
+    repeated > 0 && make("p.faint", {}, `A module that several shaders share counts in each of their rows, so all rows add up to ${count(repeated, "byte")} of SPIR-V more than the total.`),
+    drawShaders(results, isSearching),
+  );
+  const changes = data.old && drawChanges(results);
   return [
     make("h1", {}, data.title || "No shaders"),
     unknown !== null && warning(`There is no shader ${unknown}.`),
     drawTotals(),
-    data.old && drawChanges(results),
-    make("section", { id: "shaders" },
-      make("h2", {}, state.get("q") ? `${count(results.length, "shader")} with “${state.get("q")}”` : "Shaders"),
-      data.gpu && make("p.faint", {}, "A GPU figure is the worst of any stage in any permutation."),
-      drawShaders(results),
-    ),
+    isSearching ? [listing, changes] : [changes, listing],
   ];
 }

@@ -22,19 +22,19 @@ function drawPicker(permutation) {
   return shader.axes.length > 0 && make("div", { id: "picker" }, shader.axes.map(select));
 }
 
-// The permutation that the address names to compare with, with its `title`. Null if there is none.
+// Returns the permutation that the address names to compare with, and its `title`, or null if there is none.
 function counterpartOf(permutation) {
   if (state.has("old") && data.old) {
-    const found = earlier(permutation);
-    return found && { ...found, title: `the same in ${data.old.title}`, notes: [] };
+    const before = earlier(permutation);
+    return before && { ...before, title: `the same in ${data.old.title}`, notes: [] };
   }
   const shader = shaders.get(state.get("pin"));
-  const found = shader && sizeOf(shader) > 0 && readPermutation(shader, "pin.");
-  return found ? { ...found, title: `${shader.name} with ${spellChoices(choicesOf(found))}` } : null;
+  const pinned = shader && sizeOf(shader) > 0 && readPermutation(shader, "pin.");
+  return pinned ? { ...pinned, title: `${shader.name} with ${spellChoices(choicesOf(pinned))}` } : null;
 }
 
 function drawPin(permutation, other) {
-  const button = (text, changes) => make("a.button", { href: address(changes), "data-key": text }, text);
+  const action = (text, isPossible, changes) => button(text, text, isPossible && address(changes));
   const unpinned = { old: null, pin: null, ...without("pin.") };
   const pinned = { ...unpinned, pin: permutation.shader.name, ...keysOf(choicesOf(permutation), "pin.") };
   const isPinned = other?.shader === permutation.shader && other.index === permutation.index;
@@ -44,10 +44,10 @@ function drawPin(permutation, other) {
   else if (other) status = ["Compared with ", make("strong", {}, other.title)];
   else if (isAgainstOld) status = `${data.old.title} does not have this permutation.`;
   return make(other || isAgainstOld ? "div.comparing" : "div", { id: "pin" },
-    !isPinned && button("Pin", pinned),
-    data.old && !isAgainstOld && button("Compare with the old cook", { ...unpinned, old: 1 }),
-    (other || isAgainstOld) && button("Stop comparing", unpinned),
-    make("span", {}, status),
+    action("Pin", !isPinned, pinned),
+    data.old && action("Compare with the old cook", !isAgainstOld, { ...unpinned, old: 1 }),
+    action("Stop comparing", other || isAgainstOld, unpinned),
+    make("span", { role: "status" }, status),
   );
 }
 

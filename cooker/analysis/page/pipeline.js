@@ -2,7 +2,7 @@
 
 let shadersBySet = null;
 
-// The names of the shaders in which some set has this layout.
+// Returns the names of the shaders in which some set has this layout.
 function shadersWith(digest) {
   if (!shadersBySet) {
     shadersBySet = new Map();

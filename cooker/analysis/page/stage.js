@@ -44,9 +44,9 @@ function drawInterface({ name, header }) {
 // `before` is undefined with nothing to compare, and null if the other permutation lacks this stage.
 function drawStage(stage, before) {
   const { name, header } = stage;
-  const descriptor = (each) => [each.set, each.binding, registerOf(each), breakable(each.name + lengthOf(each)), make("span", { title: words(each.descriptor_type) }, kindOf(each))];
+  const descriptor = (each) => [each.set, each.binding, registerOf(each), markable(each.name, breakable(each.name + lengthOf(each))), make("span", { title: words(each.descriptor_type) }, kindOf(each))];
   return make("article", { "data-stage": name },
-    make("h2", {}, name, " ", faint(header.entry_point), " ", before === null && tag("added", "added")),
+    make("h2", {}, markable(name, name), " ", faint(header.entry_point), " ", before === null && tag("added", "added")),
     drawFigures(SPIRV_FIGURES, stage.code, before?.code),
     stage.gpu && drawGpuCost(stage, before),
     before && make("div.comparison", {}, drawComparison(before, stage)),
