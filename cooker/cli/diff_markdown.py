@@ -38,7 +38,7 @@ def markdown(summary: ChangeSummary, needs: ByShader, gpu: str | None, uncut: bo
     sections = [section for section in every if section.entries]
     parts = ["## Shader changes", _totals(summary)]
     if gpu:
-        parts.append(_gpu_verdict(summary.gpu))
+        parts.append(_gpu_verdict(summary))
     fitting = [section.entries for section in sections] if uncut else _fitting(sections)
     for section, entries in zip(sections, fitting, strict=True):
         parts.append("\n".join([section.heading, *entries]).rstrip())
@@ -72,7 +72,9 @@ def _totals(summary: ChangeSummary) -> str:
     return f"This touches **{count(amounts.total(), 'permutation')}** of {shaders}: {kinds}."
 
 
-def _gpu_verdict(outcomes: Sequence[GpuOutcome]) -> str:
+def _gpu_verdict(summary: ChangeSummary) -> str:
+    outcomes = summary.gpu
+
     def permutations_with(setback: str) -> int:
         scopes = (outcome.scope for outcome in outcomes if setback in outcome.setbacks)
         return len({(scope.shader, *defines.items()) for scope in scopes for defines in scope.permutations})
@@ -84,6 +86,8 @@ def _gpu_verdict(outcomes: Sequence[GpuOutcome]) -> str:
         verdict = "No figure for registers, occupancy or scratch got worse on the GPU."
     if unmeasured := permutations_with("error"):
         verdict += f" **{count(unmeasured, 'permutation')} could not be measured.**"
+    if any(outcome.kind == "added" for outcome in summary.outcomes):
+        verdict += " Added permutations have no old figures, and are not measured."
     return verdict
 
 

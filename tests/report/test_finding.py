@@ -6,6 +6,7 @@ import cooker
 from cooker.bundle.contents import Product, ShaderTable
 from cooker.bundle.writer import write_bundle
 from cooker.model.axes import Axis
+from support.browser import ARROW_DOWN
 from support.tools import until
 
 PIXEL = "[data-stage=pixel]"
@@ -32,14 +33,14 @@ def test_a_link_a_reload_and_back_keep_the_view(at_samples):
 def test_an_axis_change_keeps_what_is_open_and_where_it_is_scrolled(at_samples):
     reader = at_samples("shader=lit").click("SPIR-V", PIXEL)
     reader.run("all('pre')[0].scrollTo(0, 500), all('select[name=SHADOWS]')[0].focus()")
-    assert "OpImageSampleDref" in reader.choose(SHADOWS="HARD").lines(f"{PIXEL} pre")[0]
+    assert "OpImageSampleDref" in reader.press(ARROW_DOWN).lines(f"{PIXEL} pre")[0]
     assert reader.run("all('pre')[0].scrollTop") == 500
     assert reader.run("document.activeElement.name") == "SHADOWS"
 
 
 def test_an_excluded_choice_says_which_other_axis_moved(at_samples):
     reader = at_samples("shader=lit&.SHADOWS=SOFT")
-    assert "LOW (not with these)" in reader.text("select[name=QUALITY]")
+    assert "LOW (not with these)" in reader.lines("select[name=QUALITY] option")
     assert "changes SHADOWS from SOFT to NONE" in reader.choose(QUALITY="LOW").text("#notice")
     assert reader.choices().items() >= {"QUALITY": "LOW", "SHADOWS": "NONE"}.items()
     assert reader.choose(FOG=1).text("#notice") == ""

@@ -189,7 +189,7 @@ def test_a_mesh_pipeline(at_samples):
 
 def test_a_root_signature(project, at_project):
     project.add(SIGNED, layout="root_signature")
-    reader = at_project().click("Set 0")
+    reader = at_project().click("Set 0").click("Set 1")
     rows = reader.rows(".pipeline")
     assert [row[1:3] for row in rows[-3:]] == [["constants", "b0"], ["table", ""], ["descriptor", "u0"]]
     assert "push constants: 16 bytes" in reader.text(".pipeline")

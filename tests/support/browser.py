@@ -8,6 +8,7 @@ import pytest
 from support.tools import PATIENCE, need, until
 
 BROWSERS = ("chromium", "firefox")
+_TAB, _ENTER, _SHIFT, ARROW_DOWN = "\ue004", "\ue006", "\ue008", "\ue015"  # as WebDriver encodes these keys
 
 # This runs before the page's own script. It notes each script error, and each attempt to load anything.
 _WITNESS = """<script>
@@ -98,9 +99,9 @@ class Reader:
 
     def press(self, keys, shift=False):
         """A line feed is the Enter key, and a tab is the Tab key."""
-        keys, actions = keys.replace("\n", "\ue006").replace("\t", "\ue004"), self._actions()
+        keys, actions = keys.replace("\n", _ENTER).replace("\t", _TAB), self._actions()
         if shift:
-            actions.key_down("\ue008").send_keys(keys).key_up("\ue008")
+            actions.key_down(_SHIFT).send_keys(keys).key_up(_SHIFT)
         else:
             actions.send_keys(keys)
         actions.perform()
@@ -156,7 +157,7 @@ class Reader:
         return [_spaced(each) for each in self.run("all(arguments[0]).map((each) => each.innerText)", selector)]
 
     def lines(self, selector):
-        """Returns lines of code, which have no `innerText` while they are scrolled out of sight."""
+        """Returns texts whether or not they are shown, as lines of code are not while scrolled out of sight."""
         return self.run("all(arguments[0]).map((each) => each.textContent)", selector)
 
     def count(self, selector):
