@@ -1,22 +1,24 @@
-"""Which items two long lists have in common, in time and memory that grow with their length.
+"""Finds the items that two long lists have in common, in time and memory proportional to their length.
 
-difflib takes the longest run first, which is slow in an unrolled loop, and pairs the wrong rounds of it.
+difflib takes the longest run first. In an unrolled loop that is slow, and it pairs the wrong rounds of the loop.
 """
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 
-_WINDOW = 8192  # items of each list that are compared at once. A longer insertion is not seen as one
+# This many items of each list are compared at once. A longer insertion is not recognized as one insertion.
+_WINDOW = 8192
 
 
 def aligned(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int]]:
-    """Pairs of the indices of equal items, in order."""
+    """Returns pairs of the indices of equal items, in order."""
     pairs: list[tuple[int, int]] = []
     a = b = 0
     while a < len(old) and b < len(new):
         is_last = max(len(old) - a, len(new) - b) <= _WINDOW
         steps = _path(old[a : a + _WINDOW], new[b : b + _WINDOW])
-        for in_old, in_new in steps if is_last else steps[: _WINDOW // 2]:  # the rest may change with what follows
+        # The second half of a window is compared again, since the items after it may change its alignment.
+        for in_old, in_new in steps if is_last else steps[: _WINDOW // 2]:
             if in_old and in_new:
                 pairs.append((a, b))
             a, b = a + in_old, b + in_new
@@ -24,7 +26,7 @@ def aligned(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int,
 
 
 def _path(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[bool, bool]]:
-    """Whether each step takes an old item, a new one or both, along a longest common subsequence.
+    """Returns the steps along a longest common subsequence. Each says whether it takes an old item and a new one.
 
     The table of lengths is kept as bits (Allison and Dix), for the ends of the lists: in `rows[a]`, bit `b - 1` is set
     if the last `a` old items have as much in common with the last `b - 1` new ones as with the last `b`.
@@ -34,8 +36,8 @@ def _path(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[bool, 
         places[item] |= 1 << at
     rows = [every := (1 << len(new)) - 1]
     for item in reversed(old):
-        found = rows[-1] & places[item]
-        rows.append((rows[-1] + found | rows[-1] - found) & every)
+        matches = rows[-1] & places[item]
+        rows.append((rows[-1] + matches | rows[-1] - matches) & every)
 
     steps, a, b = [], len(old), len(new)
     while a and b:

@@ -16,22 +16,24 @@ _Kind = Literal["occupancy", "spills", "scratch"]
 
 
 class Cliff(Struct, frozen=True):
+    """A level of cost, worse than the stage's best, and the combinations of axis values that lead to it."""
+
     stage: str
     kind: _Kind
     value: int
-    """The waves that it drops to, or the most spills, or the most bytes of scratch."""
+    """Depending on `kind`: the waves that the stage drops to, its most spills, or its most bytes of scratch."""
     vgprs: int | None
-    """The most."""
+    """The most VGPRs that the stage takes at this level."""
     permutations: int
-    """How many lie at this level."""
+    """The number of permutations at this level."""
     combinations: tuple[dict[str, str | None], ...]
-    """Where it begins, as the values that are not defaults: without any one of them, the stage fares better."""
+    """The non-default values at which this level begins. Without any one value of them, the stage fares better."""
     lds: int | None = None
-    """The most, if that is more than at the best occupancy, and so may be the cause."""
+    """The most bytes of LDS at this level, if the stage takes less at its best occupancy, so LDS may be the cause."""
 
 
 def gpu_cliffs(shader: Shader, gpu: "Gpu") -> list[Cliff]:
-    """For each stage, one for each occupancy below its best, one if it spills, and one for other scratch."""
+    """Returns each stage's cliffs: one for each occupancy below its best, one for spills, and one for other scratch."""
     measured = dict(zip(shader._rows(), gpu.measure(shader), strict=True))
     return [
         cliff
@@ -69,18 +71,21 @@ def _of_stage(shader: Shader, stage: str, costs: dict[Row, GpuCost]) -> Iterator
     if rows := [row for row in spills if spills[row]]:
         yield cliff("spills", max(spills.values()), rows, {row: not spills[row] for row in spills})
     scratch = known("scratch")
-    if any(scratch[row] and not spills.get(row) for row in scratch):  # else the spills have said it
+    if any(scratch[row] and not spills.get(row) for row in scratch):  # else the cliff of spills covers it
         rows = [row for row in scratch if scratch[row]]
         yield cliff("scratch", max(scratch.values()), rows, {row: not scratch[row] for row in scratch})
 
 
 def _beginnings(rows: list[Row], fitness: Mapping[Row, int], defaults: Row) -> list[Row]:
-    """Those from which each step back leads up. Where the defaults are worse still, each leads to another level."""
+    """Returns the rows that improve whichever one of their axes goes back to its default.
+
+    There may be none, if the defaults are worse still. It then returns the rows where each such step changes the level.
+    """
     steps = {row: [fitness[each] for each in _steps_back(row, defaults) if each in fitness] for row in rows}
     from_above = [row for row in rows if all(each > fitness[row] for each in steps[row])]
     return from_above or [row for row in rows if fitness[row] not in steps[row]]
 
 
 def _steps_back(row: Row, defaults: Row) -> Iterator[Row]:
-    """With one axis at its default."""
+    """Yields each row that results from setting one axis back to its default."""
     return ((*row[:at], default, *row[at + 1 :]) for at, default in enumerate(defaults) if row[at] != default)

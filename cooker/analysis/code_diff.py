@@ -11,16 +11,17 @@ from itertools import groupby
 from cooker.analysis.alignment import aligned
 from cooker.bundle.reader import Stage
 
-_ID = re.compile(r'("(?:[^"\\]|\\.)*"|%\w+)')  # or a string, which holds no ids
+_ID = re.compile(r'("(?:[^"\\]|\\.)*"|%\w+)')  # it also matches strings, so that a % in one is not taken for an id
 _DEPTHS = (4, 2, 1, 0)
-_COMMON = 32  # more of one shape are rounds of a loop, which only their neighbours tell apart: they go last
+# More ids of one shape than this come from an unrolled loop. Only their neighbours tell them apart, so they match last.
+_COMMON = 32
 _CONTEXT = 3
 
-_Line = list[str]  # text, and an id or a string in every second place
+_Line = list[str]  # the parts alternate between plain text and an id or a string
 
 
 def diff_code(old: Stage | None, new: Stage | None) -> list[str]:
-    """The lines of a unified diff, in the ids of the new stage. It is empty if only ids differ."""
+    """Returns the lines of a unified diff, which uses the ids of the new stage. It is empty if only ids differ."""
     before, after = (_lines(each.disassemble()) if each else [] for each in (old, new))
     matched = _match(_definitions(before), _definitions(after))
     taken = _definitions(after).keys()
@@ -37,7 +38,7 @@ def _definitions(lines: list[_Line]) -> dict[str, _Line]:
 
 
 def _match(old: dict[str, _Line], new: dict[str, _Line]) -> dict[str, str]:
-    """From old ids to new ones. Those that are made in the same way go first, and then those that only look alike."""
+    """Maps old ids to new ones. It first matches ids that are computed in the same way, then those that look alike."""
     matched: dict[str, str] = {}
     for depth in (*_DEPTHS, None):
         shapes: dict[tuple[object, ...], int] = {}
@@ -55,7 +56,10 @@ def _match(old: dict[str, _Line], new: dict[str, _Line]) -> dict[str, str]:
 def _shapes(
     definitions: dict[str, _Line], known: dict[str, str], depth: int | None, numbers: dict[tuple[object, ...], int]
 ) -> dict[str, int]:
-    """A number for each unmatched id, from its instruction and those of its operands. With no depth, from its own."""
+    """Numbers the unmatched ids, so that ids with the same shape get the same number.
+
+    A shape is an id's instruction and those of its operands, `depth` levels down. With no depth, it ignores operands.
+    """
     left = {name: line for name, line in definitions.items() if name not in known}
     shapes = dict.fromkeys(left, 0)
     for _ in range((depth or 0) + 1):
@@ -68,12 +72,12 @@ def _shapes(
 
 
 def _stem(name: str) -> str:
-    """What the source called it. The disassembler adds numbers to tell equal names apart."""
+    """Returns the id's name in the source, without the numbers that the disassembler adds to tell equal names apart."""
     return re.sub(r"_?\d+", "", name)
 
 
 def _hunks(old: list[str], new: list[str]) -> Iterator[str]:
-    lines: list[tuple[str, int, int]] = []  # each with how many old and new ones precede it
+    lines: list[tuple[str, int, int]] = []  # each line has the counts of old and new lines before it
     a = b = 0
     for same_a, same_b in (*aligned(old, new), (len(old), len(new))):
         lines += [(f"-{old[at]}", at, b) for at in range(a, same_a)]
@@ -85,5 +89,5 @@ def _hunks(old: list[str], new: list[str]) -> Iterator[str]:
     for is_near, run in groupby(range(len(lines)), near.__contains__):
         if is_near:
             texts, (a, *_), (b, *_) = zip(*(lines[at] for at in run), strict=True)
-            olds, news = (sum(text[0] != other for text in texts) for other in "+-")
+            olds, news = (sum(text[0] != sign for text in texts) for sign in "+-")
             yield from (f"@@ -{a + bool(olds)},{olds} +{b + bool(news)},{news} @@", *texts)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class GpuEffect(Struct, frozen=True):
-    """A figure that the driver does not report is None."""
+    """What a value adds to a stage's figures on a GPU, on average. A figure that the driver lacks is None."""
 
     vgprs: float | None
     waves: float | None
@@ -42,23 +42,23 @@ class Effect(Struct, frozen=True, omit_defaults=True):
 class AxisCost(Struct, frozen=True):
     axis: str
     stages: tuple[str, ...]
-    """Those that it changes."""
+    """The stages that the axis changes."""
     modules: int
-    """The distinct modules that would go if it were fixed at its default. So for the next two."""
+    """The distinct modules that fixing the axis at its default would save. The next two fields are their size."""
     bytes: int
     stored_bytes: int
     effects: tuple[Effect, ...]
     idle: bool
-    """Whether it has several values and changes nothing."""
+    """Whether the axis has several values and changes nothing."""
     isolated: bool
-    """False if it varies only together with other axes, whose effects its figures then include."""
+    """This is false if the axis varies only together with other axes. Its figures then include their effects."""
     specialized: bool = False
-    """Whether it is a specialization constant that the code reads. Its values then share their modules."""
+    """Whether the axis is a specialization constant that the code reads. Its values then share their modules."""
     cooked_values: int = 2
 
     @property
     def changes(self) -> str:
-        """In a few words."""
+        """Says in a few words what the axis changes."""
         if self.stages or self.specialized:
             return ", ".join(self.stages) or "a constant"
         return "(one value)" if self.cooked_values == 1 else "nothing" if self.idle else "(unclear)"
@@ -73,7 +73,7 @@ class AxisCost(Struct, frozen=True):
 
 
 class _Variant(Struct, eq=False):
-    """Stands for all the permutations that have the same code and the same cost."""
+    """One variant stands for all the permutations that have the same code and the same cost."""
 
     permutation: Permutation
     gpu: Mapping[str, GpuCost]
@@ -153,11 +153,11 @@ def _differ_in_code(one: _Variant, other: _Variant, stage: str) -> bool:
 
 def _effect(value: str | None, stage: str, pairs: _Pairs, measures: Measures) -> Effect:
     def mean(figure: str, records: Mapping[_Variant, object]) -> float | None:
-        found = [
+        figures = [
             (getattr(records[before], figure), getattr(records[after], figure), n)
             for (before, after), n in pairs.items()
         ]
-        known = [(after - before, n) for before, after, n in found if None not in (before, after)]
+        known = [(after - before, n) for before, after, n in figures if None not in (before, after)]
         return round(fmean(*zip(*known, strict=True)), 1) if known else None
 
     variants = {each for pair in pairs for each in pair}

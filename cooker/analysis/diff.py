@@ -22,42 +22,43 @@ _Key = tuple[tuple[str, str], ...]
 class GpuChange(Struct, frozen=True):
     stage: str
     old: GpuCost
-    """It has no figures if the stage is new. That is then held against the worst of the old ones."""
+    """The old cost has no figures if the stage is new. A new stage is compared with the worst of the old stages."""
     new: GpuCost
     setbacks: tuple[str, ...]
-    """Which of `vgprs`, `waves`, `spills` and `scratch` got worse, or `error` if it cannot be measured."""
+    """The names of those among `vgprs`, `waves`, `spills` and `scratch` that got worse, or `error` if unmeasured."""
 
 
 class Change(Struct, frozen=True):
-    """Of one permutation."""
+    """How one permutation differs between two builds."""
 
     shader: str
     defines: dict[str, str]
     kind: Kind
     stages: tuple[str, ...] = ()
-    """Those that differ."""
+    """The stages that differ."""
     instructions: int = 0
-    """How many more there are now."""
+    """The number of SPIR-V instructions that the permutation gained."""
     details: tuple[str, ...] = ()
     """The members and bindings that moved, as lines for a person."""
     gpu: tuple[GpuChange, ...] = ()
-    """With a GPU, the stages whose cost differs. A driver links them, so the code of one may be the same."""
+    """The stages whose cost on the GPU differs. A driver links stages, so this may list one whose code is the same."""
 
 
-Found = tuple[Change, Permutation | None, Permutation | None]
-"""With the old and the new permutation."""
+_Compared = tuple[Change, Permutation | None, Permutation | None]
+"""A change, with the old and the new permutation."""
 
 
 def diff(old: Mapping[str, Shader], new: Mapping[str, Shader], gpu: "Gpu | None" = None) -> list[Change]:
-    """Permutations are matched by their defines, so the order of axes and values does not matter.
+    """Returns a change for each permutation that differs.
 
+    Permutations are matched by their defines, so the order of axes and values does not matter.
     An axis that only one side has matches at its default, which is what a lookup without it gets.
     """
-    found = [each for name in sorted({*old, *new}) for each in changes_of(name, old.get(name), new.get(name))]
-    return [change for change, _, _ in (with_gpu(found, gpu) if gpu else found)]
+    compared = [each for name in sorted({*old, *new}) for each in _changes_of(name, old.get(name), new.get(name))]
+    return [change for change, _, _ in (_with_gpu(compared, gpu) if gpu else compared)]
 
 
-def changes_of(name: str, old: Shader | None, new: Shader | None) -> Iterator[Found]:
+def _changes_of(name: str, old: Shader | None, new: Shader | None) -> Iterator[_Compared]:
     measures = Measures()
     compared: dict[object, tuple[tuple[str, ...], int, tuple[str, ...]]] = {}
     for before, now in paired(old, new):
@@ -76,16 +77,16 @@ def changes_of(name: str, old: Shader | None, new: Shader | None) -> Iterator[Fo
 
 
 def paired(old: Shader | None, new: Shader | None) -> Iterator[tuple[Permutation | None, Permutation | None]]:
-    """Those that only the old one has, and then each of the new one's, in its order."""
+    """Yields pairs of an old and a new permutation: first the removed ones, then the new shader's in their order."""
     before, after = _by_defines(old, new), _by_defines(new, old)
     yield from ((each, None) for key, each in before.items() if key not in after)
     yield from ((before.get(key), each) for key, each in after.items())
 
 
-def with_gpu(found: list[Found], gpu: "Gpu") -> Iterator[Found]:
-    """Only what changed is measured."""
-    measured = iter(gpu.measure(each for _, before, now in found if before and now for each in (before, now)))
-    for change, before, now in found:
+def _with_gpu(compared: list[_Compared], gpu: "Gpu") -> Iterator[_Compared]:
+    """Adds the costs on the GPU to each change. It measures only the permutations that changed."""
+    measured = iter(gpu.measure(each for _, before, now in compared if before and now for each in (before, now)))
+    for change, before, now in compared:
         old, new = (next(measured), next(measured)) if before and now else ({}, {})
         costs = (_gpu_change(name, old, cost) for name, cost in new.items() if cost != old.get(name) or cost.error)
         yield replace(change, gpu=tuple(costs)), before, now
@@ -97,8 +98,8 @@ def _gpu_change(stage: str, old: Mapping[str, GpuCost], new: GpuCost) -> GpuChan
     return GpuChange(stage, old.get(stage, GpuCost()), new, setbacks)
 
 
-def _by_defines(shader: Shader | None, other: Shader | None) -> dict[_Key, Permutation]:
-    shared = {axis.name for axis in other.axes} if other else set()
+def _by_defines(shader: Shader | None, counterpart: Shader | None) -> dict[_Key, Permutation]:
+    shared = {axis.name for axis in counterpart.axes} if counterpart else set()
     own = (axis for axis in shader.axes if axis.name not in shared) if shader else ()
     implied = {(axis.name, axis.values[0]) for axis in own if None not in axis.values}
     return {tuple(sorted(each.defines.items() - implied)): each for each in shader or ()}
@@ -115,6 +116,7 @@ def _compare(old: Permutation, new: Permutation, measures: Measures) -> tuple[tu
     counts = [sum(measures(stage).instructions for stage in stages.values()) for stages in (before, after)]
     headers = [{name: stage.header for name, stage in stages.items()} for stages in (before, after)]
     details = layout_differences(*headers)
-    if not details or NO_BLOB not in (old._pipeline, new._pipeline):  # else the headers have said it all
+    # A pipeline that is not stored follows from the headers, so its differences would only repeat theirs.
+    if not details or NO_BLOB not in (old._pipeline, new._pipeline):
         details += pipeline_differences(old.pipeline, new.pipeline)
     return changed, counts[1] - counts[0], tuple(details)

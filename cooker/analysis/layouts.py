@@ -9,12 +9,12 @@ from cooker.model.header import Header, Member
 from cooker.model.pipeline import Pipeline
 from cooker.model.vertex import Vertex, vertex_of
 
-_Facts = dict[str, dict[str, object]]  # by what they are about, such as "member Object.World"
+_Facts = dict[str, dict[str, object]]  # the keys are the subjects of the facts, such as "Object.World"
 _NOT_LAYOUT = ("name", "semantic", "members", "used", "struct", "default", "writable", "pinned")
 
 
 def layout_differences(old: Mapping[str, Header], new: Mapping[str, Header]) -> list[str]:
-    """Of two permutations' headers, by stage. Each is a line for a person."""
+    """Compares the headers of two permutations, stage by stage. Returns each difference as a line for a person."""
     lines = [f"{stage} stage removed" for stage in old if stage not in new]
     lines += [f"{stage} stage added" for stage in new if stage not in old]
     for stage in (stage for stage in new if stage in old and old[stage] != new[stage]):
@@ -46,13 +46,14 @@ def _compare(old: _Facts, new: _Facts) -> Iterator[str]:
     yield from (f"{subject} removed" for subject in old if subject not in new and parent_in(new, subject))
     for subject, now in new.items():
         if subject not in old:
-            yield from [f"{subject} added"] * parent_in(old, subject)
+            if parent_in(old, subject):
+                yield f"{subject} added"
         elif moved := [f"{key} {old[subject][key]} -> {now[key]}" for key in now if old[subject][key] != now[key]]:
             yield f"{subject}: {', '.join(moved)}"
 
 
 def _facts(stage: str, header: Header) -> _Facts:
-    """Varyings between two stages are left out: no runtime sees them."""
+    """Returns the facts that a runtime relies on. Varyings between two stages are left out, as no runtime sees them."""
     facts: _Facts = {}
     for descriptor in header.descriptors:
         _add(facts, descriptor.name, descriptor, descriptor.members)
@@ -81,7 +82,7 @@ def _facts(stage: str, header: Header) -> _Facts:
 
 
 def _of_vertex(vertex: Vertex) -> _Facts:
-    """Whether an attribute is used counts too, since a pipeline must bind each one that is."""
+    """The facts include whether an attribute is used, since a pipeline must bind each attribute that is."""
     facts: _Facts = {}
     for each in vertex.attributes:
         _add(facts, subject := f"input {each.semantic or each.location}", each)

@@ -16,18 +16,18 @@ _SAMPLES = {
 
 class Measure(Struct, frozen=True):
     instructions: int
-    """Those in functions, without line marks."""
+    """The number of instructions in functions, not counting OpLine and OpNoLine."""
     samples: int
-    """Texture samples, gathers and loads, as they stand in the code: a loop counts once."""
+    """The number of texture samples, gathers and loads in the code. Those in a loop count once."""
 
 
 class Footprint(Struct, frozen=True):
-    """Of distinct modules."""
+    """The number and the size of some distinct modules."""
 
     modules: int
     bytes: int
     stored_bytes: int
-    """Their share of the file, after compression."""
+    """The modules' share of the file, after compression."""
 
 
 def measure(spirv: bytes) -> Measure:

@@ -1,4 +1,4 @@
-"""One HTML page about bundles, which needs nothing else to show."""
+"""Writes the report: one HTML page about bundles, which needs no other file."""
 
 import base64
 import gzip
@@ -15,16 +15,17 @@ if TYPE_CHECKING:
     from cooker.cooking.gpu import Gpu
 
 _PAGE = Path(__file__).parent / "page"
-# They become one module, so each may use the others' names. The last one starts the page.
+# These scripts are joined into one module, so each may use the others' names. The last one starts the page.
 _SCRIPTS = (
     *("elements", "data", "address", "table", "code_diff", "code", "buffers", "facts", "stage", "pipeline"),
     *("search", "changes", "overview", "permutation", "list", "costs", "scrolling", "input", "main"),
 )
-_CHUNK = 16  # modules whose disassembly is compressed together, and unpacked when one of them is shown
+# The disassembly of this many modules is compressed together, and unpacked when the page shows one of them.
+_CHUNK = 16
 
 
 def report(shaders: Mapping[str, Shader], *, old: Mapping[str, Shader] | None = None, gpu: "Gpu | None" = None) -> str:
-    """With `old`, it also shows what changed since.
+    """Returns the page's HTML. With `old`, the page also shows what changed since that build.
 
     Users' names reach the page as base64 only, and the script puts them into text nodes and attributes only.
     """

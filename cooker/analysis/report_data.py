@@ -1,4 +1,4 @@
-"""What the report's page is given. page/data.js reads it."""
+"""Gathers the data for the report's page, where page/data.js reads it."""
 
 import os
 from collections.abc import Callable, Hashable, Mapping
@@ -73,7 +73,7 @@ class ReportData:
         }
 
     def _describe(self, shader: Shader) -> dict[str, object]:
-        """A variant is all that a permutation holds. Many permutations may share one."""
+        """Describes a shader. Permutations with the same stages, pipeline and costs share one `variant`."""
         permutations, variants = list(shader), _Table[object]()
         measured = self._gpu.measure(permutations) if self._gpu else [{}] * len(permutations)
         numbers = [
@@ -148,11 +148,14 @@ def _describe_scope(scope: Scope) -> dict[str, object]:
 
 
 def _name_bundles(shaders: Mapping[str, Shader]) -> tuple[str, dict[str, str]]:
-    """That of the one file or of the folder, and each shader's file. None tells where they lie on this machine."""
+    """Returns the report's title and the name of each shader's bundle.
+
+    The title is the name of the one bundle, or of the bundles' folder. No name reveals a full path of this machine.
+    """
     paths = {name: os.path.abspath(shader._stack.path) for name, shader in shaders.items()}
     try:
         common = os.path.commonpath(list(paths.values()))
-    except ValueError:  # there are none, or they are on several drives
+    except ValueError:  # there are no bundles, or they are on several drives
         return "", {name: _text(os.path.basename(path)) for name, path in paths.items()}
     folder = os.path.dirname(common) if common in paths.values() else common
     names = {name: _text(os.path.relpath(path, folder)) for name, path in paths.items()}

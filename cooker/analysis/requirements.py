@@ -26,12 +26,12 @@ class Requirement(Struct, frozen=True):
     kind: Kind
     name: str
     amount: float | None
-    """The most that they take of a limit, or the size of their subgroups."""
+    """The most that the permutations take of a limit, or the size of their subgroups."""
     stages: tuple[str, ...]
-    """Empty for a need of the pipeline's layout."""
+    """The stages that have the need. There are none if the pipeline's layout has it."""
     permutations: int
     condition: str
-    """Which permutations those are, such as `FOG=1, SHADOWS=2|3`. Empty for all."""
+    """Which permutations those are, such as `FOG=1, SHADOWS=2|3`. It is empty if all have the need."""
     axes: tuple[str, ...]
     """The axes whose values decide whether a permutation has the need."""
 
@@ -47,7 +47,7 @@ def new_requirements(
 ) -> list[Requirement]:
     """Returns what the shader's permutations need and did not need in the `old` build.
 
-    A new permutation is held against all of the old shader, and a new shader against all of the old build.
+    A new permutation is compared with all of the old shader, and a new shader with all of the old build.
     """
     needs, before = _Finder(), old.get(shader.name)
     wanted = None if permutations is None else {frozenset(each.defines.items()) for each in permutations}
@@ -55,7 +55,7 @@ def new_requirements(
     @cache
     def of_the_rest() -> _Needs:
         shaders = old.values() if before is None else [before]
-        return frozenset[Need]().union(*{needs(each) for other in shaders for each in other})
+        return frozenset[Need]().union(*{needs(each) for old_shader in shaders for each in old_shader})
 
     added = cache(_added)
     pairs = (
@@ -98,7 +98,10 @@ def _of_pipeline(headers: Mapping[str, Header], pipeline: Pipeline) -> _Needs:
 
 
 def _notable(needs: Iterable[Need], vulkan: str) -> _Needs:
-    """A feature counts even where a version makes it mandatory, since an engine must still enable it."""
+    """Leaves out the limits and formats that every device has.
+
+    A feature stays even where a version makes it mandatory, since an engine must still enable it.
+    """
     least = any_device(vulkan)
     return frozenset(each for each in needs if each.kind not in ("limit", "format") or not is_met(each, least))
 
@@ -119,7 +122,7 @@ def _added(old: _Needs, new: _Needs) -> _Needs:
         return was.name == need.name and need.amount <= was.amount
 
     def is_new(need: Need) -> bool:
-        """After a step down to an older version, a header names what the newer version had anyway."""
+        """A need is not new if the old build's higher Vulkan version already guaranteed it."""
         if least and (least.vulkan > vulkan) and is_met(need, least):
             return False
         return not any(covers(was, need) for was in old)
@@ -148,20 +151,20 @@ def _gathered(shader: Shader, pairs: Iterable[tuple[Permutation, _Needs]]) -> li
             return len(chosen), "", ()
         return len(chosen), shader.describe(chosen), tuple(_deciding_axes(shader, chosen, every))
 
-    listed = []
+    gathered = []
     for (kind, name, _), group in sorted(groups.items()):
         same = [need for each in group.values() for need in each]
         stages = in_order({kind_of(each.stage) for each in same if each.stage})
-        listed.append(
+        gathered.append(
             Requirement(_KINDS[kind], name, max(each.amount for each in same) or None, stages, *where(tuple(group)))
         )
-    return listed
+    return gathered
 
 
 def _deciding_axes(
     shader: Shader, chosen: Sequence[Mapping[str, str]], every: Sequence[Mapping[str, str]]
 ) -> Iterator[str]:
-    """Drops each axis without which the others still tell the chosen permutations from the rest."""
+    """Yields the axes that tell the chosen permutations from the rest. An axis is dropped if the others suffice."""
     names = [axis.name for axis in shader.axes]
     inside = {tuple(map(each.get, names)) for each in chosen}
     outside = {tuple(map(each.get, names)) for each in every} - inside

@@ -23,7 +23,7 @@ from cooker.cli.inspecting.requirements import ByShader, as_json
 from cooker.cli.output import print_json, printable
 from cooker.sdk import suggest
 
-# What each word of --fail-on holds against a change.
+# For each word of --fail-on, a test of whether a change makes the command fail.
 _FAILURES: dict[str, Callable[[Change], bool]] = {
     "any": lambda change: True,
     "layout": lambda change: change.kind == "layout",
@@ -111,11 +111,11 @@ def _new_needs(changes: list[Change], old: Mapping[str, Shader], new: Mapping[st
         name: new_requirements(old, new[name], (each for each in new[name] if frozenset(each.defines.items()) in rows))
         for name, rows in changed.items()
     }
-    return {name: listed for name, listed in needs.items() if listed}
+    return {name: requirements for name, requirements in needs.items() if requirements}
 
 
 def _lacks_occupancy(changes: list[Change]) -> bool:
-    """A gate on it would then always pass."""
+    """Says whether the driver reports no occupancy, in which case `--fail-on occupancy` could never fail."""
     measured = [each.new for change in changes for each in change.gpu if not each.new.error]
     return bool(measured) and all(cost.waves is None for cost in measured)
 

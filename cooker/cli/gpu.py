@@ -1,4 +1,4 @@
-"""`--gpu`, for the commands that take it."""
+"""The flag `--gpu`, which several commands share."""
 
 import argparse
 from collections.abc import Iterable, Iterator
@@ -33,7 +33,7 @@ def opened(options: argparse.Namespace) -> Iterator["cooker.Gpu | None"]:
 
         def progress(done: float, total: int) -> None:
             display(done, total)
-            if done == total:  # or the bar would stand in what is printed next
+            if done == total:  # the bar must be gone before anything else is printed
                 display.close()
 
         with cooker.Gpu(options.gpu, arguments.config_of(options), progress=progress) as gpu:
@@ -41,7 +41,7 @@ def opened(options: argparse.Namespace) -> Iterator["cooker.Gpu | None"]:
 
 
 def measure(gpu: "cooker.Gpu", shaders: Iterable[tuple[str, Iterable["cooker.Permutation"]]]) -> None:
-    """All at once, which keeps the workers busy. The Gpu remembers them."""
+    """Measures all the permutations at once, which keeps the workers busy. The Gpu remembers the results."""
     named = [(name, each) for name, permutations in shaders for each in permutations]
     measured = gpu.measure(each for _, each in named)
     warn_of_errors((name, cost) for (name, _), costs in zip(named, measured, strict=True) for cost in costs.values())

@@ -7,7 +7,7 @@ from cooker.cli.output import count, printable
 from cooker.cli.tables import print_line, print_table
 
 _COLUMNS = {"vgprs": "VGPRs", "waves": "waves", "spills": "spills", "instructions": "instr."}
-_IF_ANY = {"scratch": "scratch", "lds": "LDS"}  # most stages have none
+_IF_ANY = {"scratch": "scratch", "lds": "LDS"}  # these columns show only if some stage has a value
 _OTHERS = {"sgprs": "SGPRs", "lds": "bytes of LDS", "scratch": "bytes of scratch", "code_size": "bytes of code"}
 _MAX_COMBINATIONS = 4
 
@@ -19,7 +19,7 @@ SETBACKS = {"waves": "fewer waves", "spills": "more spills", "scratch": "more sc
 
 
 def weight(cost: GpuCost) -> tuple[int, ...]:
-    """The costlier of two has more scratch, or else more spills, fewer waves, more VGPRs, instructions or code."""
+    """Returns a key to sort by cost: by scratch, then spills, fewer waves, VGPRs, instructions and bytes of code."""
     figures = cost.scratch, cost.spills, cost.waves and -cost.waves, cost.vgprs, cost.instructions, cost.code_size
     return (not cost.error, *(each or 0 for each in figures))
 
@@ -31,7 +31,7 @@ def print_heading(description: str) -> None:
 
 
 def print_ranking(heads: Sequence[str], rows: Sequence[tuple[Sequence[object], GpuCost]]) -> None:
-    """Only the figures that this driver reports."""
+    """Prints a table with a column for each figure that this driver reports."""
     titles = _columns([cost for _, cost in rows])
     titles |= {"code_size": "code bytes"} if titles and "instructions" not in titles else {}
     cells = ((*first, *(_or_dash(getattr(cost, name)) for name in titles)) for first, cost in rows)
@@ -62,7 +62,8 @@ def print_effects(costs: Sequence[AxisCost]) -> None:
     rows = [(f"{cost.axis}={each.value or '(undefined)'}", each) for cost in costs for each in cost.effects if each.gpu]
     known = _columns([each.gpu for _, each in rows])
     cells = ((value, each.stage, *(_signed(getattr(each.gpu, name)) for name in known)) for value, each in rows)
-    print(end="\n" * bool(rows))
+    if rows:
+        print()
     print_table(("on the GPU, on average", "stage", *known.values()), cells)
 
 

@@ -1,4 +1,4 @@
-"""Text for people on standard output, in 80 columns."""
+"""Prints lines and tables for people on standard output, in 80 columns."""
 
 import textwrap
 from collections.abc import Iterable, Sequence
@@ -17,11 +17,11 @@ def print_line(text: str, indent: int = 0) -> None:
 
 def print_table(heads: Sequence[str], rows: Iterable[Sequence[object]], indent: int = 0) -> None:
     """Columns of whole numbers align right. The widest columns wrap until the table fits."""
-    listed = list(rows)
-    if not listed:
+    all_rows = list(rows)
+    if not all_rows:
         return
-    numeric = [any(isinstance(cell, int) for cell in column) for column in zip(*listed, strict=True)]
-    cells = [list(heads), *([f"{c:,}" if isinstance(c, int) else printable(str(c)) for c in row] for row in listed)]
+    numeric = [any(isinstance(cell, int) for cell in column) for column in zip(*all_rows, strict=True)]
+    cells = [list(heads), *([f"{c:,}" if isinstance(c, int) else printable(str(c)) for c in row] for row in all_rows)]
     widths = [max(1, *map(len, column)) for column in zip(*cells, strict=True)]
     while indent + sum(widths) + len(_GAP) * (len(widths) - 1) > WIDTH and max(widths) > 1:
         widths[widths.index(max(widths))] -= 1
@@ -33,5 +33,6 @@ def print_table(heads: Sequence[str], rows: Iterable[Sequence[object]], indent: 
 
 
 def _wrap(cell: str, width: int) -> list[str]:
-    """Its later lines are indented, where there is room, so that they do not pass for rows."""
-    return [cell] if len(cell) <= width else textwrap.wrap(cell, width, subsequent_indent=_GAP * (width > 8))
+    """Wraps a cell. Its later lines are indented where there is room, so that they do not look like new rows."""
+    indent = _GAP if width > 8 else ""
+    return [cell] if len(cell) <= width else textwrap.wrap(cell, width, subsequent_indent=indent)

@@ -5,7 +5,8 @@ from typing import Any
 
 from msgspec import Struct
 
-# In lower case, as RADV, AMD's own driver, NVIDIA's and Intel's in Mesa name them. Several of one driver add up.
+# The names of each figure, in lower case, in RADV and in the drivers of AMD, NVIDIA and Intel (Mesa's).
+# If a driver reports several statistics for one figure, they are added up.
 _NAMES = {
     "vgprs": ("vgprs", "numusedvgprs", "register count"),
     "sgprs": ("sgprs", "numusedsgprs"),
@@ -19,12 +20,12 @@ _NAMES = {
 
 
 class GpuCost(Struct, frozen=True, omit_defaults=True, kw_only=True):
-    """Of one stage in one pipeline. A figure that the driver does not report is None."""
+    """The cost of one stage in one pipeline. A figure that the driver does not report is None."""
 
     vgprs: int | None = None
     sgprs: int | None = None
     waves: int | None = None
-    """That fit on one SIMD: the occupancy."""
+    """The occupancy: the number of waves that fit on one SIMD."""
     spills: int | None = None
     """Registers of either kind that did not fit."""
     scratch: int | None = None
@@ -34,20 +35,20 @@ class GpuCost(Struct, frozen=True, omit_defaults=True, kw_only=True):
     instructions: int | None = None
     wave_size: int | None = None
     merged: tuple[str, ...] = ()
-    """Where the driver makes one program of several stages: all of them. The figures are that program's."""
+    """The stages that the driver compiled into one program, if it did. The figures are then that program's."""
     statistics: dict[str, int | float | bool] = {}
     """All that the driver reports, under its own names."""
     error: str | None = None
     """Why there are no figures."""
 
     def setbacks(self, before: "GpuCost") -> list[str]:
-        """Which of `vgprs`, `waves`, `spills` and `scratch` are worse than they were, or `error` if nobody can tell."""
-        found = ["error"] if self.error else []
+        """Returns which of `vgprs`, `waves`, `spills` and `scratch` got worse, or `error` if there are no figures."""
+        worse_figures = ["error"] if self.error else []
         for name, worse in (("vgprs", 1), ("waves", -1), ("spills", 1), ("scratch", 1)):
             old, new = getattr(before, name), getattr(self, name)
             if old is not None and new is not None and (new - old) * worse > 0:
-                found.append(name)
-        return found
+                worse_figures.append(name)
+        return worse_figures
 
 
 def cost_of(statistics: Mapping[str, int | float | bool], wave_size: int, merged: tuple[str, ...]) -> GpuCost:

@@ -10,7 +10,7 @@ from cooker.gpu import registry as vk
 from cooker.gpu.driver import PhysicalDevice, Unmeasurable, checked
 from cooker.gpu.structure import Handle, Structure
 
-# These are properties, which nobody enables. AMD, Intel and NVIDIA have them.
+# These needs are properties rather than features, so there is nothing to enable. AMD, Intel and NVIDIA have them.
 _PROPERTY = re.compile(r"VK_SUBGROUP_FEATURE_\w+|shader(Denorm|SignedZero|RoundingMode)\w+")
 
 
@@ -24,7 +24,7 @@ class Device:
             ways = (need, *(other for name, other in vk.SUBSTITUTES if name == need))
             if not (_PROPERTY.fullmatch(need) or any(map(self._enable, ways))):
                 raise Unmeasurable(f"the driver lacks {'Vulkan ' if need[0].isdigit() else ''}{need}")
-        self._enable_extension("VK_KHR_portability_subset")  # a device that has it insists on it
+        self._enable_extension("VK_KHR_portability_subset")  # Vulkan demands this of a device that has it
         chain = None
         for each in self._features.values():
             chain = each.in_front_of(chain)
@@ -38,13 +38,13 @@ class Device:
     def function(self, name: str) -> Any:
         find = self.physical.loader.vkGetDeviceProcAddr
         find.restype = c_void_p
-        found: Any = CFUNCTYPE(c_int32)(find(self.handle, name.encode()))
-        found.argtypes, found.__name__ = None, name
-        return found
+        function: Any = CFUNCTYPE(c_int32)(find(self.handle, name.encode()))
+        function.argtypes, function.__name__ = None, name
+        return function
 
     @contextmanager
     def scope(self) -> Iterator[None]:
-        """Destroys what was created in it."""
+        """Destroys, at the end of the `with` block, the objects that were created in it."""
         with self._garbage:
             yield
 
@@ -52,7 +52,7 @@ class Device:
         return self._create(f"vkCreate{kind}", kind, byref(info))
 
     def create_pipeline(self, call: str, info: Structure) -> Handle:
-        """With no cache, and ray tracing with no deferred operation."""
+        """Creates a pipeline without a pipeline cache and, for ray tracing, without a deferred operation."""
         unused = [Handle()] * (2 if "RayTracing" in call else 1)
         return self._create(call, "Pipeline", *unused, 1, byref(info))
 
@@ -69,7 +69,10 @@ class Device:
         return self._enable_extension(way) or (way[0].isdigit() and way <= self.physical.version)
 
     def _enable_feature(self, name: str) -> bool:
-        """In the first structure that the device has. That is a whole version's where possible: kinds must not mix."""
+        """Enables the feature in the first of its structures that the device has.
+
+        A Vulkan version's structure comes first, since it must not be chained with those of the extensions it took in.
+        """
         for structure, at, count, provider in vk.FEATURES[name]:
             if self._enable(provider):
                 if not _Features(structure, count).of(self.physical)[at]:
@@ -87,7 +90,7 @@ class Device:
 
 
 class _Features:
-    """Any of Vulkan's structures of features. All are a type, a link, and booleans."""
+    """Any of Vulkan's structures of features. Each consists of an sType, a pNext and booleans."""
 
     def __init__(self, structure: int, count: int) -> None:
         self._words = (c_uint32 * (5 + count))(structure)

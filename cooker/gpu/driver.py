@@ -21,7 +21,7 @@ _NEWEST_MINOR = 4
 
 
 class Unmeasurable(CookerError):
-    """Of one pipeline, on this driver."""
+    """This driver cannot measure one pipeline. It may still measure others."""
 
 
 def checked(function: Any, *arguments: object) -> None:
@@ -30,7 +30,7 @@ def checked(function: Any, *arguments: object) -> None:
 
 
 def listed(function: Any, kind: Any, *arguments: object) -> Any:
-    """The array that a call of Vulkan's kind gives: first its count, and then its items."""
+    """Returns the array that a Vulkan function lists. It asks first for the count, and then for the items."""
     checked(function, *arguments, byref(count := c_uint32()), None)
     items = (kind * count.value)(*(kind() for _ in range(count.value)))
     checked(function, *arguments, byref(count), items)
@@ -60,7 +60,7 @@ class PhysicalDevice:
 
 @cache
 def open_driver(target: str) -> PhysicalDevice:
-    """Of several devices, a discrete one comes first."""
+    """Returns the physical device for the target. If several would do, it prefers a discrete GPU."""
     targets.select(target)
     application = vk.ApplicationInfo(pApplicationName="shader-cooker", apiVersion=1 << 22 | _NEWEST_MINOR << 12)
     try:
@@ -79,7 +79,10 @@ def open_driver(target: str) -> PhysicalDevice:
 
 @contextmanager
 def _in_silence() -> Iterator[None]:
-    """Each worker's RADV would complain that its null device has no PCI address, or of a family that we only try."""
+    """Hides standard error.
+
+    In each worker, RADV would complain that its null device has no PCI address, or of a family name that we only try.
+    """
     with open(os.dup(2), "wb") as usual, open(os.devnull, "wb") as nowhere:
         os.dup2(nowhere.fileno(), 2)
         try:

@@ -22,32 +22,34 @@ class Executables:
             device.function("vkGetPipelineExecutablePropertiesKHR"),
             vk.PipelineInfoKHR(pipeline=pipeline.handle),
         )
-        self._listed = listed(call, vk.PipelineExecutablePropertiesKHR, device.handle, byref(info))
-        self._indices = assign(pipeline.labels, [each.stages for each in self._listed])
+        self._programs = listed(call, vk.PipelineExecutablePropertiesKHR, device.handle, byref(info))
+        self._indices = assign(pipeline.labels, [each.stages for each in self._programs])
 
     def cost(self, label: str) -> GpuCost:
         if (index := self._indices.get(label)) is None:
             return GpuCost(error=_SILENT)
         call = self._device.function("vkGetPipelineExecutableStatisticsKHR")
-        found = listed(call, vk.PipelineExecutableStatisticKHR, self._device.handle, byref(self._info(index)))
-        statistics = {each.name.decode(errors="replace"): getattr(each.value, _FIELDS[each.format]) for each in found}
+        reported = listed(call, vk.PipelineExecutableStatisticKHR, self._device.handle, byref(self._info(index)))
+        statistics = {
+            each.name.decode(errors="replace"): getattr(each.value, _FIELDS[each.format]) for each in reported
+        }
         if not statistics:
             return GpuCost(error=_SILENT)
         sharing = [name for name, at in self._indices.items() if at == index]
         sharing.sort(key=lambda name: IN_PIPELINE_ORDER.index(kind_of(name)))
-        return cost_of(statistics, self._listed[index].subgroupSize, tuple(sharing) if len(sharing) > 1 else ())
+        return cost_of(statistics, self._programs[index].subgroupSize, tuple(sharing) if len(sharing) > 1 else ())
 
     def machine_code(self, label: str) -> str:
-        """The last of the driver's forms that is text, since they come in the order of its passes. It may have none."""
+        """Returns the driver's last representation that is text, since they come in the order of its passes, or ''."""
         if (index := self._indices.get(label)) is None:
             return ""
         call = self._device.function("vkGetPipelineExecutableInternalRepresentationsKHR")
-        given = self._device.handle, byref(self._info(index))
-        forms = listed(call, vk.PipelineExecutableInternalRepresentationKHR, *given)
+        arguments = self._device.handle, byref(self._info(index))
+        forms = listed(call, vk.PipelineExecutableInternalRepresentationKHR, *arguments)
         buffers = [ctypes.create_string_buffer(each.dataSize + 1) for each in forms]
         for form, buffer in zip(forms, buffers, strict=True):
             form.pData = ctypes.addressof(buffer)
-        checked(call, *given, byref(c_uint32(len(forms))), forms)
+        checked(call, *arguments, byref(c_uint32(len(forms))), forms)
         texts = [
             (form.name.decode(errors="replace"), buffer.value.decode(errors="replace"))
             for form, buffer in zip(forms, buffers, strict=True)
@@ -60,16 +62,19 @@ class Executables:
 
 
 def assign(labels: Sequence[str], programs: Sequence[int]) -> dict[str, int]:
-    """The index of each stage's program, given the stage flags of each. A driver's own helpers follow ours."""
-    if len(programs) == 1 and "raygen" in map(kind_of, labels):  # it has inlined them all
+    """Returns the index of each stage's program, given each program's stage flags.
+
+    A driver lists the programs of our stages before any that it adds itself.
+    """
+    if len(programs) == 1 and "raygen" in map(kind_of, labels):  # the driver has inlined all stages
         return dict.fromkeys(labels, 0)
     indices: dict[str, int] = {}
     traversals = [at for at, flags in enumerate(programs) if flags & BITS["intersection"]]
     for kind in dict.fromkeys(map(kind_of, labels)):
         alike = [each for each in labels if kind_of(each) == kind]
-        found = [at for at, flags in enumerate(programs) if flags & BITS[kind]]
-        if len(found) >= len(alike):  # else nothing says which is which
-            indices.update(zip(alike, found, strict=False))
-        elif kind in ("anyhit", "intersection") and traversals:  # RADV inlines these there
+        candidates = [at for at, flags in enumerate(programs) if flags & BITS[kind]]
+        if len(candidates) >= len(alike):  # with fewer programs, nothing says which stage has which
+            indices.update(zip(alike, candidates, strict=False))
+        elif kind in ("anyhit", "intersection") and traversals:  # RADV inlines these into its traversal program
             indices.update(dict.fromkeys(alike, traversals[-1]))
     return indices

@@ -1,4 +1,4 @@
-"""The fixed state that a graphics pipeline is measured with. docs/inspect.md lists it."""
+"""The fixed state that a graphics pipeline is measured with. docs/gpu.md lists it."""
 
 from collections.abc import Collection, Mapping, Sequence
 
@@ -20,7 +20,7 @@ _ALL_CHANNELS = 0xF
 
 
 def graphics_state(device: Device, headers: Mapping[str, Header], kinds: Collection[str]) -> dict[str, object]:
-    """Fields of VkGraphicsPipelineCreateInfo. `kinds` has the stand-ins too."""
+    """Returns fields of VkGraphicsPipelineCreateInfo. `kinds` names all the stages, including stand-ins."""
     pixel = headers.get("pixel")
     outputs = pixel.outputs if pixel else [COLOR] if "pixel" in kinds else []
     formats = {each.location: _TARGETS[each.format.split("_")[1]] for each in outputs}
@@ -50,7 +50,7 @@ def graphics_state(device: Device, headers: Mapping[str, Header], kinds: Collect
 
 
 def _blending(outputs: Sequence[Varying]) -> Structure:
-    """None, unless a second source would be dropped without it."""
+    """Blending is off, unless the stage writes a second source, which the driver would then drop."""
     blending = vk.PipelineColorBlendAttachmentState(colorWriteMask=_ALL_CHANNELS)
     if any(each.index for each in outputs):
         blending.blendEnable = True

@@ -1,4 +1,4 @@
-"""What a worker does with its driver. It keeps that driver, so it serves one target."""
+"""The jobs that a worker runs on its driver. A worker keeps its driver loaded, so it serves only one target."""
 
 from collections.abc import Callable
 from functools import cache
@@ -22,14 +22,14 @@ _Answer = TypeVar("_Answer")
 class Identity(Struct, frozen=True):
     description: str
     key: bytes
-    """It changes with the driver's build and settings."""
+    """The key changes with the driver's build and settings."""
 
 
 class IdentifyJob(Struct, frozen=True):
     target: str
 
     def run(self) -> Identity | str:
-        """Or why there is no driver."""
+        """Returns the driver's identity, or a message that says why there is no driver."""
         try:
             device = open_driver(self.target)
         except PluginError as error:

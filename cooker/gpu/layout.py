@@ -9,7 +9,7 @@ from cooker.model import pipeline as model
 from cooker.model.pipeline import DESCRIPTOR_TYPES, Binding, Pipeline, StaticSampler
 from cooker.model.stages import BITS
 
-UNBOUNDED = 16  # the length of such an array, which does not change the code
+UNBOUNDED = 16  # the length that an unbounded array of descriptors gets. It does not change the code
 
 
 def create_layout(device: Device, pipeline: Pipeline) -> Handle:

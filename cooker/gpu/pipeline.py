@@ -20,7 +20,7 @@ from cooker.model.stages import BITS, kind_of
 class Created(Struct, frozen=True):
     handle: Handle
     labels: list[str]
-    """Of its stages, with the stand-ins."""
+    """The labels of the pipeline's stages, including stand-ins."""
 
 
 def create_pipeline(device: Device, source: PipelineSource, keeps_code: bool) -> Created:
@@ -32,7 +32,7 @@ def create_pipeline(device: Device, source: PipelineSource, keeps_code: bool) ->
     stages |= {kind: _stage(device, kind, module, "main", (), None) for kind, module in stand_ins(source.headers)}
     flags = vk.PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR
     flags |= vk.PIPELINE_CREATE_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR if keeps_code else 0
-    common, listed = {"flags": flags, "layout": create_layout(device, source.pipeline)}, list(stages.values())
+    common, infos = {"flags": flags, "layout": create_layout(device, source.pipeline)}, list(stages.values())
 
     info: Structure
     if "compute" in stages:
@@ -40,16 +40,16 @@ def create_pipeline(device: Device, source: PipelineSource, keeps_code: bool) ->
     elif source.pipeline.groups:
         call, groups = "vkCreateRayTracingPipelinesKHR", [_group(each) for each in source.pipeline.groups]
         info = vk.RayTracingPipelineCreateInfoKHR(
-            **common, pStages=listed, pGroups=groups, maxPipelineRayRecursionDepth=1
+            **common, pStages=infos, pGroups=groups, maxPipelineRayRecursionDepth=1
         )
     else:
         call, state = "vkCreateGraphicsPipelines", graphics_state(device, source.headers, stages)
-        info = vk.GraphicsPipelineCreateInfo(**common, pStages=listed, **state)
+        info = vk.GraphicsPipelineCreateInfo(**common, pStages=infos, **state)
     return Created(device.create_pipeline(call, info), list(stages))
 
 
 def _check_limits(device: Device, source: PipelineSource) -> None:
-    """Past these, a driver may report figures for a pipeline that cannot run."""
+    """Refuses a pipeline past the device's limits, for which a driver may report figures though it cannot run."""
     compute, pushed = source.headers.get("compute"), source.pipeline.push_range
     needs = {
         "maxBoundDescriptorSets": len(source.pipeline.set_digests),

@@ -1,4 +1,4 @@
-"""All that a driver is given of a permutation."""
+"""Everything that a driver needs to compile a permutation."""
 
 from msgspec import Struct
 
@@ -9,10 +9,10 @@ from cooker.model.pipeline import Pipeline
 class PipelineSource(Struct, frozen=True):
     modules: dict[str, bytes]
     headers: dict[str, Header]
-    """Like the modules, by the stages' labels."""
+    """The headers and the modules are both keyed by the stages' labels."""
     pipeline: Pipeline
     constants: tuple[tuple[int, int], ...]
-    """The id and the bits of each specialized axis."""
+    """For each specialized axis, the constant's id and the bits of its value."""
 
     @property
     def needs(self) -> frozenset[str]:

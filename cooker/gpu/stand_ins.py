@@ -1,7 +1,7 @@
 """Stages that complete a pipeline, for a shader that was cooked without its neighbours.
 
 A driver links the stages, so it would drop an output that nobody reads, and fold an input that nobody writes. A
-stand-in therefore reads all that comes to it, and writes values that no compiler can know. The empty ones of
+stand-in therefore reads all that comes to it, and writes values that no compiler can know. The empty stages of
 runtime/tools/gpu would not do.
 """
 
@@ -44,7 +44,7 @@ _EMPTY_MESH = """
 
 
 def stand_ins(headers: Mapping[str, Header]) -> Iterator[tuple[str, bytes]]:
-    """The kind and the module of each. Their entry point is `main`."""
+    """Yields the kind and the module of each stage that the pipeline lacks. Their entry point is `main`."""
     kinds = set(map(kind_of, headers))
     if not kinds.isdisjoint(RAY_TRACING) and "raygen" not in kinds:
         raise Unmeasurable("a ray-tracing stage has a cost only in a pipeline with a raygen stage")
@@ -83,7 +83,7 @@ def _decorations(varying: Varying) -> list[str]:
 
 
 class _Module:
-    """SPIR-V as text. All that it reads is multiplied into one float, and all that it writes is a multiple of that."""
+    """Builds a stand-in as SPIR-V text. It multiplies all inputs into one float, and writes multiples of that."""
 
     def __init__(self, kind: str, control_points: int) -> None:
         self._kind, self._control_points = kind, control_points
@@ -141,7 +141,7 @@ class _Module:
         return self._emit(f"OpLoad {self._type(*_parse(format))} {pointer}")
 
     def _pointer(self, storage: str, format: str, decorations: list[str], length: int, index: str) -> str:
-        """To a new variable or, if it has a length, to one of its elements."""
+        """Declares a variable, and returns a pointer to it. With a `length`, it points to the element at `index`."""
         element = self._type(*_parse(format))
         whole = self._declare(f"OpTypeArray {element} {self._constant(length)}") if length else element
         pointer = self._declare(f"OpTypePointer {storage} {whole}")
@@ -175,7 +175,7 @@ class _Module:
 
 
 def _parse(format: str) -> tuple[str, int, int]:
-    """Its kind, the bits of a channel, and how many there are."""
+    """Returns the format's numeric kind, the bits in a channel, and the number of channels."""
     channels, kind = format.split("_")
     sizes = re.findall(r"\d+", channels)
     return kind, int(sizes[0]), len(sizes)

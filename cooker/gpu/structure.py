@@ -5,11 +5,14 @@ from typing import Any, ClassVar
 
 
 class Handle(ctypes.c_uint64):
-    """Of any object. A dispatchable one is a pointer, which is as wide."""
+    """The handle of any Vulkan object. A dispatchable handle is a pointer, which has the same 64 bits."""
 
 
 class Structure(ctypes.Structure):
-    """A pointer takes a structure, a string, bytes or a list. What it points to stays alive, and its count is set."""
+    """A pointer field accepts a structure, a string, bytes or a list.
+
+    The structure keeps that value alive, and sets the field that holds its length.
+    """
 
     TYPE: ClassVar[int | None] = None
     LENGTHS: ClassVar[tuple[tuple[str, str], ...]] = ()

@@ -1,4 +1,4 @@
-"""What the answers share: the filter of the command line, and parts of their JSON."""
+"""The parts that all forms of `inspect` share: the command line's filter, and some fields of the JSON."""
 
 import argparse
 from collections.abc import Iterable, Iterator

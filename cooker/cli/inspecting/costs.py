@@ -1,4 +1,4 @@
-"""What each axis costs."""
+"""`inspect --costs` shows what each axis costs."""
 
 import argparse
 
@@ -22,7 +22,8 @@ def show_costs(shaders: list[Shader], gpu: Gpu | None, options: argparse.Namespa
     if gpu:
         gpu_views.print_heading(gpu.description)
     for index, shader in enumerate(shader for shader in shaders if shader.axes or options.shader):
-        print(end="\n" * bool(index))
+        if index:
+            print()
         print_line(f"{shader.name}: {count(len(shader), 'permutation')}")
         views.print_costs(axis_costs(shader, gpu))
         if gpu:

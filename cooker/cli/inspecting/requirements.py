@@ -9,7 +9,7 @@ from cooker.cli import arguments
 from cooker.cli.output import count, print_json
 from cooker.cli.tables import print_line
 
-_MAX_SHADERS = 4  # for one need
+_MAX_SHADERS = 4  # that are listed under one need
 
 ByShader = Mapping[str, Sequence[Requirement]]
 
@@ -55,10 +55,10 @@ def spelled(need: Requirement, amount: float | None) -> str:
 
 
 def _by_need(needs: ByShader) -> list[list[tuple[str, Requirement]]]:
-    """Versions come first, and limits last."""
+    """Returns the shaders that have each need. Versions come first, and limits last."""
     users: dict[tuple[bool, bool, str, str, float], list[tuple[str, Requirement]]] = defaultdict(list)
-    for name, listed in sorted(needs.items()):
-        for each in listed:
+    for name, shader_needs in sorted(needs.items()):
+        for each in shader_needs:
             size = each.amount if each.kind == "subgroup" else 0
             users[each.kind != "version", each.kind == "limit", each.kind, each.name, size or 0].append((name, each))
     return [users[key] for key in sorted(users)]

@@ -1,4 +1,4 @@
-"""A shader's permutations, or all about one of them."""
+"""`inspect OUT SHADER` shows a shader's permutations, or all about one of them."""
 
 import argparse
 import sys
@@ -47,7 +47,10 @@ def show_shader(shader: Shader, chosen: Filter, gpu: Gpu | None, options: argpar
 
 
 def _rank(shader: Shader, permutations: list[Permutation], costs: list[dict[str, GpuCost]], room: int | None) -> int:
-    """A line for each cost that a stage has, with the simplest permutation that has it. Gives those without room."""
+    """Prints a line for each cost that a stage has, with the simplest permutation that has it.
+
+    Returns the number of lines that had no room.
+    """
     alike: dict[tuple[str, tuple[int, ...]], list[tuple[Permutation, GpuCost]]] = defaultdict(list)
     for permutation, stages in zip(permutations, costs, strict=True):
         for stage, cost in stages.items():
@@ -80,7 +83,7 @@ def _show_permutation(
 def _print_as_json(
     shader: Shader, permutations: list[Permutation], chosen: Filter, gpu: Gpu | None, options: argparse.Namespace
 ) -> None:
-    """Piece by piece: the whole can be hundreds of megabytes."""
+    """Prints the JSON piece by piece, since the whole can be hundreds of megabytes."""
 
     @cache
     def describe(stage: Stage) -> dict[str, object]:
@@ -108,5 +111,5 @@ def _print_as_json(
             if name in stages:
                 stages[name] = stages[name] | {"gpu": cost} | ({"machine_code": code[name]} if code else {})
         fields = {"defines": permutation.defines, "constants": permutation.constants, "stages": stages}
-        write(b"," * bool(index) + json.encode(fields | pipeline))
+        write((b"," if index else b"") + json.encode(fields | pipeline))
     write(b"]}\n")

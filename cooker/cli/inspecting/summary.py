@@ -1,4 +1,4 @@
-"""A line for each shader or, on a GPU, for each stage."""
+"""`inspect OUT` shows a line for each shader or, with `--gpu`, for each stage."""
 
 import argparse
 import sys
@@ -19,7 +19,7 @@ from cooker.sdk import shown
 
 
 class _Row(NamedTuple):
-    """Of the summary."""
+    """One shader's line in the summary."""
 
     shader: Shader
     permutations: list[Permutation]
@@ -37,10 +37,10 @@ def show_summary(library: Library, chosen: Filter, gpu: Gpu | None, options: arg
             except NotFoundError as miss:  # this shader lacks the axis or the stage
                 misses.append(miss)
 
-    found = [
+    by_bundle = [
         (each, sorted(summarize(each.values()), key=lambda row: -row.size.stored_bytes)) for each in library.bundles
     ]
-    every = [row for _, rows in found for row in rows]
+    every = [row for _, rows in by_bundle for row in rows]
     if library and not every:
         raise misses[0] if len(misses) == len(library) else chosen.nothing_matches()
     if gpu:
@@ -51,13 +51,13 @@ def show_summary(library: Library, chosen: Filter, gpu: Gpu | None, options: arg
             {"path": shown(each.path), "size": each.size, "incomplete": each.incomplete}
             | {"beneath": list(map(shown, each.paths[:-1])), "uses": len(each.uses)}
             | {"shaders": [_summary(row, chosen, gpu) for row in rows]}
-            for each, rows in found
+            for each, rows in by_bundle
         ]
         return print_json(about(gpu) | {"bundles": bundles, "requires": as_json(needs)})
     room = sys.maxsize if options.all else MAX_ROWS
     if gpu:
         return _rank_stages(every, chosen, gpu, room)
-    for bundle, rows in sorted(found, key=lambda item: -item[0].size):
+    for bundle, rows in sorted(by_bundle, key=lambda item: -item[0].size):
         if room > 0 and (rows or not bundle):
             print_line(_heading(bundle))
             views.print_summary([(row.shader, len(row.permutations), row.size) for row in rows[:room]])
@@ -88,10 +88,10 @@ def _summary(row: _Row, chosen: Filter, gpu: Gpu | None) -> dict[str, object]:
 
 
 def _worst(row: _Row, chosen: Filter, gpu: Gpu) -> dict[str, GpuCost]:
-    """For each stage, its cost in the permutation where that is highest."""
+    """Returns each stage's cost in the permutation where that is highest."""
     measured = chosen.costs(row.permutations, gpu)
-    listed = {name: [costs[name] for costs in measured if name in costs] for name in row.shader.stages}
-    return {name: max(costs, key=gpu_views.weight) for name, costs in listed.items() if costs}
+    by_stage = {name: [costs[name] for costs in measured if name in costs] for name in row.shader.stages}
+    return {name: max(costs, key=gpu_views.weight) for name, costs in by_stage.items() if costs}
 
 
 def _rank_stages(rows: list[_Row], chosen: Filter, gpu: Gpu, room: int) -> None:

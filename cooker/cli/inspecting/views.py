@@ -23,16 +23,16 @@ def print_summary(rows: Sequence[tuple[Shader, int, Footprint]]) -> None:
 
 
 def difference(shader: Shader, permutation: Permutation) -> str:
-    """From the defaults."""
+    """Spells the values in which the permutation differs from the defaults."""
     defines = permutation.defines
     changed = (axis.name for axis in shader.axes if defines.get(axis.name) != axis.values[0])
     return " ".join(f"{name}={defines.get(name, '(undefined)')}" for name in changed) or "(the defaults)"
 
 
 def print_permutations(shader: Shader, permutations: Sequence[Permutation], stages: Sequence[str]) -> None:
-    def values(listed: Sequence[str | None]) -> str:
-        more = f" and {len(listed) - _MAX_VALUES:,} more" if len(listed) > _MAX_VALUES else ""
-        return ", ".join("(undefined)" if value is None else value for value in listed[:_MAX_VALUES]) + more
+    def values(axis_values: Sequence[str | None]) -> str:
+        more = f" and {len(axis_values) - _MAX_VALUES:,} more" if len(axis_values) > _MAX_VALUES else ""
+        return ", ".join("(undefined)" if value is None else value for value in axis_values[:_MAX_VALUES]) + more
 
     print_table(("axis", "values, the default first"), ((axis.name, values(axis.values)) for axis in shader.axes))
     print()
@@ -95,8 +95,8 @@ def print_detail(
 
 
 def print_pipeline(pipeline: Pipeline, labels: Sequence[str]) -> None:
-    def stages(listed: Sequence[str]) -> str:
-        return "all" if len(listed) == len(ALL_STAGES) else " ".join(listed)
+    def stages(names: Sequence[str]) -> str:
+        return "all" if len(names) == len(ALL_STAGES) else " ".join(names)
 
     print()
     print_line("layout")
@@ -135,7 +135,7 @@ def print_disassembly(stages: Mapping[str, Stage]) -> None:
 def _print_interface(stage: Stage) -> None:
     header = stage.header
     sides = (("in", () if header.vertex_attributes else header.inputs), ("out", header.outputs))
-    rows = [(side, each.location, each.semantic, each.format) for side, listed in sides for each in listed]
+    rows = [(side, each.location, each.semantic, each.format) for side, varyings in sides for each in varyings]
     print()
     if header.vertex_attributes:
         attributes = (
@@ -179,7 +179,11 @@ def _descriptor_row(each: Descriptor) -> tuple[object, ...]:
         + ("" if each.count == 1 else f"[{each.count or ''}]")
         + (f" + {each.sampler}" if each.sampler else "")
     )
-    shape = (each.kind if each.sampled_type else None, "array" * each.arrayed, "multisampled" * each.multisampled)
+    shape = (
+        each.kind if each.sampled_type else None,
+        "array" if each.arrayed else None,
+        "multisampled" if each.multisampled else None,
+    )
     return each.set, each.binding, register, name, " ".join(filter(None, (each.descriptor_type, *shape, each.format)))
 
 
@@ -191,7 +195,7 @@ def _print_members(title: str, members: Sequence[Member]) -> None:
 def _member_rows(members: Sequence[Member], base: int, prefix: str) -> Iterator[tuple[object, ...]]:
     for each in members:
         shape = f"{each.rows}x{each.columns}" if each.rows > 1 else str(each.columns) if each.columns > 1 else ""
-        kind = "row_major " * bool(each.row_major) + (each.struct or each.type) + shape
+        kind = ("row_major " if each.row_major else "") + (each.struct or each.type) + shape
         name = prefix + (each.name or "(element)") + "".join(f"[{length or ''}]" for length in each.array)
         remarks = (f"stride {each.array_stride}" if each.array_stride else "", "" if each.used else "unused")
         yield base + each.offset, each.size, name, kind, ", ".join(filter(None, remarks))
