@@ -34,8 +34,8 @@ _WORDS = (*_FAILURES, "requires")  # a new need is a fact about a shader, and no
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("old", type=arguments.path, metavar="OLD", help="a bundle or an output folder")
-    parser.add_argument("new", type=arguments.path, metavar="NEW")
+    parser.add_argument("old", type=arguments.path, metavar="OLD", help="the earlier bundle or output folder")
+    parser.add_argument("new", type=arguments.path, metavar="NEW", help="the later bundle or output folder")
     parser.add_argument("shader", nargs="?", metavar="SHADER", help="only this shader")
     arguments.add_choices(parser, "only the permutations with this axis value")
     parser.add_argument("--disassemble", action="store_true", help="compare the SPIR-V of one permutation of SHADER")
@@ -59,11 +59,13 @@ def run(options: argparse.Namespace) -> int:
     *earlier, last = options.fail_on or [["any"]]
     fail_on = {word for words in earlier for word in words if word != "any"}.union(last)  # a later flag narrows `any`
     if (choices or options.disassemble) and not name:
-        raise ProjectError("-p and --disassemble need a SHADER")
+        raise ProjectError("-p and --disassemble need a SHADER: name one after the two builds")
     if options.markdown and options.disassemble:
         raise ProjectError("--markdown prints a summary, which has no disassembly: leave out one of the two flags")
     if options.gpu is None and {"gpu", "occupancy"}.intersection(fail_on):
-        raise ProjectError("to fail on a GPU's figures, name it, as in --gpu navi21")
+        raise ProjectError(
+            "--fail-on gpu and --fail-on occupancy need a GPU to measure on: add one, as in --gpu navi21"
+        )
     with (
         arguments.open_library(options.old) as old_library,
         arguments.open_library(options.new) as new_library,
@@ -83,7 +85,7 @@ def run(options: argparse.Namespace) -> int:
             lines = list(_disassembly_diff(old, new, changes[0]))
         gpu_flags.warn_of_errors((change.shader, each.new) for change in changes for each in change.gpu)
         if "occupancy" in fail_on and gpu and _lacks_occupancy(changes):
-            raise ProjectError(f"{gpu.description} gives no occupancy: --fail-on gpu goes by its registers")
+            raise ProjectError(f"{gpu.description} reports no occupancy: use --fail-on gpu, which compares registers")
         if options.json:
             listing = {"disassembly": "\n".join(lines)} if options.disassemble else {}
             listing |= {"gpu": gpu.description} if gpu else {}
@@ -127,4 +129,4 @@ def _disassembly_diff(old: Mapping[str, Shader], new: Mapping[str, Shader], chan
 
     for name in change.stages:
         lines = diff_code(*(stages(side[change.shader]).get(name) for side in (old, new)))
-        yield from (f"--- old {name}", f"+++ new {name}", *(lines or ["the code is the same, but for its ids"]))
+        yield from (f"--- old {name}", f"+++ new {name}", *(lines or ["the code is the same, and only its ids differ"]))

@@ -45,7 +45,7 @@ def print_stage(cost: GpuCost) -> None:
     figures = [f"{getattr(cost, name):,} {title}" for name, title in titles.items() if getattr(cost, name) is not None]
     print_line(f"GPU: {', '.join(figures + ([f'wave size {cost.wave_size}'] if cost.wave_size else []))}", indent=2)
     if cost.merged:
-        print_line(f"those are of one program for {' + '.join(cost.merged)}", indent=2)
+        print_line(f"these figures are of one program, which the driver made of {' + '.join(cost.merged)}", indent=2)
     print_line(
         f"as the driver says: {', '.join(f'{name} {value}' for name, value in cost.statistics.items())}", indent=2
     )

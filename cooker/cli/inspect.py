@@ -20,13 +20,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--stage", help="only this stage")
     parser.add_argument("--resource", metavar="NAME", help="only the stages that bind this resource")
     parser.add_argument("--one", action="store_true", help="show one permutation: other axes take their defaults")
-    parser.add_argument("--disassemble", action="store_true", help="as --one, with its SPIR-V")
+    parser.add_argument("--disassemble", action="store_true", help="show one permutation, with its SPIR-V")
     parser.add_argument("--costs", action="store_true", help="show what each axis costs")
     parser.add_argument("--requires", action="store_true", help="show only what a device must have, and why")
     parser.add_argument("--all", action="store_true", help="do not cut long listings")
     parser.add_argument("--json", action="store_true", help="print JSON on standard output")
     gpu_flags.add_arguments(parser, "show registers and occupancy")
-    parser.add_argument("--machine-code", action="store_true", help="as --one, with the code that --gpu makes")
+    parser.add_argument("--machine-code", action="store_true", help="show one permutation, with its code on --gpu")
 
 
 def run(options: argparse.Namespace) -> int:

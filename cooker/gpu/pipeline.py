@@ -62,7 +62,7 @@ def _check_limits(device: Device, source: PipelineSource) -> None:
             raise Unmeasurable(f"it needs {name} to be {need}, and the driver has {limit}")
     for wave_size in filter(None, (each.wave_size for each in source.headers.values())):
         if wave_size not in device.physical.wave_sizes:
-            raise Unmeasurable(f"the driver has no waves of {wave_size}")
+            raise Unmeasurable(f"the driver does not support a wave size of {wave_size}")
 
 
 def _stage(

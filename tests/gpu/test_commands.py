@@ -179,6 +179,6 @@ def test_a_driver_without_occupancy_passes_no_gate_on_it(project, monkeypatch, c
     monkeypatch.setattr(cooker.Gpu, "measure", as_nvidia_reports)
     monkeypatch.chdir(project.root)
     assert [main(["diff", "old", "out", *GPU, "--fail-on", what]) for what in ("gpu", "occupancy")] == [1, 2]
-    assert "--fail-on gpu goes by its registers" in capsys.readouterr().err
+    assert "use --fail-on gpu, which compares registers" in capsys.readouterr().err
     main(["inspect", "out", "--costs", *GPU])
     assert "no occupancy was measured" in capsys.readouterr().out

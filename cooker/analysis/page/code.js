@@ -59,7 +59,7 @@ function drawCodeDiff(before, stage) {
   if (!diffs.has(key)) diffs.set(key, diffCode(...texts));
   const lines = diffs.get(key);
   const [added, removed] = ["+", "-"].map((sign) => lines.filter((line) => line[0] === sign).length);
-  if (!added && !removed) return make("p.faint", {}, "The code is the same, but for its ids.");
+  if (!added && !removed) return make("p.faint", {}, "The code is the same, and only its ids differ.");
   const title = ["Code ", faint(`${count(added, "line")} added, ${number(removed)} removed`)];
   const content = () => drawListing("pre.diff", `${stage.name} differences`, [...hunks(lines, ...texts.map(numbersOfInstructions))]);
   return section(`${stage.name} diff`, true, title, content);

@@ -13,7 +13,7 @@ from cooker.cli.tables import print_line
 
 def show_costs(shaders: list[Shader], gpu: Gpu | None, options: argparse.Namespace) -> None:
     if options.choices or options.stage or options.resource or options.one:
-        raise ProjectError("--costs is about whole shaders, and takes no filter")
+        raise ProjectError("--costs is about whole shaders: leave out -p, --stage, --resource and --one")
     if gpu:
         gpu_flags.measure(gpu, ((shader.name, shader) for shader in shaders))
     if options.json:
