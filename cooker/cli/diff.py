@@ -91,7 +91,8 @@ def run(options: argparse.Namespace) -> int:
             listing |= {"gpu": gpu.description} if gpu else {}
             print_json({"changes": changes, **({"requires": as_json(needs)} if needs else {}), **listing})
         elif options.markdown:
-            comment = markdown(summarize_changes(changes, old, new), needs, gpu and gpu.description, options.all)
+            measured_on = gpu.description if gpu else None
+            comment = markdown(summarize_changes(changes, old, new), needs, measured_on, options.all)
             sys.stdout.buffer.write(comment.encode(errors="replace"))  # in UTF-8, whatever the locale
         else:
             if gpu:
