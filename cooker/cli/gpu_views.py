@@ -1,31 +1,37 @@
 """What `--gpu` shows to people."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
-from cooker import AxisCost, Change, Cliff, GpuCost
+from cooker import AxisCost, Cliff, GpuCost
 from cooker.cli.output import count, printable
 from cooker.cli.tables import print_line, print_table
 
 _COLUMNS = {"vgprs": "VGPRs", "waves": "waves", "spills": "spills", "instructions": "instr."}
-_IF_ANY = {"scratch": "scratch", "lds": "LDS"}  # most stages have none
+_IF_ANY = {"scratch": "scratch", "lds": "LDS"}  # these columns show only if some stage has a value
 _OTHERS = {"sgprs": "SGPRs", "lds": "bytes of LDS", "scratch": "bytes of scratch", "code_size": "bytes of code"}
 _MAX_COMBINATIONS = 4
 
+ASSUMPTIONS = "assumes 1 sample, RGBA16F targets, no blending, a depth test, no robust access"
+CHANGED_FIGURES = _COLUMNS | {"instructions": "machine instructions"} | _IF_ANY | {"code_size": "code bytes"}
+"""The titles of the figures in a diff."""
+SETBACKS = {"waves": "fewer waves", "spills": "more spills", "scratch": "more scratch", "error": "no figures"}
+"""The setbacks that `--fail-on occupancy` fails on, in words."""
+
 
 def weight(cost: GpuCost) -> tuple[int, ...]:
-    """The costlier of two has more scratch, or else more spills, fewer waves, more VGPRs, instructions or code."""
+    """Returns a key to sort by cost: by scratch, then spills, fewer waves, VGPRs, instructions and bytes of code."""
     figures = cost.scratch, cost.spills, cost.waves and -cost.waves, cost.vgprs, cost.instructions, cost.code_size
     return (not cost.error, *(each or 0 for each in figures))
 
 
 def print_heading(description: str) -> None:
     print_line(f"GPU: {description}")
-    print_line("assumes 1 sample, RGBA16F targets, no blending, a depth test, no robust access")
+    print_line(ASSUMPTIONS)
     print()
 
 
 def print_ranking(heads: Sequence[str], rows: Sequence[tuple[Sequence[object], GpuCost]]) -> None:
-    """Only the figures that this driver reports."""
+    """Prints a table with a column for each figure that this driver reports."""
     titles = _columns([cost for _, cost in rows])
     titles |= {"code_size": "code bytes"} if titles and "instructions" not in titles else {}
     cells = ((*first, *(_or_dash(getattr(cost, name)) for name in titles)) for first, cost in rows)
@@ -39,7 +45,7 @@ def print_stage(cost: GpuCost) -> None:
     figures = [f"{getattr(cost, name):,} {title}" for name, title in titles.items() if getattr(cost, name) is not None]
     print_line(f"GPU: {', '.join(figures + ([f'wave size {cost.wave_size}'] if cost.wave_size else []))}", indent=2)
     if cost.merged:
-        print_line(f"those are of one program for {' + '.join(cost.merged)}", indent=2)
+        print_line(f"these figures are of one program, which the driver made of {' + '.join(cost.merged)}", indent=2)
     print_line(
         f"as the driver says: {', '.join(f'{name} {value}' for name, value in cost.statistics.items())}", indent=2
     )
@@ -56,7 +62,8 @@ def print_effects(costs: Sequence[AxisCost]) -> None:
     rows = [(f"{cost.axis}={each.value or '(undefined)'}", each) for cost in costs for each in cost.effects if each.gpu]
     known = _columns([each.gpu for _, each in rows])
     cells = ((value, each.stage, *(_signed(getattr(each.gpu, name)) for name in known)) for value, each in rows)
-    print(end="\n" * bool(rows))
+    if rows:
+        print()
     print_table(("on the GPU, on average", "stage", *known.values()), cells)
 
 
@@ -72,29 +79,6 @@ def print_cliffs(cliffs: Sequence[Cliff], has_waves: bool, uncut: bool) -> None:
             print_line(f"and {more:,} more: --all lists them", indent=2)
     if not cliffs:
         print_line("no combination lowers the occupancy or spills" if has_waves else "no occupancy was measured")
-
-
-def describe_changes(changes: Iterable[Change]) -> Iterator[str]:
-    """A line for each stage, with each figure's least and greatest step."""
-    by_stage: dict[str, list[tuple[GpuCost, GpuCost]]] = {}
-    for each in (each for change in changes for each in change.gpu):
-        by_stage.setdefault(each.stage, []).append((each.old, each.new))
-    titles = _COLUMNS | {"instructions": "machine instructions"} | _IF_ANY | {"code_size": "code bytes"}
-    for stage, pairs in by_stage.items():
-        if all(old == GpuCost() and not new.error for old, new in pairs):
-            worst = max((new for _, new in pairs), key=weight)
-            parts = [f"{title} {getattr(worst, name):,}" for name, title in titles.items() if getattr(worst, name)]
-            yield f"{stage} on the GPU, new and at its costliest: {', '.join(parts)}"
-        parts = []
-        for name, title in titles.items():
-            values = {(getattr(old, name), getattr(new, name)) for old, new in pairs}
-            steps = sorted((new - old, old, new) for old, new in values if None not in (old, new))
-            if steps and (steps[0][0] or steps[-1][0]):
-                _, old, new = steps[0]
-                spread = f"{steps[0][0]:+} to {steps[-1][0]:+}" if steps[0][0] != steps[-1][0] else f"{steps[0][0]:+}"
-                parts.append(f"{title} {old:,} -> {new:,}" if len(steps) == 1 else f"{title} {spread}")
-        if parts:
-            yield f"{stage} on the GPU: {', '.join(parts)}"
 
 
 def _columns(records: Sequence[object]) -> dict[str, str]:
