@@ -1285,7 +1285,7 @@ static CookerResult find_key(const Shader *shader, const uint8_t *key, uint32_t 
 static const CookerDefine *find_define(const CookerDefine *defines, size_t count, const char *name)
 {
     for (size_t index = 0; index < count; index++) {
-        if (!strcmp(defines[index].name, name))
+        if (defines[index].name && !strcmp(defines[index].name, name))
             return &defines[index];
     }
     return NULL;
@@ -1306,6 +1306,8 @@ static CookerResult look_up(const Shader *shader, const CookerDefine *defines, s
         named += define != NULL;
         may_be_exact = may_be_exact && put_value(shader, axis, define ? define->value : NULL, exact);
     }
+    for (size_t index = 0; index < count; index++)
+        named += !defines[index].name;
     if (all_must_be_axes && named != count)
         return COOKER_NOT_FOUND;
     CookerResult result = may_be_exact ? find_key(shader, exact, permutation) : COOKER_NOT_FOUND;
@@ -2365,6 +2367,8 @@ static void explain_permutation(const Shader *shader, const CookerDefine *define
 {
     say(message, "shader '", shader->open.name, "': ");
     for (size_t at = 0; at < count; at++) {
+        if (!defines[at].name)
+            continue;
         if (find_define(defines, at, defines[at].name)) {
             say(message, "axis ", defines[at].name, " is named twice");
             return;

@@ -374,6 +374,7 @@ typedef struct CookerShader {
     uint32_t permutation_count;
 } CookerShader;
 
+/* A value for one axis. Every call ignores a define whose name is NULL, such as the unused rest of an array. */
 typedef struct CookerDefine {
     const char *name, *value;
 } CookerDefine;

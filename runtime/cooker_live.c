@@ -373,8 +373,13 @@ CookerResult cooker_live_use(CookerLive *live, uint32_t id, const char *shader, 
     live->uses = use;
     hold(use, held);
     put_text(live, &use->request, shader);
-    put_head(live, &use->request, WIRE_MAP, count);
+    size_t named = 0;
+    for (size_t at = 0; at < count; at++)
+        named += defines[at].name != NULL;
+    put_head(live, &use->request, WIRE_MAP, named);
     for (size_t at = 0; at < count; at++) {
+        if (!defines[at].name)
+            continue;
         put_text(live, &use->request, defines[at].name);
         put_text(live, &use->request, defines[at].value);
     }

@@ -97,6 +97,8 @@ static void pack_text(Packed *use, const char *text)
 
 static void pack_define(Packed *use, const CookerDefine *define)
 {
+    if (!define->name)
+        return;
     pack_text(use, define->name);
     if (define->value)
         pack_bytes(use, "=", 1);
@@ -344,7 +346,7 @@ static void note_unmatched(CookerUsage *usage, const CookerShader *shader, const
     start_use(&use, USE_MISS, shader->name, key, key_size);
     for (uint32_t axis = 0; axis < shader->axis_count; axis++) {
         size_t at = 0;
-        while (at < count && strcmp(defines[at].name, shader->axes[axis].name))
+        while (at < count && (!defines[at].name || strcmp(defines[at].name, shader->axes[axis].name)))
             at++;
         if (at < count)
             pack_define(&use, &defines[at]);

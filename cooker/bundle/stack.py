@@ -112,7 +112,7 @@ def _check_base(patch: Layer, below: Sequence[Layer]) -> None:
     elif len(below) == len(wanted):
         why = "the packs beneath it are in the wrong order"
     elif len(wanted) == 1:
-        why = f"its base must come before it, as in BASE.bundle+{patch.path.name}"
+        why = f"its base must come before it, as in BASE.bundle+{patch.path.name}, or in a list in Python"
     else:
         why = f"its base and the earlier patches must come before it: {len(wanted)} packs, not {len(below)}"
     raise BundleError(f"this is a patch, and {why}", patch.path)

@@ -77,7 +77,9 @@ def _cook(options: argparse.Namespace, review: "Review | None") -> int:
 
     if options.explain or options.dry_run:
         for bundle, reason in result.out_of_date.items():
-            say(f"{shown(bundle)} is out of date: {reason}")
+            is_the_same = result.ok and not options.dry_run and bundle not in result.written
+            state = "was cooked again, to the same bytes" if is_the_same else "is out of date"
+            say(f"{shown(bundle)} {state}: {reason}")
     if not (options.dry_run and result.out_of_date):
         print_result(result, seconds, options.msvc)
     timings = result.timings | {"other": seconds - sum(result.timings.values())}

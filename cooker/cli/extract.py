@@ -12,7 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     arguments.add_bundles(parser)
     parser.add_argument("shader", nargs="?", metavar="SHADER", help="the shader to take one module from")
     arguments.add_choices(parser, "choose the value of an axis; an axis that is not named takes its default")
-    parser.add_argument("--stage", help="the stage to write, such as pixel")
+    parser.add_argument("--stage", help="the stage to write, such as pixel, if the shader has several")
     parser.add_argument("--all", action="store_true", help="write every module of every shader, and index.json")
     meaning = "the file to write, or with --all, the folder"
     parser.add_argument("-o", "--out", type=arguments.path, required=True, metavar="FILE.spv|FOLDER", help=meaning)
@@ -21,8 +21,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     if options.all and (options.shader or options.choices or options.stage):
         raise cooker.ProjectError("--all writes every module, so leave out the shader's name, -p and --stage")
-    if not options.all and not (options.shader and options.stage):
-        raise cooker.ProjectError("name a shader and its --stage to write one module, or give --all to write every one")
+    if not options.all and not options.shader:
+        raise cooker.ProjectError("name a shader to write one module, or give --all to write every one")
     with arguments.open_library(options.bundles) as library:
         if options.all:
             _extract_all(library, options)
@@ -33,7 +33,10 @@ def run(options: argparse.Namespace) -> int:
 
 def _extract_one(library: cooker.Library, options: argparse.Namespace) -> None:
     permutation = library[options.shader].permutation(arguments.choices_of(options))
-    write_file(options.out, permutation.stage(options.stage).spirv)
+    stages = list(permutation.stages)
+    if not options.stage and len(stages) > 1:
+        raise cooker.ProjectError(f"'{options.shader}' has several stages: pass --stage with {' or '.join(stages)}")
+    write_file(options.out, permutation.stage(options.stage or stages[0]).spirv)
     if constants := ", ".join(f"{each.id} ({each.name}) to {each.value}" for each in permutation.constants):
         say(f"note: other permutations share this module. For this one, set the specialization constants {constants}")
 

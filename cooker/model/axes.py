@@ -80,7 +80,9 @@ def choose_row(
     row = tuple(named.get(position, 0) for position in range(len(axes)))
     if not exists(row):
         some_rows = "".join(f" {{{spell(defines_of(axes, each))}}}" for each in islice(examples, 3))
-        hint = f". It has, among others,{some_rows}" if some_rows else ""
+        hint = f". For example, it has{some_rows}" if some_rows else ""
+        if unnamed:
+            hint = f" (an axis that you do not name takes its default){hint}"
         raise NotFoundError(f"shader '{shader}' has no permutation {spell(defines_of(axes, row))}{hint}")
     return row
 

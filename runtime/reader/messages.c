@@ -58,6 +58,8 @@ static void explain_permutation(const Shader *shader, const CookerDefine *define
 {
     say(message, "shader '", shader->open.name, "': ");
     for (size_t at = 0; at < count; at++) {
+        if (!defines[at].name)
+            continue;
         if (find_define(defines, at, defines[at].name)) {
             say(message, "axis ", defines[at].name, " is named twice");
             return;

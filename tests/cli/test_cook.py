@@ -122,3 +122,9 @@ def test_a_config_made_in_python_is_checked(project):
     with pytest.raises(cooker.ProjectError, match="perstage"):
         cooker.cook(replace(config, options=cooker.Options(layout="perstage")))
     assert cooker.cook(replace(config, out=str(project.out))).written == [project.bundle]
+
+
+def test_explain_says_when_a_bundle_came_out_the_same(project):
+    project.add_small().cook()
+    project.edit("tint.hlsli", "}", "}  // a comment")
+    assert "main.bundle was cooked again, to the same bytes: " in project.cli("cook", "--explain").stderr

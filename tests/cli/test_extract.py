@@ -107,3 +107,9 @@ def test_a_foreign_or_misleading_index_stops_it_before_any_write(project, folder
 def test_it_takes_either_one_module_or_all(project, flags):
     assert "--all" in project.cli("extract", "out", *flags, "-o", "spv", ok=2).stderr
     assert not (project.root / "spv").exists()
+
+
+def test_the_only_stage_need_not_be_named(project):
+    stage = project.stages("[numthreads(1, 1, 1)] void CS() {}")["compute"]
+    project.cli("extract", "out", "main", "-o", "only.spv")
+    assert (project.root / "only.spv").read_bytes() == stage.spirv

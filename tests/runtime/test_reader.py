@@ -218,3 +218,16 @@ def test_the_nearest_permutation_follows_the_order_of_an_axis(runtime, project, 
         assert cooker.Bundle([pack, pack])["main"].nearest({"LEVEL": wanted})[1] == {"LEVEL": nearest}
         for stack in (pack, f"{pack}+{pack}"):
             assert dump(runtime, stack, "--nearest", "main", f"LEVEL={wanted}")[0] == ["LEVEL", wanted, nearest]
+
+
+def test_a_define_without_a_name_is_ignored(project, tmp_path):
+    need_linux("the C compiler's flags")
+    project.add_small().cook()
+    program = tmp_path / "program"
+    sources = [Path(__file__).with_name("nameless_define.c"), RUNTIME / "cooker.c", RUNTIME / "cooker_usage.c"]
+    built = run(need("cc"), f"-I{RUNTIME}", *sources, "-lzstd", "-pthread", "-o", program, ok=None)
+    if "zstd.h" in built.stderr:
+        pytest.skip("zstd's development files are not installed")
+    indices, why, _, *uses = run(program, project.bundle).stdout.splitlines()
+    assert indices == "2 2" and "axis LEVEL has no value '7'" in why
+    assert [use.partition("\t")[0] for use in uses] == ["miss main - LEVEL=7", "miss main 6b LEVEL=7"]
