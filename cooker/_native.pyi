@@ -31,11 +31,17 @@ def assemble(text: str, vulkan_minor: int, /) -> bytes:
     """Raises ValueError."""
 
 def disassemble(spirv: bytes, /) -> str: ...
-def flatten(spirv: bytes, /) -> tuple[bytes, bool]:
-    """Inline every call, and turn variables into values. For what glslang has just written.
+def flatten(spirv: bytes, guards_edges: bool, is_all_precise: bool, /) -> tuple[bytes, bool]:
+    """Inline every call, turn variables into values, define the arithmetic, and simplify. For glslang's output.
 
-    Return the result, which is empty for a module with debug information or another feature that the pass leaves
-    alone, and whether it still has variables or a loop to unroll.
+    Return the result, which is empty for a module with debug information or another feature that the passes leave
+    alone, and whether it still has variables.
+    """
+
+def simplify(spirv: bytes, /) -> tuple[bytes, bool]:
+    """Remove the code of a flattened module that constants decide or that nothing needs, and polish it.
+
+    Return the result, which is empty for a module that the passes cannot take, and whether there may be more to fold.
     """
 
 def define_arithmetic(spirv: bytes, guards_edges: bool, is_all_precise: bool, /) -> bytes:

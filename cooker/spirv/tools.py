@@ -6,7 +6,7 @@ from cooker import _native
 from cooker.base.notes import ShaderFault
 from cooker.model.options import Arithmetic, Optimize
 from cooker.spirv import debug_info, debug_values
-from cooker.spirv.enums import Decoration, Op, StorageClass
+from cooker.spirv.enums import Capability, Decoration, Op, StorageClass
 from cooker.spirv.explain import has_computed_offsets
 from cooker.spirv.halves import mend_negated_halves
 from cooker.spirv.large_types import mark_large_types, remove_marks
@@ -27,18 +27,14 @@ _PERFORMANCE = """
     vector-dce eliminate-dead-inserts eliminate-dead-branches simplify-instructions if-conversion
     copy-propagate-arrays reduce-load-size eliminate-dead-code-aggressive merge-blocks redundancy-elimination
 """
-# What is left of those for a module that `flatten` has taken. Most have no variable left, and no loop to unroll.
-_AFTER_FLATTEN = """
-    ccp eliminate-dead-branches simplify-instructions vector-dce eliminate-dead-branches simplify-instructions
-    if-conversion reduce-load-size eliminate-dead-code-aggressive merge-blocks redundancy-elimination
+# A module that `flatten` has taken needs only the rules that fold single instructions. The cooker's own passes do the
+# rest. Few modules keep a variable, and fewer need a second round.
+_FOLD = "simplify-instructions reduce-load-size interpolate-fixup"
+_FOLD_WITH_VARIABLES = """
+    private-to-local scalar-replacement=0 ssa-rewrite combine-access-chains simplify-instructions copy-propagate-arrays
+    reduce-load-size interpolate-fixup
 """
-_WITH_VARIABLES = """
-    private-to-local scalar-replacement=0 convert-local-access-chains ssa-rewrite ccp loop-unroll
-    eliminate-dead-branches merge-blocks combine-access-chains simplify-instructions scalar-replacement=0
-    convert-local-access-chains ssa-rewrite vector-dce eliminate-dead-inserts eliminate-dead-branches
-    simplify-instructions if-conversion copy-propagate-arrays reduce-load-size eliminate-dead-code-aggressive
-    merge-blocks redundancy-elimination
-"""
+_MAX_ROUNDS = 4
 # The passes of -Os, less the removal of unused members, whose places we still need to lay a buffer out.
 _SIZE = """
     ccp loop-unroll eliminate-dead-branches simplify-instructions scalar-replacement=0 eliminate-local-single-store
@@ -67,8 +63,12 @@ class Meaning(Struct, frozen=True):
 def optimize(spirv: bytes, level: Optimize, vulkan_minor: int, meaning: Meaning | None = None) -> tuple[bytes, Module]:
     """Also makes HLSL legal for Vulkan, and removes the resources that the code does not use."""
     spirv = spell_out_zeros(spirv)
+    # Only what glslang writes is known to suit the cooker's own passes.
+    suits = level == "performance" and generator(spirv) == _GLSLANG
+    if meaning and suits and (quick := _with_own_passes(spirv, vulkan_minor, meaning)):
+        return quick
     marked = mark_large_types(spirv)
-    optimized, module = _optimize(marked or spirv, level, vulkan_minor, meaning)
+    optimized, module = _with_spirv_tools(marked or spirv, level, vulkan_minor, meaning)
     if marked:
         remove_marks(module)
         optimized = module.to_bytes()
@@ -78,7 +78,33 @@ def optimize(spirv: bytes, level: Optimize, vulkan_minor: int, meaning: Meaning 
     return optimized, module
 
 
-def _optimize(spirv: bytes, level: Optimize, vulkan_minor: int, meaning: Meaning | None) -> tuple[bytes, Module]:
+def _with_own_passes(spirv: bytes, vulkan_minor: int, meaning: Meaning) -> tuple[bytes, Module] | None:
+    """Returns None for a module that those passes cannot take, or cannot make legal."""
+    spirv, has_variables = _native.flatten(spirv, meaning.arithmetic == "d3d", meaning.is_all_precise)
+    if not spirv:
+        return None
+    marked = mark_large_types(spirv) if has_variables else None
+    spirv, passes = marked or spirv, _FOLD_WITH_VARIABLES if has_variables else _FOLD
+    for done in range(_MAX_ROUNDS):
+        # With `ccp`, one round decides a whole chain of branches that depend on each other.
+        folded = after_passes(spirv, _flags(f"ccp {passes}" if done else passes), vulkan_minor)
+        spirv, has_more = _native.simplify(folded)
+        if not has_more:
+            break
+    if not spirv or _keeps_resources_in_variables(module := Module(spirv)):
+        return None
+    # A texel offset must end up constant, and SPIRV-Tools' own passes see through some more ways to compute one.
+    if Capability.ImageGatherExtended in module.capabilities and has_computed_offsets(module):
+        return None
+    if marked:
+        remove_marks(module)
+        spirv = module.to_bytes()
+    return spirv, module
+
+
+def _with_spirv_tools(
+    spirv: bytes, level: Optimize, vulkan_minor: int, meaning: Meaning | None
+) -> tuple[bytes, Module]:
     if level == "none":
         return _legalize(_defined(spirv, meaning), vulkan_minor)
     start, passes = _as_values(spirv, level, vulkan_minor) if meaning else (spirv, f"{_TO_VALUES} {_PASSES[level]}")
@@ -97,11 +123,7 @@ def _defined(spirv: bytes, meaning: Meaning | None) -> bytes:
 
 
 def _as_values(spirv: bytes, level: Optimize, vulkan_minor: int) -> tuple[bytes, str]:
-    """Also returns the passes that it still needs. Only what glslang writes is known to suit `flatten`."""
-    if level == "performance" and generator(spirv) == _GLSLANG:
-        flat, has_more = _native.flatten(spirv)
-        if flat:
-            return flat, _WITH_VARIABLES if has_more else _AFTER_FLATTEN
+    """Also returns the passes that it still needs."""
     passes = _TO_VALUES
     if generator(spirv) in _OTHER_COMPILERS:  # an argument may point into other memory than its parameter says
         passes = passes.replace("private-to-local", "private-to-local fix-storage-class")

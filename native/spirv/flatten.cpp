@@ -1,6 +1,6 @@
 // SPIRV-Tools pays much for each instruction in each pass, and much of what glslang writes is calls, loads and stores
 // that mean nothing once they are inlined. These steps remove them at a small part of that price. They compute no
-// value and decide no branch: that stays with SPIRV-Tools.
+// value and decide no branch, so the guards and `precise` still see all the arithmetic of the source.
 #include "passes.h"
 
 #include <algorithm>
@@ -31,20 +31,6 @@ Instruction entry_function(const Module& module) {
     throw Unsupported("its entry point is missing");
 }
 
-std::vector<Instruction> joined(const Instruction& function, Blocks blocks) {
-    std::vector<Instruction> body = {function, {Op::Label, 0, blocks[0].label}};
-    for (const Block& block : blocks)  // variables must come first
-        for (const Instruction& each : block.code)
-            if (each.op == Op::Variable) body.push_back(each);
-    for (Block& block : blocks) {
-        if (&block != &blocks[0]) body.push_back({Op::Label, 0, block.label});
-        for (Instruction& each : block.code)
-            if (each.op != Op::Variable) body.push_back(std::move(each));
-    }
-    body.push_back({Op::FunctionEnd});
-    return body;
-}
-
 }  // namespace
 
 void flatten(Module& module) {
@@ -54,18 +40,8 @@ void flatten(Module& module) {
     const Flow flow(blocks);
     promote_variables(module, blocks, flow);
     reuse_values(module, blocks, flow);
-    module.body = joined(function, std::move(blocks));
-}
-
-bool has_variables_or_unrolling(const Module& module) {
-    const auto is_static = [&](const Operand& operand) {
-        const Instruction* const found = operand.is_id ? module.global(operand.word) : nullptr;
-        return found && found->op == Op::Variable && found->has(0, StorageClass::Private);
-    };
-    return std::any_of(module.body.begin(), module.body.end(), [&](const Instruction& each) {
-        return each.op == Op::Variable || asks_to_unroll(each) ||
-               std::any_of(each.operands.begin(), each.operands.end(), is_static);
-    });
+    module.body = {function};
+    put_blocks(module, std::move(blocks));
 }
 
 }  // namespace spirv

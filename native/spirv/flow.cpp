@@ -6,9 +6,13 @@
 namespace spirv {
 namespace {
 
-std::unordered_map<Id, std::size_t> index_by_label(const Blocks& blocks) {
-    std::unordered_map<Id, std::size_t> indices(blocks.size());
-    for (std::size_t index = 0; index < blocks.size(); index++) indices[blocks[index].label] = index;
+constexpr Word kNoBlock = ~Word{0};
+
+std::vector<Word> index_by_label(const Blocks& blocks) {
+    Id highest = 0;
+    for (const Block& block : blocks) highest = std::max(highest, block.label);
+    std::vector<Word> indices(std::size_t{highest} + 1, kNoBlock);
+    for (std::size_t index = 0; index < blocks.size(); index++) indices[blocks[index].label] = static_cast<Word>(index);
     return indices;
 }
 
@@ -28,7 +32,7 @@ Flow::Indices postorder(const Blocks& blocks, Following following) {
         }
         const std::size_t next = indices.at(waiting.back());
         waiting.pop_back();
-        if (!seen[next]) {
+        if (!seen.at(next)) {
             seen[next] = true;
             path.emplace_back(next, following(blocks[next]));
         }
@@ -53,6 +57,16 @@ void empty_what_cannot_run(Blocks& blocks) {
     }
 }
 
+Flow::Indices find_headers(const Blocks& blocks) {
+    Flow::Indices headers, open;
+    for (const Block& block : blocks) {
+        if (!open.empty() && (*blocks[open.back()].merge())[0] == block.label) open.pop_back();
+        headers.push_back(open.empty() ? blocks.size() : open.back());
+        if (block.merge()) open.push_back(headers.size() - 1);
+    }
+    return headers;
+}
+
 }  // namespace
 
 const Instruction* Block::merge() const {
@@ -68,6 +82,35 @@ std::vector<Id> Block::successors() const {
         for (std::size_t index = 1; index < last.operands.size(); index++)
             if (last.operands[index].is_id) labels.push_back(last[index]);
     return labels;
+}
+
+Blocks take_blocks(Module& module) {
+    std::vector<Instruction>& body = module.body;
+    if (body.size() < 3 || body[1].op != Op::Label) throw Unsupported("it has no code");
+    Blocks blocks;
+    for (auto each = body.begin() + 1; each != body.end() - 1; ++each) {
+        if (each->op == Op::Function) throw Unsupported("it has several functions");
+        if (each->op == Op::Label)
+            blocks.push_back({each->result});
+        else
+            blocks.back().code.push_back(std::move(*each));
+    }
+    body.erase(body.begin() + 1, body.end());
+    return blocks;
+}
+
+void put_blocks(Module& module, Blocks blocks) {
+    std::vector<Instruction>& body = module.body;
+    body.push_back({Op::Label, 0, blocks[0].label});
+    for (const Block& block : blocks)  // variables must come first
+        for (const Instruction& each : block.code)
+            if (each.op == Op::Variable) body.push_back(each);
+    for (Block& block : blocks) {
+        if (&block != &blocks[0]) body.push_back({Op::Label, 0, block.label});
+        for (Instruction& each : block.code)
+            if (each.op != Op::Variable) body.push_back(std::move(each));
+    }
+    body.push_back({Op::FunctionEnd});
 }
 
 void put_in_order(Blocks& blocks) {
@@ -90,16 +133,17 @@ void put_in_order(Blocks& blocks) {
 Flow::Flow(const Blocks& blocks)
     : predecessors(blocks.size()),
       successors(blocks.size()),
+      headers(find_headers(blocks)),
+      indices_(index_by_label(blocks)),
       dominators_(blocks.size()),
       positions_(blocks.size()),
       sizes_(blocks.size()) {
-    const auto indices = index_by_label(blocks);
     sizes_[0] = 1;
     // One pass is enough: only a loop's last edge leads backwards, and its header dominates where that starts.
     for (std::size_t block = 0; block < blocks.size(); block++) {
         for (const Id label : blocks[block].successors()) {
-            const std::size_t next = indices.at(label);
-            if (!predecessors[next].empty() && predecessors[next].back() == block) continue;
+            const std::size_t next = index_of(label);
+            if (!predecessors.at(next).empty() && predecessors[next].back() == block) continue;
             predecessors[next].push_back(block);
             successors[block].push_back(next);
             if (next <= block || !can_run(block)) continue;

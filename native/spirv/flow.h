@@ -11,10 +11,15 @@ struct Block {
 
     // Its OpLoopMerge or OpSelectionMerge, if it starts a construct.
     const Instruction* merge() const;
+    bool starts_loop() const { return merge() && merge()->op == Op::LoopMerge; }
     std::vector<Id> successors() const;
 };
 
 using Blocks = std::vector<Block>;
+
+// These two move the code of a module's only function into blocks, and back. Its OpFunction stays in the body.
+Blocks take_blocks(Module& module);
+void put_blocks(Module& module, Blocks blocks);
 
 // Puts each construct's blocks between its header and its merge block, and drops those that cannot run. One that a
 // header names must stay, but loses its code.
@@ -28,9 +33,13 @@ public:
     std::vector<Indices> predecessors, successors;
     // The blocks that can run. Each is followed by all that it dominates.
     Indices by_dominance;
+    // For each block, the header of the innermost construct around it, or the number of blocks if there is none.
+    // A header lies outside the construct that it starts.
+    Indices headers;
 
     explicit Flow(const Blocks& blocks);
 
+    std::size_t index_of(Id label) const { return indices_.at(label); }
     bool can_run(std::size_t block) const { return sizes_[block] != 0; }
     bool dominates(std::size_t first, std::size_t second) const {
         return positions_[second] - positions_[first] < sizes_[first];  // an earlier position wraps around
@@ -41,6 +50,7 @@ public:
 private:
     std::size_t common_dominator(std::size_t first, std::size_t second) const;
 
+    std::vector<Word> indices_;  // by label
     Indices dominators_;
     Indices positions_, sizes_;  // of each block's range in `by_dominance`
 };

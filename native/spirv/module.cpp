@@ -43,23 +43,40 @@ std::vector<Instruction> parse(const std::vector<Word>& words) {
     return all;
 }
 
-void write(const Instruction& instruction, std::vector<Word>& words) {
-    const std::size_t start = words.size();
-    words.push_back(static_cast<Word>(instruction.op));
-    if (instruction.type) words.push_back(instruction.type);
-    if (instruction.result) words.push_back(instruction.result);
-    for (const Operand& operand : instruction.operands) words.push_back(operand.word);
-    if (words.size() - start > kMaxInstructionWords) throw Unsupported("an instruction is too long");
-    words[start] |= static_cast<Word>(words.size() - start) << 16;
-}
+class Writer {
+public:
+    std::vector<Word> words;
+    Id next_id = 1;
 
-void write_decorations(const std::vector<Instruction>& body, std::vector<Word>& words) {
-    for (const Instruction& each : body) {
-        if (each.is_precise) write({Op::Decorate, 0, 0, {id(each.result), literal(Decoration::NoContraction)}}, words);
-        if (each.is_relaxed)
-            write({Op::Decorate, 0, 0, {id(each.result), literal(Decoration::RelaxedPrecision)}}, words);
+    Writer(std::vector<Word> header, Id bound, bool renumbers)
+        : words(std::move(header)), numbers_(renumbers ? bound : 0) {}
+
+    void write(const Instruction& each) {
+        const std::size_t size = 1 + (each.type != 0) + (each.result != 0) + each.operands.size();
+        if (size > kMaxInstructionWords) throw Unsupported("an instruction is too long");
+        words.push_back(static_cast<Word>(each.op) | static_cast<Word>(size) << 16);
+        if (each.type) words.push_back(number_of(each.type));
+        if (each.result) words.push_back(number_of(each.result));
+        for (const Operand& operand : each.operands)
+            words.push_back(operand.is_id ? number_of(operand.word) : operand.word);
     }
-}
+
+    void write_decorations(const std::vector<Instruction>& body) {
+        for (const Instruction& each : body) {
+            if (each.is_precise) write({Op::Decorate, 0, 0, {id(each.result), literal(Decoration::NoContraction)}});
+            if (each.is_relaxed) write({Op::Decorate, 0, 0, {id(each.result), literal(Decoration::RelaxedPrecision)}});
+        }
+    }
+
+private:
+    Id number_of(Id value) {
+        if (numbers_.empty()) return value;
+        if (!numbers_[value]) numbers_[value] = next_id++;
+        return numbers_[value];
+    }
+
+    std::vector<Id> numbers_;
+};
 
 // Whether it belongs to the section of types, constants and variables, which follows that of the decorations.
 bool follows_decorations(const Instruction& each) {
@@ -103,22 +120,24 @@ Module::Module(const std::vector<Word>& words) {
     }
 }
 
-std::vector<Word> Module::to_words() const {
+std::vector<Word> Module::to_words(bool renumbers) const {
     std::vector<bool> is_local(bound());
     for (const Instruction& each : body) is_local[each.result] = true;
-    std::vector<Word> words = header_;
+    Writer writer(header_, bound(), renumbers);
     const auto first_type = std::find_if(declarations.begin(), declarations.end(), follows_decorations);
     for (const Instruction& each : declarations) {
         if (each.op == Op::MemoryModel)
-            for (const Instruction& added : new_imports_) write(added, words);
+            for (const Instruction& added : new_imports_) writer.write(added);
         if (first_type != declarations.end() && &each == &*first_type) {
-            for (const Instruction& added : new_decorations_) write(added, words);
-            write_decorations(body, words);
+            for (const Instruction& added : new_decorations_)
+                if (global(added[0])) writer.write(added);
+            writer.write_decorations(body);
         }
-        if (each.op != Op::Name || global(each[0]) || is_local[each[0]]) write(each, words);
+        if (each.op != Op::Name || global(each[0]) || is_local[each[0]]) writer.write(each);
     }
-    for (const Instruction& each : body) write(each, words);
-    return words;
+    for (const Instruction& each : body) writer.write(each);
+    if (renumbers) writer.words[kBound] = writer.next_id;
+    return std::move(writer.words);
 }
 
 Id Module::new_id() {
@@ -132,15 +151,11 @@ const Instruction& Module::operator[](Id result) const {
 }
 
 Id Module::intern(Op op, Id type, std::vector<Operand> operands) {
-    std::vector<Word> words;
-    for (const Operand& operand : operands) words.push_back(operand.word);
-    Id& found = interned_[{op, type, words}];
-    if (found) return found;
-    for (const Instruction& each : declarations)
-        if (each.op == op && each.type == type && each.operands == operands) return found = each.result;
-    found = new_id();
-    declare({op, type, found, std::move(operands)});
-    return found;
+    Instruction wanted{op, type, 0, std::move(operands)};
+    if (const auto found = interned_.find(&wanted); found != interned_.end()) return (*found)->result;
+    wanted.result = new_id();
+    declare(std::move(wanted));
+    return declarations.back().result;
 }
 
 Word Module::count_parts(Id type) const {
@@ -176,10 +191,20 @@ void Module::decorate(Id target, Decoration decoration) {
     if (std::none_of(declarations.begin(), declarations.end(), is_same)) new_decorations_.push_back(added);
 }
 
+void Module::drop_nops() {
+    std::deque<Instruction> all = std::exchange(declarations, {});
+    globals_.clear();
+    interned_.clear();
+    for (Instruction& each : all)
+        if (each.op != Op::Nop) declare(std::move(each));
+}
+
 void Module::declare(Instruction instruction) {
     const Instruction& added = declarations.emplace_back(std::move(instruction));
+    if (!added.result) return;
     if (added.result >= globals_.size()) globals_.resize(bound());
-    if (added.result) globals_[added.result] = &added;
+    globals_[added.result] = &added;
+    interned_.insert(&added);
 }
 
 }  // namespace spirv

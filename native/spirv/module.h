@@ -5,11 +5,10 @@
 
 #include <cstddef>
 #include <deque>
-#include <map>
 #include <optional>
 #include <stdexcept>
 #include <string>
-#include <tuple>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -51,14 +50,33 @@ struct Instruction {
     bool has(std::size_t index, Enum value) const {
         return index < operands.size() && operands[index].word == static_cast<Word>(value);
     }
+
+    template <class Enum>
+    bool has_flag(std::size_t index, Enum flag) const {
+        return index < operands.size() && (operands[index].word & static_cast<Word>(flag));
+    }
+
+    bool is_among(Op first, Op last) const { return op >= first && op <= last; }
 };
 
 // Returns the string that is all of an instruction's operands.
 std::string text_of(const Instruction& instruction);
 
-inline bool asks_to_unroll(const Instruction& each) {
-    return each.op == Op::LoopMerge && (each[2] & static_cast<Word>(LoopControl::Unroll));
-}
+// These two let a table find an instruction that differs from another only in its result's id.
+struct HashOfValue {
+    std::size_t operator()(const Instruction* each) const {
+        std::size_t hash = static_cast<std::size_t>(each->op) * 1000003 + each->type;
+        for (const Operand& operand : each->operands) hash = hash * 1000003 + operand.word;
+        return hash;
+    }
+};
+
+struct SameValue {
+    bool operator()(const Instruction* first, const Instruction* second) const {
+        return first->op == second->op && first->type == second->type && first->operands == second->operands &&
+               first->is_precise == second->is_precise && first->is_relaxed == second->is_relaxed;
+    }
+};
 
 class Module {
 public:
@@ -66,8 +84,8 @@ public:
     std::vector<Instruction> body;
 
     explicit Module(const std::vector<Word>& words);
-    // Without the names of what is no longer there.
-    std::vector<Word> to_words() const;
+    // Leaves out the names of what is no longer there. Renumbering counts the ids in the order of their first mention.
+    std::vector<Word> to_words(bool renumbers = false) const;
 
     Id bound() const { return header_[kBound]; }
     Id new_id();
@@ -92,6 +110,8 @@ public:
     Id import_glsl();
     // Gives a global a decoration without operands, unless it has that.
     void decorate(Id target, Decoration decoration);
+    // Drops each declaration whose opcode has been set to OpNop. That moves the others.
+    void drop_nops();
 
 private:
     static constexpr std::size_t kBound = 3;
@@ -102,14 +122,14 @@ private:
     Id glsl_ = 0;
     std::vector<Instruction> new_imports_, new_decorations_;  // they belong in the midst of the declarations
     std::vector<const Instruction*> globals_;
-    std::map<std::tuple<Op, Id, std::vector<Word>>, Id> interned_;
+    std::unordered_set<const Instruction*, HashOfValue, SameValue> interned_;
 };
 
 // The uses of one id become uses of another.
 class Replacements {
 public:
     void add(Id from, Id to) {
-        if (from >= to_.size()) to_.resize(2 * from);
+        if (from >= to_.size()) to_.resize(2 * std::size_t{from});
         to_[from] = to;
     }
 

@@ -2,6 +2,8 @@
 #include "passes.h"
 
 #include <algorithm>
+#include <map>
+#include <tuple>
 
 namespace spirv {
 namespace {

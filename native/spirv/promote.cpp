@@ -16,16 +16,20 @@ public:
           phis_(blocks.size()),
           values_(slots_.types.size()) {}
 
-    void run() {
+    bool run() {
+        if (!slots_.has_accesses()) return false;
         place_phis();
         for (const std::size_t block : flow_.by_dominance) rewrite(block);
         for (block_ = 0; block_ < blocks_.size(); block_++)
             if (!flow_.can_run(block_)) feed_phis();
         for (std::size_t block = 0; block < blocks_.size(); block++) {
+            for (Instruction& each : blocks_[block].code)  // an older phi can name a load that comes after it
+                if (each.op == Op::Phi) loaded_.apply(each);
             std::vector<Instruction> phis;
             for (Phi& phi : phis_[block]) phis.push_back(std::move(phi.instruction));
             blocks_[block].code.insert(blocks_[block].code.begin(), phis.begin(), phis.end());
         }
+        return true;
     }
 
 private:
@@ -102,6 +106,7 @@ private:
                 store(*place, each[1]);
             } else if (each.op == Op::Variable) {  // it keeps nothing from an earlier call
                 for (std::size_t at = 0; at < slots_.size_of(place->type); at++) set(place->slot + at, 0);
+                if (each.operands.size() > 1) store(*place, each[1]);
             }
         }
         feed_phis();
@@ -182,6 +187,8 @@ private:
 
 }  // namespace
 
-void promote_variables(Module& module, Blocks& blocks, const Flow& flow) { Promoter(module, blocks, flow).run(); }
+bool promote_variables(Module& module, Blocks& blocks, const Flow& flow) {
+    return Promoter(module, blocks, flow).run();
+}
 
 }  // namespace spirv

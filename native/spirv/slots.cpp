@@ -7,11 +7,14 @@ namespace {
 
 constexpr std::size_t kTooMany = 257;  // slots in one variable. Each costs an instruction in every copy
 
-bool is_aggregate(Op op) { return op == Op::TypeStruct || op == Op::TypeArray || op == Op::TypeRuntimeArray; }
+bool is_aggregate(Op op) {
+    return op == Op::TypeStruct || op == Op::TypeArray || op == Op::TypeRuntimeArray || op == Op::TypeMatrix;
+}
 
 }  // namespace
 
-Slots::Slots(const Module& module, const Blocks& blocks) : module_(module), stays_(module.bound()) {
+Slots::Slots(const Module& module, const Blocks& blocks)
+    : module_(module), has_place_(module.bound()), stays_(module.bound()) {
     for (const Instruction& each : module.declarations) {
         if (each.result && !each.type) measure(each);
         if (each.op == Op::Variable && each.has(0, StorageClass::Private)) add_variable(each);
@@ -22,6 +25,8 @@ Slots::Slots(const Module& module, const Blocks& blocks) : module_(module), stay
             const bool is_plain = (each.op == Op::Load && each.operands.size() == 1) ||
                                   (each.op == Op::Store && each.operands.size() == 2) ||
                                   (each.op == Op::AccessChain && follow(each));
+            if ((each.op == Op::Load || each.op == Op::Store) && find(each[0]))
+                accessed_.push_back(find(each[0])->variable);
             for (std::size_t index = is_plain ? 1 : 0; index < each.operands.size(); index++)
                 if (const Place* const place = each.operands[index].is_id ? find(each[index]) : nullptr)
                     stays_[place->variable] = true;
@@ -30,8 +35,13 @@ Slots::Slots(const Module& module, const Blocks& blocks) : module_(module), stay
 }
 
 const Place* Slots::find(Id pointer) const {
-    const auto found = places_.find(pointer);
-    return found == places_.end() || stays_[found->second.variable] ? nullptr : &found->second;
+    if (pointer >= has_place_.size() || !has_place_[pointer]) return nullptr;
+    const Place& place = places_.at(pointer);
+    return stays_[place.variable] ? nullptr : &place;
+}
+
+bool Slots::has_accesses() const {
+    return std::any_of(accessed_.begin(), accessed_.end(), [&](Id variable) { return !stays_[variable]; });
 }
 
 Word Slots::parts_of(Id type) const { return is_aggregate(module_[type].op) ? module_.count_parts(type) : 0; }
@@ -48,6 +58,7 @@ void Slots::add_variable(const Instruction& variable) {
     const Id type = module_[variable.type][1];
     if (size_of(type) == kTooMany) return;
     places_.emplace(variable.result, Place{variable.result, types.size(), type});
+    has_place_[variable.result] = true;
     add_slots(type);
 }
 
@@ -77,6 +88,7 @@ bool Slots::follow(const Instruction& chain) {
         type = module_.part_type(type, index);
     }
     places_.emplace(chain.result, std::move(place));
+    has_place_[chain.result] = true;
     return true;
 }
 

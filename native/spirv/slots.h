@@ -1,4 +1,4 @@
-// Which variables can become values. Each is cut into slots: one for every scalar, vector, matrix or handle in it.
+// Which variables can become values. Each is cut into slots: one for every scalar, vector, column or handle in it.
 #pragma once
 
 #include "flow.h"
@@ -11,8 +11,8 @@ namespace spirv {
 struct Place {
     Id variable;
     std::size_t slot;              // its first
-    Id type;                       // of that slot, or of the struct or array that starts there
-    std::vector<Word> inside = {};  // the indices that go on into a vector or a matrix
+    Id type;                       // of that slot, or of the struct, array or matrix that starts there
+    std::vector<Word> inside = {};  // the indices that go on into a vector
 };
 
 class Slots {
@@ -23,7 +23,9 @@ public:
 
     // Nothing for a pointer into a variable that must stay in memory.
     const Place* find(Id pointer) const;
-    // How many parts a struct or an array has. 0 for a type that is one slot.
+    // Whether the code loads from any of them, or stores to one.
+    bool has_accesses() const;
+    // How many parts a struct, an array or a matrix has. 0 for a type that is one slot.
     Word parts_of(Id type) const;
     std::size_t size_of(Id type) const { return sizes_.at(type); }
 
@@ -36,6 +38,8 @@ private:
     const Module& module_;
     std::unordered_map<Id, std::size_t> sizes_;  // by type
     std::unordered_map<Id, Place> places_;       // by pointer
+    std::vector<Id> accessed_;                   // the variable of each load and store
+    std::vector<bool> has_place_;                // by pointer. Most ids have none, and this says so faster
     std::vector<bool> stays_;                    // by variable
 };
 

@@ -6,7 +6,6 @@ import re
 
 import pytest
 
-from cooker import _native
 from cooker.hlsl import chunks
 from cooker.model.compiler import Unit
 from cooker.spirv import enums
@@ -14,31 +13,8 @@ from cooker.spirv.enums import Decoration, Op
 from cooker.spirv.module import Module
 from cooker_glslang import Glslang
 from support import flows, values
+from support.flat import BUFFERS, compiled, flatten, flattened, is_valid
 from support.project import REPOSITORY
-
-BUFFERS = "cbuffer C { float4 A; }; RWStructuredBuffer<float> Out; Texture2D T; SamplerState S;"
-
-
-def compiled(source, stage="pixel", lines=False):
-    entry = "PS" if stage == "pixel" else "CS"
-    return Glslang().compile(Unit("\n".join(chunks.tokenize(source)[0]), stage, entry, False, 1, "d3d", lines)).spirv
-
-
-def flattened(body, declarations=""):
-    flat, _ = _native.flatten(
-        compiled(f"{BUFFERS} {declarations} float4 PS(float4 v : COLOR) : SV_Target {{ {body} }}")
-    )
-    assert is_valid(flat)
-    return Module(flat)
-
-
-def is_valid(spirv):
-    """But for the bindings, which it has yet to get."""
-    module = Module(spirv)
-    for variable in module.variables(enums.StorageClass.UniformConstant, enums.StorageClass.Uniform, 12):
-        module.decorated(variable).update({Decoration.DescriptorSet: [0], Decoration.Binding: [variable]})
-    assert _native.validate(module.to_bytes(), 1, True, True) == ""
-    return True
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("COOKER_TEST_PROGRAMS", 200)) // 10))
@@ -53,7 +29,7 @@ def test_random_control_flow_gives_the_same_values(project, modern_gpu, seed):
 @pytest.mark.parametrize("first", range(0, 100, 25))
 def test_random_control_flow_stays_valid(first):
     for seed in range(first, first + 25):
-        flat, _ = _native.flatten(compiled(flows.source_of(seed), "compute"))
+        flat, _ = flatten(compiled(flows.source_of(seed), "compute"))
         assert is_valid(flat)
         assert len(Module(flat).in_body(Op.Function, Op.FunctionCall)) == 1
 
@@ -61,7 +37,7 @@ def test_random_control_flow_stays_valid(first):
 def test_no_variable_is_left_but_one_with_a_computed_index():
     function = "struct P { float4 a[2]; }; static P Kept; void Set(out P p, float4 v) { p.a[0] = v; p.a[1] = v * v; }"
     shader = f"{BUFFERS} {function} float4 PS(float4 v : COLOR) : SV_Target {{ Set(Kept, v); return Kept.a[INDEX]; }}"
-    assert [_native.flatten(compiled(shader.replace("INDEX", each)))[1] for each in ("1", "v.x")] == [False, True]
+    assert [flatten(compiled(shader.replace("INDEX", each)))[1] for each in ("1", "v.x")] == [False, True]
 
 
 def test_a_constant_buffer_is_read_once_and_a_writable_one_each_time():
@@ -103,8 +79,7 @@ def test_a_texture_in_dead_code_gets_no_descriptor(project, body):
 
 def test_precise_stays_on_each_copy():
     function = "float Exact(float a, float b) { precise float r = a * b; return r; }"
-    flat = flattened("return float4(Exact(v.x, v.y), Exact(v.z, v.w), v.x * v.z, 0);", function)
-    module = Module(_native.define_arithmetic(flat.to_bytes(), True, False))
+    module = flattened("return float4(Exact(v.x, v.y), Exact(v.z, v.w), v.x * v.z, 0);", function)
     marks = [Decoration.NoContraction in module.decorated(each.operands[1]) for each in module.in_body(Op.FMul)]
     assert marks == [True, True, False]
 
@@ -120,7 +95,7 @@ def test_a_function_that_never_returns():
 
 def test_what_it_leaves_to_spirv_tools_still_cooks(project):
     source = 'float4 PS(float x : X) : SV_Target { printf("%f", x); return x; }'
-    assert _native.flatten(compiled(source)) == (b"", False)
+    assert flatten(compiled(source)) == (b"", False)
     assert project.stages(source)["pixel"].spirv
 
 
@@ -128,14 +103,14 @@ def test_a_table_with_a_computed_index_is_flattened_for_every_version():
     source = "static const float T[] = {1, 2, 3}; float4 PS(uint i : I) : SV_Target { return T[i]; }"
     code = "\n".join(chunks.tokenize(source)[0])
     for minor in range(4):
-        assert _native.flatten(Glslang().compile(Unit(code, "pixel", "PS", False, minor, "d3d", False)).spirv)[0]
+        assert flatten(Glslang().compile(Unit(code, "pixel", "PS", False, minor, "d3d", False)).spirv)[0]
 
 
 def test_a_module_with_lines_or_damage_is_left_alone():
     source = "float4 PS() : SV_Target { return 1; }"
-    assert _native.flatten(compiled(source))[0]
+    assert flatten(compiled(source))[0]
     for spirv in (compiled(source, lines=True), compiled(source)[:-12], compiled(source)[:20], b""):
-        assert _native.flatten(spirv) == (b"", False)
+        assert flatten(spirv) == (b"", False)
 
 
 def test_polish_loads_a_texture_once_in_a_block_and_keeps_a_vector_whole(project):
@@ -148,7 +123,8 @@ def test_polish_loads_a_texture_once_in_a_block_and_keeps_a_vector_whole(project
 def test_the_enums_are_those_of_the_grammar():
     found = re.findall(r"enum class (\w+).*?\{(.*?)\}", (REPOSITORY / "native/spirv/enums.h").read_text(), re.DOTALL)
     listed = {kind: dict(re.findall(r"(\w+) = (\d+)", members)) for kind, members in found}
-    assert listed.pop("LoopControl") == {"Unroll": "1"}  # which the Python has no use for
+    masks = [listed.pop(kind) for kind in ("LoopControl", "SelectionControl", "MemoryAccess")]  # Python has none
+    assert masks == [{"Unroll": "1"}, {"DontFlatten": "2"}, {"Volatile": "1"}]
     assert len(listed["Op"]) > 40
     for kind, members in listed.items():
         assert {name: str(getattr(enums, kind)[name].value) for name in members} == members
