@@ -79,6 +79,10 @@ def distinct_numbers(count: int) -> Project:
     return Project(pixel_shader(lines("c = c.yzwx * v + @.5;", count)))
 
 
+def swizzled_lines(count: int) -> Project:
+    return Project(pixel_shader(lines("float2 v@ = c.xy; c.xy += v@;", count)))
+
+
 def too_many_includes(count: int) -> Project:
     headers = {f"{at}.hlsli": f'#include "{at + 1}.hlsli"\n' * 2 for at in range(count)} | {f"{count}.hlsli": ""}
     return Project(f'#include "0.hlsli"\n{pixel_shader("")}', headers=headers, status=1)
@@ -93,6 +97,7 @@ CASES: dict[Callable[[int], Project], tuple[int, ...]] = {
     else_ifs: (150, 450),
     live_lines: (10_000, 50_000),
     distinct_numbers: (3000, 9000),
+    swizzled_lines: (1000, 10_000),
     too_many_includes: (20,),
 }
 
