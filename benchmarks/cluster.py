@@ -14,7 +14,7 @@ from cooker.base.processes import available_cores
 
 
 def cpu_of_commands() -> float:
-    """Of those that have ended, with their workers."""
+    """Returns the CPU time of the child processes that have ended, with that of their workers."""
     times = os.times()
     return times.children_user + times.children_system
 

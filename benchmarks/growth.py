@@ -19,7 +19,7 @@ TURNS = 3
 class Project(Struct):
     source: str
     shaders: dict[str, dict[str, object]] = {}
-    """The keys that each has beyond a plain pixel shader's."""
+    """For each shader, the manifest's keys beyond those of a plain pixel shader."""
     headers: dict[str, str] = {}
     status: int = 0
 

@@ -27,7 +27,7 @@ COOKER = str(Path(sys.executable).with_name("cooker"))
 
 @contextmanager
 def copy_of(workload: Path) -> Iterator[Path]:
-    """A scratch project with the workload's folder as `src`. It is the working folder meanwhile."""
+    """Yields a scratch project with a copy of the workload as `src`. It is the working folder meanwhile."""
     before = Path.cwd()
     with tempfile.TemporaryDirectory() as folder:
         shutil.copytree(workload, Path(folder, "src"), copy_function=shutil.copyfile)
@@ -63,7 +63,7 @@ def largest_shader() -> ShaderSource:
 
 
 def add_axis(shader: ShaderSource, name: str, size: int) -> None:
-    """One that the source may or may not test."""
+    """Adds an axis to the shader's manifest. The source may or may not test it."""
     manifest = yaml.load(shader.manifest.read_bytes(), yaml.BaseLoader)
     manifest["shaders"][shader.name]["permutations"][name] = list(range(size))
     shader.manifest.write_text(yaml.safe_dump(manifest, sort_keys=False))
@@ -81,7 +81,7 @@ def cold_cook(*options: str, command: str = COOKER) -> dict[str, Any]:
 
 
 def nothing_changed() -> None:
-    """In turns, so that a busy machine slows all alike. With `--timings`, a cook neither has nor leaves a receipt."""
+    """Times a cook with nothing to do. With `--timings`, such a cook neither uses nor leaves a receipt."""
     cook()
     works = partial(run, sys.executable, "-c", "pass"), cook, partial(cook, "--timings")
     turns = [[seconds(work) for work in works] for _ in range(21)]
@@ -98,7 +98,7 @@ def run(*command: str | Path) -> str:
 
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:
-    """The median."""
+    """Returns the median of the times that the work takes."""
     times = []
     for _ in range(repeats):
         start = time.perf_counter()

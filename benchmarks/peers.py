@@ -27,13 +27,13 @@ class Compile(Struct, frozen=True):
 
     shader: str
     defines: dict[str, str]
-    """Those of the permutation's axes."""
+    """The values of the permutation's axes."""
     stage: str
     entry: str
     source: Path
     options: Options
     arguments: list[str]
-    """All its defines and include folders, which both peers spell alike."""
+    """The arguments for all its defines and include folders, which both peers spell alike."""
 
 
 class Peer(Protocol):

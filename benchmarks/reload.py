@@ -40,7 +40,7 @@ class Rig:
         assert verb != "error", payload
 
     def save(self) -> float:
-        """With a number that no cache has seen. Returns the time until the engine has the result."""
+        """Saves the header with a number that no cache has seen. Returns the time until the engine has the result."""
         start = time.perf_counter()
         number = float(self._literal) * (1 + next(_serial) / 1e4)
         self._header.write_text(self._text.replace(self._literal, f"{number:.9f}"))
@@ -56,7 +56,7 @@ class Rig:
         return folders
 
     def megabytes(self) -> float:
-        """A page that forked workers share counts once."""
+        """Returns the memory of all those processes. A page that forked workers share counts once."""
         sizes = ((each / "smaps_rollup").read_text().partition("Pss:")[2].split()[0] for each in self.processes())
         return sum(map(int, sizes)) * 1024 / 1e6
 
@@ -95,7 +95,7 @@ def rig(header: Path, literal: str) -> Iterator[Rig]:
 
 
 def latency(running: Rig, glslc: Callable[[], object]) -> str:
-    """In turns, so that a busy machine slows both alike."""
+    """Times saves and glslc in turns, so that a busy machine slows both alike."""
     turns = []
     for done in range(SAVES):
         wait_for_pass(done + 1)

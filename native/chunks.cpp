@@ -30,7 +30,7 @@ constexpr Letters letters(std::string_view listed) {
 // The search for a closing bracket needs to look at no other character.
 constexpr Letters kStops = letters("{}()#\"'");
 
-// Each function takes a position, and returns the one after what starts there. kNever: that does not end.
+// Each function takes a position, and returns the position after what starts there, or kNever if that does not end.
 class Cutter {
 public:
     explicit Cutter(std::string_view text) : text_(text) {}
@@ -40,7 +40,7 @@ public:
         return at;
     }
 
-    // What cannot be cut takes the rest of the text along.
+    // A declaration whose end cannot be found takes the rest of the text along.
     std::size_t chunk(std::size_t start) const {
         if ((*this)[start] == '#') return line(start);
         // A function or a cbuffer ends with its braces. A struct or an initializer goes on, up to the semicolon.
@@ -92,7 +92,7 @@ private:
         }
     }
 
-    // A default among them is no initializer, and `class T` defines no type.
+    // Skips a template's parameters, among which a default is no initializer, and `class T` defines no type.
     std::size_t template_parameters(std::size_t start) const {
         constexpr std::string_view keyword = "template";
         if (text_.substr(start, keyword.size()) != keyword) return start;
@@ -111,7 +111,7 @@ private:
         return start;
     }
 
-    // The name of an operator, and a comparison among a template's arguments, hold this character too.
+    // An `=` starts no initializer if it is in an operator's name, or in a comparison in a template's arguments.
     bool is_assignment(std::size_t at) const {
         constexpr std::string_view operators = "=<>!+-*/%&|^";
         return text_[at] == '=' && (*this)[at + 1] != '=' && operators.find((*this)[at - 1]) == kNever;
@@ -128,7 +128,7 @@ private:
         return false;
     }
 
-    // One character, or else a string, a character literal or a directive. Those may hold any bracket.
+    // Skips one character, or else a whole string, character literal or directive, since those may hold any bracket.
     std::size_t atom(std::size_t at) const {
         const char letter = text_[at], before = (*this)[at - 1];
         if (letter == '#' && before != '.' && !is_in_word(before)) return line(at);
@@ -155,7 +155,7 @@ private:
         return kNever;
     }
 
-    // The states of a sampler need their semicolon.
+    // Takes along a semicolon that follows the closing brace, since a sampler with states needs it.
     std::size_t with_semicolon(std::size_t end) const {
         if (end == kNever) return text_.size();
         std::size_t at = spaces(end);

@@ -1,4 +1,4 @@
-// From SPIR-V's words to the Python objects of cooker/spirv/module.py, and back.
+// Converts SPIR-V's words to the Python objects of cooker/spirv/module.py, and back.
 #include "binding.h"
 #include "spirv/enums.h"
 
@@ -13,7 +13,7 @@ using Word = Words::value_type;
 
 constexpr int kWhole = -1;  // in place of a member's index
 
-// One instruction.
+// A view of one instruction in a module's words.
 struct View {
     Op op;
     const Word *operands, *end;
@@ -87,7 +87,7 @@ public:
         words.push_back(static_cast<Word>(op));
     }
 
-    // Of a name or a decoration, which has another opcode for a member.
+    // Begins a name or a decoration. Each has one opcode for a whole object, and another for a struct's member.
     void begin(const nb::handle& target, Op of_whole, Op of_member) {
         const bool is_whole = nb::cast<int>(target[1]) == kWhole;
         begin(is_whole ? of_whole : of_member);

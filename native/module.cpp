@@ -1,4 +1,4 @@
-// cooker._native. Each call is documented in cooker/_native.pyi.
+// Defines the module cooker._native. Each call is documented in cooker/_native.pyi.
 #include "binding.h"
 
 NB_MODULE(_native, module) {

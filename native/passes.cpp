@@ -1,4 +1,4 @@
-// The cooker's own passes, from spirv/.
+// Makes the cooker's own passes, from spirv/, callable from Python.
 #include "spirv/passes.h"
 
 #include "binding.h"
@@ -8,7 +8,7 @@
 
 namespace {
 
-// Nothing for a module that the pass cannot take.
+// Returns the module after the pass, or no bytes if the pass cannot take it.
 template <class Pass>
 nb::bytes after(const nb::bytes& spirv, Pass pass, bool renumbers = false) {
     const Scratch scratch;

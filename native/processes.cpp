@@ -1,4 +1,4 @@
-// What ties a worker process to its parent, bounds its memory and lowers its priority.
+// Ties a worker process to its parent, bounds its memory and lowers its priority.
 #include "binding.h"
 
 #ifdef _WIN32
@@ -13,12 +13,12 @@
 #include <thread>
 #endif
 
-// A system may refuse each of these, as when a stricter limit is in force. The worker then goes on without.
+// A system may refuse each of these, as when a stricter limit is in force. The worker then runs without it.
 namespace {
 
 #ifdef _WIN32
 
-// Its handle stays open until this process ends.
+// Creates a job object, whose handle stays open until this process ends.
 HANDLE new_job(DWORD limits, std::size_t memory = 0) {
     JOBOBJECT_EXTENDED_LIMIT_INFORMATION settings = {};
     settings.BasicLimitInformation.LimitFlags = limits;
@@ -36,7 +36,7 @@ void adopt_worker(unsigned pid) {
     }
 }
 
-// In a job of its own: in a virtual environment, the process that the parent has adopted is only our launcher.
+// The worker needs a job of its own, because in a virtual environment the parent has adopted only Python's launcher.
 // The second flag makes a crash end the process, and not wait in a dialog.
 void become_worker(int, std::size_t memory, bool low_priority) {
     const DWORD limits = JOB_OBJECT_LIMIT_PROCESS_MEMORY | JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION;

@@ -298,7 +298,7 @@ static const struct Feature {
     {"workgroupMemoryExplicitLayout8BitAccess", 1000336000, 2, 4, 99, "VK_KHR_workgroup_memory_explicit_layout"},
 };
 
-/* A need, and a feature, an extension or a version that meets it too. */
+/* Each row has a need, and a feature, an extension or a version that meets it too. */
 static const struct Pair {
     const char *name, *other;
 } substitutes[] = {
@@ -335,7 +335,7 @@ static const struct Pair {
     {"shaderSubgroupPartitioned", "VK_SUBGROUP_FEATURE_PARTITIONED_BIT_NV"},
 };
 
-#ifdef COOKER_WITH_DEPENDENCIES /* an extension, and one that it needs before a minor version */
+#ifdef COOKER_WITH_DEPENDENCIES /* each row has an extension, and one that it needs below a minor version */
 static const struct Dependency {
     const char *name, *needs;
     uint32_t minor;

@@ -35,9 +35,9 @@ def python(registry: Registry, features: list[str], code: str) -> str:
     lines += ["# Each place is a structure's type, an index among how many booleans, and the version or extension."]
     places = ((name, tuple(map(tuple, registry.places[name]))) for name in features)
     lines += _table("FEATURES: dict[str, tuple[tuple[int, int, int, str], ...]]", places)
-    lines += ["# A need, and what meets it too."]
+    lines += ["# Each pair has a need, and something else that meets it too."]
     lines += ["SUBSTITUTES = (", *(f"    {pair!r}," for pair in substitutes(registry)), ")"]
-    lines += ["# An extension, and one that it needs."]
+    lines += ["# Each pair has an extension, and another one that it needs."]
     lines += ["DEPENDENCIES = (", *(f"    {pair!r}," for pair in sorted(dependencies(registry, features))), ")"]
     return _START + "\n".join(lines).replace("'", '"') + "\n"
 

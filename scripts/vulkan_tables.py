@@ -46,12 +46,12 @@ def c(registry: Registry, features: list[str]) -> str:
         for structure, at, booleans, provider in registry.places[name]:
             where = f"{provider[2]}, NULL" if _is_version(provider) else f'{_NO_VERSION}, "{provider}"'
             lines.append(f'    {{"{name}", {structure}, {at}, {booleans}, {where}}},')
-    lines += ["};\n", "/* A need, and a feature, an extension or a version that meets it too. */"]
+    lines += ["};\n", "/* Each row has a need, and a feature, an extension or a version that meets it too. */"]
     lines += ["static const struct Pair {", "    const char *name, *other;", "} substitutes[] = {"]
     lines += (f'    {{"{name}", "{other}"}},' for name, other in substitutes(registry))
     lines += [
         "};\n",
-        "#ifdef COOKER_WITH_DEPENDENCIES /* an extension, and one that it needs before a minor version */",
+        "#ifdef COOKER_WITH_DEPENDENCIES /* each row has an extension, and one that it needs below a minor version */",
     ]
     lines += [
         "static const struct Dependency {",

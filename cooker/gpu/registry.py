@@ -980,7 +980,7 @@ FEATURES: dict[str, tuple[tuple[int, int, int, str], ...]] = {
     "workgroupMemoryExplicitLayout16BitAccess": ((1000336000, 3, 4, "VK_KHR_workgroup_memory_explicit_layout"),),
     "workgroupMemoryExplicitLayout8BitAccess": ((1000336000, 2, 4, "VK_KHR_workgroup_memory_explicit_layout"),),
 }
-# A need, and what meets it too.
+# Each pair has a need, and something else that meets it too.
 SUBSTITUTES = (
     ("VK_EXT_descriptor_indexing", "1.2"),
     ("VK_EXT_shader_demote_to_helper_invocation", "1.3"),
@@ -1014,7 +1014,7 @@ SUBSTITUTES = (
     ("shaderStorageImageWriteWithoutFormat", "VK_KHR_format_feature_flags2"),
     ("shaderSubgroupPartitioned", "VK_SUBGROUP_FEATURE_PARTITIONED_BIT_NV"),
 )
-# An extension, and one that it needs.
+# Each pair has an extension, and another one that it needs.
 DEPENDENCIES = (
     ("VK_AMDX_shader_enqueue", "VK_EXT_extended_dynamic_state"),
     ("VK_AMDX_shader_enqueue", "VK_KHR_maintenance5"),

@@ -6,7 +6,7 @@
 namespace spirv {
 namespace {
 
-// Whether it only says something about its first operand, and so goes where that goes.
+// Returns whether the instruction only describes its first operand, and so must be removed along with that.
 bool annotates(const Instruction& each) {
     switch (each.op) {
         case Op::Name:

@@ -9,7 +9,7 @@ struct Block {
     Id label;
     std::vector<Instruction> code = {};  // it ends in a branch or the like
 
-    // Its OpLoopMerge or OpSelectionMerge, if it starts a construct.
+    // Returns the block's OpLoopMerge or OpSelectionMerge, if it starts a construct.
     const Instruction* merge() const;
     bool starts_loop() const { return merge() && merge()->op == Op::LoopMerge; }
     std::vector<Id> successors() const;
@@ -25,7 +25,7 @@ void put_blocks(Module& module, Blocks blocks);
 // header names must stay, but loses its code.
 void put_in_order(Blocks& blocks);
 
-// Of blocks that are in order. It names each by its index.
+// Describes the control flow between blocks that are in order. It names each block by its index.
 class Flow {
 public:
     using Indices = std::vector<std::size_t>;

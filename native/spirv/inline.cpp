@@ -11,7 +11,7 @@ namespace {
 
 bool is_return(const Instruction& last) { return last.op == Op::Return || last.op == Op::ReturnValue; }
 
-// Where a block lies within its function.
+// Says where a block lies within its function.
 struct Nesting {
     Id leaves_to = 0;  // the merge block of the innermost loop or switch
     bool is_nested = false;
@@ -90,7 +90,7 @@ private:
         bool is_entry = false;
         bool is_in_continue = false;
         Id value = 0;  // that it returns
-        // Of a function that returns early: the block after it, and its two variables.
+        // A function that returns early needs these: the block after it, and two variables.
         Id exit = 0, result = 0, has_returned = 0;
         std::unordered_set<Id> left = {};  // the merge blocks that a return breaks to
     };

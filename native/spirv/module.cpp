@@ -78,7 +78,7 @@ private:
     std::vector<Id> numbers_;
 };
 
-// Whether it belongs to the section of types, constants and variables, which follows that of the decorations.
+// Returns whether the instruction belongs among the types, constants and variables, which follow the decorations.
 bool follows_decorations(const Instruction& each) {
     if (each.op == Op::Line || each.op == Op::TypeForwardPointer) return true;
     return each.result && each.op != Op::ExtInstImport && each.op != Op::String && each.op != Op::DecorationGroup;

@@ -17,7 +17,7 @@ namespace spirv {
 using Word = std::uint32_t;
 using Id = Word;  // 0 is none
 
-// Not an error: the module goes to SPIRV-Tools as it is. So does one for which an `at` fails.
+// This is no error for the user: the module then goes to SPIRV-Tools as it is. So does one for which an `at` fails.
 struct Unsupported : std::out_of_range {
     using std::out_of_range::out_of_range;
 };
@@ -90,13 +90,13 @@ public:
     Id bound() const { return header_[kBound]; }
     Id new_id();
 
-    // The type, constant or global variable with this id, if it is one.
+    // Returns the type, constant or global variable with this id, or null if the id is none of those.
     const Instruction* global(Id result) const { return result < globals_.size() ? globals_[result] : nullptr; }
     const Instruction& operator[](Id result) const;
-    // A type or a constant. It is declared if it is not there yet.
+    // Returns the id of a type or a constant, and declares it if it is not there yet.
     Id intern(Op op, Id type, std::vector<Operand> operands = {});
 
-    // How many members, elements, columns or components a type has. 0 for others, and for a length that is not fixed.
+    // Returns how many members, elements, columns or components a type has, or 0 if it has no fixed number of any.
     Word count_parts(Id type) const;
     Id part_type(Id type, Word index) const;
     // Any type but a vector counts as its own single component.
@@ -105,7 +105,7 @@ public:
         return (*this)[count_components(type) > 1 ? (*this)[type][0] : type];
     }
 
-    // The function of GLSL.std.450 that an instruction calls, if it does.
+    // Returns the function of GLSL.std.450 that an instruction calls, if it calls one.
     std::optional<GlslFunction> glsl_function(const Instruction& instruction) const;
     Id import_glsl();
     // Gives a global a decoration without operands, unless it has that.
@@ -125,7 +125,7 @@ private:
     std::unordered_set<const Instruction*, HashOfValue, SameValue> interned_;
 };
 
-// The uses of one id become uses of another.
+// Collects replacements, by which the uses of one id become uses of another.
 class Replacements {
 public:
     void add(Id from, Id to) {

@@ -104,7 +104,7 @@ private:
         if (make_shuffle(each, origin) || make_construct(each, origin, position)) origin.inserts = 0;
     }
 
-    // It can if the components come from two vectors at most.
+    // Makes the move a shuffle and returns true, if its components come from two vectors at most.
     bool make_shuffle(Instruction& each, const Origin& origin) const {
         const Id first = origin.sources[0].vector;
         Id second = first;
@@ -128,7 +128,8 @@ private:
         return true;
     }
 
-    // It can if all the components are there as scalars. To end a long run of inserts, it extracts the others.
+    // Makes the move a construct and returns true, if all its components are there as scalars. To end a long run of
+    // inserts, it extracts those that are not.
     bool make_construct(Instruction& each, const Origin& origin, std::size_t position) {
         const auto first = origin.sources.begin(), end = first + origin.size;
         const bool has_all = std::all_of(first, end, [](const Source& source) { return source.scalar != 0; });

@@ -1,4 +1,4 @@
-// Two kinds of redundancy that SPIRV-Tools leaves, in the modules of any compiler.
+// Removes two kinds of redundancy that SPIRV-Tools leaves, in the modules of any compiler.
 #include "passes.h"
 
 #include <algorithm>
@@ -19,7 +19,7 @@ bool reads_an_image(Op op) {
     return (op >= Op::SampledImage && op <= Op::ImageRead) || (op >= Op::Image && op <= Op::ImageQuerySamples);
 }
 
-// Within one block only: some drivers want each texture and sampler loaded in the block that uses it.
+// This reuses a load only within its block, since some drivers want each texture and sampler loaded where it is used.
 void reuse_image_loads(Module& module, const Marks& is_annotated, Marks& is_spare) {
     std::map<std::tuple<Op, Id, Id, Id>, Id> firsts;
     Replacements equal;

@@ -71,7 +71,7 @@ private:
         }
     }
 
-    // Whether a part of this value is a precise one that has only been moved since.
+    // Returns whether a part of this value is a precise one that has only been moved since.
     bool holds_precise(Id stored) const {
         std::vector<bool> is_seen(module_.bound());
         for (std::vector<Id> waiting = {stored}; !waiting.empty();) {

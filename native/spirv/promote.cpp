@@ -85,7 +85,7 @@ private:
         }
     }
 
-    // What it loads, stores to, declares or points at.
+    // Returns the place that the instruction loads, stores to, declares or points at.
     const Place* place_of(const Instruction& each) const {
         return slots_.find(each.op == Op::Load || each.op == Op::Store ? each[0] : each.result);
     }

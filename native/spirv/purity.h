@@ -1,4 +1,4 @@
-// Which instructions can be used again in place of a repeat, and which can go if nothing uses them.
+// Tells which instructions can be used again in place of a repeat, and which can go if nothing uses them.
 #pragma once
 
 #include "flow.h"
@@ -9,7 +9,7 @@ class Purity {
 public:
     Purity(const Module& module, const Blocks& blocks);
 
-    // Whether its result depends on its operands alone, and it does nothing else.
+    // Returns whether the instruction's result depends on its operands alone, and it does nothing else.
     bool holds_for(const Instruction& each) const;
 
 private:
@@ -17,7 +17,7 @@ private:
     std::vector<bool> is_pointer_;
 };
 
-// Whether it does no more than give a result. That result may depend on memory, or on the neighbouring pixels.
+// Returns whether the instruction only gives a result. That result may depend on memory, or on neighbouring pixels.
 bool has_no_effect(const Module& module, const Instruction& each);
 
 }  // namespace spirv

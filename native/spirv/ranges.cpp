@@ -20,7 +20,7 @@ Range joined(const Range& a, const Range& b) {
 
 bool is_finite(const Range& range) { return range.is_within(-kMaxFloat, kMaxFloat); }
 
-// The result of float arithmetic whose exact value lies among these.
+// Returns the range of a float result whose exact value lies between the least and the greatest of these numbers.
 Range rounded(std::initializer_list<double> corners) {
     const auto [low, high] = std::minmax(corners);
     const Range range = between(low - std::abs(low) * kRounding, high + std::abs(high) * kRounding);

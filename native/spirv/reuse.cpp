@@ -8,7 +8,7 @@
 namespace spirv {
 namespace {
 
-// The one value that a phi can have, or else 0.
+// Returns the one value that a phi can have, or else 0.
 Id only_value(const Instruction& phi) {
     Id only = 0;
     for (std::size_t index = 0; index < phi.operands.size(); index += 2) {
@@ -24,7 +24,7 @@ public:
     Numbering(const Module& module, const Purity& purity, const Flow& flow)
         : module_(module), purity_(purity), flow_(flow), definitions_(module.bound()) {}
 
-    // An earlier value that equals this one, or else 0. Blocks must come by dominance.
+    // Returns an earlier value that equals this one, or else 0. The blocks must come in the order of dominance.
     Id find_equal(Instruction& each, std::size_t block) {
         definitions_[each.result] = &each;
         if (each.op == Op::Phi) {

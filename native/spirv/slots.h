@@ -1,4 +1,5 @@
-// Which variables can become values. Each is cut into slots: one for every scalar, vector, column or handle in it.
+// Finds the variables that can become values. Each is cut into slots.
+// There is one slot for every scalar, vector, column or handle in it.
 #pragma once
 
 #include "flow.h"
@@ -7,7 +8,7 @@
 
 namespace spirv {
 
-// What a pointer into such a variable points at.
+// Says what a pointer into such a variable points at.
 struct Place {
     Id variable;
     std::size_t slot;              // its first
@@ -21,11 +22,11 @@ public:
 
     Slots(const Module& module, const Blocks& blocks);
 
-    // Nothing for a pointer into a variable that must stay in memory.
+    // Returns nothing for a pointer into a variable that must stay in memory.
     const Place* find(Id pointer) const;
-    // Whether the code loads from any of them, or stores to one.
+    // Returns whether the code loads from any of those variables, or stores to one.
     bool has_accesses() const;
-    // How many parts a struct, an array or a matrix has. 0 for a type that is one slot.
+    // Returns how many parts a struct, an array or a matrix has, or 0 for a type that is one slot.
     Word parts_of(Id type) const;
     std::size_t size_of(Id type) const { return sizes_.at(type); }
 

@@ -118,3 +118,23 @@ def test_the_device_is_asked_like_any_other_driver(project):
     own, named = project.json(*arguments, "device", env={"RADV_FORCE_FAMILY": FAMILY}), project.json(*arguments, FAMILY)
     assert own["permutations"][0]["stages"]["compute"]["gpu"]["vgprs"]
     assert own["gpu"] != named["gpu"]
+
+
+def test_a_sum_of_bone_matrices_takes_no_more_registers_than_adding_them_one_by_one(project, radv):
+    project.add(
+        """
+        StructuredBuffer<float4x4> Bones;
+        #define TERM(i) Bones[joints[i]] * weights[i]
+        float4 VS(float4 position : POSITION, uint4 joints : JOINTS, float4 weights : WEIGHTS) : SV_Position
+        {
+        #if AT_ONCE
+            float4x4 skin = TERM(0) + TERM(1) + TERM(2) + TERM(3);
+        #else
+            float4x4 skin = TERM(0); skin += TERM(1); skin += TERM(2); skin += TERM(3);
+        #endif
+            return mul(skin, position);
+        }""",
+        permutations={"AT_ONCE": [0, 1]},
+    )
+    one_by_one, at_once = (each["vertex"] for each in radv.measure(list(cooked(project))))
+    assert at_once.vgprs <= one_by_one.vgprs < 64

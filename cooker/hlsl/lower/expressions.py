@@ -106,7 +106,8 @@ def _operate(out: Emitter, symbol: str, left: Expression, right: Expression) -> 
         return operate(out, symbol, left, right)
     if not row_count(right.type):
         return apply(Function.SCALE, left, right)
-    return by_rows(out, partial(operate, out, symbol), left, right)
+    # The result is computed here and now. Otherwise a sum of four bone matrices would hold all of them in registers.
+    return out.copy(by_rows(out, partial(operate, out, symbol), left, right))
 
 
 def _factor_of_matrix(operand: nodes.Expression, symbol: str) -> nodes.Expression | None:
