@@ -7,7 +7,7 @@ difference from another gains less when a load may decode only two, and a chain 
 
 import struct
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 import zstandard
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 _BLOCK_SIZE = 48 << 10
 _DICTIONARY_SIZE = 64 << 10
 _FAMILY_SIZE = 4 << 20  # this many bytes of blobs share a dictionary
+_WORTH_A_THREAD = 2 << 20  # bytes for the fast compression
 _SEGMENT, _MATCH = 1024, 8  # the lengths of the pieces that training picks, and of the matches that it counts
 _LEVELS = {"fast": 3, "max": 19}
 _SKIPPABLE_FRAME = struct.Struct("<II")
@@ -53,13 +54,12 @@ class Family(Struct, frozen=True):
 def compress(blobs: Iterable[bytes], are_modules: bool, compression: Compression, threads: int = 1) -> Iterator[Family]:
     """Yields the blobs in their order, compressed in families.
 
-    Only `max` puts several blobs in one family, and only it is slow enough to need threads.
+    Only `max` puts several blobs in one family. The number of threads changes no byte.
     """
     if compression == "max":
         yield from _families(in_groups(blobs, _FAMILY_SIZE), are_modules, threads)
     elif compression == "fast":
-        zstd = zstandard.ZstdCompressor(level=_LEVELS["fast"])
-        yield from (Family([blob], [_block(zstd, Codec.ZSTD, b"", [blob])]) for blob in blobs)
+        yield from _each_alone(in_groups(blobs, _WORTH_A_THREAD), threads)
     else:
         yield from (Family([blob], [Block(Codec.STORED, blob, len(blob), [(0, len(blob))])]) for blob in blobs)
 
@@ -76,6 +76,23 @@ def in_groups(parts: Iterable[bytes], limit: int) -> Iterator[list[bytes]]:
         size += len(part)
     if group:
         yield group
+
+
+def _each_alone(groups: Iterator[list[bytes]], threads: int) -> Iterator[Family]:
+    """Compresses each blob by itself. A group is one thread's share of the work."""
+
+    def compress_group(group: list[bytes]) -> list[Family]:
+        zstd = zstandard.ZstdCompressor(level=_LEVELS["fast"])
+        return [Family([blob], [_block(zstd, Codec.ZSTD, b"", [blob])]) for blob in group]
+
+    while some := list(islice(groups, threads)):
+        if len(some) == 1:
+            yield from compress_group(some[0])
+            continue
+        from concurrent.futures import ThreadPoolExecutor  # it is slow to load, and most bundles do not need it
+
+        with ThreadPoolExecutor(threads) as pool:
+            yield from chain.from_iterable(pool.map(compress_group, some))
 
 
 def _families(groups: Iterator[list[bytes]], are_modules: bool, threads: int) -> Iterator[Family]:

@@ -103,6 +103,9 @@ def test_the_number_of_threads_changes_no_byte_of_a_pack(samples, monkeypatch):
         modules = 3 * list({stage.module: stage.spirv for stage in stages}.values())
     one, three = (list(blocks.compress(modules, True, "max", threads)) for threads in (1, 3))
     assert one == three and len(one) > 3 and any(family.dictionary for family in one)
+    monkeypatch.setattr(blocks, "_WORTH_A_THREAD", 50_000)
+    one, three = (list(blocks.compress(modules, True, "fast", threads)) for threads in (1, 3))
+    assert one == three and [family.blobs for family in one] == [[module] for module in modules]
 
 
 def arithmetic(spirv):
