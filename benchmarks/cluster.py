@@ -1,4 +1,4 @@
-"""A cook of about a minute through Dask on loopback, against local workers on the same cores. Linux only."""
+"""A large cook through Dask on loopback, against local workers on the same cores. Linux only."""
 
 import argparse
 import os
