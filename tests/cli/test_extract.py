@@ -103,10 +103,15 @@ def test_a_foreign_or_misleading_index_stops_it_before_any_write(project, folder
     assert contents(folder) == before
 
 
-@pytest.mark.parametrize("flags", [("--all", "main"), ("--all", "--stage", "pixel"), ("main",), ()], ids=str)
+@pytest.mark.parametrize("flags", [("--all", "main"), ("--all", "--stage", "pixel"), ()], ids=str)
 def test_it_takes_either_one_module_or_all(project, flags):
     assert "--all" in project.cli("extract", "out", *flags, "-o", "spv", ok=2).stderr
     assert not (project.root / "spv").exists()
+
+
+def test_one_of_several_stages_must_be_named(project):
+    project.add_small().cook()
+    assert "pass --stage with vertex or pixel" in project.cli("extract", "out", "main", "-o", "a.spv", ok=2).stderr
 
 
 def test_the_only_stage_need_not_be_named(project):

@@ -44,12 +44,17 @@ def test_in_c(runtime, pack, tmp_path):
 
 
 def test_in_python(pack, monkeypatch):
-    decoded = []
+    decoded, real = [], zstandard.ZstdDecompressor
 
-    class Counting(zstandard.ZstdDecompressor):
+    class Counting:
+        """It is no subclass, because zstandard corrupts the heap when it frees an instance of one."""
+
+        def __init__(self, *arguments, **options):
+            self._real = real(*arguments, **options)
+
         def stream_reader(self, data):
             decoded.append(data)
-            return super().stream_reader(data)
+            return self._real.stream_reader(data)
 
     with cooker.Bundle(pack) as bundle:
         uses = bundle.uses

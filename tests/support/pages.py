@@ -12,7 +12,7 @@ import pytest
 from support.project import REPOSITORY
 from support.tools import need
 
-_TIME = r"\([\d.]+ m?s\)"
+_TIME = r"(?:\([\d.]+ m?s\)|\d\d:\d\d:\d\d)"
 _SIZE = r"\b(?:\d+,\d{3}|[5-9]\d\d)\b"
 
 
