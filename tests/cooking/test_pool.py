@@ -24,7 +24,7 @@ from cooker.cooking.workers.job import Cancelled, Crash, Order
 from cooker.cooking.workers.pool import Pool
 from cooker.cooking.workers.serving import MAX_MEMORY
 from cooker.cooking.workers.workers import Workers
-from support.tools import PATIENCE, need_linux
+from support.tools import ON_WINE, PATIENCE, need_linux
 
 
 @pytest.fixture(params=["forked", "started", "read by threads"])
@@ -63,6 +63,8 @@ def results_of(pool, jobs):
     ids=["a crash", "a hang", "too much memory"],
 )
 def test_one_faulty_job_among_thousands(pool, fault, message):
+    if ON_WINE and message == "too large":
+        pytest.skip("Wine ignores the limit on a process's memory")
     jobs = [job(abs, -number) for number in range(5000)]
     jobs[1700] = fault
     listed = list(pool.run(jobs, Event()))

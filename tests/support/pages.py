@@ -10,7 +10,7 @@ from typing import NamedTuple
 import pytest
 
 from support.project import REPOSITORY
-from support.tools import need
+from support.tools import ON_WINE, need
 
 _TIME = r"(?:\([\d.]+ m?s\)|\d\d:\d\d:\d\d)"
 _SIZE = r"\b(?:\d+,\d{3}|[5-9]\d\d)\b"
@@ -59,6 +59,8 @@ def tables(section):
 
 def in_shell(command):
     """Returns the arguments that run a command line. COOKER_TEST_SHELL names another shell, such as pwsh."""
+    if ON_WINE:
+        pytest.skip("Wine's PowerShell runs no command")
     shell = need(os.environ.get("COOKER_TEST_SHELL", "powershell" if sys.platform == "win32" else "sh"))
     if re.search(r"(?i)(pwsh|powershell)(\.exe)?$", shell):
         return [shell, "-NoProfile", "-Command", command]
