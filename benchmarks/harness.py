@@ -1,7 +1,6 @@
 """What the benchmarks share."""
 
 import json
-import os
 import shutil
 import statistics
 import subprocess
@@ -28,26 +27,27 @@ COOKER = str(Path(sys.executable).with_name("cooker"))
 @contextmanager
 def copy_of(workload: Path) -> Iterator[Path]:
     """Yields a scratch project with a copy of the workload as `src`. It is the working folder meanwhile."""
-    before = Path.cwd()
-    with tempfile.TemporaryDirectory() as folder:
-        shutil.copytree(workload, Path(folder, "src"), copy_function=shutil.copyfile)
-        Path(folder, "cooker.yaml").write_text("manifests: src\nlimits: {maxBoundDescriptorSets: 8}\n")
-        os.chdir(folder)
-        try:
-            yield Path(folder)
-        finally:
-            os.chdir(before)
+    with _scratch_folder() as folder:
+        shutil.copytree(workload, folder / "src", copy_function=shutil.copyfile)
+        (folder / "cooker.yaml").write_text("manifests: src\nlimits: {maxBoundDescriptorSets: 8}\n")
+        yield folder
 
 
 @contextmanager
 def project_of(workload: Path) -> Iterator[Path]:
     """Yields the workload's config. A folder is copied and given one. A scratch folder is the working one meanwhile."""
     if workload.is_file():
-        with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        with _scratch_folder():
             yield workload
     else:
         with copy_of(workload) as project:
             yield project / "cooker.yaml"
+
+
+@contextmanager
+def _scratch_folder() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        yield Path(folder)
 
 
 def shaders_of(config: cooker.Config) -> list[ShaderSource]:
